@@ -1,0 +1,64 @@
+//! A caller built with `-ffast-math` flushes denormals, and one may round another way. Results must
+//! not depend on that.
+
+use std::arch::asm;
+
+/// Runs `work` in IEEE's default mode, and puts the caller's back.
+pub fn with_default(work: &mut dyn FnMut()) {
+    struct Restore(Control);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            write(self.0);
+        }
+    }
+
+    let callers = read();
+    let _restore = (callers & !STATUS_BITS != DEFAULT).then(|| {
+        write(DEFAULT);
+        Restore(callers)
+    });
+    // An opaque call, so that no arithmetic can move across the change of mode.
+    std::hint::black_box(work)();
+}
+
+#[cfg(target_arch = "x86_64")]
+use x86::*;
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    pub type Control = u32;
+    pub const DEFAULT: Control = 0x1f80;
+    pub const STATUS_BITS: Control = 0x3f;
+
+    pub fn read() -> Control {
+        let mut control = 0;
+        // SAFETY: it writes four bytes to `control`.
+        unsafe { super::asm!("stmxcsr [{}]", in(reg) &mut control, options(nostack, preserves_flags)) };
+        control
+    }
+
+    pub fn write(control: Control) {
+        // SAFETY: the value is the mode that Rust assumes, or the one that the caller came with.
+        unsafe { super::asm!("ldmxcsr [{}]", in(reg) &control, options(nostack, readonly)) };
+    }
+}
+
+#[cfg(target_arch = "aarch64")]
+use arm::*;
+#[cfg(target_arch = "aarch64")]
+mod arm {
+    pub type Control = u64;
+    pub const DEFAULT: Control = 0;
+    pub const STATUS_BITS: Control = 0;
+
+    pub fn read() -> Control {
+        let control;
+        // SAFETY: it only reads a register.
+        unsafe { super::asm!("mrs {}, fpcr", out(reg) control, options(nostack, preserves_flags)) };
+        control
+    }
+
+    pub fn write(control: Control) {
+        // SAFETY: the value is the mode that Rust assumes, or the one that the caller came with.
+        unsafe { super::asm!("msr fpcr, {}", in(reg) control, options(nostack)) };
+    }
+}

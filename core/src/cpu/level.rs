@@ -1,0 +1,106 @@
+//! Choosing the instruction set at run time.
+
+use std::fmt;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU8, Ordering};
+
+use crate::{Error, Result};
+
+/// A set of vector instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Level {
+    /// What every processor of the target has: SSE2 or NEON.
+    Baseline,
+    /// AVX2, FMA and F16C.
+    Avx2,
+    /// AVX-512 as on Ice Lake, Zen 4 and later.
+    Avx512,
+}
+
+impl Level {
+    const ALL: [Self; 3] = [Self::Baseline, Self::Avx2, Self::Avx512];
+
+    /// The levels that this processor has, lowest first.
+    pub fn supported() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(|level| Token::of(*level).is_some())
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(["baseline", "avx2", "avx512"][*self as usize])
+    }
+}
+
+static LEVEL: LazyLock<AtomicU8> = LazyLock::new(|| {
+    let name = std::env::var("OXPP_CPU_LEVEL").unwrap_or_default();
+    let named = Level::supported().find(|level| level.to_string().eq_ignore_ascii_case(&name));
+    AtomicU8::new(named.or(Level::supported().last()).unwrap_or(Level::Baseline) as u8)
+});
+
+/// The level in use. It starts as `OXPP_CPU_LEVEL` if the processor has that, and else as its best.
+pub fn level() -> Level {
+    Level::ALL[usize::from(LEVEL.load(Ordering::Relaxed))]
+}
+
+/// Sets the level for the whole process.
+pub fn set_level(level: Level) -> Result<()> {
+    Token::of(level).ok_or(Error::UnsupportedLevel(level))?;
+    LEVEL.store(level as u8, Ordering::Relaxed);
+    Ok(())
+}
+
+#[cfg(target_arch = "x86_64")]
+type Baseline = fearless_simd::Sse2;
+#[cfg(target_arch = "aarch64")]
+type Baseline = fearless_simd::Neon;
+
+/// Proof that a level's instructions may run.
+#[derive(Clone, Copy)]
+pub enum Token {
+    Baseline(Baseline),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(fearless_simd::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(fearless_simd::Avx512),
+}
+
+impl Token {
+    pub fn current() -> Self {
+        Self::of(level()).expect("only supported levels are set")
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    fn of(level: Level) -> Option<Self> {
+        let detected = fearless_simd::Level::new();
+        match level {
+            Level::Baseline => detected.as_sse2().map(Self::Baseline),
+            Level::Avx2 => detected.as_avx2().map(Self::Avx2),
+            Level::Avx512 => detected.as_avx512().map(Self::Avx512),
+        }
+    }
+
+    #[cfg(target_arch = "aarch64")]
+    fn of(level: Level) -> Option<Self> {
+        fearless_simd::Level::new().as_neon().filter(|_| level == Level::Baseline).map(Self::Baseline)
+    }
+}
+
+/// Compiles `$body` once for each level, and runs the token's. Only what is inlined into it gets
+/// the level's instructions. fearless_simd's own macro would add a fourth copy, for SSE4.2.
+macro_rules! dispatch {
+    ($token:expr, $simd:ident => $body:expr) => {
+        match $token {
+            $crate::cpu::Token::Baseline($simd) => $crate::cpu::dispatch!(@run $simd, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::cpu::Token::Avx2($simd) => $crate::cpu::dispatch!(@run $simd, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::cpu::Token::Avx512($simd) => $crate::cpu::dispatch!(@run $simd, $body),
+        }
+    };
+    (@run $simd:ident, $body:expr) => {
+        fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body)
+    };
+}
+pub(crate) use dispatch;

@@ -1,0 +1,12 @@
+//! The CPU back end's settings: its instruction level and its threads. Neither changes a result.
+
+mod float_mode;
+pub(crate) mod half;
+mod level;
+mod pool;
+pub(crate) mod store;
+
+pub use level::{Level, level, set_level};
+pub(crate) use level::{Token, dispatch};
+pub use pool::{MAX_THREADS, num_threads, set_num_threads};
+pub(crate) use pool::{TASK_COST, share};

@@ -1,0 +1,145 @@
+//! Moving finished results from a small buffer into the image.
+
+use fearless_simd::Simd;
+
+use super::{Token, dispatch};
+
+pub const CACHE_LINE: usize = 64;
+const PREFETCH_DISTANCE: usize = 2048;
+/// A call that moves more than this would push its own output out of most caches anyway.
+const STREAMING_BYTES: usize = 16 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Store {
+    Plain,
+    /// Past the caches, which saves reading each line before it is written.
+    Streaming,
+    /// All but the last quarter of each pixel.
+    KeepAlpha {
+        pixel_bytes: usize,
+    },
+}
+
+impl Store {
+    /// For a call that reads and writes `traffic` bytes, and does not read its output.
+    pub fn dense(traffic: usize) -> Self {
+        if cfg!(target_arch = "x86_64") && traffic >= STREAMING_BYTES { Self::Streaming } else { Self::Plain }
+    }
+
+    /// `to` starts at a pixel. Call [`finish`](Self::finish) before other threads read it.
+    pub fn write(self, token: Token, from: &[u8], to: &mut [u8]) {
+        match self {
+            Self::Plain => to.copy_from_slice(from),
+            Self::Streaming => stream(token, from, to),
+            Self::KeepAlpha { pixel_bytes } => dispatch!(token, simd => keep_alpha(pixel_bytes, from, to)),
+        }
+    }
+
+    pub fn finish(self) {
+        #[cfg(target_arch = "x86_64")]
+        if self == Self::Streaming {
+            // SAFETY: every x86-64 processor has SSE.
+            unsafe { std::arch::x86_64::_mm_sfence() };
+        }
+    }
+}
+
+#[inline(always)]
+fn keep_alpha(pixel_bytes: usize, from: &[u8], to: &mut [u8]) {
+    let kept: [u8; CACHE_LINE] = std::array::from_fn(
+        #[inline(always)]
+        |i| if (i & (pixel_bytes - 1)) * 4 >= pixel_bytes * 3 { 0xff } else { 0 },
+    );
+    let blend = |from: &[u8], to: &mut [u8]| {
+        for ((to, from), kept) in to.iter_mut().zip(from).zip(&kept) {
+            *to = (*to & kept) | (from & !kept);
+        }
+    };
+    let ((from_lines, from_rest), (to_lines, to_rest)) =
+        (from.as_chunks::<CACHE_LINE>(), to.as_chunks_mut::<CACHE_LINE>());
+    for (from, to) in from_lines.iter().zip(to_lines) {
+        let mut line = *to;
+        blend(from, &mut line);
+        *to = line;
+    }
+    blend(from_rest, to_rest);
+}
+
+fn stream(token: Token, from: &[u8], to: &mut [u8]) {
+    let head = to.as_ptr().align_offset(CACHE_LINE).min(to.len());
+    let end = head + (to.len() - head) / CACHE_LINE * CACHE_LINE;
+    for ends in [0..head, end..to.len()].into_iter().filter(|range| !range.is_empty()) {
+        to[ends.clone()].copy_from_slice(&from[ends]);
+    }
+    let (from, to) = (&from[head..end], &mut to[head..end]);
+    // SAFETY: the slices are whole lines of one length, and `to` is aligned.
+    dispatch!(token, simd => unsafe { stream_lines(simd, from.as_ptr(), to.as_mut_ptr(), to.len()) });
+}
+
+/// Copies past the caches. [`Store::finish`] must follow before another thread reads the copy.
+///
+/// # Safety
+/// `bytes` must be readable at `from`, and be whole writable cache lines at `to`.
+#[inline(always)]
+pub unsafe fn stream_lines<S: Simd>(_: S, from: *const u8, to: *mut u8, bytes: usize) {
+    // SAFETY: the caller's promise, and `S` proves the instructions for its own width.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        use std::arch::x86_64::*;
+        let width = <S::u8s as fearless_simd::SimdBase<S>>::LEN;
+        for offset in (0..bytes / width).map(|i| i * width) {
+            let (from, to) = (from.add(offset), to.add(offset));
+            match width {
+                64 => _mm512_stream_si512(to.cast(), from.cast::<__m512i>().read_unaligned()),
+                32 => _mm256_stream_si256(to.cast(), from.cast::<__m256i>().read_unaligned()),
+                _ => _mm_stream_si128(to.cast(), from.cast::<__m128i>().read_unaligned()),
+            }
+        }
+    }
+    // SAFETY: the caller's promise.
+    #[cfg(not(target_arch = "x86_64"))]
+    unsafe {
+        to.copy_from_nonoverlapping(from, bytes);
+    }
+}
+
+/// Asks for what follows these bytes at a distance that covers memory's latency.
+#[inline(always)]
+pub fn prefetch_ahead(address: *const u8, bytes: usize) {
+    prefetch(address.wrapping_add(bytes.max(PREFETCH_DISTANCE)), bytes);
+}
+
+/// Asks for these bytes ahead of their use. Any address will do.
+#[inline(always)]
+pub fn prefetch(address: *const u8, bytes: usize) {
+    for line in (0..bytes.div_ceil(CACHE_LINE)).map(|i| address.wrapping_add(i * CACHE_LINE)) {
+        // SAFETY: a prefetch never faults.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(line.cast());
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = line;
+    }
+}
+
+/// Zeroed working memory that starts on a cache line.
+#[derive(Default)]
+pub struct Buffer {
+    lines: Vec<Line>,
+}
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+struct Line([u8; CACHE_LINE]);
+
+impl Buffer {
+    /// The first `count` values, which keep what was last written there.
+    pub fn first<T: bytemuck::Pod>(&mut self, count: usize) -> &mut [T] {
+        let bytes = count * size_of::<T>();
+        if self.lines.len() * CACHE_LINE < bytes {
+            self.lines.resize(bytes.div_ceil(CACHE_LINE), Line([0; CACHE_LINE]));
+        }
+        bytemuck::cast_slice_mut(&mut bytemuck::cast_slice_mut::<_, u8>(&mut self.lines)[..bytes])
+    }
+}

@@ -1,0 +1,143 @@
+//! Choosing the CUDA context, as the CUDA runtime would.
+
+use std::ffi::CStr;
+use std::ptr;
+
+use cudarc::driver::sys::{CUcontext, CUdevice, CUdevice_attribute};
+use oxpp_kernels::catalog;
+
+use super::driver::{Driver, call};
+use super::{Stream, memory};
+use crate::{Error, Result};
+
+const OLDEST_COMPUTE_CAPABILITY: (i32, i32) = (7, 5);
+
+/// While it lives, the thread's context is one to make driver calls in.
+pub struct Current {
+    pub driver: &'static Driver,
+    pushed: bool,
+}
+
+impl Current {
+    /// The stream's context. A default stream has the thread's, or else that of `memory`'s device.
+    pub fn for_stream(stream: Stream, memory: *const u8) -> Result<Self> {
+        let driver = Driver::get()?;
+        if !stream.is_default() {
+            let mut context = ptr::null_mut();
+            // SAFETY: a `Stream` is a live stream.
+            unsafe { call!(driver, cuStreamGetCtx(stream.handle(), &mut context)) }?;
+            return Self::enter(driver, context);
+        }
+        if thread_context(driver).is_none() {
+            bind_primary(driver, memory::attributes(driver, memory).device.max(0))?;
+        }
+        Ok(Self { driver, pushed: false })
+    }
+
+    /// The context that allocated `memory`.
+    pub fn owning(memory: *const u8) -> Result<Self> {
+        let driver = Driver::get()?;
+        match memory::attributes(driver, memory).context {
+            context if context.is_null() => Self::for_stream(Stream::DEFAULT, memory),
+            context => Self::enter(driver, context),
+        }
+    }
+
+    /// The thread's context, or else the first GPU's. This alone initialises CUDA.
+    pub fn for_allocation() -> Result<Self> {
+        let driver = initialised()?;
+        if thread_context(driver).is_none() {
+            bind_primary(driver, thread_device(driver))?;
+        }
+        Ok(Self { driver, pushed: false })
+    }
+
+    fn enter(driver: &'static Driver, context: CUcontext) -> Result<Self> {
+        let pushed = thread_context(driver) != Some(context);
+        if pushed {
+            // SAFETY: the driver has just named this context.
+            unsafe { call!(driver, cuCtxPushCurrent_v2(context)) }?;
+        }
+        Ok(Self { driver, pushed })
+    }
+
+    pub fn device(&self) -> CUdevice {
+        thread_device(self.driver)
+    }
+}
+
+impl Drop for Current {
+    fn drop(&mut self) {
+        if self.pushed {
+            // SAFETY: it undoes this value's own push, and writes one pointer.
+            unsafe { (self.driver.cuCtxPopCurrent_v2)(&mut ptr::null_mut()) };
+        }
+    }
+}
+
+/// The thread's context, unless it has none or `cudaDeviceReset` has destroyed it.
+pub fn thread_context(driver: &Driver) -> Option<CUcontext> {
+    let mut context = ptr::null_mut();
+    // SAFETY: each writes one value. Before initialisation they only return an error.
+    let live = unsafe {
+        (driver.cuCtxGetCurrent)(&mut context) == 0
+            && !context.is_null()
+            && (driver.cuCtxGetApiVersion)(context, &mut 0) == 0
+    };
+    live.then_some(context)
+}
+
+/// Whether any thread has started the first GPU's primary context.
+pub fn primary_is_active(driver: &Driver) -> bool {
+    let mut active = 0;
+    // SAFETY: it writes two integers. Before initialisation it only returns an error.
+    unsafe { (driver.cuDevicePrimaryCtxGetState)(0, &mut 0, &mut active) == 0 && active != 0 }
+}
+
+/// The device of the thread's context, or else the first.
+fn thread_device(driver: &Driver) -> CUdevice {
+    let mut device = 0;
+    // SAFETY: it writes one integer, or fails.
+    if unsafe { (driver.cuCtxGetDevice)(&mut device) } == 0 { device } else { 0 }
+}
+
+/// The context stays retained, since memory and queued work outlive the call.
+fn bind_primary(driver: &Driver, device: CUdevice) -> Result<()> {
+    let mut context = ptr::null_mut();
+    // SAFETY: the first call writes one pointer, which the second takes.
+    unsafe {
+        call!(driver, cuDevicePrimaryCtxRetain(&mut context, device))?;
+        call!(driver, cuCtxSetCurrent(context))
+    }
+}
+
+fn initialised() -> Result<&'static Driver> {
+    let driver = Driver::get()?;
+    // SAFETY: it takes no pointer.
+    unsafe { call!(driver, cuInit(0)) }.map_err(|error| Error::NoGpu(error.to_string()))?;
+    Ok(driver)
+}
+
+/// The name of the GPU that this thread allocates on, or why oxpp cannot run on it.
+pub fn gpu_name() -> Result<String> {
+    if !catalog::COMPILED {
+        return Err(Error::NoKernels);
+    }
+    let driver = initialised()?;
+    if driver.version()? / 1000 < catalog::CUDA_MAJOR {
+        return Err(Error::NoGpu(format!("the driver is older than this build's CUDA {}", catalog::CUDA_MAJOR)));
+    }
+    let (device, mut name, mut major, mut minor) = (thread_device(driver), [0_u8; 256], 0, 0);
+    // SAFETY: each call writes within the place that it is given.
+    unsafe {
+        use CUdevice_attribute::*;
+        call!(driver, cuDeviceGetName(name.as_mut_ptr().cast(), 255, device))?;
+        call!(driver, cuDeviceGetAttribute(&mut major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device))?;
+        call!(driver, cuDeviceGetAttribute(&mut minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device))?;
+    }
+    let name = CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy();
+    if (major, minor) < OLDEST_COMPUTE_CAPABILITY {
+        return Err(Error::NoGpu(format!("{name} has compute capability {major}.{minor}, which is below 7.5")));
+    }
+    Ok(name.into_owned())
+}

@@ -1,0 +1,121 @@
+//! The driver's entry points, with cudarc's types.
+//!
+//! They are loaded here, since cudarc's loader panics without a driver, prefers the toolkit's stub,
+//! and returns a closed enum that a newer driver's codes would make invalid.
+
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::sync::OnceLock;
+
+use cudarc::driver::sys::*;
+
+use crate::{Error, Result};
+
+macro_rules! entry_points {
+    ($($name:ident($($parameter:ty),*);)*) => {
+        #[allow(non_snake_case, reason = "the driver's names")]
+        pub struct Driver {
+            $(pub $name: unsafe extern "C" fn($($parameter),*) -> u32,)*
+        }
+
+        impl Driver {
+            fn resolve(library: *mut c_void) -> std::result::Result<Self, String> {
+                Ok(Self {$($name: {
+                    // SAFETY: the library is open, and the name ends in NUL.
+                    let address = unsafe { libc::dlsym(library, concat!(stringify!($name), "\0").as_ptr().cast()) };
+                    if address.is_null() {
+                        return Err(concat!("the driver is older than CUDA 12: it lacks ", stringify!($name)).into());
+                    }
+                    // SAFETY: the driver's ABI gives this symbol this signature.
+                    unsafe { std::mem::transmute::<*mut c_void, unsafe extern "C" fn($($parameter),*) -> u32>(address) }
+                },)*})
+            }
+        }
+    };
+}
+
+entry_points! {
+    cuInit(c_uint);
+    cuDriverGetVersion(*mut c_int);
+    cuGetErrorName(u32, *mut *const c_char);
+    cuDeviceGetName(*mut c_char, c_int, CUdevice);
+    cuDeviceGetAttribute(*mut c_int, CUdevice_attribute, CUdevice);
+    cuDevicePrimaryCtxRetain(*mut CUcontext, CUdevice);
+    cuDevicePrimaryCtxGetState(CUdevice, *mut c_uint, *mut c_int);
+    cuCtxGetCurrent(*mut CUcontext);
+    cuCtxSetCurrent(CUcontext);
+    cuCtxGetDevice(*mut CUdevice);
+    cuCtxGetApiVersion(CUcontext, *mut c_uint);
+    cuCtxPushCurrent_v2(CUcontext);
+    cuCtxPopCurrent_v2(*mut CUcontext);
+    cuCtxSynchronize();
+    cuStreamGetCtx(CUstream, *mut CUcontext);
+    cuStreamIsCapturing(CUstream, *mut c_uint);
+    cuStreamSynchronize(CUstream);
+    cuPointerGetAttributes(c_uint, *const CUpointer_attribute, *const *mut c_void, *const u8);
+    cuMemAllocPitch_v2(*mut *mut u8, *mut usize, usize, usize, c_uint);
+    cuMemHostAlloc(*mut *mut u8, usize, c_uint);
+    cuMemAllocAsync(*mut *mut u8, usize, CUstream);
+    cuMemFree_v2(*mut u8);
+    cuMemFreeHost(*mut u8);
+    cuMemFreeAsync(*mut u8, CUstream);
+    cuMemsetD8_v2(*mut u8, u8, usize);
+    cuMemcpy2DAsync_v2(*const CUDA_MEMCPY2D, CUstream);
+    cuLibraryLoadData(*mut CUlibrary, *const u8, *const c_void, *const c_void, c_uint, *const c_void, *const c_void, c_uint);
+    cuLibraryGetKernel(*mut CUkernel, CUlibrary, *const c_char);
+    cuKernelGetAttribute(*mut c_int, CUfunction_attribute, CUkernel, CUdevice);
+    cuLaunchKernelEx(*const CUlaunchConfig, CUkernel, *const *const c_void, *const c_void);
+}
+
+/// Calls an entry point, which is unsafe, and turns its code into a `Result`.
+macro_rules! call {
+    ($driver:expr, $name:ident($($argument:expr),*)) => {
+        $driver.check(stringify!($name), ($driver.$name)($($argument),*))
+    };
+}
+pub(super) use call;
+
+impl Driver {
+    fn loaded() -> &'static std::result::Result<Self, String> {
+        static DRIVER: OnceLock<std::result::Result<Driver, String>> = OnceLock::new();
+        DRIVER.get_or_init(|| {
+            // SAFETY: the name ends in NUL. Loading the driver does not initialise CUDA.
+            let library = unsafe { libc::dlopen(c"libcuda.so.1".as_ptr(), libc::RTLD_LAZY) };
+            if library.is_null() {
+                Err("NVIDIA's driver (libcuda.so.1) is not installed".into())
+            } else {
+                Self::resolve(library)
+            }
+        })
+    }
+
+    pub fn get() -> Result<&'static Self> {
+        Self::loaded().as_ref().map_err(|reason| Error::NoGpu(reason.clone()))
+    }
+
+    pub fn if_present() -> Option<&'static Self> {
+        Self::loaded().as_ref().ok()
+    }
+
+    pub fn check(&self, call: &'static str, code: u32) -> Result<()> {
+        if code == 0 { Ok(()) } else { Err(self.error(call, code)) }
+    }
+
+    #[cold]
+    fn error(&self, call: &'static str, code: u32) -> Error {
+        let mut name = std::ptr::null();
+        // SAFETY: the driver leaves null there, or a static string.
+        let name = unsafe {
+            (self.cuGetErrorName)(code, &mut name);
+            if name.is_null() { c"an unknown error" } else { CStr::from_ptr(name) }
+        };
+        Error::Cuda { call, code, name: name.to_string_lossy().into_owned() }
+    }
+
+    /// In CUDA's form: 12030 is 12.3.
+    pub fn version(&self) -> Result<u32> {
+        let mut version = 0;
+        // SAFETY: it writes one integer.
+        unsafe { call!(self, cuDriverGetVersion(&mut version)) }?;
+        Ok(version as u32)
+    }
+}

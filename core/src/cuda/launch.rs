@@ -1,0 +1,137 @@
+//! Loading kernels on first use, and queueing them.
+
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use cudarc::driver::sys::{
+    CUdevice_attribute, CUfunction_attribute, CUkernel, CUlaunchAttribute, CUlaunchAttributeID, CUlaunchAttributeValue,
+    CUlaunchConfig,
+};
+use oxpp_kernels::{Kernel, catalog};
+
+use super::context::Current;
+use super::driver::call;
+use super::{Stream, memory};
+use crate::{Error, Result};
+
+/// Library handles belong to no context, so one load serves every device and survives a reset.
+static LIBRARIES: Mutex<[usize; catalog::MODULE_COUNT]> = Mutex::new([0; catalog::MODULE_COUNT]);
+static KERNELS: [AtomicPtr<c_void>; catalog::KERNEL_COUNT] =
+    [const { AtomicPtr::new(ptr::null_mut()) }; catalog::KERNEL_COUNT];
+/// By device: whether its kernels wait for their predecessor themselves.
+static KERNELS_WAIT: [OnceLock<bool>; 64] = [const { OnceLock::new() }; 64];
+
+/// Queues work in one stream, in that stream's context.
+pub struct Launcher {
+    current: Current,
+    stream: Stream,
+}
+
+/// Memory that lives, in stream order, until it is dropped.
+pub struct Scratch<'a> {
+    pub data: *mut u8,
+    launcher: &'a Launcher,
+}
+
+impl Launcher {
+    /// `memory` is something that the work will use.
+    pub fn new(stream: Stream, memory: *const u8) -> Result<Self> {
+        if !catalog::COMPILED {
+            return Err(Error::NoKernels);
+        }
+        Ok(Self { current: Current::for_stream(stream, memory)?, stream })
+    }
+
+    /// # Safety
+    /// `P` must be the kernel's parameter type, and the launch may touch only memory that it may use.
+    pub unsafe fn launch<P>(&self, kernel: &Kernel, blocks: usize, threads: u32, params: &P) -> Result<()> {
+        let handle = self.handle(kernel)?;
+        let mut early_start = CUlaunchAttribute {
+            id: CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+            pad: [0; 4],
+            value: CUlaunchAttributeValue { programmaticStreamSerializationAllowed: 1 },
+        };
+        let config = CUlaunchConfig {
+            gridDimX: i32::try_from(blocks).map_err(|_| Error::TooLarge)? as u32,
+            gridDimY: 1,
+            gridDimZ: 1,
+            blockDimX: threads,
+            blockDimY: 1,
+            blockDimZ: 1,
+            sharedMemBytes: 0,
+            hStream: self.stream.handle(),
+            attrs: &mut early_start,
+            numAttrs: (self.kernels_wait(handle) && !self.is_capturing()).into(),
+        };
+        let arguments = [ptr::from_ref(params).cast()];
+        // SAFETY: the caller's promise. The driver copies the parameters before it returns.
+        unsafe { call!(self.current.driver, cuLaunchKernelEx(&config, handle, arguments.as_ptr(), ptr::null())) }
+    }
+
+    pub fn scratch(&self, bytes: usize) -> Result<Scratch<'_>> {
+        let mut data = ptr::null_mut();
+        // SAFETY: it writes a pointer.
+        unsafe { call!(self.current.driver, cuMemAllocAsync(&mut data, bytes, self.stream.handle())) }
+            .map_err(|error| memory::allocation_error(error, bytes))?;
+        Ok(Scratch { data, launcher: self })
+    }
+
+    pub fn multiprocessors(&self) -> usize {
+        let (attribute, mut count) = (CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 1);
+        // SAFETY: it writes one integer. If it fails, so will the launch.
+        unsafe { (self.current.driver.cuDeviceGetAttribute)(&mut count, attribute, self.current.device()) };
+        count as usize
+    }
+
+    fn handle(&self, kernel: &Kernel) -> Result<CUkernel> {
+        let known = KERNELS[kernel.index].load(Ordering::Acquire);
+        if !known.is_null() {
+            return Ok(known.cast());
+        }
+        let driver = self.current.driver;
+        let mut libraries = LIBRARIES.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut library = ptr::with_exposed_provenance_mut(libraries[kernel.module.index]);
+        let (mut handle, none) = (ptr::null_mut(), ptr::null());
+        // SAFETY: the image is a fatbin and the name a C string. Each call writes one pointer.
+        unsafe {
+            if libraries[kernel.module.index] == 0 {
+                call!(
+                    driver,
+                    cuLibraryLoadData(&mut library, kernel.module.image.as_ptr(), none, none, 0, none, none, 0)
+                )?;
+                libraries[kernel.module.index] = library.expose_provenance();
+            }
+            call!(driver, cuLibraryGetKernel(&mut handle, library, kernel.name.as_ptr()))?;
+        }
+        KERNELS[kernel.index].store(handle.cast(), Ordering::Release);
+        Ok(handle)
+    }
+
+    /// Only code built for compute 9.0 or later has `await_previous_kernel`'s wait. All modules are
+    /// built for the same architectures, so one kernel answers for the device.
+    fn kernels_wait(&self, kernel: CUkernel) -> bool {
+        let (driver, device) = (self.current.driver, self.current.device());
+        let ask = || {
+            let (attribute, mut version) = (CUfunction_attribute::CU_FUNC_ATTRIBUTE_PTX_VERSION, 0);
+            // SAFETY: the kernel is loaded, and it writes one integer.
+            unsafe { (driver.cuKernelGetAttribute)(&mut version, attribute, kernel, device) == 0 && version >= 90 }
+        };
+        KERNELS_WAIT.get(device as usize).is_some_and(|answer| *answer.get_or_init(ask))
+    }
+
+    /// An early start would put special edges into the caller's graph, which older graph calls refuse.
+    fn is_capturing(&self) -> bool {
+        let mut status = 0;
+        // SAFETY: a `Stream` is a live stream, and it writes one integer.
+        unsafe { (self.current.driver.cuStreamIsCapturing)(self.stream.handle(), &mut status) != 0 || status != 0 }
+    }
+}
+
+impl Drop for Scratch<'_> {
+    fn drop(&mut self) {
+        // SAFETY: it is freed in the stream that allocated it, after the work that uses it.
+        unsafe { (self.launcher.current.driver.cuMemFreeAsync)(self.data, self.launcher.stream.handle()) };
+    }
+}

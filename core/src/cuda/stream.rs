@@ -1,0 +1,53 @@
+use std::ffi::c_void;
+use std::ptr;
+
+use cudarc::driver::sys::CUstream;
+
+use super::context::{self, Current};
+use super::driver::{Driver, call};
+use crate::Result;
+
+/// `cudaStreamPerThread`, the last of the handles that name a context's default streams.
+const PER_THREAD: usize = 2;
+
+/// The CUDA stream that orders GPU work. Work on the CPU ignores it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stream(*mut c_void);
+
+// SAFETY: any thread may use a stream's handle.
+unsafe impl Send for Stream {}
+// SAFETY: as above.
+unsafe impl Sync for Stream {}
+
+impl Stream {
+    /// The legacy default stream.
+    pub const DEFAULT: Self = Self(ptr::null_mut());
+
+    /// Borrows a `cudaStream_t` or `CUstream`.
+    ///
+    /// # Safety
+    /// The stream must outlive every use of the result. An [`Image`](crate::Image) waits only for
+    /// the context that allocated it, so work in another must finish before the image is dropped.
+    pub const unsafe fn from_raw(handle: *mut c_void) -> Self {
+        Self(handle)
+    }
+
+    /// Waits for the work that is queued in it. In a process that has not used a GPU, there is none.
+    pub fn synchronize(self) -> Result<()> {
+        let Some(driver) = Driver::if_present() else { return Ok(()) };
+        if self.is_default() && context::thread_context(driver).is_none() && !context::primary_is_active(driver) {
+            return Ok(());
+        }
+        let _current = Current::for_stream(self, ptr::null())?;
+        // SAFETY: a `Stream` is a live stream.
+        unsafe { call!(driver, cuStreamSynchronize(self.handle())) }
+    }
+
+    pub(super) fn is_default(self) -> bool {
+        self.0.addr() <= PER_THREAD
+    }
+
+    pub(super) fn handle(self) -> CUstream {
+        self.0.cast()
+    }
+}

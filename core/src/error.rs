@@ -1,0 +1,45 @@
+use crate::Size;
+
+/// The result of anything that can be refused.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a call was refused. Nothing has been written, unless the GPU itself failed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Error {
+    #[error("the pointer is null")]
+    NullPointer,
+    #[error("the pointer is not a multiple of {alignment}")]
+    Misaligned { alignment: usize },
+    #[error("the width, height or pixel size is zero")]
+    Empty,
+    #[error("a row's bytes, the step or the height exceeds 2^31 - 1")]
+    TooLarge,
+    #[error("the step of {step} bytes is shorter than the row's {row_bytes}")]
+    ShortStep { step: isize, row_bytes: usize },
+    #[error("the step of {step} bytes is not a multiple of {alignment}")]
+    UnevenStep { step: isize, alignment: usize },
+    #[error("it lies outside the image")]
+    OutOfBounds,
+    #[error("one image is {0}, and another {1}")]
+    SizeMismatch(Size, Size),
+    #[error("some of the call's memory is the GPU's, and some is ordinary host memory")]
+    MixedMemory,
+    #[error("the memory belongs to the GPU")]
+    NotHostMemory,
+    #[error("cannot allocate {bytes} bytes")]
+    OutOfMemory { bytes: usize },
+    #[error("there are {count} taps, and there must be {rule}")]
+    TapCount { count: usize, rule: &'static str },
+    #[error("the anchor is not one of the {count} taps")]
+    Anchor { count: usize },
+    #[error("this processor lacks the instruction level {0}")]
+    UnsupportedLevel(crate::cpu::Level),
+    #[error("this build of oxpp has no GPU kernels, because it was made without nvcc")]
+    NoKernels,
+    #[error("no GPU is usable: {0}")]
+    NoGpu(String),
+    #[error("{call} failed with {name} ({code})")]
+    Cuda { call: &'static str, code: u32, name: String },
+}

@@ -1,0 +1,120 @@
+//! Pitched allocation in each kind of memory.
+
+use std::ptr::{self, NonNull};
+use std::sync::OnceLock;
+
+use super::{Location, Plane, Size};
+use crate::{Error, Result, Stream, cuda};
+
+/// Host images start on a cache line, and padded rows do too.
+const HOST_ALIGNMENT: usize = 64;
+
+/// A kind of memory to allocate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Memory {
+    /// Ordinary host memory, with each row aligned to 64 bytes.
+    Host,
+    /// Ordinary host memory, with no padding between rows.
+    HostTight,
+    /// Page-locked host memory, with each row aligned to 64 bytes. The GPU works on it.
+    Pinned,
+    /// The GPU's memory, at the pitch that the driver prefers.
+    Device,
+}
+
+impl Memory {
+    /// `Device` where a GPU is usable and `OXPP_BACKEND` is not `cpu`, and otherwise `Host`.
+    pub fn preferred() -> Self {
+        static PREFERRED: OnceLock<Memory> = OnceLock::new();
+        *PREFERRED.get_or_init(|| {
+            let forced = std::env::var("OXPP_BACKEND").is_ok_and(|name| name.eq_ignore_ascii_case("cpu"));
+            if forced || cuda::gpu_name().is_err() { Self::Host } else { Self::Device }
+        })
+    }
+}
+
+/// Pitched rows with no type and no defined contents. [`Image`](super::Image) is the typed form.
+#[derive(Debug)]
+pub struct Allocation {
+    pub(super) plane: Plane,
+    pub(super) memory: Memory,
+}
+
+impl Allocation {
+    /// Rows of `size.width` pixels of `pixel_bytes` each.
+    pub fn new(size: Size, pixel_bytes: usize, memory: Memory) -> Result<Self> {
+        let (row_bytes, height) = (size.width.saturating_mul(pixel_bytes), size.height);
+        if row_bytes == 0 || height == 0 {
+            return Err(Error::Empty);
+        }
+        let padding = if memory == Memory::HostTight { 1 } else { HOST_ALIGNMENT };
+        let step = row_bytes.checked_next_multiple_of(padding).filter(|step| height.max(*step) <= Plane::LIMIT);
+        let step = step.ok_or(Error::TooLarge)?;
+        let (data, step, location) = match memory {
+            Memory::Host | Memory::HostTight => (allocate_host(step * height)?, step, Location::Host),
+            Memory::Pinned => (cuda::allocate_pinned(step * height)?, step, Location::Device),
+            Memory::Device => {
+                let (data, step) = cuda::allocate_pitched(row_bytes, height)?;
+                (data, step, Location::Device)
+            }
+        };
+        let allocation = Self { plane: Plane { data, step: step as isize, row_bytes, height, location }, memory };
+        if step > Plane::LIMIT { Err(Error::TooLarge) } else { Ok(allocation) }
+    }
+
+    /// Gives up ownership, and returns the address and the step in bytes.
+    pub fn into_raw(self) -> (NonNull<u8>, usize) {
+        let plane = std::mem::ManuallyDrop::new(self).plane;
+        (NonNull::new(plane.data).expect("an allocation is not null"), plane.step as usize)
+    }
+
+    /// Frees what [`into_raw`](Self::into_raw) returned, once queued GPU work is done with it.
+    ///
+    /// # Safety
+    /// `data` must come from there, or from CUDA's allocators, and must not be used again.
+    pub unsafe fn free_raw(data: NonNull<u8>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { free(data.as_ptr(), cuda::locate(data.as_ptr())) }
+    }
+
+    pub(super) fn fill_with_zeros(&mut self) -> Result<()> {
+        let (data, bytes) = (self.plane.data, self.plane.step as usize * self.plane.height);
+        if self.memory == Memory::Device {
+            // SAFETY: the allocation holds these bytes.
+            unsafe { cuda::fill_with_zeros(data, bytes) }?;
+            return Stream::DEFAULT.synchronize();
+        }
+        // SAFETY: the allocation holds these bytes, and the host can reach them.
+        unsafe { ptr::write_bytes(data, 0, bytes) };
+        Ok(())
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        // SAFETY: `self` owns the memory. Freeing fails only once its context is gone, and it with it.
+        let _ = unsafe { free(self.plane.data, self.plane.location) };
+    }
+}
+
+/// From the C allocator, which can free without being told the size.
+fn allocate_host(bytes: usize) -> Result<*mut u8> {
+    let mut data = ptr::null_mut();
+    // SAFETY: the alignment is a power of two, and `data` is a place for the result.
+    match unsafe { libc::posix_memalign(&mut data, HOST_ALIGNMENT, bytes) } {
+        0 => Ok(data.cast()),
+        _ => Err(Error::OutOfMemory { bytes }),
+    }
+}
+
+unsafe fn free(data: *mut u8, location: Location) -> Result<()> {
+    // SAFETY: the caller owns `data`, and it goes back to the allocator that it came from.
+    unsafe {
+        if location == Location::Device {
+            return cuda::free(data);
+        }
+        libc::free(data.cast());
+    }
+    Ok(())
+}

@@ -1,0 +1,17 @@
+//! Images: their formats, the memory that holds them, and borrowed views of it.
+
+mod allocation;
+mod copy;
+mod format;
+mod geometry;
+mod owned;
+mod plane;
+mod view;
+
+pub use allocation::{Allocation, Memory};
+pub use format::{AC4, C1, C2, C3, C4, Complex, Element, Layout};
+pub use geometry::{Point, Rect, Size};
+pub use owned::Image;
+pub use plane::Location;
+pub(crate) use plane::Plane;
+pub use view::{View, ViewMut};

@@ -1,0 +1,87 @@
+//! Rows of bytes with no type or lifetime. The loops take these, so that they are compiled once.
+
+use crate::{Error, Rect, Result, Size, cuda};
+
+/// Which processor works on some memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Location {
+    /// Ordinary host memory, for the CPU.
+    Host,
+    /// Device, managed or pinned memory, for the GPU.
+    Device,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Plane {
+    pub data: *mut u8,
+    pub step: isize,
+    pub row_bytes: usize,
+    pub height: usize,
+    pub location: Location,
+}
+
+// SAFETY: a plane only describes memory. Whoever reads or writes through it argues for that.
+unsafe impl Send for Plane {}
+// SAFETY: as above.
+unsafe impl Sync for Plane {}
+
+impl Plane {
+    /// The most that a row's bytes, a step or a height may be, which is what NPP's `int` holds.
+    pub const LIMIT: usize = i32::MAX as usize;
+
+    /// Checks the geometry. Without a `location`, it asks the driver.
+    pub fn new(
+        data: *mut u8,
+        step: isize,
+        size: Size,
+        pixel: std::alloc::Layout,
+        location: Option<Location>,
+    ) -> Result<Self> {
+        let (row_bytes, alignment) = (size.width.saturating_mul(pixel.size()), pixel.align());
+        if data.is_null() {
+            Err(Error::NullPointer)
+        } else if step.unsigned_abs() < row_bytes {
+            Err(Error::ShortStep { step, row_bytes })
+        } else if step.unsigned_abs().max(size.height) > Self::LIMIT {
+            Err(Error::TooLarge)
+        } else if !step.unsigned_abs().is_multiple_of(alignment) {
+            Err(Error::UnevenStep { step, alignment })
+        } else if !data.addr().is_multiple_of(alignment) {
+            Err(Error::Misaligned { alignment })
+        } else {
+            let location = location.unwrap_or_else(|| cuda::locate(data));
+            Ok(Self { data, step, row_bytes, height: size.height, location })
+        }
+    }
+
+    /// Its size in pixels of `pixel_bytes`. The last pixel of a row may be cut short.
+    pub fn size(&self, pixel_bytes: usize) -> Size {
+        Size::new(self.row_bytes.div_ceil(pixel_bytes), self.height)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.row_bytes == 0 || self.height == 0
+    }
+
+    pub fn is_contiguous(&self) -> bool {
+        self.step == self.row_bytes as isize
+    }
+
+    pub fn row(&self, y: usize) -> *mut u8 {
+        self.data.wrapping_offset(y as isize * self.step)
+    }
+
+    /// The same geometry, `bytes` to the right and `rows` down.
+    pub fn translated(self, bytes: isize, rows: isize) -> Self {
+        Self { data: self.data.wrapping_offset(rows * self.step + bytes), ..self }
+    }
+
+    pub fn roi(self, Rect { origin, size }: Rect, pixel_bytes: usize) -> Result<Self> {
+        let whole = self.size(pixel_bytes);
+        if origin.x.saturating_add(size.width) > whole.width || origin.y.saturating_add(size.height) > whole.height {
+            return Err(Error::OutOfBounds);
+        }
+        let moved = self.translated((origin.x * pixel_bytes) as isize, origin.y as isize);
+        Ok(Self { row_bytes: size.width * pixel_bytes, height: size.height, ..moved })
+    }
+}

@@ -1,0 +1,182 @@
+//! Borrowed images.
+
+use std::alloc;
+use std::marker::PhantomData;
+
+use super::copy::copy;
+use super::{AC4, C4, Element, Layout, Location, Plane, Rect, Size};
+use crate::{Error, Result, Stream};
+
+/// A borrowed image or ROI, in any kind of memory.
+#[derive(Clone, Copy, Debug)]
+pub struct View<'a, T, L> {
+    pub(crate) plane: Plane,
+    borrow: PhantomData<(&'a T, L)>,
+}
+
+/// A mutably borrowed image or ROI, in any kind of memory.
+#[derive(Debug)]
+pub struct ViewMut<'a, T, L> {
+    pub(crate) plane: Plane,
+    borrow: PhantomData<(&'a mut T, L)>,
+}
+
+fn pixel<T: Element, L: Layout>() -> alloc::Layout {
+    alloc::Layout::array::<T>(L::CHANNELS).expect("a pixel is a few bytes")
+}
+
+/// Tight rows in a slice of `length` elements.
+fn over_slice<T: Element, L: Layout>(data: *mut T, length: usize, size: Size) -> Result<Plane> {
+    let row = size.width.saturating_mul(L::CHANNELS);
+    if row.saturating_mul(size.height) > length {
+        return Err(Error::OutOfBounds);
+    }
+    let step = row.saturating_mul(size_of::<T>()).try_into().map_err(|_| Error::TooLarge)?;
+    Plane::new(data.cast(), step, size, pixel::<T, L>(), Some(Location::Host))
+}
+
+/// Row `y`, if the host may touch it.
+fn host_row<T>(plane: &Plane, y: usize) -> Result<*mut [T]> {
+    match plane.location {
+        Location::Device => Err(Error::NotHostMemory),
+        Location::Host if y >= plane.height => Err(Error::OutOfBounds),
+        Location::Host => Ok(std::ptr::slice_from_raw_parts_mut(plane.row(y).cast(), plane.row_bytes / size_of::<T>())),
+    }
+}
+
+impl<'a, T: Element, L: Layout> View<'a, T, L> {
+    pub(crate) fn of(plane: Plane) -> Self {
+        Self { plane, borrow: PhantomData }
+    }
+
+    /// Tight rows at the start of `data`.
+    pub fn from_slice(data: &'a [T], size: Size) -> Result<Self> {
+        over_slice::<T, L>(data.as_ptr().cast_mut(), data.len(), size).map(Self::of)
+    }
+
+    /// Rows that lie `step` bytes apart, in host or GPU memory. A negative step goes upwards.
+    ///
+    /// # Safety
+    /// The rows must stay readable for `'a`, and until the GPU work that was queued on them is done.
+    /// During that time only the operation that reads them may write them.
+    pub unsafe fn from_raw_parts(data: *const T, step: isize, size: Size) -> Result<Self> {
+        Plane::new(data.cast_mut().cast(), step, size, pixel::<T, L>(), None).map(Self::of)
+    }
+
+    /// The view of the same size that starts `x` pixels to the right and `y` rows down.
+    ///
+    /// # Safety
+    /// What [`from_raw_parts`](Self::from_raw_parts) asks must hold for the new rows.
+    pub unsafe fn translated(self, x: isize, y: isize) -> Self {
+        Self::of(self.plane.translated(x * pixel::<T, L>().size() as isize, y))
+    }
+
+    /// A part of the view.
+    pub fn roi(self, rect: Rect) -> Result<Self> {
+        self.plane.roi(rect, pixel::<T, L>().size()).map(Self::of)
+    }
+
+    /// Its width and height.
+    pub fn size(&self) -> Size {
+        self.plane.size(pixel::<T, L>().size())
+    }
+
+    /// Bytes from one row to the next.
+    pub fn step(&self) -> isize {
+        self.plane.step
+    }
+
+    /// Which processor works on it.
+    pub fn location(&self) -> Location {
+        self.plane.location
+    }
+
+    /// The address of its first element.
+    pub fn as_ptr(&self) -> *const T {
+        self.plane.data.cast()
+    }
+
+    /// The elements of row `y`, which must be in ordinary host memory.
+    pub fn row(&self, y: usize) -> Result<&'a [T]> {
+        // SAFETY: the row is aligned host memory that is borrowed for 'a.
+        host_row(&self.plane, y).map(|row| unsafe { &*row })
+    }
+
+    /// Its elements in tight rows, once the stream's earlier work is done.
+    pub fn to_vec(self, stream: Stream) -> Result<Vec<T>> {
+        let mut elements = vec![T::zeroed(); self.plane.row_bytes / size_of::<T>() * self.plane.height];
+        ViewMut::from_slice(&mut elements, self.size())?.copy_from(self, stream)?;
+        Ok(elements)
+    }
+}
+
+impl<'a, T: Element, L: Layout> ViewMut<'a, T, L> {
+    pub(crate) fn of(plane: Plane) -> Self {
+        Self { plane, borrow: PhantomData }
+    }
+
+    /// Tight rows at the start of `data`.
+    pub fn from_slice(data: &'a mut [T], size: Size) -> Result<Self> {
+        over_slice::<T, L>(data.as_mut_ptr(), data.len(), size).map(Self::of)
+    }
+
+    /// Rows that lie `step` bytes apart, in host or GPU memory. A negative step goes upwards.
+    ///
+    /// # Safety
+    /// The rows must stay writable for `'a`, and until the GPU work that was queued on them is done.
+    /// During that time nothing else may use them, except that a pointwise operation may also be
+    /// given exactly these rows as a source.
+    pub unsafe fn from_raw_parts(data: *mut T, step: isize, size: Size) -> Result<Self> {
+        Plane::new(data.cast(), step, size, pixel::<T, L>(), None).map(Self::of)
+    }
+
+    /// The same rows, to read or ask about.
+    pub fn as_view(&self) -> View<'_, T, L> {
+        View::of(self.plane)
+    }
+
+    /// The same rows for a shorter time, to hand to an operation and keep this view.
+    pub fn reborrow(&mut self) -> ViewMut<'_, T, L> {
+        ViewMut::of(self.plane)
+    }
+
+    /// A part of the view.
+    pub fn roi(self, rect: Rect) -> Result<Self> {
+        self.plane.roi(rect, pixel::<T, L>().size()).map(Self::of)
+    }
+
+    /// The address of its first element.
+    pub fn as_mut_ptr(&mut self) -> *mut T {
+        self.plane.data.cast()
+    }
+
+    /// The elements of row `y`, which must be in ordinary host memory.
+    pub fn row_mut(&mut self, y: usize) -> Result<&mut [T]> {
+        // SAFETY: the row is aligned host memory that `self` borrows exclusively.
+        host_row(&self.plane, y).map(|row| unsafe { &mut *row })
+    }
+
+    /// Copies every channel of `source`, between any kinds of memory. If either side is ordinary
+    /// host memory the copy is finished on return; otherwise it is queued.
+    pub fn copy_from(&mut self, source: View<'_, T, L>, stream: Stream) -> Result<()> {
+        if source.size() != self.as_view().size() {
+            return Err(Error::SizeMismatch(source.size(), self.as_view().size()));
+        }
+        // SAFETY: the views vouch for their rows, and have one size.
+        unsafe { copy(source.plane, self.plane, stream) }
+    }
+}
+
+impl<'a, T: Element> View<'a, T, C4> {
+    /// The same pixels, with the fourth channel taken as alpha.
+    pub fn skip_alpha(self) -> View<'a, T, AC4> {
+        View::of(self.plane)
+    }
+}
+
+impl<'a, T: Element> ViewMut<'a, T, C4> {
+    /// The same pixels, with the fourth channel taken as alpha and left as it is.
+    pub fn skip_alpha(self) -> ViewMut<'a, T, AC4> {
+        ViewMut::of(self.plane)
+    }
+}

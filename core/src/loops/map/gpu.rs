@@ -1,0 +1,61 @@
+//! Launches `cuda/loops/map.cuh`.
+
+use oxpp_kernels::Unit;
+use oxpp_kernels::params::{self, Divisor, MAP_ALIGNMENT, MAP_THREADS, MapInput, MapParams};
+
+use super::{Call, Input, Written};
+use crate::cuda::Launcher;
+use crate::{Error, Plane, Result, Stream};
+
+const WARPS_PER_BLOCK: usize = MAP_THREADS as usize / 32;
+
+pub fn run(call: &Call<'_>, stream: Stream) -> Result<()> {
+    let (kernel, size) = (call.map.kernel, call.size());
+    let segments =
+        (size.width + greatest_lead(&call.outputs[0], kernel.outputs[0])).div_ceil(kernel.warp_units as usize);
+    let warps = segments * size.height;
+    if warps > Plane::LIMIT {
+        return Err(Error::TooLarge);
+    }
+    let mut params = MapParams {
+        segments: Divisor::new(segments as u32),
+        height: size.height as u32,
+        keep_alpha: matches!(call.written, Written::ExceptAlpha).into(),
+        args: call.args,
+        ..MapParams::default()
+    };
+    for (i, plane) in call.outputs.iter().enumerate() {
+        params.outputs[i] = describe(plane, kernel.outputs[i]);
+    }
+    for (i, input) in call.inputs.iter().enumerate() {
+        params.inputs[i] = match input {
+            Input::Image(plane) => MapInput { plane: describe(plane, kernel.inputs[i]), ..MapInput::default() },
+            Input::Constants(constants) => MapInput {
+                plane: constants.table.map(|table| describe(&table, kernel.inputs[i])).unwrap_or_default(),
+                count: constants.count as u32,
+                period: constants.period as u32,
+                values: constants.values,
+            },
+            Input::Output => unreachable!("a call has none"),
+        };
+    }
+    let launcher = Launcher::new(stream, call.outputs[0].data)?;
+    // SAFETY: map kernels take `MapParams`, and stay within the planes, which come from views.
+    unsafe { launcher.launch(kernel.kernel, warps.div_ceil(WARPS_PER_BLOCK), MAP_THREADS, &params) }
+}
+
+fn describe(plane: &Plane, unit: Unit) -> params::Plane {
+    params::Plane { data: plane.data, step: plane.step as i32, scalars: (plane.row_bytes / unit.scalar_bytes) as u32 }
+}
+
+/// The most units by which any row's first segment starts early. Twin of the kernel's `lead`.
+fn greatest_lead(plane: &Plane, unit: Unit) -> usize {
+    let alignment = MAP_ALIGNMENT as usize;
+    let power = 1 << unit.bytes().trailing_zeros();
+    let leads = alignment / power;
+    if plane.height > 1 && !plane.step.unsigned_abs().is_multiple_of(alignment) {
+        return leads - 1;
+    }
+    let inverse_of_odd_factor = if unit.bytes() == power { 1 } else { 43 };
+    plane.data.addr() % alignment / power * inverse_of_odd_factor % leads
+}

@@ -1,0 +1,195 @@
+//! The separable loop's sums on the CPU, in one body for every vector width.
+
+use fearless_simd::{Simd, SimdBase, SimdFloat};
+use half::f16;
+
+use crate::numeric::Scalar;
+
+/// Output rows that the column filter makes at once, so that each source vector serves several.
+pub const ROWS: usize = 4;
+/// Vectors across that the column filter makes at once.
+const COLUMN_VECTORS: usize = 2;
+/// Enough independent sums to hide the latency of a multiply-add.
+const ROW_VECTORS: usize = 8;
+/// Both filters write whole vectors, so their buffers need this many spare values at the end.
+pub const SLACK: usize = 16 * ROW_VECTORS;
+
+/// A type in which sums are kept.
+pub trait Sum: bytemuck::Pod + Default + Send + Sync {
+    type Vector<S: Simd>: SimdBase<S, Element = Self>;
+
+    fn multiply_add<S: Simd>(a: Self::Vector<S>, b: Self::Vector<S>, sum: Self::Vector<S>) -> Self::Vector<S>;
+
+    /// Exact, for the pairs of types in use.
+    fn widen<T: Scalar>(value: T) -> Self;
+}
+
+macro_rules! sums {
+    ($($type:ty: $vector:ident, through $scalar:ty, |$a:ident, $b:ident, $sum:ident| $multiply_add:expr;)*) => {$(
+        impl Sum for $type {
+            type Vector<S: Simd> = S::$vector;
+
+            #[inline(always)]
+            fn multiply_add<S: Simd>($a: S::$vector, $b: S::$vector, $sum: S::$vector) -> S::$vector {
+                $multiply_add
+            }
+
+            #[inline(always)]
+            fn widen<T: Scalar>(value: T) -> Self {
+                value.cast::<$scalar>().into()
+            }
+        }
+    )*};
+}
+
+sums! {
+    f32: f32s, through f32, |a, b, sum| a.mul_add_precise(b, sum);
+    f64: f64s, through f64, |a, b, sum| a.mul_add_precise(b, sum);
+    i32: i32s, through i32, |a, b, sum| a * b + sum;
+    i64: i64s, through i32, |a, b, sum| a * b + sum;
+}
+
+/// One vector's worth of `values`, which has exactly that many.
+#[inline(always)]
+fn load<S: Simd, T: Scalar, A: Sum>(simd: S, values: &[T]) -> A::Vector<S> {
+    #[cfg(target_arch = "x86_64")]
+    if size_of::<T>() == size_of::<f16>() && !T::INTEGER && values.len() >= 8 {
+        let mut floats = [0.0; 16];
+        // SAFETY: only the levels that have F16C have vectors this long.
+        unsafe { crate::cpu::half::f16c::widen(bytemuck::cast_slice(values), &mut floats) };
+        return SimdBase::from_fn(
+            simd,
+            #[inline(always)]
+            |i| A::widen(floats[i]),
+        );
+    }
+    SimdBase::from_fn(
+        simd,
+        #[inline(always)]
+        |i| A::widen(values[i]),
+    )
+}
+
+/// `out[i] = row[i]`
+#[inline(always)]
+pub fn convert<S: Simd, T: Scalar, A: Sum>(simd: S, row: &[T], out: &mut [A]) {
+    let lanes = A::Vector::<S>::LEN;
+    let whole = row.len() / lanes * lanes;
+    for (values, out) in row.chunks_exact(lanes).zip(out.chunks_exact_mut(lanes)) {
+        load::<S, T, A>(simd, values).store_slice(out);
+    }
+    for (value, out) in row[whole..].iter().zip(&mut out[whole..]) {
+        *out = A::widen(*value);
+    }
+}
+
+/// `out[r * pitch + i] = sum of taps[k] * rows[r + k][i]`, for `r` below [`ROWS`]. The rows have one
+/// length. It writes zeros past that length, up to a whole vector.
+#[inline(always)]
+pub fn filter_columns<S: Simd, T: Scalar, A: Sum>(simd: S, rows: &[&[T]], taps: &[A], out: &mut [A], pitch: usize) {
+    let (lanes, length) = (A::Vector::<S>::LEN, rows[0].len());
+    assert!(rows.iter().all(|row| row.len() == length));
+    let mut x = 0;
+    while x + COLUMN_VECTORS * lanes <= length {
+        column_block::<S, T, A, COLUMN_VECTORS>(
+            simd,
+            rows,
+            taps,
+            &mut out[x..],
+            pitch,
+            #[inline(always)]
+            |row, v| {
+                // SAFETY: every row has `length` values, and this block ends within that.
+                load::<S, T, A>(simd, unsafe { row.get_unchecked(x + v * lanes..x + (v + 1) * lanes) })
+            },
+        );
+        x += COLUMN_VECTORS * lanes;
+    }
+    for x in (x..length).step_by(lanes) {
+        column_block::<S, T, A, 1>(
+            simd,
+            rows,
+            taps,
+            &mut out[x..],
+            pitch,
+            #[inline(always)]
+            |row, _| match row.get(x..x + lanes) {
+                Some(values) => load::<S, T, A>(simd, values),
+                None => SimdBase::from_fn(
+                    simd,
+                    #[inline(always)]
+                    |i| row.get(x + i).map_or(A::default(), |value| A::widen(*value)),
+                ),
+            },
+        );
+    }
+}
+
+#[inline(always)]
+fn column_block<S: Simd, T: Scalar, A: Sum, const VECTORS: usize>(
+    simd: S,
+    rows: &[&[T]],
+    taps: &[A],
+    out: &mut [A],
+    pitch: usize,
+    fetch: impl Fn(&[T], usize) -> A::Vector<S>,
+) {
+    let zero = A::Vector::<S>::splat(simd, A::default());
+    let mut sums = [[zero; VECTORS]; ROWS];
+    // Source row j is term j - r of output row r, which has none near either end of the window.
+    macro_rules! add_row {
+        ($row:expr, |$r:ident| $tap:expr) => {{
+            let mut values = [zero; VECTORS];
+            for v in 0..VECTORS {
+                values[v] = fetch($row, v);
+            }
+            for $r in 0..ROWS {
+                if let Some(tap) = $tap {
+                    let tap = SimdBase::splat(simd, *tap);
+                    for v in 0..VECTORS {
+                        sums[$r][v] = A::multiply_add::<S>(values[v], tap, sums[$r][v]);
+                    }
+                }
+            }
+        }};
+    }
+    for j in 0..ROWS - 1 {
+        add_row!(rows[j], |r| taps.get(j.wrapping_sub(r)));
+    }
+    for (row, window) in rows[ROWS - 1..].iter().zip(taps.windows(ROWS)) {
+        add_row!(row, |r| Some(&window[ROWS - 1 - r]));
+    }
+    for j in taps.len().max(ROWS - 1)..rows.len() {
+        add_row!(rows[j], |r| taps.get(j.wrapping_sub(r)));
+    }
+    let lanes = A::Vector::<S>::LEN;
+    for r in 0..ROWS {
+        let out = &mut out[r * pitch..][..VECTORS * lanes];
+        for v in 0..VECTORS {
+            sums[r][v].store_slice(&mut out[v * lanes..][..lanes]);
+        }
+    }
+}
+
+/// `out[i] = sum of taps[k] * row[i + k * stride]`. `out` is a whole number of [`SLACK`]s.
+#[inline(always)]
+pub fn filter_row<S: Simd, A: Sum>(simd: S, row: &[A], stride: usize, taps: &[A], out: &mut [A]) {
+    let lanes = A::Vector::<S>::LEN;
+    let block = ROW_VECTORS * lanes;
+    assert!(row.len() >= out.len() + (taps.len() - 1) * stride);
+    for (index, out) in out.chunks_exact_mut(block).enumerate() {
+        let mut sums = [A::Vector::<S>::splat(simd, A::default()); ROW_VECTORS];
+        let mut start = index * block;
+        for tap in taps {
+            // SAFETY: the assertion covers the last tap of the last block.
+            let (values, tap) = (unsafe { row.get_unchecked(start..start + block) }, SimdBase::splat(simd, *tap));
+            for (v, sum) in sums.iter_mut().enumerate() {
+                *sum = A::multiply_add::<S>(SimdBase::from_slice(simd, &values[v * lanes..][..lanes]), tap, *sum);
+            }
+            start += stride;
+        }
+        for (v, sum) in sums.iter().enumerate() {
+            sum.store_slice(&mut out[v * lanes..][..lanes]);
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! The safe API against plain references. Each test has a `cpu` form, which runs at every instruction
+//! level and several thread counts, and a `gpu` form, which is ignored unless asked for.
+
+mod images;
+mod numeric;
+mod pointwise;
+mod separable;
+mod support;

@@ -1,0 +1,66 @@
+//! What a function's name says about it. `nppiConvert_8u32f_C3R_Ctx` has an operation, its source and
+//! destination types, and its layouts and flags.
+
+use crate::Error;
+
+pub struct Form {
+    /// The `$NAME`s of a table, longest first, with their values.
+    variables: Vec<(&'static str, String)>,
+    /// What `when` lines can ask for.
+    traits: Vec<&'static str>,
+}
+
+/// Splits `text` before each character at which `starts(previous, character)`.
+fn split_before(text: &str, starts: impl Fn(char, char) -> bool) -> Vec<String> {
+    let mut parts: Vec<String> = Vec::new();
+    for character in text.chars() {
+        match parts.last_mut() {
+            Some(part) if !starts(part.chars().last().unwrap_or(character), character) => part.push(character),
+            _ => parts.push(character.into()),
+        }
+    }
+    parts
+}
+
+impl Form {
+    pub fn of(name: &str) -> Result<Self, Error> {
+        let mut words = name.split('_').skip_while(|word| !word.starts_with(|first: char| first.is_ascii_digit()));
+        let (Some(types), Some(shape)) = (words.next(), words.next()) else {
+            return Ok(Self { variables: Vec::new(), traits: Vec::new() });
+        };
+        let types = split_before(types, |previous, this| !previous.is_ascii_digit() && this.is_ascii_digit());
+        let flags = shape.rsplit(|character: char| character.is_ascii_digit()).next().unwrap_or_default();
+        let layouts = split_before(&shape[..shape.len() - flags.len()], |previous, _| previous.is_ascii_digit());
+        let (Some(source), Some(destination)) = (layouts.first(), layouts.last()) else {
+            return Err(format!("{name} has no layout").into());
+        };
+        let written = if source == "AC4" { "3" } else { &source[source.len() - 1..] };
+        // Planes are images of one channel.
+        let interleaved = |layout: &str| if layout.starts_with('P') { "C1".into() } else { layout.to_owned() };
+        let variables = vec![
+            ("$LS", interleaved(source)),
+            ("$LD", interleaved(destination)),
+            ("$S", format!("Npp{}", types[0])),
+            ("$D", format!("Npp{}", types[types.len() - 1])),
+            ("$N", written.into()),
+            ("$M", destination[destination.len() - 1..].into()),
+        ];
+        let traits = [
+            ("in_place", flags.contains('I')),
+            ("masked", flags.contains('M')),
+            ("scaled", flags.ends_with("Sfs")),
+            ("single", written == "1"),
+            ("half", types[0] == "16f"),
+            ("complex", types[0].ends_with('c')),
+        ];
+        Ok(Self { variables, traits: traits.into_iter().filter_map(|(name, holds)| holds.then_some(name)).collect() })
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.traits.contains(&name)
+    }
+
+    pub fn fill(&self, template: &str) -> String {
+        self.variables.iter().fold(template.into(), |text: String, (name, value)| text.replace(name, value))
+    }
+}

@@ -1,0 +1,46 @@
+#include <stddef.h>
+#include <stdlib.h>
+
+/* Programs expect NPP's headers to bring CUDA's. Define OXPP_NO_CUDA_HEADERS to leave them out. */
+#if !defined(OXPP_NO_CUDA_HEADERS) && defined(__has_include)
+#if __has_include(<cuda_runtime.h>)
+#include <cuda_runtime.h>
+#endif
+#endif
+#ifndef __DRIVER_TYPES_H__
+typedef struct CUstream_st *cudaStream_t;
+#endif
+
+/* The version of NPP whose interface this is. */
+#define NPP_VER_MAJOR 13
+#define NPP_VER_MINOR 0
+#define NPP_VER_PATCH 1
+#define NPP_VER_BUILD 2
+#define NPP_VERSION_MAJOR NPP_VER_MAJOR
+#define NPP_VERSION_MINOR NPP_VER_MINOR
+#define NPP_VERSION_PATCH NPP_VER_PATCH
+#define NPP_VERSION_BUILD NPP_VER_BUILD
+#define NPP_VERSION (1000 * NPP_VER_MAJOR + 100 * NPP_VER_MINOR + NPP_VER_PATCH)
+
+#define NPP_MIN_8U 0
+#define NPP_MAX_8U 0xff
+#define NPP_MIN_16U 0
+#define NPP_MAX_16U 0xffff
+#define NPP_MIN_32U 0
+#define NPP_MAX_32U 0xffffffffU
+#define NPP_MIN_64U 0
+#define NPP_MAX_64U 0xffffffffffffffffULL
+#define NPP_MAX_8S 0x7f
+#define NPP_MIN_8S (-NPP_MAX_8S - 1)
+#define NPP_MAX_16S 0x7fff
+#define NPP_MIN_16S (-NPP_MAX_16S - 1)
+#define NPP_MAX_32S 0x7fffffff
+#define NPP_MIN_32S (-NPP_MAX_32S - 1)
+#define NPP_MAX_64S 0x7fffffffffffffffLL
+#define NPP_MIN_64S (-NPP_MAX_64S - 1)
+#define NPP_MINABS_32F 1.175494351e-38f
+#define NPP_MAXABS_32F 3.402823466e+38f
+#define NPP_MINABS_64F 2.2250738585072014e-308
+#define NPP_MAXABS_64F 1.7976931348623158e+308
+
+#define NPP_HALF_TO_NPP16F(pHalf) (*(Npp16f *)(void *)(pHalf))

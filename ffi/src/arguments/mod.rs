@@ -1,0 +1,23 @@
+//! Checks C arguments and turns them into `oxpp-core`'s types. A failure names the C parameter.
+
+mod filters;
+mod images;
+mod values;
+
+pub use filters::*;
+pub use images::*;
+pub use values::*;
+
+/// A C argument with its parameter's name.
+#[derive(Clone, Copy)]
+pub struct Named<T> {
+    pub name: &'static str,
+    pub value: T,
+}
+
+macro_rules! named {
+    ($parameter:ident) => {
+        $crate::arguments::Named { name: stringify!($parameter), value: $parameter }
+    };
+}
+pub(crate) use named;

@@ -1,0 +1,6 @@
+//! The functions that belong to no family. Each module is named after its header.
+
+mod convolutionSeparable_common;
+mod nppcore;
+mod nppi_support_functions;
+pub mod oxpp;

@@ -1,0 +1,159 @@
+use std::cell::RefCell;
+use std::ffi::{CString, c_char, c_int, c_void};
+use std::ptr::{self, NonNull};
+
+use oxpp_core::cpu::{self, Level};
+use oxpp_core::{Allocation, C1, Error, Memory, Size, View, ViewMut};
+
+use crate::arguments::{blame, named, stream};
+use crate::enums::*;
+use crate::guard::{Failure, guard, guard_pointer, last_error};
+use crate::types::NppStreamContext;
+
+/// A status: the call has GPU memory, but this build was made without nvcc and has no kernels.
+pub const OXPP_NO_KERNELS_ERROR: c_int = -10001;
+/// A status: the call needs a GPU, and none is usable.
+pub const OXPP_NO_GPU_ERROR: c_int = -10002;
+
+/// cbindgen:ignore
+const LEVELS: [(OxppCpuLevel, Level); 3] =
+    [(OXPP_CPU_BASELINE, Level::Baseline), (OXPP_CPU_AVX2, Level::Avx2), (OXPP_CPU_AVX512, Level::Avx512)];
+
+/// oxpp's own version, such as "0.1.0".
+#[unsafe(no_mangle)]
+pub extern "C" fn oxppGetVersion() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
+/// The function, argument and cause of this thread's latest failure, or "". Valid until its next failure.
+#[unsafe(no_mangle)]
+pub extern "C" fn oxppGetLastErrorMessage() -> *const c_char {
+    last_error()
+}
+
+/// The name of the GPU that this thread allocates on. Valid until the thread asks again.
+/// It is NULL if no GPU is usable, and oxppGetLastErrorMessage says why.
+#[unsafe(no_mangle)]
+pub extern "C" fn oxppGetGpuName() -> *const c_char {
+    thread_local! {
+        static NAME: RefCell<CString> = RefCell::default();
+    }
+    guard_pointer("oxppGetGpuName", &mut |_| {
+        NAME.set(CString::new(oxpp_core::gpu_name()?).unwrap_or_default());
+        Ok(NAME.with_borrow(|name| name.as_ptr().cast_mut().cast()))
+    })
+}
+
+/// What OXPP_MEMORY_AUTO and nppiMalloc give: OXPP_MEMORY_DEVICE or OXPP_MEMORY_HOST.
+#[unsafe(no_mangle)]
+pub extern "C" fn oxppGetDefaultMemory() -> OxppMemory {
+    if Memory::preferred() == Memory::Device { OXPP_MEMORY_DEVICE } else { OXPP_MEMORY_HOST }
+}
+
+/// Allocates nHeight rows of nWidth pixels of nPixelBytes each, with undefined contents.
+/// On failure *ppData is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxppMalloc2D(
+    ppData: *mut *mut c_void,
+    pStepBytes: *mut c_int,
+    nWidth: c_int,
+    nHeight: c_int,
+    nPixelBytes: c_int,
+    eMemory: OxppMemory,
+) -> NppStatus {
+    guard("oxppMalloc2D", &mut |call| {
+        // SAFETY: the C caller's pointer is null or writable.
+        let data = unsafe { ppData.as_mut() }.ok_or_else(|| Failure::blaming("ppData", Error::NullPointer))?;
+        *data = ptr::null_mut();
+        let kinds = [
+            (OXPP_MEMORY_AUTO, None),
+            (OXPP_MEMORY_HOST, Some(Memory::Host)),
+            (OXPP_MEMORY_HOST_TIGHT, Some(Memory::HostTight)),
+            (OXPP_MEMORY_PINNED, Some(Memory::Pinned)),
+            (OXPP_MEMORY_DEVICE, Some(Memory::Device)),
+        ];
+        let memory = named!(eMemory).one_of(&kinds, NPP_NOT_SUPPORTED_MODE_ERROR)?.unwrap_or_else(Memory::preferred);
+        let pixel_bytes = match named!(nPixelBytes).count(NPP_SIZE_ERROR)? {
+            0 => return Err(Failure::blaming("nPixelBytes", Error::Empty)),
+            bytes => bytes,
+        };
+        // SAFETY: the C caller's pointer is null or writable.
+        *data =
+            unsafe { call.allocate(named!(nWidth), named!(nHeight), pixel_bytes, memory, named!(pStepBytes)) }?.cast();
+        Ok(())
+    })
+}
+
+/// Frees an image from oxppMalloc2D or nppiMalloc, once queued work is done with it. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxppFree2D(pData: *mut c_void) -> NppStatus {
+    // SAFETY: the C caller owns the image.
+    unsafe { free("oxppFree2D", pData) }
+}
+
+pub(super) unsafe fn free(function: &'static str, data: *mut c_void) -> NppStatus {
+    guard(function, &mut |_| match NonNull::new(data.cast()) {
+        // SAFETY: the caller owns the image.
+        Some(data) => unsafe { Allocation::free_raw(data) }
+            .map_err(|error| Failure::new(NPP_MEMFREE_ERROR, "pData", error.to_string())),
+        None => Ok(()),
+    })
+}
+
+/// Copies nHeight rows of nRowBytes between any kinds of memory, at any steps. If either side is
+/// ordinary host memory the copy is finished on return; otherwise it is queued in the stream.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxppCopy2D(
+    pSrc: *const c_void,
+    nSrcStep: c_int,
+    pDst: *mut c_void,
+    nDstStep: c_int,
+    nRowBytes: c_int,
+    nHeight: c_int,
+    nppStreamCtx: NppStreamContext,
+) -> NppStatus {
+    // SAFETY: the C caller vouches for its pointers and its stream.
+    guard("oxppCopy2D", &mut |_| unsafe {
+        let size = Size::new(named!(nRowBytes).count(NPP_SIZE_ERROR)?, named!(nHeight).count(NPP_SIZE_ERROR)?);
+        let src = View::<u8, C1>::from_raw_parts(pSrc.cast(), nSrcStep as isize, size)
+            .map_err(|error| blame("pSrc", "nSrcStep", error))?;
+        let mut dst = ViewMut::from_raw_parts(pDst.cast(), nDstStep as isize, size)
+            .map_err(|error| blame("pDst", "nDstStep", error))?;
+        Ok(dst.copy_from(src, stream(nppStreamCtx))?)
+    })
+}
+
+/// Waits for the work in the context's stream. Without a GPU there is none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxppSynchronize(nppStreamCtx: NppStreamContext) -> NppStatus {
+    // SAFETY: the C caller vouches for its stream.
+    guard("oxppSynchronize", &mut |_| Ok(unsafe { stream(nppStreamCtx) }.synchronize()?))
+}
+
+/// Sets the most threads that a CPU call uses, up to 1024. 0 restores the default, which is
+/// OXPP_NUM_THREADS or else the number of cores.
+#[unsafe(no_mangle)]
+pub extern "C" fn oxppSetNumThreads(nThreads: c_int) -> NppStatus {
+    guard("oxppSetNumThreads", &mut |_| named!(nThreads).count(NPP_BAD_ARGUMENT_ERROR).map(cpu::set_num_threads))
+}
+
+/// The most threads that a CPU call uses.
+#[unsafe(no_mangle)]
+pub extern "C" fn oxppGetNumThreads() -> c_int {
+    cpu::num_threads() as c_int
+}
+
+/// Sets the instruction level, which changes no result. It fails if the processor lacks that level.
+#[unsafe(no_mangle)]
+pub extern "C" fn oxppSetCpuLevel(eLevel: OxppCpuLevel) -> NppStatus {
+    guard("oxppSetCpuLevel", &mut |_| {
+        cpu::set_level(named!(eLevel).one_of(&LEVELS, NPP_NOT_SUPPORTED_MODE_ERROR)?)
+            .map_err(|error| Failure::blaming("eLevel", error))
+    })
+}
+
+/// The instruction level. It starts as OXPP_CPU_LEVEL (baseline, avx2 or avx512), or else the best.
+#[unsafe(no_mangle)]
+pub extern "C" fn oxppGetCpuLevel() -> OxppCpuLevel {
+    LEVELS.iter().find(|level| level.1 == cpu::level()).map_or(OXPP_CPU_BASELINE, |level| level.0)
+}

@@ -1,0 +1,99 @@
+//! The boundary that every export goes through. It stops panics, and turns a failure into a status
+//! and the thread's last error message.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::ffi::{CString, c_char};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use oxpp_core::Error;
+
+use crate::arguments::Call;
+use crate::enums::*;
+use crate::exports::oxpp::{OXPP_NO_GPU_ERROR, OXPP_NO_KERNELS_ERROR};
+
+thread_local! {
+    static LAST_ERROR: RefCell<CString> = RefCell::default();
+}
+
+/// Boxed, so that the thousands of exports pass a single word around.
+pub struct Failure(Box<Details>);
+
+struct Details {
+    status: NppStatus,
+    /// `None` leaves it to the guard, for a failure of the call as a whole.
+    argument: Option<&'static str>,
+    cause: String,
+}
+
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+impl Failure {
+    #[cold]
+    pub fn new(status: NppStatus, argument: &'static str, cause: String) -> Self {
+        Self(Box::new(Details { status, argument: Some(argument), cause }))
+    }
+
+    #[cold]
+    pub fn blaming(argument: &'static str, error: Error) -> Self {
+        Self::new(status_of(&error), argument, error.to_string())
+    }
+
+    fn from_panic(payload: Box<dyn Any + Send>) -> Self {
+        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        Self::new(NPP_ERROR, "internal error", text.unwrap_or("a panic").into())
+    }
+}
+
+impl From<Error> for Failure {
+    #[cold]
+    fn from(error: Error) -> Self {
+        let argument = matches!(error, Error::Cuda { .. }).then_some("nppStreamCtx");
+        Self(Box::new(Details { status: status_of(&error), argument, cause: error.to_string() }))
+    }
+}
+
+fn status_of(error: &Error) -> NppStatus {
+    match error {
+        Error::NullPointer => NPP_NULL_POINTER_ERROR,
+        Error::Misaligned { .. } => NPP_ALIGNMENT_ERROR,
+        Error::Empty | Error::TooLarge | Error::SizeMismatch(..) => NPP_SIZE_ERROR,
+        Error::ShortStep { .. } => NPP_STEP_ERROR,
+        Error::UnevenStep { .. } => NPP_NOT_EVEN_STEP_ERROR,
+        Error::OutOfBounds => NPP_OUT_OFF_RANGE_ERROR,
+        Error::MixedMemory => NPP_INVALID_DEVICE_POINTER_ERROR,
+        Error::NotHostMemory => NPP_INVALID_HOST_POINTER_ERROR,
+        Error::OutOfMemory { .. } => NPP_MEMORY_ALLOCATION_ERR,
+        Error::TapCount { .. } => NPP_MASK_SIZE_ERROR,
+        Error::Anchor { .. } => NPP_ANCHOR_ERROR,
+        Error::UnsupportedLevel(_) => NPP_NOT_SUPPORTED_MODE_ERROR,
+        Error::NoKernels => OXPP_NO_KERNELS_ERROR,
+        Error::NoGpu(_) => OXPP_NO_GPU_ERROR,
+        Error::Cuda { .. } => NPP_CUDA_KERNEL_EXECUTION_ERROR,
+        _ => NPP_ERROR,
+    }
+}
+
+#[inline(never)]
+pub fn guard(function: &'static str, body: &mut dyn FnMut(&mut Call) -> Outcome) -> NppStatus {
+    let mut call = Call::default();
+    let outcome =
+        catch_unwind(AssertUnwindSafe(|| body(&mut call))).unwrap_or_else(|payload| Err(Failure::from_panic(payload)));
+    let Err(Failure(details)) = outcome else { return NPP_SUCCESS };
+    let argument = details.argument.or(call.first_pointer()).map(|name| format!("{name}: ")).unwrap_or_default();
+    let message = CString::new(format!("{function}: {argument}{}", details.cause)).unwrap_or_default();
+    // A thread that is exiting has nowhere to keep it.
+    let _ = LAST_ERROR.try_with(|last| last.replace(message));
+    details.status
+}
+
+/// For a function that returns a pointer, and null on failure.
+pub fn guard_pointer<T>(function: &'static str, body: &mut dyn FnMut(&mut Call) -> Outcome<*mut u8>) -> *mut T {
+    let mut pointer = std::ptr::null_mut();
+    guard(function, &mut |call| body(call).map(|result| pointer = result));
+    pointer.cast()
+}
+
+pub fn last_error() -> *const c_char {
+    LAST_ERROR.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+}

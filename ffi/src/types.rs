@@ -1,0 +1,159 @@
+//! The types of `nppdefs.h`, which cbindgen writes from this file.
+
+#![allow(dead_code, reason = "the header declares more than is used here")]
+
+use std::ffi::{c_int, c_longlong, c_schar, c_short, c_uchar, c_uint, c_ulonglong, c_ushort, c_void};
+
+/// cbindgen:ignore
+type cudaStream_t = *mut c_void;
+
+pub type Npp8u = c_uchar;
+pub type Npp8s = c_schar;
+pub type Npp16u = c_ushort;
+pub type Npp16s = c_short;
+pub type Npp32u = c_uint;
+pub type Npp32s = c_int;
+pub type Npp64u = c_ulonglong;
+pub type Npp64s = c_longlong;
+pub type Npp32f = f32;
+pub type Npp64f = f64;
+
+/// The bits of an IEEE half, laid out like CUDA's __half.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Npp16f {
+    pub fp16: c_short,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Npp16f_2 {
+    pub fp16_0: c_short,
+    pub fp16_1: c_short,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Npp8uc {
+    pub re: Npp8u,
+    pub im: Npp8u,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Npp16uc {
+    pub re: Npp16u,
+    pub im: Npp16u,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Npp16sc {
+    pub re: Npp16s,
+    pub im: Npp16s,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Npp32uc {
+    pub re: Npp32u,
+    pub im: Npp32u,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Npp32sc {
+    pub re: Npp32s,
+    pub im: Npp32s,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Npp32fc {
+    pub re: Npp32f,
+    pub im: Npp32f,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Npp64sc {
+    pub re: Npp64s,
+    pub im: Npp64s,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Npp64fc {
+    pub re: Npp64f,
+    pub im: Npp64f,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppLibraryVersion {
+    pub major: c_int,
+    pub minor: c_int,
+    pub build: c_int,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiPoint {
+    pub x: c_int,
+    pub y: c_int,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiPoint32f {
+    pub x: Npp32f,
+    pub y: Npp32f,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiPoint64f {
+    pub x: Npp64f,
+    pub y: Npp64f,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppPointPolar {
+    pub rho: Npp32f,
+    pub theta: Npp32f,
+}
+
+/// In pixels.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiSize {
+    pub width: c_int,
+    pub height: c_int,
+}
+
+/// In pixels, from the top left.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiRect {
+    pub x: c_int,
+    pub y: c_int,
+    pub width: c_int,
+    pub height: c_int,
+}
+
+/// oxpp reads only hStream, and only for memory that the GPU works on. All zeros is the default stream.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppStreamContext {
+    pub hStream: cudaStream_t,
+    pub nCudaDeviceId: c_int,
+    pub nMultiProcessorCount: c_int,
+    pub nMaxThreadsPerMultiProcessor: c_int,
+    pub nMaxThreadsPerBlock: c_int,
+    pub nSharedMemPerBlock: usize,
+    pub nCudaDevAttrComputeCapabilityMajor: c_int,
+    pub nCudaDevAttrComputeCapabilityMinor: c_int,
+    pub nStreamFlags: c_uint,
+    pub nReserved0: c_int,
+}

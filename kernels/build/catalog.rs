@@ -1,0 +1,161 @@
+//! Parses `catalog.txt`, whose first lines describe its format.
+
+use crate::Result;
+
+pub struct Module {
+    pub name: String,
+    pub header: String,
+    pub kernels: Vec<Kernel>,
+}
+
+pub struct Kernel {
+    pub operation: String,
+    /// Template arguments: scalar types and numbers.
+    pub arguments: Vec<String>,
+    pub kind: Kind,
+}
+
+pub enum Kind {
+    Map(Signature),
+    Separable,
+}
+
+pub struct Signature {
+    pub inputs: Vec<Operand>,
+    pub output: Operand,
+}
+
+pub struct Operand {
+    /// The C++ template that loads or stores it.
+    pub role: &'static str,
+    pub scalar: String,
+    pub scalar_bytes: usize,
+    /// `None` for a bare scalar.
+    pub lanes: Option<usize>,
+}
+
+impl Kernel {
+    pub fn symbol(&self) -> String {
+        format!("oxpp_{}", [std::slice::from_ref(&self.operation), &self.arguments].concat().join("_"))
+    }
+
+    /// The same in both languages.
+    pub fn spelling(&self) -> String {
+        match self.arguments.as_slice() {
+            [] => self.operation.clone(),
+            arguments => format!("{}<{}>", self.operation, arguments.join(", ")),
+        }
+    }
+}
+
+impl Operand {
+    pub fn planes(&self) -> usize {
+        if self.role == "Planar" { self.lanes.unwrap_or(1) } else { 1 }
+    }
+
+    /// Scalars at one place of one plane.
+    pub fn plane_lanes(&self) -> usize {
+        self.lanes.unwrap_or(1) / self.planes()
+    }
+
+    fn unit_bytes(&self) -> usize {
+        self.scalar_bytes * self.plane_lanes()
+    }
+}
+
+impl Signature {
+    fn in_memory(&self) -> impl Iterator<Item = &Operand> {
+        self.inputs.iter().filter(|input| input.role != "Constant").chain([&self.output])
+    }
+
+    /// Units in a thread's chunk: the fewest that are whole words of every operand, and whole
+    /// 16-byte accesses of the widest.
+    pub fn chunk_units(&self) -> usize {
+        let widest = self.in_memory().map(Operand::unit_bytes).max().unwrap_or(1);
+        let fits = |units: &usize| {
+            (units * widest).is_multiple_of(16)
+                && self
+                    .inputs
+                    .iter()
+                    .chain([&self.output])
+                    .all(|operand| (units * operand.unit_bytes()).is_multiple_of(4))
+        };
+        [1, 2, 4, 8].into_iter().find(fits).unwrap_or(16)
+    }
+
+    /// Chunks for each thread. It takes 16 bytes of loads in flight a thread to keep memory busy.
+    pub fn unroll(&self) -> usize {
+        let images = self.inputs.iter().filter(|input| input.role != "Constant");
+        let loaded = self.chunk_units() * images.map(Operand::unit_bytes).sum::<usize>();
+        if loaded == 0 { 1 } else { 16_usize.div_ceil(loaded) }
+    }
+}
+
+pub fn parse(text: &str) -> Result<Vec<Module>> {
+    let mut modules: Vec<Module> = Vec::new();
+    for (number, line) in text.lines().enumerate() {
+        let line = line.split('#').next().unwrap_or_default().trim();
+        if !line.is_empty() {
+            parse_line(line, &mut modules).map_err(|error| format!("catalog.txt:{}: {error}", number + 1))?;
+        }
+    }
+    Ok(modules)
+}
+
+fn parse_line(line: &str, modules: &mut Vec<Module>) -> Result<()> {
+    let (keyword, rest) = line.split_once(' ').ok_or("a keyword stands alone")?;
+    if keyword == "module" {
+        let (name, header) = rest.split_once(' ').ok_or("a module needs a name and a header")?;
+        modules.push(Module { name: name.into(), header: header.trim().into(), kernels: Vec::new() });
+        return Ok(());
+    }
+    let module = modules.last_mut().ok_or("a kernel comes before the first module")?;
+    for instance in expand(rest)? {
+        let (spelling, signature) = instance.split_once(':').unwrap_or((&instance, ""));
+        let mut words = spelling.split(['<', ',', '>', ' ']).filter(|word| !word.is_empty()).map(String::from);
+        let kind = match keyword {
+            "map" => Kind::Map(parse_signature(signature)?),
+            "separable" => Kind::Separable,
+            _ => return Err(format!("{keyword} is not a loop").into()),
+        };
+        module.kernels.push(Kernel {
+            operation: words.next().ok_or("no operation")?,
+            arguments: words.collect(),
+            kind,
+        });
+    }
+    Ok(())
+}
+
+/// One copy of the row for each combination of its `for $T in ...` clauses.
+fn expand(row: &str) -> Result<Vec<String>> {
+    let mut clauses = row.split(" for ");
+    let mut instances = vec![clauses.next().unwrap_or_default().to_owned()];
+    for clause in clauses {
+        let (variable, values) = clause.split_once(" in ").ok_or("`for` without `in`")?;
+        let substitute =
+            |text: &String| values.split_whitespace().map(|value| text.replace(variable, value)).collect::<Vec<_>>();
+        instances = instances.iter().flat_map(substitute).collect();
+    }
+    Ok(instances)
+}
+
+fn parse_signature(text: &str) -> Result<Signature> {
+    let (inputs, output) = text.split_once("->").ok_or("a map needs `: inputs -> output`")?;
+    let input_roles = [("", "Image"), ("const", "Constant"), ("either", "ImageOrConstant")];
+    Ok(Signature {
+        inputs: inputs.split(',').map(|input| parse_operand(input, &input_roles)).collect::<Result<_>>()?,
+        output: parse_operand(output, &[("", "Dense"), ("planar", "Planar"), ("sparse", "Sparse")])?,
+    })
+}
+
+fn parse_operand(text: &str, roles: &[(&str, &'static str)]) -> Result<Operand> {
+    let (word, unit) = text.trim().split_once(' ').unwrap_or(("", text.trim()));
+    let role = roles.iter().find(|role| role.0 == word).ok_or_else(|| format!("`{word}` cannot stand here"))?.1;
+    let (scalar, lanes) = match unit.split_once('x') {
+        Some((scalar, lanes)) => (scalar, Some(lanes.parse()?)),
+        None => (unit, None),
+    };
+    let bits: usize = scalar.get(1..).unwrap_or_default().parse().map_err(|_| format!("`{scalar}` is not a type"))?;
+    Ok(Operand { role, scalar: scalar.into(), scalar_bytes: bits / 8, lanes })
+}

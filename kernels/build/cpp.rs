@@ -1,0 +1,37 @@
+//! Writes a module's entry points in CUDA C++.
+
+use crate::catalog::{Kernel, Kind, Module, Operand, Signature};
+
+pub fn module_source(module: &Module) -> String {
+    let entries: String = module.kernels.iter().map(entry_point).collect();
+    format!("#include <{}>\n{entries}", module.header)
+}
+
+fn entry_point(kernel: &Kernel) -> String {
+    let (bounds, params, call) = match &kernel.kind {
+        Kind::Map(signature) => ("MAP_THREADS", "MapParams", map_instance(kernel, signature)),
+        Kind::Separable => {
+            let call = format!("separable_loop::run<{}>", kernel.arguments.join(", "));
+            ("SEPARABLE_THREADS, SEPARABLE_BLOCKS", "SeparableParams", call)
+        }
+    };
+    format!(
+        "extern \"C\" __global__ void __launch_bounds__({bounds}) {}(const __grid_constant__ {params} params) {{\n    \
+         {call}(params);\n}}\n",
+        kernel.symbol()
+    )
+}
+
+fn map_instance(kernel: &Kernel, signature: &Signature) -> String {
+    let shape = format!("{}, {}", signature.chunk_units(), signature.unroll());
+    let loaded = |(index, input)| format!(", Loaded<{}, {shape}, {index}>", operand_type(input));
+    let inputs: String = signature.inputs.iter().enumerate().map(loaded).collect();
+    format!("map<{}, {}, {shape}{inputs}>", kernel.spelling(), operand_type(&signature.output))
+}
+
+fn operand_type(operand: &Operand) -> String {
+    match operand.lanes {
+        Some(lanes) => format!("{}<Vec<{}, {lanes}>>", operand.role, operand.scalar),
+        None => format!("{}<{}>", operand.role, operand.scalar),
+    }
+}

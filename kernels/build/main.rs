@@ -1,0 +1,53 @@
+//! Compiles the kernels of `catalog.txt` with nvcc, if there is one, and describes them to Rust.
+
+mod catalog;
+mod cpp;
+mod nvcc;
+mod rust;
+
+#[allow(dead_code, reason = "only the C++ spelling is used here")]
+#[path = "../src/params.rs"]
+mod params;
+#[path = "../src/shared.rs"]
+mod shared;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::{env, fs};
+
+type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+
+fn main() {
+    if let Err(error) = build() {
+        for line in error.to_string().lines() {
+            println!("cargo::error={line}");
+        }
+    }
+}
+
+fn build() -> Result<()> {
+    let crate_dir = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let workspace = crate_dir.parent().ok_or("the crate is not in its workspace")?;
+    println!("cargo::rerun-if-changed=catalog.txt");
+    let modules = catalog::parse(&fs::read_to_string(crate_dir.join("catalog.txt"))?)?;
+
+    let compiler = nvcc::Nvcc::find(workspace)?;
+    if let Some(compiler) = &compiler {
+        println!("cargo::rerun-if-changed=cuda");
+        println!("cargo::rerun-if-changed=../include/oxpp");
+        fs::write(
+            out.join("params.cuh"),
+            ["#pragma once\n", &params::cpp_constants(), &params::cpp_structs()].concat(),
+        )?;
+        let mut sources = Vec::new();
+        for module in &modules {
+            let source = out.join(format!("{}.cu", module.name));
+            fs::write(&source, cpp::module_source(module))?;
+            sources.push(source);
+        }
+        compiler.compile_all(&sources, &[out.clone(), crate_dir.join("cuda"), workspace.join("include")])?;
+    }
+    fs::write(out.join("catalog.rs"), rust::catalog_source(&modules, compiler.map(|nvcc| nvcc.major_version)))?;
+    Ok(())
+}

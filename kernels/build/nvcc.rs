@@ -1,0 +1,153 @@
+//! Finds NVIDIA's compiler and runs it.
+
+use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{env, fs, thread};
+
+use crate::Result;
+
+/// Where `cargo xtask setup` puts it, from the workspace's root.
+const FETCHED: &str = "target/tools/nvidia/cu13/bin/nvcc";
+const OLDEST_ARCHITECTURE: u32 = 75;
+const DEFAULT_ARCHITECTURE: u32 = 90;
+
+pub struct Nvcc {
+    path: PathBuf,
+    version: String,
+    pub major_version: u32,
+}
+
+fn variable(name: &str) -> Option<String> {
+    println!("cargo::rerun-if-env-changed={name}");
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn stdout_of(command: &mut Command) -> Result<String> {
+    let output = command.output().map_err(|error| format!("cannot run {:?}: {error}", command.get_program()))?;
+    if !output.status.success() {
+        return Err(format!("{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr)).into());
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+impl Nvcc {
+    /// `None` means a build for the CPU alone.
+    pub fn find(workspace: &Path) -> Result<Option<Self>> {
+        let required = match variable("OXPP_CUDA").as_deref() {
+            None | Some("auto") => false,
+            Some("required") => true,
+            Some("off") => return Ok(None),
+            Some(other) => return Err(format!("OXPP_CUDA is `{other}`; it must be auto, required or off").into()),
+        };
+        if let Some(named) = variable("NVCC") {
+            return Self::at(named.into()).map(Some);
+        }
+        let home = variable("CUDA_HOME").map(|home| Path::new(&home).join("bin/nvcc"));
+        let path = env::var_os("PATH").unwrap_or_default();
+        let on_path = env::split_paths(&path).map(|directory| directory.join("nvcc"));
+        let mut reason = "nvcc was not found in NVCC, CUDA_HOME, PATH or target/tools".to_owned();
+        for candidate in home.into_iter().chain(on_path).chain([workspace.join(FETCHED)]).filter(|path| path.is_file())
+        {
+            match Self::at(candidate) {
+                Ok(nvcc) => return Ok(Some(nvcc)),
+                Err(error) => reason = error.to_string(),
+            }
+        }
+        if required {
+            return Err(format!("OXPP_CUDA is `required`, but {reason}. `cargo xtask setup` fetches it.").into());
+        }
+        println!("cargo::warning={reason}, so this build runs on the CPU only. `cargo xtask setup` fetches it.");
+        Ok(None)
+    }
+
+    fn at(path: PathBuf) -> Result<Self> {
+        let version = stdout_of(Command::new(&path).arg("--version"))?;
+        match version.split("release ").nth(1).and_then(|rest| rest.split('.').next()?.parse().ok()) {
+            Some(major_version @ 12..) => Ok(Self { path, version, major_version }),
+            _ => Err(format!("{} is not nvcc 12 or later", path.display()).into()),
+        }
+    }
+
+    /// OXPP_CUDA_ARCHS, or else this machine's GPUs, or else the default.
+    fn architectures(&self) -> Result<BTreeSet<u32>> {
+        let parse = |word: &str| word.trim_start_matches("sm_").replace('.', "").parse::<u32>().ok();
+        if let Some(list) = variable("OXPP_CUDA_ARCHS") {
+            let checked = |word| {
+                let refusal = || format!("OXPP_CUDA_ARCHS holds `{word}`; it takes numbers from 75 up, as in `80,90`");
+                parse(word).filter(|&number| number >= OLDEST_ARCHITECTURE).ok_or_else(|| refusal().into())
+            };
+            return list.split([',', ';', ' ']).filter(|word| !word.is_empty()).map(checked).collect();
+        }
+        let supported = stdout_of(Command::new(&self.path).arg("--list-gpu-code"))?;
+        let supported: BTreeSet<u32> = supported.split_whitespace().filter_map(parse).collect();
+        let present = stdout_of(Command::new("nvidia-smi").args(["--query-gpu=compute_cap", "--format=csv,noheader"]));
+        let usable = |number: &u32| *number >= OLDEST_ARCHITECTURE && supported.contains(number);
+        let present: BTreeSet<u32> =
+            present.unwrap_or_default().split_whitespace().filter_map(parse).filter(usable).collect();
+        Ok(if present.is_empty() { [DEFAULT_ARCHITECTURE].into() } else { present })
+    }
+
+    /// Makes `x.fatbin` from each `x.cu`, unless nothing that it is made from has changed.
+    pub fn compile_all(&self, sources: &[PathBuf], includes: &[PathBuf]) -> Result<()> {
+        // Rust never fuses a * b + c, so the kernels may not either.
+        let mut flags = ["--fatbin", "-std=c++20", "-fmad=false", "-Xfatbin=-compress-all"].map(String::from).to_vec();
+        flags.push(format!("-gencode=arch=compute_{OLDEST_ARCHITECTURE},code=compute_{OLDEST_ARCHITECTURE}"));
+        flags.extend(
+            self.architectures()?.iter().map(|number| format!("-gencode=arch=compute_{number},code=sm_{number}")),
+        );
+        flags.extend(includes.iter().map(|directory| format!("-I{}", directory.display())));
+        if variable("OXPP_DENY_WARNINGS").is_some() {
+            flags.extend(["-Werror=all-warnings", "-Xcompiler=-Wall,-Wextra,-Werror"].map(String::from));
+        }
+
+        let next = AtomicUsize::new(0);
+        let work = || -> Result<()> {
+            while let Some(source) = sources.get(next.fetch_add(1, Ordering::Relaxed)) {
+                self.compile(source, &flags, includes)?;
+            }
+            Ok(())
+        };
+        let jobs: usize = env::var("NUM_JOBS")?.parse()?;
+        thread::scope(|scope| {
+            let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
+            workers.into_iter().try_for_each(|worker| worker.join().map_err(|_| "a compile job panicked")?)
+        })
+    }
+
+    fn compile(&self, source: &Path, flags: &[String], includes: &[PathBuf]) -> Result<()> {
+        let mut hasher = DefaultHasher::new();
+        (&self.version, flags).hash(&mut hasher);
+        hash_with_includes(source, includes, &mut BTreeSet::new(), &mut hasher)?;
+        let (fatbin, stamp) = (source.with_extension("fatbin"), source.with_extension("stamp"));
+        let digest = hasher.finish().to_string();
+        if !fatbin.exists() || fs::read_to_string(&stamp).ok().as_ref() != Some(&digest) {
+            fs::write(&stamp, "")?;
+            stdout_of(Command::new(&self.path).args(flags).arg(source).arg("-o").arg(fatbin))?;
+            fs::write(stamp, digest)?;
+        }
+        Ok(())
+    }
+}
+
+fn hash_with_includes(
+    file: &Path,
+    includes: &[PathBuf],
+    seen: &mut BTreeSet<PathBuf>,
+    hasher: &mut DefaultHasher,
+) -> Result<()> {
+    if !seen.insert(file.canonicalize()?) {
+        return Ok(());
+    }
+    let text = fs::read_to_string(file)?;
+    text.hash(hasher);
+    for name in text.lines().filter_map(|line| line.strip_prefix("#include ")?.split(['"', '<', '>']).nth(1)) {
+        let directories = file.parent().into_iter().chain(includes.iter().map(PathBuf::as_path));
+        if let Some(found) = directories.map(|directory| directory.join(name)).find(|path| path.is_file()) {
+            hash_with_includes(&found, includes, seen, hasher)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,83 @@
+//! Writes the `catalog` module: the embedded fatbins, and a type for each kernel.
+
+use std::collections::BTreeSet;
+
+use crate::catalog::{Kernel, Kind, Module, Operand};
+
+/// `cuda_major` is nvcc's version, or `None` if nothing was compiled.
+pub fn catalog_source(modules: &[Module], cuda_major: Option<u32>) -> String {
+    let mut text = format!(
+        "use half::f16;\nuse crate::*;\n\
+         /// Whether this build holds the kernels.\npub const COMPILED: bool = {};\n\
+         /// The major CUDA version that the driver must support.\npub const CUDA_MAJOR: u32 = {};\n\
+         /// How many modules there are.\npub const MODULE_COUNT: usize = {};\n\
+         #[repr(align(16))]\nstruct Aligned<T: ?Sized>(T);\n",
+        cuda_major.is_some(),
+        cuda_major.unwrap_or(0),
+        modules.len(),
+    );
+    let (mut kernels, mut declared) = (Vec::new(), BTreeSet::new());
+    for (index, module) in modules.iter().enumerate() {
+        let bytes = match cuda_major {
+            Some(_) => format!("*include_bytes!(\"{}.fatbin\")", module.name),
+            None => "[]".into(),
+        };
+        text += &format!("static IMAGE_{index}: &Aligned<[u8]> = &Aligned({bytes});\n");
+        text += &format!("static MODULE_{index}: Module = Module {{ index: {index}, image: &IMAGE_{index}.0 }};\n");
+        for kernel in &module.kernels {
+            if declared.insert(&kernel.operation) {
+                text += &marker_type(kernel);
+            }
+            let number = kernels.len();
+            text += &format!(
+                "static KERNEL_{number}: Kernel = Kernel {{ index: {number}, module: &MODULE_{index}, name: c\"{}\" }};\n",
+                kernel.symbol()
+            );
+            kernels.push(format!("&KERNEL_{number}"));
+            text += &instance(kernel, &kernels[number]);
+        }
+    }
+    text + &format!(
+        "/// How many kernels there are.\npub const KERNEL_COUNT: usize = {};\n\
+         /// Every kernel.\npub static KERNELS: [&Kernel; KERNEL_COUNT] = [{}];\n",
+        kernels.len(),
+        kernels.join(", ")
+    )
+}
+
+fn marker_type(kernel: &Kernel) -> String {
+    let (mut parameters, mut fields) = (Vec::new(), Vec::new());
+    for (index, argument) in kernel.arguments.iter().enumerate() {
+        if argument.parse::<usize>().is_ok() {
+            parameters.push(format!("const N{index}: usize"));
+        } else {
+            parameters.push(format!("T{index}"));
+            fields.push(format!("pub T{index}"));
+        }
+    }
+    let name = &kernel.operation;
+    format!("/// Names the `{name}` kernels.\npub struct {name}<{}>({});\n", parameters.join(", "), fields.join(", "))
+}
+
+fn instance(kernel: &Kernel, entry: &str) -> String {
+    let (interface, descriptor, value) = match &kernel.kind {
+        Kind::Map(signature) => {
+            let inputs: Vec<_> = signature.inputs.iter().map(unit).collect();
+            let value = format!(
+                "&MapKernel {{ kernel: {entry}, inputs: &[{}], outputs: &[{}; {}], warp_units: {} }}",
+                inputs.join(", "),
+                unit(&signature.output),
+                signature.output.planes(),
+                32 * signature.chunk_units() * signature.unroll(),
+            );
+            ("MapInstance", "MapKernel", value)
+        }
+        Kind::Separable => ("SeparableInstance", "Kernel", entry.into()),
+    };
+    format!("impl {interface} for {} {{ const KERNEL: &'static {descriptor} = {value}; }}\n", kernel.spelling())
+}
+
+fn unit(operand: &Operand) -> String {
+    let half = operand.scalar == "f16";
+    format!("Unit {{ scalar_bytes: {}, lanes: {}, half: {half} }}", operand.scalar_bytes, operand.plane_lanes())
+}

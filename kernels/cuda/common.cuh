@@ -1,0 +1,53 @@
+// What every kernel needs: type names spelled as in Rust, and the start of a launch.
+#pragma once
+
+#include <oxpp/math.hpp>
+
+#include "params.cuh"
+
+#define DEVICE __device__ __forceinline__
+
+using u8 = unsigned char;
+using i8 = signed char;
+using u16 = unsigned short;
+using i16 = short;
+using u32 = unsigned;
+using i32 = int;
+using u64 = unsigned long long;
+using i64 = long long;
+using f16 = oxpp::half;
+using f32 = float;
+using f64 = double;
+
+using oxpp::element_t;
+using oxpp::lanes_v;
+using oxpp::saturate_cast;
+using oxpp::Vec;
+using oxpp::detail::bit_cast;
+using oxpp::detail::highest;
+using oxpp::detail::lowest;
+
+constexpr int WARP = 32;
+constexpr u32 ALL_LANES = 0xffffffff;
+
+DEVICE int lane_id() { return threadIdx.x % WARP; }
+
+// Every thread calls this before it touches memory. Where the code has these instructions, the host
+// lets a kernel start while the previous one drains, which hides the gap between launches.
+DEVICE void await_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+// Tells the compiler that a pointer from the parameters is not to shared or constant memory.
+template <class T>
+DEVICE T* global(T* pointer) {
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+}
+
+DEVICE u32 quotient(u32 dividend, const Divisor& divisor) { return __umulhi(2 * dividend, divisor.reciprocal) >> divisor.shift; }
+
+DEVICE u8* row_of(const Plane& plane, i32 y) { return global(plane.data + i64(y) * plane.step); }

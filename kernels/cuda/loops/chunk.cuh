@@ -1,0 +1,145 @@
+// Moves a thread's run of units between a row and registers, in the widest accesses that the
+// address allows and without touching a byte outside the row. A unit is a scalar or a Vec.
+#pragma once
+
+#include "../common.cuh"
+
+template <class Unit, int N>
+struct Chunk {
+    using Scalar = element_t<Unit>;
+    static constexpr int SCALARS = N * lanes_v<Unit>;
+    static constexpr int BYTES = N * sizeof(Unit);
+    static constexpr int WORDS = BYTES / 4;
+    static constexpr int ACCESS = BYTES % 16 == 0 ? 16 : BYTES % 8 == 0 ? 8 : 4;
+    using Access = std::conditional_t<ACCESS == 16, uint4, std::conditional_t<ACCESS == 8, uint2, u32>>;
+    static_assert(BYTES % 4 == 0);
+
+    // Words, not units, so that narrow scalars stay packed across branches.
+    u32 words[WORDS];
+
+    DEVICE Scalar scalar(int i) const {
+        if constexpr (sizeof(Scalar) == 1) return Scalar(__byte_perm(words[i / 4], 0, 0x4440 + i % 4));
+        else if constexpr (sizeof(Scalar) == 2) return bit_cast<Scalar>(u16(words[i / 2] >> i % 2 * 16));
+        else return bit_cast<Scalar>(words[i]);
+    }
+
+    DEVICE Unit operator[](int i) const {
+        Scalar scalars[lanes_v<Unit>];
+#pragma unroll
+        for (int lane = 0; lane < lanes_v<Unit>; ++lane) scalars[lane] = scalar(i * lanes_v<Unit> + lane);
+        return bit_cast<Unit>(scalars);
+    }
+
+    // `at(i)` gives scalar i.
+    template <class At>
+    static DEVICE Chunk of_scalars(At at) {
+        Chunk chunk;
+#pragma unroll
+        for (int w = 0; w < WORDS; ++w) {
+            if constexpr (sizeof(Scalar) == 1) {
+                const u32 low = __byte_perm(at(4 * w), at(4 * w + 1), 0x40);
+                chunk.words[w] = __byte_perm(low, __byte_perm(at(4 * w + 2), at(4 * w + 3), 0x40), 0x5410);
+            } else if constexpr (sizeof(Scalar) == 2) {
+                chunk.words[w] = __byte_perm(bit_cast<u16>(at(2 * w)), bit_cast<u16>(at(2 * w + 1)), 0x5410);
+            } else {
+                chunk.words[w] = bit_cast<u32>(at(w));
+            }
+        }
+        return chunk;
+    }
+
+    static DEVICE Chunk of(const Unit (&units)[N]) {
+        return of_scalars([&](int i) {
+            if constexpr (lanes_v<Unit> == 1) return bit_cast<Scalar>(units[i]);
+            else return units[i / lanes_v<Unit>][i % lanes_v<Unit>];
+        });
+    }
+
+    static DEVICE Chunk read_aligned(const void* address) {
+        Access parts[BYTES / ACCESS];
+#pragma unroll
+        for (int i = 0; i < BYTES / ACCESS; ++i) parts[i] = static_cast<const Access*>(address)[i];
+        return bit_cast<Chunk>(parts);
+    }
+
+    DEVICE void write_aligned(void* address) const {
+#pragma unroll
+        for (int i = 0; i < BYTES / ACCESS; ++i) {
+            Access part;
+            memcpy(&part, words + i * (ACCESS / 4), ACCESS);
+            static_cast<Access*>(address)[i] = part;
+        }
+    }
+
+    // The chunk that starts at unit `x`, which may lie before the row. Scalars outside the row are 0.
+    static DEVICE Chunk load(const u8* row, u32 row_scalars, i32 x) {
+        const u32 first = u32(x) * lanes_v<Unit>;
+        const Scalar* address = reinterpret_cast<const Scalar*>(row) + i32(first);
+        if (inside(first, SCALARS, row_scalars) && u64(address) % ACCESS == 0) return read_aligned(address);
+
+        constexpr int SLACK = sizeof(Scalar) < 4 ? 4 / sizeof(Scalar) : 0;
+        if (inside(first - SLACK, SCALARS + 2 * SLACK, row_scalars)) return read_shifted(address);
+        return of_scalars([&](int i) { return first + i < row_scalars ? address[i] : Scalar{}; });
+    }
+
+    // Positions before the row have wrapped to more than any row holds.
+    static DEVICE bool inside(u32 first, u32 count, u32 row_scalars) {
+        return first < row_scalars && first + count <= row_scalars;
+    }
+
+    // Reads the aligned words around the chunk, so up to a word on either side must be in the row.
+    static DEVICE Chunk read_shifted(const Scalar* address) {
+        const u32 offset = sizeof(Scalar) < 4 ? u64(address) % 4 : 0;
+        const u32* aligned = reinterpret_cast<const u32*>(reinterpret_cast<const u8*>(address) - offset);
+        Chunk chunk;
+#pragma unroll
+        for (int w = 0; w < WORDS; ++w) {
+            if constexpr (sizeof(Scalar) < 4) chunk.words[w] = __funnelshift_r(aligned[w], aligned[w + 1], 8 * offset);
+            else chunk.words[w] = aligned[w];
+        }
+        return chunk;
+    }
+};
+
+// Stores the adjacent chunks of a warp's lanes, the first of which starts at unit `x`. With `SPARSE`,
+// only the scalars whose bytes are set in `selected` are written. The whole warp calls this.
+template <bool SPARSE, class Unit, int N>
+DEVICE void store_warp(u8* row, u32 row_scalars, i32 x, const Chunk<Unit, N>& chunk, const Chunk<Unit, N>& selected) {
+    using C = Chunk<Unit, N>;
+    using Scalar = typename C::Scalar;
+    using Access = typename C::Access;
+    const u32 lane = threadIdx.x % WARP, first = u32(x) * lanes_v<Unit>;
+    Scalar* address = reinterpret_cast<Scalar*>(row) + i32(first);
+
+    bool whole = C::inside(first, WARP * C::SCALARS, row_scalars) && u64(address) % C::ACCESS == 0;
+    if constexpr (SPARSE) {
+        u32 all = ~0u, any = 0;
+#pragma unroll
+        for (u32 word : selected.words) all &= word, any |= word;
+        if (!__any_sync(ALL_LANES, any)) return;
+        whole = __all_sync(ALL_LANES, whole && all == ~0u);
+    }
+    if constexpr (C::BYTES == C::ACCESS) {
+        if (whole) return chunk.write_aligned(address + lane * C::SCALARS);
+    }
+
+    // Through shared memory, neighbouring lanes write neighbouring addresses whatever the chunk's size.
+    __shared__ __align__(16) u8 stages[MAP_THREADS / WARP][(1 + SPARSE) * WARP * C::BYTES];
+    u8* stage = stages[threadIdx.x / WARP];
+    __syncwarp();
+    chunk.write_aligned(stage + lane * C::BYTES);
+    if constexpr (SPARSE) selected.write_aligned(stage + (WARP + lane) * C::BYTES);
+    __syncwarp();
+    if (C::BYTES > C::ACCESS && whole) {
+#pragma unroll
+        for (int i = 0; i < C::BYTES / C::ACCESS; ++i)
+            reinterpret_cast<Access*>(address)[i * WARP + lane] = reinterpret_cast<Access*>(stage)[i * WARP + lane];
+        return;
+    }
+#pragma unroll 4
+    for (int i = 0; i < C::SCALARS; ++i) {
+        const u32 at = i * WARP + lane;
+        if (first + at < row_scalars && (!SPARSE || stage[WARP * C::BYTES + at * sizeof(Scalar)]))
+            address[at] = reinterpret_cast<Scalar*>(stage)[at];
+    }
+}

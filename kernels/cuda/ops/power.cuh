@@ -1,0 +1,33 @@
+// Twin of core's ops/power.rs.
+#pragma once
+
+#include "scale.cuh"
+
+template <class T>
+struct Sqr {
+    static DEVICE void run(const MapArgs& args, auto& apply) {
+        apply_in_f32<T>(args, apply, [](f32 x) { return x * x; });
+    }
+};
+
+template <class T>
+struct Sqrt {
+    static DEVICE void run(const MapArgs& args, auto& apply) {
+        apply_in_f32<T>(args, apply, [](f32 x) {
+            if constexpr (std::is_same_v<T, f16>) {
+                // The root of an f16 is never close enough to a tie for the last bit of an f32 to matter.
+                f32 root;
+                asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(x));
+                return root;
+            } else {
+                return square_root(x);
+            }
+        });
+    }
+
+    // sqrtf takes a slow branch for zeros and negatives, which images are full of.
+    static DEVICE f32 square_root(f32 x) {
+        const f32 root = sqrtf(x > 0 ? x : 1.0f);
+        return x > 0 ? root : x == 0 ? x : nanf("");
+    }
+};

@@ -1,0 +1,188 @@
+//! The kernels' parameters and fixed sizes. The build script turns this file into `params.cuh`.
+
+use crate::shared::{shared_constants, shared_structs};
+
+shared_constants! {
+    /// Most inputs of a map operation.
+    MAP_INPUTS = 5;
+    /// Most output planes of a map operation.
+    MAP_OUTPUTS = 4;
+    /// Threads in a block of the map loop.
+    MAP_THREADS = 256;
+    /// The map loop lays its segments out from a multiple of this many bytes in the output.
+    MAP_ALIGNMENT = 128;
+
+    /// Threads in a block of the separable loop. Each owns one column of the tile.
+    SEPARABLE_THREADS = 256;
+    /// Rows in a tile of the separable loop, and the pixels of a row that one thread sums.
+    SEPARABLE_RUN = 16;
+    /// The most runs of rows in one block of the separable loop.
+    SEPARABLE_TALLEST = 16;
+    /// Blocks of the separable loop that a multiprocessor holds.
+    SEPARABLE_BLOCKS = 2;
+    /// The separable loop filters along rows.
+    AXIS_X = 1;
+    /// The separable loop filters along columns.
+    AXIS_Y = 2;
+    /// Taps that fit in a kernel's parameters.
+    INLINE_TAPS = 32;
+
+    /// Pixels outside the image have one value.
+    BORDER_CONSTANT = 0;
+    /// `aaa|abc|ccc`
+    BORDER_REPLICATE = 1;
+    /// `abc|abc|abc`
+    BORDER_WRAP = 2;
+    /// `cba|abc|cba`
+    BORDER_REFLECT = 3;
+    /// `bcb|abc|bab`
+    BORDER_MIRROR = 4;
+
+    /// Ties go to even.
+    ROUND_EVEN = 0;
+    /// Ties go away from zero.
+    ROUND_AWAY = 1;
+    /// The fraction is dropped.
+    ROUND_ZERO = 2;
+
+    /// The separable loop writes `u8`.
+    OUTPUT_U8 = 0;
+    /// The separable loop writes `u16`.
+    OUTPUT_U16 = 1;
+    /// The separable loop writes `i16`.
+    OUTPUT_I16 = 2;
+    /// The separable loop writes `f16`.
+    OUTPUT_F16 = 3;
+    /// The separable loop writes its sums as they are.
+    OUTPUT_SUM = 4;
+}
+
+shared_structs! {
+    /// Rows of elements in device memory.
+    struct Plane {
+        /// The first row.
+        data: *mut u8,
+        /// Bytes from one row to the next. Negative if rows go upwards.
+        step: i32,
+        /// Scalars that may be touched in each row.
+        scalars: u32,
+    }
+
+    /// A number to divide by, by multiplying.
+    struct Divisor {
+        /// The number.
+        value: u32,
+        /// `2^(31 + shift) / value`, rounded up.
+        reciprocal: u32,
+        /// Large enough that the quotient of any 31-bit number is exact.
+        shift: u32,
+    }
+
+    /// An image, or constants that repeat along each row.
+    struct MapInput {
+        /// The image, or the constants' address, which is null if they are in `values`.
+        plane: Plane,
+        /// How many constants there are, or 0 for an image.
+        count: u32,
+        /// Units after which the constants repeat: 1 to 4.
+        period: u32,
+        /// The constants' bytes.
+        values: [u64; 4],
+    }
+
+    /// Settings that hold for a whole image. Each operation says which it reads.
+    struct MapArgs {
+        /// The result is multiplied by 2 to the minus this.
+        scale: i32,
+        /// A rounding mode, comparison, channel order or the like.
+        mode: u32,
+        /// A multiplier or tolerance.
+        factor: f32,
+        /// An addend.
+        offset: f32,
+    }
+
+    /// One launch of the map loop.
+    struct MapParams {
+        /// Warps that share a row.
+        segments: Divisor,
+        /// Rows.
+        height: u32,
+        /// Nonzero if every fourth unit of the output keeps its value.
+        keep_alpha: u32,
+        /// The operation's settings.
+        args: MapArgs,
+        /// Where results go.
+        outputs: [Plane; MAP_OUTPUTS as usize],
+        /// The operands.
+        inputs: [MapInput; MAP_INPUTS as usize],
+    }
+
+    /// One axis of a separable filter.
+    struct Axis {
+        /// The taps' address, which is null if they are in `inline_taps`.
+        taps: *mut u8,
+        /// How many taps there are, or 0 if this axis is not filtered.
+        count: i32,
+        /// Nonzero if the last tap weighs the first pixel.
+        reversed: i32,
+        /// The source coordinate of the first output's first pixel.
+        start: i32,
+        /// That of the last output's last pixel.
+        last: i32,
+        /// The source image's extent. Coordinates outside it follow the border rule.
+        size: i32,
+        /// The output's extent.
+        outputs: i32,
+        /// Taps from host memory.
+        inline_taps: [f32; INLINE_TAPS as usize],
+    }
+
+    /// One launch of the separable loop.
+    struct SeparableParams {
+        /// The whole source image.
+        src: Plane,
+        /// The output.
+        dst: Plane,
+        /// Along rows.
+        x: Axis,
+        /// Along columns.
+        y: Axis,
+        /// Scalars in a pixel.
+        channels: i32,
+        /// `2^16 / channels`, rounded up.
+        channels_reciprocal: u32,
+        /// Leading channels that are written.
+        written_channels: i32,
+        /// Output pixels across a block's strip.
+        strip_width: i32,
+        /// Strips across the output.
+        strips: Divisor,
+        /// Pixels by which the first strip starts early, so that stores are aligned.
+        lead: i32,
+        /// Runs of rows in a block's band.
+        band_runs: i32,
+        /// Bands, from the top, that have one run more.
+        taller_bands: i32,
+        /// Row taps that one filling of the tile serves: whole quads, with the padding.
+        taps_per_fill: i32,
+        /// A `BORDER_` constant.
+        border: u32,
+        /// Each channel's value outside the image, for `BORDER_CONSTANT`.
+        border_value: [f32; 4],
+        /// An `OUTPUT_` constant.
+        output: u32,
+        /// Nonzero if float sums are truncated to integers, not rounded.
+        truncate: u32,
+        /// Multiplies integer sums, which are then truncated.
+        reciprocal: f64,
+    }
+}
+
+impl Divisor {
+    /// `value` is from 1 to `2^31`.
+    pub fn new(value: u32) -> Self {
+        let shift = value.next_power_of_two().ilog2();
+        Self { value, reciprocal: (1_u64 << (31 + shift)).div_ceil(value.into()) as u32, shift }
+    }
+}

@@ -1,0 +1,90 @@
+//! Macros that declare an item for Rust, and spell it for C++.
+
+/// A type that both languages have.
+pub trait Shared: Copy {
+    /// All bits zero.
+    const ZERO: Self;
+
+    /// The C++ declaration of a field of this type.
+    fn declare(field: &str) -> String;
+}
+
+macro_rules! shared_scalars {
+    ($($rust:ty = $zero:expr, $cpp:literal;)*) => {$(
+        impl Shared for $rust {
+            const ZERO: Self = $zero;
+
+            fn declare(field: &str) -> String {
+                format!("{} {field}", $cpp)
+            }
+        }
+    )*};
+}
+
+shared_scalars! {
+    u32 = 0, "unsigned";
+    i32 = 0, "int";
+    u64 = 0, "unsigned long long";
+    f32 = 0.0, "float";
+    f64 = 0.0, "double";
+    *mut u8 = std::ptr::null_mut(), "unsigned char*";
+}
+
+impl<T: Shared, const N: usize> Shared for [T; N] {
+    const ZERO: Self = [T::ZERO; N];
+
+    fn declare(field: &str) -> String {
+        T::declare(&format!("{field}[{N}]"))
+    }
+}
+
+macro_rules! shared_constants {
+    ($($(#[$doc:meta])* $name:ident = $value:expr;)*) => {
+        $($(#[$doc])* pub const $name: u32 = $value;)*
+
+        #[doc(hidden)]
+        pub fn cpp_constants() -> String {
+            [$(format!("constexpr int {} = {};\n", stringify!($name), $name)),*].concat()
+        }
+    };
+}
+
+macro_rules! shared_structs {
+    ($($(#[$doc:meta])* struct $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*) => {
+        $(
+            $(#[$doc])*
+            #[repr(C)]
+            #[derive(Clone, Copy, Debug)]
+            pub struct $name {
+                $($(#[$field_doc])* pub $field: $type,)*
+            }
+
+            impl $crate::shared::Shared for $name {
+                const ZERO: Self = Self { $($field: $crate::shared::Shared::ZERO,)* };
+
+                fn declare(field: &str) -> String {
+                    format!("{} {field}", stringify!($name))
+                }
+            }
+
+            impl Default for $name {
+                fn default() -> Self {
+                    $crate::shared::Shared::ZERO
+                }
+            }
+        )*
+
+        #[doc(hidden)]
+        pub fn cpp_structs() -> String {
+            let mut text = String::new();
+            $(
+                text += concat!("struct ", stringify!($name), " {\n");
+                $(text += &format!("    {};\n", <$type as $crate::shared::Shared>::declare(stringify!($field)));)*
+                text += &format!("}};\nstatic_assert(sizeof({}) == {});\n", stringify!($name), size_of::<$name>());
+            )*
+            text
+        }
+    };
+}
+
+pub(crate) use {shared_constants, shared_structs};

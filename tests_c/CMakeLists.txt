@@ -1,0 +1,27 @@
+# A user's project. It gets oxpp by FetchContent if OXPP_URL is set, and otherwise by find_package.
+cmake_minimum_required(VERSION 3.20)
+project(oxpp_consumer LANGUAGES C CXX)
+
+if(OXPP_URL)
+  include(FetchContent)
+  FetchContent_Declare(oxpp GIT_REPOSITORY "${OXPP_URL}" GIT_TAG main)
+  FetchContent_MakeAvailable(oxpp)
+else()
+  find_package(oxpp 0.1 REQUIRED)
+endif()
+
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_EXTENSIONS OFF)
+add_compile_options(-Wall -Wextra -Werror -pedantic)
+
+enable_testing()
+foreach(library oxpp static)
+  foreach(source interface.c consumer.cpp)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name}_${library} ${source})
+    target_link_libraries(${name}_${library} PRIVATE oxpp::${library} m)
+    add_test(NAME ${name}_${library} COMMAND ${name}_${library})
+  endforeach()
+endforeach()

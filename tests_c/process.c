@@ -1,0 +1,77 @@
+/* The CPU back end in a process that forks, unloads it, or flushes denormals.
+ * usage: process liboxpp.so */
+#define _POSIX_C_SOURCE 200809L
+#include <dlfcn.h>
+#include <fenv.h>
+#include <oxpp.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
+#include "check.h"
+
+enum { SIDE = 1500, DEADLINE_SECONDS = 60 };
+
+static __typeof__(nppiSqr_32f_C1R_Ctx) *square;
+static float src[SIDE * SIDE], dst[SIDE * SIDE];
+
+static void *load(const char *path) {
+    void *library = dlopen(path, RTLD_NOW), *symbol = library ? dlsym(library, "nppiSqr_32f_C1R_Ctx") : NULL;
+    CHECK(symbol);
+    memcpy(&square, &symbol, sizeof symbol);
+    return library;
+}
+
+/* Large enough to be shared among threads. */
+static void check_square(float value, float expected) {
+    const NppiSize size = {SIDE, SIDE};
+    const NppStreamContext ctx = {0};
+    for (int i = 0; i < COUNT(src); ++i) src[i] = value;
+    CHECK(square(src, sizeof(float) * SIDE, dst, sizeof(float) * SIDE, size, ctx) == NPP_SUCCESS);
+    for (int i = 0; i < COUNT(dst); ++i) CHECK(!memcmp(&dst[i], &expected, sizeof expected));
+}
+
+static void test_float_modes(void) {
+    fenv_t original;
+    fegetenv(&original);
+    fesetround(FE_UPWARD);
+#ifdef __SSE__
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+#endif
+    check_square(0x1p-70f, 0x1p-140f);
+    check_square(0x1.000002p0f, 0x1.000004p0f);
+#ifdef __SSE__
+    CHECK(_MM_GET_FLUSH_ZERO_MODE() == _MM_FLUSH_ZERO_ON && _MM_GET_ROUNDING_MODE() == _MM_ROUND_UP);
+#endif
+    fesetenv(&original);
+}
+
+static void test_fork(void) {
+    const pid_t child = fork();
+    alarm(DEADLINE_SECONDS);
+    check_square(3, 9);
+    if (child == 0) _exit(0);
+    int status;
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+int main(int argc, char **argv) {
+    CHECK(argc == 2 && setenv("OXPP_NUM_THREADS", "4", 1) == 0);
+    void *library = load(argv[1]);
+    test_float_modes();
+    test_fork();
+    /* The threads are still looking for work as the library goes. */
+    for (int round = 0; round < 5; ++round) {
+        const struct timespec pause = {0, 10000000};
+        check_square(4, 16);
+        CHECK(dlclose(library) == 0);
+        nanosleep(&pause, NULL);
+        library = load(argv[1]);
+    }
+    puts("process: passed");
+    return 0;
+}

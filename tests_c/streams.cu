@@ -1,0 +1,156 @@
+// The GPU back end beside the CUDA runtime: kinds of memory, stream order, graphs, threads and resets.
+// Buffers have no padding, so that compute-sanitizer sees any access beyond them.
+#include <oxpp.h>
+
+#include <cstring>
+#include <thread>
+#include <vector>
+
+#include "check.h"
+
+#define CUDA(call) CHECK((call) == cudaSuccess)
+
+constexpr NppiSize SIZE{1021, 517};
+constexpr int PIXELS = SIZE.width * SIZE.height, STEP = SIZE.width * sizeof(float);
+
+__global__ void fill(float* values, int count, float value) {
+    for (int i = threadIdx.x; i < count; i += blockDim.x) values[i] = value;
+}
+
+struct Buffer {
+    float* data;
+    int count;
+
+    explicit Buffer(int count = PIXELS) : count(count) { CUDA(cudaMalloc(&data, count * sizeof(float))); }
+    Buffer(const Buffer&) = delete;
+    ~Buffer() { CUDA(cudaFree(data)); }
+
+    // One block, so that it is slow and anything that does not wait for it is caught.
+    void set(float value, cudaStream_t stream) { fill<<<1, 256, 0, stream>>>(data, count, value); }
+
+    bool is_all(float value, cudaStream_t stream) const {
+        std::vector<float> values(count);
+        CUDA(cudaMemcpyAsync(values.data(), data, count * sizeof(float), cudaMemcpyDeviceToHost, stream));
+        CUDA(cudaStreamSynchronize(stream));
+        return values == std::vector<float>(count, value);
+    }
+};
+
+NppStreamContext in(cudaStream_t stream) {
+    NppStreamContext context{};
+    context.hStream = stream;
+    return context;
+}
+
+cudaStream_t new_stream() {
+    cudaStream_t stream;
+    CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    return stream;
+}
+
+// Calls that each need the one before. From 3 and taps of `weight`, `b` ends as 3 * weight * count.
+void chain(Buffer& a, Buffer& b, Buffer& taps, float weight, cudaStream_t stream) {
+    a.set(3, stream);
+    taps.set(weight, stream);
+    CHECK(nppiSqr_32f_C1IR_Ctx(a.data, STEP, SIZE, in(stream)) == NPP_SUCCESS);
+    CHECK(nppiFilterGaussAdvancedBorder_32f_C1R_Ctx(a.data, STEP, SIZE, {0, 0}, b.data, STEP, SIZE, taps.count, taps.data, NPP_BORDER_WRAP, in(stream)) == NPP_SUCCESS);
+    CHECK(nppiSqrt_32f_C1IR_Ctx(b.data, STEP, SIZE, in(stream)) == NPP_SUCCESS);
+}
+
+void test_order(cudaStream_t stream, float weight = 2) {
+    Buffer a, b, taps(5);
+    for (int round = 1; round <= 3; ++round) chain(a, b, taps, weight * round, stream);
+    CHECK(b.is_all(3 * 3 * weight * 5, stream));
+}
+
+// 301 taps take two passes, through memory that is allocated in stream order.
+void test_graph(int tap_count) {
+    Buffer a, b, taps(tap_count);
+    const cudaStream_t stream = new_stream();
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    chain(a, b, taps, 2, stream);
+    CUDA(cudaStreamEndCapture(stream, &graph));
+    CUDA(cudaGraphInstantiate(&executable, graph, 0));
+    for (int replay = 0; replay < 2; ++replay) {
+        b.set(-1, stream);
+        CUDA(cudaGraphLaunch(executable, stream));
+        CHECK(b.is_all(3 * 2 * tap_count, stream));
+    }
+    CUDA(cudaGraphExecDestroy(executable));
+    CUDA(cudaGraphDestroy(graph));
+}
+
+void test_threads() {
+    std::vector<std::thread> threads;
+    for (int i = 1; i <= 8; ++i) threads.emplace_back([i] { test_order(i % 2 ? new_stream() : cudaStreamPerThread, i); });
+    for (std::thread& thread : threads) thread.join();
+
+    // oxpp's is the first CUDA call of these threads, so they have no context yet.
+    Buffer image;
+    for (cudaStream_t stream : {cudaStream_t{}, new_stream()}) {
+        image.set(5, stream);
+        std::thread([&] { CHECK(!nppiSqr_32f_C1IR_Ctx(image.data, STEP, SIZE, in(stream)) && !oxppSynchronize(in(stream))); }).join();
+        CHECK(image.is_all(25, stream));
+    }
+}
+
+void test_kinds_of_memory() {
+    float *managed, *pinned, host[4] = {1, 2, 3, 4};
+    Buffer device(4);
+    CUDA(cudaMallocManaged(&managed, sizeof host));
+    CUDA(cudaMallocHost(&pinned, sizeof host));
+    memcpy(managed, host, sizeof host);
+    CHECK(nppiSqr_32f_C1R_Ctx(managed, 16, device.data, 16, {4, 1}, {}) == NPP_SUCCESS);
+    CHECK(nppiSqr_32f_C1R_Ctx(device.data, 16, pinned, 16, {4, 1}, {}) == NPP_SUCCESS);
+    CHECK(oxppSynchronize({}) == NPP_SUCCESS && pinned[2] == 81);
+
+    CHECK(nppiSqr_32f_C1R_Ctx(pinned, 16, host, 16, {4, 1}, {}) == NPP_INVALID_DEVICE_POINTER_ERROR && host[3] == 4);
+    CHECK(!strcmp(oxppGetLastErrorMessage(), "nppiSqr_32f_C1R_Ctx: pDst: it is ordinary host memory, but pSrc is GPU memory"));
+    CHECK(nppiFilterRow_32f_C1R_Ctx(managed, 16, pinned, 16, {4, 1}, host, 1, 0, {}) == NPP_INVALID_DEVICE_POINTER_ERROR);
+    CHECK(nppiSqr_32f_C1IR_Ctx(host, 16, {4, 1}, {}) == NPP_SUCCESS && host[3] == 16);
+
+    // Each side can free the other's.
+    int step;
+    CHECK(oxppFree2D(managed) == NPP_SUCCESS && oxppFree2D(pinned) == NPP_SUCCESS);
+    CUDA(cudaFree(nppiMalloc_8u_C1(100, 100, &step)));
+}
+
+// Rows that start and end at every alignment, at the very ends of their allocations.
+void test_footprint() {
+    for (int width = 1; width < 600; width += width < 40 ? 1 : 37) {
+        Npp8u *src, *dst;
+        Buffer taps(9);
+        taps.set(0.1f, nullptr);
+        const int row = 3 * width;
+        CUDA(cudaMalloc(&src, 3 * row));
+        CUDA(cudaMalloc(&dst, 3 * row));
+        CUDA(cudaMemset(src, 9, 3 * row));
+        CHECK(nppiSqrt_8u_C3RSfs_Ctx(src + row, row, dst, row, {width, 2}, 0, {}) == NPP_SUCCESS);
+        CHECK(nppiSqrt_8u_C3RSfs_Ctx(src, row, dst + row, row, {width, 2}, 0, {}) == NPP_SUCCESS);
+        CHECK(nppiFilterColumn32f_8u_C3R_Ctx(src + row, row, dst + 2 * row, row, {width, 1}, taps.data, 3, 1, {}) == NPP_SUCCESS);
+        CHECK(nppiFilterGaussAdvancedBorder_8u_C3R_Ctx(src, row, {width, 3}, {0, 0}, dst, row, {width, 3}, 9, taps.data, NPP_BORDER_MIRROR, {}) == NPP_SUCCESS);
+        if (width > 2) CHECK(nppiFilterGaussAdvanced_8u_C3R_Ctx(src + row + 3, row, dst, row, {width - 2, 1}, 3, taps.data, {}) == NPP_SUCCESS);
+        CUDA(cudaFree(src));
+        CUDA(cudaFree(dst));
+    }
+}
+
+int main() {
+    test_graph(5);  // first, so that the kernels load during a capture
+    test_graph(301);
+    test_order(nullptr);
+    test_order(new_stream());
+    test_threads();
+    test_kinds_of_memory();
+    test_footprint();
+
+    CUDA(cudaDeviceReset());
+    int step;
+    Npp8u* image = nppiMalloc_8u_C1(100, 100, &step);
+    CHECK(image && nppiSqr_8u_C1IRSfs_Ctx(image, step, {100, 100}, 0, {}) == NPP_SUCCESS);
+    nppiFree(image);
+    test_order(new_stream());
+    puts("streams: passed");
+}

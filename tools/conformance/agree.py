@@ -1,0 +1,144 @@
+#!/usr/bin/env python3
+"""Checks that every exported function has one answer, with no tolerance. See README.md."""
+
+import argparse
+import ctypes as C
+import os
+import random
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from api import Function, extensions, functions
+from cases import Buffer, Builder, Call, Case, NoCase, variants
+from runner import CudaMemory, HostMemory, Library, Memory, place, run_all
+
+WIDTHS = 130
+BASELINE = 0
+# Their result at a pixel depends on the ROI's size.
+SIZE_MATTERS = r"Border|Subpix|Transpose"
+
+
+class Runner:
+    def __init__(self, path: str, memory: str) -> None:
+        self.library, self.host = Library(path), HostMemory()
+        self.set_level = C.CDLL(os.path.abspath(path)).oxppSetCpuLevel
+        levels = [(self.host, level) for level in range(3) if self.set_level(level) == 0]
+        self.settings = levels + [(CudaMemory(1 << 28), BASELINE)] * (memory == "cuda")
+
+    def results(self, call: Call, memory: Memory, level: int, work: Callable[[list[Any]], int]) -> list[np.ndarray]:
+        """The output buffers' bytes once `work` has had the arguments. NaNs are made alike."""
+        self.set_level(level)
+        memory.reset()
+        arguments, addresses = place(call, memory)
+        if (status := work(arguments)) < 0 or not memory.finish():
+            raise RuntimeError(f"status {status}")
+        outputs = [memory.download(addresses[b.name], b.content.shape).view(b.dtype) for b in call.buffers if b.output]
+        return [(np.where(o != o, np.nan, o).astype(o.dtype) if o.dtype.kind == "f" else o).view("u1") for o in outputs]
+
+    def check(self, case: Case) -> str:
+        """What is wrong, or nothing."""
+        function = (functions() | extensions())[case.function]
+        symbol, call = self.library.symbol(function), Builder(function, case).build()
+        misalign(function, call, random.Random(repr(case)))
+        try:
+            want = self.results(call, self.host, BASELINE, lambda arguments: symbol(*arguments))
+            work = lambda arguments: symbol(*arguments)  # noqa: E731
+            if case.height == WIDTHS:
+                before = self.results(call, self.host, BASELINE, lambda _: 0)
+                want = [triangle(function, call, *parts) for parts in zip(outputs_of(call), before, want)]
+                work = lambda arguments: each_width(symbol, call, arguments)  # noqa: E731
+            for memory, level in self.settings[case.height != WIDTHS :]:
+                if not all(map(np.array_equal, want, self.results(call, memory, level, work))):
+                    return f"differs on {type(memory).__name__}, level {level}"
+        except RuntimeError as error:
+            return str(error)
+        return ""
+
+
+def outputs_of(call: Call) -> list[Buffer]:
+    return [b for b in call.buffers if b.output]
+
+
+def step_name(call: Call, name: str) -> str | None:
+    """The step that follows an image's pointer."""
+    names = list(call.values)
+    after = names[names.index(name.split("[")[0]) + 1]
+    return after if after.endswith("Step") else None
+
+
+def misalign(function: Function, call: Call, chance: random.Random) -> None:
+    """Moves each image by its own few elements, and mostly shortens its step by a few too."""
+    for buffer in call.buffers:
+        buffer.origin += chance.randrange(17) * buffer.dtype.itemsize
+        if step := step_name(call, buffer.name):
+            call.values[step].value = buffer.content.shape[1] - chance.randrange(4) * buffer.dtype.itemsize
+
+
+def each_width(symbol: Any, call: Call, arguments: list[Any]) -> int:
+    """Does row y on its own, at width y + 1."""
+    names = list(call.values)
+    size = arguments[next(i for i, name in enumerate(names) if name.endswith("SizeROI"))]
+    images = [(arguments[i], arguments[i + 1].value) for i, name in enumerate(names[1:]) if name.endswith("Step")]
+    status, full = 0, (size.v0, size.v1)
+    for width in range(1, WIDTHS + 1):
+        size.v0, size.v1 = width, 1
+        status = min(status, symbol(*arguments))
+        for pointer, step in images:
+            if isinstance(pointer, C.Array):
+                pointer[:] = [plane + step for plane in pointer]
+            else:
+                pointer.value += step
+    size.v0, size.v1 = full
+    return status
+
+
+def triangle(function: Function, call: Call, buffer: Buffer, before: np.ndarray, full: np.ndarray) -> np.ndarray:
+    """What `each_width` must leave, given the result at the full width."""
+    layout = re.findall(r"A?[CP]\d", function.name)[-1]
+    channels = 1 if layout[0] == "P" or "Compare" in function.name else 2 if layout == "AC1" else int(layout[-1])
+    _, parts = next(p.layout for p in function.parameters if p.name == buffer.name.split("[")[0])
+    pixel, step = channels * parts * buffer.dtype.itemsize, call.values[step_name(call, buffer.name)].value
+    want = before.ravel().copy()
+    for y in range(WIDTHS):
+        row = slice(buffer.origin + y * step, buffer.origin + y * step + (y + 1) * pixel)
+        want[row] = full.ravel()[row]
+    return want.reshape(before.shape)
+
+
+def plan(library: Library, only: str) -> list[Case]:
+    cases = []
+    for name, function in (functions() | extensions()).items():
+        if not name.endswith("_Ctx") or not re.search(only, name) or not library.symbol(function):
+            continue
+        try:
+            Builder(function, Case(name, 0)).build()
+        except NoCase:
+            continue
+        cases += [Case(name, variant, "", 1100 if variant == 1 else 213, 5, 3) for variant in variants(function)]
+        if function.library in ("nppial", "nppitc", "nppidei") and not re.search(SIZE_MATTERS, name):
+            cases.append(Case(name, 1, "", WIDTHS, WIDTHS, 3))
+    return cases
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("library")
+    parser.add_argument("--memory", choices=("host", "cuda"), default="host")
+    parser.add_argument("--only", default="", help="regex over function names")
+    parser.add_argument("--jobs", type=int, default=min(os.cpu_count() or 1, 8))
+    args = parser.parse_args()
+    cases = plan(Library(args.library), args.only)
+    verdicts = run_all(cases, lambda: Runner(args.library, args.memory).check, args.jobs)
+    faults = {case: "crashed" if verdict is None else verdict for case, verdict in verdicts.items() if verdict != ""}
+    for case, fault in faults.items():
+        print(f"{case.function}:{case.variant} at {case.width}x{case.height} {fault}")
+    print(f"{len(cases) - len(faults)} of {len(cases)} cases of {len({c.function for c in cases})} functions agree")
+    return int(bool(faults) or not cases)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

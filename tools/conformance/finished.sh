@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Checks every finished list. usage: finished.sh LIBRARY host|cuda|live
+set -eu
+library=$(realpath "$1")
+cd "$(dirname "$0")"
+export PYTHONDONTWRITEBYTECODE=1
+
+check() {
+    # A filter's float sum may round to the other side of an integer than NPP's. Nothing else may.
+    python3 conform.py check "$library" --excuse differences.tsv --list lists/first.txt --only '^nppif:' "$@"
+    python3 conform.py check "$library" --excuse differences.tsv --list lists/first.txt --only '^(?!nppif:)' --strict "$@"
+}
+
+case $2 in
+host | cuda)
+    check --memory "$2"
+    python3 agree.py "$library" --memory "$2"
+    ;;
+live)
+    check --memory cuda --live --size 333 77 --seed 5
+    check --memory cuda --live --size 1027 9 --seed 2
+    ;;
+*) exit 2 ;;
+esac

@@ -1,0 +1,33 @@
+#!/usr/bin/env python3
+"""Checks that the headers in a directory declare each function as api.tsv and extensions.tsv do."""
+
+import re
+import sys
+from pathlib import Path
+
+from api import extensions, functions, parse_parameter
+
+
+def comparable(text: str) -> tuple[str, str, bool, bool, int]:
+    """Npp32s is int, and a const on a parameter that is passed by value means nothing to callers."""
+    p = parse_parameter(text.replace("Npp32s ", "int ").replace("Npp32s*", "int*"))
+    return p.name, p.type, p.const and (p.pointer or p.count > 0), p.pointer, p.count
+
+
+def main() -> int:
+    known, compared, wrong = functions() | extensions(), 0, 0
+    for header in Path(sys.argv[1]).glob("*.h"):
+        for name, parameters in re.findall(r"^\w[\w *]*?(\w+)\((.*)\);$", header.read_text(), re.MULTILINE):
+            if name not in known and not name.startswith("npp"):
+                continue
+            compared += 1
+            want = [comparable(p.text) for p in known[name].parameters] if name in known else None
+            if [comparable(p) for p in parameters.split(", ")] != want:
+                wrong += 1
+                print(f"{name}({parameters})\n    should be {want}")
+    print(f"{compared} prototypes compared, {wrong} wrong")
+    return int(wrong > 0 or compared == 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,82 @@
+/* What a call costs the host, and what its first call takes, beside NVIDIA's NPP. It needs a GPU.
+ * The context is already running, and each function is timed in a fresh process. */
+#define _POSIX_C_SOURCE 200809L
+#include <dlfcn.h>
+#include <oxpp.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A batch fits the stream's queue, so no call waits for the GPU. */
+enum { SIDE = 64, BATCH = 200, BATCHES = 51 };
+
+typedef void (*Function)(void);
+static const NppStreamContext ctx = {0};
+static const NppiSize size = {SIDE, SIDE};
+static const NppiPoint origin = {0, 0};
+static void *src, *dst;
+static int step;
+
+#define CALLER(name, ...) \
+    static NppStatus call_##name(Function function) { return ((__typeof__(name) *)function)(__VA_ARGS__, ctx); }
+CALLER(nppiSqr_16f_C1R_Ctx, src, step, dst, step, size)
+CALLER(nppiConvert_32f8u_C3R_Ctx, src, step, dst, step, size, NPP_RND_NEAR)
+CALLER(nppiFilterRowBorder_8u_C1R_Ctx, src, step, size, origin, dst, step, size, src, 5, 2, 16, NPP_BORDER_REPLICATE)
+CALLER(nppiFilterGaussAdvancedBorder_32f_C1R_Ctx, src, step, size, origin, dst, step, size, 17, src, NPP_BORDER_REPLICATE)
+
+#define ENTRY(name, library) {#name, library, call_##name, (Function)name}
+static const struct {
+    const char *name, *library;
+    NppStatus (*call)(Function);
+    Function ours;
+} entries[] = {
+    ENTRY(nppiSqr_16f_C1R_Ctx, "libnppial.so.13"),
+    ENTRY(nppiConvert_32f8u_C3R_Ctx, "libnppidei.so.13"),
+    ENTRY(nppiFilterRowBorder_8u_C1R_Ctx, "libnppif.so.13"),
+    ENTRY(nppiFilterGaussAdvancedBorder_32f_C1R_Ctx, "libnppif.so.13"),
+};
+
+static double now_us(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1e6 + now.tv_nsec * 1e-3;
+}
+
+static int ascending(const void *a, const void *b) { return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b); }
+
+static double time_us(NppStatus (*call)(Function), Function function, int calls) {
+    if (oxppSynchronize(ctx) != NPP_SUCCESS) exit(1);
+    const double start = now_us();
+    for (int i = 0; i < calls; ++i)
+        if (call(function) != NPP_SUCCESS) exit(1);
+    return (now_us() - start) / calls;
+}
+
+static void measure(int index) {
+    void *library = dlopen(entries[index].library, RTLD_LAZY), *symbol = library ? dlsym(library, entries[index].name) : NULL;
+    if (!symbol || oxppMalloc2D(&src, &step, SIDE, SIDE, 16, OXPP_MEMORY_DEVICE) || oxppMalloc2D(&dst, &step, SIDE, SIDE, 16, OXPP_MEMORY_DEVICE)) {
+        fprintf(stderr, "it needs a GPU and %s. %s\n", entries[index].library, oxppGetLastErrorMessage());
+        exit(1);
+    }
+    Function functions[2] = {entries[index].ours};
+    memcpy(&functions[1], &symbol, sizeof symbol);
+    double first[2], later[2][BATCHES];
+    for (int side = 0; side < 2; ++side) first[side] = time_us(entries[index].call, functions[side], 1);
+    for (int i = 0; i < 2 * BATCHES; ++i) later[i % 2][i / 2] = time_us(entries[index].call, functions[i % 2], BATCH);
+    for (int side = 0; side < 2; ++side) qsort(later[side], BATCHES, sizeof(double), ascending);
+    printf("%s\t%.2f\t%.2f\t%.2f\t%.2f\n", entries[index].name, first[0] / 1e3, first[1] / 1e3, later[0][BATCHES / 2], later[1][BATCHES / 2]);
+    exit(0);
+}
+
+int main(void) {
+    puts("function\tours_first_ms\tnpp_first_ms\tours_call_us\tnpp_call_us");
+    for (size_t i = 0; i < sizeof entries / sizeof *entries; ++i) {
+        int status;
+        fflush(stdout);
+        if (fork() == 0) measure((int)i);
+        if (wait(&status) < 0 || status != 0) return 1;
+    }
+    return 0;
+}

@@ -1,0 +1,51 @@
+//! The committed files that are made from the tables.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Result, anyhow, ensure};
+use oxpp_ffi_generator::Interface;
+
+use crate::shell::{Run, release, root};
+use crate::{coverage, headers};
+
+fn files() -> Result<Vec<(PathBuf, String)>> {
+    let interface = Interface::read(&root().join("ffi/tables")).map_err(|error| anyhow!(error))?;
+    let headers = headers::all(&interface)?;
+    let page = coverage::page(&declared(headers.iter().map(|(_, text)| text)))?;
+    let headers = headers.into_iter().map(|(name, text)| (root().join("include").join(name), text));
+    Ok(headers.chain([(root().join("docs/functions.md"), page)]).collect())
+}
+
+/// The functions that C headers declare. cbindgen starts each on a line of its own.
+fn declared<'a>(headers: impl Iterator<Item = &'a String>) -> BTreeSet<String> {
+    let lines = headers.flat_map(|text| text.lines()).filter(|line| line.starts_with(char::is_alphabetic));
+    lines.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next().map(String::from)).collect()
+}
+
+pub fn write() -> Result<()> {
+    files()?.into_iter().try_for_each(|(path, text)| Ok(fs::write(path, text)?))
+}
+
+/// They must be fresh, and declare exactly what the library exports.
+pub fn check() -> Result<()> {
+    let files = files()?;
+    for (path, text) in &files {
+        ensure!(
+            fs::read_to_string(path).ok().as_ref() == Some(text),
+            "{} is stale: run `cargo xtask generate`",
+            path.display()
+        );
+    }
+    let declared =
+        declared(files.iter().filter(|(path, _)| path.extension() == Some("h".as_ref())).map(|(_, text)| text));
+    let symbols = Command::new("nm").args(["-D", "--defined-only"]).arg(release().join("liboxpp.so")).read()?;
+    let exported: BTreeSet<String> =
+        symbols.lines().filter_map(|line| line.split(' ').next_back().map(String::from)).collect();
+    let differing: Vec<_> = declared.symmetric_difference(&exported).collect();
+    ensure!(differing.is_empty(), "declared or exported, but not both: {differing:?}");
+    println!("{} functions are declared and exported", exported.len());
+    Ok(())
+}

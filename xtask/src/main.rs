@@ -1,0 +1,37 @@
+//! `cargo xtask`: everything that is more than `cargo build`.
+
+mod bundle;
+mod consumers;
+mod coverage;
+mod demo;
+mod generated;
+mod headers;
+mod programs;
+mod shell;
+mod suite;
+mod tools;
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+const USAGE: &str = "usage: cargo xtask COMMAND
+  demo [IMAGE]      build the C example and run it on a PNG or JPEG
+  test [STEP...]    run every test, or the named steps
+  setup             fetch missing tools, nvcc among them, into target/tools
+  generate          rewrite the C headers and docs/functions.md
+  gpu-bundle [DIR]  put the GPU tests in DIR (target/gpu-tests), for a machine without cargo";
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+        ["demo"] => demo::run(&shell::root().join("examples/astronaut.jpg")),
+        ["demo", image] => demo::run(Path::new(image)),
+        ["test", steps @ ..] => suite::run(steps),
+        ["setup"] => tools::Tools::for_tests().map(drop),
+        ["generate"] => generated::write(),
+        ["gpu-bundle"] => bundle::make(&tools::Tools::for_building()?, &shell::target().join("gpu-tests")),
+        ["gpu-bundle", directory] => bundle::make(&tools::Tools::for_building()?, &std::path::absolute(directory)?),
+        _ => bail!(USAGE),
+    }
+}

@@ -1,0 +1,120 @@
+//! Every test, as named steps.
+
+use std::fs;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::shell::{Run, cargo, release, root, target};
+use crate::tools::Tools;
+use crate::{bundle, consumers, demo, generated, programs};
+
+enum Outcome {
+    Passed,
+    Skipped(&'static str),
+}
+
+type Step = fn(&Tools) -> Result<Outcome>;
+
+const STEPS: [(&str, Step); 12] = [
+    ("lint", |tools| passed(lint(tools))),
+    ("generated", |_| passed(generated::check())),
+    ("headers", |tools| passed(headers(tools))),
+    ("rust", |_| passed(cargo("test --release").run())),
+    ("numerics", |tools| passed(numerics(tools))),
+    ("conformance", |tools| passed(conformance(tools))),
+    ("process", |tools| passed(process(tools))),
+    ("installed", |tools| passed(consumers::installed(tools))),
+    ("fetched", |tools| passed(consumers::fetched(tools))),
+    ("demo", |_| passed(demo::run(&root().join("examples/astronaut.jpg")))),
+    ("gpu-build", gpu_build),
+    ("gpu", gpu),
+];
+
+fn passed(result: Result<()>) -> Result<Outcome> {
+    result.map(|()| Outcome::Passed)
+}
+
+pub fn run(names: &[&str]) -> Result<()> {
+    let known = STEPS.map(|(name, _)| name);
+    ensure!(names.iter().all(|name| known.contains(name)), "the steps are: {}", known.join(", "));
+    let tools = Tools::for_tests()?;
+    tools.build_library()?;
+
+    let (mut report, mut passes, mut failures, mut skips) = (String::new(), 0, 0, 0);
+    for (name, step) in STEPS.into_iter().filter(|(name, _)| names.is_empty() || names.contains(name)) {
+        println!("\n=== {name}");
+        let start = Instant::now();
+        let (count, verdict) = match step(&tools) {
+            Ok(Outcome::Passed) => (&mut passes, "passed".to_owned()),
+            Ok(Outcome::Skipped(reason)) => (&mut skips, format!("skipped: {reason}")),
+            Err(error) => (&mut failures, format!("FAILED: {error:#}")),
+        };
+        *count += 1;
+        report += &format!("{name:12} {:4} s  {verdict}\n", start.elapsed().as_secs());
+    }
+    println!("\n{report}{passes} passed, {failures} failed, {skips} skipped");
+    ensure!(failures == 0, "a step failed");
+    Ok(())
+}
+
+fn lint(tools: &Tools) -> Result<()> {
+    cargo("fmt --all --check").run()?;
+    // The kernels' Rust side is the same without nvcc, and compiling them again would take minutes.
+    cargo("check --workspace")
+        .env("OXPP_CUDA", "off")
+        .env("RUSTFLAGS", "-Dwarnings")
+        .env("CARGO_TARGET_DIR", target().join("check"))
+        .run()?;
+    cargo("clippy --workspace --all-targets -- -D warnings").env("OXPP_CUDA", "off").run()?;
+    tools.command("ruff").args(["check", "tools"]).run()?;
+    tools.command("ruff").args(["format", "--check", "tools"]).run()
+}
+
+/// Each header must compile alone, as C and as C++, with and without CUDA's headers.
+fn headers(tools: &Tools) -> Result<()> {
+    let cuda_headers = tools.nvcc.as_ref().and_then(|nvcc| nvcc.parent()).map(|bin| bin.join("../include"));
+    for entry in fs::read_dir(root().join("include"))?.chain(fs::read_dir(root().join("include/oxpp"))?) {
+        let header = entry?.path();
+        let languages: &[&str] = match header.extension().and_then(|extension| extension.to_str()) {
+            Some("h") => &["c", "c++"],
+            Some("hpp") => &["c++"],
+            _ => &[],
+        };
+        for language in languages {
+            for with_cuda in [None].into_iter().chain(cuda_headers.as_ref().map(Some)) {
+                let mut compiler = programs::compiler(*language == "c++")?;
+                compiler.args(with_cuda.map(|path| format!("-isystem{}", path.display())));
+                compiler.args(["-fsyntax-only", "-x", language, "/dev/null", "-include"]).arg(&header).run()?;
+            }
+        }
+    }
+    tools.command("python3").arg("tools/conformance/prototypes.py").arg(root().join("include")).run()
+}
+
+fn numerics(tools: &Tools) -> Result<()> {
+    let twins = bundle::rust_programs("--example numeric_twins")?.pop().context("the example was not built")?;
+    tools.command(twins).arg(programs::build("tests_c/numerics.cpp", false)?).run()
+}
+
+fn conformance(tools: &Tools) -> Result<()> {
+    tools.command("bash").arg("tools/conformance/finished.sh").arg(release().join("liboxpp.so")).arg("host").run()
+}
+
+fn process(tools: &Tools) -> Result<()> {
+    tools.command(programs::build("tests_c/process.c", false)?).arg(release().join("liboxpp.so")).run()
+}
+
+fn gpu_build(tools: &Tools) -> Result<Outcome> {
+    match tools.nvcc {
+        Some(_) => passed(bundle::make(tools, &target().join("gpu-tests"))),
+        None => Ok(Outcome::Skipped("OXPP_CUDA is off")),
+    }
+}
+
+fn gpu(tools: &Tools) -> Result<Outcome> {
+    if tools.nvcc.is_none() || !tools.command("nvidia-smi").arg("--list-gpus").works() {
+        return Ok(Outcome::Skipped("no GPU"));
+    }
+    passed(tools.command("bash").arg(target().join("gpu-tests/run")).run())
+}

@@ -1,0 +1,109 @@
+//! Finds the tools that builds and tests need, and fetches missing ones from PyPI into `target/tools`.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::shell::{Run, cargo, on_path, root};
+
+const NVCC_PACKAGES: [&str; 5] = [
+    "nvidia-cuda-nvcc==13.0.88",
+    "nvidia-nvvm==13.0.88",
+    "nvidia-cuda-crt==13.0.88",
+    "nvidia-cuda-runtime==13.0.96",
+    "nvidia-cuda-cccl==13.0.85",
+];
+/// A program, and the package that has it.
+const PROGRAMS: [(&str, &str); 4] =
+    [("cmake", "cmake>=3.20"), ("ninja", "ninja"), ("pkg-config", "pkgconf"), ("ruff", "ruff")];
+
+pub struct Tools {
+    /// `None` if `OXPP_CUDA` is `off`.
+    pub nvcc: Option<PathBuf>,
+}
+
+fn directory() -> PathBuf {
+    root().join("target/tools")
+}
+
+fn fetch(packages: &[&str], into: &Path) -> Result<()> {
+    eprintln!("Fetching {} into {}", packages.join(", "), into.display());
+    let pip = ["-m", "pip", "install", "--quiet", "--upgrade", "--only-binary=:all:", "--target"];
+    Command::new("python3")
+        .args(pip)
+        .arg(into)
+        .args(packages)
+        .env("PIP_ROOT_USER_ACTION", "ignore")
+        .run()
+        .context("pip could not fetch them")
+}
+
+impl Tools {
+    pub fn for_building() -> Result<Self> {
+        if env::var("OXPP_CUDA").is_ok_and(|switch| switch == "off") {
+            return Ok(Self { nvcc: None });
+        }
+        let fetched = directory().join("nvidia/cu13/bin/nvcc");
+        let named = env::var_os("NVCC").filter(|name| !name.is_empty()).map(PathBuf::from);
+        let home = env::var_os("CUDA_HOME").map(|home| Path::new(&home).join("bin/nvcc"));
+        let found = named.or_else(|| {
+            [home, on_path("nvcc"), Some(fetched.clone())].into_iter().flatten().find(|path| is_recent_nvcc(path))
+        });
+        if found.is_none() {
+            fetch(&NVCC_PACKAGES, &directory())?;
+            // An earlier build for the CPU alone would not notice the new compiler.
+            cargo("clean --quiet --release --package oxpp-kernels").run()?;
+        }
+        Ok(Self { nvcc: found.or(Some(fetched)) })
+    }
+
+    pub fn for_tests() -> Result<Self> {
+        let tools = Self::for_building()?;
+        for (program, package) in PROGRAMS {
+            if !tools.command(program).arg("--version").works() {
+                // pip replaces a target's whole `bin`, so each program has its own.
+                fetch(&[package], &directory().join(program))?;
+            }
+        }
+        if !tools
+            .command("python3")
+            .args(["-c", "import numpy; assert int(numpy.__version__.split('.')[0]) >= 2"])
+            .works()
+        {
+            fetch(&["numpy>=2"], &directory().join("numpy"))?;
+        }
+        Ok(tools)
+    }
+
+    /// A command that sees the fetched tools.
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let homes = PROGRAMS.iter().map(|(program, _)| *program).chain(["numpy"]).map(|name| directory().join(name));
+        let homes: Vec<_> = homes.filter(|home| home.is_dir()).collect();
+        let prepend = |variable: &str, paths: Vec<PathBuf>| {
+            let inherited = env::var_os(variable).filter(|value| !value.is_empty());
+            env::join_paths(paths.into_iter().chain(inherited.iter().flat_map(env::split_paths))).unwrap_or_default()
+        };
+        let mut command = Command::new(program);
+        command.current_dir(root()).env("PATH", prepend("PATH", homes.iter().map(|home| home.join("bin")).collect()));
+        // Cargo points this at its own outputs, which would hide a program's wrong run path.
+        command.env("PYTHONPATH", prepend("PYTHONPATH", homes)).env("LD_LIBRARY_PATH", users_library_path());
+        command
+    }
+
+    pub fn build_library(&self) -> Result<()> {
+        cargo("build --release").run()
+    }
+}
+
+fn users_library_path() -> std::ffi::OsString {
+    let paths = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+    env::join_paths(env::split_paths(&paths).filter(|path| !path.starts_with(crate::shell::target())))
+        .unwrap_or_default()
+}
+
+fn is_recent_nvcc(path: &Path) -> bool {
+    let version = Command::new(path).arg("--version").read().unwrap_or_default();
+    version.split("release ").nth(1).and_then(|rest| rest.split('.').next()?.parse::<u32>().ok()) >= Some(12)
+}
