@@ -13,7 +13,7 @@
 enum { SIDE = 64, BATCH = 200, BATCHES = 51 };
 
 typedef void (*Function)(void);
-static const NppStreamContext ctx = {0};
+static NppStreamContext ctx;
 static const NppiSize size = {SIDE, SIDE};
 static const NppiPoint origin = {0, 0};
 static void *src, *dst;
@@ -47,11 +47,28 @@ static double now_us(void) {
 static int ascending(const void *a, const void *b) { return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b); }
 
 static double time_us(NppStatus (*call)(Function), Function function, int calls) {
-    if (oxppSynchronize(ctx) != NPP_SUCCESS) exit(1);
+    NppStatus status = oxppSynchronize(ctx);
     const double start = now_us();
-    for (int i = 0; i < calls; ++i)
-        if (call(function) != NPP_SUCCESS) exit(1);
+    for (int i = 0; i < calls && status == NPP_SUCCESS; ++i) status = call(function);
+    if (status != NPP_SUCCESS) {
+        fprintf(stderr, "a call returned %d\n", status);
+        exit(1);
+    }
     return (now_us() - start) / calls;
+}
+
+/* Some of NPP's functions refuse a context that does not describe the GPU. */
+static void describe_gpu(void) {
+    int (*attribute)(int *, int, int), shared;
+    void *symbol = dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuDeviceGetAttribute");
+    memcpy(&attribute, &symbol, sizeof symbol);
+    attribute(&ctx.nMaxThreadsPerBlock, 1, 0);
+    attribute(&shared, 8, 0);
+    attribute(&ctx.nMultiProcessorCount, 16, 0);
+    attribute(&ctx.nMaxThreadsPerMultiProcessor, 39, 0);
+    attribute(&ctx.nCudaDevAttrComputeCapabilityMajor, 75, 0);
+    attribute(&ctx.nCudaDevAttrComputeCapabilityMinor, 76, 0);
+    ctx.nSharedMemPerBlock = shared;
 }
 
 static void measure(int index) {
@@ -60,6 +77,7 @@ static void measure(int index) {
         fprintf(stderr, "it needs a GPU and %s. %s\n", entries[index].library, oxppGetLastErrorMessage());
         exit(1);
     }
+    describe_gpu();
     Function functions[2] = {entries[index].ours};
     memcpy(&functions[1], &symbol, sizeof symbol);
     double first[2], later[2][BATCHES];

@@ -43,12 +43,16 @@ OXPP_INLINE float to_float(half value) {
 #endif
 }
 
+// The bits leave in an integer register: asked for the low byte of a register that holds a half,
+// as memcpy may ask, ptxas 13.0 converts the value instead.
+#define OXPP_TO_HALF_BITS(mode, from) "{ .reg .b16 h; cvt." mode ".f16." from " h, %1; mov.b32 %0, {h, h}; }"
+
 // Rounds once: going through float would round twice.
 OXPP_INLINE half to_half(double value) {
 #ifdef __CUDA_ARCH__
-    half result;
-    asm("cvt.rn.f16.f64 %0, %1;" : "=h"(result.bits) : "d"(value));
-    return result;
+    unsigned bits;
+    asm(OXPP_TO_HALF_BITS("rn", "f64") : "=r"(bits) : "d"(value));
+    return {std::uint16_t(bits)};
 #else
     const int sign = std::signbit(value) ? 0x8000 : 0;
     const double magnitude = std::fabs(value);
@@ -63,9 +67,9 @@ OXPP_INLINE half to_half(double value) {
 
 OXPP_INLINE half to_half(float value) {
 #ifdef __CUDA_ARCH__
-    half result;
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result.bits) : "f"(value));
-    return result;
+    unsigned bits;
+    asm(OXPP_TO_HALF_BITS("rn", "f32") : "=r"(bits) : "f"(value));
+    return {std::uint16_t(bits)};
 #else
     return to_half(double(value));
 #endif

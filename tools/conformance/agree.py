@@ -27,7 +27,7 @@ class Runner:
         self.library, self.host = Library(path), HostMemory()
         self.set_level = C.CDLL(os.path.abspath(path)).oxppSetCpuLevel
         levels = [(self.host, level) for level in range(3) if self.set_level(level) == 0]
-        self.settings = levels + [(CudaMemory(1 << 28), BASELINE)] * (memory == "cuda")
+        self.settings = levels + ([(CudaMemory(1 << 28), BASELINE)] if memory == "cuda" else [])
 
     def results(self, call: Call, memory: Memory, level: int, work: Callable[[list[Any]], int]) -> list[np.ndarray]:
         """The output buffers' bytes once `work` has had the arguments. NaNs are made alike."""

@@ -55,6 +55,7 @@ pub fn all(interface: &Interface) -> Result<Vec<(String, String)>> {
     Ok(headers)
 }
 
+#[allow(clippy::field_reassign_with_default, reason = "cbindgen's configuration has private fields")]
 fn header(name: &str, guard: &str, includes: &[&str], preamble: &str, source: &str) -> Result<(String, String)> {
     let mut config = Config::default();
     config.language = Language::C;

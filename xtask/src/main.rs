@@ -12,6 +12,7 @@ mod suite;
 mod tools;
 
 use std::path::Path;
+use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
@@ -22,7 +23,11 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   generate          rewrite the C headers and docs/functions.md
   gpu-bundle [DIR]  put the GPU tests in DIR (target/gpu-tests), for a machine without cargo";
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
+    run().inspect_err(|error| eprintln!("{error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn run() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
         ["demo"] => demo::run(&shell::root().join("examples/astronaut.jpg")),

@@ -47,10 +47,15 @@ pub trait Run {
     fn works(&mut self) -> bool;
 }
 
+fn words(command: &Command) -> String {
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
+}
+
 impl Run for Command {
     fn run(&mut self) -> Result<()> {
         let status = self.status().with_context(|| format!("cannot run {:?}", self.get_program()))?;
-        ensure!(status.success(), "{self:?} ended with {status}");
+        ensure!(status.success(), "`{}` ended with {status}", words(self));
         Ok(())
     }
 
@@ -58,7 +63,7 @@ impl Run for Command {
         let output =
             self.stderr(Stdio::inherit()).output().with_context(|| format!("cannot run {:?}", self.get_program()))?;
         let text = String::from_utf8_lossy(&output.stdout).into_owned();
-        ensure!(output.status.success(), "{text}{self:?} ended with {}", output.status);
+        ensure!(output.status.success(), "{text}`{}` ended with {}", words(self), output.status);
         Ok(text)
     }
 

@@ -124,7 +124,7 @@ pub fn gpu_name() -> Result<String> {
         return Err(Error::NoKernels);
     }
     let driver = initialised()?;
-    if driver.version()? / 1000 < catalog::CUDA_MAJOR {
+    if (driver.version()? / 1000).cmp(&catalog::CUDA_MAJOR).is_lt() {
         return Err(Error::NoGpu(format!("the driver is older than this build's CUDA {}", catalog::CUDA_MAJOR)));
     }
     let (device, mut name, mut major, mut minor) = (thread_device(driver), [0_u8; 256], 0, 0);

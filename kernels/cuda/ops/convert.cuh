@@ -40,9 +40,9 @@ struct ConvertRounded<f32, D> {
 
     static DEVICE D toward_zero(f32 x) {
         if constexpr (std::is_same_v<D, f16>) {
-            f16 result;
-            asm("cvt.rz.f16.f32 %0, %1;" : "=h"(result.bits) : "f"(x));
-            return result;
+            u32 bits;
+            asm(OXPP_TO_HALF_BITS("rz", "f32") : "=r"(bits) : "f"(x));
+            return {u16(bits)};
         } else if constexpr (std::is_signed_v<D>) {
             return saturate_cast<D>(__float2int_rz(x));
         } else {

@@ -153,14 +153,14 @@ fn column_block<S: Simd, T: Scalar, A: Sum, const VECTORS: usize>(
             }
         }};
     }
-    for j in 0..ROWS - 1 {
-        add_row!(rows[j], |r| taps.get(j.wrapping_sub(r)));
+    for (j, row) in rows[..ROWS - 1].iter().enumerate() {
+        add_row!(row, |r| taps.get(j.wrapping_sub(r)));
     }
     for (row, window) in rows[ROWS - 1..].iter().zip(taps.windows(ROWS)) {
         add_row!(row, |r| Some(&window[ROWS - 1 - r]));
     }
-    for j in taps.len().max(ROWS - 1)..rows.len() {
-        add_row!(rows[j], |r| taps.get(j.wrapping_sub(r)));
+    for (j, row) in rows.iter().enumerate().skip(taps.len().max(ROWS - 1)) {
+        add_row!(row, |r| taps.get(j.wrapping_sub(r)));
     }
     let lanes = A::Vector::<S>::LEN;
     for r in 0..ROWS {

@@ -23,8 +23,8 @@ pub unsafe fn run(separable: &Separable, call: &Call, stream: Stream) -> Result<
     let kernel = match (call.x.taps, call.y.taps) {
         (_, None) => separable.one_axis[0],
         (None, _) => separable.one_axis[1],
-        // SAFETY: the caller's promise.
         _ if call.x.window() > taps_per_tile(call.channels) => {
+            // SAFETY: the caller's promise.
             return unsafe { run_in_two_passes(&launcher, separable, call) };
         }
         _ => separable.both_axes.expect("only f32 taps come in pairs"),
