@@ -544,6 +544,1886 @@ NppStatus nppiConvert_32s16u_C1RSfs_Ctx(const Npp32s *pSrc, int nSrcStep, Npp16u
  */
 NppStatus nppiConvert_32s16s_C1RSfs_Ctx(const Npp32s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor, NppStreamContext nppStreamCtx);
 
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_8u_C1R_Ctx(Npp8u nValue, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_8u_C2R_Ctx(const Npp8u aValue[2], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_8u_C3R_Ctx(const Npp8u aValue[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_8u_C4R_Ctx(const Npp8u aValue[4], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_8u_AC4R_Ctx(const Npp8u aValue[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_8s_C1R_Ctx(Npp8s nValue, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_8s_C2R_Ctx(const Npp8s aValue[2], Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_8s_C3R_Ctx(const Npp8s aValue[3], Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_8s_C4R_Ctx(const Npp8s aValue[4], Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_8s_AC4R_Ctx(const Npp8s aValue[3], Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_16u_C1R_Ctx(Npp16u nValue, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_16u_C2R_Ctx(const Npp16u aValue[2], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_16u_C3R_Ctx(const Npp16u aValue[3], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_16u_C4R_Ctx(const Npp16u aValue[4], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_16u_AC4R_Ctx(const Npp16u aValue[3], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_16s_C1R_Ctx(Npp16s nValue, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_16s_C2R_Ctx(const Npp16s aValue[2], Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_16s_C3R_Ctx(const Npp16s aValue[3], Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_16s_C4R_Ctx(const Npp16s aValue[4], Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_16s_AC4R_Ctx(const Npp16s aValue[3], Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32u_C1R_Ctx(Npp32u nValue, Npp32u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32u_C2R_Ctx(const Npp32u aValue[2], Npp32u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32u_C3R_Ctx(const Npp32u aValue[3], Npp32u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32u_C4R_Ctx(const Npp32u aValue[4], Npp32u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32u_AC4R_Ctx(const Npp32u aValue[3], Npp32u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32s_C1R_Ctx(Npp32s nValue, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32s_C2R_Ctx(const Npp32s aValue[2], Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32s_C3R_Ctx(const Npp32s aValue[3], Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32s_C4R_Ctx(const Npp32s aValue[4], Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32s_AC4R_Ctx(const Npp32s aValue[3], Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32f_C1R_Ctx(Npp32f nValue, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32f_C2R_Ctx(const Npp32f aValue[2], Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32f_C3R_Ctx(const Npp32f aValue[3], Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32f_C4R_Ctx(const Npp32f aValue[4], Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32f_AC4R_Ctx(const Npp32f aValue[3], Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_16sc_C1R_Ctx(Npp16sc oValue, Npp16sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_16sc_C2R_Ctx(const Npp16sc aValue[2], Npp16sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_16sc_C3R_Ctx(const Npp16sc aValue[3], Npp16sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_16sc_C4R_Ctx(const Npp16sc aValue[4], Npp16sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_16sc_AC4R_Ctx(const Npp16sc aValue[3], Npp16sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32sc_C1R_Ctx(Npp32sc oValue, Npp32sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32sc_C2R_Ctx(const Npp32sc aValue[2], Npp32sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32sc_C3R_Ctx(const Npp32sc aValue[3], Npp32sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32sc_C4R_Ctx(const Npp32sc aValue[4], Npp32sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32sc_AC4R_Ctx(const Npp32sc aValue[3], Npp32sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32fc_C1R_Ctx(Npp32fc oValue, Npp32fc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32fc_C2R_Ctx(const Npp32fc aValue[2], Npp32fc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32fc_C3R_Ctx(const Npp32fc aValue[3], Npp32fc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32fc_C4R_Ctx(const Npp32fc aValue[4], Npp32fc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel.
+ */
+NppStatus nppiSet_32fc_AC4R_Ctx(const Npp32fc aValue[3], Npp32fc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel, to the nearest half of each float.
+ */
+NppStatus nppiSet_16f_C1R_Ctx(Npp32f nValue, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel, to the nearest half of each float.
+ */
+NppStatus nppiSet_16f_C2R_Ctx(const Npp32f aValues[2], Npp16f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel, to the nearest half of each float.
+ */
+NppStatus nppiSet_16f_C3R_Ctx(const Npp32f aValues[3], Npp16f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every pixel, to the nearest half of each float.
+ */
+NppStatus nppiSet_16f_C4R_Ctx(const Npp32f aValues[4], Npp16f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_8u_C1MR_Ctx(Npp8u nValue, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_8u_C3MR_Ctx(const Npp8u aValue[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_8u_C4MR_Ctx(const Npp8u aValue[4], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_8u_AC4MR_Ctx(const Npp8u aValue[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_16u_C1MR_Ctx(Npp16u nValue, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_16u_C3MR_Ctx(const Npp16u aValue[3], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_16u_C4MR_Ctx(const Npp16u aValue[4], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_16u_AC4MR_Ctx(const Npp16u aValue[3], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_16s_C1MR_Ctx(Npp16s nValue, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_16s_C3MR_Ctx(const Npp16s aValue[3], Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_16s_C4MR_Ctx(const Npp16s aValue[4], Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_16s_AC4MR_Ctx(const Npp16s aValue[3], Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_32s_C1MR_Ctx(Npp32s nValue, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_32s_C3MR_Ctx(const Npp32s aValue[3], Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_32s_C4MR_Ctx(const Npp32s aValue[4], Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_32s_AC4MR_Ctx(const Npp32s aValue[3], Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_32f_C1MR_Ctx(Npp32f nValue, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_32f_C3MR_Ctx(const Npp32f aValue[3], Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_32f_C4MR_Ctx(const Npp32f aValue[4], Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the pixels whose mask is nonzero.
+ */
+NppStatus nppiSet_32f_AC4MR_Ctx(const Npp32f aValue[3], Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the channel at which pDst points.
+ */
+NppStatus nppiSet_8u_C3CR_Ctx(Npp8u nValue, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the channel at which pDst points.
+ */
+NppStatus nppiSet_8u_C4CR_Ctx(Npp8u nValue, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the channel at which pDst points.
+ */
+NppStatus nppiSet_16u_C3CR_Ctx(Npp16u nValue, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the channel at which pDst points.
+ */
+NppStatus nppiSet_16u_C4CR_Ctx(Npp16u nValue, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the channel at which pDst points.
+ */
+NppStatus nppiSet_16s_C3CR_Ctx(Npp16s nValue, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the channel at which pDst points.
+ */
+NppStatus nppiSet_16s_C4CR_Ctx(Npp16s nValue, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the channel at which pDst points.
+ */
+NppStatus nppiSet_32s_C3CR_Ctx(Npp32s nValue, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the channel at which pDst points.
+ */
+NppStatus nppiSet_32s_C4CR_Ctx(Npp32s nValue, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the channel at which pDst points.
+ */
+NppStatus nppiSet_32f_C3CR_Ctx(Npp32f nValue, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets the channel at which pDst points.
+ */
+NppStatus nppiSet_32f_C4CR_Ctx(Npp32f nValue, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32s_C1R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32s_C3R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32s_C4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32s_AC4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_8s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_8s_C2R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_8s_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_8s_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_8s_AC4R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_16sc_C1R_Ctx(const Npp16sc *pSrc, int nSrcStep, Npp16sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_16sc_C2R_Ctx(const Npp16sc *pSrc, int nSrcStep, Npp16sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_16sc_C3R_Ctx(const Npp16sc *pSrc, int nSrcStep, Npp16sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_16sc_C4R_Ctx(const Npp16sc *pSrc, int nSrcStep, Npp16sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_16sc_AC4R_Ctx(const Npp16sc *pSrc, int nSrcStep, Npp16sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32sc_C1R_Ctx(const Npp32sc *pSrc, int nSrcStep, Npp32sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32sc_C2R_Ctx(const Npp32sc *pSrc, int nSrcStep, Npp32sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32sc_C3R_Ctx(const Npp32sc *pSrc, int nSrcStep, Npp32sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32sc_C4R_Ctx(const Npp32sc *pSrc, int nSrcStep, Npp32sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32sc_AC4R_Ctx(const Npp32sc *pSrc, int nSrcStep, Npp32sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32fc_C1R_Ctx(const Npp32fc *pSrc, int nSrcStep, Npp32fc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32fc_C2R_Ctx(const Npp32fc *pSrc, int nSrcStep, Npp32fc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32fc_C3R_Ctx(const Npp32fc *pSrc, int nSrcStep, Npp32fc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32fc_C4R_Ctx(const Npp32fc *pSrc, int nSrcStep, Npp32fc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_32fc_AC4R_Ctx(const Npp32fc *pSrc, int nSrcStep, Npp32fc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_16f_C1R_Ctx(const Npp16f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_16f_C3R_Ctx(const Npp16f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image.
+ */
+NppStatus nppiCopy_16f_C4R_Ctx(const Npp16f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_8u_C1MR_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_8u_C3MR_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_8u_C4MR_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_8u_AC4MR_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_16u_C1MR_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_16u_C3MR_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_16u_C4MR_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_16u_AC4MR_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_16s_C1MR_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_16s_C3MR_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_16s_C4MR_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_16s_AC4MR_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_32s_C1MR_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_32s_C3MR_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_32s_C4MR_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_32s_AC4MR_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_32f_C1MR_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_32f_C3MR_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_32f_C4MR_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the pixels whose mask is nonzero.
+ */
+NppStatus nppiCopy_32f_AC4MR_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_8u_C3CR_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_8u_C4CR_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_8u_C1C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_8u_C1C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_8u_C3C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_8u_C4C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_16u_C3CR_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_16u_C4CR_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_16u_C1C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_16u_C1C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_16u_C3C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_16u_C4C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_16s_C3CR_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_16s_C4CR_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_16s_C1C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_16s_C1C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_16s_C3C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_16s_C4C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_32s_C3CR_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_32s_C4CR_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_32s_C1C3R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_32s_C1C4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_32s_C3C1R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_32s_C4C1R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_32f_C3CR_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_32f_C4CR_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_32f_C1C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_32f_C1C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_32f_C3C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_32f_C4C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_32f_C1C2R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies the channel at which pSrc points to the one at which pDst points.
+ */
+NppStatus nppiCopy_32f_C2C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies each channel to its own plane.
+ */
+NppStatus nppiCopy_8u_C3P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *const aDst[3], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies each channel to its own plane.
+ */
+NppStatus nppiCopy_8u_C4P4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *const aDst[4], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies each channel to its own plane.
+ */
+NppStatus nppiCopy_16u_C3P3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *const aDst[3], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies each channel to its own plane.
+ */
+NppStatus nppiCopy_16u_C4P4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *const aDst[4], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies each channel to its own plane.
+ */
+NppStatus nppiCopy_16s_C3P3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *const aDst[3], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies each channel to its own plane.
+ */
+NppStatus nppiCopy_16s_C4P4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *const aDst[4], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies each channel to its own plane.
+ */
+NppStatus nppiCopy_32s_C3P3R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *const aDst[3], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies each channel to its own plane.
+ */
+NppStatus nppiCopy_32s_C4P4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *const aDst[4], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies each channel to its own plane.
+ */
+NppStatus nppiCopy_32f_C3P3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *const aDst[3], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies each channel to its own plane.
+ */
+NppStatus nppiCopy_32f_C4P4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *const aDst[4], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Interleaves planes.
+ */
+NppStatus nppiCopy_8u_P3C3R_Ctx(const Npp8u *const aSrc[3], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Interleaves planes.
+ */
+NppStatus nppiCopy_8u_P4C4R_Ctx(const Npp8u *const aSrc[4], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Interleaves planes.
+ */
+NppStatus nppiCopy_16u_P3C3R_Ctx(const Npp16u *const aSrc[3], int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Interleaves planes.
+ */
+NppStatus nppiCopy_16u_P4C4R_Ctx(const Npp16u *const aSrc[4], int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Interleaves planes.
+ */
+NppStatus nppiCopy_16s_P3C3R_Ctx(const Npp16s *const aSrc[3], int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Interleaves planes.
+ */
+NppStatus nppiCopy_16s_P4C4R_Ctx(const Npp16s *const aSrc[4], int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Interleaves planes.
+ */
+NppStatus nppiCopy_32s_P3C3R_Ctx(const Npp32s *const aSrc[3], int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Interleaves planes.
+ */
+NppStatus nppiCopy_32s_P4C4R_Ctx(const Npp32s *const aSrc[4], int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Interleaves planes.
+ */
+NppStatus nppiCopy_32f_P3C3R_Ctx(const Npp32f *const aSrc[3], int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Interleaves planes.
+ */
+NppStatus nppiCopy_32f_P4C4R_Ctx(const Npp32f *const aSrc[4], int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, Npp8u nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp8u aValue[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp8u aValue[4], NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp8u aValue[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, Npp16u nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp16u aValue[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp16u aValue[4], NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp16u aValue[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, Npp16s nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp16s aValue[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp16s aValue[4], NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp16s aValue[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_32s_C1R_Ctx(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, Npp32s nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_32s_C3R_Ctx(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp32s aValue[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_32s_C4R_Ctx(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp32s aValue[4], NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_32s_AC4R_Ctx(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp32s aValue[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, Npp32f nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp32f aValue[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp32f aValue[4], NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with a constant.
+ */
+NppStatus nppiCopyConstBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp32f aValue[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_32s_C1R_Ctx(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_32s_C3R_Ctx(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_32s_C4R_Ctx(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_32s_AC4R_Ctx(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with its edge pixels.
+ */
+NppStatus nppiCopyReplicateBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_32s_C1R_Ctx(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_32s_C3R_Ctx(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_32s_C4R_Ctx(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_32s_AC4R_Ctx(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image into a larger one, and surrounds it with itself, repeated.
+ */
+NppStatus nppiCopyWrapBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_32s_C1R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_32s_C3R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_32s_C4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_32s_AC4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a grey image into every channel.
+ */
+NppStatus nppiDup_8u_C1C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a grey image into every channel.
+ */
+NppStatus nppiDup_8u_C1C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a grey image into every channel.
+ */
+NppStatus nppiDup_8u_C1AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a grey image into every channel.
+ */
+NppStatus nppiDup_16u_C1C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a grey image into every channel.
+ */
+NppStatus nppiDup_16u_C1C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a grey image into every channel.
+ */
+NppStatus nppiDup_16u_C1AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a grey image into every channel.
+ */
+NppStatus nppiDup_16s_C1C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a grey image into every channel.
+ */
+NppStatus nppiDup_16s_C1C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a grey image into every channel.
+ */
+NppStatus nppiDup_16s_C1AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a grey image into every channel.
+ */
+NppStatus nppiDup_32s_C1C3R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a grey image into every channel.
+ */
+NppStatus nppiDup_32s_C1C4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a grey image into every channel.
+ */
+NppStatus nppiDup_32s_C1AC4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a grey image into every channel.
+ */
+NppStatus nppiDup_32f_C1C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a grey image into every channel.
+ */
+NppStatus nppiDup_32f_C1C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a grey image into every channel.
+ */
+NppStatus nppiDup_32f_C1AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_32s_C1R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_32s_C3R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_32s_C4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_8u_C3IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_8u_C4IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[4], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_8u_C4C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_16u_C3IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_16u_C4IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[4], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_16u_C4C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_16s_C3IR_Ctx(Npp16s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_16s_C4IR_Ctx(Npp16s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[4], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_16s_C4C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_32s_C3R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_32s_C3IR_Ctx(Npp32s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_32s_C4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_32s_C4IR_Ctx(Npp32s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[4], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_32s_AC4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_32s_C4C3R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_32f_C3IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_32f_C4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[4], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c].
+ */
+NppStatus nppiSwapChannels_32f_C4C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c]. 3 gives nValue, and more leaves the channel.
+ */
+NppStatus nppiSwapChannels_8u_C3C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4], Npp8u nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c]. 3 gives nValue, and more leaves the channel.
+ */
+NppStatus nppiSwapChannels_16u_C3C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4], Npp16u nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c]. 3 gives nValue, and more leaves the channel.
+ */
+NppStatus nppiSwapChannels_16s_C3C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4], Npp16s nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c]. 3 gives nValue, and more leaves the channel.
+ */
+NppStatus nppiSwapChannels_32s_C3C4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4], Npp32s nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets each channel c to the source's channel aDstOrder[c]. 3 gives nValue, and more leaves the channel.
+ */
+NppStatus nppiSwapChannels_32f_C3C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4], Npp32f nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps 0 to 255 onto the destination type's whole range.
+ */
+NppStatus nppiScale_8u16u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps 0 to 255 onto the destination type's whole range.
+ */
+NppStatus nppiScale_8u16u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps 0 to 255 onto the destination type's whole range.
+ */
+NppStatus nppiScale_8u16u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps 0 to 255 onto the destination type's whole range.
+ */
+NppStatus nppiScale_8u16u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps 0 to 255 onto the destination type's whole range.
+ */
+NppStatus nppiScale_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps 0 to 255 onto the destination type's whole range.
+ */
+NppStatus nppiScale_8u16s_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps 0 to 255 onto the destination type's whole range.
+ */
+NppStatus nppiScale_8u16s_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps 0 to 255 onto the destination type's whole range.
+ */
+NppStatus nppiScale_8u16s_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps 0 to 255 onto the destination type's whole range.
+ */
+NppStatus nppiScale_8u32s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps 0 to 255 onto the destination type's whole range.
+ */
+NppStatus nppiScale_8u32s_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps 0 to 255 onto the destination type's whole range.
+ */
+NppStatus nppiScale_8u32s_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps 0 to 255 onto the destination type's whole range.
+ */
+NppStatus nppiScale_8u32s_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps the source type's whole range onto 0 to 255. The hint changes nothing.
+ */
+NppStatus nppiScale_16u8u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps the source type's whole range onto 0 to 255. The hint changes nothing.
+ */
+NppStatus nppiScale_16u8u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps the source type's whole range onto 0 to 255. The hint changes nothing.
+ */
+NppStatus nppiScale_16u8u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps the source type's whole range onto 0 to 255. The hint changes nothing.
+ */
+NppStatus nppiScale_16u8u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps the source type's whole range onto 0 to 255. The hint changes nothing.
+ */
+NppStatus nppiScale_16s8u_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps the source type's whole range onto 0 to 255. The hint changes nothing.
+ */
+NppStatus nppiScale_16s8u_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps the source type's whole range onto 0 to 255. The hint changes nothing.
+ */
+NppStatus nppiScale_16s8u_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps the source type's whole range onto 0 to 255. The hint changes nothing.
+ */
+NppStatus nppiScale_16s8u_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps the source type's whole range onto 0 to 255. The hint changes nothing.
+ */
+NppStatus nppiScale_32s8u_C1R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps the source type's whole range onto 0 to 255. The hint changes nothing.
+ */
+NppStatus nppiScale_32s8u_C3R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps the source type's whole range onto 0 to 255. The hint changes nothing.
+ */
+NppStatus nppiScale_32s8u_C4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps the source type's whole range onto 0 to 255. The hint changes nothing.
+ */
+NppStatus nppiScale_32s8u_AC4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps 0 to 255 onto nMin to nMax.
+ */
+NppStatus nppiScale_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps 0 to 255 onto nMin to nMax.
+ */
+NppStatus nppiScale_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps 0 to 255 onto nMin to nMax.
+ */
+NppStatus nppiScale_8u32f_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps 0 to 255 onto nMin to nMax.
+ */
+NppStatus nppiScale_8u32f_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps nMin to nMax onto 0 to 255, truncating and saturating.
+ */
+NppStatus nppiScale_32f8u_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps nMin to nMax onto 0 to 255, truncating and saturating.
+ */
+NppStatus nppiScale_32f8u_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps nMin to nMax onto 0 to 255, truncating and saturating.
+ */
+NppStatus nppiScale_32f8u_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax, NppStreamContext nppStreamCtx);
+
+/**
+ * Maps nMin to nMax onto 0 to 255, truncating and saturating.
+ */
+NppStatus nppiScale_32f8u_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax, NppStreamContext nppStreamCtx);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -34,6 +34,14 @@ pub enum Error {
     TapCount { count: usize, rule: &'static str },
     #[error("the anchor is not one of the {count} taps")]
     Anchor { count: usize },
+    #[error("there are {given} values, and {needed} are needed")]
+    TooFewValues { given: usize, needed: usize },
+    #[error("there is no channel {0}")]
+    Channel(usize),
+    #[error("the lower bound is not below the upper")]
+    EmptyRange,
+    #[error("a fraction is not from 0 to 1")]
+    Fraction,
     #[error("this processor lacks the instruction level {0}")]
     UnsupportedLevel(crate::cpu::Level),
     #[error("this build of oxpp has no GPU kernels, because it was made without nvcc")]

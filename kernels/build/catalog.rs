@@ -18,6 +18,8 @@ pub struct Kernel {
 pub enum Kind {
     Map(Signature),
     Separable,
+    /// With the pixels along a tile's side.
+    Transpose(usize),
 }
 
 pub struct Signature {
@@ -116,6 +118,12 @@ fn parse_line(line: &str, modules: &mut Vec<Module>) -> Result<()> {
         let kind = match keyword {
             "map" => Kind::Map(parse_signature(signature)?),
             "separable" => Kind::Separable,
+            // Rows of at least 128 bytes, in a tile that leaves room for several blocks.
+            "transpose" => Kind::Transpose(match parse_operand(signature, &[("", "Image")])?.unit_bytes() {
+                1 => 128,
+                2..=4 => 64,
+                _ => 32,
+            }),
             _ => return Err(format!("{keyword} is not a loop").into()),
         };
         module.kernels.push(Kernel {
@@ -142,7 +150,7 @@ fn expand(row: &str) -> Result<Vec<String>> {
 
 fn parse_signature(text: &str) -> Result<Signature> {
     let (inputs, output) = text.split_once("->").ok_or("a map needs `: inputs -> output`")?;
-    let input_roles = [("", "Image"), ("const", "Constant"), ("either", "ImageOrConstant")];
+    let input_roles = [("", "Image"), ("const", "Constant"), ("either", "ImageOrConstant"), ("padded", "Padded")];
     Ok(Signature {
         inputs: inputs.split(',').map(|input| parse_operand(input, &input_roles)).collect::<Result<_>>()?,
         output: parse_operand(output, &[("", "Dense"), ("planar", "Planar"), ("sparse", "Sparse")])?,
@@ -154,7 +162,7 @@ fn parse_operand(text: &str, roles: &[(&str, &'static str)]) -> Result<Operand> 
     let role = roles.iter().find(|role| role.0 == word).ok_or_else(|| format!("`{word}` cannot stand here"))?.1;
     let (scalar, lanes) = match unit.split_once('x') {
         Some((scalar, lanes)) => (scalar, Some(lanes.parse()?)),
-        None => (unit, None),
+        None => unit.strip_prefix('c').map_or((unit, None), |part| (part, Some(2))),
     };
     let bits: usize = scalar.get(1..).unwrap_or_default().parse().map_err(|_| format!("`{scalar}` is not a type"))?;
     Ok(Operand { role, scalar: scalar.into(), scalar_bytes: bits / 8, lanes })

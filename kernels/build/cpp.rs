@@ -10,6 +10,9 @@ pub fn module_source(module: &Module) -> String {
 fn entry_point(kernel: &Kernel) -> String {
     let (bounds, params, call) = match &kernel.kind {
         Kind::Map(signature) => ("MAP_THREADS", "MapParams", map_instance(kernel, signature)),
+        Kind::Transpose(side) => {
+            ("TRANSPOSE_THREADS", "TransposeParams", format!("transpose<{}, {side}>", kernel.arguments.join(", ")))
+        }
         Kind::Separable => {
             let call = format!("separable_loop::run<{}>", kernel.arguments.join(", "));
             ("SEPARABLE_THREADS, SEPARABLE_BLOCKS", "SeparableParams", call)

@@ -72,9 +72,15 @@ fn instance(kernel: &Kernel, entry: &str) -> String {
             );
             ("MapInstance", "MapKernel", value)
         }
+        Kind::Transpose(side) => {
+            ("TransposeInstance", "TransposeKernel", format!("&TransposeKernel {{ kernel: {entry}, side: {side} }}"))
+        }
         Kind::Separable => ("SeparableInstance", "Kernel", entry.into()),
     };
-    format!("impl {interface} for {} {{ const KERNEL: &'static {descriptor} = {value}; }}\n", kernel.spelling())
+    let name = ["i16", "i32", "f32"]
+        .iter()
+        .fold(kernel.spelling(), |name, part| name.replace(&format!("c{part}"), &format!("Complex<{part}>")));
+    format!("impl {interface} for {name} {{ const KERNEL: &'static {descriptor} = {value}; }}\n")
 }
 
 fn unit(operand: &Operand) -> String {

@@ -27,6 +27,10 @@ using oxpp::detail::bit_cast;
 using oxpp::detail::highest;
 using oxpp::detail::lowest;
 
+using ci16 = Vec<i16, 2>;
+using ci32 = Vec<i32, 2>;
+using cf32 = Vec<f32, 2>;
+
 constexpr int WARP = 32;
 constexpr u32 ALL_LANES = 0xffffffff;
 

@@ -3,8 +3,11 @@
 //! `catalog.txt` lists every kernel. The build instantiates each in C++ and gives it a Rust type of
 //! the same spelling in [`catalog`], so asking for a kernel that does not exist fails to compile.
 
+mod complex;
 pub mod params;
 mod shared;
+
+pub use complex::Complex;
 
 /// Kernels that load together.
 #[derive(Debug)]
@@ -67,6 +70,21 @@ pub trait MapInstance {
 pub trait SeparableInstance {
     /// The kernel.
     const KERNEL: &'static Kernel;
+}
+
+/// An instance of the transpose loop, which takes [`params::TransposeParams`].
+#[derive(Debug)]
+pub struct TransposeKernel {
+    /// The entry point.
+    pub kernel: &'static Kernel,
+    /// Pixels along a tile's side.
+    pub side: usize,
+}
+
+/// Implemented by the catalog's `transpose` rows.
+pub trait TransposeInstance {
+    /// The kernel.
+    const KERNEL: &'static TransposeKernel;
 }
 
 /// Generated from `catalog.txt`.

@@ -12,6 +12,9 @@ shared_constants! {
     /// The map loop lays its segments out from a multiple of this many bytes in the output.
     MAP_ALIGNMENT = 128;
 
+    /// Threads in a block of the transpose loop.
+    TRANSPOSE_THREADS = 256;
+
     /// Threads in a block of the separable loop. Each owns one column of the tile.
     SEPARABLE_THREADS = 256;
     /// Rows in a tile of the separable loop, and the pixels of a row that one thread sums.
@@ -44,6 +47,32 @@ shared_constants! {
     ROUND_AWAY = 1;
     /// The fraction is dropped.
     ROUND_ZERO = 2;
+
+    /// `a < b`
+    COMPARE_LESS = 0;
+    /// `a <= b`
+    COMPARE_LESS_OR_EQUAL = 1;
+    /// `a == b`
+    COMPARE_EQUAL = 2;
+
+    /// A compositing mode has two bits for each image's share: none, all, or by the other's alpha.
+    SHARE_NONE = 0;
+    /// All of the image.
+    SHARE_ALL = 1;
+    /// Where the other image is opaque.
+    SHARE_INSIDE = 2;
+    /// Where the other image is clear.
+    SHARE_OUTSIDE = 3;
+    /// Above those four bits: the colours are already multiplied by their alphas.
+    ALPHA_PREMULTIPLIED = 16;
+    /// The two terms are rounded together, not each on its own.
+    ALPHA_ROUND_ONCE = 32;
+    /// The result wraps, which only negative alphas can make it do.
+    ALPHA_WRAP = 64;
+    /// The first colour is rounded after its own alpha, before the other's is applied.
+    ALPHA_IN_STEPS = 128;
+    /// The result has the first image's alpha.
+    ALPHA_KEEP_FIRST = 256;
 
     /// The separable loop writes `u8`.
     OUTPUT_U8 = 0;
@@ -78,6 +107,20 @@ shared_structs! {
         shift: u32,
     }
 
+    /// Where a padded input lies in the output's frame, in pixels, and what is around it.
+    struct Placement {
+        /// The output column of its first pixel.
+        left: i32,
+        /// The output row of its first pixel.
+        top: i32,
+        /// Its width.
+        width: i32,
+        /// Its height.
+        height: i32,
+        /// A `BORDER_` constant.
+        border: u32,
+    }
+
     /// An image, or constants that repeat along each row.
     struct MapInput {
         /// The image, or the constants' address, which is null if they are in `values`.
@@ -86,8 +129,10 @@ shared_structs! {
         count: u32,
         /// Units after which the constants repeat: 1 to 4.
         period: u32,
-        /// The constants' bytes.
+        /// The constants' bytes, or those of a padded input's constant border.
         values: [u64; 4],
+        /// For a padded input, whose `period` is its channels.
+        placement: Placement,
     }
 
     /// Settings that hold for a whole image. Each operation says which it reads.
@@ -100,6 +145,10 @@ shared_structs! {
         factor: f32,
         /// An addend.
         offset: f32,
+        /// The bits of up to two elements.
+        elements: [u32; 2],
+        /// A multiplier for which an `f32` is too coarse.
+        precise: f64,
     }
 
     /// One launch of the map loop.
@@ -116,6 +165,20 @@ shared_structs! {
         outputs: [Plane; MAP_OUTPUTS as usize],
         /// The operands.
         inputs: [MapInput; MAP_INPUTS as usize],
+    }
+
+    /// One launch of the transpose loop.
+    struct TransposeParams {
+        /// The source.
+        src: Plane,
+        /// The output, which has a row for each column of the source.
+        dst: Plane,
+        /// The source's width.
+        width: i32,
+        /// The source's height.
+        height: i32,
+        /// Tiles across the source.
+        tiles_across: Divisor,
     }
 
     /// One axis of a separable filter.

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from api import Function, extensions, functions
-from cases import Buffer, Builder, Call, Case, NoCase, variants
+from cases import SPECIAL, Buffer, Builder, Call, Case, NoCase, variants
 from runner import CudaMemory, HostMemory, Library, Memory, place, run_all
 
 WIDTHS = 130
@@ -36,7 +36,7 @@ class Runner:
         arguments, addresses = place(call, memory)
         if (status := work(arguments)) < 0 or not memory.finish():
             raise RuntimeError(f"status {status}")
-        outputs = [memory.download(addresses[b.name], b.content.shape).view(b.dtype) for b in call.buffers if b.output]
+        outputs = [memory.download(addresses[b.name], b.content.shape).view(b.dtype) for b in outputs_of(call)]
         return [(np.where(o != o, np.nan, o).astype(o.dtype) if o.dtype.kind == "f" else o).view("u1") for o in outputs]
 
     def check(self, case: Case) -> str:
@@ -60,7 +60,7 @@ class Runner:
 
 
 def outputs_of(call: Call) -> list[Buffer]:
-    return [b for b in call.buffers if b.output]
+    return [b for b in call.buffers if b.output and step_name(call, b.name)]
 
 
 def step_name(call: Call, name: str) -> str | None:
@@ -118,7 +118,9 @@ def plan(library: Library, only: str) -> list[Case]:
             Builder(function, Case(name, 0)).build()
         except NoCase:
             continue
-        cases += [Case(name, variant, "", 1100 if variant == 1 else 213, 5, 3) for variant in variants(function)]
+        # Thresholds take only the first two comparisons.
+        valid = [v for v in variants(function) if "Threshold" not in name or v in (0, 1, SPECIAL)]
+        cases += [Case(name, variant, "", 1100 if variant == 1 else 213, 5, 3) for variant in valid]
         if function.library in ("nppial", "nppitc", "nppidei") and not re.search(SIZE_MATTERS, name):
             cases.append(Case(name, 1, "", WIDTHS, WIDTHS, 3))
     return cases

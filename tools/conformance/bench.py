@@ -50,14 +50,16 @@ class LargeBuilder(Builder):
         return Buffer(f"{p.name}[{plane}]", dtype, data, MARGIN_ROWS * self.pitch, not p.const)
 
 
-def microseconds(memory: CudaMemory, calls: list[Callable[[], int]]) -> float:
+def microseconds(
+    memory: CudaMemory, calls: list[Callable[[], int]], rounds: int = 8, hold: int = HOLD_MICROSECONDS
+) -> float:
     """Median GPU time a call. The stream is held while the calls queue, which hides Python's overhead."""
     stream, start, stop, elapsed = C.c_void_p(memory.context.stream), C.c_void_p(), C.c_void_p(), C.c_float()
     memory.call("cudaEventCreate", C.byref(start))
     memory.call("cudaEventCreate", C.byref(stop))
     times = []
-    for _ in range(8):
-        memory.call("cudaLaunchHostFunc", stream, C.CDLL(None).usleep, C.c_void_p(HOLD_MICROSECONDS))
+    for _ in range(rounds):
+        memory.call("cudaLaunchHostFunc", stream, C.CDLL(None).usleep, C.c_void_p(hold))
         memory.call("cudaEventRecord", start, stream)
         if any([call() < 0 for call in calls]):
             return math.nan

@@ -270,6 +270,8 @@ class Builder:
         channels = max([1, *map(int, re.findall(r"C(\d)", self.function.name.split("_", 1)[1]))])
         channels = 4 if self.function.library in ("nppicc", "npps") else channels
         row_bytes = (w * 5 // 4 + 24) * channels * width * dtype.itemsize
+        if self.named("_AC1R"):  # a colour and an alpha
+            row_bytes = max(row_bytes, (w + 24) * 2 * dtype.itemsize)
         rows = max(w, h) if self.named("Transpose") else h * (2 if self.named("LayerUp|Resize") else 1) + 4
         row_bytes *= 2 if self.named("LayerUp") else 1
         row_bytes = max(row_bytes, h * channels * dtype.itemsize) if self.named("Transpose") else row_bytes

@@ -8,7 +8,8 @@ export PYTHONDONTWRITEBYTECODE=1
 check() {
     # A filter's float sum may round to the other side of an integer than NPP's. Nothing else may.
     python3 conform.py check "$library" --excuse differences.tsv --list lists/first.txt --only '^nppif:' "$@"
-    python3 conform.py check "$library" --excuse differences.tsv --list lists/first.txt --only '^(?!nppif:)' --strict "$@"
+    python3 conform.py check "$library" --excuse differences.tsv --list lists/first.txt --list lists/pointwise.txt \
+        --only '^(?!nppif:)' --strict "$@"
 }
 
 case $2 in

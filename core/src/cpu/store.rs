@@ -23,7 +23,7 @@ pub enum Store {
 impl Store {
     /// For a call that reads and writes `traffic` bytes, and does not read its output.
     pub fn dense(traffic: usize) -> Self {
-        if cfg!(target_arch = "x86_64") && traffic >= STREAMING_BYTES { Self::Streaming } else { Self::Plain }
+        if cfg!(target_arch = "x86_64") && traffic >= xs() { Self::Streaming } else { Self::Plain }
     }
 
     /// `to` starts at a pixel. Call [`finish`](Self::finish) before other threads read it.
@@ -65,6 +65,55 @@ fn keep_alpha(pixel_bytes: usize, from: &[u8], to: &mut [u8]) {
     blend(from_rest, to_rest);
 }
 
+/// Stores the first `bytes` of each pixel of `from`, or of those that `mask` selects, and touches
+/// nothing else: other threads may be writing the rest.
+///
+/// # Safety
+/// Those bytes must be writable at `to`.
+pub unsafe fn store_some(from: &[u8], to: *mut u8, pixel_bytes: usize, bytes: usize, mask: Option<&[u8]>) {
+    /// Masks are mostly runs of one value, which a group of this many takes at once.
+    const GROUP: usize = 16;
+
+    unsafe fn sized<const BYTES: usize>(from: &[u8], to: *mut u8, pixel_bytes: usize, mask: Option<&[u8]>) {
+        let copy = |i: usize, to: *mut u8| {
+            // SAFETY: pixel `i` is in `from`, and `to` is its place or the spare one.
+            unsafe { to.copy_from_nonoverlapping(from.as_ptr().add(i * pixel_bytes), BYTES) }
+        };
+        let (place, mut spare) = (|i: usize| to.wrapping_add(i * pixel_bytes), [0; BYTES]);
+        let Some(mask) = mask else { return (0..from.len() / pixel_bytes).for_each(|i| copy(i, place(i))) };
+        for (first, group) in (0..).step_by(GROUP).zip(mask[..from.len() / pixel_bytes].chunks(GROUP)) {
+            match group
+                .first_chunk::<GROUP>()
+                .map(|group| group.iter().map(|flag| u8::from(*flag != 0)).sum::<u8>() as usize)
+            {
+                Some(0) => {}
+                // SAFETY: all of these pixels are selected, and are written whole.
+                Some(GROUP) if BYTES == pixel_bytes => unsafe {
+                    place(first).copy_from_nonoverlapping(from.as_ptr().add(first * BYTES), GROUP * BYTES)
+                },
+                // Choosing the address costs less than a branch that noise would mispredict.
+                _ => (first..).zip(group).for_each(|(i, flag)| {
+                    copy(i, std::hint::select_unpredictable(*flag != 0, place(i), spare.as_mut_ptr()))
+                }),
+            }
+        }
+    }
+
+    let sized = match bytes {
+        1 => sized::<1>,
+        2 => sized::<2>,
+        3 => sized::<3>,
+        4 => sized::<4>,
+        6 => sized::<6>,
+        8 => sized::<8>,
+        12 => sized::<12>,
+        16 => sized::<16>,
+        _ => unreachable!("no pixel has {bytes} bytes"),
+    };
+    // SAFETY: the caller's promise.
+    unsafe { sized(from, to, pixel_bytes, mask) }
+}
+
 fn stream(token: Token, from: &[u8], to: &mut [u8]) {
     let head = to.as_ptr().align_offset(CACHE_LINE).min(to.len());
     let end = head + (to.len() - head) / CACHE_LINE * CACHE_LINE;
@@ -81,7 +130,7 @@ fn stream(token: Token, from: &[u8], to: &mut [u8]) {
 /// # Safety
 /// `bytes` must be readable at `from`, and be whole writable cache lines at `to`.
 #[inline(always)]
-pub unsafe fn stream_lines<S: Simd>(_: S, from: *const u8, to: *mut u8, bytes: usize) {
+unsafe fn stream_lines<S: Simd>(_: S, from: *const u8, to: *mut u8, bytes: usize) {
     // SAFETY: the caller's promise, and `S` proves the instructions for its own width.
     #[cfg(target_arch = "x86_64")]
     unsafe {
@@ -102,6 +151,32 @@ pub unsafe fn stream_lines<S: Simd>(_: S, from: *const u8, to: *mut u8, bytes: u
         to.copy_from_nonoverlapping(from, bytes);
     }
 }
+
+/// Copies, past the caches if `streaming`.
+///
+/// # Safety
+/// The bytes must be readable at `from` and writable at `to`, and to stream, as [`stream_lines`] asks.
+#[inline(always)]
+pub unsafe fn store_lines<S: Simd>(simd: S, from: *const u8, to: *mut u8, bytes: usize, streaming: bool) {
+    // SAFETY: the caller's promise.
+    unsafe { if streaming { stream_lines(simd, from, to, bytes) } else { to.copy_from_nonoverlapping(from, bytes) } }
+}
+
+fn x(n: &str, d: usize) -> usize {
+    std::env::var(n).map_or(d, |v| v.parse().unwrap())
+} //X
+pub fn pf() -> usize {
+    static V: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| x("X_PF", 2048));
+    *V
+} //X
+pub fn ways() -> bool {
+    static V: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| x("X_WAYS", 0));
+    *V != 0
+} //X
+pub fn xs() -> usize {
+    static V: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| x("X_S", 16));
+    *V << 20
+} //X
 
 /// Asks for what follows these bytes at a distance that covers memory's latency.
 #[inline(always)]

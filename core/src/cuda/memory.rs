@@ -113,8 +113,9 @@ pub unsafe fn fill_with_zeros(data: *mut u8, bytes: usize) -> Result<()> {
 /// `from` must be readable and `to` writable, with the same row length and height.
 pub unsafe fn copy(from: Plane, to: Plane, stream: Stream) -> Result<()> {
     let current = Current::for_stream(stream, if to.location == Location::Device { to.data } else { from.data })?;
-    // The driver takes no negative pitch, so rows that go upwards are copied singly.
-    let rows = if from.step < 0 || to.step < 0 { 1 } else { to.height };
+    // The driver takes no pitch below the row's length, so rows that go upwards or overlap are copied singly.
+    let pitch = |plane: Plane| plane.step.max(plane.row_bytes as isize);
+    let rows = if pitch(from) == from.step && pitch(to) == to.step { to.height } else { 1 };
     let queued = (0..to.height).step_by(rows).try_for_each(|y| {
         let description = CUDA_MEMCPY2D {
             srcXInBytes: 0,
@@ -123,14 +124,14 @@ pub unsafe fn copy(from: Plane, to: Plane, stream: Stream) -> Result<()> {
             srcHost: ptr::null(),
             srcDevice: from.row(y).expose_provenance() as u64,
             srcArray: ptr::null_mut(),
-            srcPitch: from.step.unsigned_abs(),
+            srcPitch: pitch(from) as usize,
             dstXInBytes: 0,
             dstY: 0,
             dstMemoryType: CUmemorytype::CU_MEMORYTYPE_UNIFIED,
             dstHost: ptr::null_mut(),
             dstDevice: to.row(y).expose_provenance() as u64,
             dstArray: ptr::null_mut(),
-            dstPitch: to.step.unsigned_abs(),
+            dstPitch: pitch(to) as usize,
             WidthInBytes: to.row_bytes,
             Height: rows,
         };

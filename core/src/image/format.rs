@@ -2,8 +2,9 @@
 
 use std::fmt::Debug;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Pod;
 use half::f16;
+pub use oxpp_kernels::Complex;
 
 mod sealed {
     pub trait Sealed {}
@@ -14,32 +15,37 @@ pub trait Element: Pod + Debug + PartialEq + Send + Sync + sealed::Sealed {
     /// What an operation with a scale factor takes: for integers an `i32`, by 2 to the minus which
     /// the result is multiplied, and for floats `()`.
     type Scale: crate::ops::ScaleFactor;
+    /// The type of a constant in arithmetic: `f32` for `f16`, and otherwise the element's own.
+    type Constant: Element;
+    /// The type of the same size as which operations that only move elements see them.
+    type Bits: crate::ops::Move;
 }
-
-/// A complex element, laid out like `Npp32fc` and its kin.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Zeroable)]
-#[repr(C)]
-pub struct Complex<T> {
-    /// The real part.
-    pub re: T,
-    /// The imaginary part.
-    pub im: T,
-}
-
-// SAFETY: two fields of one `Pod` type, in C layout, leave no padding.
-unsafe impl<T: Pod> Pod for Complex<T> {}
 
 macro_rules! elements {
-    ($scale:ty: $($type:ty),*) => {$(
+    ($($type:ty: $scale:ty, $constant:ty, $bits:ty;)*) => {$(
         impl sealed::Sealed for $type {}
         impl Element for $type {
             type Scale = $scale;
+            type Constant = $constant;
+            type Bits = $bits;
         }
     )*};
 }
 
-elements!(i32: u8, i8, u16, i16, u32, i32, Complex<i16>, Complex<i32>);
-elements!((): f16, f32, f64, Complex<f32>);
+elements! {
+    u8: i32, Self, u8;
+    i8: i32, Self, u8;
+    u16: i32, Self, u16;
+    i16: i32, Self, u16;
+    u32: i32, Self, u32;
+    i32: i32, Self, u32;
+    f16: (), f32, u16;
+    f32: (), Self, u32;
+    f64: (), Self, Complex<i32>;
+    Complex<i16>: i32, Self, Complex<i16>;
+    Complex<i32>: i32, Self, Complex<i32>;
+    Complex<f32>: (), Self, Complex<i32>;
+}
 
 /// How many interleaved channels a pixel has, and how many of them operations write.
 pub trait Layout: Copy + Debug + Send + Sync + sealed::Sealed + 'static {
@@ -48,7 +54,7 @@ pub trait Layout: Copy + Debug + Send + Sync + sealed::Sealed + 'static {
     /// Leading channels that operations write.
     const WRITTEN: usize;
     /// One value for each written channel: `[T; WRITTEN]`.
-    type Values<T: Element>: Pod + Debug + AsRef<[T]>;
+    type Values<T: Element>: Pod + Debug + AsRef<[T]> + AsMut<[T]>;
 }
 
 macro_rules! layouts {

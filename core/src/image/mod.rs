@@ -1,6 +1,7 @@
 //! Images: their formats, the memory that holds them, and borrowed views of it.
 
 mod allocation;
+mod channel;
 mod copy;
 mod format;
 mod geometry;
@@ -9,6 +10,7 @@ mod plane;
 mod view;
 
 pub use allocation::{Allocation, Memory};
+pub use channel::{Channel, ChannelMut};
 pub use format::{AC4, C1, C2, C3, C4, Complex, Element, Layout};
 pub use geometry::{Point, Rect, Size};
 pub use owned::Image;

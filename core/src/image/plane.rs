@@ -40,9 +40,7 @@ impl Plane {
         let (row_bytes, alignment) = (size.width.saturating_mul(pixel.size()), pixel.align());
         if data.is_null() {
             Err(Error::NullPointer)
-        } else if step.unsigned_abs() < row_bytes {
-            Err(Error::ShortStep { step, row_bytes })
-        } else if step.unsigned_abs().max(size.height) > Self::LIMIT {
+        } else if step.unsigned_abs().max(row_bytes).max(size.height) > Self::LIMIT {
             Err(Error::TooLarge)
         } else if !step.unsigned_abs().is_multiple_of(alignment) {
             Err(Error::UnevenStep { step, alignment })
@@ -52,6 +50,12 @@ impl Plane {
             let location = location.unwrap_or_else(|| cuda::locate(data));
             Ok(Self { data, step, row_bytes, height: size.height, location })
         }
+    }
+
+    /// Rows that overlap can be read, but not written.
+    pub fn with_separate_rows(self) -> Result<Self> {
+        let Self { step, row_bytes, .. } = self;
+        if step.unsigned_abs() < row_bytes { Err(Error::ShortStep { step, row_bytes }) } else { Ok(self) }
     }
 
     /// Its size in pixels of `pixel_bytes`. The last pixel of a row may be cut short.

@@ -21,7 +21,7 @@ pub struct ViewMut<'a, T, L> {
     borrow: PhantomData<(&'a mut T, L)>,
 }
 
-fn pixel<T: Element, L: Layout>() -> alloc::Layout {
+pub(super) fn pixel<T: Element, L: Layout>() -> alloc::Layout {
     alloc::Layout::array::<T>(L::CHANNELS).expect("a pixel is a few bytes")
 }
 
@@ -61,6 +61,11 @@ impl<'a, T: Element, L: Layout> View<'a, T, L> {
     /// During that time only the operation that reads them may write them.
     pub unsafe fn from_raw_parts(data: *const T, step: isize, size: Size) -> Result<Self> {
         Plane::new(data.cast_mut().cast(), step, size, pixel::<T, L>(), None).map(Self::of)
+    }
+
+    /// Refuses a step that is shorter than a row. Reading such rows is sound, but seldom meant.
+    pub fn with_separate_rows(self) -> Result<Self> {
+        self.plane.with_separate_rows().map(Self::of)
     }
 
     /// The view of the same size that starts `x` pixels to the right and `y` rows down.
@@ -127,7 +132,7 @@ impl<'a, T: Element, L: Layout> ViewMut<'a, T, L> {
     /// During that time nothing else may use them, except that a pointwise operation may also be
     /// given exactly these rows as a source.
     pub unsafe fn from_raw_parts(data: *mut T, step: isize, size: Size) -> Result<Self> {
-        Plane::new(data.cast(), step, size, pixel::<T, L>(), None).map(Self::of)
+        Plane::new(data.cast(), step, size, pixel::<T, L>(), None)?.with_separate_rows().map(Self::of)
     }
 
     /// The same rows, to read or ask about.

@@ -3,6 +3,7 @@
 
 pub mod map;
 pub mod separable;
+pub mod transpose;
 
 use crate::{Error, Location, Result};
 

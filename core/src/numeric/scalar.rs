@@ -148,3 +148,29 @@ impl Scalar for f16 {
         f16::from_f32(f32::from_bits(toward_zero | 1))
     }
 }
+
+/// Drops the fraction and saturates, in a form that is vectorised at every level. NaN gives 0.
+#[inline(always)]
+pub fn truncate_f32<T: Scalar>(value: f32) -> T {
+    if size_of::<T>() == 4 {
+        return truncate_f64(value.into());
+    }
+    let (low, high) = (T::from_i32(i32::MIN).cast::<f32>(), T::from_i32(i32::MAX).cast::<f32>());
+    let number = if low < 0.0 && value.is_nan() { 0.0 } else { value };
+    let raised = if number > low { number } else { low };
+    // SAFETY: it is a number within the range of a 16-bit integer.
+    T::from_i32(unsafe { if raised < high { raised } else { high }.to_int_unchecked() })
+}
+
+/// The same from an `f64`.
+#[inline(always)]
+pub fn truncate_f64<T: Scalar>(value: f64) -> T {
+    let (low, high) = (T::from_i32(i32::MIN).cast::<f64>(), T::from_u32(u32::MAX).cast::<f64>());
+    if high > i32::MAX.into() {
+        return T::from_f64(value.trunc());
+    }
+    let number = if low < 0.0 && value.is_nan() { 0.0 } else { value };
+    let raised = if number > low { number } else { low };
+    // SAFETY: it is a number within the range of an `i32`.
+    T::from_i32(unsafe { if raised < high { raised } else { high }.to_int_unchecked() })
+}

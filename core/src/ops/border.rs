@@ -76,6 +76,10 @@ impl BorderRule {
         self == Self::Constant
     }
 
+    pub fn wraps(self) -> bool {
+        self == Self::Wrap
+    }
+
     /// The coordinate below `size` that stands for `i`, or `None` where the constant does.
     #[inline]
     pub fn index(self, i: i64, size: usize) -> Option<usize> {

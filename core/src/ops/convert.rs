@@ -3,7 +3,7 @@
 use oxpp_kernels::params::{ROUND_AWAY, ROUND_EVEN};
 
 use super::Rounding;
-use super::scale::{from_magnitude, scaled, shift_left, shift_right};
+use super::scale::{from_magnitude, scale_down, scale_up, scaled, truncating};
 use crate::loops::map::{Args, Input, Map, OnCpu, Rows, map};
 use crate::numeric::Scalar;
 use crate::{Element, Layout, Result, Stream, View, ViewMut, f16};
@@ -23,7 +23,7 @@ pub fn convert<S: Convert<D>, D: Element, L: Layout>(
     dst: ViewMut<'_, D, L>,
     stream: Stream,
 ) -> Result<()> {
-    S::MAP.run_on_elements(&[Input::Image(src.plane)], dst, scaled(0), stream)
+    S::MAP.run_into(&[Input::Image(src.plane)], dst, scaled(0), stream)
 }
 
 /// Multiplies each element by 2 to the minus `scale`, rounds it and saturates it.
@@ -34,7 +34,7 @@ pub fn convert_rounded<S: ConvertRounded<D>, D: Element, L: Layout>(
     scale: D::Scale,
     stream: Stream,
 ) -> Result<()> {
-    S::MAP.run_on_elements(&[Input::Image(src.plane)], dst, Args { mode: rounding as u32, ..scaled(scale) }, stream)
+    S::MAP.run_into(&[Input::Image(src.plane)], dst, Args { mode: rounding as u32, ..scaled(scale) }, stream)
 }
 
 macro_rules! conversions {
@@ -86,22 +86,17 @@ fn shift_rows<S: Scalar, D: Scalar>(rows: Rows<'_>) {
     }
     match rows.args {
         Args { scale: 0, .. } => cast_rows::<S, D>(rows),
-        Args { scale: scale @ 1.., mode, .. } => with::<S, D>(rows, shift_right(scale, mode)),
-        Args { scale, .. } => with::<S, D>(rows, shift_left(scale)),
+        Args { scale: scale @ 1.., mode, .. } => with::<S, D>(rows, scale_down(scale, mode)),
+        Args { scale, .. } => with::<S, D>(rows, scale_up(scale)),
     }
 }
 
 fn round_rows<S: Scalar, D: Scalar>(rows: Rows<'_>) {
-    let Args { factor, mode, .. } = rows.args;
-    if mode == ROUND_EVEN {
-        return rows.apply(move |x: S| D::from_f32(x.cast::<f32>() * factor));
+    let factor = rows.args.factor;
+    match truncating::<D>(rows.args.mode) {
+        None => rows.apply(move |x: S| D::from_f32(x.cast::<f32>() * factor)),
+        Some(round) => rows.apply(move |x: S| round(x.cast::<f32>() * factor)),
     }
-    // A whole half would carry the float just below 0.5 up to 1.
-    let nudge = if mode == ROUND_AWAY { 0.5_f32.next_down() } else { 0.0 };
-    rows.apply(move |x: S| {
-        let value = x.cast::<f32>() * factor;
-        D::from_f32((value + nudge.copysign(value)).trunc())
-    });
 }
 
 /// Moves each value to where the loop's rounding to nearest gives the result that is asked for.

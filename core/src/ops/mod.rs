@@ -4,29 +4,61 @@
 //! All images of a call have one size, unless it says otherwise. A trait lists the element types
 //! that each operation has, so one that a type lacks does not compile.
 
+mod absolute;
+mod accumulate;
+mod alpha;
+mod arithmetic;
 mod border;
+mod channels;
+mod compare;
+mod complex;
 mod convert;
+mod copy;
+mod exponential;
 mod filter;
+mod logic;
 mod operand;
+mod pad;
 mod power;
+mod range;
 mod scale;
+mod threshold;
+mod transpose;
 
+pub use absolute::*;
+pub use accumulate::*;
+pub use alpha::*;
+pub use arithmetic::*;
 pub(crate) use border::BorderRule;
 pub use border::{Border, Bordered};
+pub use channels::*;
+pub use compare::*;
+pub use complex::*;
 pub use convert::*;
+pub use copy::*;
+pub use exponential::*;
 pub use filter::*;
+pub use logic::*;
 pub use operand::*;
+pub use pad::*;
 pub use power::*;
+pub use range::*;
 pub use scale::{Rounding, ScaleFactor};
+pub use threshold::*;
+pub use transpose::*;
 
 /// Declares an operation's trait, and implements it for each type from the catalog's kernel of the
 /// same name and a CPU function that is generic over the type.
+///
+/// The part in brackets gives `f16` a second map, for its `f32` constants.
 macro_rules! operation {
-    ($(#[$doc:meta])* $name:ident: $($cpu:ident for $($type:ty),+;)+) => {
+    ($(#[$doc:meta])* $name:ident: $($cpu:ident for $($type:ty),+;)+ $([f16 by $float_cpu:ident, with f32 constants in $kernel:ident])?) => {
         $(#[$doc])*
         pub trait $name: $crate::Element {
             #[doc(hidden)]
             const MAP: &'static $crate::loops::map::Map;
+            #[doc(hidden)]
+            const WITH_CONSTANTS: &'static $crate::loops::map::Map = Self::MAP;
         }
         $($(
             impl $name for $type {
@@ -34,6 +66,34 @@ macro_rules! operation {
                     $crate::loops::map::map!($name<$type>, $cpu::<<$type as $crate::loops::map::OnCpu>::Type>);
             }
         )+)+
+        $(
+            impl $name for $crate::f16 {
+                const MAP: &'static $crate::loops::map::Map = $crate::loops::map::map!($name<f16>, $float_cpu::<f32>);
+                const WITH_CONSTANTS: &'static $crate::loops::map::Map = $crate::loops::map::map!($kernel<f16>, $float_cpu::<f32>);
+            }
+        )?
     };
 }
 use operation;
+
+/// The same for an operation whose unit is a pixel. The trait has layouts as parameters, and each
+/// `(LAYOUT, ... => CHANNELS, ...)` names the kernel and CPU function that serve those.
+macro_rules! pixel_operation {
+    ($(#[$doc:meta])* $name:ident<$($parameter:ident),+>: $($kernel:ident by $cpu:ident for $types:tt in $($layouts:tt),+;)+) => {
+        $(#[$doc])*
+        pub trait $name<$($parameter),+>: $crate::Element {
+            #[doc(hidden)]
+            const MAP: &'static $crate::loops::map::Map;
+        }
+        $($(pixel_operation!(@types $name $kernel $cpu $types $layouts);)+)+
+    };
+    (@types $name:ident $kernel:ident $cpu:ident [$($type:ty),+] $layouts:tt) => {
+        $(pixel_operation!(@one $name $kernel $cpu $type $layouts);)+
+    };
+    (@one $name:ident $kernel:ident $cpu:ident $type:tt ($($layout:ident),+ => $($channels:literal),*)) => {
+        impl $name<$($crate::$layout),+> for $type {
+            const MAP: &'static $crate::loops::map::Map = $crate::loops::map::map!($kernel<$type $(, $channels)*>, $cpu::<$type $(, $channels)*>);
+        }
+    };
+}
+use pixel_operation;

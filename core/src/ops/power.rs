@@ -18,7 +18,7 @@ pub fn sqr<T: Sqr, L: Layout>(
     scale: T::Scale,
     stream: Stream,
 ) -> Result<()> {
-    T::MAP.run_on_elements(&[src.to_input()], dst, scaled(scale), stream)
+    T::MAP.run_into(&[src.to_input()], dst, scaled(scale), stream)
 }
 
 fn sqr_rows<T: Scalar>(rows: Rows<'_>) {
@@ -38,7 +38,7 @@ pub fn sqrt<T: Sqrt, L: Layout>(
     scale: T::Scale,
     stream: Stream,
 ) -> Result<()> {
-    T::MAP.run_on_elements(&[src.to_input()], dst, scaled(scale), stream)
+    T::MAP.run_into(&[src.to_input()], dst, scaled(scale), stream)
 }
 
 fn sqrt_rows<T: Scalar>(rows: Rows<'_>) {

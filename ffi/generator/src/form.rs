@@ -34,7 +34,7 @@ impl Form {
         let (Some(source), Some(destination)) = (layouts.first(), layouts.last()) else {
             return Err(format!("{name} has no layout").into());
         };
-        let written = if source == "AC4" { "3" } else { &source[source.len() - 1..] };
+        let written = |layout: &str| if layout == "AC4" { "3".into() } else { layout[layout.len() - 1..].to_owned() };
         // Planes are images of one channel.
         let interleaved = |layout: &str| if layout.starts_with('P') { "C1".into() } else { layout.to_owned() };
         let variables = vec![
@@ -42,16 +42,16 @@ impl Form {
             ("$LD", interleaved(destination)),
             ("$S", format!("Npp{}", types[0])),
             ("$D", format!("Npp{}", types[types.len() - 1])),
-            ("$N", written.into()),
+            ("$K", format!("Npp{}", types[0].replace("16f", "32f"))),
+            ("$N", written(source)),
+            ("$W", written(destination)),
             ("$M", destination[destination.len() - 1..].into()),
         ];
         let traits = [
             ("in_place", flags.contains('I')),
             ("masked", flags.contains('M')),
             ("scaled", flags.ends_with("Sfs")),
-            ("single", written == "1"),
-            ("half", types[0] == "16f"),
-            ("complex", types[0].ends_with('c')),
+            ("single", written(source) == "1"),
         ];
         Ok(Self { variables, traits: traits.into_iter().filter_map(|(name, holds)| holds.then_some(name)).collect() })
     }

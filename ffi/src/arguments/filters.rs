@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use oxpp_core::ops::{Border, Bordered, MAX_TAPS, Taps};
 use oxpp_core::{C1, Element, Error, Layout, Point, Size, View};
 
-use super::{Call, Named, named, size};
+use super::{Call, Named, extent, named};
 use crate::enums::*;
 use crate::guard::{Failure, Outcome};
 use crate::types::{NppiPoint, NppiSize};
@@ -50,7 +50,7 @@ impl Call {
         roi: Size,
         border: Border,
     ) -> Outcome<Bordered<'a, T, L>> {
-        let whole = size(named!(oSrcSize))?;
+        let whole = extent(named!(oSrcSize))?;
         // SAFETY: the caller's promise, once the view is moved back to the image's origin.
         let at_roi = unsafe { self.view::<T, L>(data, step, whole) }?;
         if roi.is_empty() {

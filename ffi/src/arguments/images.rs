@@ -2,7 +2,9 @@
 
 use std::ffi::c_int;
 
-use oxpp_core::{Allocation, C1, Element, Error, Layout, Location, Memory, Size, View, ViewMut};
+use oxpp_core::{
+    Allocation, C1, C2, Channel, ChannelMut, Element, Error, Layout, Location, Memory, Size, View, ViewMut,
+};
 
 use super::Named;
 use crate::enums::*;
@@ -51,6 +53,7 @@ impl Call {
     ) -> Outcome<View<'a, T, L>> {
         // SAFETY: the caller's promise.
         let view = unsafe { View::from_raw_parts(data.value, step.value as isize, size) }
+            .and_then(View::with_separate_rows)
             .map_err(|error| blame(data.name, step.name, error))?;
         self.agree(data.name, view.location())?;
         Ok(view)
@@ -70,6 +73,76 @@ impl Call {
             .map_err(|error| blame(data.name, step.name, error))?;
         self.agree(data.name, view.as_view().location())?;
         Ok(view)
+    }
+
+    /// Pixels of two channels, at a step that need only hold one.
+    ///
+    /// # Safety
+    /// As for [`View::from_raw_parts`].
+    pub unsafe fn view_of_pairs<'a, T: Element>(
+        &mut self,
+        data: Named<*const T>,
+        step: Named<c_int>,
+        size: Size,
+    ) -> Outcome<View<'a, T, C2>> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.view::<T, C1>(data, step, size)?;
+            View::from_raw_parts(data.value, step.value as isize, size)
+                .map_err(|error| blame(data.name, step.name, error))
+        }
+    }
+
+    /// # Safety
+    /// As for [`Channel::from_raw_parts`].
+    pub unsafe fn channel<'a, T: Element, L: Layout>(
+        &mut self,
+        data: Named<*const T>,
+        step: Named<c_int>,
+        size: Size,
+    ) -> Outcome<Channel<'a, T, L>> {
+        // SAFETY: the caller's promise.
+        let channel = unsafe { Channel::from_raw_parts(data.value, step.value as isize, size) }
+            .map_err(|error| blame(data.name, step.name, error))?;
+        self.agree(data.name, channel.location()).map(|()| channel)
+    }
+
+    /// # Safety
+    /// As for [`ChannelMut::from_raw_parts`].
+    pub unsafe fn channel_mut<'a, T: Element, L: Layout>(
+        &mut self,
+        data: Named<*mut T>,
+        step: Named<c_int>,
+        size: Size,
+    ) -> Outcome<ChannelMut<'a, T, L>> {
+        // SAFETY: the caller's promise.
+        let channel = unsafe { ChannelMut::from_raw_parts(data.value, step.value as isize, size) }
+            .map_err(|error| blame(data.name, step.name, error))?;
+        self.agree(data.name, channel.location()).map(|()| channel)
+    }
+
+    /// # Safety
+    /// `planes` must be null or point at `N` pointers, each as [`View::from_raw_parts`] asks.
+    pub unsafe fn planes<'a, T: Element, const N: usize>(
+        &mut self,
+        planes: Named<*const *const T>,
+        step: Named<c_int>,
+        size: Size,
+    ) -> Outcome<[View<'a, T, C1>; N]> {
+        // SAFETY: the caller's promise.
+        unsafe { each_of(planes, |plane| self.view(plane, step, size)) }
+    }
+
+    /// # Safety
+    /// `planes` must be null or point at `N` pointers, each as [`ViewMut::from_raw_parts`] asks.
+    pub unsafe fn planes_mut<'a, T: Element, const N: usize>(
+        &mut self,
+        planes: Named<*const *mut T>,
+        step: Named<c_int>,
+        size: Size,
+    ) -> Outcome<[ViewMut<'a, T, C1>; N]> {
+        // SAFETY: the caller's promise.
+        unsafe { each_of(planes, |plane| self.view_mut(plane, step, size)) }
     }
 
     /// `count` values that are where the images are.
@@ -109,7 +182,7 @@ impl Call {
 ///
 /// # Safety
 /// `data` must be null or point at `N` values.
-pub unsafe fn host_array<T: Element, const N: usize>(data: Named<*const T>) -> Outcome<[T; N]> {
+pub unsafe fn host_array<T: Copy, const N: usize>(data: Named<*const T>) -> Outcome<[T; N]> {
     if data.value.is_null() {
         return Err(Failure::blaming(data.name, Error::NullPointer));
     }
@@ -118,4 +191,22 @@ pub unsafe fn host_array<T: Element, const N: usize>(data: Named<*const T>) -> O
     }
     // SAFETY: the caller's promise, and the host can reach the memory.
     Ok(unsafe { data.value.cast::<[T; N]>().read_unaligned() })
+}
+
+unsafe fn each_of<P: Copy, V, const N: usize>(
+    array: Named<*const P>,
+    mut convert: impl FnMut(Named<P>) -> Outcome<V>,
+) -> Outcome<[V; N]> {
+    let mut converted = [const { None }; N];
+    // SAFETY: the caller vouches for the array.
+    for (place, value) in converted.iter_mut().zip(unsafe { host_array::<P, N>(array) }?) {
+        *place = Some(convert(Named { name: array.name, value })?);
+    }
+    Ok(converted.map(|place| place.expect("the loop filled each")))
+}
+
+impl<T> Named<*mut T> {
+    pub fn cast_const(self) -> Named<*const T> {
+        Named { name: self.name, value: self.value.cast_const() }
+    }
 }

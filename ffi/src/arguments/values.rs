@@ -3,10 +3,10 @@
 use std::ffi::c_int;
 use std::num::NonZeroI32;
 
-use oxpp_core::ops::Rounding;
-use oxpp_core::{Size, Stream};
+use oxpp_core::ops::{Colours, Comparison, Composite, Rounding, Side};
+use oxpp_core::{Error, Size, Stream};
 
-use super::Named;
+use super::{Named, host_array};
 use crate::enums::*;
 use crate::guard::{Failure, Outcome};
 use crate::types::{NppStreamContext, NppiSize};
@@ -31,7 +31,7 @@ pub unsafe fn stream(context: NppStreamContext) -> Stream {
     unsafe { Stream::from_raw(context.hStream) }
 }
 
-pub fn size(Named { name, value }: Named<NppiSize>) -> Outcome<Size> {
+pub fn extent(Named { name, value }: Named<NppiSize>) -> Outcome<Size> {
     let side = |value| Named { name, value }.count(NPP_SIZE_ERROR);
     Ok(Size::new(side(value.width)?, side(value.height)?))
 }
@@ -47,4 +47,63 @@ pub fn rounding(mode: Named<NppRoundMode>) -> Outcome<Rounding> {
 
 pub fn divisor(divisor: Named<c_int>) -> Outcome<NonZeroI32> {
     NonZeroI32::new(divisor.value).ok_or_else(|| Failure::new(NPP_DIVISOR_ERROR, divisor.name, "it is zero".into()))
+}
+
+pub fn side(operation: Named<NppCmpOp>) -> Outcome<Side> {
+    operation.one_of(&[(NPP_CMP_LESS, Side::Below), (NPP_CMP_GREATER, Side::Above)], NPP_NOT_SUPPORTED_MODE_ERROR)
+}
+
+pub fn comparison(operation: Named<NppCmpOp>) -> Outcome<Comparison> {
+    let choices = [
+        (NPP_CMP_LESS, Comparison::Less),
+        (NPP_CMP_LESS_EQ, Comparison::LessOrEqual),
+        (NPP_CMP_EQ, Comparison::Equal),
+        (NPP_CMP_GREATER_EQ, Comparison::GreaterOrEqual),
+        (NPP_CMP_GREATER, Comparison::Greater),
+    ];
+    operation.one_of(&choices, NPP_NOT_SUPPORTED_MODE_ERROR)
+}
+
+pub fn compositing(operator: Named<NppiAlphaOp>) -> Outcome<(Composite, Colours)> {
+    use {Colours::*, Composite::*};
+    let choices = [
+        (NPPI_OP_ALPHA_OVER, (Over, Straight)),
+        (NPPI_OP_ALPHA_IN, (In, Straight)),
+        (NPPI_OP_ALPHA_OUT, (Out, Straight)),
+        (NPPI_OP_ALPHA_ATOP, (Atop, Straight)),
+        (NPPI_OP_ALPHA_XOR, (Xor, Straight)),
+        (NPPI_OP_ALPHA_PLUS, (Plus, Straight)),
+        (NPPI_OP_ALPHA_OVER_PREMUL, (Over, Premultiplied)),
+        (NPPI_OP_ALPHA_IN_PREMUL, (In, Premultiplied)),
+        (NPPI_OP_ALPHA_OUT_PREMUL, (Out, Premultiplied)),
+        (NPPI_OP_ALPHA_ATOP_PREMUL, (Atop, Premultiplied)),
+        (NPPI_OP_ALPHA_XOR_PREMUL, (Xor, Premultiplied)),
+        (NPPI_OP_ALPHA_PLUS_PREMUL, (Plus, Premultiplied)),
+        (NPPI_OP_ALPHA_PREMUL, (First, Straight)),
+    ];
+    operator.one_of(&choices, NPP_NOT_SUPPORTED_MODE_ERROR)
+}
+
+/// # Safety
+/// `order` must be null or point at `N` ints.
+pub unsafe fn channel_order<const N: usize>(order: Named<*const c_int>) -> Outcome<[usize; N]> {
+    // SAFETY: the caller's promise.
+    let entries: [c_int; N] = unsafe { host_array(order) }?;
+    entries.iter().try_for_each(|&value| Named { name: order.name, value }.count(NPP_BAD_ARGUMENT_ERROR).map(drop))?;
+    Ok(entries.map(|entry| entry as usize))
+}
+
+/// Like NPP, it drops the whole part.
+pub fn fraction(shift: Named<f32>) -> Outcome<f32> {
+    Some(shift.value.fract())
+        .filter(|fraction| *fraction >= 0.0)
+        .ok_or_else(|| Failure::blaming(shift.name, Error::Fraction))
+}
+
+/// Blames `argument` if the operation refuses a value. Other failures are of the call as a whole.
+pub fn checking(argument: &'static str, result: oxpp_core::Result<()>) -> Outcome {
+    result.map_err(|error| match error {
+        Error::Channel(_) | Error::EmptyRange | Error::Empty | Error::TooLarge => Failure::blaming(argument, error),
+        _ => error.into(),
+    })
 }

@@ -55,9 +55,8 @@ pub unsafe extern "C" fn convolutionColumnCPU(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn setConvolutionKernel(host_kernel: *mut f32) {
     guard("setConvolutionKernel", &mut |_| {
-        let host_kernel = host_kernel.cast_const();
         // SAFETY: the C caller vouches for its pointer.
-        let taps = unsafe { host_array(named!(host_kernel)) }?;
+        let taps = unsafe { host_array(named!(host_kernel).cast_const()) }?;
         *KERNEL.write().unwrap_or_else(PoisonError::into_inner) = taps;
         Ok(())
     });

@@ -3,4 +3,5 @@
 mod convolutionSeparable_common;
 mod nppcore;
 mod nppi_support_functions;
+mod nppi_threshold_and_compare_operations;
 pub mod oxpp;

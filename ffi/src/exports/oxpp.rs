@@ -116,6 +116,7 @@ pub unsafe extern "C" fn oxppCopy2D(
     guard("oxppCopy2D", &mut |_| unsafe {
         let size = Size::new(named!(nRowBytes).count(NPP_SIZE_ERROR)?, named!(nHeight).count(NPP_SIZE_ERROR)?);
         let src = View::<u8, C1>::from_raw_parts(pSrc.cast(), nSrcStep as isize, size)
+            .and_then(View::with_separate_rows)
             .map_err(|error| blame("pSrc", "nSrcStep", error))?;
         let mut dst = ViewMut::from_raw_parts(pDst.cast(), nDstStep as isize, size)
             .map_err(|error| blame("pDst", "nDstStep", error))?;

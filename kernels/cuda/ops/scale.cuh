@@ -18,14 +18,55 @@ DEVICE void apply_in_f32(const MapArgs& args, Apply& apply, Function function) {
     else apply([&](auto... x) { return saturate_cast<T>(function(to_f32(x)...)); });
 }
 
+template <class T>
+DEVICE T truncate(f32 x) {
+    if constexpr (std::is_signed_v<T>) return saturate_cast<T>(__float2int_rz(x));
+    else return saturate_cast<T>(__float2uint_rz(x));
+}
+
+// A whole half would carry the float just below 0.5 up to 1.
+template <class T>
+DEVICE T round_away(f32 x) {
+    return truncate<T>(x + copysignf(0x1.fffffep-2f, x));
+}
+
+// `apply_in_f32` for an integer result that is rounded by `args.mode`.
+template <class T, class Apply, class Function>
+DEVICE void apply_rounded(const MapArgs& args, Apply& apply, Function function) {
+    if (args.mode == ROUND_EVEN) return apply_in_f32<T>(args, apply, function);
+    if (args.mode == ROUND_AWAY) return apply([&](auto... x) { return round_away<T>(function(to_f32(x)...) * args.factor); });
+    apply([&](auto... x) { return truncate<T>(function(to_f32(x)...) * args.factor); });
+}
+
+// Calls `use(scale)`, with `scale(x)` being x * 2^-exponent, ties to even, and yet to saturate to a T.
+// A W holds twice x.
+template <class T, class W, class Use>
+DEVICE void with_scale(int exponent, Use use) {
+    constexpr int BITS = 8 * sizeof(T);
+    if (exponent == 0) return use([](W x) { return x; });
+    if (exponent < 0) {
+        const int count = min(-exponent, BITS);
+        const W limit = W(1) << (BITS + 1 - count);
+        return use([=](W x) { return min(max(x, -limit), limit) << count; });
+    }
+    const int count = min(exponent, int(8 * sizeof(W) - 1));
+    const W bias = (W(1) << (count - 1)) - 1;
+    use([=](W x) { return (x + bias + (x >> count & 1)) >> count; });
+}
+
+template <class T, class W>
+DEVICE T saturate_wide(W x) {
+    return T(min(max(x, W(lowest<T>)), W(highest<T>)));
+}
+
 // Exact `magnitude * 2^-scale` for scale > 0, rounded by a ROUND_ mode.
 template <class U>
-struct ShiftRight {
+struct ScaleDown {
     static constexpr int BITS = 8 * sizeof(U);
     int less_one;
     U mask, half, away;
 
-    DEVICE ShiftRight(int scale, u32 mode)
+    DEVICE ScaleDown(int scale, u32 mode)
         : less_one(min(scale, BITS) - 1),
           mask(~U(0) >> (BITS - 1 - less_one)),
           half(scale > BITS || mode == ROUND_ZERO ? ~U(0) : U(1) << less_one),
@@ -41,11 +82,11 @@ struct ShiftRight {
 
 // Saturating `magnitude * 2^-scale` for scale <= 0.
 template <class U>
-struct ShiftLeft {
+struct ScaleUp {
     int count;
     U limit;
 
-    DEVICE explicit ShiftLeft(int scale) : count(-max(scale, 1 - int(8 * sizeof(U)))), limit(count == -scale ? ~U(0) >> count : 0) {}
+    DEVICE explicit ScaleUp(int scale) : count(-max(scale, 1 - int(8 * sizeof(U)))), limit(count == -scale ? ~U(0) >> count : 0) {}
 
     DEVICE U operator()(U magnitude) const { return magnitude > limit ? ~U(0) : magnitude << count; }
 };

@@ -3,22 +3,23 @@
 //! This is compiled once. It turns constants into rows, widens `f16`, pads the ends of rows, and blends
 //! an output that is not written whole, so the function sees none of that.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::slice;
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::cast_slice;
 use oxpp_kernels::Unit;
 
+use super::cpu_inputs::{self, computed_bytes, span};
 use super::rows::{BLOCK, Blocks};
-use super::{Call, Constants, INPUTS, Input, OUTPUTS, Rows, Written};
+use super::shuffle::Tables;
+use super::{Call, INPUTS, Input, OUTPUTS, Rows, Written};
 use crate::Plane;
-use crate::cpu::store::{Buffer, CACHE_LINE, Store, prefetch_ahead};
+use crate::cpu::store::{Buffer, CACHE_LINE, Store, store_some};
 use crate::cpu::{self, TASK_COST, Token, half};
 
 /// The most bytes of one operand that a buffer takes at a time, which keeps them in the first cache.
 const BUFFER_BYTES: usize = 4096;
-/// The longest period of constants.
-const PERIOD: usize = 4;
 
 struct Plan<'a> {
     call: &'a Call<'a>,
@@ -36,12 +37,14 @@ struct Workspace {
     outputs: [Buffer; OUTPUTS],
     halves: Buffer,
     blocks: Blocks,
+    shuffle: OnceCell<Box<Tables>>,
 }
 
 pub fn run(call: &Call<'_>) {
     let size = call.size();
     let units = size.width * size.height;
-    let unit_cost: usize = call.images().map(|(_, unit)| unit).sum();
+    let padded = call.inputs.iter().any(|input| matches!(input, Input::Padded(_)));
+    let unit_cost = call.images().map(|(_, unit)| unit).sum::<usize>() << usize::from(padded);
     let plan = Plan::new(call, units * unit_cost);
     // A task is whole rows or a part of one, and starts at a pixel.
     let task_units = (TASK_COST / unit_cost).next_multiple_of(BLOCK);
@@ -59,24 +62,21 @@ pub fn run(call: &Call<'_>) {
     });
 }
 
-/// Bytes of a unit as the CPU function sees it.
-fn computed_bytes(unit: Unit) -> usize {
-    unit.bytes() << usize::from(unit.half)
-}
-
 impl<'a> Plan<'a> {
     fn new(call: &'a Call<'a>, traffic: usize) -> Self {
         let kernel = call.map.kernel;
         let in_place = call.images().filter(|(plane, _)| plane.data == call.outputs[0].data).count() > 1;
+        let pixel_bytes = kernel.outputs[0].bytes() * if kernel.outputs[0].lanes == 4 { 1 } else { 4 };
         let (store, whole) = match call.written {
             Written::All => (if in_place { Store::Plain } else { Store::dense(traffic) }, true),
-            Written::ExceptAlpha => (Store::KeepAlpha { pixel_bytes: 4 * kernel.outputs[0].bytes() }, false),
+            Written::ExceptAlpha => (Store::KeepAlpha { pixel_bytes }, false),
+            Written::FirstChannel | Written::Masked { .. } => (Store::Plain, false),
         };
         let direct = whole && !kernel.outputs[0].half;
         let units = || kernel.inputs.iter().chain(kernel.outputs);
-        let has_constants = call.inputs.iter().any(|input| matches!(input, Input::Constants(_)));
+        let made_up = call.inputs.iter().any(|input| !matches!(input, Input::Image(_)));
         let widest = units().map(|unit| computed_bytes(*unit)).max().unwrap_or(1);
-        let buffered = !direct || has_constants || units().any(|unit| unit.half);
+        let buffered = !direct || made_up || units().any(|unit| unit.half);
         let stretch =
             if buffered { BUFFER_BYTES / widest } else { Plane::LIMIT }.min(call.size().width).next_multiple_of(BLOCK);
         Self { call, token: Token::current(), store, direct, stretch }
@@ -89,6 +89,7 @@ impl<'a> Plan<'a> {
             inputs: Default::default(),
             outputs: Default::default(),
             halves: Buffer::default(),
+            shuffle: OnceCell::new(),
             blocks: Blocks {
                 token: self.token,
                 count: 0,
@@ -101,35 +102,10 @@ impl<'a> Plan<'a> {
         };
         for ((input, unit), buffer) in self.call.inputs.iter().zip(kernel.inputs).zip(&mut workspace.inputs) {
             if let Input::Constants(constants) = input {
-                self.repeat(constants, *unit, buffer.first((self.stretch + PERIOD) * computed_bytes(*unit)));
+                cpu_inputs::repeat(self.token, constants, *unit, self.stretch, buffer);
             }
         }
         workspace
-    }
-
-    fn repeat(&self, constants: &Constants, unit: Unit, row: &mut [u8]) {
-        let mut values = constants.values;
-        let mut widened = [0.0_f32; 16];
-        if let Some(table) = constants.table {
-            // SAFETY: the table comes from a view in host memory.
-            let bytes = unsafe { slice::from_raw_parts(table.data, table.row_bytes) };
-            cast_slice_mut(&mut values)[..bytes.len()].copy_from_slice(bytes);
-        }
-        let values: &[u8] = if unit.half {
-            half::widen(self.token, cast_slice(&values), &mut widened);
-            cast_slice(&widened)
-        } else {
-            cast_slice(&values)
-        };
-        let bytes = computed_bytes(unit);
-        for (i, place) in row.chunks_exact_mut(bytes).take(constants.period).enumerate() {
-            place.copy_from_slice(&values[i.min(constants.count - 1) * bytes..][..bytes]);
-        }
-        let mut filled = constants.period * bytes;
-        while filled < row.len() {
-            row.copy_within(..filled.min(row.len() - filled), filled);
-            filled *= 2;
-        }
     }
 
     /// # Safety
@@ -161,19 +137,8 @@ impl<'a> Plan<'a> {
         let (call, kernel, blocks) = (self.call, self.call.map.kernel, &mut workspace.blocks);
         let padded = units.len().next_multiple_of(BLOCK);
         for (i, (input, buffer)) in call.inputs.iter().zip(&mut workspace.inputs).enumerate() {
-            let (unit, unit_bytes) = (kernel.inputs[i], blocks.input_bytes[i]);
-            blocks.inputs[i] = match input {
-                Input::Image(plane) => match span(plane, unit, y, &units) {
-                    span if !unit.half && span.len() == padded * unit_bytes => span.cast(),
-                    // SAFETY: the caller's promise.
-                    span => self.copy_in(unsafe { &*span }, unit, buffer.first(padded * unit_bytes)),
-                },
-                Input::Constants(constants) => {
-                    let phase = units.start % constants.period;
-                    buffer.first::<u8>((phase + padded) * unit_bytes)[phase * unit_bytes..].as_ptr()
-                }
-                Input::Output => unreachable!("a call has none"),
-            };
+            // SAFETY: the caller's promise.
+            blocks.inputs[i] = unsafe { cpu_inputs::blocks(self.token, input, kernel.inputs[i], y, &units, buffer) };
         }
         let (unit, direct) = (kernel.outputs[0], self.direct && padded == units.len());
         for (i, (plane, buffer)) in call.outputs.iter().zip(&mut workspace.outputs).enumerate() {
@@ -184,7 +149,7 @@ impl<'a> Plan<'a> {
             };
         }
         (blocks.count, blocks.streaming) = (padded / BLOCK, direct && aligned);
-        (call.map.cpu)(Rows { args: call.args, blocks });
+        (call.map.cpu)(Rows { args: call.args, blocks, shuffle: &workspace.shuffle });
         if direct {
             return;
         }
@@ -195,24 +160,18 @@ impl<'a> Plan<'a> {
                 half::narrow(self.token, cast_slice(results), halves);
                 results = cast_slice(halves);
             }
+            let out = span(plane, unit, y, &units);
             // SAFETY: the caller's promise, and the function is done with the inputs.
-            self.store.write(self.token, results, unsafe { &mut *span(plane, unit, y, &units) });
+            unsafe {
+                match call.written {
+                    Written::All | Written::ExceptAlpha => self.store.write(self.token, results, &mut *out),
+                    Written::FirstChannel => store_some(results, out.cast(), unit.bytes(), unit.scalar_bytes, None),
+                    Written::Masked { channels } => {
+                        let mask = slice::from_raw_parts(blocks.inputs[1], units.len());
+                        store_some(results, out.cast(), unit.bytes(), channels * unit.scalar_bytes, Some(mask));
+                    }
+                }
+            }
         }
     }
-
-    fn copy_in(&self, bytes: &[u8], unit: Unit, buffer: &mut [u8]) -> *const u8 {
-        if unit.half {
-            prefetch_ahead(bytes.as_ptr(), bytes.len());
-            half::widen(self.token, cast_slice(bytes), cast_slice_mut(&mut buffer[..2 * bytes.len()]));
-        } else {
-            buffer[..bytes.len()].copy_from_slice(bytes);
-        }
-        buffer.as_ptr()
-    }
-}
-
-/// The bytes of `units`, of which a row's last may be cut short.
-fn span(plane: &Plane, unit: Unit, y: usize, units: &Range<usize>) -> *mut [u8] {
-    let (start, end) = (units.start * unit.bytes(), plane.row_bytes.min(units.end * unit.bytes()));
-    std::ptr::slice_from_raw_parts_mut(plane.row(y).wrapping_add(start), end - start)
 }

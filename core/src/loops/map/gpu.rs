@@ -35,6 +35,14 @@ pub fn run(call: &Call<'_>, stream: Stream) -> Result<()> {
                 count: constants.count as u32,
                 period: constants.period as u32,
                 values: constants.values,
+                ..MapInput::default()
+            },
+            Input::Padded(padded) => MapInput {
+                plane: describe(&padded.plane, kernel.inputs[i]),
+                count: 0,
+                period: padded.channels as u32,
+                values: padded.values,
+                placement: padded.placement,
             },
             Input::Output => unreachable!("a call has none"),
         };

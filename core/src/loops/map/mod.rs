@@ -3,14 +3,19 @@
 //! A unit is one scalar where an operation treats all channels alike, and otherwise a pixel.
 
 mod cpu;
+mod cpu_inputs;
 mod gpu;
 mod rows;
+mod shuffle;
 
 pub use oxpp_kernels::params::MapArgs as Args;
+pub use oxpp_kernels::params::Placement;
 use oxpp_kernels::params::{MAP_INPUTS, MAP_OUTPUTS};
 use oxpp_kernels::{MapInstance, MapKernel};
 pub use rows::{OnCpu, Rows};
+pub use shuffle::Origin;
 
+use crate::ops::BorderRule;
 use crate::{Element, Error, Layout, Location, Plane, Result, Stream, ViewMut};
 
 const INPUTS: usize = MAP_INPUTS as usize;
@@ -39,6 +44,20 @@ pub enum Input {
     /// The first output, before it is written.
     Output,
     Constants(Constants),
+    Padded(Padded),
+}
+
+/// An image of any size at some place in the output's frame, with a border around it.
+#[derive(Clone, Copy)]
+pub struct Padded {
+    pub plane: Plane,
+    /// In pixels. The image is empty only if the border is constant.
+    pub placement: Placement,
+    /// Constant, replicate or wrap.
+    pub border: BorderRule,
+    pub channels: usize,
+    /// A constant border's pixel.
+    pub values: [u64; 4],
 }
 
 /// `count` units that repeat every `period` units of a row. The last fills any gap.
@@ -55,8 +74,14 @@ pub struct Constants {
 #[derive(Clone, Copy)]
 pub enum Written {
     All,
-    /// All but every fourth unit.
+    /// All but the last of every four channels.
     ExceptAlpha,
+    /// The first channel of each pixel. The others are not even stored to.
+    FirstChannel,
+    /// These leading channels of the pixels whose second input is nonzero, and nothing else.
+    Masked {
+        channels: usize,
+    },
 }
 
 /// A validated call, in which no input is `Input::Output`.
@@ -74,8 +99,8 @@ impl Map {
         Self { kernel: K::KERNEL, cpu }
     }
 
-    /// For an operation whose unit is one element, so that it serves every layout.
-    pub fn run_on_elements<T: Element, L: Layout>(
+    /// For an operation with one output, which keeps its alpha if its layout has one.
+    pub fn run_into<T: Element, L: Layout>(
         &self,
         inputs: &[Input],
         dst: ViewMut<'_, T, L>,
@@ -135,6 +160,7 @@ impl Call<'_> {
         }
         let tables = self.inputs.iter().filter_map(|input| match input {
             Input::Constants(constants) => constants.table.as_ref(),
+            Input::Padded(padded) => Some(&padded.plane),
             _ => None,
         });
         let planes = self.images().map(|(plane, _)| plane).chain(tables);
@@ -148,7 +174,7 @@ impl Call<'_> {
                 && plane.row_bytes.is_multiple_of(unit)
                 && plane.row_bytes * plane.height <= Plane::LIMIT
         };
-        if !self.images().all(mergeable) {
+        if !self.images().all(mergeable) || self.inputs.iter().any(|input| matches!(input, Input::Padded(_))) {
             return;
         }
         let inputs = self.inputs.iter_mut().filter_map(|input| match input {

@@ -4,16 +4,18 @@
 //! loop over one block, which the compiler vectorises. A row's tail goes through the same loop by way
 //! of a buffer, so it cannot round differently.
 
+use std::cell::OnceCell;
 use std::mem::MaybeUninit;
 
 use bytemuck::Pod;
 use fearless_simd::Simd;
 use half::f16;
 
+use super::shuffle::Tables;
 use super::{Args, INPUTS, OUTPUTS};
-use crate::Complex;
-use crate::cpu::store::{prefetch_ahead, stream_lines};
+use crate::cpu::store::{prefetch, store_lines};
 use crate::cpu::{Token, dispatch};
+use crate::{Complex, Element};
 
 /// Units in a block. Small blocks keep reads and writes in flight together.
 pub const BLOCK: usize = 128;
@@ -22,6 +24,7 @@ pub const BLOCK: usize = 128;
 pub struct Rows<'a> {
     pub args: Args,
     pub(super) blocks: &'a Blocks,
+    pub(super) shuffle: &'a OnceCell<Box<Tables>>,
 }
 
 /// Its maker vouches that `count` blocks of each input are readable and of each output writable, for
@@ -39,54 +42,91 @@ pub struct Blocks {
 impl Rows<'_> {
     /// Sets each output unit to `function` of the input units.
     #[inline(always)]
-    pub fn apply<Inputs, Out: Pod>(self, function: impl UnitFunction<Inputs, Out>) {
-        self.apply_to_planes(function, |out| [out]);
+    pub fn apply<Inputs, Out: Lanes>(self, function: impl UnitFunction<Inputs, Out>) {
+        let blocks = self.blocks;
+        assert!(function.fits(&blocks.input_bytes) && blocks.output_bytes[0] == size_of::<Out>());
+        // SAFETY: the maker of `blocks` vouches for them, and the units have the sizes that it assumed.
+        dispatch!(blocks.token, simd => unsafe { blocks.run(simd, function) });
     }
 
-    /// The same, where `split` makes a unit for each output plane from the function's result.
-    #[inline(always)]
-    pub fn apply_to_planes<Inputs, Out, Unit: Pod, const PLANES: usize>(
-        self,
-        function: impl UnitFunction<Inputs, Out>,
-        split: impl Fn(Out) -> [Unit; PLANES],
-    ) {
-        let blocks = self.blocks;
-        assert!(function.fits(&blocks.input_bytes) && blocks.output_bytes[..PLANES] == [size_of::<Unit>(); PLANES]);
-        // SAFETY: the maker of `blocks` vouches for them, and the units have the sizes that it assumed.
-        dispatch!(blocks.token, simd => unsafe { blocks.run(simd, function, split) });
+    /// Runs `function` with each unit, of `lanes` scalars, taken as that many units. Inputs of another
+    /// size are not for it to read.
+    pub fn as_scalars(self, lanes: usize, function: fn(Rows<'_>)) {
+        let whole = self.blocks.output_bytes[0];
+        let scalar = |bytes: usize| if bytes == whole { bytes / lanes } else { 0 };
+        let (input_bytes, output_bytes) = (self.blocks.input_bytes.map(scalar), self.blocks.output_bytes.map(scalar));
+        function(Rows {
+            args: self.args,
+            shuffle: self.shuffle,
+            blocks: &Blocks { count: self.blocks.count * lanes, input_bytes, output_bytes, ..*self.blocks },
+        });
     }
 }
 
 impl Blocks {
     #[inline(always)]
-    unsafe fn run<S: Simd, Inputs, Out, Unit: Pod, const PLANES: usize>(
-        &self,
-        simd: S,
-        function: impl UnitFunction<Inputs, Out>,
-        split: impl Fn(Out) -> [Unit; PLANES],
-    ) {
-        let (inputs, outputs) = (self.inputs, self.outputs);
-        for first in (0..self.count).map(|block| block * BLOCK) {
-            function.prefetch(&inputs, first);
-            // The results wait here, so that an output may be an input too.
-            let mut results = [[MaybeUninit::uninit(); BLOCK]; PLANES];
-            for i in 0..BLOCK {
+    unsafe fn run<S: Simd, Inputs, Out: Lanes>(&self, simd: S, function: impl UnitFunction<Inputs, Out>) {
+        let (inputs, output) = (self.inputs, self.outputs[0].cast::<Out>());
+        let (pf, ways) = (crate::cpu::store::pf(), crate::cpu::store::ways() && self.count % 2 == 0);
+        for first in
+            (0..self.count).map(|block| if ways { block / 2 + block % 2 * (self.count / 2) } else { block } * BLOCK)
+        {
+            if pf != 0 {
+                function.prefetch(&inputs, first, pf);
+            }
+            // The results wait here, so that the output may be an input too.
+            let mut results = [MaybeUninit::<Out>::uninit(); BLOCK];
+            for (i, result) in results.iter_mut().enumerate() {
                 // SAFETY: the caller's promise.
-                let units = split(unsafe { function.at(&inputs, first + i) });
-                for (results, unit) in results.iter_mut().zip(units) {
-                    results[i].write(unit);
-                }
+                unsafe { function.at(&inputs, first + i) }.write(result);
             }
-            for (results, output) in results.iter().zip(outputs) {
-                // SAFETY: the caller's promise, and every result has been written.
-                unsafe {
-                    let output = output.add(first * size_of::<Unit>());
-                    match self.streaming {
-                        true => stream_lines(simd, results.as_ptr().cast(), output, size_of_val(results)),
-                        false => output.copy_from_nonoverlapping(results.as_ptr().cast(), size_of_val(results)),
-                    }
-                }
-            }
+            // SAFETY: the caller's promise, and every result has been written.
+            unsafe {
+                store_lines(
+                    simd,
+                    results.as_ptr().cast(),
+                    output.add(first).cast(),
+                    size_of_val(&results),
+                    self.streaming,
+                )
+            };
+        }
+    }
+}
+
+/// A unit. It is read and written a scalar at a time: as one wide integer it would not be vectorised.
+pub trait Lanes: Pod {
+    /// # Safety
+    /// `from` must be readable, and aligned for a scalar.
+    #[inline(always)]
+    unsafe fn read(from: *const Self) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { *from }
+    }
+
+    #[inline(always)]
+    fn write(self, to: &mut MaybeUninit<Self>) {
+        to.write(self);
+    }
+}
+
+impl<T: Element> Lanes for T {}
+
+impl<T: Element, const N: usize> Lanes for [T; N] {
+    #[inline(always)]
+    unsafe fn read(from: *const Self) -> Self {
+        // SAFETY: the caller's promise.
+        std::array::from_fn(
+            #[inline(always)]
+            |lane| unsafe { *from.cast::<T>().add(lane) },
+        )
+    }
+
+    #[inline(always)]
+    fn write(self, to: &mut MaybeUninit<Self>) {
+        for (lane, value) in self.into_iter().enumerate() {
+            // SAFETY: `to` has room for `N` lanes.
+            unsafe { to.as_mut_ptr().cast::<T>().add(lane).write(value) };
         }
     }
 }
@@ -95,7 +135,7 @@ impl Blocks {
 pub trait UnitFunction<Inputs, Out> {
     fn fits(&self, unit_bytes: &[usize; INPUTS]) -> bool;
 
-    fn prefetch(&self, inputs: &[*const u8; INPUTS], first: usize);
+    fn prefetch(&self, inputs: &[*const u8; INPUTS], first: usize, pf: usize);
 
     /// # Safety
     /// Unit `i` of each input must be readable.
@@ -104,21 +144,21 @@ pub trait UnitFunction<Inputs, Out> {
 
 macro_rules! unit_functions {
     ($(($($type:ident $index:tt),*))*) => {$(
-        impl<$($type: Pod,)* Out, F: Fn($($type),*) -> Out> UnitFunction<($($type,)*), Out> for F {
+        impl<$($type: Lanes,)* Out, F: Fn($($type),*) -> Out> UnitFunction<($($type,)*), Out> for F {
             #[inline(always)]
             fn fits(&self, unit_bytes: &[usize; INPUTS]) -> bool {
                 $(unit_bytes[$index] == size_of::<$type>())&&*
             }
 
             #[inline(always)]
-            fn prefetch(&self, inputs: &[*const u8; INPUTS], first: usize) {
-                $(prefetch_ahead(inputs[$index].wrapping_add(first * size_of::<$type>()), BLOCK * size_of::<$type>());)*
+            fn prefetch(&self, inputs: &[*const u8; INPUTS], first: usize, pf: usize) {
+                $(prefetch(inputs[$index].wrapping_add(pf + first * size_of::<$type>()), BLOCK * size_of::<$type>());)*
             }
 
             #[inline(always)]
             unsafe fn at(&self, inputs: &[*const u8; INPUTS], i: usize) -> Out {
                 // SAFETY: the caller's promise.
-                self($(unsafe { inputs[$index].cast::<$type>().add(i).read_unaligned() }),*)
+                self($(unsafe { $type::read(inputs[$index].cast::<$type>().add(i)) }),*)
             }
         }
     )*};

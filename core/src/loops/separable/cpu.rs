@@ -12,7 +12,7 @@ use super::fir::{self, ROWS, SLACK, Sum};
 use super::{Axis, Call};
 use crate::cpu::store::{Buffer, Store, prefetch};
 use crate::cpu::{self, Token, dispatch, half};
-use crate::numeric::Scalar;
+use crate::numeric::{Scalar, truncate_f32, truncate_f64};
 
 /// Scalars across a strip, so that a window of its rows stays in the second-level cache.
 const STRIP: usize = 4096;
@@ -28,7 +28,7 @@ pub unsafe fn run_float<T: Scalar, A: Sum + Scalar>(call: &Call) {
     let truncate = call.truncate;
     let finish = move |token, sums: &[A], out: &mut [T]| match (T::INTEGER, size_of::<T>()) {
         (false, 2) => half::narrow(token, cast_slice(sums), cast_slice_mut(out)),
-        (true, _) if truncate => finish_each(token, sums, out, |sum| T::from_f32(sum.cast::<f32>().trunc())),
+        (true, _) if truncate => finish_each(token, sums, out, |sum| truncate_f32::<T>(sum.cast::<f32>())),
         _ => finish_each(token, sums, out, Scalar::cast),
     };
     // SAFETY: the caller's promise.
@@ -42,7 +42,7 @@ pub unsafe fn run_integer<T: Scalar>(call: &Call) {
     let narrow: [Vec<i32>; 2] = unsafe { [taps(&call.x), taps(&call.y)] };
     let bound = narrow.iter().flatten().map(|tap| u64::from(tap.unsigned_abs())).sum::<u64>() << (8 * size_of::<T>());
     let reciprocal = call.reciprocal();
-    let divide = move |sum: f64| T::from_f64((sum * reciprocal).trunc());
+    let divide = move |sum: f64| truncate_f64::<T>(sum * reciprocal);
     // SAFETY: the caller's promise.
     unsafe {
         if bound <= i32::MAX as u64 {

@@ -1,0 +1,131 @@
+//! Turns each kind of input into plain blocks of units for the CPU.
+
+use std::ops::Range;
+use std::slice;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use oxpp_kernels::Unit;
+
+use super::rows::BLOCK;
+use super::{Constants, Input, Padded};
+use crate::Plane;
+use crate::cpu::store::{Buffer, prefetch_ahead};
+use crate::cpu::{Token, half};
+
+/// Bytes of a unit as the CPU function sees it.
+pub fn computed_bytes(unit: Unit) -> usize {
+    unit.bytes() << usize::from(unit.half)
+}
+
+/// The bytes of `units`, of which a row's last may be cut short.
+pub fn span(plane: &Plane, unit: Unit, y: usize, units: &Range<usize>) -> *mut [u8] {
+    let (start, end) = (units.start * unit.bytes(), plane.row_bytes.min(units.end * unit.bytes()));
+    std::ptr::slice_from_raw_parts_mut(plane.row(y).wrapping_add(start), end - start)
+}
+
+/// The address of `units` of row `y`, followed by enough to make whole blocks: in the image if it has
+/// them, and otherwise in `buffer`. For constants, [`repeat`] must have filled the buffer.
+///
+/// # Safety
+/// The input's rows must be readable, and the units must lie within the call.
+#[inline(always)]
+pub unsafe fn blocks(
+    token: Token,
+    input: &Input,
+    unit: Unit,
+    y: usize,
+    units: &Range<usize>,
+    buffer: &mut Buffer,
+) -> *const u8 {
+    let bytes = units.len().next_multiple_of(BLOCK) * computed_bytes(unit);
+    match input {
+        Input::Image(plane) => {
+            let present = span(plane, unit, y, units);
+            if present.len() == bytes && !unit.half {
+                return present.cast();
+            }
+            // SAFETY: the caller's promise.
+            let (present, buffer) = (unsafe { &*present }, buffer.first(bytes));
+            if unit.half {
+                prefetch_ahead(present.as_ptr(), present.len());
+                half::widen(token, cast_slice(present), cast_slice_mut(&mut buffer[..2 * present.len()]));
+            } else {
+                buffer[..present.len()].copy_from_slice(present);
+            }
+            buffer.as_ptr()
+        }
+        Input::Constants(constants) => {
+            let skipped = units.start % constants.period * computed_bytes(unit);
+            buffer.first::<u8>(skipped + bytes)[skipped..].as_ptr()
+        }
+        // SAFETY: the caller's promise.
+        Input::Padded(padded) => unsafe { pad(padded, unit.bytes(), y, units, buffer.first(bytes)) },
+        Input::Output => unreachable!("a call has none"),
+    }
+}
+
+/// Fills `buffer` with the constants, for `length` units from any channel on.
+pub fn repeat(token: Token, constants: &Constants, unit: Unit, length: usize, buffer: &mut Buffer) {
+    let (mut values, mut widened) = (constants.values, [0.0_f32; 16]);
+    if let Some(table) = constants.table {
+        // SAFETY: the table comes from a view in host memory.
+        let bytes = unsafe { slice::from_raw_parts(table.data, table.row_bytes) };
+        cast_slice_mut(&mut values)[..bytes.len()].copy_from_slice(bytes);
+    }
+    if unit.half {
+        half::widen(token, cast_slice(&values), &mut widened);
+    }
+    let values: &[u8] = if unit.half { cast_slice(&widened) } else { cast_slice(&values) };
+    let bytes = computed_bytes(unit);
+    let row = buffer.first::<u8>((length + constants.period) * bytes);
+    for (i, place) in row.chunks_exact_mut(bytes).take(constants.period).enumerate() {
+        place.copy_from_slice(&values[i.min(constants.count - 1) * bytes..][..bytes]);
+    }
+    extend_pattern(row, constants.period * bytes);
+}
+
+/// Repeats the first `period` bytes of `row` to its end.
+fn extend_pattern(row: &mut [u8], mut period: usize) {
+    while period < row.len() {
+        row.copy_within(..period.min(row.len() - period), period);
+        period *= 2;
+    }
+}
+
+unsafe fn pad(padded: &Padded, unit_bytes: usize, y: usize, units: &Range<usize>, buffer: &mut [u8]) -> *const u8 {
+    let Padded { plane, placement, border, channels, values } = padded;
+    let (pixel, width) = (channels * unit_bytes, placement.width as usize);
+    let row = border.index(y as i64 - i64::from(placement.top), placement.height as usize);
+    // SAFETY: the caller vouches for the image's rows.
+    let row = row.map_or(&[][..], |y| unsafe { slice::from_raw_parts(plane.row(y), plane.row_bytes) });
+    let start = (units.start * unit_bytes) as i64 - i64::from(placement.left) * pixel as i64;
+    if let Some(present) = usize::try_from(start).ok().and_then(|start| row.get(start..start + buffer.len())) {
+        return present.as_ptr();
+    }
+    let (mut done, wanted) = (0, units.len() * unit_bytes);
+    while done < wanted {
+        let at = start + done as i64;
+        let (column, within, out) =
+            (at.div_euclid(pixel as i64), at.rem_euclid(pixel as i64) as usize, &mut buffer[done..wanted]);
+        let source = border.index(column, width).filter(|_| !row.is_empty());
+        done += match source {
+            // Neighbours stay neighbours up to the row's end.
+            Some(x) if x as i64 == column || border.wraps() => {
+                let count = out.len().min(row.len() - x * pixel - within);
+                out[..count].copy_from_slice(&row[x * pixel + within..][..count]);
+                count
+            }
+            // One pixel repeats up to the image, or to the end.
+            _ => {
+                let value = source.map_or(cast_slice(values), |x| &row[x * pixel..]);
+                let count = if at < 0 { out.len().min(at.unsigned_abs() as usize) } else { out.len() };
+                for (i, byte) in out[..count].iter_mut().take(pixel).enumerate() {
+                    *byte = value[(within + i) % pixel];
+                }
+                extend_pattern(&mut out[..count], pixel);
+                count
+            }
+        };
+    }
+    buffer.as_ptr()
+}

@@ -1,0 +1,142 @@
+//! Rearranges channels with byte shuffles, which the compiler does not find by itself.
+//!
+//! A group is as many pixels as one channel of them fills 16 bytes. Each of its output vectors is made
+//! from its input vectors by tables, so one body serves every element size and channel order.
+
+use fearless_simd::{Simd, SimdBase, SimdCombine, SimdSplit, u8x16, u8x32};
+
+use super::Rows;
+use super::rows::{BLOCK, Blocks};
+use crate::cpu::dispatch;
+use crate::cpu::store::{prefetch_ahead, store_lines};
+
+const VECTOR: usize = 16;
+/// Groups that are stored together, which makes whole cache lines.
+const GROUPS: usize = 4;
+const MOST_FROM: usize = 7;
+const MOST_TO: usize = 4;
+
+/// Where an output channel's values come from.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    /// This channel, counting through all inputs.
+    Channel(usize),
+    /// This element's bits.
+    Fill(u32),
+}
+
+/// For one of a group's vectors: its operand, its place in that operand's part of the group, and
+/// that part's size. The channel of the same number has that operand too.
+type Place = (usize, usize, usize);
+
+fn places<const N: usize>(unit_bytes: &[usize], scalar: usize) -> [Place; N] {
+    let mut all = unit_bytes
+        .iter()
+        .enumerate()
+        .flat_map(|(operand, bytes)| (0..bytes / scalar).map(move |i| (operand, i, bytes / scalar)));
+    std::array::from_fn(|_| all.next().unwrap_or_default())
+}
+
+/// One call's shuffle, made once for each thread.
+pub struct Tables {
+    from: [Place; MOST_FROM],
+    to: [Place; MOST_TO],
+    /// For each byte of each output vector: its index within each input vector, or `ELSEWHERE`.
+    /// It is there twice, for the two groups that are shuffled at once.
+    indices: [[[u8; 2 * VECTOR]; MOST_FROM]; MOST_TO],
+    fill: [[u8; 2 * VECTOR]; MOST_TO],
+}
+
+/// Both SSSE3 and NEON give zero for it.
+const ELSEWHERE: u8 = 0x80;
+
+impl Tables {
+    fn new(blocks: &Blocks, scalar: usize, origins: &[Origin]) -> Box<Self> {
+        let (from, to) = (places(&blocks.input_bytes, scalar), places(&blocks.output_bytes, scalar));
+        let mut tables = Box::new(Self {
+            from,
+            to,
+            indices: [[[ELSEWHERE; 2 * VECTOR]; MOST_FROM]; MOST_TO],
+            fill: [[0; 2 * VECTOR]; MOST_TO],
+        });
+        for (vector, &(_, place, channels)) in to[..origins.len()].iter().enumerate() {
+            for byte in 0..VECTOR {
+                let (element, within) = ((place * VECTOR + byte) / scalar, byte % scalar);
+                let (table, value) = match origins[vector - place + element % channels] {
+                    Origin::Fill(bits) => (&mut tables.fill[vector], bits.to_le_bytes()[within]),
+                    Origin::Channel(source) => {
+                        let (_, lane, lanes) = from[source];
+                        let offset = (element / channels * lanes + lane) * scalar + within;
+                        (&mut tables.indices[vector][source - lane + offset / VECTOR], (offset % VECTOR) as u8)
+                    }
+                };
+                (table[byte], table[VECTOR + byte]) = (value, value);
+            }
+        }
+        tables
+    }
+}
+
+impl Rows<'_> {
+    /// Sets each of the outputs' `TO` channels from its origin among the inputs' first `FROM`. All have
+    /// `scalar` bytes, and the origins must not change during a call.
+    pub fn shuffle<const FROM: usize, const TO: usize>(self, scalar: usize, origins: [Origin; TO]) {
+        let (blocks, tables) = (self.blocks, self.shuffle.get_or_init(|| Tables::new(self.blocks, scalar, &origins)));
+        assert!(tables.from[FROM - 1].2 > 0 && tables.to[TO - 1].2 > 0, "the operands have fewer channels");
+        run::<FROM, TO>(blocks, tables, blocks.count * BLOCK * scalar / VECTOR);
+    }
+}
+
+#[inline(never)]
+fn run<const FROM: usize, const TO: usize>(blocks: &Blocks, tables: &Tables, groups: usize) {
+    // SAFETY: the maker of `blocks` vouches for them, and the tables follow their units' sizes.
+    dispatch!(blocks.token, simd => unsafe { run_at_level::<_, FROM, TO>(simd, blocks, tables, groups) });
+}
+
+#[inline(always)]
+unsafe fn run_at_level<S: Simd, const FROM: usize, const TO: usize>(
+    simd: S,
+    blocks: &Blocks,
+    tables: &Tables,
+    groups: usize,
+) {
+    // Only SSE2's shuffle, which is emulated, needs to be told about `ELSEWHERE`.
+    let emulated = cfg!(target_arch = "x86_64") && S::u8s::LEN == VECTOR;
+    let (planar, inputs, outputs) = (tables.to[0].2 == 1, blocks.inputs, blocks.outputs);
+    for first in (0..groups).step_by(GROUPS) {
+        // The results wait here, so that an output may be an input too.
+        let mut results = [[[0; VECTOR]; GROUPS]; TO];
+        // Two groups at a time, one in each half of the vectors.
+        for group in (0..GROUPS).step_by(2) {
+            let mut sources = [u8x32::splat(simd, 0); FROM];
+            for (source, (operand, place, size)) in sources.iter_mut().zip(tables.from) {
+                let address = |group: usize| inputs[operand].wrapping_add(((first + group) * size + place) * VECTOR);
+                // SAFETY: both groups lie within the blocks.
+                let [low, high] = unsafe { [*address(group).cast::<[u8; VECTOR]>(), *address(group + 1).cast()] };
+                *source = u8x16::from_slice(simd, &low).combine(u8x16::from_slice(simd, &high));
+                if group == 0 {
+                    prefetch_ahead(address(0).wrapping_add(place * (GROUPS - 1) * VECTOR), GROUPS * VECTOR);
+                }
+            }
+            for vector in 0..TO {
+                let mut result = u8x32::from_slice(simd, &tables.fill[vector]);
+                for (source, indices) in sources.iter().zip(&tables.indices[vector]) {
+                    let picked = source.swizzle_dyn_within_blocks(u8x32::from_slice(simd, indices));
+                    result |= if emulated { picked & ((u8x32::from_slice(simd, indices) >> 7) - 1) } else { picked };
+                }
+                let (low, high) = result.split();
+                let (slot, next) = if planar { (vector * GROUPS + group, 1) } else { (group * TO + vector, TO) };
+                low.store_slice(&mut results.as_flattened_mut()[slot]);
+                high.store_slice(&mut results.as_flattened_mut()[slot + next]);
+            }
+        }
+        for (line, (operand, place, size)) in results.iter().zip(tables.to) {
+            // SAFETY: these groups lie within the blocks, and are whole lines if those start on one.
+            unsafe {
+                let (line, output) =
+                    (line.as_ptr().cast(), outputs[operand].add((first * size + place * GROUPS) * VECTOR));
+                store_lines(simd, line, output, GROUPS * VECTOR, blocks.streaming);
+            }
+        }
+    }
+}

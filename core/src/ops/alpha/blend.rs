@@ -1,0 +1,151 @@
+//! One pixel's compositing. Each image has a share, which depends on the other's alpha. Its weight is
+//! that share times its own alpha, or the share alone if its colours are premultiplied.
+//!
+//! Integers are fixed point, with the roundings that NPP's results show. An alpha near the maximum
+//! counts one more, so that the maximum is exactly one.
+
+use oxpp_kernels::params::*;
+
+use crate::numeric::Scalar;
+
+pub trait Blendable: Scalar {
+    fn blend(mode: u32, first_alpha: Self, second_alpha: Self) -> impl Blend<Self>;
+}
+
+pub trait Blend<T> {
+    fn alpha(&self) -> T;
+    fn colour(&self, first: T, second: T) -> T;
+}
+
+struct Weights<W> {
+    mode: u32,
+    first_alpha: W,
+    first: W,
+    second: W,
+    alpha: W,
+}
+
+/// Without a branch, which would keep the loop from being vectorised.
+#[inline(always)]
+fn pick<W>(condition: bool, yes: W, no: W) -> W {
+    std::hint::select_unpredictable(condition, yes, no)
+}
+
+#[inline(always)]
+fn share<W>(kind: u32, [none, all, inside, outside]: [W; 4]) -> W {
+    pick(
+        kind & 3 < SHARE_INSIDE,
+        pick(kind & 3 == SHARE_NONE, none, all),
+        pick(kind & 3 == SHARE_INSIDE, inside, outside),
+    )
+}
+
+macro_rules! integers {
+    ($($type:ty: in $wide:ty, alphas in $product:ty, nearly one within $gap:literal;)*) => {$(
+        const _: () = {
+            const SIGNED: bool = <$type>::MIN != 0;
+            const MAX: $wide = <$type>::MAX as $wide;
+            const ONE: $wide = MAX + 1;
+            const BITS: u32 = ONE.ilog2();
+            const HALF: $wide = ONE / 2 - 1;
+
+            #[inline(always)]
+            fn widen(alpha: $type) -> $wide {
+                let (alpha, nearly_one) = (alpha as $wide, ONE - $gap);
+                alpha + <$wide>::from(alpha >= nearly_one) - <$wide>::from(SIGNED && alpha <= nearly_one.wrapping_neg())
+            }
+
+            /// One times one would overflow an unsigned product.
+            #[inline(always)]
+            fn times(alpha: $wide, share: $wide) -> $wide {
+                let product = (alpha as $product).wrapping_mul(share as $product).wrapping_add(HALF as $product) >> BITS;
+                pick(!SIGNED && BITS > 8 && alpha == ONE, share, product as $wide)
+            }
+
+            #[inline(always)]
+            fn round(product: $wide) -> $wide {
+                pick(SIGNED && product.leading_zeros() == 0, product.wrapping_sub(HALF), product.wrapping_add(HALF)) >> BITS
+            }
+
+            impl Blendable for $type {
+                #[inline(always)]
+                fn blend(mode: u32, a: Self, b: Self) -> impl Blend<Self> {
+                    let (first_alpha, second_alpha) = (widen(a), widen(b));
+                    let outside = |other: $wide| if BITS <= 16 { ONE - other } else { MAX.saturating_sub(other) };
+                    let first_share = share(mode, [0, ONE, second_alpha, outside(second_alpha)]);
+                    let second_share = share(mode >> 2, [0, ONE, first_alpha, outside(first_alpha)]);
+                    let (first, second) = (times(first_alpha, first_share), times(second_alpha, second_share));
+                    Weights {
+                        mode,
+                        first_alpha,
+                        first: pick(mode & (ALPHA_PREMULTIPLIED | ALPHA_IN_STEPS) != 0, first_share, first),
+                        second: pick(mode & ALPHA_PREMULTIPLIED != 0, second_share, second),
+                        alpha: pick(mode & ALPHA_KEEP_FIRST != 0, a as $wide, (first + second).min(MAX)),
+                    }
+                }
+            }
+
+            impl Blend<$type> for Weights<$wide> {
+                #[inline(always)]
+                fn alpha(&self) -> $type {
+                    self.alpha as $type
+                }
+
+                #[inline(always)]
+                fn colour(&self, a: $type, b: $type) -> $type {
+                    let a = pick(self.mode & ALPHA_IN_STEPS != 0, round((a as $wide).wrapping_mul(self.first_alpha)), a as $wide);
+                    let (first, second) = (a.wrapping_mul(self.first), (b as $wide).wrapping_mul(self.second));
+                    // Rounding would take one from a negative colour that is to be added as it is.
+                    let whole = |share: u32| SIGNED && self.mode & ALPHA_PREMULTIPLIED != 0 && share & 3 == SHARE_ALL;
+                    let alone = |share: u32, colour: $wide, product: $wide| pick(whole(share), colour, round(product));
+                    let sum = pick(self.mode & ALPHA_ROUND_ONCE != 0, round(first.wrapping_add(second)), alone(self.mode, a, first) + alone(self.mode >> 2, b as $wide, second));
+                    pick(SIGNED && self.mode & ALPHA_WRAP != 0, sum, sum.clamp(<$type>::MIN as $wide, MAX)) as $type
+                }
+            }
+        };
+    )*};
+}
+
+integers! {
+    u8: in u32, alphas in u32, nearly one within 1;
+    i8: in i32, alphas in i32, nearly one within 1;
+    u16: in u32, alphas in u32, nearly one within 128;
+    i16: in i32, alphas in i64, nearly one within 32;
+    u32: in u64, alphas in u64, nearly one within 1024;
+    i32: in i64, alphas in i64, nearly one within 256;
+}
+
+/// A second image without a share is left out, since zero times infinity would be NaN.
+#[inline(always)]
+fn weighted_sum(mode: u32, fused: (f32, f32), alone: f32, addend: f32) -> f32 {
+    pick(mode >> 2 & 3 == SHARE_NONE, alone, fused.0.mul_add(fused.1, addend))
+}
+
+impl Blendable for f32 {
+    #[inline(always)]
+    fn blend(mode: u32, a: f32, b: f32) -> impl Blend<f32> {
+        let (first_share, second_share) =
+            (share(mode, [0.0, 1.0, b, 1.0 - b]), share(mode >> 2, [0.0, 1.0, a, 1.0 - a]));
+        let sum = weighted_sum(mode, (b, second_share), a * first_share, a * first_share);
+        let premultiplied = mode & ALPHA_PREMULTIPLIED != 0;
+        Weights {
+            mode,
+            first_alpha: a,
+            first: pick(premultiplied, first_share, a * first_share),
+            second: pick(premultiplied, second_share, b * second_share),
+            alpha: pick(mode & ALPHA_KEEP_FIRST != 0, a, pick(sum > 1.0, 1.0, sum)),
+        }
+    }
+}
+
+impl Blend<f32> for Weights<f32> {
+    #[inline(always)]
+    fn alpha(&self) -> f32 {
+        self.alpha
+    }
+
+    #[inline(always)]
+    fn colour(&self, a: f32, b: f32) -> f32 {
+        weighted_sum(self.mode, (a, self.first), a * self.first, b * self.second)
+    }
+}

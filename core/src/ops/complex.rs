@@ -1,0 +1,162 @@
+//! Arithmetic on complex elements. Twin of `complex.cuh`.
+
+use super::arithmetic::{add_float_rows, add_rows, sub_float_rows, sub_rows};
+use crate::loops::map::{Args, Input, Rows, map};
+use crate::numeric::{Scalar, truncate_f64};
+use crate::{Complex, Layout, Result, Stream, View, ViewMut};
+
+/// The CPU's arithmetic for one complex type.
+pub(super) trait Arithmetic {
+    const ADD: fn(Rows<'_>);
+    const SUB: fn(Rows<'_>);
+
+    fn mul(rows: Rows<'_>);
+    fn div(rows: Rows<'_>);
+}
+
+pub(super) fn add_complex_rows<Z: Arithmetic>(rows: Rows<'_>) {
+    rows.as_scalars(2, Z::ADD);
+}
+
+pub(super) fn sub_complex_rows<Z: Arithmetic>(rows: Rows<'_>) {
+    rows.as_scalars(2, Z::SUB);
+}
+
+pub(super) fn mul_complex_rows<Z: Arithmetic>(rows: Rows<'_>) {
+    Z::mul(rows);
+}
+
+pub(super) fn div_complex_rows<Z: Arithmetic>(rows: Rows<'_>) {
+    Z::div(rows);
+}
+
+#[inline(always)]
+fn each<A, B>(z: Complex<A>, function: impl Fn(A) -> B) -> Complex<B> {
+    Complex { re: function(z.re), im: function(z.im) }
+}
+
+#[inline(always)]
+fn norm(z: Complex<f32>) -> f32 {
+    z.re.mul_add(z.re, z.im * z.im)
+}
+
+#[inline(always)]
+fn divide(a: Complex<f32>, b: Complex<f32>) -> Complex<f32> {
+    Complex { re: a.re.mul_add(b.re, a.im * b.im) / norm(b), im: a.im.mul_add(b.re, -(a.re * b.im)) / norm(b) }
+}
+
+impl Arithmetic for Complex<f32> {
+    const ADD: fn(Rows<'_>) = add_float_rows::<f32>;
+    const SUB: fn(Rows<'_>) = sub_float_rows::<f32>;
+
+    fn mul(rows: Rows<'_>) {
+        rows.apply(
+            #[inline(always)]
+            |a: Self, b: Self| Self { re: a.re.mul_add(b.re, -(a.im * b.im)), im: a.im.mul_add(b.re, a.re * b.im) },
+        );
+    }
+
+    fn div(rows: Rows<'_>) {
+        rows.apply(divide);
+    }
+}
+
+/// Like NPP, it is exact at scale 0, where division truncates, and computes in `f32` otherwise.
+impl Arithmetic for Complex<i16> {
+    const ADD: fn(Rows<'_>) = add_rows::<i16>;
+    const SUB: fn(Rows<'_>) = sub_rows::<i16>;
+
+    fn mul(rows: Rows<'_>) {
+        let Args { scale, factor, .. } = rows.args;
+        if scale == 0 {
+            return rows.apply(
+                #[inline(always)]
+                |a: Self, b: Self| {
+                    let (a, b) = (each(a, i32::from), each(b, i32::from));
+                    each(
+                        Complex { re: a.re * b.re - a.im * b.im, im: (a.re * b.im).saturating_add(a.im * b.re) },
+                        i16::from_i32,
+                    )
+                },
+            );
+        }
+        rows.apply(
+            #[inline(always)]
+            move |a: Self, b: Self| {
+                let (a, b) = (each(a, f32::from), each(b, f32::from));
+                let product = Complex { re: a.re.mul_add(b.re, -(a.im * b.im)), im: a.re.mul_add(b.im, a.im * b.re) };
+                each(product, |part| i16::from_f32(part * factor))
+            },
+        );
+    }
+
+    fn div(rows: Rows<'_>) {
+        let Args { scale, factor, .. } = rows.args;
+        if scale == 0 {
+            return rows.apply(
+                #[inline(always)]
+                |a: Self, b: Self| {
+                    let (a, b) = (each(a, f64::from), each(b, f64::from));
+                    let sums = Complex { re: a.re * b.re + a.im * b.im, im: a.im * b.re - a.re * b.im };
+                    each(sums, |sum| truncate_f64::<i16>(sum / (b.re * b.re + b.im * b.im)))
+                },
+            );
+        }
+        rows.apply(
+            #[inline(always)]
+            move |a: Self, b: Self| {
+                each(divide(each(a, f32::from), each(b, f32::from)), |part| i16::from_f32(part * factor))
+            },
+        );
+    }
+}
+
+fn saturate(value: i128) -> i32 {
+    value.clamp(i32::MIN.into(), i32::MAX.into()) as i32
+}
+
+/// Exact at every scale. Like NPP's, its division truncates.
+impl Arithmetic for Complex<i32> {
+    const ADD: fn(Rows<'_>) = add_rows::<i32>;
+    const SUB: fn(Rows<'_>) = sub_rows::<i32>;
+
+    fn mul(rows: Rows<'_>) {
+        let scale = rows.args.scale.clamp(-32, 65);
+        let scaled = move |x: i128| {
+            saturate(if scale > 0 { (x + (1 << (scale - 1)) - 1 + (x >> scale & 1)) >> scale } else { x << -scale })
+        };
+        rows.apply(move |a: Self, b: Self| {
+            let (a, b) = (each(a, i128::from), each(b, i128::from));
+            each(Complex { re: a.re * b.re - a.im * b.im, im: a.re * b.im + a.im * b.re }, scaled)
+        });
+    }
+
+    fn div(rows: Rows<'_>) {
+        let (up, down) = ((-rows.args.scale).clamp(0, 64), rows.args.scale.clamp(0, 64));
+        rows.apply(move |a: Self, b: Self| {
+            let (a, b) = (each(a, i128::from), each(b, i128::from));
+            let norm = (b.re * b.re + b.im * b.im).unsigned_abs();
+            each(Complex { re: a.re * b.re + a.im * b.im, im: a.im * b.re - a.re * b.im }, |sum| {
+                let magnitude = (sum.unsigned_abs() << up).checked_div(norm).unwrap_or(0) >> down;
+                saturate(magnitude.min(1 << 32) as i128 * sum.signum())
+            })
+        });
+    }
+}
+
+/// `sqrt(re² + im²)`
+pub fn magnitude<L: Layout>(src: View<'_, Complex<f32>, L>, dst: ViewMut<'_, f32, L>, stream: Stream) -> Result<()> {
+    MAGNITUDES[0].run_into(&[Input::Image(src.plane)], dst, Args::default(), stream)
+}
+
+/// `re² + im²`
+pub fn magnitude_sqr<L: Layout>(
+    src: View<'_, Complex<f32>, L>,
+    dst: ViewMut<'_, f32, L>,
+    stream: Stream,
+) -> Result<()> {
+    MAGNITUDES[1].run_into(&[Input::Image(src.plane)], dst, Args::default(), stream)
+}
+
+static MAGNITUDES: [&crate::loops::map::Map; 2] =
+    [map!(Magnitude<f32>, |rows| rows.apply(|z| norm(z).sqrt())), map!(MagnitudeSqr<f32>, |rows| rows.apply(norm))];

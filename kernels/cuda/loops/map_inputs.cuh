@@ -1,0 +1,86 @@
+// The map loop's kinds of input. Each loads the N units from `x` of row `y`.
+#pragma once
+
+#include "../border.cuh"
+#include "chunk.cuh"
+
+template <class U>
+struct Image {
+    using Unit = U;
+
+    template <int N>
+    static DEVICE Chunk<U, N> load(const MapInput& input, u32 y, i32 x) {
+        return Chunk<U, N>::load(row_of(input.plane, y), input.plane.scalars, x);
+    }
+};
+
+// One value for each channel, which lets C1, C3, C4 and AC4 share a kernel.
+template <class U>
+struct Constant {
+    using Unit = U;
+
+    template <int N>
+    static DEVICE Chunk<U, N> load(const MapInput& input, u32, i32 x) {
+        const U* values = input.plane.data ? reinterpret_cast<const U*>(input.plane.data)
+                                           : reinterpret_cast<const U*>(input.values);
+        U units[N];
+        if (lanes_v<U> > 2 || input.period == 1) {
+            const U value = *values;
+#pragma unroll
+            for (U& unit : units) unit = value;
+            return Chunk<U, N>::of(units);
+        }
+        return input.period == 3 ? repeat<N, 3>(values, input, x) : repeat<N, 4>(values, input, x);
+    }
+
+    template <int N, u32 PERIOD>
+    static DEVICE Chunk<U, N> repeat(const U* values, const MapInput& input, i32 x) {
+        const u32 phase = (u32(x) + 3 * MAP_ALIGNMENT) % PERIOD;  // x may be negative
+        U units[N];
+#pragma unroll
+        for (int i = 0; i < N; ++i) {
+            const u32 channel = PERIOD == 3 ? (phase + i) - (phase + i >= 3 ? 3 : 0) : (phase + i) & (input.period - 1);
+            units[i] = i < PERIOD ? values[min(channel, input.count - 1)] : units[i % PERIOD];
+        }
+        return Chunk<U, N>::of(units);
+    }
+};
+
+template <class U>
+struct ImageOrConstant {
+    using Unit = U;
+
+    template <int N>
+    static DEVICE Chunk<U, N> load(const MapInput& input, u32 y, i32 x) {
+        return input.count ? Constant<U>::template load<N>(input, y, x) : Image<U>::template load<N>(input, y, x);
+    }
+};
+
+// An image that lies at some place in the output's frame, with a border around it.
+template <class U>
+struct Padded {
+    using Unit = U;
+
+    template <int N>
+    static DEVICE Chunk<U, N> load(const MapInput& input, u32 y, i32 x) {
+        const Placement& place = input.placement;
+        const i32 row = y - place.top;
+        const bool blank = place.border == BORDER_CONSTANT && !is_inside(row, place.height);
+        const u8* source = row_of(input.plane, border_index(row, place.height, place.border));
+        const i64 first = x - i64(place.left) * input.period;
+        if (!blank && first >= 0 && first + N <= input.plane.scalars) return Chunk<U, N>::load(source, input.plane.scalars, first);
+        return at_edge<N>(input, reinterpret_cast<const U*>(source), blank ? 0 : place.width, x);
+    }
+
+    template <int N>
+    static __device__ __noinline__ Chunk<U, N> at_edge(const MapInput& input, const U* row, i32 width, i32 x) {
+        const Placement& place = input.placement;
+        const u32 channels = input.period;
+        return Chunk<U, N>::of_scalars([&](int i) {
+            const u32 unit = max(x + i, 0), pixel = channels == 3 ? unit / 3 : unit >> channels / 2, channel = unit - pixel * channels;
+            const i32 column = pixel - place.left;
+            const bool outside = place.border == BORDER_CONSTANT && !is_inside(column, width);
+            return (outside ? reinterpret_cast<const U*>(input.values) : row + border_index(column, width, place.border) * channels)[channel];
+        });
+    }
+};

@@ -1,0 +1,54 @@
+// The transpose loop. A block loads a square tile by rows into shared memory, and each thread gathers
+// 16 bytes of an output row from it, so both sides are wide at any pixel size and alignment.
+#pragma once
+
+#include "chunk.cuh"
+
+template <class T, int C, int SIDE>
+DEVICE void transpose(const TransposeParams& params) {
+    constexpr int N = 16 / sizeof(T), ROW = SIDE * C, CHUNKS = ROW / N;
+    constexpr int ROUNDS = (SIDE * CHUNKS + TRANSPOSE_THREADS - 1) / TRANSPOSE_THREADS;
+    using Piece = Chunk<T, N>;
+    // Neighbouring threads gather from rows this far apart, so each such group of rows starts a bank later.
+    constexpr int GROUP = N / C > 0 ? N / C : 1;
+    const auto row_start = [](u32 row) { return row * (ROW * sizeof(T) / 4) + row / GROUP; };
+    __shared__ u32 tile[SIDE * ROW * sizeof(T) / 4 + SIDE];
+
+    const u32 tile_y = quotient(blockIdx.x, params.tiles_across);
+    const i32 x = (blockIdx.x - tile_y * params.tiles_across.value) * SIDE, y = tile_y * SIDE;
+    const i32 width = min(SIDE, params.width - x), height = min(SIDE, params.height - y);
+    await_previous_kernel();
+
+    Piece pieces[ROUNDS];
+#pragma unroll
+    for (int round = 0; round < ROUNDS; ++round) {
+        const i32 task = round * TRANSPOSE_THREADS + threadIdx.x, row = task / CHUNKS;
+        if (row < height) pieces[round] = Piece::load(row_of(params.src, y + row), params.src.scalars, x * C + task % CHUNKS * N);
+    }
+#pragma unroll
+    for (int round = 0; round < ROUNDS; ++round) {
+        const i32 task = round * TRANSPOSE_THREADS + threadIdx.x, row = task / CHUNKS;
+#pragma unroll
+        for (int w = 0; w < Piece::WORDS; ++w)
+            if (row < height) tile[row_start(row) + task % CHUNKS * Piece::WORDS + w] = pieces[round].words[w];
+    }
+    __syncthreads();
+
+#pragma unroll 1
+    for (i32 task = threadIdx.x; task < width * CHUNKS; task += TRANSPOSE_THREADS) {
+        const i32 column = task / CHUNKS, scalars = height * C;
+        T* out = reinterpret_cast<T*>(row_of(params.dst, x + column)) + y * C;
+        const auto gather = [&](u32 scalar) { return reinterpret_cast<const T*>(tile + row_start(scalar / C))[column * C + scalar % C]; };
+        const i32 lead = u32(u64(out)) % 16 / sizeof(T), aligned = task % CHUNKS * N;
+        if (lead == 0 && aligned + N <= scalars) {
+            Piece::of_scalars([&](int i) { return gather(aligned + i); }).write_aligned(out + aligned);
+        } else if (const i32 first = aligned - lead; first >= 0 && first + N <= scalars) {
+            Piece::of_scalars([&](int i) { return gather(first + i); }).write_aligned(out + first);
+        } else {
+            // A piece that starts before the tile's row also takes what is left over at its end.
+#pragma unroll 4
+            for (int i = first; i < first + N; ++i)
+                if (const i32 scalar = i < 0 ? i + ROW : i; scalar < scalars) out[scalar] = gather(scalar);
+        }
+    }
+}

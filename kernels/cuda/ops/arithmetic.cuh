@@ -1,0 +1,96 @@
+// Twin of core's ops/arithmetic.rs.
+#pragma once
+
+#include "packed.cuh"
+#include "scale.cuh"
+
+template <class T>
+using wide_t = std::conditional_t<sizeof(T) < 4, i32, i64>;
+
+// Scales the exact result of `function`, or for floats computes it in f32.
+template <class T>
+DEVICE void apply_exactly(const MapArgs& args, auto& apply, auto function) {
+    if constexpr (is_integer<T>) {
+        using W = wide_t<T>;
+        with_scale<T, W>(args.scale, [&](auto scale) {
+            if constexpr (sizeof(T) < 4) apply.saturating([&](T a, T b) { return scale(function(W(a), W(b))); });
+            else apply([&](T a, T b) { return saturate_wide<T>(scale(function(W(a), W(b)))); });
+        });
+    } else {
+        apply_in_f32<T>(args, apply, function);
+    }
+}
+
+template <class T>
+struct Add {
+    static DEVICE void run(const MapArgs& args, auto& apply) {
+        if constexpr (is_packable<T>)
+            if (args.scale == 0) return apply.packed(packed_add<T>);
+        apply_exactly<T>(args, apply, [](auto a, auto b) { return a + b; });
+    }
+};
+
+template <class T>
+struct Sub {
+    static DEVICE void run(const MapArgs& args, auto& apply) {
+        if constexpr (is_packable<T>)
+            if (args.scale == 0) return apply.packed(packed_sub<T>);
+        apply_exactly<T>(args, apply, [](auto a, auto b) { return a - b; });
+    }
+};
+
+template <class T>
+struct Mul {
+    static DEVICE void run(const MapArgs& args, auto& apply) {
+        if constexpr (std::is_same_v<T, u16>) {
+            // The product needs all 32 bits.
+            const auto with = [&](auto scale) { apply([&](u16 a, u16 b) { return saturate_cast<u16>(scale(u32(a) * b)); }); };
+            if (args.scale > 0) with(ScaleDown<u32>(args.scale, ROUND_EVEN));
+            else with(ScaleUp<u32>(args.scale));
+        } else {
+            apply_exactly<T>(args, apply, [](auto a, auto b) { return a * b; });
+        }
+    }
+};
+
+template <class T>
+struct Div {
+    static DEVICE void run(const MapArgs& args, auto& apply) {
+        if constexpr (std::is_same_v<T, i32>) {
+            apply([&](i32 a, i32 b) {
+                const f64 quotient = f64(a) / b * args.precise;
+                return saturate_cast<i32>(args.mode == ROUND_ZERO ? trunc(quotient) : args.mode == ROUND_AWAY ? round(quotient) : quotient);
+            });
+        } else if constexpr (is_integer<T>) {
+            // One Newton step gives IEEE's quotient for 16-bit operands, without its slow branch for zeros.
+            apply_rounded<T>(args, apply, [&](f32 a, f32 b) {
+                f32 reciprocal;
+                asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(b));
+                const f32 rough = a * reciprocal;
+                return b == 0 ? (a + args.offset) * reciprocal : fmaf(fmaf(-rough, b, a), reciprocal, rough);
+            });
+        } else {
+            apply_in_f32<T>(args, apply, [](f32 a, f32 b) { return a / b; });
+        }
+    }
+};
+
+// A 16f image with 32f constants.
+template <class T>
+using AddF32 = Add<T>;
+template <class T>
+using SubF32 = Sub<T>;
+template <class T>
+using MulF32 = Mul<T>;
+template <class T>
+using DivF32 = Div<T>;
+
+template <class T>
+struct MulScale {
+    static DEVICE void run(const MapArgs&, auto& apply) {
+        apply([](T a, T b) {
+            const u32 product = u32(a) * b;
+            return T((product + 1 + (product >> 8 * sizeof(T))) >> 8 * sizeof(T));
+        });
+    }
+};

@@ -1,0 +1,126 @@
+// Twin of core's ops/complex.rs.
+#pragma once
+
+#include "arithmetic.cuh"
+
+template <class T>
+DEVICE void apply_to_parts(const MapArgs& args, auto& apply, auto function) {
+    using C = Vec<T, 2>;
+    if constexpr (is_integer<T>) {
+        using W = wide_t<T>;
+        with_scale<T, W>(args.scale, [&](auto scale) {
+            apply([&](C a, C b) { return C{{saturate_wide<T>(scale(function(W(a[0]), W(b[0])))), saturate_wide<T>(scale(function(W(a[1]), W(b[1]))))}}; });
+        });
+    } else {
+        apply([&](C a, C b) { return C{{function(a[0], b[0]), function(a[1], b[1])}}; });
+    }
+}
+
+template <class T>
+struct Add<Vec<T, 2>> {
+    static DEVICE void run(const MapArgs& args, auto& apply) {
+        apply_to_parts<T>(args, apply, [](auto a, auto b) { return a + b; });
+    }
+};
+
+template <class T>
+struct Sub<Vec<T, 2>> {
+    static DEVICE void run(const MapArgs& args, auto& apply) {
+        apply_to_parts<T>(args, apply, [](auto a, auto b) { return a - b; });
+    }
+};
+
+// A sum of two products of i32s. It reaches 2^63, so its sign is kept apart.
+struct ProductSum {
+    bool negative;
+    u64 magnitude;
+
+    DEVICE ProductSum(i64 first, i64 second) {
+        const u64 sum = u64(first) + u64(second);
+        negative = i64(sum) < 0 && (first < 0 || second < 0);
+        magnitude = negative ? 0 - sum : sum;
+    }
+};
+
+DEVICE cf32 divide(cf32 a, cf32 b) {
+    const f32 norm = fmaf(b[0], b[0], b[1] * b[1]);
+    return {{fmaf(a[0], b[0], a[1] * b[1]) / norm, fmaf(a[1], b[0], -(a[0] * b[1])) / norm}};
+}
+
+DEVICE ci16 scaled(cf32 value, f32 factor) { return saturate_cast<i16>(cf32{{value[0] * factor, value[1] * factor}}); }
+
+template <class T>
+struct Mul<Vec<T, 2>> {
+    using C = Vec<T, 2>;
+
+    static DEVICE void run(const MapArgs& args, auto& apply) {
+        const auto exactly = [&](auto scale) {
+            apply([&](C a, C b) {
+                const ProductSum re(i64(a[0]) * b[0], -(i64(a[1]) * b[1])), im(i64(a[0]) * b[1], i64(a[1]) * b[0]);
+                return C{{from_magnitude<T>(re.negative, scale(re.magnitude)), from_magnitude<T>(im.negative, scale(im.magnitude))}};
+            });
+        };
+        if constexpr (std::is_same_v<T, f32>) {
+            apply([](C a, C b) { return C{{fmaf(a[0], b[0], -(a[1] * b[1])), fmaf(a[1], b[0], a[0] * b[1])}}; });
+        } else if constexpr (std::is_same_v<T, i16>) {
+            if (args.scale == 0) {
+                // Only (-32768 - 32768i) squared overflows, and 2^31 - 1 saturates just as well.
+                return apply([](C a, C b) { return saturate_cast<i16>(ci32{{a[0] * b[0] - a[1] * b[1], min(a[0] * b[1], (1 << 30) - 1 + (a[1] * b[0] < 0)) + a[1] * b[0]}}); });
+            }
+            apply([&](C first, C second) {
+                const cf32 a = saturate_cast<f32>(first), b = saturate_cast<f32>(second);
+                return scaled({{fmaf(a[0], b[0], -(a[1] * b[1])), fmaf(a[0], b[1], a[1] * b[0])}}, args.factor);
+            });
+        } else if (args.scale > 0) {
+            exactly(ScaleDown<u64>(args.scale, ROUND_EVEN));
+        } else {
+            exactly(ScaleUp<u64>(args.scale));
+        }
+    }
+};
+
+// The truncated `sum * 2^-scale / norm`, saturated.
+static __device__ __noinline__ i32 scaled_quotient(ProductSum sum, u64 norm, int scale) {
+    if (norm == 0) return 0;
+    if (scale >= 0) return from_magnitude<i32>(sum.negative, scale < 64 ? sum.magnitude / norm >> scale : 0);
+    const unsigned __int128 quotient = (static_cast<unsigned __int128>(sum.magnitude) << min(-scale, 64)) / norm;
+    return from_magnitude<i32>(sum.negative, quotient >> 64 ? ~0ULL : u64(quotient));
+}
+
+template <class T>
+struct Div<Vec<T, 2>> {
+    using C = Vec<T, 2>;
+
+    static DEVICE void run(const MapArgs& args, auto& apply) {
+        if constexpr (std::is_same_v<T, f32>) {
+            apply(divide);
+        } else if constexpr (std::is_same_v<T, i16>) {
+            if (args.scale != 0) return apply([&](C a, C b) { return scaled(divide(saturate_cast<f32>(a), saturate_cast<f32>(b)), args.factor); });
+            apply([](C a, C b) {
+                const u32 norm = max(u32(b[0] * b[0]) + u32(b[1] * b[1]), 1u);
+                const auto part = [&](ProductSum sum) { return from_magnitude<i16>(sum.negative, u32(sum.magnitude) / norm); };
+                return C{{part({a[0] * b[0], a[1] * b[1]}), part({a[1] * b[0], -(a[0] * b[1])})}};
+            });
+        } else {
+            apply([&](C a, C b) {
+                const u64 norm = u64(i64(b[0]) * b[0]) + u64(i64(b[1]) * b[1]);
+                const ProductSum re(i64(a[0]) * b[0], i64(a[1]) * b[1]), im(i64(a[1]) * b[0], -(i64(a[0]) * b[1]));
+                return C{{scaled_quotient(re, norm, args.scale), scaled_quotient(im, norm, args.scale)}};
+            });
+        }
+    }
+};
+
+template <class T>
+struct MagnitudeSqr {
+    static DEVICE void run(const MapArgs&, auto& apply) {
+        apply([](cf32 z) { return fmaf(z[0], z[0], z[1] * z[1]); });
+    }
+};
+
+template <class T>
+struct Magnitude {
+    static DEVICE void run(const MapArgs&, auto& apply) {
+        apply([](cf32 z) { return sqrtf(fmaf(z[0], z[0], z[1] * z[1])); });
+    }
+};

@@ -1,0 +1,48 @@
+// Twin of core's ops/exponential.rs, which explains the method. Every step is the same, so that the
+// results are too.
+#pragma once
+
+#include <cfloat>
+
+#include "scale.cuh"
+
+constexpr f32 LN2_HIGH = 0x1.62e4p-1f, LN2_LOW = 0x1.7f7d1cp-20f;
+
+template <class... F32>
+DEVICE f32 polynomial(f32 x, f32 sum, F32... lower) {
+    ((sum = fmaf(sum, x, lower)), ...);
+    return sum;
+}
+
+DEVICE f32 natural_log(f32 x) {
+    const bool subnormal = x < FLT_MIN;
+    const i32 bits = bit_cast<i32>(subnormal ? x * 0x1p23f : x);
+    const i32 exponent = (bits - 0x3f3504f3) >> 23;
+    const f32 f = bit_cast<f32>(bits - (exponent << 23)) - 1, e = exponent - (subnormal ? 23 : 0);
+    const f32 tail = polynomial(f, -0.0762211f, 0.12904692f, -0.13242976f, 0.1418178f, -0.16609077f, 0.20001976f, -0.25001583f, 0.33333325f, -0.49999988f);
+    const f32 finite = fmaf(e, LN2_HIGH, fmaf(f * f, tail, fmaf(e, LN2_LOW, f)));
+    return x > 0 ? (x == INFINITY ? x : finite) : x == 0 ? -INFINITY : nanf("");
+}
+
+DEVICE f32 exponential(f32 unbounded) {
+    constexpr f32 SHIFTER = 0x1.8p23f;
+    const f32 x = fminf(fmaxf(unbounded, -88.0f), 89.0f);
+    const f32 shifted = fmaf(x, 1.442695f, SHIFTER), n = shifted - SHIFTER;
+    const f32 r = fmaf(n, -LN2_LOW, fmaf(n, -LN2_HIGH, x));
+    const f32 square = r * r, high = fmaf(square, 0.0013814602f, fmaf(r, 0.008368716f, 0.04166839f));
+    const f32 power = fmaf(square, fmaf(square, high, fmaf(r, 0.16666521f, 0.49999994f)), 1 + r);
+    const i32 bits = bit_cast<u32>(power) + (bit_cast<u32>(shifted) << 23);
+    return bit_cast<f32>(min(max(bits, 0x00800000), 0x7f7fffff));
+}
+
+template <class T>
+struct Ln {
+    static DEVICE void run(const MapArgs& args, auto& apply) {
+        apply_in_f32<T>(args, apply, [&](f32 x) { return is_integer<T> && x < 0 ? args.offset : natural_log(x); });
+    }
+};
+
+template <class T>
+struct Exp {
+    static DEVICE void run(const MapArgs& args, auto& apply) { apply_in_f32<T>(args, apply, exponential); }
+};
