@@ -133,6 +133,51 @@ static void test_refusals(void) {
     nppiFree(src), nppiFree(dst), nppiFree(taps);
 }
 
+/* NPP's recording has no case of these. */
+#define CHECK_FUSED(T, type, lowest, highest)                                                                        \
+    for (int layout = 0; layout < 3; ++layout) {                                                                     \
+        const NppiChannels layouts[] = {NPP_CH_1, NPP_CH_3, NPP_CH_A4};                                              \
+        const int channels = layout ? layout + 2 : 1, bytes = 12 * sizeof(T);                                        \
+        const NppiSize size = {12 / channels, 1};                                                                    \
+        const T a[12] = {1, 50, 9, 40, 100, 0, 7, 7, lowest, 3, 90, 20}, levels[] = {10, 30, 60}, values[] = {71, 72, 73}; \
+        const T b[12] = {11, 5, 20, 9, 0, 60, 7, 99, highest, 34, 10, 50};                                           \
+        T apart[12], in_place[12], *first = upload(a, bytes), *second = upload(b, bytes), *dst = upload(a, bytes);   \
+        CHECK(!nppiFusedAbsDiff_Threshold_GTVal_Ctx(type, layouts[layout], first, bytes, second, bytes, dst, bytes, size, levels, values, ctx)); \
+        CHECK(!nppiFusedAbsDiff_Threshold_GTVal_I_Ctx(type, layouts[layout], first, bytes, second, bytes, size, levels, values, ctx)); \
+        download(dst, apart, bytes), download(first, in_place, bytes);                                               \
+        for (int i = 0; i < 12; ++i) {                                                                               \
+            const int c = i % channels;                                                                              \
+            const double distance = fabs((double)a[i] - b[i]), want = c == 3 ? a[i] : distance > levels[c] ? values[c] : distance; \
+            CHECK(apart[i] == want && in_place[i] == want);                                                          \
+        }                                                                                                            \
+        nppiFree(first), nppiFree(second), nppiFree(dst);                                                            \
+    }
+
+static void test_unrecorded_functions(void) {
+    CHECK_FUSED(Npp8u, NPP_8U, 0, 255)
+    CHECK_FUSED(Npp16u, NPP_16U, 0, 65535)
+    CHECK_FUSED(Npp16s, NPP_16S, -32768, 32767)
+    CHECK_FUSED(Npp32f, NPP_32F, -1e30f, 1e30f)
+
+    Npp8u pixel[] = {255, 128, 100, 7};
+    const Npp8u factors[] = {255, 128, 51, 0}, products[] = {255, 64, 20, 0};
+    Npp8u *image = upload(pixel, 4), *table = upload(factors, 4);
+    const NppiSize size = {1, 1};
+    CHECK(nppiMulDeviceCScale_8u_C4IR_Ctx(table, image, 4, size, ctx) == NPP_SUCCESS);
+    CHECK(nppiFusedAbsDiff_Threshold_GTVal_I_Ctx(NPP_32S, NPP_CH_1, image, 4, table, 4, size, factors, factors, ctx) == NPP_DATA_TYPE_ERROR);
+    CHECK(nppiFusedAbsDiff_Threshold_GTVal_I_Ctx(NPP_8U, NPP_CH_4, image, 4, table, 4, size, factors, factors, ctx) == NPP_NUMBER_OF_CHANNELS_ERROR);
+    CHECK(nppiFusedAbsDiff_Threshold_GTVal_I_Ctx(NPP_8U, NPP_CH_1, image, 4, table, 4, size, NULL, factors, ctx) == NPP_NULL_POINTER_ERROR);
+    CHECK(message_has("pThreshold"));
+    const int order[] = {0, 1, 4, 2};
+    CHECK(nppiSwapChannels_8u_C4IR_Ctx(image, 4, size, order, ctx) == NPP_BAD_ARGUMENT_ERROR && message_has("aDstOrder"));
+    CHECK(nppiThreshold_8u_C1IR_Ctx(image, 4, size, 9, NPP_CMP_EQ, ctx) == NPP_NOT_SUPPORTED_MODE_ERROR);
+    CHECK(nppiScale_8u32f_C1R_Ctx(table, 4, (Npp32f *)image, 4, size, 1, 1, ctx) == NPP_SCALE_RANGE_ERROR && message_has("nMin"));
+    CHECK(nppiCopySubpix_8u_C1R_Ctx(table, 4, image, 4, size, 0, -0.5f, ctx) == NPP_RANGE_ERROR && message_has("nDy"));
+    download(image, pixel, 4);
+    CHECK(!memcmp(pixel, products, 4));
+    nppiFree(image), nppiFree(table);
+}
+
 static void test_settings(void) {
     const int threads = oxppGetNumThreads();
     CHECK(oxppSetNumThreads(3) == NPP_SUCCESS && oxppGetNumThreads() == 3);
@@ -176,6 +221,7 @@ int main(void) {
     test_allocation_and_copies();
     test_borders();
     test_refusals();
+    test_unrecorded_functions();
     test_settings();
     test_sample_interface(1, 1);
     test_sample_interface(3, 50);

@@ -63,23 +63,54 @@ void test_order(cudaStream_t stream, float weight = 2) {
     CHECK(b.is_all(3 * 3 * weight * 5, stream));
 }
 
+template <class Work>
+cudaGraphExec_t capture(cudaStream_t stream, Work work) {
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    work();
+    CUDA(cudaStreamEndCapture(stream, &graph));
+    CUDA(cudaGraphInstantiate(&executable, graph, 0));
+    CUDA(cudaGraphDestroy(graph));
+    return executable;
+}
+
 // 301 taps take two passes, through memory that is allocated in stream order.
 void test_graph(int tap_count) {
     Buffer a, b, taps(tap_count);
     const cudaStream_t stream = new_stream();
-    cudaGraph_t graph;
-    cudaGraphExec_t executable;
-    CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    chain(a, b, taps, 2, stream);
-    CUDA(cudaStreamEndCapture(stream, &graph));
-    CUDA(cudaGraphInstantiate(&executable, graph, 0));
+    const cudaGraphExec_t executable = capture(stream, [&] { chain(a, b, taps, 2, stream); });
     for (int replay = 0; replay < 2; ++replay) {
         b.set(-1, stream);
         CUDA(cudaGraphLaunch(executable, stream));
         CHECK(b.is_all(3 * 2 * tap_count, stream));
     }
     CUDA(cudaGraphExecDestroy(executable));
-    CUDA(cudaGraphDestroy(graph));
+}
+
+// A device constant is read when the kernel runs: not when it is queued, and not when it is captured.
+void test_device_constant() {
+    Buffer image, constant(1);
+    const cudaStream_t stream = new_stream();
+    const auto work = [&] {
+        CHECK(nppiAddC_32f_C1IR_Ctx(1, constant.data, 4, {1, 1}, in(stream)) == NPP_SUCCESS);
+        CHECK(nppiMulDeviceC_32f_C1IR_Ctx(constant.data, image.data, STEP, SIZE, in(stream)) == NPP_SUCCESS);
+    };
+    image.set(1, stream);
+    constant.set(1, stream);
+    work();
+    work();
+    CHECK(image.is_all(2 * 3, stream));
+
+    const cudaGraphExec_t graph = capture(stream, work);
+    for (int replay = 0; replay < 2; ++replay) CUDA(cudaGraphLaunch(graph, stream));
+    constant.set(9, stream);
+    CUDA(cudaGraphLaunch(graph, stream));
+    CHECK(image.is_all(2 * 3 * 4 * 5 * 10, stream));
+    CUDA(cudaGraphExecDestroy(graph));
+
+    const float* on_device = constant.data;
+    CHECK(nppiAddC_32f_C3IR_Ctx(on_device, image.data, 12, {1, 1}, {}) == NPP_INVALID_HOST_POINTER_ERROR);
 }
 
 void test_threads() {
@@ -132,6 +163,13 @@ void test_footprint() {
         CHECK(nppiFilterColumn32f_8u_C3R_Ctx(src + row, row, dst + 2 * row, row, {width, 1}, taps.data, 3, 1, {}) == NPP_SUCCESS);
         CHECK(nppiFilterGaussAdvancedBorder_8u_C3R_Ctx(src, row, {width, 3}, {0, 0}, dst, row, {width, 3}, 9, taps.data, NPP_BORDER_MIRROR, {}) == NPP_SUCCESS);
         if (width > 2) CHECK(nppiFilterGaussAdvanced_8u_C3R_Ctx(src + row + 3, row, dst, row, {width - 2, 1}, 3, taps.data, {}) == NPP_SUCCESS);
+        CHECK(nppiCopy_8u_C3CR_Ctx(src + 2, row, dst + 2, row, {width, 3}, {}) == NPP_SUCCESS);
+        CHECK(nppiCopy_8u_C3MR_Ctx(src, row, dst, row, {width, 3}, src + 2 * width, row, {}) == NPP_SUCCESS);
+        CHECK(nppiCopySubpix_8u_C3R_Ctx(src, row, dst, row, {width, 3}, 0.5f, 0.5f, {}) == NPP_SUCCESS);
+        CHECK(nppiCopyWrapBorder_8u_C3R_Ctx(src, row, {width, 3}, dst, row, {width, 3}, 1, 5, {}) == NPP_SUCCESS);
+        CHECK(nppiTranspose_8u_C3R_Ctx(src, row, dst, 9, {width, 3}, {}) == NPP_SUCCESS);
+        Npp8u* const planes[] = {dst, dst + row, dst + 2 * row};
+        CHECK(nppiCopy_8u_C3P3R_Ctx(src, row, planes, width, {width, 3}, {}) == NPP_SUCCESS);
         CUDA(cudaFree(src));
         CUDA(cudaFree(dst));
     }
@@ -142,6 +180,7 @@ int main() {
     test_graph(301);
     test_order(nullptr);
     test_order(new_stream());
+    test_device_constant();
     test_threads();
     test_kinds_of_memory();
     test_footprint();

@@ -60,6 +60,11 @@ impl Operand {
         self.lanes.unwrap_or(1) / self.planes()
     }
 
+    /// The bytes that a thread holds for each unit.
+    fn least_bytes(&self) -> usize {
+        if self.role == "Strided" { self.scalar_bytes } else { self.unit_bytes() }
+    }
+
     fn unit_bytes(&self) -> usize {
         self.scalar_bytes * self.plane_lanes()
     }
@@ -80,7 +85,7 @@ impl Signature {
                     .inputs
                     .iter()
                     .chain([&self.output])
-                    .all(|operand| (units * operand.unit_bytes()).is_multiple_of(4))
+                    .all(|operand| (units * operand.least_bytes()).is_multiple_of(4))
         };
         [1, 2, 4, 8].into_iter().find(fits).unwrap_or(16)
     }
@@ -89,7 +94,8 @@ impl Signature {
     pub fn unroll(&self) -> usize {
         let images = self.inputs.iter().filter(|input| input.role != "Constant");
         let loaded = self.chunk_units() * images.map(Operand::unit_bytes).sum::<usize>();
-        if loaded == 0 { 1 } else { 16_usize.div_ceil(loaded) }
+        // With nothing to load, it takes several stores to repay starting a thread.
+        if loaded == 0 { 4 } else { 16_usize.div_ceil(loaded) }
     }
 }
 
@@ -153,7 +159,10 @@ fn parse_signature(text: &str) -> Result<Signature> {
     let input_roles = [("", "Image"), ("const", "Constant"), ("either", "ImageOrConstant"), ("padded", "Padded")];
     Ok(Signature {
         inputs: inputs.split(',').map(|input| parse_operand(input, &input_roles)).collect::<Result<_>>()?,
-        output: parse_operand(output, &[("", "Dense"), ("planar", "Planar"), ("sparse", "Sparse")])?,
+        output: parse_operand(
+            output,
+            &[("", "Dense"), ("planar", "Planar"), ("sparse", "Sparse"), ("strided", "Strided")],
+        )?,
     })
 }
 

@@ -28,7 +28,7 @@ shared_constants! {
     /// The separable loop filters along columns.
     AXIS_Y = 2;
     /// Taps that fit in a kernel's parameters.
-    INLINE_TAPS = 32;
+    INLINE_TAPS = 24;
 
     /// Pixels outside the image have one value.
     BORDER_CONSTANT = 0;

@@ -23,7 +23,13 @@ pub enum Store {
 impl Store {
     /// For a call that reads and writes `traffic` bytes, and does not read its output.
     pub fn dense(traffic: usize) -> Self {
-        if cfg!(target_arch = "x86_64") && traffic >= xs() { Self::Streaming } else { Self::Plain }
+        if cfg!(target_arch = "x86_64")
+            && traffic >= std::env::var("X_S").map_or(STREAMING_BYTES, |v| v.parse::<usize>().unwrap() << 20)
+        {
+            Self::Streaming
+        } else {
+            Self::Plain
+        }
     }
 
     /// `to` starts at a pixel. Call [`finish`](Self::finish) before other threads read it.
@@ -128,14 +134,15 @@ fn stream(token: Token, from: &[u8], to: &mut [u8]) {
 /// Copies past the caches. [`Store::finish`] must follow before another thread reads the copy.
 ///
 /// # Safety
-/// `bytes` must be readable at `from`, and be whole writable cache lines at `to`.
+/// `bytes` must be readable at `from`, and writable at `to`. They are whole cache lines there, or an
+/// aligned half of one whose rest follows soon.
 #[inline(always)]
 unsafe fn stream_lines<S: Simd>(_: S, from: *const u8, to: *mut u8, bytes: usize) {
     // SAFETY: the caller's promise, and `S` proves the instructions for its own width.
     #[cfg(target_arch = "x86_64")]
     unsafe {
         use std::arch::x86_64::*;
-        let width = <S::u8s as fearless_simd::SimdBase<S>>::LEN;
+        let width = <S::u8s as fearless_simd::SimdBase<S>>::LEN.min(bytes.max(CACHE_LINE / 2));
         for offset in (0..bytes / width).map(|i| i * width) {
             let (from, to) = (from.add(offset), to.add(offset));
             match width {
@@ -162,22 +169,6 @@ pub unsafe fn store_lines<S: Simd>(simd: S, from: *const u8, to: *mut u8, bytes:
     unsafe { if streaming { stream_lines(simd, from, to, bytes) } else { to.copy_from_nonoverlapping(from, bytes) } }
 }
 
-fn x(n: &str, d: usize) -> usize {
-    std::env::var(n).map_or(d, |v| v.parse().unwrap())
-} //X
-pub fn pf() -> usize {
-    static V: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| x("X_PF", 2048));
-    *V
-} //X
-pub fn ways() -> bool {
-    static V: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| x("X_WAYS", 0));
-    *V != 0
-} //X
-pub fn xs() -> usize {
-    static V: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| x("X_S", 16));
-    *V << 20
-} //X
-
 /// Asks for what follows these bytes at a distance that covers memory's latency.
 #[inline(always)]
 pub fn prefetch_ahead(address: *const u8, bytes: usize) {
@@ -191,7 +182,7 @@ pub fn prefetch(address: *const u8, bytes: usize) {
         // SAFETY: a prefetch never faults.
         #[cfg(target_arch = "x86_64")]
         unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(line.cast());
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(line.cast());
         }
         #[cfg(not(target_arch = "x86_64"))]
         let _ = line;

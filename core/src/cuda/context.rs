@@ -28,7 +28,8 @@ impl Current {
             unsafe { call!(driver, cuStreamGetCtx(stream.handle(), &mut context)) }?;
             return Self::enter(driver, context);
         }
-        if thread_context(driver).is_none() {
+        // Memory exists, so a context that is current is live, and need not be asked.
+        if current(driver).is_none() {
             bind_primary(driver, memory::attributes(driver, memory).device.max(0))?;
         }
         Ok(Self { driver, pushed: false })
@@ -53,7 +54,7 @@ impl Current {
     }
 
     fn enter(driver: &'static Driver, context: CUcontext) -> Result<Self> {
-        let pushed = thread_context(driver) != Some(context);
+        let pushed = current(driver) != Some(context);
         if pushed {
             // SAFETY: the driver has just named this context.
             unsafe { call!(driver, cuCtxPushCurrent_v2(context)) }?;
@@ -75,16 +76,16 @@ impl Drop for Current {
     }
 }
 
+fn current(driver: &Driver) -> Option<CUcontext> {
+    let mut context = ptr::null_mut();
+    // SAFETY: it writes one pointer. Before initialisation it only returns an error.
+    (unsafe { (driver.cuCtxGetCurrent)(&mut context) } == 0 && !context.is_null()).then_some(context)
+}
+
 /// The thread's context, unless it has none or `cudaDeviceReset` has destroyed it.
 pub fn thread_context(driver: &Driver) -> Option<CUcontext> {
-    let mut context = ptr::null_mut();
-    // SAFETY: each writes one value. Before initialisation they only return an error.
-    let live = unsafe {
-        (driver.cuCtxGetCurrent)(&mut context) == 0
-            && !context.is_null()
-            && (driver.cuCtxGetApiVersion)(context, &mut 0) == 0
-    };
-    live.then_some(context)
+    // SAFETY: it writes one integer, and refuses a context that is gone.
+    current(driver).filter(|context| unsafe { (driver.cuCtxGetApiVersion)(*context, &mut 0) } == 0)
 }
 
 /// Whether any thread has started the first GPU's primary context.

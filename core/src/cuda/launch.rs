@@ -20,8 +20,14 @@ use crate::{Error, Result};
 static LIBRARIES: Mutex<[usize; catalog::MODULE_COUNT]> = Mutex::new([0; catalog::MODULE_COUNT]);
 static KERNELS: [AtomicPtr<c_void>; catalog::KERNEL_COUNT] =
     [const { AtomicPtr::new(ptr::null_mut()) }; catalog::KERNEL_COUNT];
-/// By device: whether its kernels wait for their predecessor themselves.
-static KERNELS_WAIT: [OnceLock<bool>; 64] = [const { OnceLock::new() }; 64];
+static DEVICES: [OnceLock<Device>; 64] = [const { OnceLock::new() }; 64];
+
+#[derive(Clone, Copy)]
+struct Device {
+    /// Only code built for compute 9.0 or later has `await_previous_kernel`'s wait.
+    kernels_wait: bool,
+    multiprocessors: usize,
+}
 
 /// Queues work in one stream, in that stream's context.
 pub struct Launcher {
@@ -63,7 +69,7 @@ impl Launcher {
             sharedMemBytes: 0,
             hStream: self.stream.handle(),
             attrs: &mut early_start,
-            numAttrs: (self.kernels_wait(handle) && !self.is_capturing()).into(),
+            numAttrs: (self.device(handle).kernels_wait && !self.is_capturing()).into(),
         };
         let arguments = [ptr::from_ref(params).cast()];
         // SAFETY: the caller's promise. The driver copies the parameters before it returns.
@@ -78,11 +84,8 @@ impl Launcher {
         Ok(Scratch { data, launcher: self })
     }
 
-    pub fn multiprocessors(&self) -> usize {
-        let (attribute, mut count) = (CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 1);
-        // SAFETY: it writes one integer. If it fails, so will the launch.
-        unsafe { (self.current.driver.cuDeviceGetAttribute)(&mut count, attribute, self.current.device()) };
-        count as usize
+    pub fn multiprocessors(&self, kernel: &Kernel) -> Result<usize> {
+        Ok(self.device(self.handle(kernel)?).multiprocessors)
     }
 
     fn handle(&self, kernel: &Kernel) -> Result<CUkernel> {
@@ -109,16 +112,28 @@ impl Launcher {
         Ok(handle)
     }
 
-    /// Only code built for compute 9.0 or later has `await_previous_kernel`'s wait. All modules are
-    /// built for the same architectures, so one kernel answers for the device.
-    fn kernels_wait(&self, kernel: CUkernel) -> bool {
+    /// All modules are built for the same architectures, so any kernel answers for the device.
+    fn device(&self, kernel: CUkernel) -> Device {
         let (driver, device) = (self.current.driver, self.current.device());
         let ask = || {
-            let (attribute, mut version) = (CUfunction_attribute::CU_FUNC_ATTRIBUTE_PTX_VERSION, 0);
-            // SAFETY: the kernel is loaded, and it writes one integer.
-            unsafe { (driver.cuKernelGetAttribute)(&mut version, attribute, kernel, device) == 0 && version >= 90 }
+            let (mut architecture, mut multiprocessors) = (0, 1);
+            // SAFETY: the kernel is loaded, and each call writes one integer or leaves it.
+            unsafe {
+                (driver.cuKernelGetAttribute)(
+                    &mut architecture,
+                    CUfunction_attribute::CU_FUNC_ATTRIBUTE_PTX_VERSION,
+                    kernel,
+                    device,
+                );
+                (driver.cuDeviceGetAttribute)(
+                    &mut multiprocessors,
+                    CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+                    device,
+                );
+            }
+            Device { kernels_wait: architecture >= 90, multiprocessors: multiprocessors as usize }
         };
-        KERNELS_WAIT.get(device as usize).is_some_and(|answer| *answer.get_or_init(ask))
+        DEVICES.get(device as usize).map_or_else(ask, |known| *known.get_or_init(ask))
     }
 
     /// An early start would put special edges into the caller's graph, which older graph calls refuse.

@@ -18,7 +18,7 @@ pub trait Element: Pod + Debug + PartialEq + Send + Sync + sealed::Sealed {
     /// The type of a constant in arithmetic: `f32` for `f16`, and otherwise the element's own.
     type Constant: Element;
     /// The type of the same size as which operations that only move elements see them.
-    type Bits: crate::ops::Move;
+    type Bits: crate::ops::Move + crate::ops::Fill;
 }
 
 macro_rules! elements {

@@ -1,4 +1,4 @@
-//! The transpose loop. Both back ends go through square tiles, so that reads and writes both run along rows.
+//! The transpose loop. Both back ends go through tiles, so that reads and writes both run along rows.
 
 use std::slice;
 
@@ -6,13 +6,11 @@ use fearless_simd::{Bytes, Simd, SimdBase, u8x16, u16x8, u32x4, u64x2};
 use oxpp_kernels::TransposeKernel;
 use oxpp_kernels::params::{self, Divisor, TRANSPOSE_THREADS, TransposeParams};
 
-use crate::cpu::store::{Buffer, Store, prefetch};
+use crate::cpu::store::{Buffer, CACHE_LINE, Store, prefetch, store_lines};
 use crate::cpu::{self, Token, dispatch};
 use crate::cuda::Launcher;
 use crate::{Error, Location, Plane, Result, Size, Stream};
 
-/// Pixels along a side of the CPU's tile. Its rows are whole cache lines of any pixel.
-const SIDE: usize = 64;
 const VECTOR_BYTES: usize = 16;
 
 /// The loop for one size of pixel.
@@ -20,7 +18,7 @@ pub struct Transposer {
     pub kernel: &'static TransposeKernel,
     pub scalar_bytes: usize,
     pub pixel_bytes: usize,
-    pub cpu_tile: unsafe fn(Token, &Plane, &mut [u8]),
+    pub cpu_tile: unsafe fn(Token, &Plane, &Plane, Store, &mut [u8]),
 }
 
 impl Transposer {
@@ -55,34 +53,27 @@ impl Transposer {
 
     fn run_on_cpu(&self, src: Plane, dst: Plane, size: Size) {
         let (pixel, token, traffic) = (self.pixel_bytes, Token::current(), 2 * src.row_bytes * src.height);
-        let (store, across) = (Store::dense(traffic), size.width.div_ceil(SIDE));
+        // Each line of the output is far from the last, so reading it first would cost dearly at any size.
+        let (store, width) = (Store::dense(4 * traffic), tile_width(pixel));
         // A task is a run of tiles along the source's rows.
-        let run = cpu::TASK_COST.div_ceil(SIDE * SIDE * pixel);
-        let parts = across.div_ceil(run);
-        cpu::share(parts * size.height.div_ceil(SIDE), traffic, &|tasks| {
+        let run = cpu::TASK_COST.div_ceil(tile_height(pixel) * pixel).next_multiple_of(width);
+        let parts = size.width.div_ceil(run);
+        cpu::share(parts * size.height.div_ceil(tile_height(pixel)), traffic, &|tasks| {
             let mut buffer = Buffer::default();
-            let turned = buffer.first::<u8>(SIDE * SIDE * pixel);
+            let buffer = buffer.first(tile_height(pixel) * (width + VECTOR_BYTES) * pixel);
             for task in tasks {
-                let (first, y) = (task % parts * run, task / parts * SIDE);
-                for x in (first..across.min(first + run)).map(|tile| tile * SIDE) {
-                    let (width, height) = (SIDE.min(size.width - x), SIDE.min(size.height - y));
-                    let tile =
+                let (left, y) = (task % parts * run, task / parts * tile_height(pixel));
+                for x in (left..size.width.min(left + run)).step_by(width) {
+                    let (width, height) = (width.min(size.width - x), tile_height(pixel).min(size.height - y));
+                    let from =
                         Plane { row_bytes: width * pixel, height, ..src.translated((x * pixel) as isize, y as isize) };
-                    // Neither side runs along rows for long enough for the processor to see it.
-                    for i in 0..SIDE {
-                        prefetch(tile.row(i).wrapping_add(SIDE * pixel), SIDE * pixel);
-                        if store == Store::Plain {
-                            prefetch(dst.row(x + i).wrapping_add(y * pixel), SIDE * pixel);
-                        }
-                    }
-                    // SAFETY: the tile lies within the source.
-                    unsafe { (self.cpu_tile)(token, &tile, turned) };
-                    for (column, row) in turned.chunks(SIDE * pixel).take(width).enumerate() {
-                        // SAFETY: these pixels of the output belong to this task alone.
-                        let out =
-                            unsafe { slice::from_raw_parts_mut(dst.row(x + column).add(y * pixel), height * pixel) };
-                        store.write(token, &row[..out.len()], out);
-                    }
+                    let to = Plane {
+                        row_bytes: height * pixel,
+                        height: width,
+                        ..dst.translated((y * pixel) as isize, x as isize)
+                    };
+                    // SAFETY: the tile lies within both images, and its output belongs to this task alone.
+                    unsafe { (self.cpu_tile)(token, &from, &to, store, buffer) };
                 }
             }
             store.finish();
@@ -90,34 +81,71 @@ impl Transposer {
     }
 }
 
-/// Transposes a tile of pixels of `PIXEL` bytes into rows of [`SIDE`] pixels.
+/// Pixels across the CPU's tile: several cache lines.
+const fn tile_width(pixel_bytes: usize) -> usize {
+    (256 / pixel_bytes).next_power_of_two()
+}
+
+/// Its rows, which become several whole cache lines too.
+const fn tile_height(pixel_bytes: usize) -> usize {
+    if pixel_bytes < 4 { tile_width(pixel_bytes) } else { 64 }
+}
+
+/// Transposes a tile of pixels of `PIXEL` bytes.
 ///
 /// # Safety
-/// The tile's rows must be readable.
-pub unsafe fn cpu_tile<const PIXEL: usize>(token: Token, tile: &Plane, turned: &mut [u8]) {
-    // SAFETY: the caller's promise.
-    let row = |y: usize| unsafe { slice::from_raw_parts(tile.row(y), tile.row_bytes) };
-    // Squares of one vector a side, where a vector holds several pixels.
+/// `from` must be readable and `to` writable.
+pub unsafe fn cpu_tile<const PIXEL: usize>(token: Token, from: &Plane, to: &Plane, store: Store, buffer: &mut [u8]) {
+    // Rows that are a power of two apart would evict each other, so each is read once, into the buffer.
+    let pitch = tile_width(PIXEL) * PIXEL;
+    let (tile, turned) = buffer.split_at_mut(tile_height(PIXEL) * pitch);
+    // Columns go out a few at a time: a vector's worth, where a vector holds whole pixels.
     let side = if PIXEL.is_power_of_two() { VECTOR_BYTES / PIXEL } else { 1 };
-    let (width, height) = (tile.row_bytes / PIXEL, tile.height);
-    let (whole_width, whole_height) = if side > 1 { (width / side * side, height / side * side) } else { (0, 0) };
-    dispatch!(token, simd => for y in (0..whole_height).step_by(side) {
-        for x in (0..whole_width).step_by(side) {
-            let mut square = [u8x16::splat(simd, 0); VECTOR_BYTES];
-            for (i, vector) in square[..VECTOR_BYTES / PIXEL].iter_mut().enumerate() {
-                *vector = u8x16::from_slice(simd, &row(y + i)[x * PIXEL..][..VECTOR_BYTES]);
+    let (width, row_bytes) = (to.height, tile_height(PIXEL) * PIXEL);
+    let whole_lines = to.row_bytes == row_bytes && (to.data.addr() | to.step as usize).is_multiple_of(CACHE_LINE);
+    dispatch!(token, simd => {
+        for (y, row) in tile.chunks_exact_mut(tile_width(PIXEL) * PIXEL).take(from.height).enumerate() {
+            // SAFETY: the caller's promise.
+            let source = unsafe { slice::from_raw_parts(from.row(y), from.row_bytes) };
+            if source.len() == row.len() { row.copy_from_slice(source) } else { row[..source.len()].copy_from_slice(source) }
+        }
+        for x in (0..width).step_by(side) {
+            for y in (x * tile_height(PIXEL) / width..(x + side) * tile_height(PIXEL) / width).map(|y| from.row(y).wrapping_add(pitch)) {
+                prefetch(y, tile_width(PIXEL) * PIXEL);
             }
-            for (i, vector) in turn::<_, PIXEL>(square)[..VECTOR_BYTES / PIXEL].iter().enumerate() {
-                vector.store_slice(&mut turned[((x + i) * SIDE + y) * PIXEL..][..VECTOR_BYTES]);
+            turn_columns::<_, PIXEL>(simd, &tile[x * PIXEL..], turned);
+            for (i, row) in turned.chunks_exact(tile_height(PIXEL) * PIXEL).take(side.min(width - x)).enumerate() {
+                // SAFETY: the caller's promise.
+                unsafe {
+                    if whole_lines {
+                        store_lines(simd, row.as_ptr(), to.row(x + i), tile_height(PIXEL) * PIXEL, store == Store::Streaming);
+                    } else {
+                        to.row(x + i).copy_from_nonoverlapping(row.as_ptr(), to.row_bytes);
+                    }
+                }
             }
         }
     });
-    let turned = turned.as_chunks_mut::<PIXEL>().0;
-    for y in 0..height {
-        for (x, pixel) in
-            row(y).as_chunks::<PIXEL>().0.iter().enumerate().skip(if y < whole_height { whole_width } else { 0 })
-        {
-            turned[x * SIDE + y] = *pixel;
+}
+
+/// Makes the first columns of `tile` the rows of `turned`.
+#[inline(always)]
+fn turn_columns<S: Simd, const PIXEL: usize>(simd: S, tile: &[u8], turned: &mut [u8]) {
+    let (pitch, side) = (tile_width(PIXEL) * PIXEL, VECTOR_BYTES / PIXEL);
+    if !PIXEL.is_power_of_two() {
+        let tile = &tile[..(tile_height(PIXEL) - 1) * pitch + PIXEL];
+        return (0..tile_height(PIXEL))
+            .for_each(|y| turned[y * PIXEL..][..PIXEL].copy_from_slice(&tile[y * pitch..][..PIXEL]));
+    }
+    let (tile, turned) =
+        (&tile[..(tile_height(PIXEL) - 1) * pitch + VECTOR_BYTES], &mut turned[..tile_height(PIXEL) * VECTOR_BYTES]);
+    for y in (0..tile_height(PIXEL) / side).map(|square| square * side) {
+        let mut square = [u8x16::splat(simd, 0); VECTOR_BYTES];
+        for (i, vector) in square[..side].iter_mut().enumerate() {
+            *vector = u8x16::from_slice(simd, &tile[(y + i) * pitch..][..VECTOR_BYTES]);
+        }
+        for (i, vector) in turn::<_, PIXEL>(square)[..side].iter().enumerate() {
+            vector.store_slice(&mut turned[(i * tile_height(PIXEL) + y) * PIXEL..][..VECTOR_BYTES]);
         }
     }
 }

@@ -16,12 +16,17 @@ pub(super) fn move_rows<B: Element>(rows: Rows<'_>) {
 
 /// Copies the written channels, on one device. [`ViewMut::copy_from`] copies between devices.
 pub fn copy<T: Element, L: Layout>(src: View<'_, T, L>, dst: ViewMut<'_, T, L>, stream: Stream) -> Result<()> {
-    T::Bits::MAP.run_into(&[Input::Image(src.plane)], dst, Args::default(), stream)
+    <T::Bits as Move>::MAP.run_into(&[Input::Image(src.plane)], dst, Args::default(), stream)
+}
+
+operation! {
+    /// The element types of [`set`], by [`Element::Bits`].
+    Fill: move_rows for u8, u16, u32, Complex<i16>, Complex<i32>;
 }
 
 /// Sets every pixel.
 pub fn set<T: Element, L: Layout>(values: L::Values<T>, dst: ViewMut<'_, T, L>, stream: Stream) -> Result<()> {
-    T::Bits::MAP.run_into(&[per_channel::<L>(&values)], dst, Args::default(), stream)
+    <T::Bits as Fill>::MAP.run_into(&[per_channel::<L>(&values)], dst, Args::default(), stream)
 }
 
 pixel_operation! {

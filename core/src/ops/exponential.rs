@@ -3,9 +3,12 @@
 //! Both back ends take the same `f32` steps, and call no maths library, so they agree to the bit.
 //! The polynomials are minimax fits, and the results are within two units in the last place.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16};
+
 use super::scale::{from_f32, scaled};
 use super::{ScaleFactor, Source, operation};
-use crate::loops::map::{Args, Rows};
+use crate::loops::map::{Args, Rows, WideFunction};
 use crate::numeric::Scalar;
 use crate::{Layout, Result, Stream, ViewMut, f16};
 
@@ -13,48 +16,54 @@ use crate::{Layout, Result, Stream, ViewMut, f16};
 const LN2_HIGH: f32 = f32::from_bits(0x3f31_7200);
 const LN2_LOW: f32 = f32::from_bits(0x35bf_be8e);
 
+/// `a * b + c`, rounded once.
 #[inline(always)]
-fn polynomial<const N: usize>(x: f32, highest_first: [f32; N]) -> f32 {
-    let mut sum = highest_first[0];
-    for coefficient in &highest_first[1..] {
-        sum = sum.mul_add(x, *coefficient);
-    }
-    sum
+fn fma<S: Simd>(a: f32x16<S>, b: impl SimdInto<f32x16<S>, S>, c: impl SimdInto<f32x16<S>, S>) -> f32x16<S> {
+    a.mul_add_precise(b, c)
 }
 
 /// `x` is `2^e * (1 + f)`, with `1 + f` within a factor of √2 of 1.
-#[inline(always)]
-fn natural_log(x: f32) -> f32 {
-    let subnormal = x < f32::MIN_POSITIVE;
-    let bits = if subnormal { x * 8_388_608.0 } else { x }.to_bits() as i32;
-    let exponent = bits.wrapping_sub(std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
-    let f = f32::from_bits(bits.wrapping_sub(exponent << 23) as u32) - 1.0;
-    let e = (exponent - if subnormal { 23 } else { 0 }) as f32;
-    let tail = polynomial(
-        f,
-        [-0.0762211, 0.12904692, -0.13242976, 0.1418178, -0.16609077, 0.20001976, -0.25001583, 0.33333325, -0.49999988],
-    );
-    let finite = e.mul_add(LN2_HIGH, (f * f).mul_add(tail, e.mul_add(LN2_LOW, f)));
-    let positive = if x == f32::INFINITY { x } else { finite };
-    let other = if x == 0.0 { f32::NEG_INFINITY } else { f32::NAN };
-    if x > 0.0 { positive } else { other }
+struct NaturalLog;
+
+impl WideFunction for NaturalLog {
+    #[inline(always)]
+    fn of<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+        let all = |value: f32| f32x16::splat(x.simd, value);
+        let subnormal = x.simd_lt(f32::MIN_POSITIVE);
+        let bits: i32x16<S> = subnormal.select(x * 8_388_608.0, x).bitcast();
+        let exponent = (bits - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+        let f = (bits - (exponent << 23)).bitcast::<f32x16<S>>() - 1.0;
+        let e = exponent.to_float::<f32x16<S>>() - subnormal.select(all(23.0), all(0.0));
+        let mut tail = all(-0.0762211);
+        for coefficient in
+            [0.12904692, -0.13242976, 0.1418178, -0.16609077, 0.20001976, -0.25001583, 0.33333325, -0.49999988]
+        {
+            tail = fma(tail, f, coefficient);
+        }
+        let finite = fma(e, LN2_HIGH, fma(f * f, tail, fma(e, LN2_LOW, f)));
+        let (positive, other) =
+            (x.simd_eq(f32::INFINITY).select(x, finite), x.simd_eq(0.0).select(all(f32::NEG_INFINITY), all(f32::NAN)));
+        x.simd_gt(0.0).select(positive, other)
+    }
 }
 
 /// `x` is `n ln 2 + r`. As in NPP, the result stays normal and finite, and NaN gives the least.
-#[inline(always)]
-fn exponential(x: f32) -> f32 {
-    const SHIFTER: f32 = 1.5 / f32::EPSILON;
-    let x = if x > -88.0 { x } else { -88.0 };
-    let x = if x < 89.0 { x } else { 89.0 };
-    let shifted = x.mul_add(std::f32::consts::LOG2_E, SHIFTER);
-    let n = shifted - SHIFTER;
-    let r = n.mul_add(-LN2_LOW, n.mul_add(-LN2_HIGH, x));
-    // In pairs, since one long chain of dependent steps would leave the processor idle.
-    let square = r * r;
-    let high = square.mul_add(0.0013814602, r.mul_add(0.008368716, 0.04166839));
-    let power = square.mul_add(square.mul_add(high, r.mul_add(0.16666521, 0.49999994)), 1.0 + r);
-    let bits = power.to_bits().wrapping_add(shifted.to_bits() << 23) as i32;
-    f32::from_bits(bits.clamp(f32::MIN_POSITIVE.to_bits() as i32, f32::MAX.to_bits() as i32) as u32)
+struct Exponential;
+
+impl WideFunction for Exponential {
+    #[inline(always)]
+    fn of<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+        const SHIFTER: f32 = 1.5 / f32::EPSILON;
+        let x = x.simd_gt(-88.0).select(x, f32x16::splat(x.simd, -88.0)).min(89.0);
+        let shifted = fma(x, std::f32::consts::LOG2_E, SHIFTER);
+        let n = shifted - SHIFTER;
+        let r = fma(n, -LN2_LOW, fma(n, -LN2_HIGH, x));
+        let square = r * r;
+        let high = fma(square, 0.0013814602, fma(r, 0.008368716, 0.04166839));
+        let power = fma(square, fma(square, high, fma(r, 0.16666521, 0.49999994)), r + 1.0);
+        let bits = power.bitcast::<i32x16<S>>() + (shifted.bitcast::<i32x16<S>>() << 23);
+        bits.clamp(f32::MIN_POSITIVE.to_bits() as i32, f32::MAX.to_bits() as i32).bitcast()
+    }
 }
 
 operation! {
@@ -76,13 +85,9 @@ pub fn ln<T: Ln, L: Layout>(
 
 fn ln_rows<T: Scalar>(rows: Rows<'_>) {
     let Args { factor, offset, .. } = rows.args;
-    rows.apply(
-        #[inline(always)]
-        move |x: T| {
-            let log = natural_log(x.cast());
-            from_f32::<T>(if T::INTEGER && x.cast::<f32>() < 0.0 { offset } else { log }, factor)
-        },
-    );
+    rows.apply_wide::<T, NaturalLog>(move |x, log| {
+        from_f32(if T::INTEGER && x < T::zeroed() { offset } else { log }, factor)
+    });
 }
 
 operation! {
@@ -102,8 +107,5 @@ pub fn exp<T: Exp, L: Layout>(
 
 fn exp_rows<T: Scalar>(rows: Rows<'_>) {
     let factor = rows.args.factor;
-    rows.apply(
-        #[inline(always)]
-        move |x: T| from_f32::<T>(exponential(x.cast()), factor),
-    );
+    rows.apply_wide::<T, Exponential>(move |_, power| from_f32(power, factor));
 }

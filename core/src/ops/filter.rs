@@ -15,7 +15,7 @@ pub const MAX_TAPS: usize = 65_535;
 
 /// The weights of a convolution: `dst[x] = sum of taps[i] * src[x + anchor - i]`.
 ///
-/// They must be where the images are, except that up to 32 `f32` taps in host memory serve either device.
+/// They must be where the images are, except that up to 24 `f32` taps in host memory serve either device.
 #[derive(Clone, Copy)]
 pub struct Taps<'a, K> {
     weights: Weights,

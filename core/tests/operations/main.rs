@@ -1,7 +1,9 @@
 //! The safe API against plain references. Each test has a `cpu` form, which runs at every instruction
 //! level and several thread counts, and a `gpu` form, which is ignored unless asked for.
 
+mod arithmetic;
 mod images;
+mod movement;
 mod numeric;
 mod pointwise;
 mod separable;

@@ -21,8 +21,13 @@ struct Constant {
 
     template <int N>
     static DEVICE Chunk<U, N> load(const MapInput& input, u32, i32 x) {
-        const U* values = input.plane.data ? reinterpret_cast<const U*>(input.plane.data)
-                                           : reinterpret_cast<const U*>(input.values);
+        // Apart, so that constants in the parameters cost no load.
+        if (input.plane.data) return from<N>(reinterpret_cast<const U*>(global(input.plane.data)), input, x);
+        return from<N>(reinterpret_cast<const U*>(input.values), input, x);
+    }
+
+    template <int N>
+    static DEVICE Chunk<U, N> from(const U* values, const MapInput& input, i32 x) {
         U units[N];
         if (lanes_v<U> > 2 || input.period == 1) {
             const U value = *values;

@@ -93,3 +93,33 @@ struct Sparse {
         }
     };
 };
+
+// An output of which only each pixel's first channel is stored to.
+template <class Pixel>
+struct Strided {
+    using Unit = Pixel;
+    using Result = element_t<Pixel>;
+
+    template <int N>
+    struct Results {
+        Result values[N];
+
+        DEVICE void prepare(const MapParams&, u32, i32) {}
+
+        DEVICE void set(const Result (&results)[N]) { memcpy(values, results, sizeof values); }
+
+        // Through shared memory, neighbouring lanes write neighbouring pixels.
+        DEVICE void store(const MapParams& params, u32 y, i32 warp_x, i32) {
+            __shared__ __align__(16) Result stages[MAP_THREADS / WARP][WARP * N];
+            Result* stage = stages[threadIdx.x / WARP];
+            __syncwarp();
+            Chunk<Result, N>::of(values).write_aligned(stage + lane_id() * N);
+            __syncwarp();
+            const u32 first = (u32(warp_x) + lane_id()) * lanes_v<Pixel>;
+            Result* address = reinterpret_cast<Result*>(row_of(params.outputs[0], y)) + i32(first);
+#pragma unroll
+            for (int i = 0; i < N; ++i)
+                if (first + i * WARP * lanes_v<Pixel> < params.outputs[0].scalars) address[i * WARP * lanes_v<Pixel>] = stage[i * WARP + lane_id()];
+        }
+    };
+};

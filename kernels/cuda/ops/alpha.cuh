@@ -72,12 +72,16 @@ DEVICE T element_from(u32 bits) {
     else return bit_cast<f32>(bits);
 }
 
-// Branches on the flags that cost most for each unit, so that `use` sees them as constants.
+// The commonest modes get code of their own, in which `use` sees a constant.
 template <class T>
 DEVICE void with_mode(u32 mode, auto use) {
-    constexpr u32 COSTLY = ALPHA_ROUND_ONCE | ALPHA_IN_STEPS;
-    if (sizeof(T) < 4 && !std::is_signed_v<T> && !(mode & COSTLY)) use(mode & ~COSTLY);
-    else use(mode);
+    constexpr u32 OVER = SHARE_ALL | SHARE_OUTSIDE << 2, PREMULTIPLY = SHARE_ALL | ALPHA_KEEP_FIRST;
+    if constexpr (sizeof(T) < 4 && !std::is_signed_v<T>) {
+        if (mode == OVER) return use(OVER);
+        if (mode == (OVER | ALPHA_PREMULTIPLIED)) return use(OVER | ALPHA_PREMULTIPLIED);
+        if (mode == PREMULTIPLY) return use(PREMULTIPLY);
+    }
+    use(mode);
 }
 
 template <class T, int C>

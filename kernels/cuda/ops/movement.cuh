@@ -11,6 +11,8 @@ struct Move {
 };
 
 template <class T>
+using Fill = Move<T>;
+template <class T>
 using Pad = Move<T>;
 
 template <int C, class T>
@@ -37,11 +39,7 @@ struct Extract {
 };
 
 template <class T, int FROM, int TO>
-struct Insert {
-    static DEVICE void run(const MapArgs&, auto& apply) {
-        apply([](Vec<T, FROM> pixel) { return typename Sparse<Vec<T, TO>>::Result{repeated<TO>(pixel[0]), 1}; });
-    }
-};
+using Insert = Extract<T, FROM>;
 
 template <class T, int C>
 struct Split {

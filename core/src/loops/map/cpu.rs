@@ -94,6 +94,7 @@ impl<'a> Plan<'a> {
                 token: self.token,
                 count: 0,
                 streaming: false,
+                prefetch: self.call.images().count() <= self.call.outputs.len() + 1,
                 inputs: [std::ptr::null(); INPUTS],
                 outputs: [std::ptr::null_mut(); OUTPUTS],
                 input_bytes: std::array::from_fn(|i| bytes(kernel.inputs, i)),

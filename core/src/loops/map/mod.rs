@@ -12,7 +12,7 @@ pub use oxpp_kernels::params::MapArgs as Args;
 pub use oxpp_kernels::params::Placement;
 use oxpp_kernels::params::{MAP_INPUTS, MAP_OUTPUTS};
 use oxpp_kernels::{MapInstance, MapKernel};
-pub use rows::{OnCpu, Rows};
+pub use rows::{OnCpu, Rows, WideFunction};
 pub use shuffle::Origin;
 
 use crate::ops::BorderRule;

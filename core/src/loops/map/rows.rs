@@ -8,16 +8,17 @@ use std::cell::OnceCell;
 use std::mem::MaybeUninit;
 
 use bytemuck::Pod;
-use fearless_simd::Simd;
+use fearless_simd::{Simd, SimdBase, f32x16};
 use half::f16;
 
 use super::shuffle::Tables;
 use super::{Args, INPUTS, OUTPUTS};
-use crate::cpu::store::{prefetch, store_lines};
+use crate::cpu::store::{CACHE_LINE, prefetch_ahead, store_lines};
 use crate::cpu::{Token, dispatch};
+use crate::numeric::Scalar;
 use crate::{Complex, Element};
 
-/// Units in a block. Small blocks keep reads and writes in flight together.
+/// Units in a block, which is whole cache lines of any operand.
 pub const BLOCK: usize = 128;
 
 /// The same whole blocks of each operand.
@@ -33,6 +34,8 @@ pub struct Blocks {
     pub(super) token: Token,
     pub(super) count: usize,
     pub(super) streaming: bool,
+    /// With a second image to read, the processor's own prefetching does better alone.
+    pub(super) prefetch: bool,
     pub(super) inputs: [*const u8; INPUTS],
     pub(super) outputs: [*mut u8; OUTPUTS],
     pub(super) input_bytes: [usize; INPUTS],
@@ -45,8 +48,40 @@ impl Rows<'_> {
     pub fn apply<Inputs, Out: Lanes>(self, function: impl UnitFunction<Inputs, Out>) {
         let blocks = self.blocks;
         assert!(function.fits(&blocks.input_bytes) && blocks.output_bytes[0] == size_of::<Out>());
-        // SAFETY: the maker of `blocks` vouches for them, and the units have the sizes that it assumed.
-        dispatch!(blocks.token, simd => unsafe { blocks.run(simd, function) });
+        dispatch!(blocks.token, simd => {
+            let (inputs, input_bytes, function) = (blocks.inputs, function.first_bytes(), function);
+            // SAFETY: the maker of `blocks` vouches for them, and the units have the sizes that it assumed.
+            unsafe {
+                blocks.run(simd, input_bytes, #[inline(always)] |first, results| {
+                    for (i, result) in results.iter_mut().enumerate() {
+                        function.at(&inputs, first + i).write(result);
+                    }
+                });
+            }
+        });
+    }
+
+    /// Sets each output to `finish` of its input and `F`'s result for it. This is for a long chain of
+    /// dependent steps, where the compiler's own vectors would leave the processor waiting.
+    #[inline(always)]
+    pub fn apply_wide<T: Scalar, F: WideFunction>(self, finish: impl Fn(T, f32) -> T) {
+        let blocks = self.blocks;
+        assert!([blocks.input_bytes[0], blocks.output_bytes[0]] == [size_of::<T>(); 2]);
+        dispatch!(blocks.token, simd => {
+            let (input, finish) = (blocks.inputs[0].cast::<T>(), finish);
+            // SAFETY: as in `apply`. A step is a whole number of these vectors.
+            unsafe {
+                blocks.run(simd, size_of::<T>(), #[inline(always)] |first, results| {
+                    for (i, results) in results.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+                        let values = *input.add(first + 16 * i).cast::<[T; 16]>();
+                        let computed = F::of(f32x16::from_fn(simd, #[inline(always)] |lane| values[lane].cast()));
+                        for lane in 0..16 {
+                            results[lane].write(finish(values[lane], computed.as_slice()[lane]));
+                        }
+                    }
+                });
+            }
+        });
     }
 
     /// Runs `function` with each unit, of `lanes` scalars, taken as that many units. Inputs of another
@@ -64,31 +99,22 @@ impl Rows<'_> {
 }
 
 impl Blocks {
+    /// `fill(first, results)` must write every result, from unit `first` on.
     #[inline(always)]
-    unsafe fn run<S: Simd, Inputs, Out: Lanes>(&self, simd: S, function: impl UnitFunction<Inputs, Out>) {
-        let (inputs, output) = (self.inputs, self.outputs[0].cast::<Out>());
-        let (pf, ways) = (crate::cpu::store::pf(), crate::cpu::store::ways() && self.count % 2 == 0);
-        for first in
-            (0..self.count).map(|block| if ways { block / 2 + block % 2 * (self.count / 2) } else { block } * BLOCK)
-        {
-            if pf != 0 {
-                function.prefetch(&inputs, first, pf);
+    unsafe fn run<S: Simd, Out>(&self, simd: S, input_bytes: usize, fill: impl Fn(usize, &mut [MaybeUninit<Out>])) {
+        let (input, output, streaming) = (self.inputs[0], self.outputs[0].cast::<Out>(), self.streaming);
+        // Short steps keep reads, arithmetic and writes in flight together.
+        let step = (2 * CACHE_LINE / size_of::<Out>()).next_power_of_two().clamp(BLOCK / 4, BLOCK);
+        for first in (0..self.count * (BLOCK / step)).map(|index| index * step) {
+            if self.prefetch {
+                prefetch_ahead(input.wrapping_add(first * input_bytes), step * input_bytes);
             }
             // The results wait here, so that the output may be an input too.
-            let mut results = [MaybeUninit::<Out>::uninit(); BLOCK];
-            for (i, result) in results.iter_mut().enumerate() {
-                // SAFETY: the caller's promise.
-                unsafe { function.at(&inputs, first + i) }.write(result);
-            }
-            // SAFETY: the caller's promise, and every result has been written.
+            let mut results = [const { MaybeUninit::<Out>::uninit() }; BLOCK];
+            fill(first, &mut results[..step]);
+            // SAFETY: the caller's promise, and these results have been written.
             unsafe {
-                store_lines(
-                    simd,
-                    results.as_ptr().cast(),
-                    output.add(first).cast(),
-                    size_of_val(&results),
-                    self.streaming,
-                )
+                store_lines(simd, results.as_ptr().cast(), output.add(first).cast(), step * size_of::<Out>(), streaming)
             };
         }
     }
@@ -131,11 +157,16 @@ impl<T: Element, const N: usize> Lanes for [T; N] {
     }
 }
 
+/// A function of several vectors at once, for [`Rows::apply_wide`].
+pub trait WideFunction {
+    fn of<S: Simd>(x: f32x16<S>) -> f32x16<S>;
+}
+
 /// A closure of one to five units.
 pub trait UnitFunction<Inputs, Out> {
     fn fits(&self, unit_bytes: &[usize; INPUTS]) -> bool;
 
-    fn prefetch(&self, inputs: &[*const u8; INPUTS], first: usize, pf: usize);
+    fn first_bytes(&self) -> usize;
 
     /// # Safety
     /// Unit `i` of each input must be readable.
@@ -151,8 +182,8 @@ macro_rules! unit_functions {
             }
 
             #[inline(always)]
-            fn prefetch(&self, inputs: &[*const u8; INPUTS], first: usize, pf: usize) {
-                $(prefetch(inputs[$index].wrapping_add(pf + first * size_of::<$type>()), BLOCK * size_of::<$type>());)*
+            fn first_bytes(&self) -> usize {
+                size_of::<A>()
             }
 
             #[inline(always)]

@@ -11,8 +11,6 @@ use crate::cpu::dispatch;
 use crate::cpu::store::{prefetch_ahead, store_lines};
 
 const VECTOR: usize = 16;
-/// Groups that are stored together, which makes whole cache lines.
-const GROUPS: usize = 4;
 const MOST_FROM: usize = 7;
 const MOST_TO: usize = 4;
 
@@ -100,43 +98,57 @@ unsafe fn run_at_level<S: Simd, const FROM: usize, const TO: usize>(
     tables: &Tables,
     groups: usize,
 ) {
-    // Only SSE2's shuffle, which is emulated, needs to be told about `ELSEWHERE`.
-    let emulated = cfg!(target_arch = "x86_64") && S::u8s::LEN == VECTOR;
-    let (planar, inputs, outputs) = (tables.to[0].2 == 1, blocks.inputs, blocks.outputs);
-    for first in (0..groups).step_by(GROUPS) {
-        // The results wait here, so that an output may be an input too.
-        let mut results = [[[0; VECTOR]; GROUPS]; TO];
-        // Two groups at a time, one in each half of the vectors.
-        for group in (0..GROUPS).step_by(2) {
-            let mut sources = [u8x32::splat(simd, 0); FROM];
-            for (source, (operand, place, size)) in sources.iter_mut().zip(tables.from) {
-                let address = |group: usize| inputs[operand].wrapping_add(((first + group) * size + place) * VECTOR);
-                // SAFETY: both groups lie within the blocks.
-                let [low, high] = unsafe { [*address(group).cast::<[u8; VECTOR]>(), *address(group + 1).cast()] };
-                *source = u8x16::from_slice(simd, &low).combine(u8x16::from_slice(simd, &high));
-                if group == 0 {
-                    prefetch_ahead(address(0).wrapping_add(place * (GROUPS - 1) * VECTOR), GROUPS * VECTOR);
-                }
-            }
-            for vector in 0..TO {
-                let mut result = u8x32::from_slice(simd, &tables.fill[vector]);
-                for (source, indices) in sources.iter().zip(&tables.indices[vector]) {
-                    let picked = source.swizzle_dyn_within_blocks(u8x32::from_slice(simd, indices));
-                    result |= if emulated { picked & ((u8x32::from_slice(simd, indices) >> 7) - 1) } else { picked };
-                }
-                let (low, high) = result.split();
-                let (slot, next) = if planar { (vector * GROUPS + group, 1) } else { (group * TO + vector, TO) };
-                low.store_slice(&mut results.as_flattened_mut()[slot]);
-                high.store_slice(&mut results.as_flattened_mut()[slot + next]);
-            }
+    let (planar, streaming, inputs, outputs) = (tables.to[0].2 == 1, blocks.streaming, blocks.inputs, blocks.outputs);
+    let from: [_; FROM] = std::array::from_fn(|vector| {
+        let (operand, place, size) = tables.from[vector];
+        (inputs[operand].wrapping_add(place * VECTOR), size * VECTOR)
+    });
+    // Four groups make whole cache lines of every output.
+    for group in (0..groups / 4).map(|step| 4 * step) {
+        if blocks.prefetch {
+            prefetch_ahead(inputs[0].wrapping_add(group * FROM * VECTOR), 4 * FROM * VECTOR);
         }
-        for (line, (operand, place, size)) in results.iter().zip(tables.to) {
-            // SAFETY: these groups lie within the blocks, and are whole lines if those start on one.
-            unsafe {
-                let (line, output) =
-                    (line.as_ptr().cast(), outputs[operand].add((first * size + place * GROUPS) * VECTOR));
-                store_lines(simd, line, output, GROUPS * VECTOR, blocks.streaming);
+        // SAFETY: these groups lie within the blocks. They are read first, should an output be an input too.
+        unsafe {
+            let pairs =
+                [two_groups::<S, FROM, TO>(simd, tables, &from, group), two_groups(simd, tables, &from, group + 2)];
+            for i in 0..2 * TO {
+                let half = |i: usize| <[_; 2]>::from(pairs[i / (2 * TO)][i % TO].split())[i / TO % 2];
+                let (result, to) = match planar {
+                    true => (pairs[i % 2][i / 2], outputs[i / 2].add((group + i % 2 * 2) * VECTOR)),
+                    false => (half(2 * i).combine(half(2 * i + 1)), outputs[0].add((group * TO + 2 * i) * VECTOR)),
+                };
+                store_lines(simd, result.as_slice().as_ptr(), to, 2 * VECTOR, streaming);
             }
         }
     }
+}
+
+/// The output vectors of `group` in the low halves, and of the next in the high. `from` has each input
+/// vector's address in the first group, and the bytes between groups.
+#[inline(always)]
+unsafe fn two_groups<S: Simd, const FROM: usize, const TO: usize>(
+    simd: S,
+    tables: &Tables,
+    from: &[(*const u8, usize); FROM],
+    group: usize,
+) -> [u8x32<S>; TO] {
+    // Only SSE2's shuffle, which is emulated, needs to be told about `ELSEWHERE`.
+    let emulated = cfg!(target_arch = "x86_64") && S::u8s::LEN == VECTOR;
+    let mut results = [u8x32::splat(simd, 0); TO];
+    for (result, fill) in results.iter_mut().zip(&tables.fill) {
+        *result = u8x32::from_slice(simd, fill);
+    }
+    for (vector, (start, stride)) in from.iter().enumerate() {
+        // SAFETY: the caller vouches for both groups.
+        let [low, high] =
+            unsafe { [*start.add(group * stride).cast::<[u8; VECTOR]>(), *start.add((group + 1) * stride).cast()] };
+        let source = u8x16::from_slice(simd, &low).combine(u8x16::from_slice(simd, &high));
+        for (result, indices) in results.iter_mut().zip(&tables.indices) {
+            let indices = u8x32::from_slice(simd, &indices[vector]);
+            let picked = source.swizzle_dyn_within_blocks(indices);
+            *result |= if emulated { picked & ((indices >> 7) - 1) } else { picked };
+        }
+    }
+    results
 }

@@ -93,7 +93,7 @@ unsafe fn launch(launcher: &Launcher, kernel: &Kernel, call: &Call, output: u32,
     let strips = (call.size.width + lead).div_ceil(strip_width);
     // One wave of blocks, each as tall as that allows, since a block's first window is loaded twice.
     let runs = call.size.height.div_ceil(RUN);
-    let bands = (launcher.multiprocessors() * SEPARABLE_BLOCKS as usize / strips)
+    let bands = (launcher.multiprocessors(kernel)? * SEPARABLE_BLOCKS as usize / strips)
         .clamp(runs.div_ceil(SEPARABLE_TALLEST as usize), runs);
     let plane = |plane: Plane| params::Plane { data: plane.data, step: plane.step as i32, scalars: 0 };
     let params = SeparableParams {

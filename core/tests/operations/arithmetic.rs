@@ -1,0 +1,173 @@
+//! Overflow, division by zero and extreme scale factors, against exact arithmetic.
+
+use oxpp_core::numeric::Scalar;
+use oxpp_core::ops::{Colours, Composite};
+use oxpp_core::*;
+
+use crate::pointwise::{ROUNDINGS, SCALES, check, inputs, times_scale};
+use crate::support::*;
+
+on_each_device!(integers_are_exact, quotients, complex_extremes, logarithms_and_exponentials, opaque_pixels_cover);
+
+/// Every pair of bytes, or for wider types every pair of edge values and then random ones.
+fn pairs<T: Scalar>() -> [Vec<T>; 2] {
+    let (low, high) = (T::from_i32(i32::MIN).cast::<i32>(), T::from_i32(i32::MAX).cast::<i32>());
+    let (edges, values) = ([low, low + 1, -1, 0, 1, 2, high / 2 + 1, high - 1, high].map(T::from_i32), inputs::<T>());
+    let pair = |i: usize| match size_of::<T>() {
+        1 => [values[i % 256], values[i / 256]],
+        _ if i < 81 => [edges[i % 9], edges[i / 9]],
+        _ => [values[i], values[random(7, i) as usize % values.len()]],
+    };
+    [0, 1].map(|side| (0..1 << 16).map(|i| pair(i)[side]).collect())
+}
+
+fn check_pairs<T: Scalar>(
+    memory: Memory,
+    run: impl Fn(View<'_, T, C1>, View<'_, T, C1>, ViewMut<'_, T, C1>) -> Result<()>,
+    want: impl Fn(T, T) -> T,
+) {
+    let [a, b] = pairs::<T>();
+    let (size, want): (_, Vec<T>) = (Size::new(a.len(), 1), a.iter().zip(&b).map(|(a, b)| want(*a, *b)).collect());
+    let (first, second) = (upload(&a, size, memory), upload(&b, size, memory));
+    for_each_setting(memory, || {
+        let mut dst = Image::new(size, memory).unwrap();
+        run(first.view(), second.view(), dst.view_mut()).unwrap();
+        assert_same(&dst.view().to_vec(STREAM).unwrap(), &want, |i| format!("from {:?} and {:?}", a[i], b[i]));
+    });
+}
+
+fn scale_exactly<T: Scalar>(value: i128, scale: i32) -> T {
+    let divisor = 1_i128 << scale.clamp(0, 100);
+    let (floor, rest) = (value.div_euclid(divisor), value.rem_euclid(divisor));
+    let rounded = floor + i128::from(2 * rest > divisor || (2 * rest == divisor && floor % 2 != 0));
+    ((rounded << -scale.clamp(-40, 0)) as f64).cast()
+}
+
+fn integers_are_exact(memory: Memory) {
+    fn all<T: Scalar<Scale = i32> + ops::Add + ops::Sub + ops::Mul>(memory: Memory) {
+        let wide = |x: T| i128::from(x.cast::<i32>());
+        for scale in SCALES.into_iter().chain([17, 18, 62]) {
+            check_pairs(
+                memory,
+                |a, b, dst| ops::add(a, b, dst, scale, STREAM),
+                |a, b| scale_exactly::<T>(wide(a) + wide(b), scale),
+            );
+            check_pairs(
+                memory,
+                |a, b, dst| ops::sub(a, b, dst, scale, STREAM),
+                |a, b| scale_exactly::<T>(wide(a) - wide(b), scale),
+            );
+            check_pairs(
+                memory,
+                |a, b, dst| ops::mul(a, b, dst, scale, STREAM),
+                |a, b| scale_exactly::<T>(wide(a) * wide(b), scale),
+            );
+        }
+    }
+    all::<u8>(memory);
+    all::<u16>(memory);
+    all::<i16>(memory);
+    all::<i32>(memory);
+    check_pairs(
+        memory,
+        |a, b, dst| ops::mul_scale(a, b, dst, STREAM),
+        |a: u8, b| (u32::from(a) * u32::from(b) / 255) as u8,
+    );
+    check_pairs(
+        memory,
+        |a, b, dst| ops::mul_scale(a, b, dst, STREAM),
+        |a: u16, b| (u32::from(a) * u32::from(b) / 65535) as u16,
+    );
+}
+
+fn quotients(memory: Memory) {
+    fn all<T: Scalar<Scale = i32> + ops::Div>(memory: Memory, zero_by_zero: T, divide: fn(f64, f64) -> f64) {
+        for (rounding, round) in ROUNDINGS {
+            for scale in [-16, -3, 0, 1, 7] {
+                let want = |a: T, b: T| {
+                    if [a, b] == [T::zeroed(); 2] {
+                        zero_by_zero
+                    } else {
+                        round(times_scale(divide(a.cast(), b.cast()), scale)).cast()
+                    }
+                };
+                check_pairs(memory, |a, b, dst| ops::div_rounded(a, b, dst, rounding, scale, STREAM), want);
+            }
+        }
+    }
+    let in_f32 = |a: f64, b: f64| f64::from(a as f32 / b as f32);
+    all::<u8>(memory, 255, in_f32);
+    all::<u16>(memory, 0, in_f32);
+    all::<i16>(memory, 0, in_f32);
+    all::<i32>(memory, 0, |a, b| a / b);
+}
+
+fn complex_extremes(memory: Memory) {
+    fn results<T: Element<Scale = i32> + ops::Mul + ops::Div>(memory: Memory, a: T, b: T, scale: i32) -> [T; 2] {
+        let [a, b, mut product, mut quotient] = [a, b, a, a].map(|z| upload::<T, C1>(&[z], Size::new(1, 1), memory));
+        ops::mul(a.view(), b.view(), product.view_mut(), scale, STREAM).unwrap();
+        ops::div(a.view(), b.view(), quotient.view_mut(), scale, STREAM).unwrap();
+        [product, quotient].map(|image| image.view().to_vec(STREAM).unwrap()[0])
+    }
+    fn z<T>(re: T, im: T) -> Complex<T> {
+        Complex { re, im }
+    }
+    for_each_setting(memory, || {
+        let (short, long) = (z(i16::MIN, i16::MIN), z(i32::MIN, i32::MIN));
+        assert_eq!(results(memory, short, short, 0), [z(0, i16::MAX), z(1, 0)]);
+        assert_eq!(results(memory, long, long, 0), [z(0, i32::MAX), z(1, 0)]);
+        assert_eq!(results(memory, long, long, 33), [z(0, 1 << 30), z(0, 0)]);
+        assert_eq!(results(memory, long, z(0, 0), -5), [z(0, 0); 2]);
+        assert_eq!(results(memory, short, z(0, 0), 1), [z(0, 0); 2]);
+        assert_eq!(results(memory, z(6_i32, 10), z(0, 1), 1), [z(-5, 3), z(5, -3)]);
+        assert_eq!(results(memory, z(1_i32, -1), z(3, 0), -4), [z(48, -48), z(5, -5)]);
+    });
+}
+
+fn logarithms_and_exponentials(memory: Memory) {
+    for scale in -7..=7 {
+        let finish = |x: f64| times_scale(f64::from(x as f32), scale).cast::<u16>();
+        check(memory, &inputs(), |src, dst| ops::ln(src, dst, scale, STREAM), |x: u16| finish(f64::from(x).ln()));
+    }
+    for scale in -35..=35 {
+        let want = |x: i16| times_scale(f64::from(x).exp(), scale).cast::<i16>();
+        check(memory, &(-200..200).collect::<Vec<_>>(), |src, dst| ops::exp(src, dst, scale, STREAM), want);
+    }
+
+    let values: Vec<f32> =
+        (-9000..9000).map(|i| i as f32 / 97.0).chain(inputs()).chain([0.0, f32::INFINITY, f32::NEG_INFINITY]).collect();
+    let (size, bounded) =
+        (Size::new(values.len(), 1), |x: f64| x.exp().max(f32::MIN_POSITIVE.into()).min(f32::MAX.into()));
+    for_each_setting(memory, || {
+        let [mut logs, mut powers] = [(); 2].map(|()| upload::<f32, C1>(&values, size, memory));
+        ops::ln(ops::InPlace, logs.view_mut(), (), STREAM).unwrap();
+        ops::exp(ops::InPlace, powers.view_mut(), (), STREAM).unwrap();
+        for (image, exact) in [(logs, f64::ln as fn(f64) -> f64), (powers, bounded)] {
+            for (x, got) in values.iter().zip(image.view().to_vec(STREAM).unwrap()) {
+                let want = exact((*x).into()) as f32;
+                assert!(
+                    want.to_bits().abs_diff(got.to_bits()) <= 2 || (want.is_nan() && got.is_nan()),
+                    "{x} gives {got}, not {want}"
+                );
+            }
+        }
+    });
+}
+
+/// NPP's products overflow for these.
+fn opaque_pixels_cover(memory: Memory) {
+    fn all<T: Scalar + ops::AlphaComp<C2>>(memory: Memory) {
+        let (opaque, size) = (T::from_u32(u32::MAX), Size::new(1, 1));
+        for operator in [Composite::Over, Composite::In, Composite::Atop] {
+            for colour in [opaque, T::from_u32(140)] {
+                let [a, mut b] =
+                    [colour, T::from_u32(200)].map(|colour| upload::<T, C2>(&[colour, opaque], size, memory));
+                ops::composite(a.view(), ops::InPlace, b.view_mut(), operator, Colours::Straight, STREAM).unwrap();
+                assert_eq!(b.view().to_vec(STREAM).unwrap(), [colour, opaque], "{operator:?}");
+            }
+        }
+    }
+    all::<u8>(memory);
+    all::<u16>(memory);
+    all::<u32>(memory);
+}
