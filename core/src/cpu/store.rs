@@ -23,13 +23,7 @@ pub enum Store {
 impl Store {
     /// For a call that reads and writes `traffic` bytes, and does not read its output.
     pub fn dense(traffic: usize) -> Self {
-        if cfg!(target_arch = "x86_64")
-            && traffic >= std::env::var("X_S").map_or(STREAMING_BYTES, |v| v.parse::<usize>().unwrap() << 20)
-        {
-            Self::Streaming
-        } else {
-            Self::Plain
-        }
+        if cfg!(target_arch = "x86_64") && traffic >= STREAMING_BYTES { Self::Streaming } else { Self::Plain }
     }
 
     /// `to` starts at a pixel. Call [`finish`](Self::finish) before other threads read it.
