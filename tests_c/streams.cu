@@ -149,8 +149,8 @@ void test_kinds_of_memory() {
 }
 
 // Rows that start and end at every alignment, at the very ends of their allocations.
-void test_footprint(int width_step) {
-    for (int width = 1; width < 600; width += width_step * (width < 40 ? 1 : 37)) {
+void test_footprint() {
+    for (int width = 1; width < 600; width += width < 40 ? 1 : 37) {
         Npp8u *src, *dst;
         Buffer taps(9);
         taps.set(0.1f, nullptr);
@@ -175,12 +175,7 @@ void test_footprint(int width_step) {
     }
 }
 
-int main(int argc, char** argv) {
-    // racecheck slows the launches that use shared memory a thousandfold, so it gets a few small ones.
-    if (argc > 1 && !strcmp(argv[1], "--brief")) {
-        test_footprint(7);
-        return 0;
-    }
+int main() {
     test_graph(5);  // first, so that the kernels load during a capture
     test_graph(301);
     test_order(nullptr);
@@ -188,7 +183,7 @@ int main(int argc, char** argv) {
     test_device_constant();
     test_threads();
     test_kinds_of_memory();
-    test_footprint(1);
+    test_footprint();
 
     CUDA(cudaDeviceReset());
     int step;

@@ -12,8 +12,9 @@ step_interface() { ./interface | grep GPU; }
 step_streams() { ./streams_cuda; }
 step_sanitizer() {
     # Running out of memory and asking about host pointers are errors that the tests and oxpp expect.
-    local sanitize=(compute-sanitizer --report-api-errors no --error-exitcode 1)
-    "${sanitize[@]}" --tool memcheck ./streams_cuda && "${sanitize[@]}" --tool racecheck ./streams_cuda --brief
+    for tool in memcheck racecheck; do
+        compute-sanitizer --tool "$tool" --report-api-errors no --error-exitcode 1 ./streams_cuda || return
+    done
 }
 step_numerics() { ./numeric_twins ./numerics_cuda; }
 step_recorded() { bash conformance/finished.sh ./liboxpp.so cuda; }

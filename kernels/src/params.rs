@@ -177,6 +177,8 @@ shared_structs! {
         width: i32,
         /// The source's height.
         height: i32,
+        /// The rows by which the first tiles are short, so that the others' outputs are aligned.
+        skew: i32,
         /// Tiles across the source.
         tiles_across: Divisor,
     }

@@ -12,6 +12,8 @@ use crate::cuda::Launcher;
 use crate::{Error, Location, Plane, Result, Size, Stream};
 
 const VECTOR_BYTES: usize = 16;
+/// The least that a GPU writes to its memory.
+const SECTOR_BYTES: usize = 32;
 
 /// The loop for one size of pixel.
 pub struct Transposer {
@@ -42,9 +44,13 @@ impl Transposer {
             step: plane.step as i32,
             scalars: (plane.row_bytes / self.scalar_bytes) as u32,
         };
-        let (across, down) = (size.width.div_ceil(self.kernel.side), size.height.div_ceil(self.kernel.side));
+        let side = self.kernel.side;
+        let aligned = |rows: &usize| dst.data.addr().wrapping_sub(rows * self.pixel_bytes).is_multiple_of(SECTOR_BYTES);
+        let skew = (0..side).find(aligned).unwrap_or(0);
+        let (across, down) = (size.width.div_ceil(side), (skew + size.height).div_ceil(side));
         let (width, height, tiles_across) = (size.width as i32, size.height as i32, Divisor::new(across as u32));
-        let params = TransposeParams { src: describe(src), dst: describe(dst), width, height, tiles_across };
+        let params =
+            TransposeParams { src: describe(src), dst: describe(dst), width, height, skew: skew as i32, tiles_across };
         // SAFETY: transpose kernels take `TransposeParams`, and stay within the planes.
         unsafe {
             Launcher::new(stream, dst.data)?.launch(self.kernel.kernel, across * down, TRANSPOSE_THREADS, &params)

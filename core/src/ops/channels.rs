@@ -46,7 +46,7 @@ fn extract_rows<B: Element, const C: usize>(rows: Rows<'_>) {
 
 /// The loop stores only the first channel.
 fn insert_rows<B: Element, const FROM: usize, const TO: usize>(rows: Rows<'_>) {
-    if FROM == TO { rows.as_scalars(TO, move_rows::<B>) } else { duplicate_rows::<B, TO>(rows) }
+    if FROM == TO { rows.run_on_scalars(TO, move_rows::<B>) } else { duplicate_rows::<B, TO>(rows) }
 }
 
 pixel_operation! {

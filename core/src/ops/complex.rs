@@ -15,11 +15,11 @@ pub(super) trait Arithmetic {
 }
 
 pub(super) fn add_complex_rows<Z: Arithmetic>(rows: Rows<'_>) {
-    rows.as_scalars(2, Z::ADD);
+    rows.run_on_scalars(2, Z::ADD);
 }
 
 pub(super) fn sub_complex_rows<Z: Arithmetic>(rows: Rows<'_>) {
-    rows.as_scalars(2, Z::SUB);
+    rows.run_on_scalars(2, Z::SUB);
 }
 
 pub(super) fn mul_complex_rows<Z: Arithmetic>(rows: Rows<'_>) {

@@ -48,5 +48,5 @@ pub fn copy_masked<'a, T: Element<Bits: Select<L>>, L: Layout>(
 
 /// The loop applies the mask as it stores.
 fn select_rows<B: Element, const C: usize>(rows: Rows<'_>) {
-    rows.as_scalars(C, move_rows::<B>);
+    rows.run_on_scalars(C, move_rows::<B>);
 }

@@ -15,8 +15,8 @@ DEVICE void transpose(const TransposeParams& params) {
     __shared__ u32 tile[SIDE * ROW * sizeof(T) / 4 + SIDE];
 
     const u32 tile_y = quotient(blockIdx.x, params.tiles_across);
-    const i32 x = (blockIdx.x - tile_y * params.tiles_across.value) * SIDE, y = tile_y * SIDE;
-    const i32 width = min(SIDE, params.width - x), height = min(SIDE, params.height - y);
+    const i32 x = (blockIdx.x - tile_y * params.tiles_across.value) * SIDE, top = tile_y * SIDE - params.skew;
+    const i32 y = max(top, 0), width = min(SIDE, params.width - x), height = min(SIDE - (y - top), params.height - y);
     await_previous_kernel();
 
     Piece pieces[ROUNDS];

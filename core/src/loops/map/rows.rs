@@ -86,7 +86,7 @@ impl Rows<'_> {
 
     /// Runs `function` with each unit, of `lanes` scalars, taken as that many units. Inputs of another
     /// size are not for it to read.
-    pub fn as_scalars(self, lanes: usize, function: fn(Rows<'_>)) {
+    pub fn run_on_scalars(self, lanes: usize, function: fn(Rows<'_>)) {
         let whole = self.blocks.output_bytes[0];
         let scalar = |bytes: usize| if bytes == whole { bytes / lanes } else { 0 };
         let (input_bytes, output_bytes) = (self.blocks.input_bytes.map(scalar), self.blocks.output_bytes.map(scalar));
