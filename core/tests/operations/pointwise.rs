@@ -58,7 +58,9 @@ fn powers_of_every_input(memory: Memory) {
     both::<f32>(memory, ());
 }
 
-pub const ROUNDINGS: [(Rounding, fn(f64) -> f64); 3] = [
+type Round = fn(f64) -> f64;
+
+pub const ROUNDINGS: [(Rounding, Round); 3] = [
     (Rounding::NearestEven, f64::round_ties_even),
     (Rounding::NearestAway, f64::round),
     (Rounding::TowardZero, f64::trunc),
