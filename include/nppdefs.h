@@ -432,6 +432,78 @@ typedef struct {
 } NppiRect;
 
 /**
+ * One image of a batch.
+ */
+typedef struct {
+  void *pData;
+  int nStep;
+  NppiSize oSize;
+} NppiImageDescriptor;
+
+/**
+ * One pair of images to resize.
+ */
+typedef struct {
+  const void *pSrc;
+  int nSrcStep;
+  void *pDst;
+  int nDstStep;
+} NppiResizeBatchCXR;
+
+/**
+ * The rectangles of one pair to resize.
+ */
+typedef struct {
+  NppiRect oSrcRectROI;
+  NppiRect oDstRectROI;
+} NppiResizeBatchROI_Advanced;
+
+/**
+ * One pair of images to mirror.
+ */
+typedef struct {
+  const void *pSrc;
+  int nSrcStep;
+  void *pDst;
+  int nDstStep;
+} NppiMirrorBatchCXR;
+
+/**
+ * One pair of images to warp. nppiWarpAffineBatchInit_Ctx fills aTransformedCoeffs.
+ */
+typedef struct {
+  const void *pSrc;
+  int nSrcStep;
+  void *pDst;
+  int nDstStep;
+  Npp64f *pCoeffs;
+  Npp64f aTransformedCoeffs[2][3];
+} NppiWarpAffineBatchCXR;
+
+/**
+ * One pair of images to warp. nppiWarpPerspectiveBatchInit_Ctx fills aTransformedCoeffs.
+ */
+typedef struct {
+  const void *pSrc;
+  int nSrcStep;
+  void *pDst;
+  int nDstStep;
+  Npp64f *pCoeffs;
+  Npp64f aTransformedCoeffs[3][3];
+} NppiWarpPerspectiveBatchCXR;
+
+/**
+ * One pair of images, and the matrix to twist their colours by.
+ */
+typedef struct {
+  const void *pSrc;
+  int nSrcStep;
+  void *pDst;
+  int nDstStep;
+  Npp32f *pTwist;
+} NppiColorTwistBatchCXR;
+
+/**
  * oxpp reads only hStream, and only for memory that the GPU works on. All zeros is the default stream.
  */
 typedef struct {

@@ -42,6 +42,8 @@ pub enum Error {
     EmptyRange,
     #[error("a fraction is not from 0 to 1")]
     Fraction,
+    #[error("{name} must be {rule}")]
+    Setting { name: &'static str, rule: &'static str },
     #[error("this processor lacks the instruction level {0}")]
     UnsupportedLevel(crate::cpu::Level),
     #[error("this build of oxpp has no GPU kernels, because it was made without nvcc")]

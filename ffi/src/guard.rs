@@ -66,7 +66,7 @@ fn status_of(error: &Error) -> NppStatus {
         Error::OutOfMemory { .. } => NPP_MEMORY_ALLOCATION_ERR,
         Error::TapCount { .. } => NPP_MASK_SIZE_ERROR,
         Error::Anchor { .. } => NPP_ANCHOR_ERROR,
-        Error::Channel(_) => NPP_BAD_ARGUMENT_ERROR,
+        Error::Channel(_) | Error::Setting { .. } => NPP_BAD_ARGUMENT_ERROR,
         Error::EmptyRange => NPP_SCALE_RANGE_ERROR,
         Error::Fraction => NPP_RANGE_ERROR,
         Error::UnsupportedLevel(_) => NPP_NOT_SUPPORTED_MODE_ERROR,

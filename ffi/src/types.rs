@@ -142,6 +142,78 @@ pub struct NppiRect {
     pub height: c_int,
 }
 
+/// One image of a batch.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiImageDescriptor {
+    pub pData: *mut c_void,
+    pub nStep: c_int,
+    pub oSize: NppiSize,
+}
+
+/// One pair of images to resize.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiResizeBatchCXR {
+    pub pSrc: *const c_void,
+    pub nSrcStep: c_int,
+    pub pDst: *mut c_void,
+    pub nDstStep: c_int,
+}
+
+/// The rectangles of one pair to resize.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiResizeBatchROI_Advanced {
+    pub oSrcRectROI: NppiRect,
+    pub oDstRectROI: NppiRect,
+}
+
+/// One pair of images to mirror.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiMirrorBatchCXR {
+    pub pSrc: *const c_void,
+    pub nSrcStep: c_int,
+    pub pDst: *mut c_void,
+    pub nDstStep: c_int,
+}
+
+/// One pair of images to warp. nppiWarpAffineBatchInit_Ctx fills aTransformedCoeffs.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiWarpAffineBatchCXR {
+    pub pSrc: *const c_void,
+    pub nSrcStep: c_int,
+    pub pDst: *mut c_void,
+    pub nDstStep: c_int,
+    pub pCoeffs: *mut Npp64f,
+    pub aTransformedCoeffs: [[Npp64f; 3]; 2],
+}
+
+/// One pair of images to warp. nppiWarpPerspectiveBatchInit_Ctx fills aTransformedCoeffs.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiWarpPerspectiveBatchCXR {
+    pub pSrc: *const c_void,
+    pub nSrcStep: c_int,
+    pub pDst: *mut c_void,
+    pub nDstStep: c_int,
+    pub pCoeffs: *mut Npp64f,
+    pub aTransformedCoeffs: [[Npp64f; 3]; 3],
+}
+
+/// One pair of images, and the matrix to twist their colours by.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiColorTwistBatchCXR {
+    pub pSrc: *const c_void,
+    pub nSrcStep: c_int,
+    pub pDst: *mut c_void,
+    pub nDstStep: c_int,
+    pub pTwist: *mut Npp32f,
+}
+
 /// oxpp reads only hStream, and only for memory that the GPU works on. All zeros is the default stream.
 #[repr(C)]
 #[derive(Clone, Copy)]

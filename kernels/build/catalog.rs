@@ -1,4 +1,7 @@
-//! Parses `catalog.txt`, whose first lines describe its format.
+//! Parses the catalog, whose README describes its format.
+
+use std::fs;
+use std::path::Path;
 
 use crate::Result;
 
@@ -10,12 +13,17 @@ pub struct Module {
 
 pub struct Kernel {
     pub operation: String,
-    /// Template arguments: scalar types and numbers.
+    /// Template arguments: scalar types, numbers and constants.
     pub arguments: Vec<String>,
     pub kind: Kind,
 }
 
 pub enum Kind {
+    /// It brings its own loop.
+    Plain {
+        params: String,
+        bounds: String,
+    },
     Map(Signature),
     Separable,
     /// With the pixels along a tile's side.
@@ -99,12 +107,18 @@ impl Signature {
     }
 }
 
-pub fn parse(text: &str) -> Result<Vec<Module>> {
+pub fn read(folder: &Path) -> Result<Vec<Module>> {
+    let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension() == Some("txt".as_ref()));
+    paths.sort();
     let mut modules: Vec<Module> = Vec::new();
-    for (number, line) in text.lines().enumerate() {
-        let line = line.split('#').next().unwrap_or_default().trim();
-        if !line.is_empty() {
-            parse_line(line, &mut modules).map_err(|error| format!("catalog.txt:{}: {error}", number + 1))?;
+    for path in paths {
+        for (number, line) in fs::read_to_string(&path)?.lines().enumerate() {
+            let line = line.split('#').next().unwrap_or_default().trim();
+            if !line.is_empty() {
+                parse_line(line, &mut modules)
+                    .map_err(|error| format!("{}:{}: {error}", path.display(), number + 1))?;
+            }
         }
     }
     Ok(modules)
@@ -114,6 +128,9 @@ fn parse_line(line: &str, modules: &mut Vec<Module>) -> Result<()> {
     let (keyword, rest) = line.split_once(' ').ok_or("a keyword stands alone")?;
     if keyword == "module" {
         let (name, header) = rest.split_once(' ').ok_or("a module needs a name and a header")?;
+        if modules.iter().any(|module| module.name == name) {
+            return Err(format!("there is already a module {name}").into());
+        }
         modules.push(Module { name: name.into(), header: header.trim().into(), kernels: Vec::new() });
         return Ok(());
     }
@@ -122,6 +139,10 @@ fn parse_line(line: &str, modules: &mut Vec<Module>) -> Result<()> {
         let (spelling, signature) = instance.split_once(':').unwrap_or((&instance, ""));
         let mut words = spelling.split(['<', ',', '>', ' ']).filter(|word| !word.is_empty()).map(String::from);
         let kind = match keyword {
+            "kernel" => {
+                let (params, bounds) = signature.split_once(',').ok_or("a kernel needs `: params, bounds`")?;
+                Kind::Plain { params: params.trim().into(), bounds: bounds.trim().into() }
+            }
             "map" => Kind::Map(parse_signature(signature)?),
             "separable" => Kind::Separable,
             // Rows of at least 128 bytes, in a tile that leaves room for several blocks.

@@ -9,6 +9,7 @@ pub fn module_source(module: &Module) -> String {
 
 fn entry_point(kernel: &Kernel) -> String {
     let (bounds, params, call) = match &kernel.kind {
+        Kind::Plain { params, bounds } => (bounds.as_str(), params.as_str(), format!("{}::run", kernel.spelling())),
         Kind::Map(signature) => ("MAP_THREADS", "MapParams", map_instance(kernel, signature)),
         Kind::Transpose(side) => {
             ("TRANSPOSE_THREADS", "TransposeParams", format!("transpose<{}, {side}>", kernel.arguments.join(", ")))

@@ -1,12 +1,12 @@
-//! Compiles the kernels of `catalog.txt` with nvcc, if there is one, and describes them to Rust.
+//! Compiles the kernels of `catalog/` with nvcc, if there is one, and describes them to Rust.
 
 mod catalog;
 mod cpp;
 mod nvcc;
 mod rust;
 
-#[allow(dead_code, reason = "only the C++ spelling is used here")]
-#[path = "../src/params.rs"]
+#[allow(dead_code, unused_imports, reason = "only the C++ spelling is used here")]
+#[path = "../src/params/mod.rs"]
 mod params;
 #[path = "../src/shared.rs"]
 mod shared;
@@ -29,17 +29,16 @@ fn build() -> Result<()> {
     let crate_dir = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let workspace = crate_dir.parent().ok_or("the crate is not in its workspace")?;
-    println!("cargo::rerun-if-changed=catalog.txt");
-    let modules = catalog::parse(&fs::read_to_string(crate_dir.join("catalog.txt"))?)?;
+    println!("cargo::rerun-if-changed=catalog");
+    let modules = catalog::read(&crate_dir.join("catalog"))?;
 
     let compiler = nvcc::Nvcc::find(workspace)?;
     if let Some(compiler) = &compiler {
         println!("cargo::rerun-if-changed=cuda");
         println!("cargo::rerun-if-changed=../include/oxpp");
-        fs::write(
-            out.join("params.cuh"),
-            ["#pragma once\n", &params::cpp_constants(), &params::cpp_structs()].concat(),
-        )?;
+        for (name, declarations) in params::cpp_headers() {
+            fs::write(out.join(name), format!("#pragma once\n{declarations}"))?;
+        }
         let mut sources = Vec::new();
         for module in &modules {
             let source = out.join(format!("{}.cu", module.name));

@@ -7,7 +7,7 @@ use crate::catalog::{Kernel, Kind, Module, Operand};
 /// `cuda_major` is nvcc's version, or `None` if nothing was compiled.
 pub fn catalog_source(modules: &[Module], cuda_major: Option<u32>) -> String {
     let mut text = format!(
-        "use half::f16;\nuse crate::*;\n\
+        "use half::f16;\nuse crate::params::*;\nuse crate::*;\n\
          /// Whether this build holds the kernels.\npub const COMPILED: bool = {};\n\
          /// The major CUDA version that the driver must support.\npub const CUDA_MAJOR: u32 = {};\n\
          /// How many modules there are.\npub const MODULE_COUNT: usize = {};\n\
@@ -50,6 +50,8 @@ fn marker_type(kernel: &Kernel) -> String {
     for (index, argument) in kernel.arguments.iter().enumerate() {
         if argument.parse::<usize>().is_ok() {
             parameters.push(format!("const N{index}: usize"));
+        } else if argument.starts_with(char::is_uppercase) {
+            parameters.push(format!("const N{index}: u32"));
         } else {
             parameters.push(format!("T{index}"));
             fields.push(format!("pub T{index}"));
@@ -60,7 +62,13 @@ fn marker_type(kernel: &Kernel) -> String {
 }
 
 fn instance(kernel: &Kernel, entry: &str) -> String {
+    let name = ["i16", "i32", "f32"]
+        .iter()
+        .fold(kernel.spelling(), |name, part| name.replace(&format!("c{part}"), &format!("Complex<{part}>")));
     let (interface, descriptor, value) = match &kernel.kind {
+        Kind::Plain { params, .. } => {
+            return format!("impl Instance<{params}> for {name} {{ const KERNEL: &'static Kernel = {entry}; }}\n");
+        }
         Kind::Map(signature) => {
             let inputs: Vec<_> = signature.inputs.iter().map(unit).collect();
             let value = format!(
@@ -77,9 +85,6 @@ fn instance(kernel: &Kernel, entry: &str) -> String {
         }
         Kind::Separable => ("SeparableInstance", "Kernel", entry.into()),
     };
-    let name = ["i16", "i32", "f32"]
-        .iter()
-        .fold(kernel.spelling(), |name, part| name.replace(&format!("c{part}"), &format!("Complex<{part}>")));
     format!("impl {interface} for {name} {{ const KERNEL: &'static {descriptor} = {value}; }}\n")
 }
 

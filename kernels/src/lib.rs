@@ -1,6 +1,6 @@
 //! oxpp's CUDA kernels, compiled ahead of time and embedded as fatbins.
 //!
-//! `catalog.txt` lists every kernel. The build instantiates each in C++ and gives it a Rust type of
+//! `catalog/` lists every kernel. The build instantiates each in C++ and gives it a Rust type of
 //! the same spelling in [`catalog`], so asking for a kernel that does not exist fails to compile.
 
 mod complex;
@@ -60,6 +60,12 @@ impl Unit {
     }
 }
 
+/// Implemented by the catalog's `kernel` rows, which take `Params`.
+pub trait Instance<Params> {
+    /// The kernel.
+    const KERNEL: &'static Kernel;
+}
+
 /// Implemented by the catalog's `map` rows.
 pub trait MapInstance {
     /// The kernel.
@@ -87,7 +93,8 @@ pub trait TransposeInstance {
     const KERNEL: &'static TransposeKernel;
 }
 
-/// Generated from `catalog.txt`.
+/// Generated from `catalog/`.
+#[allow(unused_imports, reason = "not every build names a constant")]
 pub mod catalog {
     include!(concat!(env!("OUT_DIR"), "/catalog.rs"));
 }

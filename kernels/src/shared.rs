@@ -24,6 +24,7 @@ macro_rules! shared_scalars {
 shared_scalars! {
     u32 = 0, "unsigned";
     i32 = 0, "int";
+    i64 = 0, "long long";
     u64 = 0, "unsigned long long";
     f32 = 0.0, "float";
     f64 = 0.0, "double";
@@ -44,7 +45,8 @@ macro_rules! shared_constants {
 
         #[doc(hidden)]
         pub fn cpp_constants() -> String {
-            [$(format!("constexpr int {} = {};\n", stringify!($name), $name)),*].concat()
+            let constants: &[(&str, u32)] = &[$((stringify!($name), $name)),*];
+            constants.iter().map(|(name, value)| format!("constexpr int {name} = {value};\n")).collect()
         }
     };
 }
@@ -76,13 +78,12 @@ macro_rules! shared_structs {
 
         #[doc(hidden)]
         pub fn cpp_structs() -> String {
-            let mut text = String::new();
-            $(
-                text += concat!("struct ", stringify!($name), " {\n");
-                $(text += &format!("    {};\n", <$type as $crate::shared::Shared>::declare(stringify!($field)));)*
-                text += &format!("}};\nstatic_assert(sizeof({}) == {});\n", stringify!($name), size_of::<$name>());
-            )*
-            text
+            let structs: &[String] = &[$({
+                let fields = [$(<$type as $crate::shared::Shared>::declare(stringify!($field))),*].join(";\n    ");
+                let (name, bytes) = (stringify!($name), size_of::<$name>());
+                format!("struct {name} {{\n    {fields};\n}};\nstatic_assert(sizeof({name}) == {bytes});\n")
+            }),*];
+            structs.concat()
         }
     };
 }

@@ -31,8 +31,8 @@ struct Device {
 
 /// Queues work in one stream, in that stream's context.
 pub struct Launcher {
-    current: Current,
-    stream: Stream,
+    pub(super) current: Current,
+    pub(super) stream: Stream,
 }
 
 /// Memory that lives, in stream order, until it is dropped.
@@ -88,7 +88,7 @@ impl Launcher {
         Ok(self.device(self.handle(kernel)?).multiprocessors)
     }
 
-    fn handle(&self, kernel: &Kernel) -> Result<CUkernel> {
+    pub(super) fn handle(&self, kernel: &Kernel) -> Result<CUkernel> {
         let known = KERNELS[kernel.index].load(Ordering::Acquire);
         if !known.is_null() {
             return Ok(known.cast());

@@ -1,5 +1,5 @@
 //! Expands the tables in `ffi/tables` into plain Rust, which both rustc and cbindgen can read.
-//! `arguments.txt` describes their format.
+//! `arguments/common.txt` describes their format.
 
 mod arguments;
 mod enums;
@@ -7,7 +7,7 @@ mod form;
 mod functions;
 mod records;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use enums::Enum;
 pub use functions::Function;
@@ -24,16 +24,14 @@ pub struct Interface {
 }
 
 impl Interface {
-    /// Reads `enums.txt`, `arguments.txt`, and each other table, which is named after its header.
+    /// Reads `enums.txt`, `arguments/`, and each other table, which is named after its header.
     pub fn read(tables: &Path) -> Result<Self, Error> {
         let enums = records::read(&tables.join("enums.txt"))?.iter().map(Enum::parse).collect::<Result<_, _>>()?;
-        let arguments = records::read(&tables.join("arguments.txt"))?;
-        let mut paths = tables.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, Error>>()?;
-        paths.sort();
+        let arguments = arguments::read(&files_in(&tables.join("arguments"))?)?;
         let mut functions = Vec::new();
-        for path in paths {
+        for path in files_in(tables)? {
             let header = path.file_stem().unwrap_or_default().to_string_lossy();
-            if header != "enums" && header != "arguments" {
+            if header != "enums" {
                 for family in records::read(&path)? {
                     functions
                         .extend(functions::expand(&family, &header, &arguments).map_err(|error| family.blame(error))?);
@@ -42,4 +40,11 @@ impl Interface {
         }
         Ok(Self { enums, functions })
     }
+}
+
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, Error>>()?;
+    paths.retain(|path| path.is_file());
+    paths.sort();
+    Ok(paths)
 }

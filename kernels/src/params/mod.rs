@@ -1,6 +1,26 @@
-//! The kernels' parameters and fixed sizes. The build script turns this file into `params.cuh`.
+//! The kernels' parameters and fixed sizes. The build script turns this file into `params.cuh`, and
+//! each family's into `FAMILY_params.cuh`, so that a change recompiles only that family.
 
+pub mod colour;
+pub mod filters;
+pub mod geometry;
+pub mod statistics;
+
+#[allow(unused_imports, reason = "a family may have no parameters of its own")]
+pub use self::{colour::*, filters::*, geometry::*, statistics::*};
 use crate::shared::{shared_constants, shared_structs};
+
+/// Each C++ header's name and declarations.
+#[doc(hidden)]
+pub fn cpp_headers() -> [(&'static str, String); 5] {
+    [
+        ("params.cuh", cpp_constants() + &cpp_structs()),
+        ("colour_params.cuh", colour::cpp_constants() + &colour::cpp_structs()),
+        ("filters_params.cuh", filters::cpp_constants() + &filters::cpp_structs()),
+        ("geometry_params.cuh", geometry::cpp_constants() + &geometry::cpp_structs()),
+        ("statistics_params.cuh", statistics::cpp_constants() + &statistics::cpp_structs()),
+    ]
+}
 
 shared_constants! {
     /// Most inputs of a map operation.

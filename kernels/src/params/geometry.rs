@@ -1,0 +1,7 @@
+//! Parameters of the geometry kernels.
+
+use crate::shared::{shared_constants, shared_structs};
+
+shared_constants! {}
+
+shared_structs! {}
