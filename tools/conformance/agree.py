@@ -13,8 +13,10 @@ from typing import Any
 import numpy as np
 
 from api import Function, extensions, functions
-from cases import SPECIAL, Buffer, Builder, Call, Case, NoCase, variants
-from runner import CudaMemory, HostMemory, Library, Memory, place, run_all
+from cases import SPECIAL, Builder, Case, NoCase, variants
+from conform import load
+from runner import CudaMemory, HostMemory, Library, Memory, home, place, prepare, run_all
+from values import Buffer, Call
 
 WIDTHS = 130
 BASELINE = 0
@@ -36,7 +38,7 @@ class Runner:
         arguments, addresses = place(call, memory)
         if (status := work(arguments)) < 0 or not memory.finish():
             raise RuntimeError(f"status {status}")
-        outputs = [memory.download(addresses[b.name], b.content.shape).view(b.dtype) for b in outputs_of(call)]
+        outputs = [home(b, memory).download(addresses[b.name], b.content.shape).view(b.dtype) for b in outputs_of(call)]
         return [(np.where(o != o, np.nan, o).astype(o.dtype) if o.dtype.kind == "f" else o).view("u1") for o in outputs]
 
     def check(self, case: Case) -> str:
@@ -45,8 +47,8 @@ class Runner:
         symbol, call = self.library.symbol(function), Builder(function, case).build()
         misalign(function, call, random.Random(repr(case)))
         try:
-            want = self.results(call, self.host, BASELINE, lambda arguments: symbol(*arguments))
-            work = lambda arguments: symbol(*arguments)  # noqa: E731
+            work = lambda arguments: prepare(self.library, function, call, arguments) or symbol(*arguments)  # noqa: E731
+            want = self.results(call, self.host, BASELINE, work)
             if case.height == WIDTHS:
                 before = self.results(call, self.host, BASELINE, lambda _: 0)
                 want = [triangle(function, call, *parts) for parts in zip(outputs_of(call), before, want)]
@@ -60,22 +62,34 @@ class Runner:
 
 
 def outputs_of(call: Call) -> list[Buffer]:
-    return [b for b in call.buffers if b.output and step_name(call, b.name)]
+    """Images, in a batch or on their own."""
+    return [b for b in call.buffers if b.output and (in_batch(call, b) or step_name(call, b.name))]
+
+
+def in_batch(call: Call, buffer: Buffer) -> bool:
+    return buffer.name.split("[")[0] not in call.values
 
 
 def step_name(call: Call, name: str) -> str | None:
     """The step that follows an image's pointer."""
     names = list(call.values)
-    after = names[names.index(name.split("[")[0]) + 1]
+    following = names[names.index(name.split("[")[0]) + 1 :]
+    after = next((other for other in following if other not in ("oSrcSize", "oDstSize")), "")
     return after if after.endswith("Step") else None
 
 
 def misalign(function: Function, call: Call, chance: random.Random) -> None:
     """Moves each image by its own few elements, and mostly shortens its step by a few too."""
     for buffer in call.buffers:
+        if len(buffer.content) == 1:  # a table with no margin
+            continue
         buffer.origin += chance.randrange(17) * buffer.dtype.itemsize
-        if step := step_name(call, buffer.name):
-            call.values[step].value = buffer.content.shape[1] - chance.randrange(4) * buffer.dtype.itemsize
+        if not in_batch(call, buffer) and (name := step_name(call, buffer.name)):
+            step = buffer.content.shape[1] - chance.randrange(4) * buffer.dtype.itemsize
+            if isinstance(call.values[name], C.Array):
+                call.values[name][int(buffer.name[-2])] = step
+            else:
+                call.values[name].value = step
 
 
 def each_width(symbol: Any, call: Call, arguments: list[Any]) -> int:
@@ -110,16 +124,16 @@ def triangle(function: Function, call: Call, buffer: Buffer, before: np.ndarray,
 
 
 def plan(library: Library, only: str) -> list[Case]:
-    cases = []
+    cases, recorded = [], {(case.function, case.variant) for case in load(None) if not case.fault}
     for name, function in (functions() | extensions()).items():
-        if not name.endswith("_Ctx") or not re.search(only, name) or not library.symbol(function):
+        if not re.search("(?<!BatchInit)_Ctx$", name) or not re.search(only, name) or not library.symbol(function):
             continue
         try:
             Builder(function, Case(name, 0)).build()
         except NoCase:
             continue
-        # Thresholds take only the first two comparisons.
-        valid = [v for v in variants(function) if "Threshold" not in name or v in (0, 1, SPECIAL)]
+        # Beyond the first two, a variant may be a mode that the function refuses.
+        valid = [v for v in variants(function) if v in (0, 1, SPECIAL) or (name, v) in recorded]
         cases += [Case(name, variant, "", 1100 if variant == 1 else 213, 5, 3) for variant in valid]
         if function.library in ("nppial", "nppitc", "nppidei") and not re.search(SIZE_MATTERS, name):
             cases.append(Case(name, 1, "", WIDTHS, WIDTHS, 3))

@@ -13,8 +13,9 @@ from collections.abc import Callable
 import numpy as np
 
 from api import Function, Parameter, extensions, functions
-from cases import MARGIN_ROWS, Buffer, Builder, Call, Case, content
+from cases import MARGIN_ROWS, Builder, Case, content
 from runner import CudaMemory, Library, place
+from values import Buffer, Call
 from workloads import EXTENSIONS, WORKLOADS, H, W, Workload
 
 COLD_BYTES = 256 << 20  # data cycled through, several times the L2 cache

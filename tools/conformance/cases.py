@@ -7,13 +7,15 @@ may read around its ROI, and a write outside the ROI shows as a difference.
 import ctypes as C
 import re
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
+import batches
 from api import Function, Parameter
+from values import Buffer, Call, Scratch
 
 MARGIN_ROWS = 12
 SPECIAL = 99  # the variant whose float inputs hold NaN, infinities, denormals and ties
@@ -21,6 +23,8 @@ FAULTS = ("null-input", "null-output", "zero-size", "negative-size", "zero-step"
 MODE_COUNTS = {"eInterpolation": 10, "eMaskSize": 7, "eAlphaOp": 13, "eComparisonOperation": 5,
                "flip": 3, "eRoundMode": 3, "rndMode": 3, "eNorm": 3, "eGrid": 4, "oMaskSize": 4,
                "oKernelSize": 4, "nScaleFactor": 4, "aTwist": 3}  # fmt: skip
+HOST_ONLY = r"Get(Affine|Perspective|Resize|Rotate)|DstROI$|EvenLevelsHost"
+CUBE_LEVELS = ([0, 40, 128, 201, 255], [0, 85, 170, 255], [0, 100, 255])
 POINTWISE = ("nppial", "nppitc", "nppidei", "npps")
 
 
@@ -38,35 +42,11 @@ class Case:
     seed: int = 1
 
 
-@dataclass
-class Buffer:
-    name: str
-    dtype: np.dtype
-    content: np.ndarray  # rows x pitch bytes
-    origin: int  # byte offset of the pointer that the function gets
-    output: bool
-
-
-@dataclass
-class Scratch:
-    size: int
-
-
-@dataclass
-class Call:
-    values: dict[str, Any] = field(default_factory=dict)  # ctypes value, Buffer, [Buffer], Scratch or None
-
-    @property
-    def buffers(self) -> list[Buffer]:
-        flat = [b for v in self.values.values() for b in (v if isinstance(v, list) else [v])]
-        return [b for b in flat if isinstance(b, Buffer)]
-
-
 def variants(function: Function) -> list[int]:
     """Two variants of every function, and every mode of its most used forms."""
     common = re.search(r"_(8u_C[13]|32f_C1|16s_C1)R|_8u_AC4R.*", function.name)
     modes = [MODE_COUNTS.get(p.name, 2) for p in function.parameters] if common else []
-    found = list(range(max([2, *modes])))
+    found = list(range(max([4 if re.search(HOST_ONLY, function.name) else 2, *modes])))
     if function.library in POINTWISE and re.search(r"_(16f|32f)\w*_C1R", function.name):
         found.append(SPECIAL)
     return found
@@ -199,6 +179,18 @@ class Builder:
         table["aTwist"] = [np.roll(table["aTwist"][:3], r).tolist() + [table["aTwist"][3] * (r + 1)] for r in range(4)]
         affine = pick((0.913 + jitter, 0.071, 1.37, -0.043, 1.087, 0.61), (1.117, -0.093, -0.77, 0.029, 0.871, 0.13))
         table["aCoeffs"] = (*affine, 0.0007, -0.0011, 1) if self.named("Warp") else (0.27, 0.6, 0.11, 0.02)
+        table |= {
+            "nBatchSize": batches.BATCH, "oMaxSizeROI": size, "oSmallestSrcSize": size, "oSmallestDstSize": resized,
+            "nMaxWidth": resized[0], "nMaxHeight": resized[1], "eInterpolationMode": 17,
+            "aLevels": [len(levels) for levels in CUBE_LEVELS],
+        }  # fmt: skip
+        if self.named("TwistBatch"):
+            table |= {"nMin": pick(0, 20.5), "nMax": pick(255, 200.5)} if self.named("8u") else {"nMin": -2, "nMax": 7}
+        if self.named(HOST_ONLY):
+            rectangle = (0, 0, w, h) if self.k < 2 else (5, 3, w - 1, h + 2)
+            table |= {"oSrcROI": rectangle, "oSrcRectROI": rectangle, "aCoeffs": (*affine, 0.0007, -0.0011, 1)}
+            table |= {"aQuad": table["aDstQuad"], "quad": table["aDstQuad"], "nRate": pick(2, 1.5, 3.3, 10)}
+            table |= {"nSrcROIWidth": w + self.k, "nSrcROIHeight": h + self.k}
         if shift:
             table |= {"nConstant": pick(3, 1), "nValue": pick(3, 1), "aConstants": (3, 1, 0, 5)}
         return table
@@ -206,6 +198,16 @@ class Builder:
     def value(self, p: Parameter, table: dict[str, Any]) -> Any:
         if p.type == "NppStreamContext":
             return "context"
+        if p.type in batches.STRUCTS:
+            lists = [batches.records(self, p, plane, table) for plane in range(max(p.count, 1))]
+            return lists if p.count else lists[0]
+        if self.named(HOST_ONLY) and not p.const and (p.pointer or p.count):
+            return Buffer(p.name, p.layout[0], np.full((1, 128), 0xA5, "u1"), 0, True, on_host=True)
+        if self.named("Trilinear") and p.name == "pLevels":
+            tables = (np.array([levels], "u1") for levels in CUBE_LEVELS)
+            return [Buffer(f"pLevels[{i}]", t.dtype, t, 0, False, on_host=True) for i, t in enumerate(tables)]
+        if self.named("Trilinear") and p.name == "pValues":
+            return batches.small_table(p.name, bits(self.case.seed, 256).view("u4"))
         if p.type == "NppiConnectedRegion" or p.pointer and re.search("Voronoi|Antialiasing", p.name):
             return None
         if p.pointer and re.match(r"hp|nBufferSize", p.name) and self.named("Size"):
@@ -216,7 +218,7 @@ class Builder:
             if p.pointer or p.name not in table:
                 raise NoCase(p.name)
             return C.c_int(table[p.name])
-        if p.pointer and p.name.startswith("hp") or self.named("Trilinear"):
+        if p.pointer and p.name.startswith("hp"):
             raise NoCase(p.name)
         host_array = p.name == "pConstants" and self.named("Compare")
         if p.pointer and not host_array:

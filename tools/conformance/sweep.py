@@ -15,9 +15,10 @@ import numpy as np
 
 from api import Function, Parameter, functions
 from bench import channels_of, microseconds
-from cases import MARGIN_ROWS, Buffer, Builder, Call, Case, NoCase, samples
+from cases import MARGIN_ROWS, Builder, Case, NoCase, samples
 from conform import selected
-from runner import CudaMemory, HostMemory, Library, Memory
+from runner import CudaMemory, HostMemory, Library, Memory, home, prepare
+from values import Buffer, Call, Records, Scratch
 
 TILE_BYTES = 1 << 20
 # NPP reads these constants on the host, and crashes.
@@ -28,6 +29,8 @@ class PoolBuilder(Builder):
     """Buffers with a shape and no content of their own: `Pools` holds one for all calls."""
 
     def buffer(self, p: Parameter, plane: int) -> Buffer:
+        if re.match("p(Levels|Values)", p.name):
+            return Builder(self.function, Case(self.function.name, self.case.variant)).buffer(p, plane)
         (dtype, parts), name = p.layout, self.function.name
         is_input = p.const or "Src" in p.name
         channels = (
@@ -37,7 +40,7 @@ class PoolBuilder(Builder):
         w, h = (h, w) if self.named("Transpose") and not is_input else (w, h)
         row_bytes = w * channels * (2 if "_AC1R" in name else 1) * parts * dtype.itemsize
         self.pitch = -(-(row_bytes + 128 * self.named("Copy.*Border")) // 512) * 512
-        shape = (h + 2 * MARGIN_ROWS, self.pitch) if re.match("[pa](Src|Dst|Mask)", p.name) else (1, 512)
+        shape = (h + 2 * MARGIN_ROWS, self.pitch) if re.match("[pa](Src|Dst|Mask|[XY]Map|Batch)", p.name) else (1, 512)
         origin = MARGIN_ROWS * self.pitch if shape[0] > 1 else 0
         return Buffer(p.name, dtype, np.broadcast_to(np.uint8(0), shape), origin, not p.const)
 
@@ -46,9 +49,11 @@ class Pools:
     """For each element type, seeded data that is never written. Outputs share another pool."""
 
     def __init__(self, memory: Memory, size: int) -> None:
-        self.memory, self.size, self.bases, self.used = memory, size, {}, {}
+        self.memory, self.size, self.bases, self.used, self.scratch = memory, size, {}, {}, 0
 
     def take(self, buffer: Buffer) -> C.c_void_p:
+        if buffer.content.strides[1]:  # a table, whose content matters
+            return C.c_void_p(home(buffer, self.memory).upload(buffer.content) + buffer.origin)
         kind = "output" if buffer.output and "Src" not in buffer.name else (buffer.dtype, buffer.output)
         if kind not in self.bases:
             tile = samples(buffer.dtype, "small", 1, TILE_BYTES // buffer.dtype.itemsize).view("u1")
@@ -60,10 +65,16 @@ class Pools:
     def arguments(self, call: Call) -> list[Any]:
         def argument(value: Any) -> Any:
             if isinstance(value, list):
-                return (C.c_void_p * len(value))(*map(self.take, value))
-            return (
-                self.take(value) if isinstance(value, Buffer) else self.memory.context if value == "context" else value
-            )
+                return (C.c_void_p * len(value))(*map(argument, value))
+            if isinstance(value, Records):
+                items = [tuple(argument(f).value if isinstance(f, Buffer) else f for f in item) for item in value.items]
+                return C.c_void_p(self.memory.upload(np.array(items, value.dtype).view("u1")))
+            if isinstance(value, Scratch):
+                self.scratch = self.scratch or self.memory.reserve(value.size)
+                return C.c_void_p(self.scratch)
+            if isinstance(value, Buffer):
+                return self.take(value)
+            return self.memory.context if value == "context" else value
 
         return [argument(value) for value in call.values.values()]
 
@@ -82,12 +93,19 @@ def measure(function: Function, call: Call, library: Library, npp: Library, pool
     ours = library.symbol(function)
     if isinstance(pools.memory, CudaMemory):
         placed = [pools.arguments(call) for _ in range(6)]
-        symbols = (npp.symbol(function), ours)
-        return tuple(microseconds(pools.memory, [lambda a=a, s=s: s(*a) for a in placed], 3, 300) for s in symbols)
+
+        def time_of(timed: Library) -> float:
+            symbol = timed.symbol(function)
+            for arguments in placed:
+                prepare(timed, function, call, arguments)
+            return microseconds(pools.memory, [lambda a=a: symbol(*a) for a in placed], 3, 300)
+
+        return time_of(npp), time_of(library)
     arguments, traffic = (
         pools.arguments(call),
         sum(b.content.size * (1 + (b.output and "Src" in b.name)) for b in call.buffers),
     )
+    prepare(library, function, call, arguments)
     source = np.ones(traffic // 2, "u1")
     target = source.copy()
     return least_microseconds(lambda: np.copyto(target, source)), least_microseconds(lambda: ours(*arguments))
