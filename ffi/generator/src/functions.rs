@@ -35,7 +35,9 @@ fn definition(name: &str, family: &Record, kinds: &[Record]) -> Result<String, E
 
     let (mut parameters, mut arrays) = (Vec::new(), Vec::new());
     for parameter in arguments.iter().flat_map(|argument| &argument.parameters) {
-        let (declaration, length) = parameter.split_once('[').unwrap_or((parameter, ""));
+        // A pointer to an array type, `*const [f64; 3]`, has brackets of its own.
+        let (declaration, length) =
+            parameter.rsplit_once('[').filter(|(_, length)| !length.contains(';')).unwrap_or((parameter, ""));
         if let Some(length) = length.strip_suffix(']') {
             arrays.push(format!("[{};{length}]", declaration.split(':').next().unwrap_or_default()));
         }
