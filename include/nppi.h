@@ -4,6 +4,7 @@
 #define NV_NPPI_H
 
 #include "nppi_arithmetic_and_logical_operations.h"
+#include "nppi_color_conversion.h"
 #include "nppi_data_exchange_and_initialization.h"
 #include "nppi_filtering_functions.h"
 #include "nppi_linear_transforms.h"

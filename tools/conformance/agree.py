@@ -22,6 +22,8 @@ WIDTHS = 130
 BASELINE = 0
 # Their result at a pixel depends on the ROI's size.
 SIZE_MATTERS = r"Border|Subpix|Transpose"
+# They do nothing at an odd size.
+EVEN_SIZES = r"CFA|NV\d\dTo(RGB|BGR)|To\w+_ColorTwist"
 
 
 class Runner:
@@ -134,7 +136,8 @@ def plan(library: Library, only: str) -> list[Case]:
             continue
         # Beyond the first two, a variant may be a mode that the function refuses.
         valid = [v for v in variants(function) if v in (0, 1, SPECIAL) or (name, v) in recorded]
-        cases += [Case(name, variant, "", 1100 if variant == 1 else 213, 5, 3) for variant in valid]
+        even = bool(re.search(EVEN_SIZES, name))
+        cases += [Case(name, variant, "", 1100 if variant == 1 else 213 + even, 5 + even, 3) for variant in valid]
         if function.library in ("nppial", "nppitc", "nppidei") and not re.search(SIZE_MATTERS, name):
             cases.append(Case(name, 1, "", WIDTHS, WIDTHS, 3))
     return cases

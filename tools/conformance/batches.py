@@ -50,9 +50,8 @@ def fields(builder: "Builder", p: Parameter, plane: int, index: int, table: dict
     source, destination = sizes(builder, index, table)
     if p.type == "NppiImageDescriptor":
         is_input = "Src" in p.name
-        (w, h), chroma = source if is_input else destination, plane > 0
-        size = (w >> (chroma and builder.named("42[02]")), h >> (chroma and builder.named("420")))
-        return *image(builder, f"{p.name}{plane}.{index}", is_input), size
+        # NPP takes the frame's width from a chroma plane's descriptor, so those have the frame's size too.
+        return *image(builder, f"{p.name}{plane}.{index}", is_input), source if is_input else destination
     if p.type == "NppiResizeBatchROI_Advanced":
         return (index, 0, source[0] - index, source[1]), (0, 0, *destination)
     if builder.named("IR_Ctx"):

@@ -10,6 +10,7 @@ check() {
     python3 conform.py check "$library" --excuse differences.tsv --list lists/first.txt --only '^nppif:' "$@"
     python3 conform.py check "$library" --excuse differences.tsv --list lists/first.txt --list lists/pointwise.txt \
         --only '^(?!nppif:)' --strict "$@"
+    python3 conform.py check "$library" --excuse differences/colour.tsv --list lists/colour.txt "$@"
 }
 
 case $2 in

@@ -36,6 +36,7 @@ class PoolBuilder(Builder):
         channels = (
             1 if p.name == "pMask" or "Compare" in name and not is_input else channels_of(self.function, is_input)
         )
+        channels = 3 if re.search("24u|422Gamma", name) and not is_input else channels
         w, h = self.case.width, self.case.height
         w, h = (h, w) if self.named("Transpose") and not is_input else (w, h)
         row_bytes = w * channels * (2 if "_AC1R" in name else 1) * parts * dtype.itemsize

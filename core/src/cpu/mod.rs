@@ -3,8 +3,10 @@
 mod float_mode;
 pub(crate) mod half;
 mod level;
+pub(crate) mod narrow;
 mod pool;
 pub(crate) mod store;
+pub(crate) mod table;
 
 pub use level::{Level, level, set_level};
 pub(crate) use level::{Token, dispatch};

@@ -1,6 +1,7 @@
 //! The loops that operations share. Each validates a call, picks the device, and has one
 //! implementation for each back end. They know bytes and sizes, and no operation's arithmetic.
 
+pub mod frame;
 pub mod map;
 pub mod separable;
 pub mod transpose;

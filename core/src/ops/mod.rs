@@ -10,6 +10,7 @@ mod alpha;
 mod arithmetic;
 mod border;
 mod channels;
+pub mod colour;
 mod compare;
 mod complex;
 mod convert;

@@ -2,6 +2,8 @@
 //! level and several thread counts, and a `gpu` form, which is ignored unless asked for.
 
 mod arithmetic;
+mod colour;
+mod frames;
 mod images;
 mod movement;
 mod numeric;

@@ -1,7 +1,7 @@
 //! What a function's name says about it. `nppiConvert_8u32f_C3R_Ctx` has an operation, its source and
 //! destination types, and its layouts and flags.
 
-use crate::Error;
+use crate::{Error, colour};
 
 pub struct Form {
     /// The `$NAME`s of a table, longest first, with their values.
@@ -23,8 +23,10 @@ fn split_before(text: &str, starts: impl Fn(char, char) -> bool) -> Vec<String> 
 }
 
 impl Form {
-    pub fn of(name: &str) -> Result<Self, Error> {
-        let mut words = name.split('_').skip_while(|word| !word.starts_with(|first: char| first.is_ascii_digit()));
+    pub fn of(name: &str, header: &str) -> Result<Self, Error> {
+        let is_colour = header == "nppi_color_conversion";
+        let plain = if is_colour { colour::plain_name(name) } else { name.into() };
+        let mut words = plain.split('_').skip_while(|word| !word.starts_with(|first: char| first.is_ascii_digit()));
         let (Some(types), Some(shape)) = (words.next(), words.next()) else {
             return Ok(Self { variables: Vec::new(), traits: Vec::new() });
         };
@@ -37,7 +39,7 @@ impl Form {
         let written = |layout: &str| if layout == "AC4" { "3".into() } else { layout[layout.len() - 1..].to_owned() };
         // Planes are images of one channel.
         let interleaved = |layout: &str| if layout.starts_with('P') { "C1".into() } else { layout.to_owned() };
-        let variables = vec![
+        let mut variables = vec![
             ("$LS", interleaved(source)),
             ("$LD", interleaved(destination)),
             ("$S", format!("Npp{}", types[0])),
@@ -47,11 +49,16 @@ impl Form {
             ("$W", written(destination)),
             ("$M", destination[destination.len() - 1..].into()),
         ];
+        if is_colour {
+            variables.extend(colour::variables(name, [source, destination]));
+        }
         let traits = [
             ("in_place", flags.contains('I')),
             ("masked", flags.contains('M')),
             ("scaled", flags.ends_with("Sfs")),
             ("single", written(source) == "1"),
+            ("from_planes", source.starts_with('P')),
+            ("to_planes", destination.starts_with('P')),
         ];
         Ok(Self { variables, traits: traits.into_iter().filter_map(|(name, holds)| holds.then_some(name)).collect() })
     }

@@ -14,7 +14,9 @@ pub struct Function {
 
 pub fn expand(family: &Record, header: &str, kinds: &[Record]) -> Result<Vec<Function>, Error> {
     let names = family.heads.iter().flat_map(|pattern| expand_braces(pattern));
-    names.map(|name| Ok(Function { source: definition(&name, family, kinds)?, name, header: header.into() })).collect()
+    names
+        .map(|name| Ok(Function { source: definition(&name, header, family, kinds)?, name, header: header.into() }))
+        .collect()
 }
 
 /// As a shell does: `a{b,c}{,d}` is ab, abd, ac and acd.
@@ -27,8 +29,8 @@ fn expand_braces(pattern: &str) -> Vec<String> {
     choices.split(',').flat_map(|choice| expand_braces(&format!("{before}{choice}{after}"))).collect()
 }
 
-fn definition(name: &str, family: &Record, kinds: &[Record]) -> Result<String, Error> {
-    let form = Form::of(name)?;
+fn definition(name: &str, header: &str, family: &Record, kinds: &[Record]) -> Result<String, Error> {
+    let form = Form::of(name, header)?;
     let takes = family.field("takes").ok_or("no `takes` line")?;
     let words = takes.split_whitespace().chain(name.ends_with("_Ctx").then_some("stream"));
     let mut arguments = words.map(|word| arguments::resolve(word, &form, kinds)).collect::<Result<Vec<_>, _>>()?;

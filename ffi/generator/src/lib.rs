@@ -2,6 +2,7 @@
 //! `arguments/common.txt` describes their format.
 
 mod arguments;
+mod colour;
 mod enums;
 mod form;
 mod functions;

@@ -1,9 +1,11 @@
 //! Checks C arguments and turns them into `oxpp-core`'s types. A failure names the C parameter.
 
+mod colour;
 mod filters;
 mod images;
 mod values;
 
+pub use colour::*;
 pub use filters::*;
 pub use images::*;
 pub use values::*;

@@ -1,6 +1,6 @@
 //! Porter and Duff's compositing. Twin of `alpha.cuh`.
 
-mod blend;
+pub(super) mod blend;
 
 use oxpp_kernels::params::*;
 
@@ -40,7 +40,7 @@ pub enum Colours {
 }
 
 /// The shares, and the roundings that give NPP's results for `T`.
-fn mode<T: Scalar>(operator: Composite, colours: Colours) -> u32 {
+pub(super) fn mode<T: Scalar>(operator: Composite, colours: Colours) -> u32 {
     use Composite::*;
     let (first, second) = match operator {
         Over => (SHARE_ALL, SHARE_OUTSIDE),

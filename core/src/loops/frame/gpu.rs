@@ -1,0 +1,68 @@
+//! Launches `cuda/loops/frame.cuh`.
+
+use oxpp_kernels::params::{self, *};
+
+use super::{Call, Conversion, Fourth, Planes};
+use crate::cuda::Launcher;
+use crate::{Error, Plane, Result, Stream};
+
+const WARP: usize = 32;
+/// Blocks for each multiprocessor, where each builds tables first.
+const TABULATING_BLOCKS: usize = 4;
+
+pub fn run(conversion: &Conversion, call: &Call<'_>, stream: Stream) -> Result<()> {
+    let Call { src, dst, .. } = call;
+    let warp_pixels = WARP * FRAME_BYTES as usize / src.element.size().max(dst.element.size());
+    let block_rows = FRAME_THREADS as usize / WARP * dst.format.subsampling().group().height;
+    let (segments, bands) = (dst.size.width.div_ceil(warp_pixels), dst.size.height.div_ceil(block_rows));
+    let blocks = (segments * bands).saturating_mul(dst.count());
+    if blocks > Plane::LIMIT {
+        return Err(Error::TooLarge);
+    }
+    let (chroma_masks, chroma_shift) = call.chroma_masks();
+    let (fourth, fill) = match call.fourth {
+        Fourth::Computed => (FOURTH_COMPUTED, 0),
+        Fourth::Kept => (FOURTH_KEPT, 0),
+        Fourth::Filled(word) => (FOURTH_FILLED, word),
+    };
+    let places =
+        std::array::from_fn(|c| src.format.order.iter().position(|&at| usize::from(at) == c).unwrap_or(c) as u8);
+    let params = FrameParams {
+        src: describe(src, places),
+        dst: describe(dst, dst.format.order),
+        size: [dst.size.width as u32, dst.size.height as u32],
+        segments: Divisor::new(segments as u32),
+        bands: Divisor::new(bands as u32),
+        blocks: blocks as u32,
+        sizes: dst.sizes.as_ref().map(rows).unwrap_or_default(),
+        chroma_masks,
+        chroma_shift,
+        fourth,
+        fill,
+        args: *call.args,
+    };
+    let launcher = Launcher::new(stream, dst.planes[0].data)?;
+    let grid = match conversion.frames[0] & FRAMES_TABULATED {
+        0 => blocks,
+        _ => blocks.div_ceil(blocks.div_ceil(TABULATING_BLOCKS * launcher.multiprocessors(conversion.kernel)?)),
+    };
+    // SAFETY: the kernel takes `FrameParams` in these formats, and stays within the planes and tables.
+    unsafe { launcher.launch(conversion.kernel, grid, FRAME_THREADS, &params) }
+}
+
+fn rows(plane: &Plane) -> params::Plane {
+    params::Plane { data: plane.data, step: plane.step as i32, scalars: 0 }
+}
+
+fn describe(frame: &Planes, order: [u8; 4]) -> FramePlanes {
+    let group = frame.format.subsampling().group();
+    let group = [group.width as u32, group.height as u32];
+    FramePlanes {
+        planes: frame.planes.each_ref().map(rows),
+        packing: frame.format.packing,
+        components: frame.format.components as u32,
+        order: order.iter().rev().fold(0, |nibbles, &place| nibbles << 4 | u32::from(place)),
+        shift: group.map(u32::ilog2),
+        round: std::array::from_fn(|axis| if frame.short[axis] { 0 } else { group[axis] - 1 }),
+    }
+}

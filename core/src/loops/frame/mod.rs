@@ -1,0 +1,125 @@
+//! The frame loop: each output pixel's components are a function of the source pixel's, whatever the
+//! two frames' formats.
+//!
+//! The loop unpacks any format into components at full resolution and packs the results, so an
+//! operation is compiled once for all layouts, orders and subsamplings.
+
+mod cpu;
+mod format;
+mod gpu;
+mod packing;
+mod planes;
+mod stretch;
+
+pub use format::{Format, Subsampling};
+pub use oxpp_kernels::params::ColourArgs as Args;
+use oxpp_kernels::params::{FRAMES_LISTED, FRAMES_WINDOW, FrameParams};
+use oxpp_kernels::{Instance, Kernel};
+pub use planes::Planes;
+pub use stretch::{BLOCK, STRETCH_BYTES, Stretch};
+
+use crate::{Error, Location, Result, Stream};
+
+/// One operation on one pair of types, for both back ends.
+pub struct Conversion {
+    kernel: &'static Kernel,
+    /// Returns how many leading components it wrote. The source's others pass through.
+    cpu: fn(Stretch<'_>) -> usize,
+    /// The `FRAMES_` sets of its source and its output.
+    frames: [u32; 2],
+}
+
+/// A `&'static Conversion` from a kernel of the catalog and a CPU function.
+macro_rules! conversion {
+    ($kernel:ident $(<$type:ty>)?: $from:ident => $to:ident, $cpu:expr) => {{
+        use oxpp_kernels::{catalog, params};
+        type Kernel = catalog::$kernel<$($type,)? { params::$from }, { params::$to }>;
+        static CONVERSION: $crate::loops::frame::Conversion =
+            $crate::loops::frame::Conversion::new::<Kernel>($cpu, [params::$from, params::$to]);
+        &CONVERSION
+    }};
+}
+pub(crate) use conversion;
+
+/// What becomes of an output's fourth component.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fourth {
+    /// It is the operation's, or else the source's.
+    Computed,
+    /// The last channel in memory keeps its value.
+    Kept,
+    /// It is an element that is repeated to fill this word.
+    Filled(u32),
+}
+
+/// Which of a group's pixels give its chroma. Only `u8` has a choice: wider types take the first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Sampling {
+    /// The top left one.
+    #[default]
+    First,
+    /// All, and their mean is truncated.
+    Mean,
+    /// In every four columns, the first on even rows and the third on odd ones.
+    Staggered,
+}
+
+pub struct Call<'a> {
+    pub src: Planes,
+    pub dst: Planes,
+    pub fourth: Fourth,
+    pub sampling: Sampling,
+    pub args: &'a Args,
+    /// Where the tables are that `args` points at.
+    pub tables: &'a [Location],
+}
+
+// SAFETY: the pointers in `args` lead to tables, which are only read.
+unsafe impl Sync for Call<'_> {}
+
+impl Conversion {
+    pub const fn new<K: Instance<FrameParams>>(cpu: fn(Stretch<'_>) -> usize, frames: [u32; 2]) -> Self {
+        Self { kernel: K::KERNEL, cpu, frames }
+    }
+
+    /// The planes and tables must come from views, the output's from mutable ones, that outlive the call.
+    pub fn run(&self, call: &Call<'_>, stream: Stream) -> Result<()> {
+        let Call { src, dst, .. } = call;
+        if !(self.reads_window() || src.format.is_among(self.frames[0])) || !dst.format.is_among(self.frames[1]) {
+            return Err(Error::Setting { name: "each frame's format", rule: "one that the operation takes" });
+        }
+        if src.size != dst.size && !self.reads_window() {
+            return Err(Error::SizeMismatch(dst.size, src.size));
+        }
+        if [src.batched, dst.batched] != [self.frames[0] & FRAMES_LISTED != 0; 2] || src.count() != dst.count() {
+            return Err(Error::Setting {
+                name: "batches",
+                rule: "of one length, and given to operations that take them",
+            });
+        }
+        let others = src.locations().chain(dst.locations()).chain(call.tables.iter().copied());
+        match super::common_location(dst.planes[0].location, others)? {
+            _ if dst.size.is_empty() || dst.count() == 0 => Ok(()),
+            Location::Host => cpu::run(self, call),
+            Location::Device => gpu::run(self, call, stream),
+        }
+    }
+
+    fn reads_window(&self) -> bool {
+        self.frames[0] == FRAMES_WINDOW
+    }
+}
+
+impl Call<'_> {
+    /// For even and odd rows, all ones in the bytes of those of four pixels that count toward chroma,
+    /// and the logarithm of how many count toward one sample.
+    fn chroma_masks(&self) -> ([u32; 2], u32) {
+        let group = self.dst.format.subsampling().group();
+        let first = if group.width == 2 { 0x00ff_00ff } else { 0xff };
+        match self.sampling {
+            Sampling::First => ([first, if group.height == 2 { 0 } else { first }], 0),
+            Sampling::Mean => ([!0; 2], (group.width * group.height).ilog2()),
+            Sampling::Staggered => ([0xff, 0x00ff_0000], 0),
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! A frame, or a batch of them, with no type or lifetime.
+
+use std::alloc::Layout;
+
+use super::Format;
+use crate::{Error, Location, Plane, Result, Size};
+
+/// A batch's record for one plane is a pointer, and then its step as an `i32`.
+const RECORD_BYTES: usize = size_of::<*mut u8>() + size_of::<i32>();
+
+#[derive(Clone, Copy, Debug)]
+pub struct Planes {
+    pub format: Format,
+    /// In a batch with `sizes`, the largest.
+    pub size: Size,
+    pub element: Layout,
+    /// In a batch, each row of these is one image's record.
+    pub(super) planes: [Plane; 4],
+    /// What may be touched of each plane, in elements.
+    pub(super) extents: [Size; 4],
+    /// Whether the chroma planes lack the sample of a partial group, along x and y.
+    pub(super) short: [bool; 2],
+    pub batched: bool,
+    /// Each row has one image's width and height.
+    pub(super) sizes: Option<Plane>,
+}
+
+impl Planes {
+    pub fn new(format: Format, size: Size, element: Layout, planes: &[Plane]) -> Result<Self> {
+        let mut frame = Self::unchecked(format, size, element, planes)?;
+        let given = |index: usize| planes[index].size(element.size());
+        let short =
+            |side: fn(Size) -> usize| (1..planes.len()).any(|index| side(given(index)) < side(frame.extents[index]));
+        frame.short = [short(|size| size.width), short(|size| size.height)];
+        for index in 0..planes.len() {
+            let (group, wanted) = (format.group_of(index), frame.extents[index]);
+            let whole = |pixels: usize, group: usize, short: bool| if short { pixels / group * group } else { pixels };
+            let served = Size::new(
+                whole(size.width, group.width, frame.short[0]),
+                whole(size.height, group.height, frame.short[1]),
+            );
+            frame.extents[index] = format.plane_size(index, served);
+            if given(index).width < frame.extents[index].width || given(index).height < frame.extents[index].height {
+                return Err(Error::SizeMismatch(wanted, given(index)));
+            }
+        }
+        Ok(frame)
+    }
+
+    pub fn listed(format: Format, size: Size, element: Layout, lists: &[Plane]) -> Result<Self> {
+        let frame = Self { batched: true, ..Self::unchecked(format, size, element, lists)? };
+        if size.height.max(size.width.saturating_mul(format.lanes(0) * element.size())) > Plane::LIMIT {
+            return Err(Error::TooLarge);
+        }
+        lists.iter().try_for_each(|list| frame.check_list(list, RECORD_BYTES, align_of::<*mut u8>())).map(|()| frame)
+    }
+
+    pub fn with_sizes(self, sizes: Plane) -> Result<Self> {
+        self.check_list(&sizes, size_of::<[i32; 2]>(), align_of::<i32>()).map(|()| Self { sizes: Some(sizes), ..self })
+    }
+
+    /// A list must have an aligned record of `bytes` for each image.
+    pub fn check_list(&self, list: &Plane, bytes: usize, alignment: usize) -> Result<()> {
+        if !self.batched || list.height != self.count() || list.row_bytes < bytes {
+            return Err(Error::Setting { name: "a batch's lists", rule: "of one length, with a record in each row" });
+        }
+        if !(list.data.addr() | list.step.unsigned_abs()).is_multiple_of(alignment) {
+            return Err(Error::Misaligned { alignment });
+        }
+        Ok(())
+    }
+
+    fn unchecked(format: Format, size: Size, element: Layout, planes: &[Plane]) -> Result<Self> {
+        if !format.is_consistent() || planes.len() != format.planes() {
+            return Err(Error::Setting { name: "the format", rule: "one that exists, with a view for each plane" });
+        }
+        let planes = std::array::from_fn(|index| planes[index % planes.len()]);
+        Ok(Self {
+            format,
+            size,
+            element,
+            planes,
+            extents: extents(format, size),
+            short: [false; 2],
+            batched: false,
+            sizes: None,
+        })
+    }
+
+    pub fn components(&self) -> usize {
+        self.format.components
+    }
+
+    pub(super) fn count(&self) -> usize {
+        if self.batched { self.planes[0].height } else { 1 }
+    }
+
+    pub(super) fn locations(&self) -> impl Iterator<Item = Location> {
+        self.planes.into_iter().chain(self.sizes).map(|plane| plane.location)
+    }
+
+    /// The size of one image, whose lists must be in host memory.
+    pub(super) fn size_of(&self, image: usize) -> Size {
+        let Some(sizes) = self.sizes else { return self.size };
+        assert!(sizes.location == Location::Host && image < sizes.height);
+        // SAFETY: the row is an aligned record in host memory.
+        let [width, height] = unsafe { *sizes.row(image).cast::<[i32; 2]>() }.map(|side| side.max(0) as usize);
+        Size::new(width.min(self.size.width), height.min(self.size.height))
+    }
+
+    /// One image, whose lists must be in host memory.
+    pub(super) fn image(&self, image: usize, size: Size) -> Result<Self> {
+        if !self.batched {
+            return Ok(*self);
+        }
+        let mut frame = Self { size, extents: extents(self.format, size), batched: false, sizes: None, ..*self };
+        for (index, plane) in frame.planes[..self.format.planes()].iter_mut().enumerate() {
+            assert!(plane.location == Location::Host && image < plane.height);
+            let record = plane.row(image).cast::<*mut u8>();
+            // SAFETY: the row is an aligned record in host memory.
+            let (data, step) = unsafe { (*record, *record.add(1).cast::<i32>()) };
+            *plane = Plane::new(data, step as isize, frame.extents[index], self.element, None)?.with_separate_rows()?;
+            if plane.location != Location::Host {
+                return Err(Error::MixedMemory);
+            }
+        }
+        Ok(frame)
+    }
+}
+
+fn extents(format: Format, size: Size) -> [Size; 4] {
+    std::array::from_fn(|plane| format.plane_size(plane, size))
+}

@@ -1,0 +1,143 @@
+//! What an operation's CPU function works on: part of a row, with each component on its own.
+
+use std::any::TypeId;
+use std::array::from_fn;
+use std::sync::OnceLock;
+
+use bytemuck::{cast_mut, cast_slice, cast_slice_mut};
+use fearless_simd::Simd;
+use half::f16;
+
+use super::Args;
+use crate::Plane;
+use crate::cpu::narrow::to_bytes;
+use crate::cpu::store::{CACHE_LINE, prefetch};
+use crate::cpu::{Token, dispatch, half as halves};
+use crate::numeric::{Scalar, truncate_f32};
+
+/// A stretch is a multiple of this many pixels.
+pub const BLOCK: usize = 128;
+/// The most bytes of one component in a stretch. The buffers that one call uses then fit the first cache.
+pub const STRETCH_BYTES: usize = 2048;
+/// Pixels in one turn of an operation's loop.
+const STEP: usize = CACHE_LINE;
+
+/// The rows are of one length, with padding beyond the frame. Absent components are zero.
+pub struct Stretch<'a> {
+    pub token: Token,
+    pub args: &'a Args,
+    /// The image of a batch, and the first pixel's column and row.
+    pub image: usize,
+    pub x: usize,
+    pub y: usize,
+    /// How many pixels a frame has.
+    pub frame_pixels: usize,
+    /// The source's first plane, for an operation that reads a window.
+    pub source: &'a Plane,
+    /// This row's components, then those of the row that shares its output chroma, which may be itself.
+    pub inputs: [&'a [u8]; 8],
+    pub outputs: [&'a mut [u8]; 4],
+    pub(super) tables: &'a OnceLock<Vec<u32>>,
+    /// The source lines that the next stretch starts with, and how far each moves for a line of a component.
+    pub(super) ahead: [(*const u8, usize); 4],
+}
+
+impl<'a> Stretch<'a> {
+    /// What the first stretch to ask made for the whole call.
+    pub fn tables(&self, make: impl FnOnce() -> Vec<u32>) -> &'a [u32] {
+        self.tables.get_or_init(make)
+    }
+
+    /// Sets each pixel's leading `K` components to `function` of its leading `M`. Integers are truncated
+    /// and saturated.
+    #[inline(always)]
+    pub fn convert<T: Scalar, const M: usize, const K: usize>(self, function: impl Fn([f32; M]) -> [f32; K]) -> usize {
+        self.convert_rows::<T, M, K, false>(
+            from_fn(|c| c),
+            #[inline(always)]
+            move |rows, i| function(numbers_at(rows, i)),
+        )
+    }
+
+    /// The same for bytes, and a function whose results stay below 2^31.
+    #[inline(always)]
+    pub fn convert_bytes<const M: usize>(self, function: impl Fn([f32; M]) -> [f32; 3]) -> usize {
+        self.convert_rows::<u8, M, 3, true>(
+            from_fn(|c| c),
+            #[inline(always)]
+            move |rows, i| function(numbers_at(rows, i)),
+        )
+    }
+
+    /// For a function of any elements: `function(rows, i)` gives pixel `i` from some of the `chosen` inputs.
+    /// With `MODERATE`, its results must stay below 2^31.
+    #[inline(always)]
+    pub fn convert_rows<T: Scalar, const M: usize, const K: usize, const MODERATE: bool>(
+        self,
+        chosen: [usize; M],
+        function: impl Fn([&[T; STEP]; M], usize) -> [f32; K],
+    ) -> usize {
+        let inputs = chosen.map(|c| cast_slice::<u8, T>(self.inputs[c]).as_chunks::<STEP>().0);
+        let (outputs, ahead) =
+            (self.outputs.map(|row| cast_slice_mut::<u8, T>(row).as_chunks_mut::<STEP>().0), self.ahead);
+        dispatch!(self.token, simd => {
+            let (function, inputs, outputs, ahead, steps) = (function, inputs, outputs, ahead, inputs[0].len());
+            for step in 0..steps {
+                for line in step * size_of::<T>()..(step + 1) * size_of::<T>() {
+                    for (first, stride) in ahead {
+                        prefetch(first.wrapping_add(line * stride), 1);
+                    }
+                }
+                let sources = from_fn(#[inline(always)] |c| &inputs[c][step]);
+                let mut results = [[0.0; STEP]; K];
+                #[allow(clippy::needless_range_loop, reason = "it indexes each component's row")]
+                for i in 0..STEP {
+                    let result = function(sources, i);
+                    for c in 0..K {
+                        results[c][i] = result[c];
+                    }
+                }
+                for c in 0..K {
+                    store::<_, T, MODERATE>(simd, &results[c], &mut outputs[c][step]);
+                }
+            }
+        });
+        K
+    }
+
+    /// Runs a function of `f32` on `f16` components.
+    pub fn widened(self, function: fn(Stretch<'_>) -> usize) -> usize {
+        let pixels = self.inputs[0].len() / size_of::<f16>();
+        let [mut inputs, mut outputs] = [[[0.0_f32; STRETCH_BYTES / size_of::<f16>()]; 4]; 2];
+        for (narrow, wide) in self.inputs.iter().zip(&mut inputs) {
+            halves::widen(self.token, cast_slice(narrow), &mut wide[..pixels]);
+        }
+        let written = function(Stretch {
+            inputs: from_fn(|c| cast_slice(&inputs[c % 4][..pixels])),
+            outputs: outputs.each_mut().map(|row| cast_slice_mut(&mut row[..pixels])),
+            ..self
+        });
+        for (wide, narrow) in outputs.iter().zip(self.outputs).take(written) {
+            halves::narrow(self.token, &wide[..pixels], cast_slice_mut(narrow));
+        }
+        written
+    }
+}
+
+#[inline(always)]
+fn numbers_at<T: Scalar, const M: usize>(rows: [&[T; STEP]; M], i: usize) -> [f32; M] {
+    from_fn(
+        #[inline(always)]
+        |c| rows[c][i].cast(),
+    )
+}
+
+#[inline(always)]
+fn store<S: Simd, T: Scalar, const MODERATE: bool>(simd: S, from: &[f32; STEP], to: &mut [T; STEP]) {
+    if TypeId::of::<T>() == TypeId::of::<u8>() {
+        return to_bytes::<S, MODERATE>(simd, from, cast_mut(to));
+    }
+    for (to, &number) in to.iter_mut().zip(from) {
+        *to = if T::INTEGER { truncate_f32(number) } else { number.cast() };
+    }
+}

@@ -1,0 +1,138 @@
+//! Frames whose samples' places are spelled out apart from the library's `Format`.
+
+use oxpp_core::numeric::Scalar;
+use oxpp_core::ops::colour::Subsampling::*;
+use oxpp_core::ops::colour::{Format, Frame, FrameMut};
+use oxpp_core::{C1, Image, Memory, Rect, Size};
+
+use crate::support::*;
+
+pub struct Layout {
+    format: Format,
+    pub components: usize,
+    /// The pixels across and down that share their chroma.
+    pub group: (usize, usize),
+    /// Each component's plane, its first element, and the elements from one sample to the next.
+    places: [(usize, usize, usize); 3],
+}
+
+const fn layout(
+    format: Format,
+    components: usize,
+    group: (usize, usize),
+    places: [(usize, usize, usize); 3],
+) -> Layout {
+    Layout { format, components, group, places }
+}
+
+const PLANES: [(usize, usize, usize); 3] = [(0, 0, 1), (1, 0, 1), (2, 0, 1)];
+
+pub static LAYOUTS: [Layout; 15] = [
+    layout(Format::RGB, 3, (1, 1), [(0, 0, 3), (0, 1, 3), (0, 2, 3)]),
+    layout(Format::BGR, 3, (1, 1), [(0, 2, 3), (0, 1, 3), (0, 0, 3)]),
+    layout(Format::interleaved(4).reversed(), 4, (1, 1), [(0, 2, 4), (0, 1, 4), (0, 0, 4)]),
+    layout(Format::interleaved(4).with_alpha_first(), 4, (1, 1), [(0, 1, 4), (0, 2, 4), (0, 3, 4)]),
+    layout(Format::planar(3), 3, (1, 1), PLANES),
+    layout(Format::planar(3).subsampled(S422), 3, (2, 1), PLANES),
+    layout(Format::planar(3).subsampled(S411), 3, (4, 1), PLANES),
+    layout(Format::I420, 3, (2, 2), PLANES),
+    layout(Format::I420.with_chroma_swapped(), 3, (2, 2), [(0, 0, 1), (2, 0, 1), (1, 0, 1)]),
+    layout(Format::NV12, 3, (2, 2), [(0, 0, 1), (1, 0, 2), (1, 1, 2)]),
+    layout(Format::NV12.with_chroma_swapped(), 3, (2, 2), [(0, 0, 1), (1, 1, 2), (1, 0, 2)]),
+    layout(Format::NV12.subsampled(S411), 3, (4, 1), [(0, 0, 1), (1, 0, 2), (1, 1, 2)]),
+    layout(Format::YUYV, 3, (2, 1), [(0, 0, 2), (0, 1, 4), (0, 3, 4)]),
+    layout(Format::YUYV.with_chroma_swapped(), 3, (2, 1), [(0, 0, 2), (0, 3, 4), (0, 1, 4)]),
+    layout(Format::UYVY, 3, (2, 1), [(0, 1, 2), (0, 0, 4), (0, 2, 4)]),
+];
+
+/// A plane of noise with room around it, and a copy on the host.
+struct Sheet<T> {
+    image: Image<T, C1>,
+    roi: Rect,
+    elements: Vec<T>,
+}
+
+pub struct Canvas<T> {
+    layout: &'static Layout,
+    size: Size,
+    sheets: Vec<Sheet<T>>,
+}
+
+impl<T: Scalar> Canvas<T> {
+    /// Each plane starts `offset` elements into its rows.
+    pub fn new(layout: &'static Layout, size: Size, offset: usize, seed: u64, memory: Memory) -> Self {
+        let sheet = |plane: usize| {
+            let own = layout.format.plane_size(plane, size);
+            let whole = Size::new(own.width + offset + 20, own.height + 2);
+            let elements = noise(seed * 4 + plane as u64, whole.width * whole.height);
+            Sheet {
+                image: upload(&elements, whole, memory),
+                roi: Rect::new(offset, 1, own.width, own.height),
+                elements,
+            }
+        };
+        Self { layout, size, sheets: (0..layout.format.planes()).map(sheet).collect() }
+    }
+
+    pub fn frame(&self) -> Frame<'_, T> {
+        let view = |plane: usize| self.sheets[plane].image.view().roi(self.sheets[plane].roi).unwrap();
+        match self.sheets.len() {
+            1 => Frame::new(self.layout.format, self.size, &[0].map(view)),
+            2 => Frame::new(self.layout.format, self.size, &[0, 1].map(view)),
+            _ => Frame::new(self.layout.format, self.size, &[0, 1, 2].map(view)),
+        }
+        .unwrap()
+    }
+
+    pub fn frame_mut(&mut self) -> FrameMut<'_, T> {
+        let (format, size) = (self.layout.format, self.size);
+        let mut views = self.sheets.iter_mut().map(|sheet| sheet.image.view_mut().roi(sheet.roi).unwrap());
+        let mut next = || views.next().unwrap();
+        match format.planes() {
+            1 => FrameMut::new(format, size, [next()]),
+            2 => FrameMut::new(format, size, [next(), next()]),
+            _ => FrameMut::new(format, size, [next(), next(), next()]),
+        }
+        .unwrap()
+    }
+
+    fn group(&self, c: usize) -> (usize, usize) {
+        if c == 0 { (1, 1) } else { self.layout.group }
+    }
+
+    /// The plane and index of a pixel's component. Packed 4:2:2 of an odd width lacks its last one.
+    fn place(&self, c: usize, x: usize, y: usize) -> Option<(usize, usize)> {
+        let ((plane, first, stride), (across, down)) = (self.layout.places[c], self.group(c));
+        let (column, Sheet { image, roi, .. }) = (first + x / across * stride, &self.sheets[plane]);
+        (column < roi.size.width).then(|| (plane, (1 + y / down) * image.view().size().width + roi.origin.x + column))
+    }
+
+    /// A chroma that is lacking is the previous pair's, or else neutral.
+    pub fn at(&self, c: usize, x: usize, y: usize) -> T {
+        let place = self.place(c, x, y).or_else(|| self.place(c, x.checked_sub(1)?, y));
+        place.map_or(T::from_u32(128), |(plane, index)| self.sheets[plane].elements[index])
+    }
+
+    pub fn download(&mut self) {
+        self.sheets.iter_mut().for_each(|sheet| sheet.elements = sheet.image.view().to_vec(STREAM).unwrap());
+    }
+
+    /// Each sample must now be `want(component, x, y)` of its first pixel, and all else as it was.
+    #[track_caller]
+    pub fn expect(&mut self, want: impl Fn(usize, usize, usize) -> T) {
+        for c in 0..3 {
+            let (across, down) = self.group(c);
+            for y in (0..self.size.height).step_by(down) {
+                for x in (0..self.size.width).step_by(across) {
+                    if let Some((plane, index)) = self.place(c, x, y) {
+                        self.sheets[plane].elements[index] = want(c, x, y);
+                    }
+                }
+            }
+        }
+        for (plane, sheet) in self.sheets.iter().enumerate() {
+            let context = |_| format!("plane {plane} of {:?} at {}, {:?}", self.layout.format, self.size, sheet.roi);
+            assert_same(&sheet.image.view().to_vec(STREAM).unwrap(), &sheet.elements, context);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! What a colour function's name says about its frames. `nppiBGRToYCrCb420_709CSC_8u_AC4P3R_Ctx` has two
+//! colour models, each with a subsampling and a layout, and a matrix.
+
+const MODELS: [&str; 7] = ["RGB", "BGR", "YCbCr", "YCrCb", "CbYCr", "YUV", "NV"];
+
+/// The name with only the words that other families have: the operation, the types and the layouts.
+pub fn plain_name(name: &str) -> String {
+    let is_plain = |word: &&str| !["709CSC", "709HDTV", "JPEG", "601", "ColorTwist32f", "Advanced"].contains(word);
+    let words: Vec<_> = name.split('_').filter(is_plain).collect();
+    words.join("_").replace("_32fC_", "_32f_").replace("IP3R", "P3IR").replace("A0", "").replace("AP4", "P4")
+}
+
+/// `arguments/colour.txt` describes them.
+pub fn variables(name: &str, layouts: [&str; 2]) -> Vec<(&'static str, String)> {
+    let operation = name.trim_start_matches("nppi").split('_').next().unwrap_or_default();
+    let (from, to) = operation.split_once("To").unwrap_or((operation, operation));
+    let planes = |layout: &str| layout.strip_prefix('P').unwrap_or("1").to_owned();
+    // NPP's twists put chroma first in packed 4:2:2, whatever their names say.
+    let format = |side, layout| match format(side, layout) {
+        format if name.contains("Twist") => format.replace("YUYV", "UYVY"),
+        format => format,
+    };
+    vec![
+        ("$FROM", format(from, layouts[0])),
+        ("$TO", format(to, layouts[1])),
+        ("$V", if name.contains("_32f_") { "Npp32f" } else { "Npp32s" }.into()),
+        ("$INS", planes(layouts[0])),
+        ("$OUTS", planes(layouts[1])),
+        ("$YUV", format!("ops::colour::YuvMatrix::{}", matrix(name))),
+    ]
+}
+
+fn format(side: &str, layout: &str) -> String {
+    let model = MODELS.into_iter().find(|model| side.starts_with(model)).unwrap_or_default();
+    let subsampling = ["422", "420", "411"].into_iter().find(|digits| side.contains(digits));
+    let count = &layout[layout.len() - 1..];
+    let packing = match (model, subsampling, layout) {
+        ("NV", ..) => "NV12".into(),
+        ("CbYCr", _, "C2") => "UYVY".into(),
+        (_, Some(_), "C2") => "YUYV".into(),
+        (_, Some(digits), "P2") => format!("NV12.subsampled(ops::colour::Subsampling::S{digits})"),
+        (_, Some(digits), _) => format!("planar(3).subsampled(ops::colour::Subsampling::S{digits})"),
+        _ if layout.starts_with('P') => format!("planar({count})"),
+        _ => format!("interleaved({count})"),
+    };
+    let order = match model {
+        "BGR" => ".reversed()",
+        _ if model == "YCrCb" || side == "NV21" => ".with_chroma_swapped()",
+        _ => "",
+    };
+    format!("ops::colour::Format::{packing}{order}")
+}
+
+fn matrix(name: &str) -> &'static str {
+    let is_nv12 = name.contains("NV12");
+    match () {
+        _ if name.contains("709CSC") => "Limited709",
+        _ if name.contains("709HDTV") && is_nv12 => "Analogue709",
+        _ if name.contains("709HDTV") => "Full709",
+        _ if name.contains("JPEG") || name.contains("NV21") => "Full601",
+        _ if name.contains("YUV") || is_nv12 => "Analogue601",
+        _ => "Limited601",
+    }
+}

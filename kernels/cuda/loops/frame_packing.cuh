@@ -1,0 +1,195 @@
+// Unpacks a frame of any format into components at full resolution, and packs them again.
+//
+// The format is a run-time choice, which costs a branch for each thread's 16 bytes of a component. So
+// one kernel serves every layout of an operation.
+#pragma once
+
+#include "frame_rows.cuh"
+
+template <class T, int N>
+struct Components {
+    using Component = Chunk<T, N>;
+    Chunk<T, 4 * N> all;  // scalar `c * N + i` is component c of pixel i
+
+    DEVICE u32& word(int c, int w) { return all.words[c * Component::WORDS + w]; }
+
+    DEVICE void set(int c, const Component& component) {
+#pragma unroll
+        for (int w = 0; w < Component::WORDS; ++w) word(c, w) = component.words[w];
+    }
+
+    // Component c becomes the one that nibble c of `order` names.
+    DEVICE void reorder(u32 order) {
+        if (order == ORDER_NATURAL) return;
+        Components old = *this;
+#pragma unroll
+        for (int w = 0; w < Component::WORDS; ++w) word(0, w) = old.word(2, w), word(2, w) = old.word(0, w);
+        if (order == 0x3012) return;
+#pragma unroll
+        for (int c = 0; c < 4; ++c) {
+            const bool odd = order >> 4 * c & 1, high = order >> 4 * c & 2;
+#pragma unroll
+            for (int w = 0; w < Component::WORDS; ++w)
+                word(c, w) = high ? (odd ? old.word(3, w) : old.word(2, w)) : (odd ? old.word(1, w) : old.word(0, w));
+        }
+    }
+};
+
+// A warp's part of one image.
+struct Place {
+    u32 image, width, height;
+    u32 segment, lanes;
+    bool batched;
+
+    DEVICE Plane plane(const Plane& given) const {
+        if (!batched) return given;
+        const u8* record = row_of(given, image);
+        return {*reinterpret_cast<u8* const*>(record), *reinterpret_cast<const i32*>(record + sizeof(u8*)), 0};
+    }
+
+    DEVICE Row row(const FramePlanes& frame, int index, u32 y, u32 pixel_bytes) const {
+        return {row_of(plane(frame.planes[index]), y), width * pixel_bytes};
+    }
+
+    DEVICE u32 chroma_rows(const FramePlanes& frame) const { return (height + frame.round[1]) >> frame.shift[1]; }
+
+    DEVICE Row chroma_row(const FramePlanes& frame, int index, u32 y, u32 sample_bytes) const {
+        const u32 row = min(y >> frame.shift[1], chroma_rows(frame) - 1), samples = (width + frame.round[0]) >> frame.shift[0];
+        return {row_of(plane(frame.planes[index]), row), chroma_rows(frame) ? samples * sample_bytes : 0};
+    }
+
+    template <class C>
+    DEVICE C load(Row row, u32 unit) const { return load_row<C>(row, segment, lanes, unit); }
+};
+
+template <int VALUE>
+struct Known {
+    static constexpr int value = VALUE;
+};
+
+// Calls `use` with the number of components as a constant, if FRAMES has it.
+template <u32 FRAMES, int COUNT = 4>
+DEVICE void with_components(u32 components, auto use) {
+    constexpr bool IS_LAST = (FRAMES & ((1 << COUNT) - 1)) == 0;
+    if constexpr (FRAMES >> COUNT & 1) {
+        if (IS_LAST || components == COUNT) return use(Known<COUNT>{});
+    }
+    if constexpr (!IS_LAST) with_components<FRAMES, COUNT - 1>(components, use);
+}
+
+DEVICE void with_chroma_step(const FramePlanes& frame, auto use) {
+    if (frame.shift[0] == 1) use(Known<2>{});
+    else use(Known<4>{});
+}
+
+DEVICE void with_luma_place(const FramePlanes& frame, auto use) {
+    if (frame.packing == PACKING_YUYV) use(Known<0>{});
+    else use(Known<1>{});
+}
+
+template <class T, int N>
+DEVICE void unpack_subsampled(const FramePlanes& frame, const Place& place, u32 y, Components<T, N>& pixels) {
+    using Component = Chunk<T, N>;
+    if (frame.packing >= PACKING_YUYV) {
+        const auto packed = place.load<Chunk<T, 2 * N>>(place.row(frame, 0, y, 2 * sizeof(T)), 4 * sizeof(T));
+        return with_luma_place(frame, [&](auto luma) {
+            constexpr int LUMA = luma.value;
+            pixels.set(0, rearranged<Component>(packed, [](int i) { return 2 * i + LUMA; }));
+            pixels.set(1, rearranged<Component>(packed, [](int i) { return i / 2 * 4 + 1 - LUMA; }));
+            pixels.set(2, rearranged<Component>(packed, [](int i) { return i / 2 * 4 + 3 - LUMA; }));
+        });
+    }
+    pixels.set(0, place.load<Component>(place.row(frame, 0, y, sizeof(T)), sizeof(T)));
+    with_chroma_step(frame, [&](auto step) {
+        constexpr int STEP = step.value;
+        if (frame.packing == PACKING_SEMIPLANAR) {
+            const auto both = place.load<Chunk<T, 2 * N / STEP>>(place.chroma_row(frame, 1, y, 2 * sizeof(T)), 2 * sizeof(T));
+            pixels.set(1, rearranged<Component>(both, [](int i) { return i / STEP * 2; }));
+            pixels.set(2, rearranged<Component>(both, [](int i) { return i / STEP * 2 + 1; }));
+        } else {
+            const auto first = place.load<Chunk<T, N / STEP>>(place.chroma_row(frame, 1, y, sizeof(T)), sizeof(T));
+            const auto second = place.load<Chunk<T, N / STEP>>(place.chroma_row(frame, 2, y, sizeof(T)), sizeof(T));
+            pixels.set(1, rearranged<Component>(first, [](int i) { return i / STEP; }));
+            pixels.set(2, rearranged<Component>(second, [](int i) { return i / STEP; }));
+        }
+    });
+}
+
+template <class T, int N, u32 FRAMES>
+DEVICE Components<T, N> unpack(const FramePlanes& frame, const Place& place, u32 y) {
+    Components<T, N> pixels{};
+    if ((FRAMES & FRAMES_SUBSAMPLED) && frame.shift[0]) {
+        if constexpr (FRAMES & FRAMES_SUBSAMPLED) unpack_subsampled(frame, place, y, pixels);
+    } else if ((FRAMES & FRAMES_FULL) == FRAMES_GREY || frame.packing == PACKING_PLANAR) {
+#pragma unroll
+        for (int c = 0; c < ((FRAMES & FRAMES_COLOUR) ? 4 : 1); ++c)
+            if (c < frame.components) pixels.set(c, place.load<Chunk<T, N>>(place.row(frame, c, y, sizeof(T)), sizeof(T)));
+    } else if constexpr (FRAMES & FRAMES_COLOUR) {
+        with_components<FRAMES & ~FRAMES_GREY>(frame.components, [&](auto count) {
+            constexpr int C = count.value;
+            const auto packed = place.load<Chunk<T, C * N>>(place.row(frame, 0, y, C * sizeof(T)), C * sizeof(T));
+#pragma unroll
+            for (int c = 0; c < C; ++c) pixels.set(c, rearranged<Chunk<T, N>>(packed, [&](int i) { return i * C + c; }));
+        });
+    }
+    if constexpr (FRAMES & FRAMES_COLOUR) pixels.reorder(frame.order);
+    return pixels;
+}
+
+template <class T, int N>
+DEVICE void pack_plane(const FramePlanes& frame, const Place& place, u32 y, int c, const Components<T, N>& pixels) {
+    const auto component = rearranged<Chunk<T, N>>(pixels.all, [&](int i) { return c * N + i; });
+    store_row(place.row(frame, c, y, sizeof(T)), place.segment, component);
+}
+
+// For a frame at full resolution.
+template <u32 FRAMES, class T, int N>
+DEVICE void pack(const FramePlanes& frame, const Place& place, u32 y, const Components<T, N>& pixels, bool keep_last) {
+    if (FRAMES == FRAMES_GREY || frame.packing == PACKING_PLANAR) {
+#pragma unroll
+        for (int c = 0; c < ((FRAMES & FRAMES_COLOUR) ? 4 : 1); ++c)
+            if (c + keep_last < frame.components) pack_plane(frame, place, y, c, pixels);
+    } else if constexpr (FRAMES & FRAMES_COLOUR) {
+        with_components<FRAMES & ~FRAMES_GREY>(frame.components, [&](auto count) {
+            constexpr int C = count.value;
+            using Packed = Chunk<T, C * N>;
+            const Row row = place.row(frame, 0, y, C * sizeof(T));
+            Packed packed = rearranged<Packed>(pixels.all, [](int i) { return i % C * N + i / C; });
+            if constexpr (C == 4) {
+                if (keep_last) {
+                    const Packed old = place.load<Packed>(row, C * sizeof(T));
+                    constexpr u32 KEPT = ~0u << (32 - 8 * sizeof(T));
+#pragma unroll
+                    for (int w = sizeof(T) - 1; w < Packed::WORDS; w += sizeof(T)) packed.words[w] = (packed.words[w] & ~KEPT) | (old.words[w] & KEPT);
+                }
+            }
+            store_row(row, place.segment, packed);
+        });
+    }
+}
+
+// Stores the chroma of each group's first pixel, and the luma too where that shares its plane.
+template <class T, int N>
+DEVICE void pack_chroma(const FramePlanes& frame, const Place& place, u32 y, const Components<T, N>& pixels) {
+    if (frame.packing >= PACKING_YUYV) {
+        Chunk<T, 2 * N> packed;
+        with_luma_place(frame, [&](auto luma) {
+            constexpr int LUMA = luma.value;
+            packed = rearranged<Chunk<T, 2 * N>>(pixels.all, [](int i) { return i % 2 == LUMA ? i / 2 : (1 + i / 2 % 2) * N + i / 4 * 2; });
+        });
+        return store_row(place.row(frame, 0, y, 2 * sizeof(T)), place.segment, packed);
+    }
+    if (y >> frame.shift[1] >= place.chroma_rows(frame)) return;
+    with_chroma_step(frame, [&](auto step) {
+        constexpr int STEP = step.value;
+        if (frame.packing == PACKING_SEMIPLANAR) {
+            const auto both = rearranged<Chunk<T, 2 * N / STEP>>(pixels.all, [](int i) { return (1 + i % 2) * N + i / 2 * STEP; });
+            return store_row(place.chroma_row(frame, 1, y, 2 * sizeof(T)), place.segment, both);
+        }
+#pragma unroll
+        for (int c = 1; c < 3; ++c) {
+            const auto samples = rearranged<Chunk<T, N / STEP>>(pixels.all, [&](int i) { return c * N + i * STEP; });
+            store_row(place.chroma_row(frame, c, y, sizeof(T)), place.segment, samples);
+        }
+    });
+}

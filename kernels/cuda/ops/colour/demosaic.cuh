@@ -1,0 +1,124 @@
+// Twin of core's ops/colour/demosaic.rs.
+#pragma once
+
+#include "../../loops/frame.cuh"
+
+// Right for up to two places beyond either end, and within the range for any other.
+DEVICE i32 mirrored(i32 i, i32 size) { return min(abs(size - 1 - abs(size - 1 - abs(i))), size - 1); }
+
+template <class T, int N>
+static __device__ __noinline__ Chunk<T, N> load_mirrored(const T* row, i32 x, i32 width) {
+    T values[N];
+#pragma unroll 1
+    for (int i = 0; i < N; ++i) values[i] = global(row)[mirrored(x + i, width)];
+    return Chunk<T, N>::of(values);
+}
+
+// A thread's pixels with two more on every side.
+template <class T, int N>
+struct Mosaic {
+    Chunk<T, N> rows[5];
+    u32 sides[3][4];
+
+    DEVICE Mosaic(const FrameParams& params, i32 x, i32 y) {
+        const i32 width = params.args.extent[0];
+        i32 columns[4];
+#pragma unroll
+        for (int i = 0; i < 4; ++i) columns[i] = mirrored(x + i + (i < 2 ? -2 : N - 2), width);
+#pragma unroll
+        for (int r = 0; r < 5; ++r) {
+            const T* row = reinterpret_cast<const T*>(row_of(params.src.planes[0], mirrored(y + r - 2, params.args.extent[1])));
+            if (u64(row + x) % FRAME_BYTES == 0 && x + N <= width) rows[r] = Chunk<T, N>::read_aligned(row + x);
+            else if (x >= 4 && x + N + 4 <= width) rows[r] = Chunk<T, N>::read_shifted(row + x);
+            else rows[r] = load_mirrored<T, N>(row, x, width);
+#pragma unroll
+            for (int i = 0; i < 4; ++i)
+                if (r == 2 || (r % 2 && (i == 1 || i == 2))) sides[r - 1][i] = row[columns[i]];
+        }
+    }
+
+    DEVICE u32 at(int x, int y) const { return x < 0 ? sides[y + 1][x + 2] : x >= N ? sides[y + 1][x - N + 2] : rows[y + 2].scalar(x); }
+
+    static DEVICE u32 mean(u32 a, u32 b) { return sizeof(T) < 4 ? (a + b) >> 1 : __uhadd(a, b); }
+
+    DEVICE auto bend(int x, int dx, int dy) const {
+        using Wide = std::conditional_t<sizeof(T) < 4, i32, i64>;
+        return abs(2 * Wide(at(x, 0)) - Wide(at(x - dx, -dy)) - Wide(at(x + dx, dy)));
+    }
+
+    // This row's colour, green, and the other row's colour.
+    DEVICE Vec<T, 3> pixel(int x, bool is_green, bool is_odd_row) const {
+        const u32 across = mean(at(x - 1, 0), at(x + 1, 0)), down = mean(at(x, -1), at(x, 1));
+        if (is_green) return {{T(across), T(at(x, 0)), T(down)}};
+        const auto bend_across = bend(x, 2, 0), bend_down = bend(x, 0, 2);
+        const u32 green = mean(bend_across <= bend_down ? across : down, bend_across < bend_down ? across : down);
+        const u32 beside = at(x + 1, -1), below = at(x - 1, 1);
+        const u32 diagonal = mean(mean(at(x - 1, -1), is_odd_row ? beside : below), mean(is_odd_row ? below : beside, at(x + 1, 1)));
+        return {{T(at(x, 0)), T(green), T(diagonal)}};
+    }
+};
+
+DEVICE u32 byte_means(u32 a, u32 b) { return (a & b) + (((a ^ b) & 0xfefefefe) >> 1); }
+
+// `Mosaic::pixel` for eight pixels at a time. A word holds every second pixel, so those of one colour.
+template <int FIRST_GREEN, int N>
+DEVICE void interpolate_bytes(const Mosaic<u8, N>& mosaic, bool is_odd_row, Components<u8, N>& out) {
+#pragma unroll
+    for (int w = 0; w < N / 4; w += 2) {
+        const auto alternate = [&](int x, int y) {
+            const auto word = [&](int at) { return mosaic.rows[y + 2].words[at]; };
+            const u32 parity = x & 1, within = __byte_perm(word(w), word(w + 1), 0x6420 + parity * 0x1111);
+            if (x < 0) return w ? __byte_perm(within, word(w - 1), 0x2106 + parity) : __byte_perm(within, mosaic.at(x, y), 0x2104);
+            if (x > 1) return w + 2 < N / 4 ? __byte_perm(within, word(w + 2), 0x4321 + parity * 0x1000) : __byte_perm(within, mosaic.at(N + x - 2, y), 0x4321);
+            return within;
+        };
+        const auto across = [&](int x) { return byte_means(alternate(x - 1, 0), alternate(x + 1, 0)); };
+        const auto down = [&](int x) { return byte_means(alternate(x, -1), alternate(x, 1)); };
+        constexpr int X = 1 - FIRST_GREEN;
+
+        // Bends take 16 bits. The top bit of each difference says whether one is at least the other.
+        u32 down_is_flat[2], across_is_flat[2];
+#pragma unroll
+        for (int half = 0; half < 2; ++half) {
+            const auto wide = [&](int x, int y) { return __byte_perm(alternate(x, y), 0, 0x4240 + half * 0x101); };
+            const auto bend = [&](u32 sum) { return __vmaxu2(0x04000400 + 2 * wide(X, 0) - sum, 0x04000400 + sum - 2 * wide(X, 0)); };
+            const u32 bend_across = bend(wide(X - 2, 0) + wide(X + 2, 0)), bend_down = bend(wide(X, -2) + wide(X, 2));
+            down_is_flat[half] = 0x80008000 + bend_across - bend_down, across_is_flat[half] = 0x80008000 + bend_down - bend_across;
+        }
+        const auto choose = [](const u32 (&signs)[2], u32 set, u32 clear) {
+            u32 mask;
+            asm("prmt.b32 %0, %1, %2, 0xfbd9;" : "=r"(mask) : "r"(signs[0]), "r"(signs[1]));
+            return (set & mask) | (clear & ~mask);
+        };
+        const u32 green = byte_means(choose(across_is_flat, across(X), down(X)), choose(down_is_flat, down(X), across(X)));
+        const u32 beside = alternate(X + 1, -1), below = alternate(X - 1, 1);
+        const u32 diagonal = byte_means(byte_means(alternate(X - 1, -1), is_odd_row ? beside : below), byte_means(is_odd_row ? below : beside, alternate(X + 1, 1)));
+
+        const u32 at_green[3] = {across(FIRST_GREEN), alternate(FIRST_GREEN, 0), down(FIRST_GREEN)}, between[3] = {alternate(X, 0), green, diagonal};
+#pragma unroll
+        for (int c = 0; c < 3; ++c) {
+            const u32 even = FIRST_GREEN ? between[c] : at_green[c], odd = FIRST_GREEN ? at_green[c] : between[c];
+            out.word(c, w) = __byte_perm(even, odd, 0x5140), out.word(c, w + 1) = __byte_perm(even, odd, 0x7362);
+        }
+    }
+}
+
+// `mode` has the first red pixel's column in bit 0, and its row in bit 1.
+template <class T, u32 FROM, u32 TO>
+struct Demosaic {
+    static DEVICE void run(const FrameParams& params) {
+        const ColourArgs& args = params.args;
+        convert_frames<T, T, FROM, TO>(params, [&](auto& tile) {
+            if (lane_id() >= tile.place.lanes) return;
+            const Mosaic<T, FRAME_BYTES / sizeof(T)> mosaic(params, args.origin[0] + tile.x(), args.origin[1] + tile.y);
+            const bool is_odd_row = tile.y % 2, is_blue_row = is_odd_row != (args.mode >> 1);
+            const auto interpolate = [&](auto first_green) {
+                if constexpr (sizeof(T) == 1) interpolate_bytes<first_green.value>(mosaic, is_odd_row, tile.out);
+                else tile.set([&](int i) { return mosaic.pixel(i, i % 2 == first_green.value, is_odd_row); });
+            };
+            if (is_blue_row != (args.mode & 1)) interpolate(Known<0>{});
+            else interpolate(Known<1>{});
+            if (is_blue_row) tile.out.reorder(0x3012);
+        });
+    }
+};
