@@ -7,6 +7,7 @@
 #include "nppi_color_conversion.h"
 #include "nppi_data_exchange_and_initialization.h"
 #include "nppi_filtering_functions.h"
+#include "nppi_geometry_transforms.h"
 #include "nppi_linear_transforms.h"
 #include "nppi_support_functions.h"
 #include "nppi_threshold_and_compare_operations.h"

@@ -20,6 +20,7 @@ mod enums {
     clippy::let_unit_value,
     clippy::identity_op,
     clippy::needless_question_mark,
+    unused_variables,
     reason = "one template serves all forms"
 )]
 mod functions {

@@ -2,6 +2,7 @@
 //! implementation for each back end. They know bytes and sizes, and no operation's arithmetic.
 
 pub mod frame;
+pub mod geometry;
 pub mod map;
 pub mod separable;
 pub mod transpose;
@@ -9,6 +10,6 @@ pub mod transpose;
 use crate::{Error, Location, Result};
 
 /// Where a call runs: with its output, if everything else is there too.
-fn common_location(output: Location, others: impl IntoIterator<Item = Location>) -> Result<Location> {
+pub(crate) fn common_location(output: Location, others: impl IntoIterator<Item = Location>) -> Result<Location> {
     if others.into_iter().all(|other| other == output) { Ok(output) } else { Err(Error::MixedMemory) }
 }

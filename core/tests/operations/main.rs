@@ -4,6 +4,7 @@
 mod arithmetic;
 mod colour;
 mod frames;
+mod geometry;
 mod images;
 mod movement;
 mod numeric;

@@ -2,11 +2,13 @@
 
 mod colour;
 mod filters;
+mod geometry;
 mod images;
 mod values;
 
 pub use colour::*;
 pub use filters::*;
+pub use geometry::*;
 pub use images::*;
 pub use values::*;
 

@@ -1,0 +1,32 @@
+//! The loops that move pixels to other places. Positions, filter weights and pixel loops are apart,
+//! and `kernels/cuda/geometry` has a twin of each that takes the same floating-point steps.
+
+pub mod mirror;
+pub mod pairs;
+pub mod resize;
+pub mod samples;
+pub mod warp;
+mod weights;
+
+use oxpp_kernels::params::{Divisor, TileGrid};
+
+use crate::{Error, Result};
+
+/// The grid of `across` by `down` tiles for each of `pairs`, and how many tiles that is.
+fn tile_grid(across: usize, down: usize, pairs: usize) -> Result<(TileGrid, usize)> {
+    let tiles =
+        (across * down).checked_mul(pairs).filter(|&tiles| tiles <= i32::MAX as usize).ok_or(Error::TooLarge)?;
+    Ok((TileGrid { per_pair: Divisor::new((across * down) as u32), across: Divisor::new(across as u32) }, tiles))
+}
+
+/// The fewest pixels before `address` that reach a multiple of `alignment`, or 0 if none do.
+fn skew(address: *const u8, pixel_bytes: usize, alignment: usize) -> usize {
+    (0..alignment)
+        .find(|pixels| address.addr().wrapping_sub(pixels * pixel_bytes).is_multiple_of(alignment))
+        .unwrap_or(0)
+}
+
+/// Where 1, 3 or 4 channels stand in a table with an entry for each.
+fn channel_slot(channels: u32) -> usize {
+    channels as usize / 2
+}

@@ -1,0 +1,159 @@
+//! The images of a call: one pair, a pair for each plane, or a batch's list.
+
+use std::alloc::Layout;
+
+use oxpp_kernels::params::{ImagePair, PairList, Region};
+
+use crate::cpu::store::Store;
+use crate::loops::common_location;
+use crate::{Error, Location, Plane, Rect, Result, Size, cuda};
+
+#[derive(Clone, Copy, Debug)]
+pub struct PixelFormat {
+    pub scalar_bytes: usize,
+    pub channels: usize,
+    pub keeps_alpha: bool,
+}
+
+impl PixelFormat {
+    pub fn bytes(self) -> usize {
+        self.scalar_bytes * self.channels
+    }
+
+    /// An image that a list in host memory names.
+    pub fn listed_plane(self, data: *mut u8, step: i32, size: Size) -> Result<Plane> {
+        let pixel =
+            Layout::from_size_align(self.bytes(), self.scalar_bytes).expect("a scalar's size is a power of two");
+        let plane = Plane::new(data, step as isize, size, pixel, None)?.with_separate_rows()?;
+        common_location(Location::Host, [plane.location]).map(|_| plane)
+    }
+
+    pub fn store(self, traffic: usize) -> Store {
+        if self.keeps_alpha { Store::KeepAlpha { pixel_bytes: self.bytes() } } else { Store::dense(traffic) }
+    }
+}
+
+/// Checks a list's own pointer, and finds where the call runs.
+pub fn locate_list(list: *const u8, alignment: usize) -> Result<Location> {
+    match list.addr() {
+        0 => Err(Error::NullPointer),
+        address if !address.is_multiple_of(alignment) => Err(Error::Misaligned { alignment }),
+        _ => Ok(cuda::locate(list)),
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct PairSet {
+    pub format: PixelFormat,
+    pub location: Location,
+    pub count: usize,
+    /// The part of each source that may be read.
+    pub src: Rect,
+    /// The part of each destination that may be written.
+    pub dst: Rect,
+    pub members: Members,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Members {
+    Direct([ImagePair; 4]),
+    /// Structs that begin with an `ImagePair`. With `in_place`, each destination is its own source.
+    Listed {
+        list: *mut u8,
+        stride: u32,
+        in_place: bool,
+    },
+}
+
+impl PairSet {
+    /// The planes must come from views that outlive the set, and be one to four pairs.
+    pub fn of_planes(format: PixelFormat, sources: &[Plane], destinations: &[Plane]) -> Result<Self> {
+        let whole = |planes: &[Plane]| {
+            let size = planes[0].size(format.bytes());
+            match planes.iter().map(|plane| plane.size(format.bytes())).find(|other| *other != size) {
+                Some(other) => Err(Error::SizeMismatch(size, other)),
+                None => Ok(Rect { size, ..Rect::default() }),
+            }
+        };
+        let locations = sources.iter().chain(destinations).map(|plane| plane.location);
+        let mut direct = [ImagePair::default(); 4];
+        for ((pair, src), dst) in direct.iter_mut().zip(sources).zip(destinations) {
+            *pair = ImagePair { src: src.data, src_step: src.step as i32, dst: dst.data, dst_step: dst.step as i32 };
+        }
+        Ok(Self {
+            format,
+            location: common_location(destinations[0].location, locations)?,
+            count: sources.len(),
+            src: whole(sources)?,
+            dst: whole(destinations)?,
+            members: Members::Direct(direct),
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0 || self.src.size.is_empty() || self.dst.size.is_empty()
+    }
+
+    /// The first destination's part, if the host knows it, and else the list.
+    pub fn first_output(&self) -> *mut u8 {
+        match self.members {
+            Members::Direct([pair, ..]) => self.part(pair.dst, pair.dst_step, self.dst).data,
+            Members::Listed { list, .. } => list,
+        }
+    }
+
+    /// Pixels by which a kernel starts before the destination, so that its stores are aligned.
+    pub fn skew(&self, alignment: usize) -> usize {
+        match self.members {
+            Members::Direct(_) => super::skew(self.first_output(), self.format.bytes(), alignment),
+            Members::Listed { .. } => 0,
+        }
+    }
+
+    fn part(&self, data: *mut u8, step: i32, Rect { origin, size }: Rect) -> Plane {
+        let (row_bytes, location) = (size.width * self.format.bytes(), self.location);
+        Plane { data, step: step as isize, row_bytes, height: size.height, location }
+            .translated((origin.x * self.format.bytes()) as isize, origin.y as isize)
+    }
+
+    /// Each source's part and its destination's, for a call on the CPU.
+    pub fn planes(&self) -> Result<Vec<[Plane; 2]>> {
+        let parts = |pair: ImagePair| {
+            [self.part(pair.src, pair.src_step, self.src), self.part(pair.dst, pair.dst_step, self.dst)]
+        };
+        let (list, stride, in_place) = match self.members {
+            Members::Direct(pairs) => return Ok(pairs[..self.count].iter().copied().map(parts).collect()),
+            Members::Listed { list, stride, in_place } => (list, stride as usize, in_place),
+        };
+        let reach = |Rect { origin, size }| Size::new(origin.x + size.width, origin.y + size.height);
+        let listed = |index: usize| {
+            // SAFETY: whoever made the set vouched for the list, which is aligned host memory.
+            let pair = unsafe { list.add(index * stride).cast::<ImagePair>().read() };
+            let pair = if in_place { ImagePair { src: pair.dst, src_step: pair.dst_step, ..pair } } else { pair };
+            self.format.listed_plane(pair.src, pair.src_step, reach(self.src))?;
+            self.format.listed_plane(pair.dst, pair.dst_step, reach(self.dst))?;
+            Ok(parts(pair))
+        };
+        (0..self.count).map(listed).collect()
+    }
+
+    pub fn for_kernel(&self) -> PairList {
+        let region = |Rect { origin, size }| Region {
+            x: origin.x as i32,
+            y: origin.y as i32,
+            width: size.width as i32,
+            height: size.height as i32,
+        };
+        let shared = PairList {
+            channels: self.format.channels as u32,
+            keeps_alpha: self.format.keeps_alpha.into(),
+            src: region(self.src),
+            dst: region(self.dst),
+            ..PairList::default()
+        };
+        match self.members {
+            Members::Direct(direct) => PairList { direct, ..shared },
+            Members::Listed { list, stride, .. } => PairList { list, stride, ..shared },
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Which source pixels each output of a resize takes along one axis, and their weights.
+
+use std::ops::Range;
+
+use oxpp_kernels::params::{
+    ResizeAxis, SAMPLE_AREA, SAMPLE_CUBIC, SAMPLE_LANCZOS, SAMPLE_LINEAR, SAMPLE_NEAREST, SAMPLE_WIDE_LANCZOS,
+};
+
+use crate::cpu::{Token, dispatch};
+use crate::loops::geometry::weights::{lagrange, lanczos, norm};
+
+/// Output `i` is sampled at `i * scale + offset`, in a source of `size` pixels. For the area filter,
+/// that is where its footprint starts.
+pub fn new(filter: u32, scale: f32, offset: f32, size: usize) -> ResizeAxis {
+    let within = |taps: f32| ((taps.ceil() + 1.0) as i32).min(size as i32);
+    let taps = match filter {
+        SAMPLE_NEAREST => 1,
+        SAMPLE_LINEAR => 2,
+        SAMPLE_CUBIC => 4,
+        SAMPLE_LANCZOS => 6,
+        SAMPLE_AREA => within(scale),
+        SAMPLE_WIDE_LANCZOS => within(6.0 * scale.max(1.0)),
+        _ => unreachable!("filter {filter} does not resize"),
+    };
+    ResizeAxis { filter, taps, first: 0, scale, offset }
+}
+
+#[inline(always)]
+fn position(axis: &ResizeAxis, output: usize) -> f32 {
+    ((axis.first as usize + output) as f32).mul_add(axis.scale, axis.offset)
+}
+
+/// The end of the leading `outputs` whose positions pass a test that, once failed, stays failed.
+pub fn end_of(axis: &ResizeAxis, outputs: Range<usize>, test: impl Fn(f32) -> bool) -> usize {
+    let Range { start: mut low, end: mut high } = outputs;
+    if low < high && test(position(axis, high - 1)) {
+        return high;
+    }
+    while low < high {
+        let middle = low.midpoint(high);
+        if test(position(axis, middle)) { low = middle + 1 } else { high = middle }
+    }
+    low
+}
+
+/// One axis of a resize, narrowed to the source pixels that may be read and the outputs that are written.
+pub struct Fitted {
+    pub axis: ResizeAxis,
+    pub src: Range<usize>,
+    pub dst: Range<usize>,
+}
+
+/// The axis of NPP's batch forms. `from` and `to` are a start and a length, and may reach past their images.
+pub fn listed(filter: u32, from: [i32; 2], src_size: i32, to: [i32; 2], dst_size: i32, most: i32) -> Option<Fitted> {
+    let area = filter == SAMPLE_AREA;
+    let size = if area { src_size.min(from[0].saturating_add(from[1])) } else { src_size };
+    let (first, end) =
+        (-i64::from(to[0].min(0)), i64::from(to[1].min(most)).min(i64::from(dst_size) - i64::from(to[0])));
+    if from[1] <= 0 || size <= 0 || first >= end {
+        return None;
+    }
+    let scale = (f64::from(from[1]) / f64::from(to[1])) as f32;
+    let axis = new(filter, scale, from[0] as f32 - if area { 0.0 } else { 0.25 }, size as usize);
+    let count = end_of(&axis, first as usize..end as usize, |position| position < size as f32) - first as usize;
+    let start = to[0].max(0) as usize;
+    Some(Fitted { axis: ResizeAxis { first: first as i32, ..axis }, src: 0..size as usize, dst: start..start + count })
+}
+
+/// Interpolating filters may reach past the image, whose edge then repeats. The others stay within it.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub first: isize,
+    pub count: usize,
+}
+
+impl Span {
+    pub fn end(self) -> isize {
+        self.first + self.count as isize
+    }
+}
+
+/// Every output's taps, which is all that the CPU's loop knows of an axis.
+pub struct Table {
+    pub spans: Vec<Span>,
+    pub taps: usize,
+    weights: Vec<f32>,
+}
+
+impl Table {
+    pub fn new(axis: &ResizeAxis, size: usize, outputs: usize) -> Self {
+        let taps = axis.taps as usize;
+        let (mut spans, mut weights) = (Vec::with_capacity(outputs), vec![0.0; outputs * taps]);
+        dispatch!(Token::current(), _simd => {
+            for (output, weights) in weights.chunks_exact_mut(taps).enumerate() {
+                spans.push(window(axis, size, position(axis, output), weights));
+            }
+        });
+        Self { spans, taps, weights }
+    }
+
+    /// Each output's span, and weights of which it takes the first.
+    #[inline(always)]
+    pub fn windows_from(&self, output: usize) -> impl Iterator<Item = (&Span, &[f32])> {
+        self.spans[output..].iter().zip(self.weights[output * self.taps..].chunks_exact(self.taps))
+    }
+
+    #[inline(always)]
+    pub fn weights(&self, output: usize) -> &[f32] {
+        &self.weights[output * self.taps..][..self.spans[output].count]
+    }
+}
+
+#[inline(always)]
+fn window(axis: &ResizeAxis, size: usize, position: f32, weights: &mut [f32]) -> Span {
+    let (taps, stretch) = (weights.len(), axis.scale.max(1.0));
+    let within = |from: f32, to: f32| {
+        let first = (from as usize).min(size - 1);
+        Span { first: first as isize, count: (to as usize).min(size).saturating_sub(first).min(taps) }
+    };
+    let near = position.max(-4.0).min(size as f32 + 3.0);
+    let (t, around) =
+        (near - near.floor(), Span { first: near.floor() as isize - (taps as isize - 1) / 2, count: taps });
+    match axis.filter {
+        SAMPLE_NEAREST => {
+            weights[0] = 1.0;
+            Span { first: (near + 0.5).floor() as isize, count: 1 }
+        }
+        SAMPLE_LINEAR => {
+            weights.copy_from_slice(&[1.0 - t, t]);
+            Span { count: if t == 0.0 { 1 } else { 2 }, ..around }
+        }
+        SAMPLE_CUBIC => {
+            weights.copy_from_slice(&lagrange(t));
+            around
+        }
+        SAMPLE_LANCZOS => lanczos_window(around, near, 1.0, weights),
+        SAMPLE_AREA => {
+            let end = position + axis.scale;
+            let span = within(position.floor(), end.ceil());
+            for (tap, weight) in (span.first..span.end()).zip(weights) {
+                *weight = (end.min(tap as f32 + 1.0) - position.max(tap as f32)) * (1.0 / axis.scale);
+            }
+            span
+        }
+        _ => {
+            let span = within((position - 3.0 * stretch).ceil(), (position + 3.0 * stretch).floor() + 1.0);
+            lanczos_window(span, position, stretch, weights)
+        }
+    }
+}
+
+#[inline(always)]
+fn lanczos_window(span: Span, position: f32, stretch: f32, weights: &mut [f32]) -> Span {
+    let mut total = 0.0;
+    for (tap, weight) in (span.first..span.end()).zip(&mut *weights) {
+        *weight = lanczos((tap as f32 - position) / stretch);
+        total += *weight;
+    }
+    weights.iter_mut().for_each(|weight| *weight *= norm(total));
+    span
+}

@@ -1,0 +1,157 @@
+//! The resize loop: sums down the source's columns, then along its rows, at positions that each axis
+//! has on its own.
+
+pub mod axis;
+mod columns;
+pub mod cpu;
+mod lanes;
+mod permuted;
+
+use std::slice;
+
+use oxpp_kernels::Kernel;
+use oxpp_kernels::params::{
+    ListedImage, RESIZE_COLUMNS, RESIZE_PITCH, RESIZE_ROWS, RESIZE_SPARSE, RESIZE_THREADS, RESIZE_WEIGHTS, Region,
+    ResizeAxis, ResizeParams,
+};
+
+use self::axis::Fitted;
+use self::cpu::{Job, Plan};
+use super::pairs::{Members, PairSet, PixelFormat, locate_list};
+use super::tile_grid;
+use crate::cuda::Launcher;
+use crate::loops::common_location;
+use crate::{Error, Location, Rect, Result, Size, Stream};
+
+/// Output pixels across a tile that does without shared sums.
+const DIRECT_TILE: usize = 32;
+/// In narrower images, rounding moves a position by less than the pixel that tiles have to spare.
+const EXACT_WIDTH: usize = 1 << 21;
+/// Output scalars across a tile whose scale only the GPU knows.
+const UNKNOWN_TILE: usize = 384;
+
+/// The loop for one type of scalar.
+pub struct Resizer {
+    pub kernel: &'static Kernel,
+    /// Faster ones for some filters, where tiles are known to fit.
+    pub filter_kernels: &'static [(u32, &'static Kernel)],
+    pub cpu: fn(PixelFormat, &[Job<'_>]),
+}
+
+/// A batch in which each pair has its own sizes and regions.
+pub struct Lists {
+    pub sources: *const ListedImage,
+    pub destinations: *const ListedImage,
+    pub regions: *const [Region; 2],
+    pub count: usize,
+    /// The most that is written of any destination region.
+    pub most: Size,
+}
+
+/// The rectangles of the source and the destination.
+fn parts([x, y]: &[Fitted; 2]) -> [Rect; 2] {
+    [(&x.src, &y.src), (&x.dst, &y.dst)].map(|(x, y)| Rect::new(x.start, y.start, x.len(), y.len()))
+}
+
+impl Resizer {
+    /// The axes must lie within the pairs' images.
+    pub fn run(&self, pairs: PairSet, fitted: [Fitted; 2], stream: Stream) -> Result<()> {
+        let ([src, dst], axes) = (parts(&fitted), fitted.map(|fitted| fitted.axis));
+        let pairs = PairSet { src, dst, ..pairs };
+        match pairs.location {
+            _ if pairs.is_empty() => Ok(()),
+            Location::Host => {
+                let (planes, plan) = (pairs.planes()?, Plan::new(&axes, src.size, dst.size, pairs.format));
+                let jobs: Vec<_> = planes.into_iter().map(|[src, dst]| Job { src, dst, plan: &plan }).collect();
+                (self.cpu)(pairs.format, &jobs);
+                Ok(())
+            }
+            Location::Device => {
+                let params = ResizeParams { axes, ..ResizeParams::default() };
+                let width = tile_width(&axes[0], pairs.format, dst.size.width);
+                let exact = src.size.width.max(dst.origin.x + dst.size.width) < EXACT_WIDTH;
+                let fits =
+                    |&&(filter, _): &&_| width.is_some() && exact && axes.iter().all(|axis| axis.filter == filter);
+                let kernel = self.filter_kernels.iter().find(fits).map_or(self.kernel, |found| found.1);
+                launch(kernel, &pairs, width.unwrap_or(DIRECT_TILE), params, stream)
+            }
+        }
+    }
+
+    /// # Safety
+    /// Each list must be null or hold `count` entries, which name images that the call may read and write.
+    pub unsafe fn run_listed(&self, format: PixelFormat, lists: &Lists, filter: u32, stream: Stream) -> Result<()> {
+        let &Lists { sources, destinations, regions, count, most } = lists;
+        let others = [locate_list(destinations.cast(), 8)?, locate_list(regions.cast(), 4)?];
+        let location = common_location(locate_list(sources.cast(), 8)?, others)?;
+        if count == 0 || most.is_empty() {
+            return Ok(());
+        }
+        if location == Location::Device {
+            let (whole, list) = (Rect { size: most, ..Rect::default() }, sources.cast_mut().cast());
+            let members = Members::Listed { list, stride: 0, in_place: false };
+            let params = ResizeParams {
+                axes: [axis::new(filter, 1.0, 0.0, 1); 2],
+                regions: regions.cast_mut().cast(),
+                sources: list,
+                destinations: destinations.cast_mut().cast(),
+                ..ResizeParams::default()
+            };
+            let pairs = PairSet { format, location, count, src: whole, dst: whole, members };
+            return launch(self.kernel, &pairs, UNKNOWN_TILE / format.channels, params, stream);
+        }
+        // SAFETY: the caller's promise, and the lists are aligned host memory.
+        let (sources, destinations, regions) = unsafe {
+            use slice::from_raw_parts as list;
+            (list(sources, count), list(destinations, count), list(regions, count))
+        };
+        let plane = |image: &ListedImage| {
+            let side = |side: i32| usize::try_from(side).map_err(|_| Error::Empty);
+            format.listed_plane(image.data, image.step, Size::new(side(image.width)?, side(image.height)?))
+        };
+        let mut planned = Vec::new();
+        for ((src, dst), [from, to]) in sources.iter().zip(destinations).zip(regions) {
+            let (src_plane, dst_plane) = (plane(src)?, plane(dst)?);
+            let x =
+                axis::listed(filter, [from.x, from.width], src.width, [to.x, to.width], dst.width, most.width as i32);
+            let y = axis::listed(
+                filter,
+                [from.y, from.height],
+                src.height,
+                [to.y, to.height],
+                dst.height,
+                most.height as i32,
+            );
+            let Some(fitted) = x.zip(y).map(<[_; 2]>::from) else { continue };
+            let [from, to] = parts(&fitted);
+            let plan = Plan::new(&fitted.map(|fitted| fitted.axis), from.size, to.size, format);
+            planned.push((src_plane.roi(from, format.bytes())?, dst_plane.roi(to, format.bytes())?, plan));
+        }
+        (self.cpu)(
+            format,
+            &planned.iter().map(|(src, dst, plan)| Job { src: *src, dst: *dst, plan }).collect::<Vec<_>>(),
+        );
+        Ok(())
+    }
+}
+
+fn launch(kernel: &Kernel, pairs: &PairSet, tile_width: usize, params: ResizeParams, stream: Stream) -> Result<()> {
+    let Size { width, height } = pairs.dst.size;
+    let (grid, blocks) = tile_grid(width.div_ceil(tile_width), height.div_ceil(RESIZE_ROWS as usize), pairs.count)?;
+    let params = ResizeParams { pairs: pairs.for_kernel(), grid, tile_width: tile_width as i32, ..params };
+    // SAFETY: resize kernels take `ResizeParams`, and stay within the pairs' parts.
+    unsafe { Launcher::new(stream, pairs.first_output())?.launch(kernel, blocks, RESIZE_THREADS, &params) }
+}
+
+/// Even shares of `width` whose column sums and weights fit a tile, if sharing sums pays.
+fn tile_width(axis: &ResizeAxis, format: PixelFormat, width: usize) -> Option<usize> {
+    // Up to three sums go to alignment.
+    let pixels = (RESIZE_PITCH as usize / format.scalar_bytes.max(size_of::<f32>()) - 3) / format.channels;
+    let taps = axis.taps as usize;
+    if taps >= pixels || axis.scale > RESIZE_SPARSE as f32 * taps as f32 {
+        return None;
+    }
+    let steps = ((pixels - taps - 1) as f32 / axis.scale) as usize;
+    let most = (steps.min(RESIZE_COLUMNS as usize - 1) + 1).min(RESIZE_WEIGHTS as usize / taps);
+    Some(width.div_ceil(width.div_ceil(most)))
+}

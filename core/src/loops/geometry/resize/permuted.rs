@@ -1,0 +1,112 @@
+//! Sums along a row by permutes, where a vector of outputs takes its first taps from a short run of sums.
+//! That holds when an image grows, or with AVX-512 shrinks a little, and saves turning rows into lanes.
+
+use super::axis::Table;
+use crate::cpu::Token;
+
+/// The most outputs in a vector. Strips start at multiples of it, and their sums are padded to one.
+pub const WIDEST: usize = 16;
+/// Sums that may be loaded after a row's last tap.
+pub const SPARE: usize = 2 * WIDEST;
+
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only x86-64 has the permutes"))]
+pub struct Permutes {
+    lanes: usize,
+    taps: usize,
+    channels: usize,
+    /// For each vector, the first source scalar that it takes.
+    bases: Vec<isize>,
+    /// For each vector, the offsets of its first taps from that, then the bits of each tap's weights.
+    vectors: Vec<u32>,
+}
+
+impl Permutes {
+    /// `None` if the level has no permute, or the taps are too far apart. The table must be of 2, 4 or 6
+    /// taps, and each output take them all, unless it is the first of two with a second weight of zero.
+    pub fn new(token: Token, table: &Table, channels: usize) -> Option<Self> {
+        let (lanes, reach) = match token {
+            Token::Baseline(_) => None,
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx2(_) => Some((8_usize, 8)),
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx512(_) => Some((16, 32)),
+        }?;
+        let (count, taps) = ((table.spans.len() * channels).div_ceil(lanes), table.taps);
+        let (mut bases, mut vectors) = (Vec::with_capacity(count), vec![0; count * (1 + taps) * lanes]);
+        let (mut output, mut channel) = (0, 0);
+        for vector in vectors.chunks_exact_mut((1 + taps) * lanes) {
+            // An output that starts at the same pixel as the first may take an earlier channel.
+            let shared = table.spans.get(output + 1).is_some_and(|next| next.first == table.spans[output].first);
+            let base = table.spans[output].first * channels as isize + if shared { 0 } else { channel as isize };
+            for lane in 0..lanes {
+                let Some(span) = table.spans.get(output) else { break };
+                let offset = span.first * channels as isize + channel as isize - base;
+                vector[lane] = (offset < reach).then_some(offset as u32)?;
+                for (tap, weight) in table.weights(output).iter().enumerate() {
+                    vector[(1 + tap) * lanes + lane] = weight.to_bits();
+                }
+                (output, channel) = if channel + 1 < channels { (output, channel + 1) } else { (output + 1, 0) };
+            }
+            bases.push(base);
+        }
+        Some(Self { lanes, taps, channels, bases, vectors })
+    }
+
+    /// Sums for the output scalars from `first` on. `row` starts at source pixel `origin`.
+    pub fn sum_row(&self, first: usize, origin: isize, row: &[f32], sums: &mut [f32]) {
+        #[cfg(target_arch = "x86_64")]
+        {
+            let sum = match (self.lanes, self.taps) {
+                (8, 2) => Self::sum_avx2::<2>,
+                (8, 4) => Self::sum_avx2::<4>,
+                (8, _) => Self::sum_avx2::<6>,
+                (_, 2) => Self::sum_avx512::<2>,
+                (_, 4) => Self::sum_avx512::<4>,
+                (_, _) => Self::sum_avx512::<6>,
+            };
+            // SAFETY: `new` chose the lanes by a level that the processor has.
+            unsafe { sum(self, first / self.lanes, origin * self.channels as isize, row, sums) }
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = (first, origin, row, sums);
+    }
+}
+
+/// `$add` gives the total with one tap added, from its `$reach` sums, its offsets and its weights.
+#[cfg(target_arch = "x86_64")]
+macro_rules! sum_vectors {
+    ($name:ident, $features:literal, $lanes:literal of $reach:literal, $add:expr) => {
+        #[target_feature(enable = $features)]
+        fn $name<const TAPS: usize>(&self, first: usize, origin: isize, row: &[f32], sums: &mut [f32]) {
+            use std::arch::x86_64::*;
+
+            use bytemuck::cast;
+
+            let (channels, vectors) =
+                (self.channels, self.vectors.as_chunks::<$lanes>().0[first * (1 + TAPS)..].chunks_exact(1 + TAPS));
+            for ((base, vector), sum) in self.bases[first..].iter().zip(vectors).zip(sums.as_chunks_mut::<$lanes>().0) {
+                let (scalars, mut total) =
+                    (&row[(base - origin) as usize..][..(TAPS - 1) * channels + $reach], cast([-0.0_f32; $lanes]));
+                for tap in 0..TAPS {
+                    // SAFETY: `scalars` holds the last tap's.
+                    let values = unsafe { scalars.as_ptr().add(tap * channels).cast::<[f32; $reach]>().read() };
+                    total = $add(total, cast(values), cast(vector[0]), cast(vector[1 + tap]), TAPS == 2 && tap == 1);
+                }
+                *sum = cast(total);
+            }
+        }
+    };
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Permutes {
+    sum_vectors!(sum_avx2, "avx2,fma", 8 of 8, |total, values, offsets, weights, optional| {
+        let added = _mm256_fmadd_ps(weights, _mm256_permutevar8x32_ps(values, offsets), total);
+        if optional { _mm256_blendv_ps(added, total, _mm256_cmp_ps::<_CMP_EQ_OQ>(weights, _mm256_setzero_ps())) } else { added }
+    });
+
+    sum_vectors!(sum_avx512, "avx512f", 16 of 32, |total, [low, high]: [__m512; 2], offsets, weights, optional| {
+        let used = if optional { _mm512_cmpneq_ps_mask(weights, _mm512_setzero_ps()) } else { !0 };
+        _mm512_mask3_fmadd_ps(weights, _mm512_permutex2var_ps(low, offsets, high), total, used)
+    });
+}

@@ -1,0 +1,111 @@
+//! Takes scalars into the type that sums are kept in, and back.
+
+use bytemuck::Pod;
+use fearless_simd::{Simd, SimdFloat, f32x8, f32x16, f64x8};
+use half::f16;
+
+use crate::cpu::{self, Token};
+use crate::numeric::{Scalar, truncate_f32};
+
+pub trait Real: Pod + From<f32> + fearless_simd::SimdFloatElement {
+    /// Eight of them.
+    type Vector<S: Simd>: SimdFloat<S, Element = Self>;
+
+    /// A cache line of them.
+    type Line<S: Simd>: SimdFloat<S, Element = Self>;
+
+    /// Adding to it changes nothing, not even a zero's sign.
+    const NOTHING: Self;
+
+    /// `self + weight * value`, rounded once.
+    fn plus(self, weight: f32, value: Self) -> Self;
+}
+
+macro_rules! reals {
+    ($($type:ty: $vector:ident $line:ident),*) => {$(
+        impl Real for $type {
+            type Vector<S: Simd> = $vector<S>;
+            type Line<S: Simd> = $line<S>;
+
+            const NOTHING: Self = -0.0;
+
+            #[inline(always)]
+            fn plus(self, weight: f32, value: Self) -> Self {
+                Self::from(weight).mul_add(value, self)
+            }
+        }
+
+        impl Sample for $type {
+            type Real = Self;
+
+            #[inline(always)]
+            fn load(self) -> Self {
+                self
+            }
+
+            #[inline(always)]
+            fn finish(sum: Self) -> Self {
+                sum
+            }
+        }
+    )*};
+}
+
+reals!(f32: f32x8 f32x16, f64: f64x8 f64x8);
+
+pub trait Sample: Scalar {
+    type Real: Real;
+
+    fn load(self) -> Self::Real;
+
+    /// Ties go away from zero, and integers saturate.
+    fn finish(sum: Self::Real) -> Self;
+
+    #[inline(always)]
+    fn finish_all(_: Token, sums: &[Self::Real], results: &mut [Self]) {
+        for (result, sum) in results.iter_mut().zip(sums) {
+            *result = Self::finish(*sum);
+        }
+    }
+}
+
+macro_rules! integers {
+    ($($type:ty),*) => {$(
+        impl Sample for $type {
+            type Real = f32;
+
+            #[inline(always)]
+            fn load(self) -> f32 {
+                self as f32
+            }
+
+            #[inline(always)]
+            fn finish(sum: f32) -> Self {
+                truncate_f32(sum + if Self::MIN == 0 { 0.5 } else { 0.5_f32.copysign(sum) })
+            }
+        }
+    )*};
+}
+
+integers!(u8, u16, i16, i32);
+
+impl Sample for f16 {
+    type Real = f32;
+
+    /// `to_f32` chooses its instructions at every call, which no loop can vectorise.
+    #[inline(always)]
+    fn load(self) -> f32 {
+        const REBIAS: f32 = (1_u128 << 112) as f32;
+        let (magnitude, sign) = (u32::from(self.to_bits() & 0x7fff), u32::from(self.to_bits() & 0x8000) << 16);
+        let not_finite = if magnitude >= 0x7c00 { f32::INFINITY.to_bits() } else { 0 };
+        f32::from_bits((f32::from_bits(magnitude << 13) * REBIAS).to_bits() | not_finite | sign)
+    }
+
+    fn finish(sum: f32) -> Self {
+        Self::from_f32(sum)
+    }
+
+    fn finish_all(token: Token, sums: &[f32], results: &mut [Self]) {
+        cpu::half::narrow(token, &sums[..results.len()], results);
+    }
+}

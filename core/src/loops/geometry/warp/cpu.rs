@@ -1,0 +1,51 @@
+//! The warp loop on the CPU. A task is a tile, so that a turned source stays in the caches.
+
+use oxpp_kernels::params::WarpParams;
+
+use super::positions::{Coverage, RUN, Run};
+pub use super::sampler::sample;
+use crate::Plane;
+use crate::cpu::store::prefetch;
+use crate::cpu::{self, Token};
+
+const TILE_WIDTH: usize = 8 * RUN;
+const TILE_HEIGHT: usize = 32;
+/// What one pixel costs, in bytes moved.
+const PIXEL_COST: usize = 32;
+
+/// [`sample`] for one format.
+pub type Sample = unsafe fn(Token, &WarpParams, &Plane, &Run, *mut u8);
+
+/// The parameters' pointers are only read, and each output pixel has one writer.
+struct Shared<'a>(&'a WarpParams);
+
+// SAFETY: as its comment says.
+unsafe impl Sync for Shared<'_> {}
+
+/// # Safety
+/// As for `Warper::run`. The planes must be the parameters' pairs, in host memory and `sample`'s format.
+pub unsafe fn run(sample: Sample, params: &WarpParams, planes: &[[Plane; 2]]) {
+    let (width, height) = (params.pairs.dst.width as usize, params.pairs.dst.height as usize);
+    let (across, down) = (width.div_ceil(TILE_WIDTH), height.div_ceil(TILE_HEIGHT));
+    let (token, shared) = (Token::current(), &Shared(params));
+    cpu::share(planes.len() * across * down, planes.len() * width * height * PIXEL_COST, &|tasks| {
+        let (params, mut run) = (shared.0, Run::EMPTY);
+        for task in tasks {
+            let (pair, left, top) =
+                (task / across / down, task % across * TILE_WIDTH, task / across % down * TILE_HEIGHT);
+            let ([src, dst], pixel_bytes) = (&planes[pair], planes[pair][1].row_bytes / width);
+            for y in top..height.min(top + TILE_HEIGHT) {
+                for x in (left..width.min(left + TILE_WIDTH)).step_by(RUN) {
+                    // SAFETY: the caller's promise.
+                    unsafe { run.locate(token, params, pair, x, y) };
+                    if run.coverage != Coverage::None {
+                        let to = dst.row(y).wrapping_add(x * pixel_bytes);
+                        prefetch(to.wrapping_offset(2 * dst.step), RUN * pixel_bytes);
+                        // SAFETY: the run lies within the row, and belongs to this task alone.
+                        unsafe { sample(token, params, src, &run, to) };
+                    }
+                }
+            }
+        }
+    });
+}

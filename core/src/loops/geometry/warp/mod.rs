@@ -1,0 +1,71 @@
+//! The warp loop: each output pixel is interpolated at its own place in the source.
+
+pub mod cpu;
+pub mod listed;
+mod packed;
+mod positions;
+mod sampler;
+
+use oxpp_kernels::Kernel;
+use oxpp_kernels::params::{POSITIONS_MAPS, Positions, SAMPLE_LINEAR, WARP_PIXELS, WARP_THREADS, WarpParams};
+
+use super::pairs::{Members, PairSet};
+use super::{channel_slot, tile_grid};
+use crate::cuda::Launcher;
+use crate::{Location, Plane, Result, Size, Stream};
+
+/// Below this, the GPU floors a position by adding to it.
+const INNER_LIMIT: usize = (1 << 22) - 1;
+/// The least that a GPU writes to its memory.
+const SECTOR_BYTES: usize = 32;
+
+/// The loop for one type of scalar. Its tables have an entry for 1, 3 and 4 channels.
+pub struct Warper {
+    pub kernels: [&'static Kernel; 3],
+    /// Faster ones for nearest and linear sampling at `f32` positions.
+    pub linear_kernels: Option<[&'static Kernel; 3]>,
+    pub cpu: [cpu::Sample; 3],
+}
+
+impl Warper {
+    /// The sources must be whole images, and `positions` must sample only near them.
+    ///
+    /// # Safety
+    /// Maps must be where the images are, and readable over the destination's size. For listed
+    /// positions, the pairs must be a list of `WarpEntry`.
+    pub unsafe fn run(&self, pairs: PairSet, positions: Positions, filter: u32, stream: Stream) -> Result<()> {
+        if pairs.is_empty() {
+            return Ok(());
+        }
+        let (Size { width, height }, slot) = (pairs.src.size, channel_slot(pairs.format.channels as u32));
+        let last = [width as f32 - 3.0, height as f32 - 1.0].map(|side| side.min(INNER_LIMIT as f32).next_down());
+        let params = WarpParams {
+            pairs: pairs.for_kernel(),
+            filter,
+            positions,
+            inner_low: positions.floor.map(|floor| floor.max(1.0)),
+            inner_high: [0, 1].map(|axis| positions.high[axis].min(last[axis])),
+            ..WarpParams::default()
+        };
+        if pairs.location == Location::Host {
+            let planes: Vec<[Plane; 2]> = pairs.planes()?;
+            // SAFETY: the caller's promise.
+            unsafe { cpu::run(self.cpu[slot], &params, &planes) };
+            return Ok(());
+        }
+        let common = filter <= SAMPLE_LINEAR
+            && positions.kind <= POSITIONS_MAPS
+            && positions.has_edges == 0
+            && matches!(pairs.members, Members::Direct(_));
+        let kernel = self.linear_kernels.filter(|_| common).unwrap_or(self.kernels)[slot];
+        let (skew, Size { width, height }) = (pairs.skew(SECTOR_BYTES), pairs.dst.size);
+        // A warp of threads that is narrower reads fewer rows of a turned source.
+        let turned = positions.kind < POSITIONS_MAPS && positions.matrix[1][0].abs() > 1.0 / 16.0;
+        let width_shift = if turned { 4 } else { 5 };
+        let (across, row_stride) = ((skew + width).div_ceil(1 << width_shift), WARP_THREADS >> width_shift);
+        let (grid, blocks) = tile_grid(across, height.div_ceil((WARP_PIXELS * row_stride) as usize), pairs.count)?;
+        let params = WarpParams { grid, width_shift, row_stride: row_stride as i32, skew: skew as i32, ..params };
+        // SAFETY: warp kernels take `WarpParams`, and stay within the pairs' parts and the maps.
+        unsafe { Launcher::new(stream, pairs.first_output())?.launch(kernel, blocks, WARP_THREADS, &params) }
+    }
+}

@@ -1,0 +1,153 @@
+//! Where a run of output pixels samples the source.
+
+use std::slice;
+
+use oxpp_kernels::params::{
+    POSITIONS_AFFINE, POSITIONS_LISTED_AFFINE, POSITIONS_MAPS, POSITIONS_PERSPECTIVE, POSITIONS_WIDE_MAPS, Positions,
+    SAMPLE_LINEAR, WarpParams,
+};
+
+use super::listed::{entry_bytes, read_matrix};
+use crate::cpu::store::prefetch;
+use crate::cpu::{Token, dispatch};
+
+/// Pixels in a run.
+pub const RUN: usize = 64;
+
+/// Every position is near the source, also those that are not sampled.
+#[repr(C, align(64))]
+pub struct Run {
+    /// The x, then the y.
+    pub at: [[f32; RUN]; 2],
+    /// What a linear filter adds to them, from maps of `f64`.
+    pub rest: [[f32; RUN]; 2],
+    pub sampled: [bool; RUN],
+    pub length: usize,
+    pub coverage: Coverage,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Coverage {
+    None,
+    Some,
+    /// All `RUN` positions are sampled, have no rest, and lie within the parameters' inner bounds.
+    Inner,
+}
+
+/// The order of NPP's roundings, which shows in a float image of any detail.
+#[inline(always)]
+fn dot(row: [f32; 3], u: f32, v: f32) -> f32 {
+    row[0].mul_add(u, row[1] * v) + row[2]
+}
+
+/// # Safety
+/// The maps must hold `T`, and these pixels.
+#[inline(always)]
+unsafe fn map_values<'a, T>(positions: &Positions, axis: usize, x: usize, y: usize, length: usize) -> &'a [T] {
+    let step = positions.map_steps[axis] as isize;
+    let first = positions.maps[axis].wrapping_offset(y as isize * step).wrapping_add(x * size_of::<T>());
+    prefetch(first.wrapping_offset(2 * step), length * size_of::<T>());
+    // SAFETY: the caller's promise.
+    unsafe { slice::from_raw_parts(first.cast(), length) }
+}
+
+impl Run {
+    pub const EMPTY: Self =
+        Self { at: [[0.0; RUN]; 2], rest: [[0.0; RUN]; 2], sampled: [false; RUN], length: 0, coverage: Coverage::None };
+
+    /// `x` and `y` count from the corner of what is written, and must lie within it.
+    ///
+    /// # Safety
+    /// As for `Warper::run`, with `pair` one of the pairs.
+    pub unsafe fn locate(&mut self, token: Token, params: &WarpParams, pair: usize, x: usize, y: usize) {
+        self.length = RUN.min(params.pairs.dst.width as usize - x);
+        dispatch!(token, _simd => {
+            // SAFETY: the caller's promise.
+            unsafe { self.fill(params, pair, x, y) };
+            self.admit(params);
+        });
+    }
+
+    /// # Safety
+    /// As for [`locate`](Self::locate).
+    #[inline(always)]
+    unsafe fn fill(&mut self, params: &WarpParams, pair: usize, x: usize, y: usize) {
+        let (positions, corner, length) = (&params.positions, params.pairs.dst, self.length);
+        let ([xs, ys], [first, second, third], origin) = (&mut self.at, positions.matrix, positions.origin);
+        let v = (corner.y + y as i32) as f32 - origin[1];
+        let u = |i: usize| (corner.x + x as i32).wrapping_add(i as i32) as f32 - origin[0];
+        match positions.kind {
+            POSITIONS_AFFINE => {
+                for i in 0..RUN {
+                    (xs[i], ys[i]) = (dot(first, u(i), v), dot(second, u(i), v));
+                }
+            }
+            POSITIONS_PERSPECTIVE => {
+                for i in 0..RUN {
+                    let depth = dot(third, u(i), v);
+                    (xs[i], ys[i]) = (dot(first, u(i), v) / depth, dot(second, u(i), v) / depth);
+                }
+            }
+            POSITIONS_MAPS => {
+                for (axis, at) in self.at.iter_mut().enumerate() {
+                    // SAFETY: the caller's promise.
+                    at[..length].copy_from_slice(unsafe { map_values(positions, axis, x, y, length) });
+                }
+            }
+            POSITIONS_WIDE_MAPS => {
+                for (axis, (at, rest)) in self.at.iter_mut().zip(&mut self.rest).enumerate() {
+                    // SAFETY: the caller's promise.
+                    let map = unsafe { map_values::<f64>(positions, axis, x, y, length) };
+                    for ((at, rest), &wide) in at.iter_mut().zip(rest).zip(map) {
+                        let above = params.filter == SAMPLE_LINEAR && f64::from(wide as f32) > wide;
+                        *at = if above { (wide as f32).next_down() } else { wide as f32 };
+                        *rest = (wide - f64::from(*at)) as f32;
+                    }
+                }
+            }
+            kind => {
+                let rows = if kind == POSITIONS_LISTED_AFFINE { 2 } else { 3 };
+                let backward = params.pairs.list.wrapping_add(pair * params.pairs.stride as usize + entry_bytes(0));
+                // SAFETY: the caller's promise.
+                let matrix = unsafe { read_matrix(backward, rows) };
+                let starts = matrix.map(|row| row[1].mul_add(y as f64, row[2]));
+                for i in 0..RUN {
+                    let dot =
+                        |row: usize| matrix[row][0].mul_add((x as i32).wrapping_add(i as i32).into(), starts[row]);
+                    let inverse_depth = if rows == 2 { 1.0 } else { 1.0 / dot(2) };
+                    (xs[i], ys[i]) = ((dot(0) * inverse_depth) as f32, (dot(1) * inverse_depth) as f32);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn admit(&mut self, params: &WarpParams) {
+        let (Positions { low, high, floor, edges, has_edges, kind, .. }, [xs, ys]) = (params.positions, &self.at);
+        let within = |i: usize, low: [f32; 2], high: [f32; 2]| {
+            (xs[i] >= low[0]) & (xs[i] <= high[0]) & (ys[i] >= low[1]) & (ys[i] <= high[1])
+        };
+        let mut inner = 0;
+        for i in 0..RUN {
+            inner += u32::from(within(i, params.inner_low, params.inner_high));
+        }
+        if inner == RUN as u32 && self.length == RUN && has_edges == 0 && kind != POSITIONS_WIDE_MAPS {
+            (self.sampled, self.coverage) = ([true; RUN], Coverage::Inner);
+            return;
+        }
+        for (i, sampled) in self.sampled.iter_mut().enumerate() {
+            *sampled = within(i, low, high) & (i < self.length);
+        }
+        for edge in edges.into_iter().filter(|_| has_edges != 0) {
+            for (i, sampled) in self.sampled.iter_mut().enumerate() {
+                *sampled &= dot(edge, xs[i], ys[i]) >= 0.0;
+            }
+        }
+        self.coverage = if self.sampled == [false; RUN] { Coverage::None } else { Coverage::Some };
+        for ((at, rest), floor) in self.at.iter_mut().zip(&mut self.rest).zip(floor) {
+            for i in 0..RUN {
+                (at[i], rest[i]) = if self.sampled[i] & (at[i] >= floor) { (at[i], rest[i]) } else { (floor, 0.0) };
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! The interpolation filters.
+
+use std::f64::consts::PI;
+
+use oxpp_kernels::params::{LANCZOS_STEPS, SAMPLE_B05C03, SAMPLE_BSPLINE};
+
+const STEPS: usize = LANCZOS_STEPS as usize;
+
+/// `sin(pi * numerator / denominator)`, by its series so that both back ends get the same bits.
+const fn sin_pi(numerator: usize, denominator: usize) -> f64 {
+    let angle = PI * (numerator % denominator) as f64 / denominator as f64;
+    let (mut sum, mut term, mut n) = (0.0, angle, 2);
+    while n < 40 {
+        sum += term;
+        term *= -angle * angle / (n * (n + 1)) as f64;
+        n += 2;
+    }
+    if numerator / denominator % 2 == 1 { -sum } else { sum }
+}
+
+static LANCZOS_TABLE: [f32; 3 * STEPS + 2] = {
+    let (mut table, mut i) = ([0.0; 3 * STEPS + 2], 1);
+    table[0] = 1.0;
+    while i < 3 * STEPS {
+        let angle = PI * i as f64 / STEPS as f64;
+        table[i] = (3.0 * sin_pi(i, STEPS) * sin_pi(i, 3 * STEPS) / (angle * angle)) as f32;
+        i += 1;
+    }
+    table
+};
+
+/// NPP interpolates a table too, which moves weights by up to 4e-5.
+#[inline(always)]
+pub fn lanczos(distance: f32) -> f32 {
+    let place = distance.abs().min(3.0) * STEPS as f32;
+    let i = (place as usize).min(3 * STEPS);
+    (place - i as f32).mul_add(LANCZOS_TABLE[i + 1] - LANCZOS_TABLE[i], LANCZOS_TABLE[i])
+}
+
+/// What makes weights of this total add up to 1.
+#[inline(always)]
+pub fn norm(total: f32) -> f32 {
+    if total == 0.0 { 0.0 } else { 1.0 / total }
+}
+
+/// The weights of four taps, for a position `t` past the second.
+#[inline(always)]
+pub fn lagrange(t: f32) -> [f32; 4] {
+    [
+        t * (t - 1.0) * ((t - 2.0) * (-1.0 / 6.0)),
+        (t + 1.0) * (t - 1.0) * ((t - 2.0) * 0.5),
+        (t + 1.0) * t * ((t - 2.0) * -0.5),
+        (t + 1.0) * t * ((t - 1.0) * (1.0 / 6.0)),
+    ]
+}
+
+/// The same for Mitchell and Netravali's family.
+#[inline(always)]
+pub fn two_parameter_cubic(filter: u32, t: f32) -> [f32; 4] {
+    let (b, c): (f32, f32) = match filter {
+        SAMPLE_BSPLINE => (1.0, 0.0),
+        SAMPLE_B05C03 => (0.5, 0.3),
+        _ => (0.0, 0.5),
+    };
+    let side = |near: f32| {
+        let (far, inner) = (1.0 - near, near.mul_add(2.0 - 1.5 * b - c, 2.0 * b + c - 3.0));
+        (far * far * far.mul_add(b * (1.0 / 6.0), -c * near), (near * near).mul_add(inner, 1.0 - b * (1.0 / 3.0)))
+    };
+    let (before, after) = (side(t), side(1.0 - t));
+    [before.0, before.1, after.1, after.0]
+}

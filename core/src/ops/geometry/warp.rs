@@ -1,0 +1,206 @@
+//! Warps, rotations and remapping. An output whose position is not sampled keeps its value.
+//!
+//! `from` bounds the positions that are sampled. Taps may lie outside it, and stop at the image's edge.
+
+use half::f16;
+use oxpp_kernels::params::{
+    POSITIONS_AFFINE, POSITIONS_LISTED_AFFINE, POSITIONS_LISTED_PERSPECTIVE, POSITIONS_MAPS, POSITIONS_PERSPECTIVE,
+    POSITIONS_WIDE_MAPS, Positions,
+};
+use oxpp_kernels::{Instance, catalog};
+
+use super::pairs::{GeometryLayout, Pairs, clipped};
+use super::{Interpolation, Quad, Transform};
+use crate::loops::common_location;
+use crate::loops::geometry::pairs::{Members, PairSet};
+use crate::loops::geometry::warp::{Warper, cpu, listed};
+use crate::{C1, Element, Error, Rect, Result, Stream, View};
+
+/// The types of the warps. They sum in `f32`, except for `f64`.
+pub trait Warp: Element {
+    /// The type of [`remap`]'s positions.
+    type Map: Element;
+    #[doc(hidden)]
+    const WARPER: &'static Warper;
+}
+
+macro_rules! warps {
+    (@kernels $name:ident $type:ty) => {
+        [catalog::$name::<$type, 1>::KERNEL, catalog::$name::<$type, 3>::KERNEL, catalog::$name::<$type, 4>::KERNEL]
+    };
+    (@one $type:ty, $map:ty, $linear:expr) => {
+        impl Warp for $type {
+            type Map = $map;
+            const WARPER: &'static Warper = {
+                // A static, for the reason that `map!` gives.
+                static WARPER: Warper = Warper {
+                    kernels: warps!(@kernels Warp $type),
+                    linear_kernels: $linear,
+                    cpu: [cpu::sample::<$type, 1>, cpu::sample::<$type, 3>, cpu::sample::<$type, 4>],
+                };
+                &WARPER
+            };
+        }
+    };
+    ($($type:ty),*) => {$(
+        warps!(@one $type, f32, Some(warps!(@kernels WarpLinear $type)));
+    )*};
+}
+
+warps!(u8, u16, i16, f16, i32, f32);
+warps!(@one f64, f64, None);
+
+/// A warp before its positions are known.
+struct Sampling {
+    set: PairSet,
+    positions: Positions,
+    filter: u32,
+}
+
+impl Sampling {
+    /// Samples between the centres of `from`'s outer pixels, and writes within `to`.
+    fn new(set: PairSet, from: Rect, to: Rect, interpolation: Interpolation) -> Result<Self> {
+        let (sources, [x, y]) = (clipped(from, set.src.size), clipped(to, set.dst.size));
+        let dst = if sources.iter().any(|range| range.is_empty()) {
+            Rect::default()
+        } else {
+            Rect::new(x.start, y.start, x.len(), y.len())
+        };
+        let (low, high) = ([0, 1].map(|i| sources[i].start as f32), [0, 1].map(|i| sources[i].end as f32 - 1.0));
+        let positions = Positions { low, high, floor: low, ..Positions::default() };
+        Ok(Self { set: PairSet { dst, ..set }, positions, filter: interpolation.for_warp()? })
+    }
+
+    /// Also samples up to half a pixel before `from`, as if at its start.
+    fn with_margin(mut self) -> Self {
+        self.positions.low = self.positions.floor.map(|start| start - 0.5);
+        self
+    }
+
+    fn within(mut self, quad: &Quad) -> Self {
+        let Positions { low, high, floor, edges, has_edges, .. } = &mut self.positions;
+        if quad.is_upright() {
+            let [least, greatest] = quad.bounds();
+            (*low, *high) =
+                ([0, 1].map(|i| low[i].max(least[i] as f32)), [0, 1].map(|i| high[i].min(greatest[i] as f32)));
+            *floor = *low;
+        } else {
+            (*edges, *has_edges) = (quad.sides().map(|side| side.map(|value| value as f32)), 1);
+        }
+        self
+    }
+
+    fn by_matrix(self, warper: &Warper, backward: &Transform, origin: [f64; 2], stream: Stream) -> Result<()> {
+        let positions = Positions {
+            kind: if backward.is_affine() { POSITIONS_AFFINE } else { POSITIONS_PERSPECTIVE },
+            matrix: backward.0.map(|row| row.map(|value| value as f32)),
+            origin: origin.map(|value| value as f32),
+            ..self.positions
+        };
+        // SAFETY: these positions read no memory.
+        unsafe { warper.run(self.set, positions, self.filter, stream) }
+    }
+}
+
+/// Fills the pixels of `to` whose places `backward` takes into `from`.
+pub fn warp<T: Warp, L: GeometryLayout>(
+    images: Pairs<'_, T, L>,
+    from: Rect,
+    to: Rect,
+    backward: &Transform,
+    interpolation: Interpolation,
+    stream: Stream,
+) -> Result<()> {
+    Sampling::new(images.set, from, to, interpolation)?.by_matrix(T::WARPER, backward, [0.0; 2], stream)
+}
+
+/// The same for places that it takes into both `from` and a convex quadrilateral.
+pub fn warp_quad<T: Warp, L: GeometryLayout>(
+    images: Pairs<'_, T, L>,
+    (from, quad): (Rect, &Quad),
+    to: Rect,
+    backward: &Transform,
+    interpolation: Interpolation,
+    stream: Stream,
+) -> Result<()> {
+    Sampling::new(images.set, from, to, interpolation)?.within(quad).by_matrix(T::WARPER, backward, [0.0; 2], stream)
+}
+
+/// Warps by [`Transform::rotation`], and also samples up to half a pixel before `from`.
+pub fn rotate<T: Warp, L: GeometryLayout>(
+    images: Pairs<'_, T, L>,
+    from: Rect,
+    to: Rect,
+    degrees: f64,
+    shift: [f64; 2],
+    interpolation: Interpolation,
+    stream: Stream,
+) -> Result<()> {
+    let backward = Transform::rotation(-degrees, [0.0; 2]);
+    Sampling::new(images.set, from, to, interpolation)?.with_margin().by_matrix(T::WARPER, &backward, shift, stream)
+}
+
+/// Samples each output at the x and the y that two maps of the destination's size hold for it. Positions
+/// count from half a pixel before `from` until a whole pixel past its last.
+pub fn remap<T: Warp, L: GeometryLayout>(
+    images: Pairs<'_, T, L>,
+    from: Rect,
+    maps: [View<'_, T::Map, C1>; 2],
+    interpolation: Interpolation,
+    stream: Stream,
+) -> Result<()> {
+    let to = images.set.dst;
+    if let Some(map) = maps.iter().find(|map| map.size() != to.size) {
+        return Err(Error::SizeMismatch(map.size(), to.size));
+    }
+    common_location(images.set.location, maps.map(|map| map.location()))?;
+    let Sampling { set, positions, filter } = Sampling::new(images.set, from, to, interpolation)?.with_margin();
+    let positions = Positions {
+        kind: if size_of::<T::Map>() == size_of::<f64>() { POSITIONS_WIDE_MAPS } else { POSITIONS_MAPS },
+        maps: maps.map(|map| map.plane.data),
+        map_steps: maps.map(|map| map.plane.step as i32),
+        high: positions.high.map(|last| (last + 1.0).next_down()),
+        ..positions
+    };
+    // SAFETY: the maps are views of the destination's size, where the images are.
+    unsafe { T::WARPER.run(set, positions, filter, stream) }
+}
+
+/// A kind of matrix, numbered by the rows that NPP stores of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WarpKind {
+    /// As in a list of `NppiWarpAffineBatchCXR`.
+    Affine = 2,
+    /// As in a list of `NppiWarpPerspectiveBatchCXR`.
+    Perspective = 3,
+}
+
+/// Stores the inverse of each entry's matrix in that entry, for [`warp_each`]. The call runs where the
+/// list is. A pair whose matrix has no inverse is then not written.
+///
+/// # Safety
+/// `list` must be null or hold `count` writable entries of this kind, whose matrices are null or readable.
+pub unsafe fn prepare_warp_list<Entry>(list: *mut Entry, count: usize, kind: WarpKind, stream: Stream) -> Result<()> {
+    // SAFETY: the caller's promise.
+    unsafe { listed::invert_all(list.cast(), count, kind as usize, stream) }
+}
+
+/// Warps each pair of a list that [`prepare_warp_list`] has filled. As in NPP, the matrices count
+/// destination pixels from the corner of `to`.
+pub fn warp_each<T: Warp, L: GeometryLayout>(
+    images: Pairs<'_, T, L>,
+    from: Rect,
+    to: Rect,
+    kind: WarpKind,
+    interpolation: Interpolation,
+    stream: Stream,
+) -> Result<()> {
+    if !matches!(images.set.members, Members::Listed { stride, .. } if stride as usize == listed::entry_bytes(kind as usize))
+    {
+        return Err(Error::Setting { name: "the pairs", rule: "a list of this kind of entry" });
+    }
+    let Sampling { set, positions, filter } = Sampling::new(images.set, from, to, interpolation)?;
+    let kind = if kind == WarpKind::Affine { POSITIONS_LISTED_AFFINE } else { POSITIONS_LISTED_PERSPECTIVE };
+    // SAFETY: the list's entries are readable, and have the size of this kind's.
+    unsafe { T::WARPER.run(set, Positions { kind, ..positions }, filter, stream) }
+}

@@ -1,0 +1,178 @@
+use oxpp_core::ops::Interpolation::{Area, Cubic, Lanczos, Linear, Nearest};
+use oxpp_core::ops::{GeometryLayout, ListedImage, Pairs, Region, Resize, Scaling};
+
+use super::*;
+
+on_each_device!(
+    stretches,
+    factors_and_shifts,
+    smooth_shrinking,
+    batches_with_their_own_regions,
+    zero_weights_hide_infinities
+);
+
+/// For an area, `position` is the footprint's start, and nothing counts from `end` on.
+fn axis_taps(interpolation: Interpolation, position: f32, scale: f32, end: usize) -> Taps {
+    if interpolation != Area {
+        return taps(interpolation, position);
+    }
+    let (from, to) = (f64::from(position), f64::from(position + scale));
+    let share = |i: isize| (to.min(i as f64 + 1.0) - from.max(i as f64)) / f64::from(scale);
+    ((from as isize).max(0)..(to.ceil() as isize).min(end as isize)).map(|i| (i, share(i))).collect()
+}
+
+fn assert_separable<T: Scalar, L: Layout>(
+    src: &Picture<T, L>,
+    dst: &Picture<T, L>,
+    context: &str,
+    axis: impl Fn(usize, usize) -> Option<Taps>,
+) {
+    let [columns, rows] = [(0, dst.size.width), (1, dst.size.height)]
+        .map(|(i, count)| (0..count).map(|at| axis(i, at)).collect::<Vec<_>>());
+    dst.assert_near(context, |x, y, channel| Some(src.filtered(columns[x].as_ref()?, rows[y].as_ref()?, channel)));
+}
+
+fn starts_and_lengths(Rect { origin, size }: Rect) -> [(usize, usize); 2] {
+    [(origin.x, size.width), (origin.y, size.height)]
+}
+
+fn stretches(memory: Memory) {
+    fn format<T: Scalar + Resize, L: GeometryLayout>(memory: Memory) {
+        let whole = |width, height| (Size::new(width, height), Rect::new(0, 0, width, height));
+        for ((src, from), (dst, to)) in [
+            (whole(1, 1), whole(19, 3)),
+            (whole(1300, 26), whole(867, 19)),
+            (whole(1204, 8), whole(602, 4)),
+            (whole(617, 9), whole(1100, 18)),
+            (whole(2500, 90), whole(3, 2)),
+            (whole(900, 70), whole(61, 9)),
+            ((Size::new(92, 40), Rect::new(5, 3, 70, 20)), (Size::new(60, 50), Rect::new(7, 2, 33, 41))),
+        ] {
+            for interpolation in [Nearest, Linear, Cubic, Lanczos, Area] {
+                let axis = |i: usize, at: usize| {
+                    let ((start, length), (first, count)) = (starts_and_lengths(from)[i], starts_and_lengths(to)[i]);
+                    let (scale, early) = (length as f32 / count as f32, count > length && interpolation != Area);
+                    let position = (at.checked_sub(first).filter(|&i| i < count)? as f32)
+                        .mul_add(scale, if early { -0.25 } else { 0.0 });
+                    let taps = axis_taps(interpolation, position, scale, length).into_iter();
+                    Some(taps.map(|(i, weight)| (i.max(0) + start as isize, weight)).collect())
+                };
+                with_one_answer::<T, L>(
+                    memory,
+                    [src, dst],
+                    |src, dst, _| ops::resize(Pairs::new(src, dst)?, from, to, interpolation, STREAM),
+                    |src, dst| assert_separable(src, dst, &format!("{interpolation:?} from {from:?}"), axis),
+                );
+            }
+        }
+    }
+    format::<u8, C1>(memory);
+    format::<u8, C3>(memory);
+    format::<u16, AC4>(memory);
+    format::<i16, C1>(memory);
+    format::<f16, C1>(memory);
+    format::<f32, C4>(memory);
+    format::<f64, C1>(memory);
+}
+
+fn factors_and_shifts(memory: Memory) {
+    let (from, sizes) = (Rect::new(3, 2, 190, 17), [Size::new(200, 24), Size::new(300, 37)]);
+    for (factor, shift) in
+        [([0.61, 0.43], [7.3, -0.6]), ([1.7, 1.3], [-9.2, 4.4]), ([1e9, 0.5], [-5e9, 0.0]), ([1.0; 2], [f64::NAN, 0.0])]
+    {
+        for interpolation in [Linear, Lanczos, Area].into_iter().filter(|&mode| mode != Area || factor[0] < 1.0) {
+            let axis = |i: usize, at: usize| {
+                let ((start, length), scale) = (starts_and_lengths(from)[i], 1.0 / factor[i]);
+                let centring = if interpolation == Area { 0.0 } else { (scale - 1.0) / 2.0 };
+                let position = (at as f32).mul_add(scale as f32, (centring - shift[i] * scale) as f32);
+                (start as f32 - 0.75..(start + length) as f32)
+                    .contains(&position)
+                    .then(|| axis_taps(interpolation, position, scale as f32, start + length))
+            };
+            let (to, scaling) = (Rect { size: sizes[1], ..Rect::default() }, Scaling { factor, shift });
+            with_one_answer::<f32, C3>(
+                memory,
+                sizes,
+                |src, dst, _| ops::resize_by(Pairs::new(src, dst)?, from, to, scaling, interpolation, STREAM),
+                |src, dst| assert_separable(src, dst, &format!("{interpolation:?} by {scaling:?}"), axis),
+            );
+        }
+    }
+}
+
+fn smooth_shrinking(memory: Memory) {
+    for factor in [[0.3, 0.45], [1.5, 0.1], [0.004, 1.0]] {
+        let sides = [1200, 50];
+        let sizes =
+            [[1.0; 2], factor].map(|[x, y]| Size::new((sides[0] as f64 * x) as usize, (sides[1] as f64 * y) as usize));
+        let axis = |i: usize, at: usize| {
+            let weight = |tap: isize| lanczos((tap as f64 + 0.5 - (at as f64 + 0.5) / factor[i]) * factor[i].min(1.0));
+            Some(normalised((0..sides[i]).map(|tap| (tap, weight(tap))).filter(|tap| tap.1 != 0.0)))
+        };
+        with_one_answer::<u8, C1>(
+            memory,
+            sizes,
+            |src, dst, _| ops::resize_smoothly(Pairs::new(src, dst)?, factor, STREAM),
+            |src, dst| assert_separable(src, dst, &format!("{factor:?}"), axis),
+        );
+    }
+}
+
+fn batches_with_their_own_regions(memory: Memory) {
+    // The sizes, then the regions, which may reach past their images.
+    let pairs = [
+        ([(700, 40), (150, 21)], [[0, 0, 700, 40], [0, 0, 150, 21]]),
+        ([(31, 9), (200, 40)], [[-4, 2, 40, 5], [3, -5, 190, 50]]),
+        ([(3000, 6), (9, 4)], [[10, 0, 2900, 6], [1, 1, 7, 2]]),
+        ([(8, 8), (8, 8)], [[100, 0, 8, 8], [0, 0, 8, 8]]),
+    ];
+    let (most, region) = (Size::new(180, 45), |[x, y, width, height]: [i32; 4]| Region { x, y, width, height });
+    for interpolation in [Nearest, Cubic, Area] {
+        let mut pictures = pairs.map(|(sizes, _)| {
+            sizes.map(|(width, height)| Picture::<u8, C3>::noise(width as u64, Size::new(width, height), memory))
+        });
+        let lists = [0, 1].map(|side| {
+            let describe = |pair: &mut [Picture<u8, C3>; 2]| {
+                let Size { width, height } = pair[side].size;
+                [
+                    pair[side].view_mut().as_mut_ptr() as u64,
+                    pair[side].step() as u64 | (width as u64) << 32,
+                    height as u64,
+                ]
+            };
+            list_in(&pictures.each_mut().map(describe), memory)
+        });
+        let regions = list_in(&pairs.map(|(_, regions)| regions.map(region)), memory);
+        let images = lists.each_ref().map(|list| list.view().as_ptr().cast::<ListedImage>());
+        // SAFETY: the lists describe the pictures.
+        unsafe {
+            ops::resize_each::<u8, C3>(images, regions.view().as_ptr().cast(), pairs.len(), most, interpolation, STREAM)
+        }
+        .unwrap();
+        for ([src, dst], (_, [from, to])) in pictures.iter().zip(pairs) {
+            assert_separable(src, dst, &format!("{interpolation:?} from {from:?}"), |i, at| {
+                let (output, scale) = (at as i32 - to[i], from[i + 2] as f32 / to[i + 2] as f32);
+                let position =
+                    (output as f32).mul_add(scale, from[i] as f32 - if interpolation == Area { 0.0 } else { 0.25 });
+                let end = [src.size.width, src.size.height][i];
+                let end = if interpolation == Area { end.min((from[i] + from[i + 2]) as usize) } else { end };
+                let written =
+                    (0..to[i + 2].min([most.width, most.height][i] as i32)).contains(&output) && position < end as f32;
+                written.then(|| axis_taps(interpolation, position, scale, end))
+            });
+        }
+    }
+}
+
+fn zero_weights_hide_infinities(memory: Memory) {
+    let (size, whole) = (Size::new(67, 5), Rect::new(0, 0, 67, 5));
+    let elements = (0..67 * 5).map(|i| [1.5, f32::INFINITY, -0.0, f32::NAN][i % 4]).collect();
+    let src = Picture::<f32, C1>::of(elements, size, memory);
+    for_each_setting(memory, || {
+        for interpolation in [Nearest, Linear, Area] {
+            let mut dst = Picture::noise(1, size, memory);
+            ops::resize(Pairs::new(src.view(), dst.view_mut()).unwrap(), whole, whole, interpolation, STREAM).unwrap();
+            assert_same(&dst.result(), &src.elements, |_| format!("{interpolation:?}"));
+        }
+    });
+}

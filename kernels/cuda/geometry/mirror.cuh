@@ -1,0 +1,50 @@
+// The mirror loop. A warp takes a segment of an output row, and each thread reverses a chunk in its
+// registers. In place, the warp exchanges its segment with that segment's image.
+#pragma once
+
+#include "../loops/chunk.cuh"
+#include "pairs.cuh"
+
+template <class T, int C>
+struct Mirror {
+    // Pixels in a chunk, which is whole 16-byte accesses.
+    static constexpr int N = 16 / (sizeof(T) * (C == 4 ? 4 : 1));
+    using Piece = Chunk<std::conditional_t<C == 1, T, Vec<T, C == 1 ? 2 : C>>, N>;
+
+    // This thread's part of the output segment that starts at pixel `x`, in rows of `width`.
+    static DEVICE Piece fetch(const u8* row, i32 width, i32 x, bool reversed) {
+        const i32 own = x + lane_id() * N;
+        const Piece piece = Piece::load(row, width * C, reversed ? width - own - N : own);
+        return reversed ? Piece::of_scalars([&](int i) { return piece.scalar((N - 1 - i / C) * C + i % C); }) : piece;
+    }
+
+    static DEVICE void put(u8* row, i32 width, i32 x, const Piece& piece, bool keeps_alpha) {
+        if constexpr (C == 4) {
+            if (keeps_alpha) return store_warp<true>(row, width * C, x, piece, Piece::of_scalars([](int i) { return T(i % 4 < 3 ? ~0u : 0); }));
+        }
+        store_warp<false>(row, width * C, x, piece, piece);
+    }
+
+    static DEVICE void run(const MirrorParams& params) {
+        const u32 warp = blockIdx.x * (MAP_THREADS / WARP) + threadIdx.x / WARP;
+        const Tile tile(params.grid, warp);
+        const bool reversed = params.reverses_columns, keeps_alpha = params.pairs.keeps_alpha;
+        Picture src, dst;
+        await_previous_kernel();
+        if (warp >= params.warps || !find_pair<T>(params.pairs, tile.pair, C, src, dst, params.in_place)) return;
+
+        const i32 x = tile.column * (WARP * N) - params.skew, y = tile.row, other_y = params.reverses_rows ? dst.height - 1 - y : y;
+        // A row that is its own image has its left half exchanged with its right.
+        const i32 width = params.in_place && other_y == y ? dst.width / 2 : dst.width;
+        if (x >= width) return;
+        u8 *near = dst.row<u8>(y), *far = src.row<u8>(other_y) + (reversed ? (dst.width - width) * C * sizeof(T) : 0);
+        const Piece piece = fetch(far, width, x, reversed);
+        if (params.in_place) {
+            const i32 other_x = reversed ? width - x - WARP * N : x;
+            const Piece other = fetch(near, width, other_x, reversed);
+            __syncwarp();
+            put(far, width, other_x, other, keeps_alpha);
+        }
+        put(near, width, x, piece, keeps_alpha);
+    }
+};

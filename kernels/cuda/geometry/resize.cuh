@@ -1,0 +1,86 @@
+// The resize kernels.
+#pragma once
+
+#include "resize_tile.cuh"
+
+// For one filter, and tiles that the host has sized to fit.
+template <class T, int FILTER>
+struct Resize {
+    static constexpr int TAPS = FILTER == SAMPLE_NEAREST ? 1 : FILTER == SAMPLE_LINEAR ? 2 : FILTER == SAMPLE_CUBIC ? 4 : FILTER == SAMPLE_LANCZOS ? 6 : 0;
+    using Job = ResizeTile<T, TAPS>;
+
+    static DEVICE ResizeAxis known(const ResizeAxis& axis) { return {FILTER, TAPS ? TAPS : axis.taps, axis.first, axis.scale, axis.offset}; }
+
+    static DEVICE void run(const ResizeParams& params) {
+        __shared__ typename Job::Shared shared;
+        const Tile tile(params.grid, blockIdx.x);
+        const i32 channels = params.pairs.channels;
+        Job job{{}, {}, known(params.axes[0]), known(params.axes[1]), channels, channels - i32(params.pairs.keeps_alpha)};
+        await_previous_kernel();
+        if (!find_pair<T>(params.pairs, tile.pair, channels, job.src, job.dst)) return;
+        const i32 x = tile.column * params.tile_width, y = tile.row * RESIZE_ROWS, width = min(params.tile_width, job.dst.width - x);
+        job.run(shared, x, y, width, min(RESIZE_ROWS, job.dst.height - y), job.reach(x, width));
+    }
+};
+
+// For any filter and scale, and for pairs that have their own regions. Its sums are the same.
+template <class T>
+struct ResizeAny : ResizeTile<T, 0> {
+    using Job = ResizeTile<T, 0>;
+    using S = Samples<T>;
+    using Job::across, Job::channels, Job::down, Job::dst, Job::src;
+
+    DEVICE bool find_listed(const ResizeParams& params, u32 pair) {
+        ListedImage in = reinterpret_cast<const ListedImage*>(params.sources)[pair];
+        const ListedImage out = reinterpret_cast<const ListedImage*>(params.destinations)[pair];
+        const Region from = reinterpret_cast<const Region*>(params.regions)[2 * u64(pair)];
+        Region to = reinterpret_cast<const Region*>(params.regions)[2 * u64(pair) + 1];
+        if (!usable<T>(in.data, in.step, in.width, channels) || !usable<T>(out.data, out.step, out.width, channels)) return false;
+        if (!listed_axis(across, from.x, from.width, in.width, to.x, to.width, out.width, params.pairs.dst.width)) return false;
+        if (!listed_axis(down, from.y, from.height, in.height, to.y, to.height, out.height, params.pairs.dst.height)) return false;
+        src = {in.data, in.step, in.width, in.height}, dst = picture_of<T>(out.data, out.step, to, channels);
+        return true;
+    }
+
+    // For outputs that skip most source columns, or whose taps exceed a tile.
+    DEVICE void direct(i32 x, i32 y, i32 width, i32 height) const {
+        const i32 scalars = width * channels;
+#pragma unroll 1
+        for (i32 task = threadIdx.x; task < scalars * height; task += RESIZE_THREADS) {
+            const i32 row = task / scalars, i = task - row * scalars, pixel = this->pixel_of(i), channel = i - pixel * channels;
+            if (channel >= this->written) continue;
+            const Window columns(across, src.width, x + pixel), rows(down, src.height, y + row);
+            const auto tap = [&](int k) { return this->row_tap(rows, k); };
+            typename S::Real total = S::NOTHING;
+#pragma unroll 1
+            for (int k = 0; k < columns.count; ++k)
+                total = fma(typename S::Real(columns.weight(across, k)), this->column_sum(columns.first + k, channel, rows.count, tap), total);
+            dst.template row<T>(y + row)[x * channels + i] = S::finish(total);
+        }
+    }
+
+    static DEVICE void run(const ResizeParams& params) {
+        __shared__ typename Job::Shared shared;
+        const Tile tile(params.grid, blockIdx.x);
+        const i32 channels = params.pairs.channels;
+        ResizeAny job{{{}, {}, params.axes[0], params.axes[1], channels, channels - i32(params.pairs.keeps_alpha)}};
+        await_previous_kernel();
+        if (!(params.regions ? job.find_listed(params, tile.pair) : find_pair<T>(params.pairs, tile.pair, channels, job.src, job.dst))) return;
+
+        const i32 y = tile.row * RESIZE_ROWS, height = min(RESIZE_ROWS, job.dst.height - y);
+        i32 x = tile.column * params.tile_width, left = min(params.tile_width, job.dst.width - x);
+        // The host may not have known the scale, so a tile is done in parts that fit.
+        while (left > 0 && height > 0) {
+            i32 width = job.across.scale > RESIZE_SPARSE * f32(job.across.taps) ? 0 : left;
+            typename Job::Reach reach;
+            for (; width > 0; width /= 2) {
+                reach = job.reach(x, width);
+                if (reach.lead + i64(reach.pixels) * channels <= Job::PITCH && i64(width) * job.across.taps <= RESIZE_WEIGHTS) break;
+            }
+            if (width == 0) return job.direct(x, y, left, height);
+            job.Job::run(shared, x, y, width, height, reach);
+            x += width, left -= width;
+            if (left > 0) __syncthreads();
+        }
+    }
+};

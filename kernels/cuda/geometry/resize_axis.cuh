@@ -1,0 +1,75 @@
+// Which source pixels an output of a resize takes along one axis, and their weights.
+#pragma once
+
+#include "pairs.cuh"
+#include "weights.cuh"
+
+// Interpolating filters may reach past the image, whose edge then repeats. The others stay within it.
+struct Span {
+    i32 first, count;
+    f32 position;
+
+    DEVICE Span(const ResizeAxis& axis, i32 size, i32 output) : position(fmaf(f32(axis.first + output), axis.scale, axis.offset)) {
+        if (axis.filter >= SAMPLE_AREA) {
+            const bool area = axis.filter == SAMPLE_AREA;
+            const f32 reach = 3 * fmaxf(axis.scale, 1);
+            const f32 from = area ? floorf(position) : ceilf(position - reach);
+            const f32 to = area ? ceilf(position + axis.scale) : floorf(position + reach) + 1;
+            first = clamp_index(__float2int_rz(from), size);
+            count = min(max(min(__float2int_rz(to), size), first) - first, axis.taps);
+            return;
+        }
+        position = fminf(fmaxf(position, -4), f32(size) + 3);
+        first = __float2int_rd(axis.filter == SAMPLE_NEAREST ? position + 0.5f : position) - (axis.taps - 1) / 2;
+        count = axis.filter == SAMPLE_LINEAR && position == floorf(position) ? 1 : axis.taps;
+    }
+};
+
+struct Window : Span {
+    f32 norm = 1;
+
+    DEVICE Window(const ResizeAxis& axis, i32 size, i32 output) : Span(axis, size, output) {
+        if (axis.filter == SAMPLE_AREA) {
+            norm = 1 / axis.scale;
+        } else if (axis.filter >= SAMPLE_LANCZOS) {
+            f32 total = 0;
+            for (int k = 0; k < count; ++k) total += raw_lanczos(axis, k);
+            norm = total == 0 ? 0 : 1 / total;
+        }
+    }
+
+    DEVICE f32 weight(const ResizeAxis& axis, int k) const {
+        const f32 t = position - floorf(position), tap = f32(first + k);
+        if (axis.filter == SAMPLE_LINEAR) return k == 0 ? 1 - t : t;
+        if (axis.filter == SAMPLE_CUBIC) return lagrange(t, k);
+        if (axis.filter == SAMPLE_AREA) return (fminf(position + axis.scale, tap + 1) - fmaxf(position, tap)) * norm;
+        return axis.filter == SAMPLE_NEAREST ? 1 : raw_lanczos(axis, k) * norm;
+    }
+
+    DEVICE f32 raw_lanczos(const ResizeAxis& axis, int k) const {
+        const f32 distance = f32(first + k) - position;
+        return lanczos(axis.filter == SAMPLE_LANCZOS ? distance : distance / fmaxf(axis.scale, 1));
+    }
+};
+
+// One axis of a pair that has its own regions, as `listed` in `resize/axis.rs` has it. It narrows
+// the source to what may be read, and the destination to what is written.
+DEVICE bool listed_axis(ResizeAxis& axis, i32 from, i32 from_size, i32& src_size, i32& to, i32& to_size, i32 dst_size, i32 most) {
+    if (from_size <= 0 || to_size <= 0 || src_size <= 0 || dst_size <= 0) return false;
+    const bool area = axis.filter == SAMPLE_AREA;
+    axis.scale = f32(f64(from_size) / to_size);
+    axis.offset = area ? f32(from) : f32(from) - 0.25f;
+    if (area) axis.taps = __float2int_rz(ceilf(axis.scale) + 1), src_size = i32(min(i64(src_size), i64(from) + from_size));
+
+    const i64 first = max(-i64(to), 0ll), end = min(i64(min(to_size, most)), i64(dst_size) - to);
+    if (first >= end || src_size <= 0) return false;
+    const auto inside = [&](i32 i) { return fmaf(f32(i), axis.scale, axis.offset) < f32(src_size); };
+    i32 low = inside(i32(end) - 1) ? i32(end) : i32(first), high = i32(end);
+    while (low < high) {
+        const i32 middle = low + (high - low) / 2;
+        if (inside(middle)) low = middle + 1;
+        else high = middle;
+    }
+    axis.first = i32(first), to = max(to, 0), to_size = low - i32(first);
+    return true;
+}

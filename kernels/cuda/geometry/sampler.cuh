@@ -1,0 +1,119 @@
+// Interpolates one pixel anywhere in an image, whose edge repeats.
+#pragma once
+
+#include "positions.cuh"
+#include "samples.cuh"
+#include "weights.cuh"
+
+template <class T, int C>
+struct Sampler {
+    using S = Samples<T>;
+    using Real = typename S::Real;
+    // A pixel of four channels moves in one access, where its image is aligned to that.
+    static constexpr int ALIGNMENT = C < 4 ? sizeof(T) : sizeof(T) < 4 ? 4 * sizeof(T) : 16;
+
+    struct alignas(ALIGNMENT) Pixel {
+        T channels[C];
+    };
+
+    static DEVICE Pixel load(const T* from, bool aligned) {
+        Pixel pixel;
+        if constexpr (C == 4) {
+            using Access = std::conditional_t<ALIGNMENT == 4, u32, std::conditional_t<ALIGNMENT == 8, uint2, uint4>>;
+            Access parts[sizeof(Pixel) / ALIGNMENT];
+            if (aligned) {
+#pragma unroll
+                for (u32 i = 0; i < sizeof(Pixel) / ALIGNMENT; ++i) parts[i] = reinterpret_cast<const Access*>(from)[i];
+                return bit_cast<Pixel>(parts);
+            }
+        }
+#pragma unroll
+        for (int c = 0; c < C; ++c) pixel.channels[c] = from[c];
+        return pixel;
+    }
+
+    static DEVICE void store(T* to, const Pixel& pixel, bool aligned, bool keeps_alpha) {
+        if (C == 4 && aligned && !keeps_alpha) {
+            *reinterpret_cast<Pixel*>(to) = pixel;
+            return;
+        }
+#pragma unroll
+        for (int c = 0; c < C; ++c)
+            if (c < 3 || !keeps_alpha) to[c] = pixel.channels[c];
+    }
+
+    static DEVICE Pixel nearest(const Picture& src, const Position& at) {
+        const i32 x = clamp_index(__float2int_rd(at.x + 0.5f), src.width), y = clamp_index(__float2int_rd(at.y + 0.5f), src.height);
+        return load(src.row<const T>(y) + x * C, src.aligned(ALIGNMENT));
+    }
+
+    // Sums along each row, then down. `weigh(t, weights)` fills the weights for a fraction `t`.
+    template <int TAPS, class Weigh>
+    static DEVICE Pixel filtered(const Picture& src, const Position& at, Weigh weigh) {
+        const f32 floor_x = floorf(at.x), floor_y = floorf(at.y);
+        const i32 left = i32(floor_x) - (TAPS - 1) / 2, top = i32(floor_y) - (TAPS - 1) / 2;
+        f32 across[TAPS], down[TAPS];
+        weigh(TAPS == 2 ? at.x - floor_x + at.rest_x : at.x - floor_x, across);
+        weigh(TAPS == 2 ? at.y - floor_y + at.rest_y : at.y - floor_y, down);
+        const bool aligned = src.aligned(ALIGNMENT);
+        Real totals[C];
+#pragma unroll
+        for (Real& total : totals) total = S::NOTHING;
+#pragma unroll(TAPS == 2 ? 2 : TAPS == 4 && C == 1 ? 4 : 1)
+        for (int j = 0; j < TAPS; ++j) {
+            const T* row = src.row<const T>(clamp_index(top + j, src.height));
+            Real sums[C];
+#pragma unroll
+            for (int i = 0; i < TAPS; ++i) {
+                const Pixel pixel = load(row + clamp_index(left + i, src.width) * C, aligned);
+#pragma unroll
+                for (int c = 0; c < C; ++c) sums[c] = fma(Real(S::first_weight(across[i])), S::load(pixel.channels[c]), i ? sums[c] : S::NOTHING);
+            }
+#pragma unroll
+            for (int c = 0; c < C; ++c) totals[c] = fma(Real(down[0]), sums[c], totals[c]);
+            // Indexing by `j` would put the weights in local memory.
+#pragma unroll
+            for (int i = 1; i < TAPS; ++i) down[i - 1] = down[i];
+        }
+        Pixel pixel;
+#pragma unroll
+        for (int c = 0; c < C; ++c) pixel.channels[c] = S::finish(totals[c]);
+        return pixel;
+    }
+
+    static DEVICE Pixel linear(const Picture& src, const Position& at) {
+        return filtered<2>(src, at, [](f32 t, f32* weights) { weights[0] = 1 - t, weights[1] = t; });
+    }
+
+    static DEVICE Pixel any(const Picture& src, const Position& at, u32 filter) {
+        if (filter == SAMPLE_NEAREST) return nearest(src, at);
+        if (filter == SAMPLE_LANCZOS) {
+            return filtered<6>(src, at, [](f32 t, f32* weights) {
+                f32 total = 0;
+#pragma unroll
+                for (int k = 0; k < 6; ++k) total += weights[k] = lanczos(f32(k - 2) - t);
+                const f32 norm = 1 / total;
+#pragma unroll
+                for (int k = 0; k < 6; ++k) weights[k] *= norm;
+            });
+        }
+        // As in NPP, the two-parameter cubics give way to the linear filter where they would reach past the image.
+        const bool fits = at.x >= 1 && at.y >= 1 && at.x < f32(src.width - 2) && at.y < f32(src.height - 2);
+        if (filter == SAMPLE_LINEAR || (filter != SAMPLE_CUBIC && !fits)) return linear(src, at);
+        return filtered<4>(src, at, [&](f32 t, f32* weights) {
+            if (filter == SAMPLE_CUBIC) {
+#pragma unroll
+                for (int k = 0; k < 4; ++k) weights[k] = lagrange(t, k);
+            } else {
+#pragma unroll
+                for (int k = 0; k < 4; ++k) weights[k] = two_parameter_cubic(filter, t, k);
+            }
+        });
+    }
+};
+
+// A thread's other pixels are below it, `row_stride` apart.
+DEVICE int2 first_pixel(const WarpParams& params, const Tile& tile) {
+    const i32 row = threadIdx.x >> params.width_shift;
+    return make_int2(((tile.column - row) << params.width_shift) + threadIdx.x - params.skew, tile.row * (WARP_PIXELS * params.row_stride) + row);
+}

@@ -1,0 +1,49 @@
+// The interpolation filters. `core/src/loops/geometry/weights.rs` takes the same steps.
+#pragma once
+
+#include "../common.cuh"
+#include "geometry_params.cuh"
+
+// sin(pi * numerator / denominator), by its series so that both back ends get the same bits.
+constexpr f64 sin_pi(int numerator, int denominator) {
+    const f64 angle = 3.141592653589793 * (numerator % denominator) / denominator;
+    f64 sum = 0, term = angle;
+    for (int n = 2; n < 40; n += 2) sum += term, term *= -angle * angle / (n * (n + 1));
+    return numerator / denominator % 2 ? -sum : sum;
+}
+
+struct LanczosTable {
+    f32 values[3 * LANCZOS_STEPS + 2] = {1};
+
+    constexpr LanczosTable() {
+        for (int i = 1; i < 3 * LANCZOS_STEPS; ++i) {
+            const f64 angle = 3.141592653589793 * i / LANCZOS_STEPS;
+            values[i] = f32(3 * sin_pi(i, LANCZOS_STEPS) * sin_pi(i, 3 * LANCZOS_STEPS) / (angle * angle));
+        }
+    }
+};
+
+__device__ constexpr LanczosTable LANCZOS_TABLE;
+
+// NPP interpolates a table too, which moves weights by up to 4e-5.
+DEVICE f32 lanczos(f32 distance) {
+    const f32 place = fminf(fabsf(distance), 3) * LANCZOS_STEPS;
+    const i32 i = i32(place);
+    const f32 before = LANCZOS_TABLE.values[i];
+    return fmaf(place - f32(i), LANCZOS_TABLE.values[i + 1] - before, before);
+}
+
+// The weight of tap `k` of four, for a position `t` past the second.
+DEVICE f32 lagrange(f32 t, int k) {
+    const f32 a = k == 0 ? t : t + 1, b = k < 2 ? t - 1 : t, c = k == 3 ? t - 1 : t - 2;
+    return a * b * (c * (k == 0 ? -1.f / 6 : k == 1 ? 0.5f : k == 2 ? -0.5f : 1.f / 6));
+}
+
+// The same for Mitchell and Netravali's family.
+DEVICE f32 two_parameter_cubic(u32 filter, f32 t, int k) {
+    const f32 b = filter == SAMPLE_BSPLINE ? 1 : filter == SAMPLE_B05C03 ? 0.5f : 0;
+    const f32 c = filter == SAMPLE_BSPLINE ? 0 : filter == SAMPLE_B05C03 ? 0.3f : 0.5f;
+    const f32 near = k < 2 ? t : 1 - t, far = 1 - near;
+    if (k == 0 || k == 3) return far * far * fmaf(far, b * (1.f / 6), -c * near);
+    return fmaf(near * near, fmaf(near, 2 - 1.5f * b - c, 2 * b + c - 3), 1 - b * (1.f / 3));
+}
