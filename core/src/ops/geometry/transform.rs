@@ -29,6 +29,20 @@ impl Transform {
         Some(from_square(from).inverse()?.then(&from_square(to)))
     }
 
+    /// The same with the roundings of `nppiWarpAffineQuad`, which show in a detailed image. Its results
+    /// are those of reaching `to` by way of a square of side 10, with both maps kept in `f32`.
+    pub fn rounded_affine_between(from: &Quad, to: &Quad) -> Option<Self> {
+        const SQUARE: Quad = Quad([[0.0, 0.0], [10.0, 0.0], [10.0, 10.0], [0.0, 10.0]]);
+        let rounded = |from: &Quad, to: &Quad| {
+            let (Self(exact), round) = (Self::affine_between(from, to)?, |value: f64| f64::from(value as f32));
+            Some(Self::affine([0, 1].map(|i| {
+                let (a, b) = (round(exact[i][0]), round(exact[i][1]));
+                [a, b, round(to.0[0][i] - a * from.0[0][0] - b * from.0[0][1])]
+            })))
+        };
+        rounded(from, &rounded(to, &SQUARE)?.inverse()?.apply(&SQUARE))
+    }
+
     /// The projective map that takes `from` to `to`, scaled so that its last element is 1.
     pub fn perspective_between(from: &Quad, to: &Quad) -> Option<Self> {
         let Self(matrix) = Self::from_square(from).inverse()?.then(&Self::from_square(to));

@@ -214,6 +214,8 @@ fn transforms_take_quads_to_quads() {
     };
     assert!(near(Transform::perspective_between(&from, &to).unwrap().apply(&from), 4));
     assert!(near(Transform::affine_between(&from, &to).unwrap().apply(&from), 3));
+    let rounded = Transform::rounded_affine_between(&from, &to).unwrap().apply(&from);
+    assert!(rounded.0[..3].as_flattened().iter().zip(to.0.as_flattened()).all(|(a, b)| (a - b).abs() < 1e-4));
     assert!(!from.is_affine_to(&to) && from.is_affine_to(&Quad([[2.0, 1.0], [20.0, 3.0], [18.0, 11.0], [0.0, 9.0]])));
     assert!(!to.is_improper() && Quad([0, 2, 1, 3].map(|i| to.0[i])).is_improper());
 }

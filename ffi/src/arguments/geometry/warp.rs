@@ -88,8 +88,13 @@ pub fn npp_warp_quad<T: Warp, L: GeometryLayout>(
 ) -> Outcome {
     check_size(images.sizes()[0])?;
     check_quads([from, to], [from_quad, to_quad])?;
-    let ((from, to), forward) = (warp_rects(images.sizes()[0], from, to)?, between(&from_quad.value, to_quad, kind)?);
-    ops::warp_quad(images, (from, &from_quad.value), to, &inverted(forward)?, mode, stream)?;
+    let (from, to) = warp_rects(images.sizes()[0], from, to)?;
+    let backward = match kind {
+        WarpKind::Affine => Transform::rounded_affine_between(&to_quad.value, &from_quad.value),
+        WarpKind::Perspective => between(&from_quad.value, to_quad, kind)?.inverse(),
+    };
+    let backward = backward.ok_or_else(|| Failure::new(NPP_QUADRANGLE_ERROR, to_quad.name, "it has no area".into()))?;
+    ops::warp_quad(images, (from, &from_quad.value), to, &backward, mode, stream)?;
     let off = kind == WarpKind::Affine && !from_quad.value.is_affine_to(&to_quad.value);
     to_quad.refuse_if(off, NPP_AFFINE_QUAD_INCORRECT_WARNING, "its last vertex is not where the other three put it")
 }
