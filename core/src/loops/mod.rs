@@ -6,6 +6,7 @@ pub mod geometry;
 pub mod map;
 pub mod separable;
 pub mod transpose;
+pub mod window;
 
 use crate::{Error, Location, Result};
 

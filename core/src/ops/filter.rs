@@ -7,7 +7,8 @@ use oxpp_kernels::params::{OUTPUT_F16, OUTPUT_I16, OUTPUT_SUM, OUTPUT_U8, OUTPUT
 use oxpp_kernels::{SeparableInstance, catalog};
 
 use super::{Border, Bordered};
-use crate::loops::separable::{Axis, Call, Separable, Weights, cpu_float, cpu_integer};
+use crate::loops::separable::{Axis, Call, Separable, Short, Weights, cpu_float, cpu_integer};
+use crate::loops::window::kernel;
 use crate::{C1, Element, Error, Layout, Result, Size, Stream, View, ViewMut, f16};
 
 /// The most taps on one axis. Integer sums of this many cannot overflow.
@@ -72,33 +73,46 @@ pub trait Filter<K>: Element {
 }
 
 macro_rules! filters {
-    ($($type:ty, $tap:ty: $output:ident, $cpu:expr, $both_axes:expr;)*) => {$(
+    ($($type:ty, $tap:ty: $output:ident, $cpu:expr, $both_axes:expr, $short:expr;)*) => {$(
         impl Filter<$tap> for $type {
             const LOOP: &'static Separable = {
-// A static, for the reason that `map!` gives.
-static LOOP: Separable = Separable {
-                one_axis: [catalog::Separable::<$type, $tap, 1>::KERNEL, catalog::Separable::<$type, $tap, 2>::KERNEL],
-both_axes: $both_axes,
-                output: $output,
-                element_bytes: size_of::<$type>(),
-                cpu: $cpu,
+                // A static, for the reason that `map!` gives.
+                static LOOP: Separable = Separable {
+                    one_axis: [catalog::Separable::<$type, $tap, 1>::KERNEL, catalog::Separable::<$type, $tap, 2>::KERNEL],
+                    both_axes: $both_axes,
+                    short: $short,
+                    output: $output,
+                    element_bytes: size_of::<$type>(),
+                    cpu: $cpu,
+                };
+                &LOOP
             };
-&LOOP
-};
         }
     )*};
 }
 
+macro_rules! short {
+    ($type:tt, $window:ident $(, $two_pass:ident)?) => {
+        Some(Short {
+            window: kernel!($window<$type, $type>),
+            two_pass: short!(@optional $(kernel!($two_pass<$type>))?),
+            bits_of: |value| crate::numeric::saturate_cast::<$type>(value) as u64,
+        })
+    };
+    (@optional) => { None };
+    (@optional $kernel:expr) => { Some($kernel) };
+}
+
 filters! {
-    u8, f32: OUTPUT_U8, cpu_float::<u8, f32>, Some(catalog::Separable::<u8, f32, 3>::KERNEL);
-    u16, f32: OUTPUT_U16, cpu_float::<u16, f32>, Some(catalog::Separable::<u16, f32, 3>::KERNEL);
-    i16, f32: OUTPUT_I16, cpu_float::<i16, f32>, Some(catalog::Separable::<i16, f32, 3>::KERNEL);
-    f16, f32: OUTPUT_F16, cpu_float::<f16, f32>, Some(catalog::Separable::<f16, f32, 3>::KERNEL);
-    f32, f32: OUTPUT_SUM, cpu_float::<f32, f32>, Some(catalog::Separable::<f32, f32, 3>::KERNEL);
-    f64, f64: OUTPUT_SUM, cpu_float::<f64, f64>, None;
-    u8, i32: OUTPUT_U8, cpu_integer::<u8>, None;
-    u16, i32: OUTPUT_U16, cpu_integer::<u16>, None;
-    i16, i32: OUTPUT_I16, cpu_integer::<i16>, None;
+    u8, f32: OUTPUT_U8, cpu_float::<u8, f32>, Some(catalog::Separable::<u8, f32, 3>::KERNEL), short!(u8, Convolve, ShortSeparable);
+    u16, f32: OUTPUT_U16, cpu_float::<u16, f32>, Some(catalog::Separable::<u16, f32, 3>::KERNEL), short!(u16, Convolve, ShortSeparable);
+    i16, f32: OUTPUT_I16, cpu_float::<i16, f32>, Some(catalog::Separable::<i16, f32, 3>::KERNEL), short!(i16, Convolve, ShortSeparable);
+    f16, f32: OUTPUT_F16, cpu_float::<f16, f32>, Some(catalog::Separable::<f16, f32, 3>::KERNEL), None;
+    f32, f32: OUTPUT_SUM, cpu_float::<f32, f32>, Some(catalog::Separable::<f32, f32, 3>::KERNEL), None;
+    f64, f64: OUTPUT_SUM, cpu_float::<f64, f64>, None, None;
+    u8, i32: OUTPUT_U8, cpu_integer::<u8>, None, short!(u8, ConvolveExact);
+    u16, i32: OUTPUT_U16, cpu_integer::<u16>, None, short!(u16, ConvolveExact);
+    i16, i32: OUTPUT_I16, cpu_integer::<i16>, None, short!(i16, ConvolveExact);
 }
 
 /// Convolves each row. As in NPP, integer results are truncated.

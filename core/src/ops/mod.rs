@@ -26,6 +26,7 @@ mod range;
 mod scale;
 mod threshold;
 mod transpose;
+mod window;
 
 pub use absolute::*;
 pub use accumulate::*;
@@ -49,6 +50,7 @@ pub use range::*;
 pub use scale::{Rounding, ScaleFactor};
 pub use threshold::*;
 pub use transpose::*;
+pub use window::*;
 
 /// Declares an operation's trait, and implements it for each type from the catalog's kernel of the
 /// same name and a CPU function that is generic over the type.

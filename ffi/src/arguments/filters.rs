@@ -87,7 +87,9 @@ impl Call {
         Taps::centred(unsafe { self.tap_table(data, count) }?).map_err(|error| Failure::blaming(count.name, error))
     }
 
-    unsafe fn tap_table<'a, K: Element>(
+    /// # Safety
+    /// `data` must point at `count` taps.
+    pub unsafe fn tap_table<'a, K: Element>(
         &mut self,
         data: Named<*const K>,
         count: Named<c_int>,

@@ -5,12 +5,14 @@ mod filters;
 mod geometry;
 mod images;
 mod values;
+mod windows;
 
 pub use colour::*;
 pub use filters::*;
 pub use geometry::*;
 pub use images::*;
 pub use values::*;
+pub use windows::*;
 
 /// A C argument with its parameter's name.
 #[derive(Clone, Copy)]

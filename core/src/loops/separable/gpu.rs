@@ -20,6 +20,12 @@ const SCRATCH_WIDTH: usize = 1 << 16;
 /// As for [`Separable::run`], with the planes in the GPU's memory.
 pub unsafe fn run(separable: &Separable, call: &Call, stream: Stream) -> Result<()> {
     let launcher = Launcher::new(stream, call.dst.data)?;
+    // SAFETY: the caller's promise.
+    if let Some(launched) =
+        separable.short.as_ref().and_then(|short| unsafe { short.launch(&launcher, call, separable.element_bytes) })
+    {
+        return launched;
+    }
     let kernel = match (call.x.taps, call.y.taps) {
         (_, None) => separable.one_axis[0],
         (None, _) => separable.one_axis[1],

@@ -6,11 +6,13 @@
 mod cpu;
 mod fir;
 mod gpu;
+mod short;
 
 use oxpp_kernels::Kernel;
 use oxpp_kernels::params::INLINE_TAPS;
 
 pub use cpu::{run_float as cpu_float, run_integer as cpu_integer};
+pub use short::Short;
 
 use crate::ops::BorderRule;
 use crate::{Error, Location, Plane, Result, Size, Stream};
@@ -24,6 +26,8 @@ pub struct Separable {
     pub one_axis: [&'static Kernel; 2],
     /// Only `f32` taps have this.
     pub both_axes: Option<&'static Kernel>,
+    /// Narrow integers have kernels that read and write whole words, for few taps.
+    pub short: Option<Short>,
     /// The `OUTPUT_` constant of the element type.
     pub output: u32,
     pub element_bytes: usize,

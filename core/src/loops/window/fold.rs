@@ -1,0 +1,141 @@
+//! Combines shifted rows on the CPU, in one body for every vector width.
+
+use std::slice;
+
+use fearless_simd::{Simd, SimdBase, SimdFloat};
+use oxpp_kernels::params::WINDOW_BAND;
+
+use super::Call;
+use crate::cpu::{Token, dispatch};
+
+/// Enough independent sums to hide the latency of a multiply-add.
+const VECTORS: usize = 8;
+
+/// A type that has vectors.
+pub trait Lane: bytemuck::Pod + Default + PartialOrd + Send + Sync {
+    type Vector<S: Simd>: SimdBase<S, Element = Self>;
+
+    /// Fused for floats, and wrapping for integers.
+    #[inline(always)]
+    fn multiply_add<S: Simd>(a: Self::Vector<S>, b: Self::Vector<S>, sum: Self::Vector<S>) -> Self::Vector<S> {
+        a * b + sum
+    }
+}
+
+macro_rules! lanes {
+    ($($type:ty: $vector:ident $(by $fused:ident)?;)*) => {$(
+        impl Lane for $type {
+            type Vector<S: Simd> = S::$vector;
+
+            $(#[inline(always)]
+            fn multiply_add<S: Simd>(a: S::$vector, b: S::$vector, sum: S::$vector) -> S::$vector {
+                a.$fused(b, sum)
+            })?
+        }
+    )*};
+}
+
+lanes! {
+    u8: u8s;
+    u16: u16s;
+    i16: i16s;
+    i32: i32s;
+    i64: i64s;
+    f32: f32s by mul_add_precise;
+    f64: f64s by mul_add_precise;
+}
+
+/// How a term joins a result.
+pub trait Step {
+    fn take<S: Simd, A: Lane>(result: A::Vector<S>, value: A::Vector<S>, tap: A::Vector<S>) -> A::Vector<S>;
+}
+
+macro_rules! steps {
+    ($($name:ident: |$result:ident, $value:ident, $tap:pat_param| $body:expr;)*) => {$(
+        pub enum $name {}
+
+        impl Step for $name {
+            #[inline(always)]
+            fn take<S: Simd, A: Lane>($result: A::Vector<S>, $value: A::Vector<S>, $tap: A::Vector<S>) -> A::Vector<S> {
+                $body
+            }
+        }
+    )*};
+}
+
+steps! {
+    Weigh: |sum, value, tap| A::multiply_add::<S>(value, tap, sum);
+    Add: |sum, value, _| sum + value;
+    Larger: |most, value, _| most.max(value);
+}
+
+/// A place in a window.
+#[derive(Clone, Copy)]
+pub struct Term<A> {
+    pub row: usize,
+    /// In scalars.
+    pub offset: usize,
+    pub tap: A,
+}
+
+/// The places of the call's window that `tap_at(column, row)` gives a tap, in the GPU's order.
+pub fn terms<A>(call: &Call, tap_at: impl Fn(usize, usize) -> Option<A>) -> Vec<Term<A>> {
+    let mut terms = Vec::new();
+    for top in (0..call.y.window).step_by(WINDOW_BAND as usize) {
+        for column in 0..call.x.window {
+            for row in top..call.y.window.min(top + WINDOW_BAND as usize) {
+                terms.extend(tap_at(column, row).map(|tap| Term { row, offset: column * call.channels, tap }));
+            }
+        }
+    }
+    terms
+}
+
+/// The call's taps, which have a row for each of the window's, as a function of column and row.
+///
+/// # Safety
+/// They must be readable, and of type `K`.
+pub unsafe fn taps<K: Copy>(call: &Call) -> Option<impl Fn(usize, usize) -> K> {
+    let (weights, width) = (call.taps[0]?, call.x.window);
+    Some(move |column, row| {
+        // SAFETY: the caller's promise.
+        let table = unsafe { slice::from_raw_parts(weights.table.data.cast::<K>(), weights.count) };
+        let index = row * width + column;
+        table[if weights.reversed { table.len() - 1 - index } else { index }]
+    })
+}
+
+/// Makes at least `count` results, each from `start` and its terms in turn. The rows and `out` are padded.
+pub fn fold<F: Step, A: Lane>(token: Token, rows: &[&[A]], terms: &[Term<A>], start: A, out: &mut [A], count: usize) {
+    dispatch!(token, simd => fold_in::<_, F, A>(simd, rows, terms, start, out, count));
+}
+
+#[inline(always)]
+fn fold_in<S: Simd, F: Step, A: Lane>(
+    simd: S,
+    rows: &[&[A]],
+    terms: &[Term<A>],
+    start: A,
+    out: &mut [A],
+    count: usize,
+) {
+    let lanes = A::Vector::<S>::LEN;
+    let block = VECTORS * lanes;
+    let length = count.next_multiple_of(block);
+    assert!(terms.iter().all(|term| term.offset + length <= rows[term.row].len()));
+    for (index, out) in out[..length].chunks_exact_mut(block).enumerate() {
+        let mut results = [A::Vector::<S>::splat(simd, start); VECTORS];
+        for term in terms {
+            let first = index * block + term.offset;
+            // SAFETY: the assertion covers every term of the last block.
+            let values = unsafe { rows.get_unchecked(term.row).get_unchecked(first..first + block) };
+            let tap = SimdBase::splat(simd, term.tap);
+            for (v, result) in results.iter_mut().enumerate() {
+                *result = F::take::<S, A>(*result, SimdBase::from_slice(simd, &values[v * lanes..][..lanes]), tap);
+            }
+        }
+        for (v, result) in results.iter().enumerate() {
+            result.store_slice(&mut out[v * lanes..][..lanes]);
+        }
+    }
+}

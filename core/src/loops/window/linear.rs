@@ -1,0 +1,131 @@
+//! Convolutions on the CPU. Twin of `linear.cuh`. A tap of zero is skipped.
+
+use std::ops::Mul;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::Call;
+use super::fold::{Lane, Term, Weigh, fold, taps, terms};
+use super::rows::{Load, load_reals, map_row, padded, walk};
+use crate::cpu::{Token, half};
+use crate::numeric::{Scalar, truncate_f32, truncate_f64};
+
+/// Multiply-adds that take as long as moving a byte.
+const TERMS_PER_COST: usize = 4;
+/// Sums up to this are divided exactly by [`divide`]'s `f32` reciprocal.
+const SMALL_SUM: u64 = 1 << 20;
+
+/// Makes output elements, given as bytes, from sums.
+type Finish<'a, A> = &'a (dyn Fn(Token, &[A], &mut [u8]) + Sync);
+
+/// An integer type in which sums are kept.
+pub(super) trait Exact: Lane + Into<i64> {
+    fn wrapped(value: i32) -> Self;
+    fn to_f32(self) -> f32;
+    fn to_f64(self) -> f64;
+}
+
+macro_rules! exact {
+    ($($type:ty),*) => {$(
+        impl Exact for $type {
+            #[inline(always)]
+            fn wrapped(value: i32) -> Self {
+                value as Self
+            }
+
+            #[inline(always)]
+            fn to_f32(self) -> f32 {
+                self as f32
+            }
+
+            #[inline(always)]
+            fn to_f64(self) -> f64 {
+                self as f64
+            }
+        }
+    )*};
+}
+exact!(i16, i32, i64);
+
+pub(super) fn load_integers<T: Scalar, A: Exact>(_: &Call, token: Token, from: &[u8], to: &mut [A]) {
+    map_row(token, cast_slice(from), to, |value: T| A::wrapped(value.cast()));
+}
+
+/// Adds the call's bias to sums that are then at most `bound`, divides them, and truncates.
+pub(super) fn divide<A: Exact, D: Scalar>(call: &Call, bound: u64, token: Token, sums: &[A], out: &mut [D]) {
+    let (bias, reciprocal) = (call.settings.bias, call.settings.reciprocal);
+    if size_of::<A>() == 2 && call.settings.divisor.value == 1 && reciprocal > 0.0 && bias == 0 {
+        map_row(token, sums, out, |sum| (sum.into() as i16).cast());
+    } else if size_of::<A>() == 2 || (size_of::<A>() == 4 && bound <= SMALL_SUM) {
+        let (bias, reciprocal) = (bias as f32, (reciprocal * (1.0 + 2.0 * f64::from(f32::EPSILON))) as f32);
+        map_row(token, sums, out, |sum| truncate_f32((sum.to_f32() + bias) * reciprocal));
+    } else {
+        map_row(token, sums, out, |sum| truncate_f64((sum.to_f64() + f64::from(bias)) * reciprocal));
+    }
+}
+
+/// One result, truncated and saturated if `D` is an integer.
+#[inline(always)]
+pub(super) fn truncated<D: Scalar>(value: f32) -> D {
+    if D::INTEGER { truncate_f32(value) } else { value.cast() }
+}
+
+unsafe fn convolve<A: Lane>(call: &Call, terms: &[Term<A>], load: Load<A>, finish: Finish<'_, A>) {
+    let output_bytes = call.dst.row_bytes / (call.size.width * call.channels);
+    // SAFETY: the caller's promise.
+    unsafe {
+        walk(call, terms.len() / TERMS_PER_COST, load, &|block, [sums, results, ..]| {
+            let count = block.scalars();
+            let (sums, results) = (sums.first(padded(count)), results.first(count * output_bytes));
+            for r in 0..block.count {
+                fold::<Weigh, A>(block.token, &block.rows[r..], terms, A::default(), sums, count);
+                finish(block.token, &sums[..count], results);
+                block.store_in(call.dst, r, results);
+            }
+        });
+    }
+}
+
+/// # Safety
+/// As for [`super::Filter::run`], in host memory, from elements `S` to `D` with taps `A`.
+pub unsafe fn with_floats<S: Scalar, D: Scalar, A: Lane + Scalar + Mul<Output = A>>(call: &Call) {
+    // SAFETY: the caller's promise.
+    let tap_at = unsafe { taps::<A>(call) }.expect("a convolution has taps");
+    let terms = terms(call, |column, row| Some(tap_at(column, row)).filter(|tap| *tap != A::default()));
+    let scale: A = call.settings.scale.cast();
+    let finish = |token, sums: &[A], out: &mut [u8]| match (D::INTEGER, size_of::<D>()) {
+        // No filter of halves has a scale.
+        (false, 2) => half::narrow(token, cast_slice(sums), cast_slice_mut(out)),
+        (false, _) => map_row(token, sums, cast_slice_mut(out), |sum| (sum * scale).cast::<D>()),
+        (true, _) => map_row(token, sums, cast_slice_mut(out), |sum| truncate_f32::<D>((sum * scale).cast())),
+    };
+    // SAFETY: the caller's promise.
+    unsafe { convolve(call, &terms, load_reals::<S, A>, &finish) }
+}
+
+/// # Safety
+/// As for [`super::Filter::run`], in host memory, from elements `S` to `D` with `i32` taps.
+pub unsafe fn with_integers<S: Scalar, D: Scalar>(call: &Call) {
+    unsafe fn in_lanes<S: Scalar, D: Scalar, A: Exact>(call: &Call, terms: &[Term<i32>], bound: u64) {
+        let terms: Vec<_> =
+            terms.iter().map(|&Term { row, offset, tap }| Term { row, offset, tap: A::wrapped(tap) }).collect();
+        let finish = |token, sums: &[A], out: &mut [u8]| divide::<A, D>(call, bound, token, sums, cast_slice_mut(out));
+        // SAFETY: the caller's promise.
+        unsafe { convolve(call, &terms, load_integers::<S, A>, &finish) }
+    }
+
+    // SAFETY: the caller's promise.
+    let tap_at = unsafe { taps::<i32>(call) }.expect("a convolution has taps");
+    let terms = terms(call, |column, row| Some(tap_at(column, row)).filter(|tap| *tap != 0));
+    let weight: u64 = terms.iter().map(|term| u64::from(term.tap.unsigned_abs())).sum();
+    let bound =
+        weight.saturating_mul(1 << (8 * size_of::<S>())).saturating_add(call.settings.bias.unsigned_abs().into());
+    // SAFETY: the caller's promise.
+    unsafe {
+        match bound {
+            ..=0x7fff if size_of::<S>() == 1 => in_lanes::<S, D, i16>(call, &terms, bound),
+            ..=0x7fff_ffff => in_lanes::<S, D, i32>(call, &terms, bound),
+            _ => in_lanes::<S, D, i64>(call, &terms, bound),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! The window filters: each output is a function of a rectangle of the source around it.
+//!
+//! `gpu` plans the launches. On the CPU, `rows` walks the image, and the other modules are the
+//! arithmetic, each the twin of a header in `kernels/cuda/filters`.
+
+pub mod adaptive;
+pub mod extremes;
+pub mod fold;
+mod gpu;
+pub mod gradient;
+pub mod linear;
+pub mod median;
+mod median_network;
+pub mod pyramid;
+mod rows;
+mod runs;
+pub mod sums;
+
+pub use gpu::{MedianKernels, Plan, TwoPass};
+pub use oxpp_kernels::params::WindowSettings as Settings;
+use oxpp_kernels::params::{TWO_PASS_RUN, WINDOW_INLINE_TAPS};
+
+use super::separable::Weights;
+use crate::cuda::Launcher;
+use crate::ops::BorderRule;
+use crate::{Error, Location, Plane, Result, Size, Stream};
+
+/// The kernels' coordinates are 32-bit, and a tile may overshoot the last.
+const FARTHEST: i64 = i32::MAX as i64 - 8192;
+const RUN: usize = TWO_PASS_RUN as usize;
+
+/// One filter of one element type, for both back ends.
+pub struct Filter {
+    pub gpu: Plan,
+    /// The call's planes and taps must be in host memory.
+    pub cpu: unsafe fn(&Call),
+}
+
+/// A `&'static Filter`. It is a static for the reason that `map!` gives.
+macro_rules! filter {
+    ($gpu:expr, $cpu:expr) => {{
+        static FILTER: $crate::loops::window::Filter = $crate::loops::window::Filter { gpu: $gpu, cpu: $cpu };
+        &FILTER
+    }};
+}
+pub(crate) use filter;
+
+/// A kernel of the catalog that takes `WindowParams`.
+macro_rules! kernel {
+    ($name:ident $(<$($argument:tt),+>)?) => {
+        <oxpp_kernels::catalog::$name$(<$($argument),+>)? as oxpp_kernels::Instance<oxpp_kernels::params::WindowParams>>::KERNEL
+    };
+}
+pub(crate) use kernel;
+
+/// One direction of a call, in pixels.
+#[derive(Clone, Copy)]
+pub struct Axis {
+    /// The source coordinate of the first output's first term.
+    pub start: i64,
+    /// The source's extent.
+    pub size: usize,
+    pub window: usize,
+    /// The place in the window of the output's own pixel, for the filters that look at it.
+    pub centre: usize,
+    /// Outputs by which the first run starts early.
+    pub lead: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Call {
+    /// Its first pixel, step and location. The axes have its size.
+    pub src: Plane,
+    pub dst: Plane,
+    pub size: Size,
+    pub x: Axis,
+    pub y: Axis,
+    /// Of the source.
+    pub channels: usize,
+    pub element_bytes: usize,
+    pub keep_alpha: bool,
+    pub border: BorderRule,
+    /// Each channel's element outside the image, if the border is constant.
+    pub border_bits: [u64; 4],
+    /// The window's taps or mask, in rows, or else the row taps and the column taps.
+    pub taps: [Option<Weights>; 2],
+    /// Whether taps in host memory can go into a kernel's parameters, as a few of four bytes can.
+    pub taps_travel: bool,
+    pub settings: Settings,
+    /// A gradient's X, Y, magnitude and angle.
+    pub vectors: [Option<Plane>; 4],
+}
+
+impl Axis {
+    /// The source coordinate of the last term of the last of `outputs`.
+    fn last(&self, outputs: usize) -> i64 {
+        self.start + (outputs + self.window) as i64 - 2
+    }
+
+    /// A float sum depends on a window's place in its run. Runs that follow the source's coordinates
+    /// give a crop the sums that the whole image has.
+    pub fn with_runs_fixed_to_source(self) -> Self {
+        Self { lead: self.start.rem_euclid(RUN as i64) as usize, ..self }
+    }
+}
+
+impl Call {
+    fn area(&self) -> usize {
+        self.x.window * self.y.window
+    }
+
+    /// Sets the divisor of integer sums, which is not zero. Multiplying by its `reciprocal` and truncating
+    /// divides exactly while the quotient fits 17 bits, as in the separable loop.
+    pub fn divide_by(&mut self, divisor: i32) {
+        self.settings.divisor = oxpp_kernels::params::Divisor::new(divisor.unsigned_abs());
+        self.settings.reciprocal = (1.0 + 4.0 * f64::EPSILON) / f64::from(divisor);
+    }
+
+    pub fn location(&self) -> Result<Location> {
+        let travels = |taps: &Weights| {
+            self.taps_travel && taps.count <= WINDOW_INLINE_TAPS as usize && taps.table.location == Location::Host
+        };
+        let tables = self.taps.iter().flatten().filter(|taps| !travels(taps)).map(|taps| &taps.table);
+        let planes = tables.chain(self.vectors.iter().flatten()).chain([&self.src]);
+        super::common_location(self.dst.location, planes.map(|plane| plane.location))
+    }
+
+    pub fn is_within_reach(&self) -> bool {
+        let reach = |axis: &Axis, outputs| axis.start.abs() + (outputs + axis.window) as i64;
+        (reach(&self.x, self.size.width) * self.channels as i64).max(reach(&self.y, self.size.height)) <= FARTHEST
+    }
+}
+
+impl Filter {
+    /// # Safety
+    /// Every source pixel within the axes' sizes must be readable, as must the taps, and the outputs
+    /// writable. All must have the types that the filter takes.
+    pub unsafe fn run(&self, call: &Call, stream: Stream) -> Result<()> {
+        let location = call.location()?;
+        if !call.is_within_reach() {
+            return Err(Error::TooLarge);
+        }
+        // SAFETY: the caller's promise, and everything is where that back end can reach it.
+        unsafe {
+            match location {
+                _ if call.size.is_empty() => {}
+                Location::Host => (self.cpu)(call),
+                Location::Device => self.gpu.launch(&Launcher::new(stream, call.dst.data)?, call)?,
+            }
+        }
+        Ok(())
+    }
+}

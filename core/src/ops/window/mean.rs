@@ -1,0 +1,109 @@
+//! Means and sums of rectangles.
+
+use super::{Images, Window, require, window_operation};
+use crate::loops::map::{Args, Input, Rows, map};
+use crate::loops::window::sums::{integer_mean, scaled_sum};
+use crate::loops::window::{Filter, Plan, TwoPass, kernel};
+use crate::ops::Bordered;
+use crate::ops::operand::uniform;
+use crate::{C1, Layout, Result, Stream, ViewMut};
+
+macro_rules! cells {
+    ($cell:ty, $($kernel:tt)*) => {
+        TwoPass { kernel: kernel!($($kernel)*), cell_bytes: size_of::<$cell>() }
+    };
+}
+
+window_operation! {
+    /// The element types of [`filter_box`].
+    FilterBox {
+        u8: Plan::Mean { narrow: cells!(u16, Mean<u8, u16>), wide: kernel!(Mean<u8, f64>) }, integer_mean::<u8>;
+        u16: Plan::Mean { narrow: cells!(i32, Mean<u16, i32>), wide: kernel!(Mean<u16, f64>) }, integer_mean::<u16>;
+        i16: Plan::Mean { narrow: cells!(i32, Mean<i16, i32>), wide: kernel!(Mean<i16, f64>) }, integer_mean::<i16>;
+        f32: Plan::TwoPass(cells!(f32, Mean<f32, f32>)), scaled_sum::<f32, f32>;
+        f64: Plan::TwoPass(cells!(f64, Mean<f64, f64>)), scaled_sum::<f64, f64>;
+    }
+}
+
+window_operation! {
+    /// The element types of [`sum_window`].
+    SumWindow {
+        u8: Plan::TwoPass(cells!(f32, Total<u8>)), scaled_sum::<u8, f32>;
+        u16: Plan::TwoPass(cells!(f32, Total<u16>)), scaled_sum::<u16, f32>;
+        i16: Plan::TwoPass(cells!(f32, Total<i16>)), scaled_sum::<i16, f32>;
+    }
+}
+
+/// How a window's sum becomes a result.
+enum Quotient {
+    /// Of an exact sum and this bias, over the area.
+    Integer(i32),
+    /// Of a float sum, over this.
+    Float(usize),
+}
+
+fn run(filter: &Filter, images: &Images, window: Window, quotient: Quotient, stream: Stream) -> Result<()> {
+    let mut call = images.call(window);
+    match quotient {
+        Quotient::Integer(bias) => {
+            call.divide_by(window.area() as i32);
+            call.settings.bias = bias;
+        }
+        Quotient::Float(divisor) => {
+            (call.x, call.y) = (call.x.with_runs_fixed_to_source(), call.y.with_runs_fixed_to_source());
+            call.settings.scale = (divisor as f64).recip();
+        }
+    }
+    // SAFETY: the views vouch for the images, and the trait for their types.
+    unsafe { filter.run(&call, stream) }
+}
+
+/// The mean of each window. Integer sums are exact, and their means are truncated.
+pub fn filter_box<T: FilterBox, L: Layout>(
+    src: Bordered<'_, T, L>,
+    dst: ViewMut<'_, T, L>,
+    window: Window,
+    stream: Stream,
+) -> Result<()> {
+    let quotient = if T::INTEGER { Quotient::Integer(0) } else { Quotient::Float(window.area()) };
+    run(T::FILTER, &Images::new(src, dst), window, quotient, stream)
+}
+
+/// The sum of each window, in `f32`. It is exact while the pixels' magnitudes sum to at most 2^24.
+pub fn sum_window<T: SumWindow, L: Layout>(
+    src: Bordered<'_, T, L>,
+    dst: ViewMut<'_, f32, L>,
+    window: Window,
+    stream: Stream,
+) -> Result<()> {
+    run(T::FILTER, &Images::new(src, dst), window, Quotient::Float(1), stream)
+}
+
+/// Gives `above` where a pixel exceeds its window's exact mean less `delta`, and `rest` elsewhere.
+/// The region must lie within the source, and the window have at most 2^22 pixels.
+pub fn threshold_adaptive(
+    src: Bordered<'_, u8, C1>,
+    mut dst: ViewMut<'_, u8, C1>,
+    window: Window,
+    delta: f32,
+    [above, rest]: [u8; 2],
+    stream: Stream,
+) -> Result<()> {
+    require(!delta.is_nan(), "the delta", "a number")?;
+    require(window.area() <= 1 << 22, "the window", "at most 4,194,304 pixels")?;
+    let images = Images::new(src, dst.reborrow());
+    let pixels = images.own_pixels()?;
+    // The levels go through the destination. One that could be -1 is raised by one, to fit.
+    let (area, raised) = (window.area() as f64, delta > 0.0);
+    let bias = (-f64::from(delta.clamp(-256.0, 256.0)) * area).floor() + if raised { area } else { 0.0 };
+    run(<u8 as FilterBox>::FILTER, &images, window, Quotient::Integer(bias as i32), stream)?;
+    let inputs = [Input::Image(pixels), Input::Output, uniform(&above), uniform(&rest)];
+    map!(ChooseByLevel<u8>, choose_rows).run_into(&inputs, dst, Args { mode: raised.into(), ..Args::default() }, stream)
+}
+
+fn choose_rows(rows: Rows<'_>) {
+    let raised = rows.args.mode != 0;
+    rows.apply(
+        |x: u8, level: u8, above: u8, rest: u8| if (x > level) | (raised & (x == level)) { above } else { rest },
+    );
+}

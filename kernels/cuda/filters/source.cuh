@@ -1,0 +1,119 @@
+// A window filter's source with its border, its taps, and a block's place in the output.
+#pragma once
+
+#include "../border.cuh"
+#include "words.cuh"
+
+// The first output of the block's tile, in the units of the axes' `tile`.
+struct Place {
+    i32 x, y;
+
+    DEVICE explicit Place(const WindowParams& params) {
+        const i32 row = quotient(blockIdx.x, params.tiles_across);
+        x = (blockIdx.x - row * params.tiles_across.value) * params.x.tile - params.x.lead;
+        y = row * params.y.tile - params.y.lead;
+    }
+};
+
+DEVICE i32 channel_count(const WindowParams& params) { return params.channels.value; }
+
+DEVICE i32 channel_of(const WindowParams& params, u32 scalar) { return scalar - quotient(scalar, params.channels) * params.channels.value; }
+
+// Positions that no window covers stand for the nearest that one does, so nothing else is read.
+DEVICE i32 covered(const WindowAxis& axis, i32 i) { return min(max(i, axis.start), axis.last); }
+
+// One column of the source's scalars.
+template <class T>
+struct SourceColumn {
+    using Scalar = Bits<sizeof(T)>;
+    const u8* top;
+    Scalar constant;
+    bool is_constant;
+
+    SourceColumn() = default;
+
+    // `scalar` counts from the start of the first output's window.
+    DEVICE SourceColumn(const WindowParams& params, i32 scalar) {
+        const i32 pixel = quotient(max(scalar, 0), params.channels), channel = max(scalar, 0) - pixel * channel_count(params);
+        const i32 x = min(params.x.start + pixel, params.x.last);
+        top = params.src.data + u64(u32(border_index(x, params.x.size, params.border) * channel_count(params) + channel)) * sizeof(T);
+        constant = params.border_bits[channel];
+        is_constant = params.border == BORDER_CONSTANT && !is_inside(x, params.x.size);
+    }
+
+    // `row` is within the image.
+    DEVICE Scalar load(const WindowParams& params, i32 row) const { return *reinterpret_cast<const Scalar*>(global(top + i64(row) * params.src.step)); }
+
+    // `row` counts from the top of the first output's window.
+    DEVICE Scalar at(const WindowParams& params, i32 row) const {
+        const i32 y = covered(params.y, params.y.start + row);
+        if (is_constant || (params.border == BORDER_CONSTANT && !is_inside(y, params.y.size))) return constant;
+        return load(params, border_index(y, params.y.size, params.border));
+    }
+};
+
+// Tap `index` of `count`, in order of rising source position.
+template <class K>
+DEVICE K tap_at(const WindowTaps& taps, int index, int count) {
+    if (taps.reversed) index = count - 1 - index;
+    if constexpr (sizeof(K) == 4) {
+        if (!taps.table) return bit_cast<K>(taps.values[index]);
+    }
+    return global(reinterpret_cast<const K*>(taps.table))[index];
+}
+
+template <class K>
+DEVICE K tap_at(const WindowParams& params, int column, int row) {
+    return tap_at<K>(params.taps[0], row * params.x.window + column, params.x.window * params.y.window);
+}
+
+// The host cannot see a mask, so it queues a kernel for a full one and a kernel for any other.
+DEVICE bool passes_gate(const WindowParams& params) {
+    if (params.gate == GATE_OPEN) return true;
+    bool full = true;
+    for (int i = threadIdx.x; i < params.x.window * params.y.window; i += blockDim.x) full &= params.taps[0].table[i] != 0;
+    return __syncthreads_and(full) == (params.gate == GATE_FULL_MASK);
+}
+
+// The bits of every fourth scalar, among N that start at scalar `x` of a row.
+template <class D, int N>
+DEVICE Bits<N * sizeof(D)> alpha_bits(i32 x) {
+    using B = Bits<N * sizeof(D)>;
+    const int place = (3 - x) & 3;
+    return place < N ? B(Bits<sizeof(D)>(-1)) << 8 * sizeof(D) * place : 0;
+}
+
+// Stores those of the N scalars from `x` on that lie from `begin` up to `end`. Few threads get here.
+template <class Scalar, int N>
+static __device__ __noinline__ void store_some(u8* address, Bits<N * sizeof(Scalar)> bits, i32 x, i32 begin, i32 end, bool keep_alpha) {
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+        if (x + i >= begin && x + i < end && !(keep_alpha && ((x + i) & 3) == 3))
+            reinterpret_cast<Scalar*>(global(address))[i] = bits >> 8 * sizeof(Scalar) * i;
+    }
+}
+
+// Stores N scalars from `x` on, in each of the rows from `y` on, as far as the output reaches.
+template <class D, int N, int ROWS>
+DEVICE void store_rows(const WindowParams& params, i32 x, i32 y, Many<Bits<N * sizeof(D)>, ROWS> results) {
+    using B = Bits<N * sizeof(D)>;
+    const i32 end = params.dst.scalars, rows = params.y.outputs - y;
+    if (x >= end || x + N <= 0 || (N == 1 && params.keep_alpha && (x & 3) == 3)) return;
+    u8* first = row_of(params.dst, y) + i64(x) * i64(sizeof(D));
+    const auto address = [&](int r) { return global(first + i64(r) * params.dst.step); };
+    if (N > 1 && (x < 0 || x + N > end || (u32(u64(first)) | params.dst.step) % sizeof(B) != 0)) {
+#pragma unroll
+        for (int r = 0; r < ROWS; ++r)
+            if (r < rows) store_some<Bits<sizeof(D)>, N>(address(r), results[r], x, 0, end, params.keep_alpha);
+        return;
+    }
+    if (N > 1 && params.keep_alpha) {
+        const B alpha = alpha_bits<D, N>(x);
+#pragma unroll
+        for (int r = 0; r < ROWS; ++r)
+            if (r < rows) results[r] = (results[r] & ~alpha) | (*reinterpret_cast<B*>(address(r)) & alpha);
+    }
+#pragma unroll
+    for (int r = 0; r < ROWS; ++r)
+        if (r < rows) *reinterpret_cast<B*>(address(r)) = results[r];
+}

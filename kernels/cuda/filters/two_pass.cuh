@@ -1,0 +1,214 @@
+// The two-pass loop: a rectangle's columns, then its rows, with the column results in shared memory.
+//
+// For the columns a thread takes a word of a run of rows, straight from the source. For the rows it takes
+// a run of one channel, and lanes take different rows, so any channel count reads without conflicts. The
+// results overwrite columns that are done with, and leave in whole words.
+#pragma once
+
+#include "runs.cuh"
+#include "source.cuh"
+
+// N neighbouring columns of the source. A whole warp loads them together.
+template <class T, int N>
+struct SourceColumns {
+    using Raw = std::conditional_t<sizeof(T) == 8, u64, u32>;
+    static constexpr int BITS = 8 * sizeof(T), GROUP = 4;
+    const WindowParams& params;
+    SourceColumn<T> columns[N];
+    bool whole;
+
+    DEVICE SourceColumns(const WindowParams& params, i32 scalar) : params(params) {
+        const i32 x = params.x.start * channel_count(params) + scalar;
+        whole = N > 1 && __all_sync(ALL_LANES, params.border != BORDER_CONSTANT && params.src.step % 4 == 0 && x >= 0 && u32(x) + N <= params.src.scalars);
+        if (whole) {
+            columns[0].top = params.src.data + u64(u32(x)) * sizeof(T);
+        } else {
+#pragma unroll
+            for (int i = 0; i < N; ++i) columns[i] = SourceColumn<T>(params, scalar + i);
+        }
+    }
+
+    // At least `count` rows from `top` on. Each lane places one row, so the loads do not branch.
+    template <int ROWS>
+    DEVICE void fetch(i32 top, int count, Raw (&raw)[ROWS]) const {
+        const i32 y = covered(params.y, params.y.start + top + lane_id()), placed = border_index(y, params.y.size, params.border);
+        const auto each_row = [&](auto load) {
+#pragma unroll
+            for (int j = 0; j < ROWS; ++j) {
+                if (j % GROUP == 0 && j >= 2 * GROUP && j >= count) break;
+                raw[j] = load(__shfl_sync(ALL_LANES, placed, j));
+            }
+        };
+        if (whole) return each_row([&](i32 row) { return *reinterpret_cast<const u32*>(global(columns[0].top + i64(row) * params.src.step)); });
+        each_row([&](i32 row) {
+            Raw word = 0;
+#pragma unroll
+            for (int i = 0; i < N; ++i) word |= Raw(columns[i].load(params, row)) << BITS * i;
+            return word;
+        });
+        if (params.border != BORDER_CONSTANT) return;
+        const u32 inside = __ballot_sync(ALL_LANES, is_inside(y, params.y.size));
+        Raw constant = 0, replaced = 0;
+#pragma unroll
+        for (int i = 0; i < N; ++i) {
+            constant |= Raw(columns[i].constant) << BITS * i;
+            if (columns[i].is_constant) replaced |= Raw(Bits<sizeof(T)>(-1)) << BITS * i;
+        }
+#pragma unroll
+        for (int j = 0; j < ROWS; ++j) raw[j] = inside >> j & 1 ? (raw[j] & ~replaced) | (constant & replaced) : constant;
+    }
+};
+
+// An operation gives:
+//   Source, Cell, Output      the scalars of the source, of a column's result and of the output
+//   COLUMNS, expand(params, raw), cells(units)    a thread's columns as units, and then as packed cells
+//   Unit, identity(), add(sum, value, tap), finish(params, sums, store)
+//   WEIGHTED, SPAN            whether it has taps, and the longest window whose terms it takes in turn
+template <class Op>
+struct TwoPassLoop {
+    using T = typename Op::Source;
+    using Cell = typename Op::Cell;
+    using D = typename Op::Output;
+    using Unit = typename Op::Unit;
+    using Columns = SourceColumns<T, Op::COLUMNS>;
+    using Raw = typename Columns::Raw;
+    using Units = decltype(Op::expand(std::declval<WindowParams>(), 0));
+    static constexpr int RUN = TWO_PASS_RUN, WARPS = TWO_PASS_THREADS / WARP, ROWS = sizeof(Cell) <= 2 ? 32 : 16;
+    // Results may start up to three bytes into a row, so columns start after them.
+    static constexpr int PAD = sizeof(Cell) == 8 ? 8 : 4;
+    // An odd number of words, or of cells, puts each row in another bank.
+    static constexpr int PITCH = ROWS == 32 ? TWO_PASS_NARROW_BYTES + 12 : TWO_PASS_WIDE_BYTES + 8 + PAD;
+
+    static DEVICE u8* tile() {
+        __shared__ __align__(16) u8 rows[ROWS * PITCH + RUN * 4 * sizeof(Cell)];
+        return rows;
+    }
+
+    static DEVICE f32* taps(int axis) {
+        __shared__ f32 table[2][TWO_PASS_TAPS];
+        return table[axis];
+    }
+
+    static DEVICE void run(const WindowParams& params) {
+        await_previous_kernel();
+        if (!passes_gate(params)) return;
+        if constexpr (Op::WEIGHTED) {
+            const int axis = threadIdx.x / WARP, count = axis == 0 ? params.x.window : params.y.window;
+            if (axis < 2 && lane_id() < count) taps(axis)[lane_id()] = tap_at<f32>(params.taps[axis], lane_id(), count);
+            __syncthreads();
+        }
+        const Place place(params);
+        const int channels = channel_count(params), width = min(params.x.tile, params.x.outputs - place.x);
+        const int row = threadIdx.x % ROWS, slot = threadIdx.x / ROWS, own_run = quotient(slot, params.channels);
+        const int round = quotient(TWO_PASS_THREADS / ROWS, params.channels) * RUN, channel = slot - own_run * channels;
+        // A window too wide for the tile refills it, and then the tile has just one round of runs.
+        const bool refills = !Op::WEIGHTED && params.x.window > params.x.part;
+        volatile Unit earlier[RUN];
+        int shift = 0;
+#pragma unroll 1
+        for (int done = 0; done < width; done += round) {
+            const int x = done + own_run * RUN, scalar = x * channels + channel;
+            const bool works = own_run * RUN < round && x < width;
+            Many<Unit, 1> sums[RUN];
+#pragma unroll 1
+            for (int left = 0; left < params.x.window; left += params.x.part) {
+                const int window = min(params.x.part, params.x.window - left);
+                if (done == 0) {
+                    shift = add_columns(params, (place.x + left) * channels, place.y, (width + window - 1) * channels);
+                    __syncthreads();
+                }
+                if (works) add_row(sums, reinterpret_cast<const Cell*>(tile() + row * PITCH + PAD) + shift + scalar, channels, window);
+                if (refills) {
+#pragma unroll
+                    for (int r = 0; r < RUN; ++r) earlier[r] = left == 0 ? sums[r][0] : Op::add(earlier[r], sums[r][0], 1);
+                }
+                __syncthreads();
+                if (!refills) break;
+                if (left + window < params.x.window) continue;
+#pragma unroll
+                for (int r = 0; r < RUN; ++r) sums[r][0] = earlier[r];
+            }
+            D* results = reinterpret_cast<D*>(tile() + row * PITCH + u64(output(params, place, row)) % 4) + scalar;
+            if (works) Op::finish(params, sums, [&](int r, D result) { results[r * channels] = result; });
+        }
+        __syncthreads();
+        store(params, place, width * channels);
+    }
+
+    static DEVICE u8* output(const WindowParams& params, const Place& place, int row) {
+        return row_of(params.dst, place.y + row) + i64(place.x * channel_count(params)) * i64(sizeof(D));
+    }
+
+    // Fills the tile from scalar `left` on, and returns the cell of each row at which that is.
+    static DEVICE int add_columns(const WindowParams& params, i32 left, i32 top, int scalars) {
+        const int shift = (u32(u64(params.src.data) / sizeof(T)) + u32(params.x.start * channel_count(params) + left)) % Op::COLUMNS;
+        const int words = (shift + scalars + Op::COLUMNS - 1) / Op::COLUMNS;
+        const bool shares = !Op::WEIGHTED && params.y.window >= SHARING_WINDOW;
+        const int run = shares ? RUN : RUN / 2, runs_shift = (ROWS == 32) + !shares;
+#pragma unroll 1
+        for (int task = threadIdx.x / WARP; (task >> runs_shift) * WARP < words; task += WARPS) {
+            const int word = (task >> runs_shift) * WARP + lane_id(), row = (task & ((1 << runs_shift) - 1)) * run;
+            if (top + row >= params.y.outputs) continue;
+            const Columns columns(params, left - shift + min(word, words - 1) * Op::COLUMNS);
+            const auto expand = [&](Raw raw) { return Op::expand(params, raw); };
+            const auto keep = [&]<int N>(const Units (&sums)[N]) {
+                if (word >= words) return;
+#pragma unroll
+                for (int r = 0; r < N; ++r) {
+                    const auto cells = Op::cells(sums[r]);
+                    auto* to = reinterpret_cast<std::remove_cvref_t<decltype(cells)>*>(tile() + (row + r) * PITCH + PAD);
+                    to[word] = cells;
+                }
+            };
+            if (shares) {
+                Units sums[RUN];
+                share_middle<Op, Raw>(sums, params.y.window, [&](int first, int count, auto& raw) { columns.fetch(top + row + first, count, raw); }, expand);
+                keep(sums);
+            } else {
+                Units sums[RUN / 2];
+                Raw raw[RUN / 2 + Op::SPAN - 1];
+                columns.fetch(top + row, RUN / 2 + params.y.window - 1, raw);
+                add_each_term<Op>(sums, params.y.window, taps(1), [&](int j) { return expand(raw[j]); });
+                keep(sums);
+            }
+        }
+        return shift;
+    }
+
+    static DEVICE void add_row(Many<Unit, 1> (&sums)[RUN], const Cell* cells, int stride, int window) {
+        if (Op::WEIGHTED || window < SHARING_WINDOW) return add_each_term<Op>(sums, window, taps(0), [&](int j) { return Many<Unit, 1>{Unit(cells[j * stride])}; });
+        const auto fetch = [&](int first, int count, Unit (&raw)[RUN]) {
+#pragma unroll
+            for (int j = 0; j < RUN; ++j) {
+                if (j == RUN / 2 && count <= j) break;
+                raw[j] = cells[(first + j) * stride];
+            }
+        };
+        share_middle<Op, Unit>(sums, window, fetch, [](Unit unit) { return Many<Unit, 1>{unit}; });
+    }
+
+    // A row's results lie as they will in the output's words.
+    static DEVICE void store(const WindowParams& params, const Place& place, int end) {
+        constexpr int N = PACK<D>;
+        const int begin = max(-place.x, 0) * channel_count(params), rows = min(ROWS, params.y.outputs - place.y);
+#pragma unroll 1
+        for (int row = max(-place.y, 0) + threadIdx.x / WARP; row < rows; row += WARPS) {
+            u8* first = output(params, place, row);
+            const int shift = u64(first) % 4, lead = shift / sizeof(D);
+            const auto* from = reinterpret_cast<const Word<D>*>(tile() + row * PITCH) + lane_id();
+            auto* to = reinterpret_cast<Word<D>*>(global(first - shift)) + lane_id();
+            const auto alpha = params.keep_alpha ? alpha_bits<D, N>(lane_id() * N - lead) : 0;
+            const int whole_begin = (begin + lead + N - 1) / N - lane_id(), whole_end = (end + lead) / N - lane_id();
+#pragma unroll 2
+            for (int i = whole_begin > 0 ? (whole_begin + WARP - 1) / WARP * WARP : 0; i < whole_end; i += WARP) {
+                if (alpha == 0) to[i] = from[i];
+                else if (N > 1) to[i] = (from[i] & ~alpha) | (to[i] & alpha);
+            }
+            if (N > 1 && lane_id() < 2) {
+                const int word = lane_id() == 0 ? (begin + lead) / N : (end + lead) / N, x = word * N - lead;
+                if ((x < begin || x + N > end) && x < end)
+                    store_some<Bits<sizeof(D)>, N>(reinterpret_cast<u8*>(to + word - lane_id()), from[word - lane_id()], x, begin, end, params.keep_alpha);
+            }
+        }
+    }
+};

@@ -1,0 +1,141 @@
+// The window loop: every output takes each pixel of a two-dimensional window in turn.
+//
+// A thread has four scalars of a few rows. It walks down each column of the window with those rows in
+// registers, so that a pixel which it reads serves them all. Terms come in bands of WINDOW_BAND rows,
+// and column by column within a band, as on the CPU. A window too large for a tile refills it.
+#pragma once
+
+#include "tile.cuh"
+
+// What an operation has unless it says otherwise. Besides, it gives:
+//   Tap, tap(params, column, row)     a place of the window, which is skipped unless `counts`
+//   expand(params, word)              the units that a word's scalars are worked on in
+//   start(params, unit), add(params, sum, unit, tap)
+//   finish(params, sums, x)           the packed results of the word at scalar `x`
+template <class S, class D = S>
+struct WindowOperation {
+    using Source = S;
+    using Output = D;
+    // Output rows of a thread, and of a tile.
+    static constexpr int ROWS = sizeof(S) == 8 ? 4 : 8;
+    static constexpr int TILE = sizeof(S) == 1 ? 2 * TILE_ROWS : sizeof(S) == 8 ? TILE_ROWS / 2 : TILE_ROWS;
+    // Whether `start` is given the output's own pixel.
+    static constexpr bool CENTRED = false;
+
+    static DEVICE bool counts(auto tap) { return tap != 0; }
+
+    static DEVICE auto expand(const WindowParams&, Word<S> word) {
+        return many<PACK<S>>([&](int i) { return real_at<S>(word, i); });
+    }
+};
+
+template <class T>
+constexpr int HALO = sizeof(T) == 8 ? TILE_HALO / 2 : TILE_HALO;
+
+template <class T, int ROWS>
+using WindowTile = Tile<T, TILE_WIDTH + HALO<T>, ROWS + WINDOW_BAND - 1>;
+
+// A thread's words of a row lie a warp's width apart.
+template <class T>
+constexpr int THREAD_WORDS = TILE_WIDTH / WARP / PACK<T>;
+
+template <class Op>
+struct WindowLoop {
+    using T = typename Op::Source;
+    using Tap = typename Op::Tap;
+    using Source = WindowTile<T, Op::TILE>;
+    using Units = decltype(Op::expand(std::declval<WindowParams>(), 0));
+    static constexpr int ROWS = Op::ROWS, WORDS = THREAD_WORDS<T>, UNITS = sizeof(Units) / sizeof(Units{}.at[0]);
+    using Sums = Many<decltype(Op::start(std::declval<WindowParams>(), Units{}.at[0])), UNITS>;
+
+    static DEVICE Tap* taps() {
+        __shared__ Tap table[(HALO<T> + 1) * WINDOW_BAND];
+        return table;
+    }
+
+    static DEVICE void run(const WindowParams& params) {
+        await_previous_kernel();
+        if (passes_gate(params)) filter(params);
+    }
+
+    static DEVICE void filter(const WindowParams& params) {
+        const Place place(params);
+        const bool refills = params.x.window > params.x.part || params.y.window > WINDOW_BAND;
+        const int channels = channel_count(params), x = place.x + lane_id() * PACK<T>;
+        int shift = -1;
+#pragma unroll 1
+        for (int row = threadIdx.x / WARP * ROWS; row < params.y.tile; row += TILE_THREADS / WARP * ROWS) {
+            Sums sums[WORDS][ROWS];
+#pragma unroll
+            for (int w = 0; w < WORDS; ++w) start(params, sums[w], x + w * WARP * PACK<T>, place.y + row);
+#pragma unroll 1
+            for (int top = 0; top < params.y.window; top += WINDOW_BAND) {
+#pragma unroll 1
+                for (int left = 0; left < params.x.window; left += params.x.part) {
+                    const int columns = min(params.x.part, params.x.window - left), rows = min(WINDOW_BAND, params.y.window - top);
+                    if (refills || shift < 0) {
+                        if (refills) __syncthreads();
+                        shift = Source::start_loading(params, place.x + left * channels, place.y + top, TILE_WIDTH + (columns - 1) * channels, params.y.tile + rows - 1);
+#pragma unroll 1
+                        for (int i = threadIdx.x; i < columns * WINDOW_BAND; i += TILE_THREADS)
+                            if (i % WINDOW_BAND < rows) taps()[i] = Op::tap(params, left + i / WINDOW_BAND, top + i % WINDOW_BAND);
+                        Source::finish_loading();
+                    }
+                    int byte = row * Source::PITCH + shift + lane_id() * sizeof(Word<T>);
+#pragma unroll 1
+                    for (int i = 0; i < columns; ++i, byte += channels * sizeof(T)) add_column(params, sums, byte, taps() + i * WINDOW_BAND, rows);
+                }
+            }
+#pragma unroll
+            for (int w = 0; w < WORDS; ++w) {
+                const int first = x + w * WARP * PACK<T>;
+                store_rows<typename Op::Output, PACK<T>>(params, first, place.y + row, many<ROWS>([&](int r) { return Op::finish(params, sums[w][r], first); }));
+            }
+        }
+    }
+
+    static DEVICE void start(const WindowParams& params, Sums (&sums)[ROWS], i32 x, i32 y) {
+        Word<T> centres[ROWS] = {};
+        if constexpr (Op::CENTRED) {
+#pragma unroll
+            for (int i = 0; i < PACK<T>; ++i) {
+                const SourceColumn<T> column(params, x + i + params.x.centre * channel_count(params));
+#pragma unroll
+                for (int r = 0; r < ROWS; ++r) centres[r] |= Word<T>(column.at(params, y + r + params.y.centre)) << 8 * sizeof(T) * i;
+            }
+        }
+#pragma unroll
+        for (int r = 0; r < ROWS; ++r) {
+            const Units centre = Op::expand(params, centres[r]);
+            sums[r] = many<UNITS>([&](int u) { return Op::start(params, centre[u]); });
+        }
+    }
+
+    static DEVICE void add_column(const WindowParams& params, Sums (&sums)[WORDS][ROWS], int byte, const Tap* taps, int count) {
+        typename Source::Reader reader(byte);
+        // Tile row j is at j % ROWS.
+        Units window[WORDS][ROWS];
+        const auto read = [&](int row) {
+#pragma unroll
+            for (int w = 0; w < WORDS; ++w) window[w][row % ROWS] = Op::expand(params, reader.word(row, w * WARP));
+        };
+#pragma unroll
+        for (int row = 0; row < ROWS - 1; ++row) read(row);
+#pragma unroll 1
+        for (;; count -= ROWS, taps += ROWS, reader.aligned += ROWS * Source::PITCH) {
+#pragma unroll
+            for (int k = 0; k < ROWS; ++k) {
+                const Tap tap = taps[k];
+                read(ROWS - 1 + k);
+                if (Op::counts(tap)) {
+#pragma unroll
+                    for (int i = 0; i < ROWS * WORDS * UNITS; ++i) {
+                        const int r = i / (WORDS * UNITS), w = i / UNITS % WORDS, u = i % UNITS;
+                        Op::add(params, sums[w][r][u], window[w][(r + k) % ROWS][u], tap);
+                    }
+                }
+                if (k + 1 == count) return;
+            }
+        }
+    }
+};
