@@ -11,3 +11,4 @@ mod numeric;
 mod pointwise;
 mod separable;
 mod support;
+mod window;

@@ -12,7 +12,7 @@ use crate::support::*;
 
 on_each_device!(any_geometry, long_filters, large_images, integer_sums_are_exact, infinities_stay_in_their_window);
 
-const BORDERS: [Border; 5] =
+pub const BORDERS: [Border; 5] =
     [Border::Constant([7.0, -3.0, 300.5, 0.0]), Border::Replicate, Border::Wrap, Border::Reflect, Border::Mirror];
 
 #[derive(Clone, Debug)]
@@ -26,7 +26,7 @@ struct Case {
 }
 
 /// Follows the border's pattern one pixel at a time.
-fn stand_in(border: Border, mut i: isize, size: usize) -> Option<usize> {
+pub fn stand_in(border: Border, mut i: isize, size: usize) -> Option<usize> {
     let last = size as isize - 1;
     while i < 0 || i > last {
         i = match (border, i < 0) {

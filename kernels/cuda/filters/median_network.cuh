@@ -58,7 +58,7 @@ DEVICE void each_median_word(const WindowParams& params, Medians medians) {
     const int shift = Source::start_loading(params, place.x, place.y, TILE_WIDTH + (params.x.window - 1) * channel_count(params), TILE_ROWS + params.y.window - 1);
     Source::finish_loading();
 #pragma unroll 1
-    for (int task = threadIdx.x / WARP; task < TILE_ROWS / ROWS * THREAD_WORDS<T>; task += TILE_THREADS / WARP) {
+    for (int task = warp_id(); task < TILE_ROWS / ROWS * THREAD_WORDS<T>; task += TILE_THREADS / WARP) {
         const int row = task / THREAD_WORDS<T> * ROWS, word = task % THREAD_WORDS<T> * WARP + lane_id();
         store_rows<T, PACK<T>>(params, place.x + word * PACK<T>, place.y + row, medians(row * Source::PITCH + shift + 4 * word));
     }

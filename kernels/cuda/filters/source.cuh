@@ -19,6 +19,17 @@ DEVICE i32 channel_count(const WindowParams& params) { return params.channels.va
 
 DEVICE i32 channel_of(const WindowParams& params, u32 scalar) { return scalar - quotient(scalar, params.channels) * params.channels.value; }
 
+// One instruction, where the compiler would spread a 64-bit product over several.
+template <class Byte>
+DEVICE Byte* rows_below(Byte* top, i32 rows, i32 step) {
+    Byte* address;
+    asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(address) : "r"(rows), "r"(step), "l"(top));
+    return global(address);
+}
+
+// The shuffle tells the compiler that a warp's lanes agree, so their branches need no care.
+DEVICE int warp_id() { return __shfl_sync(ALL_LANES, threadIdx.x / WARP, 0); }
+
 // Positions that no window covers stand for the nearest that one does, so nothing else is read.
 DEVICE i32 covered(const WindowAxis& axis, i32 i) { return min(max(i, axis.start), axis.last); }
 
@@ -42,7 +53,7 @@ struct SourceColumn {
     }
 
     // `row` is within the image.
-    DEVICE Scalar load(const WindowParams& params, i32 row) const { return *reinterpret_cast<const Scalar*>(global(top + i64(row) * params.src.step)); }
+    DEVICE Scalar load(const WindowParams& params, i32 row) const { return *reinterpret_cast<const Scalar*>(rows_below(top, row, params.src.step)); }
 
     // `row` counts from the top of the first output's window.
     DEVICE Scalar at(const WindowParams& params, i32 row) const {
@@ -100,7 +111,7 @@ DEVICE void store_rows(const WindowParams& params, i32 x, i32 y, Many<Bits<N * s
     const i32 end = params.dst.scalars, rows = params.y.outputs - y;
     if (x >= end || x + N <= 0 || (N == 1 && params.keep_alpha && (x & 3) == 3)) return;
     u8* first = row_of(params.dst, y) + i64(x) * i64(sizeof(D));
-    const auto address = [&](int r) { return global(first + i64(r) * params.dst.step); };
+    const auto address = [&](int r) { return rows_below(first, r, params.dst.step); };
     if (N > 1 && (x < 0 || x + N > end || (u32(u64(first)) | params.dst.step) % sizeof(B) != 0)) {
 #pragma unroll
         for (int r = 0; r < ROWS; ++r)

@@ -41,7 +41,7 @@ struct Tile {
             const u8* column = params.src.data + i64(origin + chunk * CHUNK) * SIZE;
 #pragma unroll 1
             for (int row = skipped + threadIdx.x / ACROSS; row < rows; row += TILE_THREADS / ACROSS) {
-                const u8* from = global(column + i64(border_index(y + row, params.y.size, params.border)) * params.src.step);
+                const u8* from = rows_below(column, border_index(y + row, params.y.size, params.border), params.src.step);
                 copy_chunk(from, bytes() + row * PITCH + chunk * 16, aligned);
             }
         }

@@ -12,50 +12,45 @@
 template <class T, int N>
 struct SourceColumns {
     using Raw = std::conditional_t<sizeof(T) == 8, u64, u32>;
-    static constexpr int BITS = 8 * sizeof(T), GROUP = 4;
+    static constexpr int GROUP = 4;
     const WindowParams& params;
-    SourceColumn<T> columns[N];
-    bool whole;
+    i32 scalar;
+    // The top of their words, if each lane's are aligned and within the image.
+    const u8* words;
 
-    DEVICE SourceColumns(const WindowParams& params, i32 scalar) : params(params) {
+    DEVICE SourceColumns(const WindowParams& params, i32 scalar) : params(params), scalar(scalar) {
         const i32 x = params.x.start * channel_count(params) + scalar;
-        whole = N > 1 && __all_sync(ALL_LANES, params.border != BORDER_CONSTANT && params.src.step % 4 == 0 && x >= 0 && u32(x) + N <= params.src.scalars);
-        if (whole) {
-            columns[0].top = params.src.data + u64(u32(x)) * sizeof(T);
-        } else {
-#pragma unroll
-            for (int i = 0; i < N; ++i) columns[i] = SourceColumn<T>(params, scalar + i);
-        }
+        const bool whole = (N == 1 || params.src.step % 4 == 0) && x >= 0 && u32(x) + N <= params.src.scalars;
+        words = __all_sync(ALL_LANES, whole) ? params.src.data + u64(u32(x)) * sizeof(T) : nullptr;
     }
 
     // At least `count` rows from `top` on. Each lane places one row, so the loads do not branch.
     template <int ROWS>
     DEVICE void fetch(i32 top, int count, Raw (&raw)[ROWS]) const {
         const i32 y = covered(params.y, params.y.start + top + lane_id()), placed = border_index(y, params.y.size, params.border);
-        const auto each_row = [&](auto load) {
+        const u32 constant_rows = __ballot_sync(ALL_LANES, params.border == BORDER_CONSTANT && placed != y);
+        const auto load_rows = [&]<class Loaded>(const u8* column, Raw (&values)[ROWS]) {
 #pragma unroll
             for (int j = 0; j < ROWS; ++j) {
                 if (j % GROUP == 0 && j >= 2 * GROUP && j >= count) break;
-                raw[j] = load(__shfl_sync(ALL_LANES, placed, j));
+                values[j] = *reinterpret_cast<const Loaded*>(rows_below(column, __shfl_sync(ALL_LANES, placed, j), params.src.step));
             }
         };
-        if (whole) return each_row([&](i32 row) { return *reinterpret_cast<const u32*>(global(columns[0].top + i64(row) * params.src.step)); });
-        each_row([&](i32 row) {
-            Raw word = 0;
 #pragma unroll
-            for (int i = 0; i < N; ++i) word |= Raw(columns[i].load(params, row)) << BITS * i;
-            return word;
-        });
-        if (params.border != BORDER_CONSTANT) return;
-        const u32 inside = __ballot_sync(ALL_LANES, is_inside(y, params.y.size));
-        Raw constant = 0, replaced = 0;
-#pragma unroll
+        for (Raw& word : raw) word = 0;
+        if (words && !constant_rows) return load_rows.template operator()<Bits<N * sizeof(T)>>(words, raw);
+#pragma unroll 1
         for (int i = 0; i < N; ++i) {
-            constant |= Raw(columns[i].constant) << BITS * i;
-            if (columns[i].is_constant) replaced |= Raw(Bits<sizeof(T)>(-1)) << BITS * i;
-        }
+            const SourceColumn<T> column(params, scalar + i);
+            Raw values[ROWS] = {};
+            load_rows.template operator()<Bits<sizeof(T)>>(column.top, values);
+            if (params.border == BORDER_CONSTANT) {
 #pragma unroll
-        for (int j = 0; j < ROWS; ++j) raw[j] = inside >> j & 1 ? (raw[j] & ~replaced) | (constant & replaced) : constant;
+                for (int j = 0; j < ROWS; ++j) values[j] = column.is_constant || constant_rows >> j & 1 ? column.constant : values[j];
+            }
+#pragma unroll
+            for (int j = 0; j < ROWS; ++j) raw[j] += values[j] * (Raw(1) << 8 * sizeof(T) * i);
+        }
     }
 };
 
@@ -99,40 +94,40 @@ struct TwoPassLoop {
         }
         const Place place(params);
         const int channels = channel_count(params), width = min(params.x.tile, params.x.outputs - place.x);
-        const int row = threadIdx.x % ROWS, slot = threadIdx.x / ROWS, own_run = quotient(slot, params.channels);
-        const int round = quotient(TWO_PASS_THREADS / ROWS, params.channels) * RUN, channel = slot - own_run * channels;
         // A window too wide for the tile refills it, and then the tile has just one round of runs.
-        const bool refills = !Op::WEIGHTED && params.x.window > params.x.part;
         volatile Unit earlier[RUN];
-        int shift = 0;
 #pragma unroll 1
-        for (int done = 0; done < width; done += round) {
-            const int x = done + own_run * RUN, scalar = x * channels + channel;
-            const bool works = own_run * RUN < round && x < width;
-            Many<Unit, 1> sums[RUN];
+        for (int left = 0; left < params.x.window; left += params.x.part) {
+            const int window = min(params.x.part, params.x.window - left);
+            const int shift = add_columns(params, (place.x + left) * channels, place.y, (width + window - 1) * channels);
+            __syncthreads();
+            add_rows(params, place, width, shift, window, left > 0, left + window < params.x.window, earlier);
+            __syncthreads();
+        }
+        store(params, place, width * channels);
+    }
+
+    // Each round takes all channels of a few runs. `continues` and `goes_on` say whether other parts of the
+    // window come before and after, whose results are kept in `earlier`.
+    static DEVICE void add_rows(const WindowParams& params, const Place& place, int width, int shift, int window, bool continues, bool goes_on, volatile Unit* earlier) {
+        const int channels = channel_count(params), row = threadIdx.x % ROWS, slot = threadIdx.x / ROWS;
+        const int own = quotient(slot, params.channels) * RUN, round = quotient(TWO_PASS_THREADS / ROWS, params.channels) * RUN;
+        const int first = own * channels + channel_of(params, slot);
+        const Cell* cells = reinterpret_cast<const Cell*>(tile() + row * PITCH + PAD) + shift + first;
+        D* results = reinterpret_cast<D*>(tile() + row * PITCH + u64(output(params, place, row)) % 4) + first;
 #pragma unroll 1
-            for (int left = 0; left < params.x.window; left += params.x.part) {
-                const int window = min(params.x.part, params.x.window - left);
-                if (done == 0) {
-                    shift = add_columns(params, (place.x + left) * channels, place.y, (width + window - 1) * channels);
-                    __syncthreads();
-                }
-                if (works) add_row(sums, reinterpret_cast<const Cell*>(tile() + row * PITCH + PAD) + shift + scalar, channels, window);
-                if (refills) {
+        for (int done = 0; done < width; done += round, cells += round * channels, results += round * channels) {
+            const bool works = own < round && done + own < width;
+            Many<Unit, 1> sums[RUN] = {};
+            if (works) add_row(sums, cells, channels, window);
+            if (!Op::WEIGHTED && (continues || goes_on)) {
 #pragma unroll
-                    for (int r = 0; r < RUN; ++r) earlier[r] = left == 0 ? sums[r][0] : Op::add(earlier[r], sums[r][0], 1);
-                }
-                __syncthreads();
-                if (!refills) break;
-                if (left + window < params.x.window) continue;
-#pragma unroll
-                for (int r = 0; r < RUN; ++r) sums[r][0] = earlier[r];
+                for (int r = 0; r < RUN; ++r) earlier[r] = sums[r][0] = continues ? Op::add(earlier[r], sums[r][0], 1) : sums[r][0];
+                if (goes_on) return;
             }
-            D* results = reinterpret_cast<D*>(tile() + row * PITCH + u64(output(params, place, row)) % 4) + scalar;
+            __syncthreads();
             if (works) Op::finish(params, sums, [&](int r, D result) { results[r * channels] = result; });
         }
-        __syncthreads();
-        store(params, place, width * channels);
     }
 
     static DEVICE u8* output(const WindowParams& params, const Place& place, int row) {
@@ -146,7 +141,7 @@ struct TwoPassLoop {
         const bool shares = !Op::WEIGHTED && params.y.window >= SHARING_WINDOW;
         const int run = shares ? RUN : RUN / 2, runs_shift = (ROWS == 32) + !shares;
 #pragma unroll 1
-        for (int task = threadIdx.x / WARP; (task >> runs_shift) * WARP < words; task += WARPS) {
+        for (int task = warp_id(); (task >> runs_shift) * WARP < words; task += WARPS) {
             const int word = (task >> runs_shift) * WARP + lane_id(), row = (task & ((1 << runs_shift) - 1)) * run;
             if (top + row >= params.y.outputs) continue;
             const Columns columns(params, left - shift + min(word, words - 1) * Op::COLUMNS);
@@ -161,7 +156,7 @@ struct TwoPassLoop {
                 }
             };
             if (shares) {
-                Units sums[RUN];
+                Units sums[RUN] = {};
                 share_middle<Op, Raw>(sums, params.y.window, [&](int first, int count, auto& raw) { columns.fetch(top + row + first, count, raw); }, expand);
                 keep(sums);
             } else {
@@ -177,12 +172,9 @@ struct TwoPassLoop {
 
     static DEVICE void add_row(Many<Unit, 1> (&sums)[RUN], const Cell* cells, int stride, int window) {
         if (Op::WEIGHTED || window < SHARING_WINDOW) return add_each_term<Op>(sums, window, taps(0), [&](int j) { return Many<Unit, 1>{Unit(cells[j * stride])}; });
-        const auto fetch = [&](int first, int count, Unit (&raw)[RUN]) {
+        const auto fetch = [&](int first, int, Unit (&raw)[RUN]) {
 #pragma unroll
-            for (int j = 0; j < RUN; ++j) {
-                if (j == RUN / 2 && count <= j) break;
-                raw[j] = cells[(first + j) * stride];
-            }
+            for (int j = 0; j < RUN; ++j) raw[j] = cells[(first + j) * stride];
         };
         share_middle<Op, Unit>(sums, window, fetch, [](Unit unit) { return Many<Unit, 1>{unit}; });
     }
@@ -192,7 +184,7 @@ struct TwoPassLoop {
         constexpr int N = PACK<D>;
         const int begin = max(-place.x, 0) * channel_count(params), rows = min(ROWS, params.y.outputs - place.y);
 #pragma unroll 1
-        for (int row = max(-place.y, 0) + threadIdx.x / WARP; row < rows; row += WARPS) {
+        for (int row = max(-place.y, 0) + warp_id(); row < rows; row += WARPS) {
             u8* first = output(params, place, row);
             const int shift = u64(first) % 4, lead = shift / sizeof(D);
             const auto* from = reinterpret_cast<const Word<D>*>(tile() + row * PITCH) + lane_id();

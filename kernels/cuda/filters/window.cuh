@@ -64,7 +64,7 @@ struct WindowLoop {
         const int channels = channel_count(params), x = place.x + lane_id() * PACK<T>;
         int shift = -1;
 #pragma unroll 1
-        for (int row = threadIdx.x / WARP * ROWS; row < params.y.tile; row += TILE_THREADS / WARP * ROWS) {
+        for (int row = warp_id() * ROWS; row < params.y.tile; row += TILE_THREADS / WARP * ROWS) {
             Sums sums[WORDS][ROWS];
 #pragma unroll
             for (int w = 0; w < WORDS; ++w) start(params, sums[w], x + w * WARP * PACK<T>, place.y + row);

@@ -57,7 +57,7 @@ DEVICE Real<T> real_at(Word<T> word, int i) {
 // Saturates integers to `D`, and packs them.
 template <class D, int N>
 DEVICE Bits<N * sizeof(D)> pack(const Many<i32, N>& values) {
-    u32 word;
+    u32 word = 0;
     if constexpr (sizeof(D) == 4) {
         word = values[0];
     } else if constexpr (N * sizeof(D) == 8) {
@@ -68,10 +68,10 @@ DEVICE Bits<N * sizeof(D)> pack(const Many<i32, N>& values) {
         asm("cvt.pack.sat.s16.s32 %0, %1, %2;" : "=r"(word) : "r"(values[1]), "r"(values[0]));
     } else if constexpr (std::is_same_v<D, u8>) {
         asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, 0;" : "=r"(word) : "r"(values[3]), "r"(values[2]));
-        asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;" : "+r"(word) : "r"(values[1]), "r"(values[0]));
+        asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(values[1]), "r"(values[0]), "r"(word));
     } else {
         asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, 0;" : "=r"(word) : "r"(values[3]), "r"(values[2]));
-        asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, %0;" : "+r"(word) : "r"(values[1]), "r"(values[0]));
+        asm("cvt.pack.sat.s8.s32.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(values[1]), "r"(values[0]), "r"(word));
     }
     return word;
 }

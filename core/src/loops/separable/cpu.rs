@@ -12,6 +12,7 @@ use super::fir::{self, ROWS, SLACK, Sum};
 use super::{Axis, Call};
 use crate::cpu::store::{Buffer, Store, prefetch};
 use crate::cpu::{self, Token, dispatch, half};
+use crate::loops::window::map_row;
 use crate::numeric::{Scalar, truncate_f32, truncate_f64};
 
 /// Scalars across a strip, so that a window of its rows stays in the second-level cache.
@@ -28,8 +29,8 @@ pub unsafe fn run_float<T: Scalar, A: Sum + Scalar>(call: &Call) {
     let truncate = call.truncate;
     let finish = move |token, sums: &[A], out: &mut [T]| match (T::INTEGER, size_of::<T>()) {
         (false, 2) => half::narrow(token, cast_slice(sums), cast_slice_mut(out)),
-        (true, _) if truncate => finish_each(token, sums, out, |sum| truncate_f32::<T>(sum.cast::<f32>())),
-        _ => finish_each(token, sums, out, Scalar::cast),
+        (true, _) if truncate => map_row(token, sums, out, |sum| truncate_f32::<T>(sum.cast::<f32>())),
+        _ => map_row(token, sums, out, Scalar::cast),
     };
     // SAFETY: the caller's promise.
     unsafe { Filter::new(call, [taps(&call.x), taps(&call.y)], &finish).run() }
@@ -46,11 +47,11 @@ pub unsafe fn run_integer<T: Scalar>(call: &Call) {
     // SAFETY: the caller's promise.
     unsafe {
         if bound <= i32::MAX as u64 {
-            Filter::new(call, narrow, &|token, sums, out| finish_each(token, sums, out, |sum| divide(sum.into())))
+            Filter::new(call, narrow, &|token, sums, out| map_row(token, sums, out, move |sum| divide(sum.into())))
                 .run();
         } else {
             let wide = narrow.map(|taps| taps.into_iter().map(i64::from).collect());
-            Filter::new(call, wide, &|token, sums, out| finish_each(token, sums, out, |sum| divide(sum as f64))).run();
+            Filter::new(call, wide, &|token, sums, out| map_row(token, sums, out, move |sum| divide(sum as f64))).run();
         }
     }
 }
@@ -64,13 +65,6 @@ unsafe fn taps<A: Copy>(axis: &Axis) -> Vec<A> {
         taps.reverse();
     }
     taps
-}
-
-#[inline(always)]
-fn finish_each<A: Copy, T>(token: Token, sums: &[A], out: &mut [T], finish: impl Fn(A) -> T) {
-    dispatch!(token, simd => for (out, sum) in out.iter_mut().zip(sums) {
-        *out = finish(*sum);
-    });
 }
 
 type Finish<'a, A, T> = &'a (dyn Fn(Token, &[A], &mut [T]) + Sync);

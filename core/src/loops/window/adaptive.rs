@@ -4,7 +4,7 @@
 use super::Call;
 use super::fold::{Term, taps, terms};
 use super::linear::truncated;
-use super::rows::{load_reals, walk};
+use super::rows::{load_reals, walk, zip_rows};
 use crate::cpu::{Token, dispatch};
 use crate::numeric::Scalar;
 
@@ -59,10 +59,8 @@ impl Sums<'_> {
     /// `finish(centre, first, second)`
     #[inline(always)]
     fn finish<T: Scalar>(&self, out: &mut [T], finish: impl Fn(f32, f32, f32) -> f32) {
-        dispatch!(self.token, simd => {
-            for ((out, centre), (first, second)) in out.iter_mut().zip(self.centres).zip(self.first.iter().zip(&*self.second)) {
-                *out = truncated(finish(*centre, *first, *second));
-            }
+        zip_rows(self.token, [self.centres, self.first, self.second], out, move |[centre, first, second]| {
+            truncated(finish(centre, first, second))
         });
     }
 }
@@ -98,7 +96,7 @@ fn add_byte_neighbours(sums: &mut Sums<'_>, values: &[f32], sharpness: f32, tap:
     sums.add(
         values,
         #[inline(always)]
-        |centre, value, sum, weights| {
+        move |centre, value, sum, weights| {
             let weight = tap * decay((value - centre) * (value - centre) * sharpness, LOWEST_BYTE_POWER);
             (*sum, *weights) = (weight.mul_add(value, *sum), *weights + weight);
         },
@@ -109,7 +107,7 @@ fn add_neighbours(sums: &mut Sums<'_>, values: &[f32], sharpness: f32, power: f3
     sums.add(
         values,
         #[inline(always)]
-        |centre, value, sum, weights| {
+        move |centre, value, sum, weights| {
             let difference = value - centre;
             let weight = decay((difference * difference).mul_add(sharpness, power), LOWEST_POWER);
             (*sum, *weights) = (weight.mul_add(difference, *sum), *weights + weight);
@@ -130,7 +128,7 @@ pub unsafe fn bilateral<T: Scalar>(call: &Call) {
     // SAFETY: the caller's promise.
     unsafe {
         accumulate::<T>(call, &terms, 0.0, &|sums, values, tap| add(sums, values, sharpness, tap), &|sums, out| {
-            sums.finish(out, |centre, sum, weights| {
+            sums.finish(out, move |centre, sum, weights| {
                 sum / weights + if size_of::<T>() == 1 { 1.0 / 1024.0 } else { centre }
             })
         });
@@ -138,7 +136,7 @@ pub unsafe fn bilateral<T: Scalar>(call: &Call) {
 }
 
 fn add_moments(sums: &mut Sums<'_>, values: &[f32], _: f32) {
-    sums.add(values, |centre, value, sum, squares| {
+    sums.add(values, move |centre, value, sum, squares| {
         (*sum, *squares) = (*sum + (value - centre), (value - centre).mul_add(value - centre, *squares));
     });
 }
@@ -162,7 +160,7 @@ pub unsafe fn wiener<T: Scalar>(call: &Call) {
 }
 
 fn add_detail(sums: &mut Sums<'_>, values: &[f32], tap: f32) {
-    sums.add(values, |centre, value, sum, _| *sum = tap.mul_add(centre - value, *sum));
+    sums.add(values, move |centre, value, sum, _| *sum = tap.mul_add(centre - value, *sum));
 }
 
 /// # Safety
@@ -170,7 +168,7 @@ fn add_detail(sums: &mut Sums<'_>, values: &[f32], tap: f32) {
 pub unsafe fn unsharp<T: Scalar>(call: &Call) {
     let ([falloff, amount, threshold, _], scale) = (call.settings.values, call.settings.scale as f32);
     let terms = terms(call, |column, row| Some(decay(falloff * squared_distance(call, column, row), LOWEST_POWER)));
-    let sharpen = |centre: f32, sum: f32, _| match sum * scale {
+    let sharpen = move |centre: f32, sum: f32, _| match sum * scale {
         detail if detail.abs() >= threshold => amount.mul_add(detail, centre),
         _ => centre,
     };
@@ -185,14 +183,14 @@ pub unsafe fn gray_maximum<T: Scalar, K: Scalar>(call: &Call) {
     let (sign, tap_at) = (call.settings.values[0], unsafe { taps::<K>(call) }.expect("grey morphology has a mask"));
     let terms = terms(call, |column, row| Some(sign * tap_at(column, row).cast::<f32>()));
     let add = |sums: &mut Sums<'_>, values: &[f32], tap: f32| {
-        sums.add(values, |_, value, most, _| {
+        sums.add(values, move |_, value, most, _| {
             *most = if value * sign + tap > *most { value * sign + tap } else { *most }
         });
     };
     // SAFETY: the caller's promise.
     unsafe {
         accumulate::<T>(call, &terms, f32::NEG_INFINITY, &add, &|sums, out| {
-            sums.finish(out, |_, most, _| most * sign + 0.0)
+            sums.finish(out, move |_, most, _| most * sign + 0.0)
         });
     }
 }

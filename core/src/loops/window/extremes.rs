@@ -65,7 +65,7 @@ fn load_keys<K: Key>(call: &Call, token: Token, from: &[u8], to: &mut [K]) {
         token,
         cast_slice(from),
         to,
-        |bits: K| if bits.is_nan() { K::LEAST } else { bits.flipped(flip).reordered() },
+        move |bits: K| if bits.is_nan() { K::LEAST } else { bits.flipped(flip).reordered() },
     );
 }
 
@@ -84,7 +84,7 @@ pub unsafe fn maximum<K: Key>(call: &Call) {
             let (token, count) = (block.token, block.scalars());
             let mut store = |r: usize, keys: &[K]| {
                 let results = results.first::<K>(count);
-                map_row(token, keys, results, |key| key.reordered().flipped(flip));
+                map_row(token, keys, results, move |key| key.reordered().flipped(flip));
                 block.store(r, results);
             };
             match &sparse {

@@ -7,7 +7,7 @@ use bytemuck::cast_slice;
 
 use super::Call;
 use super::linear::truncated;
-use super::rows::{Block, load_reals, map_row, walk};
+use super::rows::{Block, load_reals, map_row, walk, zip_rows};
 use crate::cpu::store::Buffer;
 use crate::cpu::{Token, dispatch};
 use crate::numeric::Scalar;
@@ -43,30 +43,12 @@ fn angle(gx: f32, gy: f32) -> f32 {
     if gy < 0.0 { -half } else { half }
 }
 
-/// `out[i] = function(the i-th value of each row)`, vectorised.
-#[inline(always)]
-fn zip_rows<const N: usize, D>(token: Token, rows: [&[f32]; N], out: &mut [D], function: impl Fn([f32; N]) -> D) {
-    #[inline(always)]
-    fn each<const N: usize, D>(rows: [&[f32]; N], out: &mut [D], function: impl Fn([f32; N]) -> D) {
-        assert!(rows.iter().all(|row| row.len() >= out.len()));
-        for (i, out) in out.iter_mut().enumerate() {
-            let mut values = [0.0; N];
-            for (value, row) in values.iter_mut().zip(rows) {
-                // SAFETY: the assertion covers it.
-                *value = unsafe { *row.get_unchecked(i) };
-            }
-            *out = function(values);
-        }
-    }
-    dispatch!(token, simd => each(rows, out, function));
-}
-
 /// Weighs the rows that `at` gives across the operator, and multiplies by `sign`.
 fn smooth<'a>(call: &Call, token: Token, at: &dyn Fn(usize) -> &'a [f32], sign: f32, out: &mut [f32]) {
     let [outer, middle, ..] = call.settings.values;
     match side(call) {
-        3 => zip_rows(token, std::array::from_fn(at), out, |[a, b, c]| sign * outer.mul_add(a + c, middle * b)),
-        _ => zip_rows(token, std::array::from_fn(at), out, |[a, b, c, d, e]| {
+        3 => zip_rows(token, std::array::from_fn(at), out, move |[a, b, c]| sign * outer.mul_add(a + c, middle * b)),
+        _ => zip_rows(token, std::array::from_fn(at), out, move |[a, b, c, d, e]| {
             sign * c.mul_add(6.0, (b + d).mul_add(4.0, a + e))
         }),
     }
@@ -74,16 +56,16 @@ fn smooth<'a>(call: &Call, token: Token, at: &dyn Fn(usize) -> &'a [f32], sign: 
 
 fn slope<'a>(call: &Call, token: Token, at: &dyn Fn(usize) -> &'a [f32], out: &mut [f32]) {
     match side(call) {
-        3 => zip_rows(token, [0, 2].map(at), out, |[a, c]| c - a),
-        _ => zip_rows(token, [0, 1, 3, 4].map(at), out, |[a, b, d, e]| (d - b).mul_add(2.0, e - a)),
+        3 => zip_rows(token, [0, 2].map(at), out, move |[a, c]| c - a),
+        _ => zip_rows(token, [0, 1, 3, 4].map(at), out, move |[a, b, d, e]| (d - b).mul_add(2.0, e - a)),
     }
 }
 
 fn magnitudes(call: &Call, token: Token, gradients: [&[f32]; 2], out: &mut [f32]) {
     match call.settings.mode {
-        2 => zip_rows(token, gradients, out, |[x, y]| squared_length(x, y).sqrt()),
-        1 => zip_rows(token, gradients, out, |[x, y]| x.abs() + y.abs()),
-        _ => zip_rows(token, gradients, out, |[x, y]| x.abs().max(y.abs())),
+        2 => zip_rows(token, gradients, out, move |[x, y]| squared_length(x, y).sqrt()),
+        1 => zip_rows(token, gradients, out, move |[x, y]| x.abs() + y.abs()),
+        _ => zip_rows(token, gradients, out, move |[x, y]| x.abs().max(y.abs())),
     }
 }
 
@@ -184,7 +166,7 @@ fn angles(token: Token, gradients: [&[f32]; 2], out: &mut [f32]) {
         gradients,
         out,
         #[inline(always)]
-        |[x, y]| angle(x, y),
+        move |[x, y]| angle(x, y),
     );
 }
 
@@ -199,7 +181,7 @@ pub unsafe fn canny(call: &Call) {
             let (exact, strengths) =
                 (across.first::<f32>(gradients.x.len()), strengths.first::<f32>(gradients.x.len()));
             magnitudes(call, token, gradients.from(0, 0), exact);
-            map_row(token, exact, strengths, |strength| f32::from(truncated::<u16>(strength)));
+            map_row(token, exact, strengths, move |strength| f32::from(truncated::<u16>(strength)));
             for r in 0..block.count {
                 let [x, y] = gradients.from(r + 1, 1);
                 let [a, b, c, d, e, f, g, h, i] =
@@ -210,7 +192,7 @@ pub unsafe fn canny(call: &Call) {
                     [x, y, a, b, c, d, e, f, g, h, i],
                     results,
                     #[inline(always)]
-                    |[x, y, a, b, c, d, own, f, g, h, i]| {
+                    move |[x, y, a, b, c, d, own, f, g, h, i]| {
                         let diagonal = if x * y > 0.0 { (c, g) } else { (a, i) };
                         let steep = if x.abs() <= TANGENT * y.abs() { (b, h) } else { diagonal };
                         let (one, other) = if y.abs() <= TANGENT * x.abs() { (d, f) } else { steep };

@@ -48,19 +48,19 @@ macro_rules! exact {
 exact!(i16, i32, i64);
 
 pub(super) fn load_integers<T: Scalar, A: Exact>(_: &Call, token: Token, from: &[u8], to: &mut [A]) {
-    map_row(token, cast_slice(from), to, |value: T| A::wrapped(value.cast()));
+    map_row(token, cast_slice(from), to, move |value: T| A::wrapped(value.cast()));
 }
 
 /// Adds the call's bias to sums that are then at most `bound`, divides them, and truncates.
 pub(super) fn divide<A: Exact, D: Scalar>(call: &Call, bound: u64, token: Token, sums: &[A], out: &mut [D]) {
     let (bias, reciprocal) = (call.settings.bias, call.settings.reciprocal);
     if size_of::<A>() == 2 && call.settings.divisor.value == 1 && reciprocal > 0.0 && bias == 0 {
-        map_row(token, sums, out, |sum| (sum.into() as i16).cast());
+        map_row(token, sums, out, move |sum| (sum.into() as i16).cast());
     } else if size_of::<A>() == 2 || (size_of::<A>() == 4 && bound <= SMALL_SUM) {
         let (bias, reciprocal) = (bias as f32, (reciprocal * (1.0 + 2.0 * f64::from(f32::EPSILON))) as f32);
-        map_row(token, sums, out, |sum| truncate_f32((sum.to_f32() + bias) * reciprocal));
+        map_row(token, sums, out, move |sum| truncate_f32((sum.to_f32() + bias) * reciprocal));
     } else {
-        map_row(token, sums, out, |sum| truncate_f64((sum.to_f64() + f64::from(bias)) * reciprocal));
+        map_row(token, sums, out, move |sum| truncate_f64((sum.to_f64() + f64::from(bias)) * reciprocal));
     }
 }
 
@@ -96,8 +96,8 @@ pub unsafe fn with_floats<S: Scalar, D: Scalar, A: Lane + Scalar + Mul<Output = 
     let finish = |token, sums: &[A], out: &mut [u8]| match (D::INTEGER, size_of::<D>()) {
         // No filter of halves has a scale.
         (false, 2) => half::narrow(token, cast_slice(sums), cast_slice_mut(out)),
-        (false, _) => map_row(token, sums, cast_slice_mut(out), |sum| (sum * scale).cast::<D>()),
-        (true, _) => map_row(token, sums, cast_slice_mut(out), |sum| truncate_f32::<D>((sum * scale).cast())),
+        (false, _) => map_row(token, sums, cast_slice_mut(out), move |sum| (sum * scale).cast::<D>()),
+        (true, _) => map_row(token, sums, cast_slice_mut(out), move |sum| truncate_f32::<D>((sum * scale).cast())),
     };
     // SAFETY: the caller's promise.
     unsafe { convolve(call, &terms, load_reals::<S, A>, &finish) }

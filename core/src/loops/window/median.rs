@@ -16,7 +16,7 @@ const RANKED_WIDTH: usize = 64;
 
 fn load_keys<K: Key>(call: &Call, token: Token, from: &[u8], to: &mut [K]) {
     let flip = call.settings.flip;
-    map_row(token, cast_slice(from), to, |bits: K| bits.flipped(flip).reordered());
+    map_row(token, cast_slice(from), to, move |bits: K| bits.flipped(flip).reordered());
 }
 
 /// The bits of an even window's result, from those of its two middle elements, rounded as NPP does.
@@ -48,7 +48,7 @@ pub unsafe fn median<K: Key + Into<i32>>(call: &Call) {
                 None if size_of::<K>() == 1 => by_histogram(block, &mut middles),
                 None => by_ranks(block, &mut middles),
             }
-            let (results, bits) = (results.first::<K>(count), |key: K| key.reordered().flipped(flip));
+            let (results, bits) = (results.first::<K>(count), move |key: K| key.reordered().flipped(flip));
             for r in 0..block.count {
                 map_row(token, &middles[0][r * pitch..], results, bits);
                 if area % 2 == 0 {

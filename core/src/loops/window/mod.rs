@@ -19,6 +19,7 @@ pub mod sums;
 pub use gpu::{MedianKernels, Plan, TwoPass};
 pub use oxpp_kernels::params::WindowSettings as Settings;
 use oxpp_kernels::params::{TWO_PASS_RUN, WINDOW_INLINE_TAPS};
+pub use rows::map_row;
 
 use super::separable::Weights;
 use crate::cuda::Launcher;

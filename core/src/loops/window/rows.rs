@@ -46,12 +46,34 @@ pub fn padded(count: usize) -> usize {
     count.next_multiple_of(64) + SLACK_BYTES
 }
 
-/// `out[i] = function(from[i])`, vectorised.
+/// `out[i] = function(from[i])`, vectorised if `function` owns what it captures.
 #[inline(always)]
 pub fn map_row<A: Copy, B>(token: Token, from: &[A], out: &mut [B], function: impl Fn(A) -> B) {
-    dispatch!(token, simd => for (out, value) in out.iter_mut().zip(from) {
-        *out = function(*value);
-    });
+    #[inline(always)]
+    fn each<A: Copy, B>(from: &[A], out: &mut [B], function: impl Fn(A) -> B) {
+        for (out, value) in out.iter_mut().zip(from) {
+            *out = function(*value);
+        }
+    }
+    dispatch!(token, simd => each(from, out, function));
+}
+
+/// `out[i] = function(the i-th value of each row)`, vectorised.
+#[inline(always)]
+pub fn zip_rows<const N: usize, D>(token: Token, rows: [&[f32]; N], out: &mut [D], function: impl Fn([f32; N]) -> D) {
+    #[inline(always)]
+    fn each<const N: usize, D>(rows: [&[f32]; N], out: &mut [D], function: impl Fn([f32; N]) -> D) {
+        assert!(rows.iter().all(|row| row.len() >= out.len()));
+        for (i, out) in out.iter_mut().enumerate() {
+            let mut values = [0.0; N];
+            for (value, row) in values.iter_mut().zip(rows) {
+                // SAFETY: the assertion covers it.
+                *value = unsafe { *row.get_unchecked(i) };
+            }
+            *out = function(values);
+        }
+    }
+    dispatch!(token, simd => each(rows, out, function));
 }
 
 /// A [`Load`] of floats.

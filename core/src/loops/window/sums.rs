@@ -63,7 +63,7 @@ pub unsafe fn scaled_sum<T: Scalar, A: Lane + Scalar + ops::Add<Output = A> + op
         walk(call, COST, load_reals::<T, A>, &|block, [columns, sums, results, _]| {
             for (r, row) in combine_columns::<Add, A>(block, A::default(), columns).into_iter().enumerate() {
                 let results = results.first::<A>(block.scalars());
-                map_row(block.token, sum_row(Windows::of(block), row, sums), results, |sum| sum * scale);
+                map_row(block.token, sum_row(Windows::of(block), row, sums), results, move |sum| sum * scale);
                 block.store(r, results);
             }
         });
