@@ -92,10 +92,10 @@ macro_rules! filters {
 }
 
 macro_rules! short {
-    ($type:tt, $window:ident $(, $two_pass:ident)?) => {
+    ($type:tt, $window:ident $(, $short_axes:ident)?) => {
         Some(Short {
             window: kernel!($window<$type, $type>),
-            two_pass: short!(@optional $(kernel!($two_pass<$type>))?),
+            both_axes: short!(@optional $(kernel!($short_axes<$type>))?),
             bits_of: |value| crate::numeric::saturate_cast::<$type>(value) as u64,
         })
     };

@@ -21,34 +21,74 @@ struct FloatSum : WindowOperation<S, D> {
 template <class S, class D>
 using Convolve = WindowLoop<FloatSum<S, D>>;
 
-// Integer taps whose sums fit in 31 bits, or in 23 for bytes. The bits of a byte are also those of a
-// subnormal float, and so are those of such a sum, so bytes go through the float units, which are
-// twice as fast, with no conversion either way.
+// Narrow sums take the divisor's sign into their taps.
+DEVICE i32 divisor_sign(const WindowParams& params) { return __double2hiint(params.settings.reciprocal) < 0 ? -1 : 1; }
+
+// Integer taps whose sums fit in 31 bits, or in 23 for bytes.
 template <class S, class D>
 struct NarrowSum : WindowOperation<S, D> {
-    static constexpr bool AS_FLOATS = std::is_same_v<S, u8>;
-    // It keeps a float's sign clear.
-    static constexpr i32 OFFSET = AS_FLOATS ? 1 << 23 : 0;
-    static constexpr i64 LIMIT = AS_FLOATS ? OFFSET - 1 : highest<i32>;
-    using Tap = std::conditional_t<AS_FLOATS, f32, i32>;
+    static constexpr i64 LIMIT = sizeof(D) == 1 ? (1 << 23) - 1 : highest<i32>;
+    using Tap = i32;
 
-    static DEVICE i32 sign(const WindowParams& params) { return __double2hiint(params.settings.reciprocal) < 0 ? -1 : 1; }
-    static DEVICE Tap tap(const WindowParams& params, int column, int row) { return sign(params) * tap_at<i32>(params, column, row); }
-    static DEVICE Tap start(const WindowParams& params, Tap) { return bit_cast<Tap>(OFFSET + sign(params) * params.settings.bias); }
+    static DEVICE i32 tap(const WindowParams& params, int column, int row) { return divisor_sign(params) * tap_at<i32>(params, column, row); }
+    static DEVICE i32 start(const WindowParams& params, i32) { return divisor_sign(params) * params.settings.bias; }
+    static DEVICE void add(const WindowParams&, i32& sum, i32 value, i32 tap) { sum += value * tap; }
 
     static DEVICE auto expand(const WindowParams&, u32 word) {
-        return many<PACK<S>>([&](int i) { return bit_cast<Tap>(integer_at<S>(word, i)); });
+        return many<PACK<S>>([&](int i) { return integer_at<S>(word, i); });
     }
 
-    static DEVICE void add(const WindowParams&, Tap& sum, Tap value, Tap tap) {
-        if constexpr (AS_FLOATS) sum = fmaf(value, tap, sum);
-        else sum += value * tap;
+    static DEVICE auto finish(const WindowParams& params, const Many<i32, PACK<S>>& sums, i32) {
+        if (sizeof(D) > sizeof(S) && params.settings.divisor.value == 1) return pack<D>(sums);
+        return pack<D>(many<PACK<S>>([&](int i) {
+            if constexpr (sizeof(D) == 1) return divided_as_float(__int_as_float(max(sums[i], 0)), params.settings);
+            else return divided<std::is_signed_v<D>>(sums[i], params.settings.divisor);
+        }));
+    }
+};
+
+// Bytes under taps that are bytes too. Four rows of a word are turned into four columns, and each dot
+// product then takes four terms. The table has the taps in each of the four places that they can start at.
+template <class S, class D>
+struct DotSum : NarrowSum<S, D> {
+    static constexpr bool OWN_COLUMNS = true;
+    static constexpr int ENTRIES = WINDOW_BAND + 4;
+
+    static DEVICE i32 entry(const WindowParams& params, int column, int top, int rows, int index) {
+        const int first = index / 4 * 4 - index % 4;
+        u32 word = 0;
+#pragma unroll
+        for (int i = 0; i < 4; ++i)
+            if (u32(first + i) < u32(rows)) word |= (DotSum::tap(params, column, top + first + i) & 255u) << 8 * i;
+        return word;
     }
 
-    static DEVICE auto finish(const WindowParams& params, const Many<Tap, PACK<S>>& sums, i32) {
-        const auto exact = many<PACK<S>>([&](int i) { return bit_cast<i32>(sums[i]) - OFFSET; });
-        if (std::is_signed_v<D> && params.settings.divisor.value == 1) return pack<D>(exact);
-        return pack<D>(many<PACK<S>>([&](int i) { return divided<std::is_signed_v<D>>(exact[i], params.settings.divisor); }));
+    static DEVICE Many<u32, 4> columns_of(const auto& reader, int row) {
+        const auto rows = many<4>([&](int i) { return reader.word(row + i); });
+        const auto pairs = many<4>([&](int i) { return __byte_perm(rows[i & 2], rows[i | 1], i & 1 ? 0x7362 : 0x5140); });
+        return many<4>([&](int i) { return __byte_perm(pairs[i / 2], pairs[i / 2 + 2], i & 1 ? 0x7632 : 0x5410); });
+    }
+
+    static DEVICE void add_dot(i32& sum, u32 pixels, i32 taps) {
+        if constexpr (std::is_signed_v<S>) sum = __dp4a(i32(pixels), taps, sum);
+        else asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(pixels), "r"(taps));
+    }
+
+    static DEVICE void add_column(Many<i32, 4> (&sums)[8], const auto& reader, const i32* entries, int count) {
+        Many<u32, 4> upper = columns_of(reader, 0);
+#pragma unroll
+        for (int group = 0; group < ENTRIES; group += 4) {
+            const auto lower = columns_of(reader, group + 4);
+            const auto taps = bit_cast<Many<i32, 4>>(*reinterpret_cast<const int4*>(entries + group));
+#pragma unroll
+            for (int r = 3; r >= 0; --r) {
+                if (group > 0 && r == 1 && group > count) break;
+#pragma unroll
+                for (int i = 0; i < 4; ++i) add_dot(sums[r][i], upper[i], taps[r]), add_dot(sums[r + 4][i], lower[i], taps[r]);
+            }
+            if (group + 1 >= count) return;
+            upper = lower;
+        }
     }
 };
 
@@ -78,12 +118,18 @@ struct ConvolveExact {
         constexpr u32 PLENTY = 1 << 25;
         await_previous_kernel();
         const int count = params.x.window * params.y.window;
-        u32 total = 0;
+        u32 total = 0, largest = 0;
 #pragma unroll 1
-        for (int i = lane_id(); i < count; i += WARP) total = min(total + u32(abs(i64(tap_at<i32>(params.taps[0], i, count)))), PLENTY);
+        for (int i = lane_id(); i < count; i += WARP) {
+            const u32 magnitude = abs(i64(tap_at<i32>(params.taps[0], i, count)));
+            total = min(total + magnitude, PLENTY), largest = max(largest, magnitude);
+        }
 #pragma unroll
         for (int distance = 1; distance < WARP; distance *= 2) total += __shfl_xor_sync(ALL_LANES, total, distance);
-        if ((i64(total) << 8 * sizeof(S)) + abs(params.settings.bias) <= NarrowSum<S, D>::LIMIT) WindowLoop<NarrowSum<S, D>>::filter(params);
-        else WindowLoop<WideSum<S, D>>::filter(params);
+        if (__any_sync(ALL_LANES, (i64(total) << 8 * sizeof(S)) + abs(params.settings.bias) > NarrowSum<S, D>::LIMIT)) return WindowLoop<WideSum<S, D>>::filter(params);
+        if constexpr (sizeof(S) == 1) {
+            if (__all_sync(ALL_LANES, largest <= 127)) return WindowLoop<DotSum<S, D>>::filter(params);
+        }
+        WindowLoop<NarrowSum<S, D>>::filter(params);
     }
 };

@@ -24,12 +24,22 @@ struct Histogram {
         below -= sign * ((value - level) >> 31);
     }
 
+    // The loads come first, since the compiler cannot move them past the updates.
     DEVICE void change_row(const u8* values, int stride, int count, i32 sign) {
-#pragma unroll 4
-        for (int i = 0; i < count; ++i) change(values[i * stride], sign);
+        const auto change_some = [&]<int N>() {
+            const auto batch = many<N>([&](int i) { return i32(values[i * stride]); });
+#pragma unroll
+            for (int i = 0; i < N; ++i) change(batch[i], sign);
+            values += N * stride;
+        };
+#pragma unroll 1
+        for (; count >= 8; count -= 8) change_some.template operator()<8>();
+        if (count & 4) change_some.template operator()<4>();
+        if (count & 2) change_some.template operator()<2>();
+        if (count & 1) change_some.template operator()<1>();
     }
 
-    DEVICE i32 count(i32 at) const { return *static_cast<volatile u8*>(counts + at % u32(LEVELS) * TILE_THREADS + threadIdx.x / WARP); }
+    DEVICE i32 count(i32 at) const { return counts[at % u32(LEVELS) * TILE_THREADS + threadIdx.x / WARP]; }
 
     // Moves to the level of the pixel that has `rank` before it. All lanes take one loop, whichever way
     // they go, by counting the pixels on the side that they leave.
@@ -39,7 +49,7 @@ struct Histogram {
         const i32 step = down ? -1 : 1, allowed = down ? area - 1 - rank : rank;
         i32 passed = down ? area - below : below;
         level -= down;
-        for (bool going = true; going;) {
+        for (bool going = true; __any_sync(ALL_LANES, going);) {
             const auto ahead = many<STRIDE>([&](int i) { return count(level + i * step); });
 #pragma unroll
             for (int i = 0; i < STRIDE; ++i) {
@@ -51,7 +61,7 @@ struct Histogram {
     }
 
     // Calls `store(row, low, high)` with what `find` gives at each window's middle ranks. It gets a
-    // level and a rank among that level's pixels.
+    // level and a rank among that level's pixels. Whole warps call this.
     template <class Find, class Store>
     DEVICE void walk(const WindowParams& params, const u8* corner, int pitch, int stride, int rows, Find find, Store store) {
         const int width = params.x.window, height = params.y.window, area = width * height;
@@ -84,10 +94,12 @@ struct HistogramMedian {
         const int shift = Source::start_loading(params, place.x, place.y, TILE_WIDTH + (params.x.window - 1) * channels, params.y.tile + params.y.window - 1);
         Histogram histogram(counts);
         Source::finish_loading();
-        if (u32(x) >= params.dst.scalars || (params.keep_alpha && x % 4 == 3)) return;
+        const bool writes = u32(x) < params.dst.scalars && !(params.keep_alpha && x % 4 == 3);
         histogram.walk(
             params, Source::bytes() + shift + threadIdx.x, Source::PITCH, channels, min(params.y.tile, params.y.outputs - place.y),
-            [](int, i32 level, i32) { return level; }, [&](int row, u32 low, u32 high) { row_of(params.dst, place.y + row)[x] = (low + high) / 2; });
+            [](int, i32 level, i32) { return level; }, [&](int row, u32 low, u32 high) {
+                if (writes) row_of(params.dst, place.y + row)[x] = (low + high) / 2;
+            });
     }
 };
 
@@ -105,12 +117,12 @@ struct RankedMedian {
         __shared__ u8 levels[PIXELS];
         const Place place(params);
         const int channels = channel_count(params), tile = place.x / params.x.tile, channel = tile % channels;
-        const int left = tile / channels * params.x.tile, column = threadIdx.x % SIDE;
+        const int left = tile / channels * params.x.tile;
         await_previous_kernel();
         if (params.keep_alpha && channel == 3) return;
 
         Entry* entries = reinterpret_cast<Entry*>(memory);
-        const SourceColumn<T> source(params, (left + column) * channels + channel);
+        const SourceColumn<T> source(params, (left + threadIdx.x % SIDE) * channels + channel);
 #pragma unroll 4
         for (int i = threadIdx.x; i < PIXELS; i += TILE_THREADS) entries[i] = Entry(T(keys_of<T>(params, source.at(params, place.y + i / SIDE)))) * PIXELS + i;
         sort(entries);
@@ -123,9 +135,11 @@ struct RankedMedian {
         __syncthreads();
 
         Histogram histogram(memory);
-        const int half = (params.y.tile + 1) / 2, top = threadIdx.x / SIDE * half;
+        const int half = (params.y.tile + 1) / 2, top = warp_id() * WARP / SIDE * half;
+        // Spare lanes repeat the last column.
+        const int column = min(threadIdx.x % SIDE, min(params.x.tile, params.x.outputs - left) - 1);
         const int rows = min(min(half, params.y.tile - top), params.y.outputs - place.y - top);
-        if (column >= params.x.tile || left + column >= params.x.outputs || rows <= 0) return;
+        if (rows <= 0) return;
         const auto find = [&](int row, i32 level, i32 rank) {
             int found = 0;
 #pragma unroll

@@ -1,4 +1,4 @@
-// Extremes, sums and short separable filters, in the two-pass loop.
+// Extremes and sums of rectangles, in the two-pass loop.
 #pragma once
 
 #include "two_pass.cuh"
@@ -9,11 +9,10 @@ struct RectangleOperation {
     using Unit = A;
     using Cell = C;
     using Output = D;
-    static constexpr int COLUMNS = N, SPAN = SHARING_WINDOW - 1;
-    static constexpr bool WEIGHTED = false;
+    static constexpr int COLUMNS = N;
 
     static DEVICE A identity() { return 0; }
-    static DEVICE A add(A sum, A value, f32) { return sum + value; }
+    static DEVICE A add(A sum, A value) { return sum + value; }
     static DEVICE auto cells(const auto& units) { return units; }
 
     // Bytes with 16-bit column sums stay in pairs.
@@ -35,7 +34,7 @@ struct LargestOfRectangle : RectangleOperation<T, typename Ordered<T>::Unit, T, 
     using Unit = typename Order::Unit;
 
     static DEVICE Unit identity() { return Order::least(); }
-    static DEVICE Unit add(Unit most, Unit value, f32) { return Order::larger(most, value); }
+    static DEVICE Unit add(Unit most, Unit value) { return Order::larger(most, value); }
     static DEVICE auto expand(const WindowParams& params, u32 word) { return Order::expand(word ^ params.settings.flip); }
     static DEVICE u32 cells(const typename Order::Units& units) { return Order::join(units); }
 
@@ -53,10 +52,13 @@ struct MeanOfRectangle : RectangleOperation<T, std::conditional_t<sizeof(C) == 2
     static DEVICE void finish(const WindowParams& params, const auto& sums, auto store) {
         const WindowSettings& settings = params.settings;
         const Real<T> scale = settings.scale;
+        if constexpr (sizeof(C) == 2) {
+            if (settings.bias == 0) return MeanOfRectangle::each(sums, store, [&](u32 sum) -> T { return divided_as_float(__uint_as_float(sum), settings); });
+        }
         MeanOfRectangle::each(sums, store, [&](auto sum) -> T {
             if constexpr (std::is_floating_point_v<T>) return sum * scale;
             else if constexpr (sizeof(C) == 8) return saturate_cast<T>(__double2int_rz((sum + settings.bias) * settings.reciprocal));
-            else if constexpr (sizeof(T) == 1) return min(divided<false>(sum + settings.bias, settings.divisor), 255);
+            else if constexpr (sizeof(T) == 1) return min(divided_as_float(__int_as_float(max(i32(sum) + settings.bias, 0)), settings), 255);
             else return divided<std::is_signed_v<T>>(sum, settings.divisor);
         });
     }
@@ -74,20 +76,3 @@ struct TotalOfRectangle : RectangleOperation<T, f32, f32, f32, sizeof(T) == 1 ? 
 
 template <class T>
 using Total = TwoPassLoop<TotalOfRectangle<T>>;
-
-// The separable loop's sums, for narrow integers and few taps. A nonzero `mode` truncates them.
-template <class T>
-struct WeightedRectangle : RectangleOperation<T, f32, f32, T, PACK<T>> {
-    static constexpr int SPAN = TWO_PASS_TAPS;
-    static constexpr bool WEIGHTED = true;
-
-    static DEVICE f32 add(f32 sum, f32 value, f32 tap) { return fmaf(value, tap, sum); }
-
-    static DEVICE void finish(const WindowParams& params, const auto& sums, auto store) {
-        if (params.settings.mode) WeightedRectangle::each(sums, store, [](f32 sum) { return truncated<T>(sum); });
-        else WeightedRectangle::each(sums, store, [](f32 sum) { return saturate_cast<T>(sum); });
-    }
-};
-
-template <class T>
-using ShortSeparable = TwoPassLoop<WeightedRectangle<T>>;

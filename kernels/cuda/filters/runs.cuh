@@ -7,24 +7,23 @@
 constexpr int SHARING_WINDOW = TWO_PASS_RUN - 1;
 
 template <class Op, int N>
-DEVICE Many<typename Op::Unit, N> combine(const Many<typename Op::Unit, N>& sums, const Many<typename Op::Unit, N>& values, f32 tap = 1) {
-    return many<N>([&](int u) { return Op::add(sums[u], values[u], tap); });
+DEVICE Many<typename Op::Unit, N> combine(const Many<typename Op::Unit, N>& sums, const Many<typename Op::Unit, N>& values) {
+    return many<N>([&](int u) { return Op::add(sums[u], values[u]); });
 }
 
 // Each window takes its terms in turn. `at(j)` gives term j of the first, and is asked in order.
 template <class Op, int N, int RUN, class At>
-DEVICE void add_each_term(Many<typename Op::Unit, N> (&sums)[RUN], int window, const f32* taps, At at) {
-    Many<typename Op::Unit, N> values[RUN + Op::SPAN - 1];
+DEVICE void add_each_term(Many<typename Op::Unit, N> (&sums)[RUN], int window, At at) {
+    Many<typename Op::Unit, N> values[RUN + SHARING_WINDOW - 2];
 #pragma unroll
     for (int r = 0; r < RUN; ++r) sums[r] = many<N>([](int) { return Op::identity(); });
 #pragma unroll
     for (int j = 0; j < RUN - 1; ++j) values[j] = at(j);
 #pragma unroll
-    for (int k = 0; k < Op::SPAN; ++k) {
+    for (int k = 0; k < SHARING_WINDOW - 1; ++k) {
         values[RUN - 1 + k] = at(RUN - 1 + k);
-        const f32 tap = Op::WEIGHTED ? taps[k] : 1;
 #pragma unroll
-        for (int r = 0; r < RUN; ++r) sums[r] = combine<Op>(sums[r], values[r + k], tap);
+        for (int r = 0; r < RUN; ++r) sums[r] = combine<Op>(sums[r], values[r + k]);
         if (k + 1 == window) break;
     }
 }

@@ -112,7 +112,13 @@ DEVICE void store_rows(const WindowParams& params, i32 x, i32 y, Many<Bits<N * s
     if (x >= end || x + N <= 0 || (N == 1 && params.keep_alpha && (x & 3) == 3)) return;
     u8* first = row_of(params.dst, y) + i64(x) * i64(sizeof(D));
     const auto address = [&](int r) { return rows_below(first, r, params.dst.step); };
-    if (N > 1 && (x < 0 || x + N > end || (u32(u64(first)) | params.dst.step) % sizeof(B) != 0)) {
+    const bool whole = N == 1 || (x >= 0 && x + N <= end && (u32(u64(first)) | params.dst.step) % sizeof(B) == 0);
+    if (whole && rows >= ROWS && (N == 1 || !params.keep_alpha)) {
+#pragma unroll
+        for (int r = 0; r < ROWS; ++r, first += params.dst.step) *reinterpret_cast<B*>(global(first)) = results[r];
+        return;
+    }
+    if (!whole) {
 #pragma unroll
         for (int r = 0; r < ROWS; ++r)
             if (r < rows) store_some<Bits<sizeof(D)>, N>(address(r), results[r], x, 0, end, params.keep_alpha);

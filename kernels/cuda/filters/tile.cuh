@@ -24,19 +24,23 @@ struct Tile {
         const int shift = (u32(u64(params.src.data)) + u32(start + left) * SIZE) % 16;
         // From here on, scalars count from the tile's first byte, which is this scalar of the source.
         const i32 origin = start + left - shift / SIZE;
+        const int chunks = (shift + scalars * SIZE + 15) / 16;
+        const bool aligned = params.src.step % 16 == 0;
+        if (aligned && origin >= 0 && u32(origin) + chunks * CHUNK <= params.src.scalars && y >= 0 && y + rows <= params.y.size) {
+            copy_interior(params, params.src.data + u64(u32(origin)) * SIZE, y, chunks, rows);
+            return shift;
+        }
         const int begin = max(shift / SIZE, start - origin);
         const int end = min(shift / SIZE + scalars, (params.x.last + 1) * channel_count(params) - origin);
         const int skipped = max(-top, 0);
         rows = min(rows, params.y.last + 1 - y);
 
-        const bool aligned = params.src.step % 16 == 0;
         const int margin = aligned || SIZE >= 4 ? 0 : PACK<T>;
         int first = max(begin / CHUNK, (max(margin - origin, 0) + CHUNK - 1) / CHUNK);
         int last = min((end + CHUNK - 1) / CHUNK, i32(max(min(i64(params.src.scalars) - margin - origin, i64(PITCH)), 0LL)) / CHUNK);
         const bool has_constant_rows = params.border == BORDER_CONSTANT && (y < 0 || y + rows > params.y.size);
         if (last <= first || has_constant_rows) first = last = 0;
 
-        constexpr int ACROSS = PITCH <= 256 ? 16 : PITCH <= 512 ? 32 : PITCH <= 1024 ? 64 : 128;
         if (const int chunk = first + threadIdx.x % ACROSS; chunk < last) {
             const u8* column = params.src.data + i64(origin + chunk * CHUNK) * SIZE;
 #pragma unroll 1
@@ -74,6 +78,22 @@ struct Tile {
     };
 
 private:
+    // Threads that share the chunks of a row.
+    static constexpr int ACROSS = PITCH <= 256 ? 16 : PITCH <= 512 ? 32 : PITCH <= 1024 ? 64 : 128;
+
+    // Most tiles are aligned and meet no border, and these kernels are bound by their instructions.
+    static DEVICE void copy_interior(const WindowParams& params, const u8* column, i32 top, int chunks, int rows) {
+        constexpr int DOWN = TILE_THREADS / ACROSS;
+        const int chunk = threadIdx.x % ACROSS, first = threadIdx.x / ACROSS;
+        if (chunk >= chunks) return;
+        const u8* from = rows_below(column + chunk * 16, top + first, params.src.step);
+        u8* to = bytes() + first * PITCH + chunk * 16;
+        const i64 stride = i64(DOWN) * params.src.step;
+#pragma unroll
+        for (int row = 0; row < ROWS; row += DOWN, from += stride)
+            if (row < rows - first) copy_chunk(from, to + row * PITCH, true);
+    }
+
     static DEVICE void copy_chunk(const u8* from, u8* to, bool aligned) {
         if (aligned) {
 #if __CUDA_ARCH__ >= 800

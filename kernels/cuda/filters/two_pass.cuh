@@ -57,8 +57,7 @@ struct SourceColumns {
 // An operation gives:
 //   Source, Cell, Output      the scalars of the source, of a column's result and of the output
 //   COLUMNS, expand(params, raw), cells(units)    a thread's columns as units, and then as packed cells
-//   Unit, identity(), add(sum, value, tap), finish(params, sums, store)
-//   WEIGHTED, SPAN            whether it has taps, and the longest window whose terms it takes in turn
+//   Unit, identity(), add(sum, value), finish(params, sums, store)
 template <class Op>
 struct TwoPassLoop {
     using T = typename Op::Source;
@@ -79,19 +78,9 @@ struct TwoPassLoop {
         return rows;
     }
 
-    static DEVICE f32* taps(int axis) {
-        __shared__ f32 table[2][TWO_PASS_TAPS];
-        return table[axis];
-    }
-
     static DEVICE void run(const WindowParams& params) {
         await_previous_kernel();
         if (!passes_gate(params)) return;
-        if constexpr (Op::WEIGHTED) {
-            const int axis = threadIdx.x / WARP, count = axis == 0 ? params.x.window : params.y.window;
-            if (axis < 2 && lane_id() < count) taps(axis)[lane_id()] = tap_at<f32>(params.taps[axis], lane_id(), count);
-            __syncthreads();
-        }
         const Place place(params);
         const int channels = channel_count(params), width = min(params.x.tile, params.x.outputs - place.x);
         // A window too wide for the tile refills it, and then the tile has just one round of runs.
@@ -120,9 +109,9 @@ struct TwoPassLoop {
             const bool works = own < round && done + own < width;
             Many<Unit, 1> sums[RUN] = {};
             if (works) add_row(sums, cells, channels, window);
-            if (!Op::WEIGHTED && (continues || goes_on)) {
+            if (continues || goes_on) {
 #pragma unroll
-                for (int r = 0; r < RUN; ++r) earlier[r] = sums[r][0] = continues ? Op::add(earlier[r], sums[r][0], 1) : sums[r][0];
+                for (int r = 0; r < RUN; ++r) earlier[r] = sums[r][0] = continues ? Op::add(earlier[r], sums[r][0]) : sums[r][0];
                 if (goes_on) return;
             }
             __syncthreads();
@@ -138,7 +127,7 @@ struct TwoPassLoop {
     static DEVICE int add_columns(const WindowParams& params, i32 left, i32 top, int scalars) {
         const int shift = (u32(u64(params.src.data) / sizeof(T)) + u32(params.x.start * channel_count(params) + left)) % Op::COLUMNS;
         const int words = (shift + scalars + Op::COLUMNS - 1) / Op::COLUMNS;
-        const bool shares = !Op::WEIGHTED && params.y.window >= SHARING_WINDOW;
+        const bool shares = params.y.window >= SHARING_WINDOW;
         const int run = shares ? RUN : RUN / 2, runs_shift = (ROWS == 32) + !shares;
 #pragma unroll 1
         for (int task = warp_id(); (task >> runs_shift) * WARP < words; task += WARPS) {
@@ -161,9 +150,9 @@ struct TwoPassLoop {
                 keep(sums);
             } else {
                 Units sums[RUN / 2];
-                Raw raw[RUN / 2 + Op::SPAN - 1];
+                Raw raw[RUN / 2 + SHARING_WINDOW - 2];
                 columns.fetch(top + row, RUN / 2 + params.y.window - 1, raw);
-                add_each_term<Op>(sums, params.y.window, taps(1), [&](int j) { return expand(raw[j]); });
+                add_each_term<Op>(sums, params.y.window, [&](int j) { return expand(raw[j]); });
                 keep(sums);
             }
         }
@@ -171,7 +160,7 @@ struct TwoPassLoop {
     }
 
     static DEVICE void add_row(Many<Unit, 1> (&sums)[RUN], const Cell* cells, int stride, int window) {
-        if (Op::WEIGHTED || window < SHARING_WINDOW) return add_each_term<Op>(sums, window, taps(0), [&](int j) { return Many<Unit, 1>{Unit(cells[j * stride])}; });
+        if (window < SHARING_WINDOW) return add_each_term<Op>(sums, window, [&](int j) { return Many<Unit, 1>{Unit(cells[j * stride])}; });
         const auto fetch = [&](int first, int, Unit (&raw)[RUN]) {
 #pragma unroll
             for (int j = 0; j < RUN; ++j) raw[j] = cells[(first + j) * stride];
@@ -189,6 +178,12 @@ struct TwoPassLoop {
             const int shift = u64(first) % 4, lead = shift / sizeof(D);
             const auto* from = reinterpret_cast<const Word<D>*>(tile() + row * PITCH) + lane_id();
             auto* to = reinterpret_cast<Word<D>*>(global(first - shift)) + lane_id();
+            if (N > 1 && shift == 0 && !params.keep_alpha && end % N == 0) {
+#pragma unroll
+                for (int i = 0; i < PITCH / int(sizeof(Cell)) / N; i += WARP)
+                    if (i + lane_id() < end / N) to[i] = from[i];
+                continue;
+            }
             const auto alpha = params.keep_alpha ? alpha_bits<D, N>(lane_id() * N - lead) : 0;
             const int whole_begin = (begin + lead + N - 1) / N - lane_id(), whole_end = (end + lead) / N - lane_id();
 #pragma unroll 2

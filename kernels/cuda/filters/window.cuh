@@ -21,6 +21,9 @@ struct WindowOperation {
     static constexpr int TILE = sizeof(S) == 1 ? 2 * TILE_ROWS : sizeof(S) == 8 ? TILE_ROWS / 2 : TILE_ROWS;
     // Whether `start` is given the output's own pixel.
     static constexpr bool CENTRED = false;
+    // Whether it has an `add_column` and an `entry` of the taps' table of its own, and a column's entries there.
+    static constexpr bool OWN_COLUMNS = false;
+    static constexpr int ENTRIES = WINDOW_BAND;
 
     static DEVICE bool counts(auto tap) { return tap != 0; }
 
@@ -33,7 +36,7 @@ template <class T>
 constexpr int HALO = sizeof(T) == 8 ? TILE_HALO / 2 : TILE_HALO;
 
 template <class T, int ROWS>
-using WindowTile = Tile<T, TILE_WIDTH + HALO<T>, ROWS + WINDOW_BAND - 1>;
+using WindowTile = Tile<T, TILE_WIDTH + HALO<T>, ROWS + WINDOW_BAND>;
 
 // A thread's words of a row lie a warp's width apart.
 template <class T>
@@ -49,7 +52,7 @@ struct WindowLoop {
     using Sums = Many<decltype(Op::start(std::declval<WindowParams>(), Units{}.at[0])), UNITS>;
 
     static DEVICE Tap* taps() {
-        __shared__ Tap table[(HALO<T> + 1) * WINDOW_BAND];
+        __shared__ __align__(16) Tap table[(HALO<T> + 1) * Op::ENTRIES];
         return table;
     }
 
@@ -77,13 +80,19 @@ struct WindowLoop {
                         if (refills) __syncthreads();
                         shift = Source::start_loading(params, place.x + left * channels, place.y + top, TILE_WIDTH + (columns - 1) * channels, params.y.tile + rows - 1);
 #pragma unroll 1
-                        for (int i = threadIdx.x; i < columns * WINDOW_BAND; i += TILE_THREADS)
-                            if (i % WINDOW_BAND < rows) taps()[i] = Op::tap(params, left + i / WINDOW_BAND, top + i % WINDOW_BAND);
+                        for (int i = threadIdx.x; i < columns * Op::ENTRIES; i += TILE_THREADS) {
+                            const int column = left + i / Op::ENTRIES, index = i % Op::ENTRIES;
+                            if constexpr (Op::OWN_COLUMNS) taps()[i] = Op::entry(params, column, top, rows, index);
+                            else if (index < rows) taps()[i] = Op::tap(params, column, top + index);
+                        }
                         Source::finish_loading();
                     }
                     int byte = row * Source::PITCH + shift + lane_id() * sizeof(Word<T>);
 #pragma unroll 1
-                    for (int i = 0; i < columns; ++i, byte += channels * sizeof(T)) add_column(params, sums, byte, taps() + i * WINDOW_BAND, rows);
+                    for (int i = 0; i < columns; ++i, byte += channels * sizeof(T)) {
+                        if constexpr (Op::OWN_COLUMNS) Op::add_column(sums[0], typename Source::Reader(byte), taps() + i * Op::ENTRIES, rows);
+                        else add_column(params, sums, byte, taps() + i * Op::ENTRIES, rows);
+                    }
                 }
             }
 #pragma unroll
@@ -111,6 +120,7 @@ struct WindowLoop {
         }
     }
 
+    template <class = void>
     static DEVICE void add_column(const WindowParams& params, Sums (&sums)[WORDS][ROWS], int byte, const Tap* taps, int count) {
         typename Source::Reader reader(byte);
         // Tile row j is at j % ROWS.

@@ -25,8 +25,9 @@ shared_constants! {
     TWO_PASS_NARROW_BYTES = 1400;
     /// The same for each of 16 rows of wider results.
     TWO_PASS_WIDE_BYTES = 2936;
-    /// The most taps on an axis of the two-pass loop.
-    TWO_PASS_TAPS = 17;
+
+    /// The most taps on an axis of a short separable filter.
+    SHORT_SEPARABLE_TAPS = 17;
 
     /// A kernel runs whatever its mask holds.
     GATE_OPEN = 0;
@@ -95,6 +96,8 @@ shared_structs! {
         divisor: Divisor,
         /// The reciprocal of that divisor, with its sign, for sums beyond 31 bits.
         reciprocal: f64,
+        /// The least `f32` that is not below the reciprocal's magnitude.
+        reciprocal_above: f32,
         /// Multiplies a float sum.
         scale: f64,
         /// More numbers.

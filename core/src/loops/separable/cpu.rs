@@ -12,8 +12,8 @@ use super::fir::{self, ROWS, SLACK, Sum};
 use super::{Axis, Call};
 use crate::cpu::store::{Buffer, Store, prefetch};
 use crate::cpu::{self, Token, dispatch, half};
-use crate::loops::window::map_row;
-use crate::numeric::{Scalar, truncate_f32, truncate_f64};
+use crate::loops::window::lanewise::{map_row, truncate_row};
+use crate::numeric::{Scalar, truncate_f64};
 
 /// Scalars across a strip, so that a window of its rows stays in the second-level cache.
 const STRIP: usize = 4096;
@@ -29,7 +29,7 @@ pub unsafe fn run_float<T: Scalar, A: Sum + Scalar>(call: &Call) {
     let truncate = call.truncate;
     let finish = move |token, sums: &[A], out: &mut [T]| match (T::INTEGER, size_of::<T>()) {
         (false, 2) => half::narrow(token, cast_slice(sums), cast_slice_mut(out)),
-        (true, _) if truncate => map_row(token, sums, out, |sum| truncate_f32::<T>(sum.cast::<f32>())),
+        (true, _) if truncate => truncate_row(token, sums, out, Scalar::cast),
         _ => map_row(token, sums, out, Scalar::cast),
     };
     // SAFETY: the caller's promise.
@@ -230,7 +230,12 @@ impl<'a, T: Scalar, A: Sum> Filter<'a, T, A> {
                 fir::convert(simd, row, &mut out[r * pitch..]);
             });
         } else {
-            dispatch!(self.token, simd => fir::filter_columns(simd, sources, &self.column_taps, out, pitch));
+            // With their number known, a few taps stay in registers.
+            dispatch!(self.token, simd => match &self.column_taps[..] {
+                &[a, b, c] if size_of::<T>() == 1 && size_of::<A>() == 4 => fir::filter_columns(simd, &sources[..ROWS + 2], &[a, b, c], out, pitch),
+                &[a, b, c, d, e] if size_of::<T>() == 1 && size_of::<A>() == 4 => fir::filter_columns(simd, &sources[..ROWS + 4], &[a, b, c, d, e], out, pitch),
+                taps => fir::filter_columns(simd, sources, taps, out, pitch),
+            });
         }
         sources.clear();
     }

@@ -2,7 +2,7 @@
 //! order, but a word of pixels at a time.
 
 use oxpp_kernels::Kernel;
-use oxpp_kernels::params::TWO_PASS_TAPS;
+use oxpp_kernels::params::SHORT_SEPARABLE_TAPS;
 
 use super::{Axis, Call, Weights};
 use crate::cuda::Launcher;
@@ -12,11 +12,14 @@ use crate::{Location, Plane, Result};
 /// The most taps with which the window loop is faster on a column.
 const COLUMN_TAPS: usize = 32;
 
+/// The most scalars of a tile that go to a row filter's halo.
+const HALO: usize = 48;
+
 pub struct Short {
     /// For one axis.
     pub window: &'static Kernel,
     /// For both axes. Only `f32` taps have this.
-    pub two_pass: Option<&'static Kernel>,
+    pub both_axes: Option<&'static Kernel>,
     /// The bits of the element nearest to a value.
     pub bits_of: fn(f32) -> u64,
 }
@@ -28,11 +31,11 @@ impl Short {
     /// As for [`super::Separable::run`], with the planes in the GPU's memory.
     pub(super) unsafe fn launch(&self, launcher: &Launcher, call: &Call, element_bytes: usize) -> Option<Result<()>> {
         static ONE: f32 = 1.0;
-        let is_short = call.x.window().max(call.y.window()) <= TWO_PASS_TAPS as usize;
-        let (plan, taps) = match (call.x.taps, call.y.taps, self.two_pass) {
+        let is_short = call.x.window().max(call.y.window()) <= SHORT_SEPARABLE_TAPS as usize;
+        let (plan, taps) = match (call.x.taps, call.y.taps, self.both_axes) {
             (None, Some(taps), _) if taps.count <= COLUMN_TAPS => (Plan::Window(self.window), [Some(taps), None]),
             (Some(taps), None, None) if is_short => (Plan::Window(self.window), [Some(taps), None]),
-            (Some(rows), columns, Some(kernel)) if is_short => {
+            (Some(rows), columns, Some(kernel)) if is_short && (rows.count - 1) * call.channels <= HALO => {
                 let table = Plane { data: (&raw const ONE).cast_mut().cast(), location: Location::Host, ..rows.table };
                 (Plan::Separable(kernel), [Some(rows), columns.or(Some(Weights { table, count: 1, reversed: false }))])
             }

@@ -3,8 +3,9 @@
 
 use super::Call;
 use super::fold::{Term, taps, terms};
+use super::lanewise::zip_rows;
 use super::linear::truncated;
-use super::rows::{load_reals, walk, zip_rows};
+use super::rows::{load_reals, walk};
 use crate::cpu::{Token, dispatch};
 use crate::numeric::Scalar;
 
@@ -75,7 +76,7 @@ unsafe fn accumulate<T: Scalar>(
 ) {
     // SAFETY: the caller's promise.
     unsafe {
-        walk(call, terms.len(), load_reals::<T, f32>, &|block, [first, second, results, _]| {
+        walk(call, terms.len(), load_reals::<T, f32>(), &|block, [first, second, results, _]| {
             let count = block.scalars();
             for r in 0..block.count {
                 let centres = &block.rows[r + call.y.centre][call.x.centre * call.channels..][..count];

@@ -4,9 +4,11 @@ use bytemuck::cast_slice;
 
 use super::Call;
 use super::fold::{Lane, Larger, fold, taps, terms};
-use super::rows::{map_row, padded, walk};
+use super::lanewise::map_row;
+use super::rows::{Block, Load, padded, walk};
 use super::runs::{Windows, combine_columns, combine_row};
 use crate::cpu::Token;
+use crate::cpu::store::Buffer;
 
 /// An integer that has an element's bits, or a key in the same order as the elements.
 pub trait Key: Lane + Ord {
@@ -59,6 +61,26 @@ macro_rules! keys {
 }
 keys!(u8, u16; i32: f32, i64: f64);
 
+/// Whether the call's elements are their own keys.
+fn is_plain<K>(call: &Call) -> bool {
+    size_of::<K>() < 4 && call.settings.flip == 0
+}
+
+/// `load`, unless it would change nothing.
+pub(super) fn keys_by<K>(call: &Call, load: fn(&Call, Token, &[u8], &mut [K])) -> Load<K> {
+    (!is_plain::<K>(call)).then_some(load)
+}
+
+/// Stores output row `r` from its keys.
+pub(super) fn store_keys<K: Key>(block: &Block<'_, K>, r: usize, keys: &[K], results: &mut Buffer) {
+    if is_plain::<K>(block.call) {
+        return block.store(r, keys);
+    }
+    let (flip, results) = (block.call.settings.flip, results.first::<K>(block.scalars()));
+    map_row(block.token, keys, results, move |key| key.reordered().flipped(flip));
+    block.store(r, results);
+}
+
 fn load_keys<K: Key>(call: &Call, token: Token, from: &[u8], to: &mut [K]) {
     let flip = call.settings.flip;
     map_row(
@@ -75,28 +97,25 @@ fn load_keys<K: Key>(call: &Call, token: Token, from: &[u8], to: &mut [K]) {
 /// As for [`super::Filter::run`], in host memory, with elements of `K`'s size and any mask of `u8`.
 pub unsafe fn maximum<K: Key>(call: &Call) {
     // SAFETY: the caller's promise.
-    let selected = unsafe { taps::<u8>(call) }.map(|mask| terms(call, |x, y| (mask(x, y) != 0).then_some(K::LEAST)));
+    let selected = unsafe { taps::<u8>(call) }.map(|mask| terms(call, |x, y| (mask(x, y) != 0).then_some(())));
     let sparse = selected.filter(|terms| terms.len() < call.area());
-    let (flip, cost) = (call.settings.flip, sparse.as_ref().map_or(1, |terms| terms.len() * size_of::<K>() / 16));
+    let cost = sparse.as_ref().map_or(1, |terms| terms.len() * size_of::<K>() / 16);
     // SAFETY: the caller's promise.
     unsafe {
-        walk(call, cost, load_keys::<K>, &|block, [columns, keys, results, _]| {
-            let (token, count) = (block.token, block.scalars());
-            let mut store = |r: usize, keys: &[K]| {
-                let results = results.first::<K>(count);
-                map_row(token, keys, results, move |key| key.reordered().flipped(flip));
-                block.store(r, results);
-            };
-            match &sparse {
-                Some(terms) => (0..block.count).for_each(|r| {
-                    let keys = keys.first(padded(count));
-                    fold::<Larger, K>(token, &block.rows[r..], terms, K::LEAST, keys, count);
-                    store(r, keys);
-                }),
-                None => {
-                    for (r, row) in combine_columns::<Larger, K>(block, K::LEAST, columns).into_iter().enumerate() {
-                        store(r, combine_row::<Larger, K>(Windows::of(block), row, K::LEAST, keys));
-                    }
+        walk(call, cost, keys_by(call, load_keys::<K>), &|block, [columns, spans, keys, results]| match &sparse {
+            Some(terms) => (0..block.count).for_each(|r| {
+                let keys = keys.first(padded::<K>(block.scalars()));
+                fold::<Larger, K, K>(block.token, &block.rows[r..], terms, K::LEAST, keys, block.scalars());
+                store_keys(block, r, keys, results);
+            }),
+            None => {
+                for (r, row) in combine_columns::<Larger, K, K>(block, K::LEAST, columns).into_iter().enumerate() {
+                    store_keys(
+                        block,
+                        r,
+                        combine_row::<Larger, K, K>(Windows::of(block), row, K::LEAST, [spans, keys]),
+                        results,
+                    );
                 }
             }
         });

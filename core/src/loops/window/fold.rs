@@ -47,26 +47,44 @@ lanes! {
 
 /// How a term joins a result.
 pub trait Step {
-    fn take<S: Simd, A: Lane>(result: A::Vector<S>, value: A::Vector<S>, tap: A::Vector<S>) -> A::Vector<S>;
+    fn take<S: Simd, V: SimdBase<S>>(result: V, value: V) -> V;
 }
 
-macro_rules! steps {
-    ($($name:ident: |$result:ident, $value:ident, $tap:pat_param| $body:expr;)*) => {$(
-        pub enum $name {}
+pub enum Add {}
 
-        impl Step for $name {
-            #[inline(always)]
-            fn take<S: Simd, A: Lane>($result: A::Vector<S>, $value: A::Vector<S>, $tap: A::Vector<S>) -> A::Vector<S> {
-                $body
-            }
-        }
-    )*};
+impl Step for Add {
+    #[inline(always)]
+    fn take<S: Simd, V: SimdBase<S>>(sum: V, value: V) -> V {
+        sum + value
+    }
 }
 
-steps! {
-    Weigh: |sum, value, tap| A::multiply_add::<S>(value, tap, sum);
-    Add: |sum, value, _| sum + value;
-    Larger: |most, value, _| most.max(value);
+pub enum Larger {}
+
+impl Step for Larger {
+    #[inline(always)]
+    fn take<S: Simd, V: SimdBase<S>>(most: V, value: V) -> V {
+        most.max(value)
+    }
+}
+
+/// One vector, from `first` on in `values`, which may be of a narrower type.
+///
+/// # Safety
+/// `values` must have that many.
+#[inline(always)]
+pub unsafe fn load<S: Simd, W: Copy + Into<A>, A: Lane>(simd: S, values: &[W], first: usize) -> A::Vector<S> {
+    // SAFETY: the caller's promise.
+    let values = unsafe { values.get_unchecked(first..first + A::Vector::<S>::LEN) };
+    if size_of::<W>() == size_of::<A>() {
+        // SAFETY: a lossless conversion between lanes of one size is from a type to itself.
+        return SimdBase::from_slice(simd, unsafe { slice::from_raw_parts(values.as_ptr().cast(), values.len()) });
+    }
+    SimdBase::from_fn(
+        simd,
+        #[inline(always)]
+        |i| values[i].into(),
+    )
 }
 
 /// A place in a window.
@@ -106,15 +124,22 @@ pub unsafe fn taps<K: Copy>(call: &Call) -> Option<impl Fn(usize, usize) -> K> {
 }
 
 /// Makes at least `count` results, each from `start` and its terms in turn. The rows and `out` are padded.
-pub fn fold<F: Step, A: Lane>(token: Token, rows: &[&[A]], terms: &[Term<A>], start: A, out: &mut [A], count: usize) {
-    dispatch!(token, simd => fold_in::<_, F, A>(simd, rows, terms, start, out, count));
+pub fn fold<F: Step, W: Copy + Into<A>, A: Lane>(
+    token: Token,
+    rows: &[&[W]],
+    terms: &[Term<()>],
+    start: A,
+    out: &mut [A],
+    count: usize,
+) {
+    dispatch!(token, simd => fold_in::<_, F, W, A>(simd, rows, terms, start, out, count));
 }
 
 #[inline(always)]
-fn fold_in<S: Simd, F: Step, A: Lane>(
+fn fold_in<S: Simd, F: Step, W: Copy + Into<A>, A: Lane>(
     simd: S,
-    rows: &[&[A]],
-    terms: &[Term<A>],
+    rows: &[&[W]],
+    terms: &[Term<()>],
     start: A,
     out: &mut [A],
     count: usize,
@@ -126,12 +151,11 @@ fn fold_in<S: Simd, F: Step, A: Lane>(
     for (index, out) in out[..length].chunks_exact_mut(block).enumerate() {
         let mut results = [A::Vector::<S>::splat(simd, start); VECTORS];
         for term in terms {
-            let first = index * block + term.offset;
             // SAFETY: the assertion covers every term of the last block.
-            let values = unsafe { rows.get_unchecked(term.row).get_unchecked(first..first + block) };
-            let tap = SimdBase::splat(simd, term.tap);
+            let values = unsafe { rows.get_unchecked(term.row).get_unchecked(index * block + term.offset..) };
             for (v, result) in results.iter_mut().enumerate() {
-                *result = F::take::<S, A>(*result, SimdBase::from_slice(simd, &values[v * lanes..][..lanes]), tap);
+                // SAFETY: as above.
+                *result = F::take(*result, unsafe { load::<S, W, A>(simd, values, v * lanes) });
             }
         }
         for (v, result) in results.iter().enumerate() {

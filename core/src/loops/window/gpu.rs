@@ -22,14 +22,15 @@ pub enum Plan {
     /// The window loop, with tiles of `TILE_ROWS`.
     Centred(&'static Kernel),
     TwoPass(TwoPass),
-    /// The two-pass loop for a separable filter, whose window it never cuts into parts.
+    /// Tiles whose last columns have no outputs.
     Separable(&'static Kernel),
     Maximum {
         masked: &'static Kernel,
         rectangle: Option<&'static Kernel>,
     },
-    /// Integer sums, in 31 bits if they fit.
+    /// Integer sums, in the narrow kernel if they fit. A small window may be a convolution with ones.
     Mean {
+        small: Option<&'static Kernel>,
         narrow: TwoPass,
         wide: &'static Kernel,
     },
@@ -94,7 +95,10 @@ impl Plan {
             Self::Window(kernel) => launch.in_tiles(kernel, tall),
             Self::Centred(kernel) => launch.in_tiles(kernel, TILE_ROWS as usize),
             Self::TwoPass(two_pass) => launch.in_two_passes(*two_pass),
-            Self::Separable(kernel) => launch.in_two_passes(TwoPass { kernel, cell_bytes: size_of::<f32>() }),
+            Self::Separable(kernel) => {
+                let width = (TILE_WIDTH as usize - (call.x.window - 1) * call.channels) / 4 * 4;
+                launch.in_tiles_of(kernel, [width, 2 * TILE_ROWS as usize])
+            }
             Self::Maximum { masked, rectangle } => {
                 let rectangle = rectangle.map(|kernel| TwoPass { kernel, cell_bytes: call.element_bytes });
                 match (rectangle, call.taps[0]) {
@@ -108,10 +112,15 @@ impl Plan {
                     _ => launch.in_tiles(masked, tall),
                 }
             }
-            Self::Mean { narrow, wide } => {
+            Self::Mean { small: Some(kernel), .. } if call.area() <= SMALL_RECTANGLE => {
+                launch.params.taps[0].values.fill(1);
+                launch.in_tiles(kernel, tall)
+            }
+            Self::Mean { narrow, wide, .. } => {
+                let limit = if call.element_bytes == 1 { 1 << 23 } else { 1 << 31 };
                 let largest = (1_usize << (8 * call.element_bytes)) - 1;
                 let fits = call.y.window * largest < 1 << (8 * narrow.cell_bytes)
-                    && call.area() * largest + call.settings.bias.unsigned_abs() as usize <= i32::MAX as usize;
+                    && call.area() * largest + (call.settings.bias.unsigned_abs() as usize) < limit;
                 launch.in_two_passes(if fits {
                     *narrow
                 } else {
@@ -141,13 +150,17 @@ impl Launch<'_> {
         unsafe { self.launcher.launch(kernel, tiles, threads, params) }
     }
 
-    /// Tiles of scalars, which start on the output's 32-byte sectors.
     fn in_tiles(&mut self, kernel: &Kernel, rows: usize) -> Result<()> {
+        self.in_tiles_of(kernel, [TILE_WIDTH as usize, rows])
+    }
+
+    /// Tiles of scalars, the first of which starts on one of the output's 32-byte sectors.
+    fn in_tiles_of(&mut self, kernel: &Kernel, tile: [usize; 2]) -> Result<()> {
         let call = self.call;
         let scalars = call.size.width * call.channels;
         self.params.x.part = window_part(call) as i32;
         self.params.x.lead = (call.dst.data.addr() % 32 / (call.dst.row_bytes / scalars)) as i32;
-        self.start(kernel, TILE_THREADS, scalars, [TILE_WIDTH as usize, rows])
+        self.start(kernel, TILE_THREADS, scalars, tile)
     }
 
     fn in_two_passes(&mut self, TwoPass { kernel, cell_bytes }: TwoPass) -> Result<()> {

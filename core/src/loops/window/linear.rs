@@ -1,12 +1,15 @@
 //! Convolutions on the CPU. Twin of `linear.cuh`. A tap of zero is skipped.
 
+use std::any::TypeId;
 use std::ops::Mul;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::Call;
-use super::fold::{Lane, Term, Weigh, fold, taps, terms};
-use super::rows::{Load, load_reals, map_row, padded, walk};
+use super::fold::{Lane, Term, taps, terms};
+use super::lanewise::{map_row, truncate_row};
+use super::rows::{Load, load_reals, padded, walk};
+use super::weigh::{ROWS, Stacks};
 use crate::cpu::{Token, half};
 use crate::numeric::{Scalar, truncate_f32, truncate_f64};
 
@@ -15,8 +18,12 @@ const TERMS_PER_COST: usize = 4;
 /// Sums up to this are divided exactly by [`divide`]'s `f32` reciprocal.
 const SMALL_SUM: u64 = 1 << 20;
 
-/// Makes output elements, given as bytes, from sums.
-type Finish<'a, A> = &'a (dyn Fn(Token, &[A], &mut [u8]) + Sync);
+/// Bytes of sums that are made and stored at a time, so that they stay in the first-level cache, and
+/// memory is busy while the next are made.
+const PIECE_BYTES: usize = 1536;
+
+/// Makes output elements, given as bytes, from sums. `None` stores the sums themselves.
+type Finish<'a, A> = Option<&'a (dyn Fn(Token, &[A], &mut [u8]) + Sync)>;
 
 /// An integer type in which sums are kept.
 pub(super) trait Exact: Lane + Into<i64> {
@@ -47,18 +54,16 @@ macro_rules! exact {
 }
 exact!(i16, i32, i64);
 
-pub(super) fn load_integers<T: Scalar, A: Exact>(_: &Call, token: Token, from: &[u8], to: &mut [A]) {
-    map_row(token, cast_slice(from), to, move |value: T| A::wrapped(value.cast()));
+pub(super) fn load_integers<T: Scalar, A: Exact>() -> Load<A> {
+    Some(|_, token, from, to| map_row(token, cast_slice(from), to, |value: T| A::wrapped(value.cast())))
 }
 
 /// Adds the call's bias to sums that are then at most `bound`, divides them, and truncates.
 pub(super) fn divide<A: Exact, D: Scalar>(call: &Call, bound: u64, token: Token, sums: &[A], out: &mut [D]) {
     let (bias, reciprocal) = (call.settings.bias, call.settings.reciprocal);
-    if size_of::<A>() == 2 && call.settings.divisor.value == 1 && reciprocal > 0.0 && bias == 0 {
-        map_row(token, sums, out, move |sum| (sum.into() as i16).cast());
-    } else if size_of::<A>() == 2 || (size_of::<A>() == 4 && bound <= SMALL_SUM) {
+    if size_of::<A>() == 2 || (size_of::<A>() == 4 && bound <= SMALL_SUM) {
         let (bias, reciprocal) = (bias as f32, (reciprocal * (1.0 + 2.0 * f64::from(f32::EPSILON))) as f32);
-        map_row(token, sums, out, move |sum| truncate_f32((sum.to_f32() + bias) * reciprocal));
+        truncate_row(token, sums, out, move |sum| (sum.to_f32() + bias) * reciprocal);
     } else {
         map_row(token, sums, out, move |sum| truncate_f64((sum.to_f64() + f64::from(bias)) * reciprocal));
     }
@@ -70,17 +75,27 @@ pub(super) fn truncated<D: Scalar>(value: f32) -> D {
     if D::INTEGER { truncate_f32(value) } else { value.cast() }
 }
 
-unsafe fn convolve<A: Lane>(call: &Call, terms: &[Term<A>], load: Load<A>, finish: Finish<'_, A>) {
-    let output_bytes = call.dst.row_bytes / (call.size.width * call.channels);
+unsafe fn convolve<W: Lane + Into<A>, A: Lane>(call: &Call, terms: &[Term<A>], load: Load<W>, finish: Finish<'_, A>) {
+    let (stacks, channels, output_pixel) = (Stacks::new(terms), call.channels, call.dst.row_bytes / call.size.width);
+    let piece = PIECE_BYTES / size_of::<A>() / channels;
+    let pitch = padded::<A>(piece * channels);
     // SAFETY: the caller's promise.
     unsafe {
         walk(call, terms.len() / TERMS_PER_COST, load, &|block, [sums, results, ..]| {
-            let count = block.scalars();
-            let (sums, results) = (sums.first(padded(count)), results.first(count * output_bytes));
-            for r in 0..block.count {
-                fold::<Weigh, A>(block.token, &block.rows[r..], terms, A::default(), sums, count);
-                finish(block.token, &sums[..count], results);
-                block.store_in(call.dst, r, results);
+            let (sums, results) = (sums.first(ROWS * pitch), results.first(piece * output_pixel));
+            for (top, x) in
+                (0..block.count).step_by(ROWS).flat_map(|top| (0..block.width).step_by(piece).map(move |x| (top, x)))
+            {
+                let pixels = x..block.width.min(x + piece);
+                let (count, rows) = (pixels.len() * channels, &block.rows[top..top + ROWS + call.y.window - 1]);
+                stacks.weigh(block.token, rows, x * channels, count, sums);
+                for (r, sums) in (top..block.count).zip(sums.chunks_exact(pitch)) {
+                    let results = finish.map_or(cast_slice(&sums[..count]), |finish| {
+                        finish(block.token, &sums[..count], &mut results[..pixels.len() * output_pixel]);
+                        &results[..pixels.len() * output_pixel]
+                    });
+                    block.store_part(call.dst, r, pixels.clone(), results);
+                }
             }
         });
     }
@@ -97,21 +112,30 @@ pub unsafe fn with_floats<S: Scalar, D: Scalar, A: Lane + Scalar + Mul<Output = 
         // No filter of halves has a scale.
         (false, 2) => half::narrow(token, cast_slice(sums), cast_slice_mut(out)),
         (false, _) => map_row(token, sums, cast_slice_mut(out), move |sum| (sum * scale).cast::<D>()),
-        (true, _) => map_row(token, sums, cast_slice_mut(out), move |sum| truncate_f32::<D>((sum * scale).cast())),
+        (true, _) => truncate_row::<A, D>(token, sums, cast_slice_mut(out), move |sum| (sum * scale).cast()),
     };
+    let is_plain = !D::INTEGER && size_of::<D>() == size_of::<A>() && call.settings.scale == 1.0;
     // SAFETY: the caller's promise.
-    unsafe { convolve(call, &terms, load_reals::<S, A>, &finish) }
+    unsafe { convolve::<A, A>(call, &terms, load_reals::<S, A>(), (!is_plain).then_some(&finish)) }
 }
 
 /// # Safety
 /// As for [`super::Filter::run`], in host memory, from elements `S` to `D` with `i32` taps.
 pub unsafe fn with_integers<S: Scalar, D: Scalar>(call: &Call) {
-    unsafe fn in_lanes<S: Scalar, D: Scalar, A: Exact>(call: &Call, terms: &[Term<i32>], bound: u64) {
+    unsafe fn in_lanes<W: Lane + Into<A>, D: Scalar, A: Exact>(
+        call: &Call,
+        terms: &[Term<i32>],
+        bound: u64,
+        load: Load<W>,
+    ) {
         let terms: Vec<_> =
             terms.iter().map(|&Term { row, offset, tap }| Term { row, offset, tap: A::wrapped(tap) }).collect();
         let finish = |token, sums: &[A], out: &mut [u8]| divide::<A, D>(call, bound, token, sums, cast_slice_mut(out));
+        let changes_nothing =
+            call.settings.divisor.value == 1 && call.settings.reciprocal > 0.0 && call.settings.bias == 0;
+        let is_plain = changes_nothing && TypeId::of::<D>() == TypeId::of::<A>();
         // SAFETY: the caller's promise.
-        unsafe { convolve(call, &terms, load_integers::<S, A>, &finish) }
+        unsafe { convolve(call, &terms, load, (!is_plain).then_some(&finish)) }
     }
 
     // SAFETY: the caller's promise.
@@ -123,9 +147,9 @@ pub unsafe fn with_integers<S: Scalar, D: Scalar>(call: &Call) {
     // SAFETY: the caller's promise.
     unsafe {
         match bound {
-            ..=0x7fff if size_of::<S>() == 1 => in_lanes::<S, D, i16>(call, &terms, bound),
-            ..=0x7fff_ffff => in_lanes::<S, D, i32>(call, &terms, bound),
-            _ => in_lanes::<S, D, i64>(call, &terms, bound),
+            ..=0x7fff if TypeId::of::<S>() == TypeId::of::<u8>() => in_lanes::<u8, D, i16>(call, &terms, bound, None),
+            ..=0x7fff_ffff => in_lanes::<i32, D, i32>(call, &terms, bound, load_integers::<S, i32>()),
+            _ => in_lanes::<i64, D, i64>(call, &terms, bound, load_integers::<S, i64>()),
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use bytemuck::{cast, cast_slice};
 
-use super::extremes::Key;
+use super::extremes::{Key, keys_by, store_keys};
+use super::lanewise::map_row;
 use super::median_network::{Network, PIECE_BYTES, square};
-use super::rows::{Block, map_row, padded, walk};
+use super::rows::{Block, padded, walk};
 use super::{Call, RUN};
 use crate::cpu::Token;
 use crate::cpu::store::Buffer;
@@ -38,9 +39,9 @@ pub unsafe fn median<K: Key + Into<i32>>(call: &Call) {
     let network = (!is_square && area <= NETWORK_AREA).then(|| Network::for_middle_of(area));
     // SAFETY: the caller's promise.
     unsafe {
-        walk(call, area / 8, load_keys::<K>, &|block, [lows, highs, pieces, results]| {
+        walk(call, area / 8, keys_by(call, load_keys::<K>), &|block, [lows, highs, pieces, results]| {
             let (token, count) = (block.token, block.scalars());
-            let pitch = padded(count) | (64 / size_of::<K>());
+            let pitch = padded::<K>(count) | (64 / size_of::<K>());
             let mut middles = [lows.first::<K>(RUN * pitch), highs.first::<K>(RUN * pitch)];
             match &network {
                 _ if is_square => square(token, block.rows, call.channels, middles[0], count),
@@ -48,15 +49,15 @@ pub unsafe fn median<K: Key + Into<i32>>(call: &Call) {
                 None if size_of::<K>() == 1 => by_histogram(block, &mut middles),
                 None => by_ranks(block, &mut middles),
             }
-            let (results, bits) = (results.first::<K>(count), move |key: K| key.reordered().flipped(flip));
-            for r in 0..block.count {
-                map_row(token, &middles[0][r * pitch..], results, bits);
+            let [lows, highs] = middles.map(|rows| rows.chunks_exact_mut(pitch));
+            for (r, (lows, highs)) in lows.zip(highs).take(block.count).enumerate() {
                 if area % 2 == 0 {
-                    for (low, high) in results.iter_mut().zip(&middles[1][r * pitch..]) {
-                        *low = between(*low, bits(*high), flip != 0);
+                    for (low, high) in lows[..count].iter_mut().zip(highs) {
+                        let [a, b] = [*low, *high].map(|key| key.reordered().flipped(flip));
+                        *low = between(a, b, flip != 0).flipped(flip).reordered();
                     }
                 }
-                block.store(r, results);
+                store_keys(block, r, lows, results);
             }
         });
     }

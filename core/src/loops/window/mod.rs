@@ -8,18 +8,20 @@ pub mod extremes;
 pub mod fold;
 mod gpu;
 pub mod gradient;
+pub mod lanewise;
 pub mod linear;
 pub mod median;
 mod median_network;
 pub mod pyramid;
+mod ring;
 mod rows;
 mod runs;
 pub mod sums;
+mod weigh;
 
 pub use gpu::{MedianKernels, Plan, TwoPass};
 pub use oxpp_kernels::params::WindowSettings as Settings;
 use oxpp_kernels::params::{TWO_PASS_RUN, WINDOW_INLINE_TAPS};
-pub use rows::map_row;
 
 use super::separable::Weights;
 use crate::cuda::Launcher;
@@ -115,6 +117,9 @@ impl Call {
     pub fn divide_by(&mut self, divisor: i32) {
         self.settings.divisor = oxpp_kernels::params::Divisor::new(divisor.unsigned_abs());
         self.settings.reciprocal = (1.0 + 4.0 * f64::EPSILON) / f64::from(divisor);
+        let near = self.settings.reciprocal.abs() as f32;
+        let is_below = f64::from(near) * f64::from(divisor).abs() < 1.0;
+        self.settings.reciprocal_above = if is_below { near.next_up() } else { near };
     }
 
     pub fn location(&self) -> Result<Location> {

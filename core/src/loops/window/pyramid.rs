@@ -8,8 +8,8 @@ use std::slice;
 
 use bytemuck::{cast_slice, pod_read_unaligned};
 
+use super::lanewise::map_row;
 use super::linear::truncated;
-use super::rows::map_row;
 use super::{Axis, Call};
 use crate::cpu::store::Store;
 use crate::cpu::{self, Token, dispatch};

@@ -1,26 +1,28 @@
 //! Walks an image on the CPU. A task is a band of rows of one strip of columns.
 //!
 //! Source rows enter a ring once, converted and with their borders, so the arithmetic sees plain slices
-//! and no edges.
+//! and no edges. Where they need neither, it sees the source itself.
 
 use std::ops::Range;
 use std::slice;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
+use super::lanewise::map_row;
+use super::ring::Ring;
 use super::{Call, RUN};
 use crate::Plane;
 use crate::cpu::store::{Buffer, Store, prefetch};
-use crate::cpu::{self, Token, dispatch, half};
+use crate::cpu::{self, Token, half};
 use crate::numeric::Scalar;
 
 /// The arithmetic works in whole blocks of vectors, so every row has this many spare bytes.
-const SLACK_BYTES: usize = 512;
+pub(super) const SLACK_BYTES: usize = 512;
 /// Bytes across a strip, so that the ring stays in the second-level cache.
-const STRIP_BYTES: usize = 6 << 10;
+const STRIP_BYTES: usize = 8 << 10;
 
-/// Converts elements, given as bytes, to the type that the arithmetic works in.
-pub type Load<W> = fn(&Call, Token, &[u8], &mut [W]);
+/// Converts elements, given as bytes, to the type that the arithmetic works in. `None` takes them as they are.
+pub type Load<W> = Option<fn(&Call, Token, &[u8], &mut [W])>;
 
 /// Working memory that the arithmetic may use as it likes.
 pub type Scratch = [Buffer; 4];
@@ -41,47 +43,18 @@ pub struct Block<'a, W> {
     store: Store,
 }
 
-/// `count` values, and the slack that whole blocks of vectors need, for any type.
-pub fn padded(count: usize) -> usize {
-    count.next_multiple_of(64) + SLACK_BYTES
-}
-
-/// `out[i] = function(from[i])`, vectorised if `function` owns what it captures.
-#[inline(always)]
-pub fn map_row<A: Copy, B>(token: Token, from: &[A], out: &mut [B], function: impl Fn(A) -> B) {
-    #[inline(always)]
-    fn each<A: Copy, B>(from: &[A], out: &mut [B], function: impl Fn(A) -> B) {
-        for (out, value) in out.iter_mut().zip(from) {
-            *out = function(*value);
-        }
-    }
-    dispatch!(token, simd => each(from, out, function));
-}
-
-/// `out[i] = function(the i-th value of each row)`, vectorised.
-#[inline(always)]
-pub fn zip_rows<const N: usize, D>(token: Token, rows: [&[f32]; N], out: &mut [D], function: impl Fn([f32; N]) -> D) {
-    #[inline(always)]
-    fn each<const N: usize, D>(rows: [&[f32]; N], out: &mut [D], function: impl Fn([f32; N]) -> D) {
-        assert!(rows.iter().all(|row| row.len() >= out.len()));
-        for (i, out) in out.iter_mut().enumerate() {
-            let mut values = [0.0; N];
-            for (value, row) in values.iter_mut().zip(rows) {
-                // SAFETY: the assertion covers it.
-                *value = unsafe { *row.get_unchecked(i) };
-            }
-            *out = function(values);
-        }
-    }
-    dispatch!(token, simd => each(rows, out, function));
+/// `count` values, and the slack that whole blocks of vectors need.
+pub fn padded<T>(count: usize) -> usize {
+    count.next_multiple_of(64) + SLACK_BYTES / size_of::<T>()
 }
 
 /// A [`Load`] of floats.
-pub fn load_reals<T: Scalar, W: Scalar>(_: &Call, token: Token, from: &[u8], to: &mut [W]) {
-    if size_of::<T>() == 2 && !T::INTEGER {
-        return half::widen(token, cast_slice(from), cast_slice_mut(to));
+pub fn load_reals<T: Scalar, W: Scalar>() -> Load<W> {
+    match (T::INTEGER, size_of::<T>()) {
+        (false, 2) => Some(|_, token, from, to| half::widen(token, cast_slice(from), cast_slice_mut(to))),
+        (false, _) => None,
+        (true, _) => Some(|_, token, from, to| map_row(token, cast_slice(from), to, T::cast)),
     }
-    map_row(token, cast_slice(from), to, T::cast);
 }
 
 impl<W> Block<'_, W> {
@@ -96,19 +69,24 @@ impl<W> Block<'_, W> {
 
     /// Stores row `r` of any output of the call.
     pub fn store_in(&self, plane: Plane, r: usize, results: &[u8]) {
-        let (call, pixel) = (self.call, results.len() / self.width);
+        self.store_part(plane, r, 0..self.width, results);
+    }
+
+    /// The same for some of the row's pixels.
+    pub fn store_part(&self, plane: Plane, r: usize, pixels: Range<usize>, results: &[u8]) {
+        let (call, pixel, x) = (self.call, results.len() / pixels.len(), self.x + pixels.start as i64);
         // The row that this one's successor in the next block will be the first to read.
         let ahead = call.y.start + self.y + (r + RUN + call.y.window - 1) as i64;
-        let left = (call.x.start + self.x) * (call.channels * call.element_bytes) as i64;
+        let left = (call.x.start + x + call.x.window as i64 - 1) * (call.channels * call.element_bytes) as i64;
         prefetch(
             call.src.data.wrapping_offset((ahead * call.src.step as i64 + left) as isize),
-            (self.width + call.x.window) * call.channels * call.element_bytes,
+            pixels.len() * call.channels * call.element_bytes,
         );
         let Ok(y) = usize::try_from(self.y + r as i64) else { return };
-        let results = &results[(-self.x).max(0) as usize * pixel..];
-        assert!(r < self.count && self.x.max(0) as usize * pixel + results.len() <= plane.row_bytes);
+        let results = &results[(-x).max(0) as usize * pixel..];
+        assert!(r < self.count && x.max(0) as usize * pixel + results.len() <= plane.row_bytes);
         // SAFETY: `walk`'s caller vouches for the outputs, and these belong to this block alone.
-        let out = unsafe { slice::from_raw_parts_mut(plane.row(y).add(self.x.max(0) as usize * pixel), results.len()) };
+        let out = unsafe { slice::from_raw_parts_mut(plane.row(y).add(x.max(0) as usize * pixel), results.len()) };
         self.store.write(self.token, results, out);
     }
 }
@@ -124,7 +102,7 @@ pub unsafe fn walk<W: Pod + Sync>(
     make: &(dyn Fn(&Block<'_, W>, &mut Scratch) + Sync),
 ) {
     let (width, height) = (call.size.width + call.x.lead, call.size.height + call.y.lead);
-    let widest = (STRIP_BYTES / size_of::<W>() / call.channels).max(4 * call.x.window);
+    let widest = (STRIP_BYTES / size_of::<W>().max(2) / call.channels).max(4 * call.x.window);
     let strip = width.div_ceil(width.div_ceil(widest)).next_multiple_of(64);
     let band = (2 * call.y.window).next_multiple_of(4 * RUN);
     let bands = height.div_ceil(band);
@@ -132,98 +110,59 @@ pub unsafe fn walk<W: Pod + Sync>(
         true => Store::KeepAlpha { pixel_bytes: call.dst.row_bytes / call.size.width },
         false => Store::dense(2 * call.dst.row_bytes * call.dst.height),
     };
-    let token = Token::current();
+    let (token, interior) = (Token::current(), interior::<W>(call).filter(|_| load.is_none()));
     let cost = (width * height * call.channels).saturating_mul(2 * call.element_bytes + cost);
     cpu::share(bands * width.div_ceil(strip), cost, &|tasks| {
-        let mut ring = Ring::new(call, strip, size_of::<W>());
+        let mut rings = [(); 3].map(|()| Ring::new(call, strip, size_of::<W>()));
         let mut scratch = Scratch::default();
+        let convert = |from: &[u8], to: &mut [u8]| match load {
+            Some(load) => load(call, token, from, cast_slice_mut(to)),
+            None => to.copy_from_slice(from),
+        };
         for task in tasks {
             let (left, top) = (task / bands * strip, task % bands * band);
-            let (x, width) = (left as i64 - call.x.lead as i64, strip.min(width - left));
+            let right = width.min(left + strip);
+            let [start, end] = interior.map_or([right; 2], |ends| ends.map(|end| end.clamp(left, right)));
             for row in (top..height.min(top + band)).step_by(RUN) {
                 let (y, count) = (row as i64 - call.y.lead as i64, RUN.min(height - row));
-                // SAFETY: the caller's promise.
-                unsafe {
-                    ring.fill(x, width, row..row + count + call.y.window - 1, &|from, to| {
-                        load(call, token, from, cast_slice_mut(to))
-                    });
+                let rows = row..row + count + call.y.window - 1;
+                for (part, (ring, columns)) in rings.iter_mut().zip([left..start, start..end, end..right]).enumerate() {
+                    let (x, width) = (columns.start as i64 - call.x.lead as i64, columns.len());
+                    if width == 0 {
+                        continue;
+                    }
+                    // SAFETY: the caller's promise, and the middle part is within the interior.
+                    let rows = unsafe {
+                        (part == 1).then(|| source_rows(call, x, &rows)).flatten().unwrap_or_else(|| {
+                            ring.fill(x, width, rows.clone(), &convert);
+                            ring.rows(row)
+                        })
+                    };
+                    make(&Block { call, token, rows: &rows, count, width, x, y, store }, &mut scratch);
                 }
-                make(&Block { call, token, rows: &ring.rows(row), count, width, x, y, store }, &mut scratch);
             }
         }
         store.finish();
     });
 }
 
-struct Ring<'a> {
-    call: &'a Call,
-    lines: Buffer,
-    /// The elements that stand for a border's pixels.
-    side: Buffer,
-    /// Bytes in a converted scalar, and in a line.
-    unit: usize,
-    pitch: usize,
-    length: usize,
-    /// The strip, and those of its rows that are loaded. They count from the first run's first window.
-    x: i64,
-    held: Range<usize>,
+/// The columns of outputs, from the first run's start, whose windows and slack lie within the source's rows.
+fn interior<W>(call: &Call) -> Option<[usize; 2]> {
+    let origin = call.x.start - call.x.lead as i64;
+    let reach = (call.x.window + SLACK_BYTES / size_of::<W>() / call.channels) as i64;
+    let start = ((-origin).max(0) as usize).next_multiple_of(64);
+    let end = (call.x.size as i64 - origin - reach).max(0) as usize / 64 * 64;
+    (end >= start + 256).then_some([start, end])
 }
 
-impl<'a> Ring<'a> {
-    fn new(call: &'a Call, strip: usize, unit: usize) -> Self {
-        // An odd number of cache lines spreads a column of the ring over the cache's sets.
-        let pitch = (padded((strip + call.x.window) * call.channels) * unit) | 64;
-        let (lines, side) = Default::default();
-        Self { call, lines, side, unit, pitch, length: RUN + call.y.window - 1, x: 0, held: 0..0 }
-    }
-
-    fn rows<W: Pod>(&mut self, first: usize) -> Vec<&[W]> {
-        let (pitch, length) = (self.pitch / self.unit, self.length);
-        let lines = self.lines.first::<W>(pitch * length);
-        (first..first + length).map(|row| &lines[row % length * pitch..][..pitch]).collect()
-    }
-
-    unsafe fn fill(&mut self, x: i64, width: usize, rows: Range<usize>, load: &dyn Fn(&[u8], &mut [u8])) {
-        let call = self.call;
-        let (size, pixel) = (call.element_bytes, call.element_bytes * call.channels);
-        let continues = self.x == x && (self.held.start..=self.held.end).contains(&rows.start);
-        let missing = if continues { self.held.end } else { rows.start }..rows.end;
-        (self.x, self.held) = (x, rows);
-
-        let mut constant = [0; 32];
-        for (to, bits) in constant.chunks_exact_mut(size).zip(call.border_bits) {
-            to.copy_from_slice(&bits.to_le_bytes()[..size]);
-        }
-        let origin = call.x.start + x;
-        let (first, end) = (origin.max(call.x.start), origin + (width + call.x.window - 1) as i64);
-        let lines = self.lines.first::<u8>(self.pitch * self.length);
-        for row in missing {
-            let line = &mut lines[row % self.length * self.pitch..][..self.pitch];
-            let y = call.y.start + row.saturating_sub(call.y.lead) as i64;
-            // SAFETY: the caller vouches for the source's rows.
-            let source = call
-                .border
-                .index(y, call.y.size)
-                .map(|y| unsafe { slice::from_raw_parts(call.src.row(y), call.x.size * pixel) });
-            let inside = 0_i64.clamp(first, end)..(source.map_or(0, |_| call.x.size) as i64).clamp(first, end);
-            let mut convert = |columns: &Range<i64>, from: &[u8]| {
-                let start = (columns.start - origin) as usize * call.channels * self.unit;
-                load(from, &mut line[start..][..from.len() / size * self.unit]);
-            };
-            if let Some(source) = source.filter(|_| !inside.is_empty()) {
-                convert(&inside, &source[inside.start as usize * pixel..inside.end as usize * pixel]);
-            }
-            for outside in [first..inside.start, inside.end..end].into_iter().filter(|range| !range.is_empty()) {
-                let side = self.side.first::<u8>((outside.end - outside.start) as usize * pixel);
-                for (to, column) in side.chunks_exact_mut(pixel).zip(outside.clone()) {
-                    match source.zip(call.border.index(column, call.x.size)) {
-                        Some((source, x)) if pixel == 1 => to[0] = source[x],
-                        Some((source, x)) => to.copy_from_slice(&source[x * pixel..][..pixel]),
-                        None => to.copy_from_slice(&constant[..pixel]),
-                    }
-                }
-                convert(&outside, side);
-            }
-        }
-    }
+/// A run's rows from output `x` on, unless one is a constant border. The last stands for those beyond it.
+unsafe fn source_rows<'a, W>(call: &Call, x: i64, rows: &Range<usize>) -> Option<Vec<&'a [W]>> {
+    let first = (call.x.start + x) as usize * call.channels;
+    let row = |row: usize| {
+        let y =
+            call.border.index(call.y.start + row.min(rows.end - 1).saturating_sub(call.y.lead) as i64, call.y.size)?;
+        // SAFETY: the caller vouches for the source's rows, whose elements are `W`.
+        Some(&unsafe { slice::from_raw_parts(call.src.row(y).cast::<W>(), call.x.size * call.channels) }[first..])
+    };
+    (rows.start..rows.start + RUN + call.y.window - 1).map(row).collect()
 }

@@ -5,7 +5,7 @@ use std::ops;
 use fearless_simd::{Simd, SimdBase};
 
 use super::RUN;
-use super::fold::{Lane, Step, Term, fold};
+use super::fold::{Lane, Step, Term, fold, load};
 use super::rows::{Block, padded};
 use crate::cpu::store::Buffer;
 use crate::cpu::{Token, dispatch};
@@ -40,24 +40,34 @@ fn share_middle<V: Copy>(
 }
 
 /// The results of a block's columns, halo and all, in a padded row for each output row.
-pub fn combine_columns<'a, F: Step, A: Lane>(block: &Block<'_, A>, identity: A, out: &'a mut Buffer) -> Vec<&'a [A]> {
+pub fn combine_columns<'a, F: Step, W: Copy + Into<A>, A: Lane>(
+    block: &Block<'_, W>,
+    identity: A,
+    out: &'a mut Buffer,
+) -> Vec<&'a [A]> {
     let call = block.call;
     let count = (block.width + call.x.window - 1) * call.channels;
-    let pitch = padded(count + RUN * call.channels) | (64 / size_of::<A>());
+    let pitch = padded::<A>(count + RUN * call.channels) | (64 / size_of::<A>());
     let out = out.first::<A>(RUN * pitch);
     if call.y.window < SHARING_WINDOW {
-        let terms: Vec<_> = (0..call.y.window).map(|row| Term { row, offset: 0, tap: identity }).collect();
+        let terms: Vec<_> = (0..call.y.window).map(|row| Term { row, offset: 0, tap: () }).collect();
         for (r, out) in out.chunks_exact_mut(pitch).take(block.count).enumerate() {
-            fold::<F, A>(block.token, &block.rows[r..], &terms, identity, out, count);
+            fold::<F, W, A>(block.token, &block.rows[r..], &terms, identity, out, count);
         }
     } else {
-        dispatch!(block.token, simd => share_columns::<_, F, A>(simd, block.rows, identity, out, count));
+        dispatch!(block.token, simd => share_columns::<_, F, W, A>(simd, block.rows, identity, out, count));
     }
     out.chunks_exact(pitch).take(block.count).collect()
 }
 
 #[inline(always)]
-fn share_columns<S: Simd, F: Step, A: Lane>(simd: S, rows: &[&[A]], identity: A, out: &mut [A], count: usize) {
+fn share_columns<S: Simd, F: Step, W: Copy + Into<A>, A: Lane>(
+    simd: S,
+    rows: &[&[W]],
+    identity: A,
+    out: &mut [A],
+    count: usize,
+) {
     let (lanes, pitch) = (A::Vector::<S>::LEN, out.len() / RUN);
     let (length, identity) = (count.next_multiple_of(lanes), A::Vector::<S>::splat(simd, identity));
     assert!(length <= pitch && rows.len() >= RUN + SHARING_WINDOW - 1 && rows.iter().all(|row| length <= row.len()));
@@ -67,9 +77,9 @@ fn share_columns<S: Simd, F: Step, A: Lane>(simd: S, rows: &[&[A]], identity: A,
             identity,
             // SAFETY: a run's windows cover exactly these rows, and the assertion covers their length.
             #[inline(always)]
-            |j| SimdBase::from_slice(simd, unsafe { rows.get_unchecked(j).get_unchecked(x..x + lanes) }),
+            |j| unsafe { load::<S, W, A>(simd, rows.get_unchecked(j), x) },
             #[inline(always)]
-            |a, b| F::take::<S, A>(a, b, b),
+            |a, b| F::take(a, b),
             // SAFETY: `out` has a row for each window of the run, and the assertion covers their length.
             #[inline(always)]
             |r, result| result.store_slice(unsafe { out.get_unchecked_mut(r * pitch + x..r * pitch + x + lanes) }),
@@ -92,44 +102,59 @@ impl Windows {
         Self { token: block.token, width: block.call.x.window, channels: block.call.channels, count: block.scalars() }
     }
 
-    fn terms<A: Copy>(&self, row: usize, places: impl Iterator<Item = usize>, tap: A) -> impl Iterator<Item = Term<A>> {
-        places.map(move |place| Term { row, offset: place * self.channels, tap })
+    fn terms(&self, row: usize, places: impl Iterator<Item = usize>) -> impl Iterator<Item = Term<()>> {
+        places.map(move |place| Term { row, offset: place * self.channels, tap: () })
+    }
+
+    /// Levels of [`combine_row`] above the row itself.
+    fn depth(width: usize) -> usize {
+        (0..).take_while(|level| width / RADIX.pow(*level) > RADIX + 2).count()
+    }
+
+    /// The most terms that a level of [`combine_row`] joins.
+    pub fn longest_span(width: usize) -> usize {
+        RADIX.pow(Self::depth(width) as u32)
     }
 }
 
 /// A row's results, where the order of the terms does not matter. Each level joins four neighbouring
 /// spans of the level below, so the work grows with the logarithm of the window.
-pub fn combine_row<'a, F: Step, A: Lane>(windows: Windows, row: &[A], identity: A, scratch: &'a mut Buffer) -> &'a [A] {
+pub fn combine_row<'a, F: Step, C: Lane + Into<A>, A: Lane>(
+    windows: Windows,
+    row: &[C],
+    identity: C,
+    [spare, out]: [&'a mut Buffer; 2],
+) -> &'a [A] {
     let Windows { token, width, channels, count } = windows;
-    let depth = (0..).take_while(|level| width / RADIX.pow(*level) > RADIX + 2).count();
-    let pitch = padded(count + width * channels);
-    let (out, spare) = scratch.first::<A>((depth + 1) * pitch).split_at_mut(pitch);
-    let (mut levels, mut span) = (vec![row], 1);
+    let (depth, pitch) = (Windows::depth(width), padded::<C>(count + width * channels));
+    let (mut levels, mut span) = (Vec::with_capacity(depth + 1), 1);
     let mut terms = Vec::with_capacity(RADIX * (depth + 2));
-    for level in spare.chunks_exact_mut(pitch) {
-        terms.extend(windows.terms(levels.len() - 1, (0..RADIX).map(|i| i * span), identity));
+    levels.push(row);
+    for level in spare.first::<C>(depth * pitch).chunks_exact_mut(pitch) {
+        terms.extend(windows.terms(levels.len() - 1, (0..RADIX).map(|i| i * span)));
         span *= RADIX;
-        fold::<F, A>(token, &levels, &terms, identity, level, count + (width - span) * channels);
+        fold::<F, C, C>(token, &levels, &terms, identity, level, count + (width - span) * channels);
         levels.push(level);
         terms.clear();
     }
     let mut done = 0;
     for level in (0..=depth).rev() {
         let end = width / span * span;
-        terms.extend(windows.terms(level, (done..end).step_by(span), identity));
+        terms.extend(windows.terms(level, (done..end).step_by(span)));
         (done, span) = (end, span / RADIX);
     }
-    fold::<F, A>(token, &levels, &terms, identity, out, count);
+    let out = out.first(padded::<A>(count));
+    fold::<F, C, A>(token, &levels, &terms, identity.into(), out, count);
     out
 }
 
 /// A row's float sums, in the GPU's order.
 pub fn sum_row<'a, A: Lane + ops::Add<Output = A>>(windows: Windows, row: &[A], scratch: &'a mut Buffer) -> &'a [A] {
     let Windows { token, width, channels, count } = windows;
-    let (zero, out) = (A::default(), scratch.first::<A>(padded(count)));
+    let (zero, out) = (A::default(), scratch.first::<A>(padded::<A>(count + RUN * channels)));
     if width < SHARING_WINDOW {
-        let terms: Vec<_> = windows.terms(0, 0..width, zero).collect();
-        fold::<super::fold::Add, A>(token, &[row], &terms, zero, out, count);
+        let terms: Vec<_> = windows.terms(0, 0..width).collect();
+        fold::<super::fold::Add, A, A>(token, &[row], &terms, zero, out, count);
         return out;
     }
     let part = super::gpu::two_pass_part(size_of::<A>(), channels);

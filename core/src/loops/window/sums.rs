@@ -4,8 +4,9 @@ use std::ops;
 
 use super::Call;
 use super::fold::{Add, Lane};
+use super::lanewise::map_row;
 use super::linear::{Exact, divide, load_integers};
-use super::rows::{Load, load_reals, map_row, padded, walk};
+use super::rows::{Load, load_reals, walk};
 use super::runs::{Windows, combine_columns, combine_row, sum_row};
 use crate::numeric::Scalar;
 
@@ -16,36 +17,27 @@ const COST: usize = 4;
 pub unsafe fn integer_mean<T: Scalar>(call: &Call) {
     let largest = (1_u64 << (8 * size_of::<T>())) - 1;
     let bound = call.area() as u64 * largest + u64::from(call.settings.bias.unsigned_abs());
-    let short_columns = size_of::<T>() == 1 && call.y.window as u64 * largest <= 0x7fff;
+    let span = (call.y.window * Windows::longest_span(call.x.window)) as u64 * largest;
     // SAFETY: the caller's promise.
     unsafe {
         match bound {
-            ..=0x7fff if short_columns => mean_in::<T, i16, i16>(call, bound, load_integers::<T, i16>),
-            ..=0x7fff_ffff if short_columns => mean_in::<T, i16, i32>(call, bound, load_integers::<T, i16>),
-            ..=0x7fff_ffff => mean_in::<T, i32, i32>(call, bound, load_integers::<T, i32>),
-            _ => mean_in::<T, i64, i64>(call, bound, load_integers::<T, i64>),
+            ..=0x7fff if size_of::<T>() == 1 => mean_in::<T, u8, i16, i16>(call, bound, None),
+            ..=0x7fff_ffff if size_of::<T>() == 1 && span <= 0xffff => mean_in::<T, u8, u16, i32>(call, bound, None),
+            ..=0x7fff_ffff => mean_in::<T, i32, i32, i32>(call, bound, load_integers::<T, i32>()),
+            _ => mean_in::<T, i64, i64, i64>(call, bound, load_integers::<T, i64>()),
         }
     }
 }
 
-/// `C` holds a column's sum, and `A` a window's.
-unsafe fn mean_in<T: Scalar, C: Exact, A: Exact + From<C>>(call: &Call, bound: u64, load: Load<C>) {
+/// `W` holds a pixel, `C` the sum of a few columns, and `A` a window's.
+unsafe fn mean_in<T: Scalar, W: Lane + Into<C>, C: Lane + Into<A>, A: Exact>(call: &Call, bound: u64, load: Load<W>) {
     // SAFETY: the caller's promise.
     unsafe {
-        walk(call, COST, load, &|block, [columns, widened, sums, results]| {
-            let (token, count) = (block.token, block.scalars());
-            let reach = count + (call.x.window - 1) * call.channels;
-            for (r, row) in combine_columns::<Add, C>(block, C::default(), columns).into_iter().enumerate() {
-                let row: &[A] = if size_of::<A>() == size_of::<C>() {
-                    bytemuck::cast_slice(row)
-                } else {
-                    let widened = widened.first(padded(reach));
-                    map_row(token, &row[..reach], widened, A::from);
-                    widened
-                };
-                let sums = combine_row::<Add, A>(Windows::of(block), row, A::default(), sums);
-                let results = results.first::<T>(count);
-                divide(call, bound, token, &sums[..count], results);
+        walk(call, COST, load, &|block, [columns, spans, sums, results]| {
+            for (r, row) in combine_columns::<Add, W, C>(block, C::default(), columns).into_iter().enumerate() {
+                let sums = combine_row::<Add, C, A>(Windows::of(block), row, C::default(), [spans, sums]);
+                let results = results.first::<T>(block.scalars());
+                divide(call, bound, block.token, &sums[..results.len()], results);
                 block.store(r, results);
             }
         });
@@ -60,8 +52,8 @@ pub unsafe fn scaled_sum<T: Scalar, A: Lane + Scalar + ops::Add<Output = A> + op
     let scale: A = call.settings.scale.cast();
     // SAFETY: the caller's promise.
     unsafe {
-        walk(call, COST, load_reals::<T, A>, &|block, [columns, sums, results, _]| {
-            for (r, row) in combine_columns::<Add, A>(block, A::default(), columns).into_iter().enumerate() {
+        walk(call, COST, load_reals::<T, A>(), &|block, [columns, sums, results, _]| {
+            for (r, row) in combine_columns::<Add, A, A>(block, A::default(), columns).into_iter().enumerate() {
                 let results = results.first::<A>(block.scalars());
                 map_row(block.token, sum_row(Windows::of(block), row, sums), results, move |sum| sum * scale);
                 block.store(r, results);
