@@ -1,4 +1,4 @@
-// The separable loop's sums, for narrow integers and few taps. A nonzero `mode` truncates them.
+// The separable loop's sums, for narrow integers and few taps. `mode` is a `SHORT_` constant.
 //
 // A thread sums four neighbouring columns of eight rows, out of the tile. For the row filter those sums
 // then move along the warp, a pixel for each tap, so the last lanes have columns and no outputs.
@@ -31,8 +31,12 @@ struct ShortSeparable {
             case 3: add_rows<3>(sums, columns, taps[0], params.x.window); break;
             default: add_rows<4>(sums, columns, taps[0], params.x.window);
             }
+            if (params.settings.mode == SHORT_MEAN) {
+#pragma unroll
+                for (Quad& quad : sums) quad = many<COLUMNS>([&](int i) { return quad[i] * params.settings.reciprocal_above; });
+            }
             const auto rounded = [&](int r) { return pack<T>(many<COLUMNS>([&](int i) { return __float2int_rn(sums[r][i]); })); };
-            const auto results = params.settings.mode ? many<ROWS>([&](int r) { return pack<T>(sums[r]); }) : many<ROWS>(rounded);
+            const auto results = params.settings.mode == SHORT_ROUNDED ? many<ROWS>(rounded) : many<ROWS>([&](int r) { return pack<T>(sums[r]); });
             if (column < params.x.tile) store_rows<T, COLUMNS>(params, place.x + column, place.y + row, results);
         }
     }

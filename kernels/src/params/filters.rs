@@ -28,6 +28,14 @@ shared_constants! {
 
     /// The most taps on an axis of a short separable filter.
     SHORT_SEPARABLE_TAPS = 17;
+    /// The most scalars of such a filter's tile that have no outputs.
+    SHORT_SEPARABLE_HALO = 48;
+    /// Its sums are rounded.
+    SHORT_ROUNDED = 0;
+    /// Its sums are truncated.
+    SHORT_TRUNCATED = 1;
+    /// Its sums are whole numbers, which are divided and truncated.
+    SHORT_MEAN = 2;
 
     /// A kernel runs whatever its mask holds.
     GATE_OPEN = 0;

@@ -3,6 +3,7 @@
 //! Column sums are made straight from the source, and the left and right borders are applied to the
 //! sums. So a thread's working memory is a few rows of a strip, however tall the window.
 
+use std::any::TypeId;
 use std::ops::Range;
 use std::slice;
 
@@ -12,7 +13,9 @@ use super::fir::{self, ROWS, SLACK, Sum};
 use super::{Axis, Call};
 use crate::cpu::store::{Buffer, Store, prefetch};
 use crate::cpu::{self, Token, dispatch, half};
+use crate::loops::window::fold::Term;
 use crate::loops::window::lanewise::{map_row, truncate_row};
+use crate::loops::window::weigh::{LONGEST, Stacks};
 use crate::numeric::{Scalar, truncate_f64};
 
 /// Scalars across a strip, so that a window of its rows stays in the second-level cache.
@@ -74,6 +77,8 @@ struct Filter<'a, T, A> {
     token: Token,
     row_taps: Vec<A>,
     column_taps: Vec<A>,
+    /// The same taps for the window loop, whose unrolled sums are faster on bytes under a few floats.
+    byte_columns: Option<Stacks<f32>>,
     finish: Finish<'a, A, T>,
     store: Store,
     /// Pixels across a strip.
@@ -103,7 +108,12 @@ impl<'a, T: Scalar, A: Sum> Filter<'a, T, A> {
         let constant = call.border_value[..call.channels].iter().map(|value| T::from_f32(*value)).cycle();
         let constant_length = if call.border.is_constant() { (strip + row_taps.len()) * call.channels } else { 0 };
         let constant_row = constant.take(constant_length).collect();
-        Self { call, token: Token::current(), row_taps, column_taps, finish, store, strip, constant_row }
+        let suits = TypeId::of::<(T, A)>() == TypeId::of::<(u8, f32)>() && column_taps.len() <= LONGEST;
+        let byte_columns = suits.then(|| {
+            let terms = cast_slice(&column_taps).iter().enumerate().map(|(row, &tap)| Term { row, offset: 0, tap });
+            Stacks::new(&terms.collect::<Vec<_>>())
+        });
+        Self { call, token: Token::current(), row_taps, column_taps, byte_columns, finish, store, strip, constant_row }
     }
 
     /// # Safety
@@ -230,12 +240,14 @@ impl<'a, T: Scalar, A: Sum> Filter<'a, T, A> {
                 fir::convert(simd, row, &mut out[r * pitch..]);
             });
         } else {
-            // With their number known, a few taps stay in registers.
-            dispatch!(self.token, simd => match &self.column_taps[..] {
-                &[a, b, c] if size_of::<T>() == 1 && size_of::<A>() == 4 => fir::filter_columns(simd, &sources[..ROWS + 2], &[a, b, c], out, pitch),
-                &[a, b, c, d, e] if size_of::<T>() == 1 && size_of::<A>() == 4 => fir::filter_columns(simd, &sources[..ROWS + 4], &[a, b, c, d, e], out, pitch),
-                taps => fir::filter_columns(simd, sources, taps, out, pitch),
+            let done = self.byte_columns.as_ref().map_or(0, |stacks| {
+                let (rows, whole): (Vec<&[u8]>, _) =
+                    (sources.iter().map(|row| cast_slice(row)).collect(), length / 32 * 32);
+                stacks.weigh(self.token, &rows, 0..whole, cast_slice_mut(out), pitch);
+                whole
             });
+            sources.iter_mut().for_each(|row| *row = &row[done..]);
+            dispatch!(self.token, simd => fir::filter_columns(simd, sources, &self.column_taps, &mut out[done..], pitch));
         }
         sources.clear();
     }

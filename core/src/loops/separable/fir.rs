@@ -6,7 +6,7 @@ use half::f16;
 use crate::numeric::Scalar;
 
 /// Output rows that the column filter makes at once, so that each source vector serves several.
-pub const ROWS: usize = 4;
+pub const ROWS: usize = crate::loops::window::weigh::ROWS;
 /// Vectors across that the column filter makes at once.
 const COLUMN_VECTORS: usize = 2;
 /// Enough independent sums to hide the latency of a multiply-add.

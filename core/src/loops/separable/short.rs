@@ -2,7 +2,7 @@
 //! order, but a word of pixels at a time.
 
 use oxpp_kernels::Kernel;
-use oxpp_kernels::params::SHORT_SEPARABLE_TAPS;
+use oxpp_kernels::params::{SHORT_ROUNDED, SHORT_SEPARABLE_HALO, SHORT_SEPARABLE_TAPS, SHORT_TRUNCATED};
 
 use super::{Axis, Call, Weights};
 use crate::cuda::Launcher;
@@ -11,9 +11,6 @@ use crate::{Location, Plane, Result};
 
 /// The most taps with which the window loop is faster on a column.
 const COLUMN_TAPS: usize = 32;
-
-/// The most scalars of a tile that go to a row filter's halo.
-const HALO: usize = 48;
 
 pub struct Short {
     /// For one axis.
@@ -35,7 +32,9 @@ impl Short {
         let (plan, taps) = match (call.x.taps, call.y.taps, self.both_axes) {
             (None, Some(taps), _) if taps.count <= COLUMN_TAPS => (Plan::Window(self.window), [Some(taps), None]),
             (Some(taps), None, None) if is_short => (Plan::Window(self.window), [Some(taps), None]),
-            (Some(rows), columns, Some(kernel)) if is_short && (rows.count - 1) * call.channels <= HALO => {
+            (Some(rows), columns, Some(kernel))
+                if is_short && (rows.count - 1) * call.channels <= SHORT_SEPARABLE_HALO as usize =>
+            {
                 let table = Plane { data: (&raw const ONE).cast_mut().cast(), location: Location::Host, ..rows.table };
                 (Plan::Separable(kernel), [Some(rows), columns.or(Some(Weights { table, count: 1, reversed: false }))])
             }
@@ -61,7 +60,11 @@ impl Short {
             border_bits: call.border_value.map(self.bits_of),
             taps,
             taps_travel: true,
-            settings: Settings { scale: 1.0, mode: call.truncate.into(), ..Settings::default() },
+            settings: Settings {
+                scale: 1.0,
+                mode: if call.truncate { SHORT_TRUNCATED } else { SHORT_ROUNDED },
+                ..Settings::default()
+            },
             vectors: [None; 4],
         };
         short.divide_by(call.divisor);

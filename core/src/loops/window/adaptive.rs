@@ -76,7 +76,7 @@ unsafe fn accumulate<T: Scalar>(
 ) {
     // SAFETY: the caller's promise.
     unsafe {
-        walk(call, terms.len(), load_reals::<T, f32>(), &|block, [first, second, results, _]| {
+        walk(call, terms.len(), load_reals::<T, f32>(), &|block, [first, second, results, ..]| {
             let count = block.scalars();
             for r in 0..block.count {
                 let centres = &block.rows[r + call.y.centre][call.x.centre * call.channels..][..count];

@@ -68,7 +68,7 @@ fn is_plain<K>(call: &Call) -> bool {
 
 /// `load`, unless it would change nothing.
 pub(super) fn keys_by<K>(call: &Call, load: fn(&Call, Token, &[u8], &mut [K])) -> Load<K> {
-    (!is_plain::<K>(call)).then_some(load)
+    if is_plain::<K>(call) { Load::Copied } else { Load::Converted(load) }
 }
 
 /// Stores output row `r` from its keys.
@@ -102,18 +102,18 @@ pub unsafe fn maximum<K: Key>(call: &Call) {
     let cost = sparse.as_ref().map_or(1, |terms| terms.len() * size_of::<K>() / 16);
     // SAFETY: the caller's promise.
     unsafe {
-        walk(call, cost, keys_by(call, load_keys::<K>), &|block, [columns, spans, keys, results]| match &sparse {
+        walk(call, cost, keys_by(call, load_keys::<K>), &|block, [columns, spans, keys, results, ..]| match &sparse {
             Some(terms) => (0..block.count).for_each(|r| {
                 let keys = keys.first(padded::<K>(block.scalars()));
-                fold::<Larger, K, K>(block.token, &block.rows[r..], terms, K::LEAST, keys, block.scalars());
+                fold::<Larger, K>(block.token, &block.rows[r..], terms, K::LEAST, keys, block.scalars());
                 store_keys(block, r, keys, results);
             }),
             None => {
-                for (r, row) in combine_columns::<Larger, K, K>(block, K::LEAST, columns).into_iter().enumerate() {
+                for (r, row) in combine_columns::<Larger, K>(block, K::LEAST, columns).into_iter().enumerate() {
                     store_keys(
                         block,
                         r,
-                        combine_row::<Larger, K, K>(Windows::of(block), row, K::LEAST, [spans, keys]),
+                        combine_row::<Larger, K>(Windows::of(block), row, K::LEAST, [spans, keys]),
                         results,
                     );
                 }

@@ -47,6 +47,9 @@ lanes! {
 
 /// How a term joins a result.
 pub trait Step {
+    /// Whether a term may be taken twice.
+    const REPEATS: bool = false;
+
     fn take<S: Simd, V: SimdBase<S>>(result: V, value: V) -> V;
 }
 
@@ -62,6 +65,8 @@ impl Step for Add {
 pub enum Larger {}
 
 impl Step for Larger {
+    const REPEATS: bool = true;
+
     #[inline(always)]
     fn take<S: Simd, V: SimdBase<S>>(most: V, value: V) -> V {
         most.max(value)
@@ -124,21 +129,14 @@ pub unsafe fn taps<K: Copy>(call: &Call) -> Option<impl Fn(usize, usize) -> K> {
 }
 
 /// Makes at least `count` results, each from `start` and its terms in turn. The rows and `out` are padded.
-pub fn fold<F: Step, W: Copy + Into<A>, A: Lane>(
-    token: Token,
-    rows: &[&[W]],
-    terms: &[Term<()>],
-    start: A,
-    out: &mut [A],
-    count: usize,
-) {
-    dispatch!(token, simd => fold_in::<_, F, W, A>(simd, rows, terms, start, out, count));
+pub fn fold<F: Step, A: Lane>(token: Token, rows: &[&[A]], terms: &[Term<()>], start: A, out: &mut [A], count: usize) {
+    dispatch!(token, simd => fold_in::<_, F, A>(simd, rows, terms, start, out, count));
 }
 
 #[inline(always)]
-fn fold_in<S: Simd, F: Step, W: Copy + Into<A>, A: Lane>(
+fn fold_in<S: Simd, F: Step, A: Lane>(
     simd: S,
-    rows: &[&[W]],
+    rows: &[&[A]],
     terms: &[Term<()>],
     start: A,
     out: &mut [A],
@@ -155,7 +153,7 @@ fn fold_in<S: Simd, F: Step, W: Copy + Into<A>, A: Lane>(
             let values = unsafe { rows.get_unchecked(term.row).get_unchecked(index * block + term.offset..) };
             for (v, result) in results.iter_mut().enumerate() {
                 // SAFETY: as above.
-                *result = F::take(*result, unsafe { load::<S, W, A>(simd, values, v * lanes) });
+                *result = F::take(*result, unsafe { load::<S, A, A>(simd, values, v * lanes) });
             }
         }
         for (v, result) in results.iter().enumerate() {

@@ -10,6 +10,8 @@ use crate::{Error, Location, Plane, Result};
 
 /// Up to this area, taking each pixel of a rectangle in turn is faster than two passes.
 const SMALL_RECTANGLE: usize = 25;
+/// Up to this side, float sums of 16-bit pixels give exact means, and faster than two passes.
+const SMALL_MEAN: usize = 7;
 /// From this area on, a mask that turns out to be full repays the launch that finds that out.
 const LARGE_MASK: usize = 81;
 /// Blocks of the two-pass loop that a multiprocessor holds.
@@ -28,9 +30,9 @@ pub enum Plan {
         masked: &'static Kernel,
         rectangle: Option<&'static Kernel>,
     },
-    /// Integer sums, in the narrow kernel if they fit. A small window may be a convolution with ones.
+    /// Integer sums, in the narrow kernel if they fit. A small window is a separable filter of ones.
     Mean {
-        small: Option<&'static Kernel>,
+        small: &'static Kernel,
         narrow: TwoPass,
         wide: &'static Kernel,
     },
@@ -95,10 +97,7 @@ impl Plan {
             Self::Window(kernel) => launch.in_tiles(kernel, tall),
             Self::Centred(kernel) => launch.in_tiles(kernel, TILE_ROWS as usize),
             Self::TwoPass(two_pass) => launch.in_two_passes(*two_pass),
-            Self::Separable(kernel) => {
-                let width = (TILE_WIDTH as usize - (call.x.window - 1) * call.channels) / 4 * 4;
-                launch.in_tiles_of(kernel, [width, 2 * TILE_ROWS as usize])
-            }
+            Self::Separable(kernel) => launch.separable(kernel),
             Self::Maximum { masked, rectangle } => {
                 let rectangle = rectangle.map(|kernel| TwoPass { kernel, cell_bytes: call.element_bytes });
                 match (rectangle, call.taps[0]) {
@@ -112,9 +111,10 @@ impl Plan {
                     _ => launch.in_tiles(masked, tall),
                 }
             }
-            Self::Mean { small: Some(kernel), .. } if call.area() <= SMALL_RECTANGLE => {
-                launch.params.taps[0].values.fill(1);
-                launch.in_tiles(kernel, tall)
+            Self::Mean { small, .. } if call.x.window.max(call.y.window) <= SMALL_MEAN && call.settings.bias == 0 => {
+                launch.params.taps.iter_mut().for_each(|taps| taps.values.fill(1_f32.to_bits()));
+                launch.params.settings.mode = SHORT_MEAN;
+                launch.separable(small)
             }
             Self::Mean { narrow, wide, .. } => {
                 let limit = if call.element_bytes == 1 { 1 << 23 } else { 1 << 31 };
@@ -161,6 +161,11 @@ impl Launch<'_> {
         self.params.x.part = window_part(call) as i32;
         self.params.x.lead = (call.dst.data.addr() % 32 / (call.dst.row_bytes / scalars)) as i32;
         self.start(kernel, TILE_THREADS, scalars, tile)
+    }
+
+    fn separable(&mut self, kernel: &Kernel) -> Result<()> {
+        let width = TILE_WIDTH as usize - (self.call.x.window - 1) * self.call.channels;
+        self.in_tiles_of(kernel, [width / 4 * 4, 2 * TILE_ROWS as usize])
     }
 
     fn in_two_passes(&mut self, TwoPass { kernel, cell_bytes }: TwoPass) -> Result<()> {

@@ -138,7 +138,7 @@ fn repeat_edges(block: &Block<'_, f32>, plane: &mut [f32], width: usize) {
 pub unsafe fn vectors<S: Scalar, D: Scalar>(call: &Call) {
     // SAFETY: the caller's promise.
     unsafe {
-        walk(call, COST, load_reals::<S, f32>(), &|block, [across, planes, reals, results]| {
+        walk(call, COST, load_reals::<S, f32>(), &|block, [across, planes, reals, results, ..]| {
             let (token, gradients) = (block.token, Gradients::of(block, across, planes));
             let (reals, results) = (reals.first::<f32>(block.width), results.first::<D>(block.width));
             for r in 0..block.count {
@@ -177,7 +177,7 @@ pub unsafe fn canny(call: &Call) {
     let least = call.settings.bias as f32;
     // SAFETY: the caller's promise.
     unsafe {
-        walk(call, COST, load_reals::<u8, f32>(), &|block, [across, planes, strengths, results]| {
+        walk(call, COST, load_reals::<u8, f32>(), &|block, [across, planes, strengths, results, ..]| {
             let (token, gradients) = (block.token, Gradients::of(block, across, planes));
             let (exact, strengths) =
                 (across.first::<f32>(gradients.x.len()), strengths.first::<f32>(gradients.x.len()));
@@ -217,7 +217,7 @@ pub unsafe fn harris(call: &Call) {
     let (weight, scale, window) = (call.settings.values[3], call.settings.scale as f32, call.x.window + 1 - side(call));
     // SAFETY: the caller's promise.
     unsafe {
-        walk(call, COST, load_reals::<u8, f32>(), &|block, [across, planes, sums, results]| {
+        walk(call, COST, load_reals::<u8, f32>(), &|block, [across, planes, sums, results, ..]| {
             let (token, width, gradients) = (block.token, block.width, Gradients::of(block, across, planes));
             let (sums, results) = (sums.first::<f32>(3 * width), results.first::<f32>(width));
             for r in 0..block.count {

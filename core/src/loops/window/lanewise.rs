@@ -18,12 +18,17 @@ pub fn map_row<A: Copy, B>(token: Token, from: &[A], out: &mut [B], function: im
 
 /// `out[i] = function(the i-th value of each row)`
 #[inline(always)]
-pub fn zip_rows<const N: usize, D>(token: Token, rows: [&[f32]; N], out: &mut [D], function: impl Fn([f32; N]) -> D) {
+pub fn zip_rows<const N: usize, A: Copy + Default, D>(
+    token: Token,
+    rows: [&[A]; N],
+    out: &mut [D],
+    function: impl Fn([A; N]) -> D,
+) {
     #[inline(always)]
-    fn each<const N: usize, D>(rows: [&[f32]; N], out: &mut [D], function: impl Fn([f32; N]) -> D) {
+    fn each<const N: usize, A: Copy + Default, D>(rows: [&[A]; N], out: &mut [D], function: impl Fn([A; N]) -> D) {
         assert!(rows.iter().all(|row| row.len() >= out.len()));
         for (i, out) in out.iter_mut().enumerate() {
-            let mut values = [0.0; N];
+            let mut values = [A::default(); N];
             for (value, row) in values.iter_mut().zip(rows) {
                 // SAFETY: the assertion covers it.
                 *value = unsafe { *row.get_unchecked(i) };

@@ -9,7 +9,7 @@ use super::Call;
 use super::fold::{Lane, Term, taps, terms};
 use super::lanewise::{map_row, truncate_row};
 use super::rows::{Load, load_reals, padded, walk};
-use super::weigh::{ROWS, Stacks};
+use super::weigh::{FEW, ROWS, Stacks, weigh_few};
 use crate::cpu::{Token, half};
 use crate::numeric::{Scalar, truncate_f32, truncate_f64};
 
@@ -55,7 +55,7 @@ macro_rules! exact {
 exact!(i16, i32, i64);
 
 pub(super) fn load_integers<T: Scalar, A: Exact>() -> Load<A> {
-    Some(|_, token, from, to| map_row(token, cast_slice(from), to, |value: T| A::wrapped(value.cast())))
+    Load::Converted(|_, token, from, to| map_row(token, cast_slice(from), to, |value: T| A::wrapped(value.cast())))
 }
 
 /// Adds the call's bias to sums that are then at most `bound`, divides them, and truncates.
@@ -88,7 +88,7 @@ unsafe fn convolve<W: Lane + Into<A>, A: Lane>(call: &Call, terms: &[Term<A>], l
             {
                 let pixels = x..block.width.min(x + piece);
                 let (count, rows) = (pixels.len() * channels, &block.rows[top..top + ROWS + call.y.window - 1]);
-                stacks.weigh(block.token, rows, x * channels, count, sums);
+                stacks.weigh(block.token, rows, x * channels..x * channels + count, sums, pitch);
                 for (r, sums) in (top..block.count).zip(sums.chunks_exact(pitch)) {
                     let results = finish.map_or(cast_slice(&sums[..count]), |finish| {
                         finish(block.token, &sums[..count], &mut results[..pixels.len() * output_pixel]);
@@ -128,14 +128,9 @@ pub unsafe fn with_integers<S: Scalar, D: Scalar>(call: &Call) {
         bound: u64,
         load: Load<W>,
     ) {
-        let terms: Vec<_> =
-            terms.iter().map(|&Term { row, offset, tap }| Term { row, offset, tap: A::wrapped(tap) }).collect();
         let finish = |token, sums: &[A], out: &mut [u8]| divide::<A, D>(call, bound, token, sums, cast_slice_mut(out));
-        let changes_nothing =
-            call.settings.divisor.value == 1 && call.settings.reciprocal > 0.0 && call.settings.bias == 0;
-        let is_plain = changes_nothing && TypeId::of::<D>() == TypeId::of::<A>();
         // SAFETY: the caller's promise.
-        unsafe { convolve(call, &terms, load, (!is_plain).then_some(&finish)) }
+        unsafe { convolve(call, &in_type(terms), load, (!are_results::<A, D>(call)).then_some(&finish)) }
     }
 
     // SAFETY: the caller's promise.
@@ -147,9 +142,47 @@ pub unsafe fn with_integers<S: Scalar, D: Scalar>(call: &Call) {
     // SAFETY: the caller's promise.
     unsafe {
         match bound {
-            ..=0x7fff if TypeId::of::<S>() == TypeId::of::<u8>() => in_lanes::<u8, D, i16>(call, &terms, bound, None),
+            ..=0x7fff if TypeId::of::<S>() == TypeId::of::<u8>() && terms.len() <= FEW => {
+                with_few_terms::<D>(call, &terms, bound)
+            }
+            ..=0x7fff if TypeId::of::<S>() == TypeId::of::<u8>() => {
+                in_lanes::<u8, D, i16>(call, &terms, bound, Load::InPlace)
+            }
             ..=0x7fff_ffff => in_lanes::<i32, D, i32>(call, &terms, bound, load_integers::<S, i32>()),
             _ => in_lanes::<i64, D, i64>(call, &terms, bound, load_integers::<S, i64>()),
         }
+    }
+}
+
+fn in_type<A: Exact>(terms: &[Term<i32>]) -> Vec<Term<A>> {
+    terms.iter().map(|&Term { row, offset, tap }| Term { row, offset, tap: A::wrapped(tap) }).collect()
+}
+
+/// Whether the call's integer sums can be stored as they are.
+fn are_results<A: Exact, D: Scalar>(call: &Call) -> bool {
+    let settings = &call.settings;
+    TypeId::of::<D>() == TypeId::of::<A>()
+        && settings.divisor.value == 1
+        && settings.reciprocal > 0.0
+        && settings.bias == 0
+}
+
+/// So little arithmetic is bound by memory, which likes one row at a time.
+unsafe fn with_few_terms<D: Scalar>(call: &Call, terms: &[Term<i32>], bound: u64) {
+    let terms = in_type(terms);
+    // SAFETY: the caller's promise.
+    unsafe {
+        walk::<u8>(call, 1, Load::InPlace, &|block, [sums, results, ..]| {
+            let (sums, results) = (sums.first::<i16>(block.scalars()), results.first::<D>(block.scalars()));
+            for r in 0..block.count {
+                weigh_few(block.token, &block.rows[r..], &terms, sums);
+                if are_results::<i16, D>(call) {
+                    block.store(r, sums);
+                } else {
+                    divide(call, bound, block.token, sums, results);
+                    block.store(r, results);
+                }
+            }
+        });
     }
 }

@@ -39,7 +39,7 @@ pub unsafe fn median<K: Key + Into<i32>>(call: &Call) {
     let network = (!is_square && area <= NETWORK_AREA).then(|| Network::for_middle_of(area));
     // SAFETY: the caller's promise.
     unsafe {
-        walk(call, area / 8, keys_by(call, load_keys::<K>), &|block, [lows, highs, pieces, results]| {
+        walk(call, area / 8, keys_by(call, load_keys::<K>), &|block, [lows, highs, pieces, results, ..]| {
             let (token, count) = (block.token, block.scalars());
             let pitch = padded::<K>(count) | (64 / size_of::<K>());
             let mut middles = [lows.first::<K>(RUN * pitch), highs.first::<K>(RUN * pitch)];

@@ -17,7 +17,7 @@ mod ring;
 mod rows;
 mod runs;
 pub mod sums;
-mod weigh;
+pub mod weigh;
 
 pub use gpu::{MedianKernels, Plan, TwoPass};
 pub use oxpp_kernels::params::WindowSettings as Settings;

@@ -1,7 +1,7 @@
 //! Walks an image on the CPU. A task is a band of rows of one strip of columns.
 //!
 //! Source rows enter a ring once, converted and with their borders, so the arithmetic sees plain slices
-//! and no edges. Where they need neither, it sees the source itself.
+//! and no edges.
 
 use std::ops::Range;
 use std::slice;
@@ -20,12 +20,23 @@ use crate::numeric::Scalar;
 pub(super) const SLACK_BYTES: usize = 512;
 /// Bytes across a strip, so that the ring stays in the second-level cache.
 const STRIP_BYTES: usize = 8 << 10;
+/// The tallest window that is read in place.
+const IN_PLACE_ROWS: usize = 9;
 
-/// Converts elements, given as bytes, to the type that the arithmetic works in. `None` takes them as they are.
-pub type Load<W> = Option<fn(&Call, Token, &[u8], &mut [W])>;
+/// How elements come to be of the type that the arithmetic works in.
+#[derive(Clone, Copy)]
+pub enum Load<W> {
+    /// From their bytes.
+    Converted(fn(&Call, Token, &[u8], &mut [W])),
+    /// They are of that type, and go through the ring: a walk down many of the source's rows would evict
+    /// its own cache lines, if the step is a power of two.
+    Copied,
+    /// They are of that type, and are read where they are if they need no border.
+    InPlace,
+}
 
 /// Working memory that the arithmetic may use as it likes.
-pub type Scratch = [Buffer; 4];
+pub type Scratch = [Buffer; 5];
 
 /// The source of up to [`RUN`] rows of a strip.
 pub struct Block<'a, W> {
@@ -40,6 +51,8 @@ pub struct Block<'a, W> {
     /// The first output, which lies before the image in a run that starts early.
     pub x: i64,
     pub y: i64,
+    /// Whether the block above it was the last to have this scratch memory.
+    pub continues: bool,
     store: Store,
 }
 
@@ -51,9 +64,9 @@ pub fn padded<T>(count: usize) -> usize {
 /// A [`Load`] of floats.
 pub fn load_reals<T: Scalar, W: Scalar>() -> Load<W> {
     match (T::INTEGER, size_of::<T>()) {
-        (false, 2) => Some(|_, token, from, to| half::widen(token, cast_slice(from), cast_slice_mut(to))),
-        (false, _) => None,
-        (true, _) => Some(|_, token, from, to| map_row(token, cast_slice(from), to, T::cast)),
+        (false, 2) => Load::Converted(|_, token, from, to| half::widen(token, cast_slice(from), cast_slice_mut(to))),
+        (false, _) => Load::InPlace,
+        (true, _) => Load::Converted(|_, token, from, to| map_row(token, cast_slice(from), to, T::cast)),
     }
 }
 
@@ -110,14 +123,17 @@ pub unsafe fn walk<W: Pod + Sync>(
         true => Store::KeepAlpha { pixel_bytes: call.dst.row_bytes / call.size.width },
         false => Store::dense(2 * call.dst.row_bytes * call.dst.height),
     };
-    let (token, interior) = (Token::current(), interior::<W>(call).filter(|_| load.is_none()));
+    let (token, interior) = (
+        Token::current(),
+        interior::<W>(call).filter(|_| matches!(load, Load::InPlace) && call.y.window <= IN_PLACE_ROWS),
+    );
     let cost = (width * height * call.channels).saturating_mul(2 * call.element_bytes + cost);
     cpu::share(bands * width.div_ceil(strip), cost, &|tasks| {
         let mut rings = [(); 3].map(|()| Ring::new(call, strip, size_of::<W>()));
-        let mut scratch = Scratch::default();
+        let (mut scratch, mut next) = (Scratch::default(), (i64::MIN, 0));
         let convert = |from: &[u8], to: &mut [u8]| match load {
-            Some(load) => load(call, token, from, cast_slice_mut(to)),
-            None => to.copy_from_slice(from),
+            Load::Converted(load) => load(call, token, from, cast_slice_mut(to)),
+            Load::Copied | Load::InPlace => to.copy_from_slice(from),
         };
         for task in tasks {
             let (left, top) = (task / bands * strip, task % bands * band);
@@ -138,7 +154,8 @@ pub unsafe fn walk<W: Pod + Sync>(
                             ring.rows(row)
                         })
                     };
-                    make(&Block { call, token, rows: &rows, count, width, x, y, store }, &mut scratch);
+                    let continues = std::mem::replace(&mut next, (x, y + RUN as i64)) == (x, y);
+                    make(&Block { call, token, rows: &rows, count, width, x, y, continues, store }, &mut scratch);
                 }
             }
         }

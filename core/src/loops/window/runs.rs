@@ -40,11 +40,7 @@ fn share_middle<V: Copy>(
 }
 
 /// The results of a block's columns, halo and all, in a padded row for each output row.
-pub fn combine_columns<'a, F: Step, W: Copy + Into<A>, A: Lane>(
-    block: &Block<'_, W>,
-    identity: A,
-    out: &'a mut Buffer,
-) -> Vec<&'a [A]> {
+pub fn combine_columns<'a, F: Step, A: Lane>(block: &Block<'_, A>, identity: A, out: &'a mut Buffer) -> Vec<&'a [A]> {
     let call = block.call;
     let count = (block.width + call.x.window - 1) * call.channels;
     let pitch = padded::<A>(count + RUN * call.channels) | (64 / size_of::<A>());
@@ -52,22 +48,16 @@ pub fn combine_columns<'a, F: Step, W: Copy + Into<A>, A: Lane>(
     if call.y.window < SHARING_WINDOW {
         let terms: Vec<_> = (0..call.y.window).map(|row| Term { row, offset: 0, tap: () }).collect();
         for (r, out) in out.chunks_exact_mut(pitch).take(block.count).enumerate() {
-            fold::<F, W, A>(block.token, &block.rows[r..], &terms, identity, out, count);
+            fold::<F, A>(block.token, &block.rows[r..], &terms, identity, out, count);
         }
     } else {
-        dispatch!(block.token, simd => share_columns::<_, F, W, A>(simd, block.rows, identity, out, count));
+        dispatch!(block.token, simd => share_columns::<_, F, A>(simd, block.rows, identity, out, count));
     }
     out.chunks_exact(pitch).take(block.count).collect()
 }
 
 #[inline(always)]
-fn share_columns<S: Simd, F: Step, W: Copy + Into<A>, A: Lane>(
-    simd: S,
-    rows: &[&[W]],
-    identity: A,
-    out: &mut [A],
-    count: usize,
-) {
+fn share_columns<S: Simd, F: Step, A: Lane>(simd: S, rows: &[&[A]], identity: A, out: &mut [A], count: usize) {
     let (lanes, pitch) = (A::Vector::<S>::LEN, out.len() / RUN);
     let (length, identity) = (count.next_multiple_of(lanes), A::Vector::<S>::splat(simd, identity));
     assert!(length <= pitch && rows.len() >= RUN + SHARING_WINDOW - 1 && rows.iter().all(|row| length <= row.len()));
@@ -77,7 +67,7 @@ fn share_columns<S: Simd, F: Step, W: Copy + Into<A>, A: Lane>(
             identity,
             // SAFETY: a run's windows cover exactly these rows, and the assertion covers their length.
             #[inline(always)]
-            |j| unsafe { load::<S, W, A>(simd, rows.get_unchecked(j), x) },
+            |j| unsafe { load::<S, A, A>(simd, rows.get_unchecked(j), x) },
             #[inline(always)]
             |a, b| F::take(a, b),
             // SAFETY: `out` has a row for each window of the run, and the assertion covers their length.
@@ -110,30 +100,25 @@ impl Windows {
     fn depth(width: usize) -> usize {
         (0..).take_while(|level| width / RADIX.pow(*level) > RADIX + 2).count()
     }
-
-    /// The most terms that a level of [`combine_row`] joins.
-    pub fn longest_span(width: usize) -> usize {
-        RADIX.pow(Self::depth(width) as u32)
-    }
 }
 
 /// A row's results, where the order of the terms does not matter. Each level joins four neighbouring
 /// spans of the level below, so the work grows with the logarithm of the window.
-pub fn combine_row<'a, F: Step, C: Lane + Into<A>, A: Lane>(
+pub fn combine_row<'a, F: Step, A: Lane>(
     windows: Windows,
-    row: &[C],
-    identity: C,
+    row: &[A],
+    identity: A,
     [spare, out]: [&'a mut Buffer; 2],
 ) -> &'a [A] {
     let Windows { token, width, channels, count } = windows;
-    let (depth, pitch) = (Windows::depth(width), padded::<C>(count + width * channels));
+    let (depth, pitch) = (Windows::depth(width), padded::<A>(count + width * channels));
     let (mut levels, mut span) = (Vec::with_capacity(depth + 1), 1);
     let mut terms = Vec::with_capacity(RADIX * (depth + 2));
     levels.push(row);
-    for level in spare.first::<C>(depth * pitch).chunks_exact_mut(pitch) {
+    for level in spare.first::<A>(depth * pitch).chunks_exact_mut(pitch) {
         terms.extend(windows.terms(levels.len() - 1, (0..RADIX).map(|i| i * span)));
         span *= RADIX;
-        fold::<F, C, C>(token, &levels, &terms, identity, level, count + (width - span) * channels);
+        fold::<F, A>(token, &levels, &terms, identity, level, count + (width - span) * channels);
         levels.push(level);
         terms.clear();
     }
@@ -141,10 +126,14 @@ pub fn combine_row<'a, F: Step, C: Lane + Into<A>, A: Lane>(
     for level in (0..=depth).rev() {
         let end = width / span * span;
         terms.extend(windows.terms(level, (done..end).step_by(span)));
+        if F::REPEATS {
+            terms.extend(windows.terms(level, (end < width).then_some(width - span).into_iter()));
+            break;
+        }
         (done, span) = (end, span / RADIX);
     }
     let out = out.first(padded::<A>(count));
-    fold::<F, C, A>(token, &levels, &terms, identity.into(), out, count);
+    fold::<F, A>(token, &levels, &terms, identity, out, count);
     out
 }
 
@@ -154,7 +143,7 @@ pub fn sum_row<'a, A: Lane + ops::Add<Output = A>>(windows: Windows, row: &[A], 
     let (zero, out) = (A::default(), scratch.first::<A>(padded::<A>(count + RUN * channels)));
     if width < SHARING_WINDOW {
         let terms: Vec<_> = windows.terms(0, 0..width).collect();
-        fold::<super::fold::Add, A, A>(token, &[row], &terms, zero, out, count);
+        fold::<super::fold::Add, A>(token, &[row], &terms, zero, out, count);
         return out;
     }
     let part = super::gpu::two_pass_part(size_of::<A>(), channels);

@@ -1,8 +1,11 @@
 //! A convolution's sums on the CPU. As on the GPU, a vector of the source serves several output rows.
 
+use std::ops::Range;
+
 use fearless_simd::{Simd, SimdBase};
 
 use super::fold::{Lane, Term, load};
+use super::lanewise::zip_rows;
 use crate::cpu::{Token, dispatch};
 
 /// Output rows that are made at once.
@@ -10,7 +13,7 @@ pub const ROWS: usize = 4;
 /// Vectors across that are made at once.
 const VECTORS: usize = 2;
 /// The most taps that stay in registers beside the sums.
-const LONGEST: usize = 7;
+pub const LONGEST: usize = 7;
 
 /// A few taps, one below another.
 struct Stack<A> {
@@ -38,20 +41,34 @@ impl<A: Lane> Stacks<A> {
         Self(stacks)
     }
 
-    /// Makes at least `count` sums, from scalar `first` on, in each of the [`ROWS`] padded rows of `out`.
-    pub fn weigh<W: Copy + Into<A>>(&self, token: Token, rows: &[&[W]], first: usize, count: usize, out: &mut [A]) {
-        dispatch!(token, simd => self.weigh_in(simd, rows, first, count, out));
+    /// Makes the sums of `scalars`, and more up to a whole block of vectors, in [`ROWS`] rows of `out`.
+    pub fn weigh<W: Copy + Into<A>>(
+        &self,
+        token: Token,
+        rows: &[&[W]],
+        scalars: Range<usize>,
+        out: &mut [A],
+        pitch: usize,
+    ) {
+        dispatch!(token, simd => self.weigh_in(simd, rows, scalars, out, pitch));
     }
 
     #[inline(always)]
-    fn weigh_in<S: Simd, W: Copy + Into<A>>(&self, simd: S, rows: &[&[W]], first: usize, count: usize, out: &mut [A]) {
-        let (lanes, pitch) = (A::Vector::<S>::LEN, out.len() / ROWS);
+    fn weigh_in<S: Simd, W: Copy + Into<A>>(
+        &self,
+        simd: S,
+        rows: &[&[W]],
+        scalars: Range<usize>,
+        out: &mut [A],
+        pitch: usize,
+    ) {
+        let (lanes, first, count) = (A::Vector::<S>::LEN, scalars.start, scalars.len());
         let length = count.next_multiple_of(VECTORS * lanes);
         let shortest = rows.iter().map(|row| row.len()).min().unwrap_or(0);
         let fits = |stack: &Stack<A>| {
             first + stack.offset + length <= shortest && stack.row + stack.length + ROWS - 1 <= rows.len()
         };
-        assert!(length <= pitch && self.0.iter().all(fits));
+        assert!((ROWS - 1) * pitch + length <= out.len() && self.0.iter().all(fits));
         for x in (0..length).step_by(VECTORS * lanes) {
             let mut sums = [[A::Vector::<S>::splat(simd, A::default()); VECTORS]; ROWS];
             for stack in &self.0 {
@@ -103,5 +120,36 @@ impl<A: Lane> Stack<A> {
             )*};
         }
         add_rows!(0 1 2 3 4 5 6 7 8 9);
+    }
+}
+
+/// The most terms of [`weigh_few`].
+pub const FEW: usize = 9;
+
+/// One row of sums of a small window of bytes, whose terms all stay in registers.
+pub fn weigh_few(token: Token, rows: &[&[u8]], terms: &[Term<i16>], out: &mut [i16]) {
+    #[inline(always)]
+    fn weigh<const N: usize>(token: Token, rows: &[&[u8]], terms: &[Term<i16>], out: &mut [i16]) {
+        let terms: [_; N] =
+            std::array::from_fn(|i| terms.get(i).copied().unwrap_or(Term { row: 0, offset: 0, tap: 0 }));
+        let taps = terms.map(|term| term.tap);
+        zip_rows(
+            token,
+            terms.map(|term| &rows[term.row][term.offset..]),
+            out,
+            #[inline(always)]
+            move |values| {
+                let mut sum = 0;
+                for i in 0..N {
+                    sum += i16::from(values[i]) * taps[i];
+                }
+                sum
+            },
+        );
+    }
+    match terms.len() {
+        ..=4 => weigh::<4>(token, rows, terms, out),
+        5 | 6 => weigh::<6>(token, rows, terms, out),
+        _ => weigh::<FEW>(token, rows, terms, out),
     }
 }

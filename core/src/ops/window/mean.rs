@@ -17,9 +17,9 @@ macro_rules! cells {
 window_operation! {
     /// The element types of [`filter_box`].
     FilterBox {
-        u8: Plan::Mean { small: Some(kernel!(ConvolveExact<u8, u8>)), narrow: cells!(u16, Mean<u8, u16>), wide: kernel!(Mean<u8, f64>) }, integer_mean::<u8>;
-        u16: Plan::Mean { small: None, narrow: cells!(i32, Mean<u16, i32>), wide: kernel!(Mean<u16, f64>) }, integer_mean::<u16>;
-        i16: Plan::Mean { small: None, narrow: cells!(i32, Mean<i16, i32>), wide: kernel!(Mean<i16, f64>) }, integer_mean::<i16>;
+        u8: Plan::Mean { small: kernel!(ShortSeparable<u8>), narrow: cells!(u16, Mean<u8, u16>), wide: kernel!(Mean<u8, f64>) }, integer_mean::<u8>;
+        u16: Plan::Mean { small: kernel!(ShortSeparable<u16>), narrow: cells!(i32, Mean<u16, i32>), wide: kernel!(Mean<u16, f64>) }, integer_mean::<u16>;
+        i16: Plan::Mean { small: kernel!(ShortSeparable<i16>), narrow: cells!(i32, Mean<i16, i32>), wide: kernel!(Mean<i16, f64>) }, integer_mean::<i16>;
         f32: Plan::TwoPass(cells!(f32, Mean<f32, f32>)), scaled_sum::<f32, f32>;
         f64: Plan::TwoPass(cells!(f64, Mean<f64, f64>)), scaled_sum::<f64, f64>;
     }
