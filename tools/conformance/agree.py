@@ -24,6 +24,8 @@ BASELINE = 0
 SIZE_MATTERS = r"Border|Subpix|Transpose"
 # They do nothing at an odd size.
 EVEN_SIZES = r"CFA|NV\d\dTo(RGB|BGR)|To\w+_ColorTwist"
+# Their second variant has a mask size that they refuse, as NPP does.
+ONE_MASK_SIZE = r"Canny|Harris|Adaptive|Vector(Prewitt|Scharr)"
 
 
 class Runner:
@@ -136,6 +138,7 @@ def plan(library: Library, only: str) -> list[Case]:
             continue
         # Beyond the first two, a variant may be a mode that the function refuses.
         valid = [v for v in variants(function) if v in (0, 1, SPECIAL) or (name, v) in recorded]
+        valid = [v for v in valid if v != 1 or not re.search(ONE_MASK_SIZE, name)]
         even = bool(re.search(EVEN_SIZES, name))
         cases += [Case(name, variant, "", 1100 if variant == 1 else 213 + even, 5 + even, 3) for variant in valid]
         if function.library in ("nppial", "nppitc", "nppidei") and not re.search(SIZE_MATTERS, name):

@@ -4,6 +4,7 @@ set -eu
 library=$(realpath "$1")
 cd "$(dirname "$0")"
 export PYTHONDONTWRITEBYTECODE=1
+exact='^nppim:|Filter(Min|Max|Median|Box)'
 
 check() {
     # A filter's float sum may round to the other side of an integer than NPP's. Nothing else may.
@@ -11,6 +12,8 @@ check() {
     python3 conform.py check "$library" --excuse differences.tsv --list lists/first.txt --list lists/pointwise.txt \
         --only '^(?!nppif:)' --strict "$@"
     python3 conform.py check "$library" --excuse differences/colour.tsv --list lists/colour.txt "$@"
+    python3 conform.py check "$library" --excuse differences/filters.tsv --list lists/filters.txt --only "^(?!.*($exact))" "$@"
+    python3 conform.py check "$library" --excuse differences/filters.tsv --list lists/filters.txt --only "$exact" --strict "$@"
 }
 
 case $2 in
