@@ -739,6 +739,3837 @@ NppStatus nppiFilterGaussAdvancedBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrc
  */
 NppStatus nppiFilterGaussAdvancedBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
+/**
+ * Convolves with integer taps, reading around the ROI. It divides and truncates.
+ */
+NppStatus nppiFilter_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, reading around the ROI. It divides and truncates.
+ */
+NppStatus nppiFilter_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, reading around the ROI. It divides and truncates.
+ */
+NppStatus nppiFilter_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, reading around the ROI. It divides and truncates.
+ */
+NppStatus nppiFilter_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, reading around the ROI. It divides and truncates.
+ */
+NppStatus nppiFilter_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, reading around the ROI. It divides and truncates.
+ */
+NppStatus nppiFilter_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, reading around the ROI. It divides and truncates.
+ */
+NppStatus nppiFilter_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, reading around the ROI. It divides and truncates.
+ */
+NppStatus nppiFilter_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, reading around the ROI. It divides and truncates.
+ */
+NppStatus nppiFilter_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, reading around the ROI. It divides and truncates.
+ */
+NppStatus nppiFilter_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, reading around the ROI. It divides and truncates.
+ */
+NppStatus nppiFilter_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, reading around the ROI. It divides and truncates.
+ */
+NppStatus nppiFilter_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, with a border. It divides and truncates.
+ */
+NppStatus nppiFilterBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, with a border. It divides and truncates.
+ */
+NppStatus nppiFilterBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, with a border. It divides and truncates.
+ */
+NppStatus nppiFilterBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, with a border. It divides and truncates.
+ */
+NppStatus nppiFilterBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, with a border. It divides and truncates.
+ */
+NppStatus nppiFilterBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, with a border. It divides and truncates.
+ */
+NppStatus nppiFilterBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, with a border. It divides and truncates.
+ */
+NppStatus nppiFilterBorder_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, with a border. It divides and truncates.
+ */
+NppStatus nppiFilterBorder_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, with a border. It divides and truncates.
+ */
+NppStatus nppiFilterBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, with a border. It divides and truncates.
+ */
+NppStatus nppiFilterBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, with a border. It divides and truncates.
+ */
+NppStatus nppiFilterBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves with integer taps, with a border. It divides and truncates.
+ */
+NppStatus nppiFilterBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8s_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8s_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8s_AC4R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_32s_C1R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_32s_C3R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_32s_C4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_32s_AC4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8u16s_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8u16s_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8u16s_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8s16s_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8s16s_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8s16s_AC4R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8u_C2R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_8s_C2R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_16f_C1R_Ctx(const Npp16f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_16f_C3R_Ctx(const Npp16f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter32f_16f_C4R_Ctx(const Npp16f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter_32f_C2R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilter_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8s_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8s_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8s_AC4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_32s_C1R_Ctx(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_32s_C3R_Ctx(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_32s_C4R_Ctx(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_32s_AC4R_Ctx(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8u16s_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8u16s_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8u16s_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8s16s_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8s16s_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8s16s_AC4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8u_C2R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_8s_C2R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_16f_C1R_Ctx(const Npp16f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_16f_C3R_Ctx(const Npp16f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder32f_16f_C4R_Ctx(const Npp16f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder_32f_C2R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Convolves, reading around the ROI.
+ */
+NppStatus nppiFilter_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, Npp64f *pDst, int nDstStep, NppiSize oSizeROI, const Npp64f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterGauss_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterGauss_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterGauss_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterGauss_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterGauss_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterGauss_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterGauss_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterGauss_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterGauss_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterGauss_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterGauss_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterGauss_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterGauss_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterGauss_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterGauss_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterGauss_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussBorder_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussBorder_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Blurs with a sigma of 0.4 plus 0.2 times the window's side, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittHoriz_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittHoriz_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittHoriz_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittHoriz_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittHoriz_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittHoriz_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittHoriz_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittHoriz_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittHoriz_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittHoriz_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittHoriz_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittHoriz_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittHorizBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittHorizBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittHorizBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittHorizBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittHorizBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittHorizBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittHorizBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittHorizBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittHorizBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittHorizBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittHorizBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittHorizBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 3 10 3, reading around the ROI.
+ */
+NppStatus nppiFilterScharrHoriz_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 3 10 3, reading around the ROI.
+ */
+NppStatus nppiFilterScharrHoriz_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 3 10 3, reading around the ROI.
+ */
+NppStatus nppiFilterScharrHoriz_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 3 10 3, with a border.
+ */
+NppStatus nppiFilterScharrHorizBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 3 10 3, with a border.
+ */
+NppStatus nppiFilterScharrHorizBorder_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 3 10 3, with a border.
+ */
+NppStatus nppiFilterScharrHorizBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHoriz_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHoriz_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHoriz_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHoriz_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHoriz_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHoriz_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHoriz_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHoriz_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHoriz_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHoriz_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHoriz_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHoriz_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelHorizBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelHorizBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelHorizBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelHorizBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelHorizBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelHorizBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelHorizBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelHorizBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelHorizBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelHorizBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelHorizBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelHorizBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, with binomial weights, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHoriz_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, with binomial weights, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHoriz_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, with binomial weights, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHorizMask_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, with binomial weights, with a border.
+ */
+NppStatus nppiFilterSobelHorizBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, with binomial weights, with a border.
+ */
+NppStatus nppiFilterSobelHorizBorder_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rows below less those above, with binomial weights, with a border.
+ */
+NppStatus nppiFilterSobelHorizMaskBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the second difference of the rows, with binomial weights, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHorizSecond_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the second difference of the rows, with binomial weights, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHorizSecond_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the second difference of the rows, with binomial weights, reading around the ROI.
+ */
+NppStatus nppiFilterSobelHorizSecond_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the second difference of the rows, with binomial weights, with a border.
+ */
+NppStatus nppiFilterSobelHorizSecondBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the second difference of the rows, with binomial weights, with a border.
+ */
+NppStatus nppiFilterSobelHorizSecondBorder_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the second difference of the rows, with binomial weights, with a border.
+ */
+NppStatus nppiFilterSobelHorizSecondBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittVert_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittVert_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittVert_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittVert_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittVert_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittVert_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittVert_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittVert_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittVert_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittVert_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittVert_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, reading around the ROI.
+ */
+NppStatus nppiFilterPrewittVert_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittVertBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittVertBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittVertBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittVertBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittVertBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittVertBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittVertBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittVertBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittVertBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittVertBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittVertBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 1 1, with a border.
+ */
+NppStatus nppiFilterPrewittVertBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 3 10 3, reading around the ROI.
+ */
+NppStatus nppiFilterScharrVert_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 3 10 3, reading around the ROI.
+ */
+NppStatus nppiFilterScharrVert_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 3 10 3, reading around the ROI.
+ */
+NppStatus nppiFilterScharrVert_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 3 10 3, with a border.
+ */
+NppStatus nppiFilterScharrVertBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 3 10 3, with a border.
+ */
+NppStatus nppiFilterScharrVertBorder_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 3 10 3, with a border.
+ */
+NppStatus nppiFilterScharrVertBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVert_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVert_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVert_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVert_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVert_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVert_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVert_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVert_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVert_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVert_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVert_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVert_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelVertBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelVertBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelVertBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelVertBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelVertBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelVertBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelVertBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelVertBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelVertBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelVertBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelVertBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, weighted 1 2 1, with a border.
+ */
+NppStatus nppiFilterSobelVertBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, with binomial weights, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVert_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, with binomial weights, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVert_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, with binomial weights, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVertMask_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, with binomial weights, with a border.
+ */
+NppStatus nppiFilterSobelVertBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, with binomial weights, with a border.
+ */
+NppStatus nppiFilterSobelVertBorder_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the columns to the right less those to the left, with binomial weights, with a border.
+ */
+NppStatus nppiFilterSobelVertMaskBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the second difference of the columns, with binomial weights, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVertSecond_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the second difference of the columns, with binomial weights, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVertSecond_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the second difference of the columns, with binomial weights, reading around the ROI.
+ */
+NppStatus nppiFilterSobelVertSecond_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the second difference of the columns, with binomial weights, with a border.
+ */
+NppStatus nppiFilterSobelVertSecondBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the second difference of the columns, with binomial weights, with a border.
+ */
+NppStatus nppiFilterSobelVertSecondBorder_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the second difference of the columns, with binomial weights, with a border.
+ */
+NppStatus nppiFilterSobelVertSecondBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the mixed second difference, reading around the ROI.
+ */
+NppStatus nppiFilterSobelCross_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the mixed second difference, reading around the ROI.
+ */
+NppStatus nppiFilterSobelCross_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the mixed second difference, reading around the ROI.
+ */
+NppStatus nppiFilterSobelCross_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the mixed second difference, with a border.
+ */
+NppStatus nppiFilterSobelCrossBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the mixed second difference, with a border.
+ */
+NppStatus nppiFilterSobelCrossBorder_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the mixed second difference, with a border.
+ */
+NppStatus nppiFilterSobelCrossBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsDown_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsDown_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsDown_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsDown_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsDown_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsDown_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsDown_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsDown_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsDown_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsDown_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsDown_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsDown_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsDownBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsDownBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsDownBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsDownBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsDownBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsDownBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsDownBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsDownBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsDownBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsDownBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsDownBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper left neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsDownBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsUp_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsUp_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsUp_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsUp_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsUp_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsUp_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsUp_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsUp_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsUp_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsUp_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsUp_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, reading around the ROI.
+ */
+NppStatus nppiFilterRobertsUp_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsUpBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsUpBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsUpBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsUpBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsUpBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsUpBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsUpBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsUpBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsUpBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsUpBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsUpBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel less its upper right neighbour, with a border.
+ */
+NppStatus nppiFilterRobertsUpBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, reading around the ROI.
+ */
+NppStatus nppiFilterLaplace_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, reading around the ROI.
+ */
+NppStatus nppiFilterLaplace_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, reading around the ROI.
+ */
+NppStatus nppiFilterLaplace_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, reading around the ROI.
+ */
+NppStatus nppiFilterLaplace_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, reading around the ROI.
+ */
+NppStatus nppiFilterLaplace_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, reading around the ROI.
+ */
+NppStatus nppiFilterLaplace_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, reading around the ROI.
+ */
+NppStatus nppiFilterLaplace_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, reading around the ROI.
+ */
+NppStatus nppiFilterLaplace_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, reading around the ROI.
+ */
+NppStatus nppiFilterLaplace_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, reading around the ROI.
+ */
+NppStatus nppiFilterLaplace_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, reading around the ROI.
+ */
+NppStatus nppiFilterLaplace_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, reading around the ROI.
+ */
+NppStatus nppiFilterLaplace_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, reading around the ROI.
+ */
+NppStatus nppiFilterLaplace_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, reading around the ROI.
+ */
+NppStatus nppiFilterLaplace_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, with a border.
+ */
+NppStatus nppiFilterLaplaceBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, with a border.
+ */
+NppStatus nppiFilterLaplaceBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, with a border.
+ */
+NppStatus nppiFilterLaplaceBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, with a border.
+ */
+NppStatus nppiFilterLaplaceBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, with a border.
+ */
+NppStatus nppiFilterLaplaceBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, with a border.
+ */
+NppStatus nppiFilterLaplaceBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, with a border.
+ */
+NppStatus nppiFilterLaplaceBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, with a border.
+ */
+NppStatus nppiFilterLaplaceBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, with a border.
+ */
+NppStatus nppiFilterLaplaceBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, with a border.
+ */
+NppStatus nppiFilterLaplaceBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, with a border.
+ */
+NppStatus nppiFilterLaplaceBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, with a border.
+ */
+NppStatus nppiFilterLaplaceBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, with a border.
+ */
+NppStatus nppiFilterLaplaceBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Applies a Laplacian, with a border.
+ */
+NppStatus nppiFilterLaplaceBorder_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, reading around the ROI.
+ */
+NppStatus nppiFilterHighPass_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, reading around the ROI.
+ */
+NppStatus nppiFilterHighPass_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, reading around the ROI.
+ */
+NppStatus nppiFilterHighPass_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, reading around the ROI.
+ */
+NppStatus nppiFilterHighPass_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, reading around the ROI.
+ */
+NppStatus nppiFilterHighPass_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, reading around the ROI.
+ */
+NppStatus nppiFilterHighPass_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, reading around the ROI.
+ */
+NppStatus nppiFilterHighPass_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, reading around the ROI.
+ */
+NppStatus nppiFilterHighPass_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, reading around the ROI.
+ */
+NppStatus nppiFilterHighPass_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, reading around the ROI.
+ */
+NppStatus nppiFilterHighPass_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, reading around the ROI.
+ */
+NppStatus nppiFilterHighPass_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, reading around the ROI.
+ */
+NppStatus nppiFilterHighPass_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, reading around the ROI.
+ */
+NppStatus nppiFilterHighPass_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, reading around the ROI.
+ */
+NppStatus nppiFilterHighPass_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, reading around the ROI.
+ */
+NppStatus nppiFilterHighPass_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, reading around the ROI.
+ */
+NppStatus nppiFilterHighPass_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, with a border.
+ */
+NppStatus nppiFilterHighPassBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, with a border.
+ */
+NppStatus nppiFilterHighPassBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, with a border.
+ */
+NppStatus nppiFilterHighPassBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, with a border.
+ */
+NppStatus nppiFilterHighPassBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, with a border.
+ */
+NppStatus nppiFilterHighPassBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, with a border.
+ */
+NppStatus nppiFilterHighPassBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, with a border.
+ */
+NppStatus nppiFilterHighPassBorder_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, with a border.
+ */
+NppStatus nppiFilterHighPassBorder_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, with a border.
+ */
+NppStatus nppiFilterHighPassBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, with a border.
+ */
+NppStatus nppiFilterHighPassBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, with a border.
+ */
+NppStatus nppiFilterHighPassBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, with a border.
+ */
+NppStatus nppiFilterHighPassBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, with a border.
+ */
+NppStatus nppiFilterHighPassBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, with a border.
+ */
+NppStatus nppiFilterHighPassBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, with a border.
+ */
+NppStatus nppiFilterHighPassBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums each pixel's differences from the others of its window, with a border.
+ */
+NppStatus nppiFilterHighPassBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, reading around the ROI.
+ */
+NppStatus nppiFilterLowPass_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, reading around the ROI.
+ */
+NppStatus nppiFilterLowPass_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, reading around the ROI.
+ */
+NppStatus nppiFilterLowPass_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, reading around the ROI.
+ */
+NppStatus nppiFilterLowPass_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, reading around the ROI.
+ */
+NppStatus nppiFilterLowPass_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, reading around the ROI.
+ */
+NppStatus nppiFilterLowPass_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, reading around the ROI.
+ */
+NppStatus nppiFilterLowPass_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, reading around the ROI.
+ */
+NppStatus nppiFilterLowPass_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, reading around the ROI.
+ */
+NppStatus nppiFilterLowPass_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, reading around the ROI.
+ */
+NppStatus nppiFilterLowPass_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, reading around the ROI.
+ */
+NppStatus nppiFilterLowPass_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, reading around the ROI.
+ */
+NppStatus nppiFilterLowPass_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, reading around the ROI.
+ */
+NppStatus nppiFilterLowPass_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, reading around the ROI.
+ */
+NppStatus nppiFilterLowPass_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, reading around the ROI.
+ */
+NppStatus nppiFilterLowPass_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, reading around the ROI.
+ */
+NppStatus nppiFilterLowPass_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, with a border.
+ */
+NppStatus nppiFilterLowPassBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, with a border.
+ */
+NppStatus nppiFilterLowPassBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, with a border.
+ */
+NppStatus nppiFilterLowPassBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, with a border.
+ */
+NppStatus nppiFilterLowPassBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, with a border.
+ */
+NppStatus nppiFilterLowPassBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, with a border.
+ */
+NppStatus nppiFilterLowPassBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, with a border.
+ */
+NppStatus nppiFilterLowPassBorder_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, with a border.
+ */
+NppStatus nppiFilterLowPassBorder_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, with a border.
+ */
+NppStatus nppiFilterLowPassBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, with a border.
+ */
+NppStatus nppiFilterLowPassBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, with a border.
+ */
+NppStatus nppiFilterLowPassBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, with a border.
+ */
+NppStatus nppiFilterLowPassBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, with a border.
+ */
+NppStatus nppiFilterLowPassBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, with a border.
+ */
+NppStatus nppiFilterLowPassBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, with a border.
+ */
+NppStatus nppiFilterLowPassBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's rounded mean, with a border.
+ */
+NppStatus nppiFilterLowPassBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, reading around the ROI.
+ */
+NppStatus nppiFilterSharpen_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, reading around the ROI.
+ */
+NppStatus nppiFilterSharpen_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, reading around the ROI.
+ */
+NppStatus nppiFilterSharpen_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, reading around the ROI.
+ */
+NppStatus nppiFilterSharpen_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, reading around the ROI.
+ */
+NppStatus nppiFilterSharpen_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, reading around the ROI.
+ */
+NppStatus nppiFilterSharpen_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, reading around the ROI.
+ */
+NppStatus nppiFilterSharpen_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, reading around the ROI.
+ */
+NppStatus nppiFilterSharpen_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, reading around the ROI.
+ */
+NppStatus nppiFilterSharpen_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, reading around the ROI.
+ */
+NppStatus nppiFilterSharpen_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, reading around the ROI.
+ */
+NppStatus nppiFilterSharpen_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, reading around the ROI.
+ */
+NppStatus nppiFilterSharpen_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, reading around the ROI.
+ */
+NppStatus nppiFilterSharpen_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, reading around the ROI.
+ */
+NppStatus nppiFilterSharpen_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, reading around the ROI.
+ */
+NppStatus nppiFilterSharpen_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, reading around the ROI.
+ */
+NppStatus nppiFilterSharpen_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, with a border.
+ */
+NppStatus nppiFilterSharpenBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, with a border.
+ */
+NppStatus nppiFilterSharpenBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, with a border.
+ */
+NppStatus nppiFilterSharpenBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, with a border.
+ */
+NppStatus nppiFilterSharpenBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, with a border.
+ */
+NppStatus nppiFilterSharpenBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, with a border.
+ */
+NppStatus nppiFilterSharpenBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, with a border.
+ */
+NppStatus nppiFilterSharpenBorder_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, with a border.
+ */
+NppStatus nppiFilterSharpenBorder_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, with a border.
+ */
+NppStatus nppiFilterSharpenBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, with a border.
+ */
+NppStatus nppiFilterSharpenBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, with a border.
+ */
+NppStatus nppiFilterSharpenBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, with a border.
+ */
+NppStatus nppiFilterSharpenBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, with a border.
+ */
+NppStatus nppiFilterSharpenBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, with a border.
+ */
+NppStatus nppiFilterSharpenBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, with a border.
+ */
+NppStatus nppiFilterSharpenBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives twice each pixel less the mean of its eight neighbours, with a border.
+ */
+NppStatus nppiFilterSharpenBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterBox_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterBox_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterBox_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterBox_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterBox_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterBox_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterBox_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterBox_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterBox_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterBox_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterBox_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterBox_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterBox_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterBox_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterBox_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterBox_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ */
+NppStatus nppiFilterBox_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, Npp64f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBoxBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBoxBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBoxBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBoxBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBoxBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBoxBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBoxBorder_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBoxBorder_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBoxBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBoxBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBoxBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBoxBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBoxBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBoxBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBoxBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, with a border. Integer results are truncated.
+ */
+NppStatus nppiFilterBoxBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * The same as nppiFilterBoxBorder. The buffer is not used.
+ */
+NppStatus nppiFilterBoxBorderAdvanced_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same as nppiFilterBoxBorder. The buffer is not used.
+ */
+NppStatus nppiFilterBoxBorderAdvanced_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same as nppiFilterBoxBorder. The buffer is not used.
+ */
+NppStatus nppiFilterBoxBorderAdvanced_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same as nppiFilterBoxBorder. The buffer is not used.
+ */
+NppStatus nppiFilterBoxBorderAdvanced_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same as nppiFilterBoxBorder. The buffer is not used.
+ */
+NppStatus nppiFilterBoxBorderAdvanced_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same as nppiFilterBoxBorder. The buffer is not used.
+ */
+NppStatus nppiFilterBoxBorderAdvanced_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same as nppiFilterBoxBorder. The buffer is not used.
+ */
+NppStatus nppiFilterBoxBorderAdvanced_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same as nppiFilterBoxBorder. The buffer is not used.
+ */
+NppStatus nppiFilterBoxBorderAdvanced_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same as nppiFilterBoxBorder. The buffer is not used.
+ */
+NppStatus nppiFilterBoxBorderAdvanced_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same as nppiFilterBoxBorder. The buffer is not used.
+ */
+NppStatus nppiFilterBoxBorderAdvanced_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same as nppiFilterBoxBorder. The buffer is not used.
+ */
+NppStatus nppiFilterBoxBorderAdvanced_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same as nppiFilterBoxBorder. The buffer is not used.
+ */
+NppStatus nppiFilterBoxBorderAdvanced_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's mean, with a border. The buffer is not used.
+ */
+NppStatus nppiFilterBoxBorderAdvanced_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp64f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, Npp8u *pBuffer64, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterBoxBorderAdvancedGetDeviceBufferSize(NppiSize oSizeROI, int nChannels, int *hpBufferSize);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterBoxBorderAdvancedGetDeviceBufferSize_64(NppiSize oSizeROI, int nChannels, int *hpBufferSize);
+
+/**
+ * Sums a window of each row, reading around the ROI.
+ */
+NppStatus nppiSumWindowRow_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each row, reading around the ROI.
+ */
+NppStatus nppiSumWindowRow_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each row, reading around the ROI.
+ */
+NppStatus nppiSumWindowRow_8u32f_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each row, reading around the ROI.
+ */
+NppStatus nppiSumWindowRow_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each row, reading around the ROI.
+ */
+NppStatus nppiSumWindowRow_16u32f_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each row, reading around the ROI.
+ */
+NppStatus nppiSumWindowRow_16u32f_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each row, reading around the ROI.
+ */
+NppStatus nppiSumWindowRow_16s32f_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each row, reading around the ROI.
+ */
+NppStatus nppiSumWindowRow_16s32f_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each row, reading around the ROI.
+ */
+NppStatus nppiSumWindowRow_16s32f_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each row, with a border.
+ */
+NppStatus nppiSumWindowRowBorder_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each row, with a border.
+ */
+NppStatus nppiSumWindowRowBorder_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each row, with a border.
+ */
+NppStatus nppiSumWindowRowBorder_8u32f_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each row, with a border.
+ */
+NppStatus nppiSumWindowRowBorder_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each row, with a border.
+ */
+NppStatus nppiSumWindowRowBorder_16u32f_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each row, with a border.
+ */
+NppStatus nppiSumWindowRowBorder_16u32f_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each row, with a border.
+ */
+NppStatus nppiSumWindowRowBorder_16s32f_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each row, with a border.
+ */
+NppStatus nppiSumWindowRowBorder_16s32f_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each row, with a border.
+ */
+NppStatus nppiSumWindowRowBorder_16s32f_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, reading around the ROI.
+ */
+NppStatus nppiSumWindowColumn_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, reading around the ROI.
+ */
+NppStatus nppiSumWindowColumn_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, reading around the ROI.
+ */
+NppStatus nppiSumWindowColumn_8u32f_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, reading around the ROI.
+ */
+NppStatus nppiSumWindowColumn_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, reading around the ROI.
+ */
+NppStatus nppiSumWindowColumn_16u32f_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, reading around the ROI.
+ */
+NppStatus nppiSumWindowColumn_16u32f_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, reading around the ROI.
+ */
+NppStatus nppiSumWindowColumn_16s32f_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, reading around the ROI.
+ */
+NppStatus nppiSumWindowColumn_16s32f_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, reading around the ROI.
+ */
+NppStatus nppiSumWindowColumn_16s32f_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, with a border.
+ */
+NppStatus nppiSumWindowColumnBorder_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, with a border.
+ */
+NppStatus nppiSumWindowColumnBorder_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, with a border.
+ */
+NppStatus nppiSumWindowColumnBorder_8u32f_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, with a border.
+ */
+NppStatus nppiSumWindowColumnBorder_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, with a border.
+ */
+NppStatus nppiSumWindowColumnBorder_16u32f_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, with a border.
+ */
+NppStatus nppiSumWindowColumnBorder_16u32f_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, with a border.
+ */
+NppStatus nppiSumWindowColumnBorder_16s32f_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, with a border.
+ */
+NppStatus nppiSumWindowColumnBorder_16s32f_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Sums a window of each column, with a border.
+ */
+NppStatus nppiSumWindowColumnBorder_16s32f_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives nValGT where a pixel exceeds its window's mean less nDelta, and nValLE elsewhere.
+ */
+NppStatus nppiFilterThresholdAdaptiveBoxBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, Npp32f nDelta, Npp8u nValGT, Npp8u nValLE, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMin_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMin_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMin_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMin_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMin_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMin_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMin_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMin_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMin_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMin_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMin_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMin_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMin_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMin_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMin_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMin_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, with a border.
+ */
+NppStatus nppiFilterMinBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, with a border.
+ */
+NppStatus nppiFilterMinBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, with a border.
+ */
+NppStatus nppiFilterMinBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, with a border.
+ */
+NppStatus nppiFilterMinBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, with a border.
+ */
+NppStatus nppiFilterMinBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, with a border.
+ */
+NppStatus nppiFilterMinBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, with a border.
+ */
+NppStatus nppiFilterMinBorder_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, with a border.
+ */
+NppStatus nppiFilterMinBorder_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, with a border.
+ */
+NppStatus nppiFilterMinBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, with a border.
+ */
+NppStatus nppiFilterMinBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, with a border.
+ */
+NppStatus nppiFilterMinBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, with a border.
+ */
+NppStatus nppiFilterMinBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, with a border.
+ */
+NppStatus nppiFilterMinBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, with a border.
+ */
+NppStatus nppiFilterMinBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, with a border.
+ */
+NppStatus nppiFilterMinBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's least pixel, with a border.
+ */
+NppStatus nppiFilterMinBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMax_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMax_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMax_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMax_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMax_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMax_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMax_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMax_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMax_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMax_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMax_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMax_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMax_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMax_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMax_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, reading around the ROI.
+ */
+NppStatus nppiFilterMax_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, with a border.
+ */
+NppStatus nppiFilterMaxBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, with a border.
+ */
+NppStatus nppiFilterMaxBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, with a border.
+ */
+NppStatus nppiFilterMaxBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, with a border.
+ */
+NppStatus nppiFilterMaxBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, with a border.
+ */
+NppStatus nppiFilterMaxBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, with a border.
+ */
+NppStatus nppiFilterMaxBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, with a border.
+ */
+NppStatus nppiFilterMaxBorder_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, with a border.
+ */
+NppStatus nppiFilterMaxBorder_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, with a border.
+ */
+NppStatus nppiFilterMaxBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, with a border.
+ */
+NppStatus nppiFilterMaxBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, with a border.
+ */
+NppStatus nppiFilterMaxBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, with a border.
+ */
+NppStatus nppiFilterMaxBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, with a border.
+ */
+NppStatus nppiFilterMaxBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, with a border.
+ */
+NppStatus nppiFilterMaxBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, with a border.
+ */
+NppStatus nppiFilterMaxBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's greatest pixel, with a border.
+ */
+NppStatus nppiFilterMaxBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, reading around the ROI. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedian_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, reading around the ROI. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedian_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, reading around the ROI. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedian_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, reading around the ROI. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedian_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, reading around the ROI. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedian_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, reading around the ROI. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedian_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, reading around the ROI. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedian_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, reading around the ROI. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedian_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, reading around the ROI. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedian_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, reading around the ROI. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedian_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, reading around the ROI. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedian_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, reading around the ROI. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedian_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, reading around the ROI. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedian_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, reading around the ROI. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedian_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, reading around the ROI. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedian_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, reading around the ROI. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedian_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, with a border. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedianBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, with a border. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedianBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, with a border. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedianBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, with a border. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedianBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, with a border. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedianBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, with a border. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedianBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, with a border. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedianBorder_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, with a border. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedianBorder_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, with a border. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedianBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, with a border. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedianBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, with a border. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedianBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, with a border. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedianBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, with a border. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedianBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, with a border. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedianBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, with a border. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedianBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's median, with a border. An even window gives the mean of its middle two.
+ * The buffer is not used.
+ */
+NppStatus nppiFilterMedianBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianGetBufferSize_8u_C1R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianGetBufferSize_8u_C3R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianGetBufferSize_8u_C4R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianGetBufferSize_8u_AC4R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianGetBufferSize_16u_C1R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianGetBufferSize_16u_C3R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianGetBufferSize_16u_C4R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianGetBufferSize_16u_AC4R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianGetBufferSize_16s_C1R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianGetBufferSize_16s_C3R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianGetBufferSize_16s_C4R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianGetBufferSize_16s_AC4R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianGetBufferSize_32f_C1R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianGetBufferSize_32f_C3R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianGetBufferSize_32f_C4R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianGetBufferSize_32f_AC4R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianBorderGetBufferSize_8u_C1R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianBorderGetBufferSize_8u_C3R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianBorderGetBufferSize_8u_C4R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianBorderGetBufferSize_8u_AC4R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianBorderGetBufferSize_16u_C1R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianBorderGetBufferSize_16u_C3R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianBorderGetBufferSize_16u_C4R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianBorderGetBufferSize_16u_AC4R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianBorderGetBufferSize_16s_C1R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianBorderGetBufferSize_16s_C3R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianBorderGetBufferSize_16s_C4R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianBorderGetBufferSize_16s_AC4R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianBorderGetBufferSize_32f_C1R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianBorderGetBufferSize_32f_C3R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianBorderGetBufferSize_32f_C4R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterMedianBorderGetBufferSize_32f_AC4R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Weighs a square window by distance and by difference, in each channel. Integer results are truncated.
+ */
+NppStatus nppiFilterBilateralGaussBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nRadius, int nStepBetweenSrcPixels, Npp32f nValSquareSigma, Npp32f nPosSquareSigma, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Weighs a square window by distance and by difference, in each channel. Integer results are truncated.
+ */
+NppStatus nppiFilterBilateralGaussBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nRadius, int nStepBetweenSrcPixels, Npp32f nValSquareSigma, Npp32f nPosSquareSigma, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Weighs a square window by distance and by difference, in each channel. Integer results are truncated.
+ */
+NppStatus nppiFilterBilateralGaussBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, int nRadius, int nStepBetweenSrcPixels, Npp32f nValSquareSigma, Npp32f nPosSquareSigma, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Weighs a square window by distance and by difference, in each channel. Integer results are truncated.
+ */
+NppStatus nppiFilterBilateralGaussBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, int nRadius, int nStepBetweenSrcPixels, Npp32f nValSquareSigma, Npp32f nPosSquareSigma, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Weighs a square window by distance and by difference, in each channel. Integer results are truncated.
+ */
+NppStatus nppiFilterBilateralGaussBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, int nRadius, int nStepBetweenSrcPixels, Npp32f nValSquareSigma, Npp32f nPosSquareSigma, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Weighs a square window by distance and by difference, in each channel. Integer results are truncated.
+ */
+NppStatus nppiFilterBilateralGaussBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, int nRadius, int nStepBetweenSrcPixels, Npp32f nValSquareSigma, Npp32f nPosSquareSigma, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Moves each pixel toward its window's mean, by the share of the variance that is noise. The anchor counts
+ * from the bottom right. A channel whose noise is 0 gets the variances.
+ */
+NppStatus nppiFilterWienerBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp32f aNoise[1], NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Moves each pixel toward its window's mean, by the share of the variance that is noise. The anchor counts
+ * from the bottom right. A channel whose noise is 0 gets the variances.
+ */
+NppStatus nppiFilterWienerBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp32f aNoise[3], NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Moves each pixel toward its window's mean, by the share of the variance that is noise. The anchor counts
+ * from the bottom right. A channel whose noise is 0 gets the variances.
+ */
+NppStatus nppiFilterWienerBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp32f aNoise[4], NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Moves each pixel toward its window's mean, by the share of the variance that is noise. The anchor counts
+ * from the bottom right. A channel whose noise is 0 gets the variances.
+ */
+NppStatus nppiFilterWienerBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp32f aNoise[3], NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Moves each pixel toward its window's mean, by the share of the variance that is noise. The anchor counts
+ * from the bottom right. A channel whose noise is 0 gets the variances.
+ */
+NppStatus nppiFilterWienerBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp32f aNoise[1], NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Moves each pixel toward its window's mean, by the share of the variance that is noise. The anchor counts
+ * from the bottom right. A channel whose noise is 0 gets the variances.
+ */
+NppStatus nppiFilterWienerBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp32f aNoise[3], NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Moves each pixel toward its window's mean, by the share of the variance that is noise. The anchor counts
+ * from the bottom right. A channel whose noise is 0 gets the variances.
+ */
+NppStatus nppiFilterWienerBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp32f aNoise[4], NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Moves each pixel toward its window's mean, by the share of the variance that is noise. The anchor counts
+ * from the bottom right. A channel whose noise is 0 gets the variances.
+ */
+NppStatus nppiFilterWienerBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp32f aNoise[3], NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Moves each pixel toward its window's mean, by the share of the variance that is noise. The anchor counts
+ * from the bottom right. A channel whose noise is 0 gets the variances.
+ */
+NppStatus nppiFilterWienerBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp32f aNoise[1], NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Moves each pixel toward its window's mean, by the share of the variance that is noise. The anchor counts
+ * from the bottom right. A channel whose noise is 0 gets the variances.
+ */
+NppStatus nppiFilterWienerBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp32f aNoise[3], NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Moves each pixel toward its window's mean, by the share of the variance that is noise. The anchor counts
+ * from the bottom right. A channel whose noise is 0 gets the variances.
+ */
+NppStatus nppiFilterWienerBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp32f aNoise[4], NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Moves each pixel toward its window's mean, by the share of the variance that is noise. The anchor counts
+ * from the bottom right. A channel whose noise is 0 gets the variances.
+ */
+NppStatus nppiFilterWienerBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp32f aNoise[3], NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
+ * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ */
+NppStatus nppiFilterUnsharpBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
+ * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ */
+NppStatus nppiFilterUnsharpBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
+ * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ */
+NppStatus nppiFilterUnsharpBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
+ * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ */
+NppStatus nppiFilterUnsharpBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
+ * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ */
+NppStatus nppiFilterUnsharpBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
+ * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ */
+NppStatus nppiFilterUnsharpBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
+ * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ */
+NppStatus nppiFilterUnsharpBorder_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
+ * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ */
+NppStatus nppiFilterUnsharpBorder_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
+ * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ */
+NppStatus nppiFilterUnsharpBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
+ * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ */
+NppStatus nppiFilterUnsharpBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
+ * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ */
+NppStatus nppiFilterUnsharpBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
+ * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ */
+NppStatus nppiFilterUnsharpBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
+ * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ */
+NppStatus nppiFilterUnsharpBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
+ * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ */
+NppStatus nppiFilterUnsharpBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
+ * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ */
+NppStatus nppiFilterUnsharpBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
+ * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ */
+NppStatus nppiFilterUnsharpBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterUnsharpGetBufferSize_8u_C1R(Npp32f nRadius, Npp32f nSigma, int *hpBufferSize);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterUnsharpGetBufferSize_8u_C3R(Npp32f nRadius, Npp32f nSigma, int *hpBufferSize);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterUnsharpGetBufferSize_8u_C4R(Npp32f nRadius, Npp32f nSigma, int *hpBufferSize);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterUnsharpGetBufferSize_8u_AC4R(Npp32f nRadius, Npp32f nSigma, int *hpBufferSize);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterUnsharpGetBufferSize_16u_C1R(Npp32f nRadius, Npp32f nSigma, int *hpBufferSize);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterUnsharpGetBufferSize_16u_C3R(Npp32f nRadius, Npp32f nSigma, int *hpBufferSize);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterUnsharpGetBufferSize_16u_C4R(Npp32f nRadius, Npp32f nSigma, int *hpBufferSize);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterUnsharpGetBufferSize_16u_AC4R(Npp32f nRadius, Npp32f nSigma, int *hpBufferSize);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterUnsharpGetBufferSize_16s_C1R(Npp32f nRadius, Npp32f nSigma, int *hpBufferSize);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterUnsharpGetBufferSize_16s_C3R(Npp32f nRadius, Npp32f nSigma, int *hpBufferSize);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterUnsharpGetBufferSize_16s_C4R(Npp32f nRadius, Npp32f nSigma, int *hpBufferSize);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterUnsharpGetBufferSize_16s_AC4R(Npp32f nRadius, Npp32f nSigma, int *hpBufferSize);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterUnsharpGetBufferSize_32f_C1R(Npp32f nRadius, Npp32f nSigma, int *hpBufferSize);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterUnsharpGetBufferSize_32f_C3R(Npp32f nRadius, Npp32f nSigma, int *hpBufferSize);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterUnsharpGetBufferSize_32f_C4R(Npp32f nRadius, Npp32f nSigma, int *hpBufferSize);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterUnsharpGetBufferSize_32f_AC4R(Npp32f nRadius, Npp32f nSigma, int *hpBufferSize);
+
+/**
+ * Filters both axes, and samples the result linearly at nRate times each coordinate. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussPyramidLayerDownBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Filters both axes, and samples the result linearly at nRate times each coordinate. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussPyramidLayerDownBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Filters both axes, and samples the result linearly at nRate times each coordinate. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussPyramidLayerDownBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Filters both axes, and samples the result linearly at nRate times each coordinate. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussPyramidLayerDownBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Filters both axes, and samples the result linearly at nRate times each coordinate. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussPyramidLayerDownBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Filters both axes, and samples the result linearly at nRate times each coordinate. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussPyramidLayerDownBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Enlarges by nRate, with the taps laid out as NPP lays them. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussPyramidLayerUpBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Enlarges by nRate, with the taps laid out as NPP lays them. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussPyramidLayerUpBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Enlarges by nRate, with the taps laid out as NPP lays them. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussPyramidLayerUpBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Enlarges by nRate, with the taps laid out as NPP lays them. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussPyramidLayerUpBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Enlarges by nRate, with the taps laid out as NPP lays them. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussPyramidLayerUpBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Enlarges by nRate, with the taps laid out as NPP lays them. Integer results are truncated.
+ */
+NppStatus nppiFilterGaussPyramidLayerUpBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the size of the layer below.
+ */
+NppStatus nppiGetFilterGaussPyramidLayerDownBorderDstROI(int nSrcROIWidth, int nSrcROIHeight, NppiSize *pDstSizeROI, Npp32f nRate);
+
+/**
+ * Gives the least and the greatest size of the layer above.
+ */
+NppStatus nppiGetFilterGaussPyramidLayerUpBorderDstROI(int nSrcROIWidth, int nSrcROIHeight, NppiSize *pDstSizeROIMin, NppiSize *pDstSizeROIMax, Npp32f nRate);
+
+/**
+ * Gives each pixel's Prewitt gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorPrewittBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDstX, int nDstXStep, Npp16s *pDstY, int nDstYStep, Npp16s *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Prewitt gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorPrewittBorder_8u16s_C3C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDstX, int nDstXStep, Npp16s *pDstY, int nDstYStep, Npp16s *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Prewitt gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorPrewittBorder_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Prewitt gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorPrewittBorder_16u32f_C3C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Prewitt gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorPrewittBorder_16s32f_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Prewitt gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorPrewittBorder_16s32f_C3C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Prewitt gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorPrewittBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Prewitt gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorPrewittBorder_32f_C3C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Scharr gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorScharrBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDstX, int nDstXStep, Npp16s *pDstY, int nDstYStep, Npp16s *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Scharr gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorScharrBorder_8u16s_C3C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDstX, int nDstXStep, Npp16s *pDstY, int nDstYStep, Npp16s *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Scharr gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorScharrBorder_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Scharr gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorScharrBorder_16u32f_C3C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Scharr gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorScharrBorder_16s32f_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Scharr gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorScharrBorder_16s32f_C3C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Scharr gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorScharrBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Scharr gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorScharrBorder_32f_C3C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Sobel gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorSobelBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDstX, int nDstXStep, Npp16s *pDstY, int nDstYStep, Npp16s *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Sobel gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorSobelBorder_8u16s_C3C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDstX, int nDstXStep, Npp16s *pDstY, int nDstYStep, Npp16s *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Sobel gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorSobelBorder_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Sobel gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorSobelBorder_16u32f_C3C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Sobel gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorSobelBorder_16s32f_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Sobel gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorSobelBorder_16s32f_C3C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Sobel gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorSobelBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel's Sobel gradient. An output that is NULL is left out. Of three channels, the one with
+ * the longest gradient is taken.
+ */
+NppStatus nppiGradientVectorSobelBorder_32f_C3C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives 255 where the gradient peaks along its direction and is at least nLowThreshold. As in NPP,
+ * nHighThreshold does not change the result. The buffer is not used.
+ */
+NppStatus nppiFilterCannyBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiDifferentialKernel eFilterType, NppiMaskSize eMaskSize, Npp16s nLowThreshold, Npp16s nHighThreshold, NppiNorm eNorm, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives 255 where the gradient peaks along its direction and is at least nLowThreshold. As in NPP,
+ * nHighThreshold does not change the result. The buffer is not used.
+ */
+NppStatus nppiFilterCannyBorder_8u_C3C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiDifferentialKernel eFilterType, NppiMaskSize eMaskSize, Npp16s nLowThreshold, Npp16s nHighThreshold, NppiNorm eNorm, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives Harris's corner response, from sums of the gradients' products. The buffer is not used.
+ */
+NppStatus nppiFilterHarrisCornersBorder_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiDifferentialKernel eFilterType, NppiMaskSize eMaskSize, NppiMaskSize eAvgWindowSize, Npp32f nK, Npp32f nScale, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterCannyBorderGetBufferSize(NppiSize oSizeROI, int *hpBufferSize);
+
+/**
+ * Gives a few bytes, since the filter needs no buffer.
+ */
+NppStatus nppiFilterHarrisCornersBorderGetBufferSize(NppiSize oSizeROI, int *hpBufferSize);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -5,7 +5,7 @@ use oxpp_kernels::params::{
 };
 use oxpp_kernels::{Kernel, SeparableInstance, catalog};
 
-use super::{Axis, Call, Separable};
+use super::{Axis, Call, Separable, Short};
 use crate::cuda::Launcher;
 use crate::{Location, Plane, Result, Size, Stream};
 
@@ -21,9 +21,8 @@ const SCRATCH_WIDTH: usize = 1 << 16;
 pub unsafe fn run(separable: &Separable, call: &Call, stream: Stream) -> Result<()> {
     let launcher = Launcher::new(stream, call.dst.data)?;
     // SAFETY: the caller's promise.
-    if let Some(launched) =
-        separable.short.as_ref().and_then(|short| unsafe { short.launch(&launcher, call, separable.element_bytes) })
-    {
+    let launch_short = |short: &Short| unsafe { short.launch(&launcher, call, separable.element_bytes) };
+    if let Some(launched) = separable.short.as_ref().and_then(launch_short) {
         return launched;
     }
     let kernel = match (call.x.taps, call.y.taps) {
