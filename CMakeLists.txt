@@ -10,6 +10,8 @@ include(GNUInstallDirs)
 set(OXPP_CUDA "" CACHE STRING "auto, required (fail without nvcc) or off. Empty leaves it to the environment.")
 set(OXPP_CUDA_ARCHS "" CACHE STRING "GPU architectures, such as 80,90. Empty leaves it to the environment.")
 set(OXPP_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" oxpp_is_top_level)
+option(OXPP_DROP_IN "Build and install the libraries that carry NVIDIA's names" ${oxpp_is_top_level})
 find_program(OXPP_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" REQUIRED)
 
 set(oxpp_environment "")
@@ -28,7 +30,7 @@ set(oxpp_include_dir "${PROJECT_SOURCE_DIR}/include")
 add_custom_target(oxpp_cargo ALL
   COMMAND "${CMAKE_COMMAND}" -E env ${oxpp_environment}
           "${OXPP_CARGO}" build --release --locked --target-dir "${OXPP_CARGO_TARGET_DIR}"
-  BYPRODUCTS "${oxpp_library_dir}/liboxpp.so" "${oxpp_library_dir}/liboxpp.a"
+  BYPRODUCTS "${oxpp_library_dir}/liboxpp.so" "${oxpp_library_dir}/liboxpp.a" "${oxpp_library_dir}/oxpp-check"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   USES_TERMINAL VERBATIM)
 
@@ -50,4 +52,13 @@ install(FILES "${oxpp_library_dir}/liboxpp.a" DESTINATION "${CMAKE_INSTALL_LIBDI
 install(FILES cmake/oxppTargets.cmake "${PROJECT_BINARY_DIR}/oxppConfig.cmake"
   "${PROJECT_BINARY_DIR}/oxppConfigVersion.cmake" DESTINATION "${package_dir}")
 install(FILES "${PROJECT_BINARY_DIR}/oxpp.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+install(PROGRAMS "${oxpp_library_dir}/oxpp-check" DESTINATION "${CMAKE_INSTALL_BINDIR}")
 install(FILES LICENSE-APACHE LICENSE-MIT DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/oxpp")
+
+if(OXPP_DROP_IN)
+  set(oxpp_npp_libraries nppc nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc npps)
+  add_subdirectory(dropin)
+  file(RELATIVE_PATH lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+  configure_file(cmake/oxppAsNpp.cmake.in oxppAsNpp.cmake @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/oxppAsNpp.cmake" DESTINATION "${package_dir}")
+endif()

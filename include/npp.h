@@ -6,5 +6,6 @@
 #include "nppdefs.h"
 #include "nppcore.h"
 #include "nppi.h"
+#include "npps.h"
 
 #endif  /* NV_NPP_H */

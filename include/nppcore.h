@@ -14,6 +14,57 @@ extern "C" {
  */
 const NppLibraryVersion *nppGetLibVersion(void);
 
+/**
+ * Sets the stream of the functions without _Ctx, for all threads. It never waits, so work that is queued
+ * in the previous stream may overlap what follows.
+ */
+NppStatus nppSetStream(cudaStream_t hStream);
+
+/**
+ * The stream of the functions without _Ctx. It starts as the default stream.
+ */
+cudaStream_t nppGetStream(void);
+
+/**
+ * Fills in that stream and the properties of its GPU. Without a GPU, the CPU's threads count as multiprocessors.
+ */
+NppStatus nppGetStreamContext(NppStreamContext *pNppStreamContext);
+
+/**
+ * The multiprocessors of that stream's GPU.
+ */
+unsigned int nppGetStreamNumSMs(void);
+
+/**
+ * The most threads on each of them.
+ */
+unsigned int nppGetStreamMaxThreadsPerSM(void);
+
+/**
+ * The name of this thread's GPU, or "CPU" if nppiMalloc gives host memory. Valid until the thread asks again.
+ */
+const char *nppGetGpuName(void);
+
+/**
+ * The multiprocessors of this thread's GPU.
+ */
+int nppGetGpuNumSMs(void);
+
+/**
+ * The most threads in a block on this thread's GPU.
+ */
+int nppGetMaxThreadsPerBlock(void);
+
+/**
+ * The most threads on a multiprocessor of this thread's GPU.
+ */
+int nppGetMaxThreadsPerSM(void);
+
+/**
+ * Those three at once. It returns 0, or -1 if a pointer is null or the GPU cannot be asked.
+ */
+int nppGetGpuDeviceProperties(int *pMaxThreadsPerSM, int *pMaxThreadsPerBlock, int *pNumberOfSMs);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

@@ -48,6 +48,26 @@ typedef struct CUstream_st *cudaStream_t;
 #define NPP_MINABS_64F 2.2250738585072014e-308
 #define NPP_MAXABS_64F 1.7976931348623158e+308
 
+#define NPP_HOG_MAX_CELL_SIZE 16
+#define NPP_HOG_MAX_BLOCK_SIZE 64
+#define NPP_HOG_MAX_BINS_PER_CELL 16
+#define NPP_HOG_MAX_CELLS_PER_DESCRIPTOR 256
+#define NPP_HOG_MAX_OVERLAPPING_BLOCKS_PER_DESCRIPTOR 256
+#define NPP_HOG_MAX_DESCRIPTOR_LOCATIONS_PER_CALL 128
+
+#define NPP_CONTOUR_DIRECTION_SOUTH_EAST 1
+#define NPP_CONTOUR_DIRECTION_SOUTH 2
+#define NPP_CONTOUR_DIRECTION_SOUTH_WEST 4
+#define NPP_CONTOUR_DIRECTION_WEST 8
+#define NPP_CONTOUR_DIRECTION_EAST 16
+#define NPP_CONTOUR_DIRECTION_NORTH_EAST 32
+#define NPP_CONTOUR_DIRECTION_NORTH 64
+#define NPP_CONTOUR_DIRECTION_NORTH_WEST 128
+#define NPP_CONTOUR_DIRECTION_ANY_NORTH 224
+#define NPP_CONTOUR_DIRECTION_ANY_WEST 140
+#define NPP_CONTOUR_DIRECTION_ANY_SOUTH 7
+#define NPP_CONTOUR_DIRECTION_ANY_EAST 49
+
 #define NPP_HALF_TO_NPP16F(pHalf) (*(Npp16f *)(void *)(pHalf))
 
 /**
@@ -518,5 +538,104 @@ typedef struct {
   unsigned int nStreamFlags;
   int nReserved0;
 } NppStreamContext;
+
+typedef struct {
+  int cellSize;
+  int histogramBlockSize;
+  int nHistogramBins;
+  NppiSize detectionWindowSize;
+} NppiHOGConfig;
+
+typedef struct {
+  int numClassifiers;
+  Npp32s *classifiers;
+  size_t classifierStep;
+  NppiSize classifierSize;
+  Npp32s *counterDevice;
+} NppiHaarClassifier_32f;
+
+typedef struct {
+  int haarBufferSize;
+  Npp32s *haarBuffer;
+} NppiHaarBuffer;
+
+typedef struct {
+  NppiRect oBoundingBox;
+  Npp32u nConnectedPixelCount;
+  Npp32u aSeedPixelValue[3];
+} NppiConnectedRegion;
+
+typedef struct {
+  void *pData;
+  int nBufferSize;
+} NppiBufferDescriptor;
+
+typedef struct {
+  Npp32u nMarkerLabelPixelCount;
+  Npp32u nContourPixelCount;
+  Npp32u nContourPixelsFound;
+  NppiPoint oContourFirstPixelLocation;
+  NppiRect oMarkerLabelBoundingBox;
+} NppiCompressedMarkerLabelsInfo;
+
+typedef struct {
+  Npp32u nMarkerLabelID;
+  Npp32u nContourPixelCount;
+  Npp32u nContourStartingPixelOffset;
+  Npp32u nSegmentNum;
+} NppiContourBlockSegment;
+
+typedef struct {
+  NppiPoint oContourOrderedGeometryLocation;
+  NppiPoint oContourPrevPixelLocation;
+  NppiPoint oContourCenterPixelLocation;
+  NppiPoint oContourNextPixelLocation;
+  Npp32s nOrderIndex;
+  Npp32s nReverseOrderIndex;
+  Npp32u nFirstIndex;
+  Npp32u nLastIndex;
+  Npp32u nNextContourPixelIndex;
+  Npp32u nPrevContourPixelIndex;
+  Npp8u nPixelAlreadyUsed;
+  Npp8u nAlreadyLinked;
+  Npp8u nAlreadyOutput;
+  Npp8u nContourInteriorDirection;
+} NppiContourPixelGeometryInfo;
+
+typedef struct {
+  Npp32u nMarkerLabelID;
+  Npp8u nContourDirectionCenterPixel;
+  Npp8u nContourInteriorDirectionCenterPixel;
+  Npp8u nConnected;
+  Npp8u nGeometryInfoIsValid;
+  NppiContourPixelGeometryInfo oContourPixelGeometryInfo;
+  NppiPoint nEast1;
+  NppiPoint nNorthEast1;
+  NppiPoint nNorth1;
+  NppiPoint nNorthWest1;
+  NppiPoint nWest1;
+  NppiPoint nSouthWest1;
+  NppiPoint nSouth1;
+  NppiPoint nSouthEast1;
+  Npp8u nTest1EastConnected;
+  Npp8u nTest1NorthEastConnected;
+  Npp8u nTest1NorthConnected;
+  Npp8u nTest1NorthWestConnected;
+  Npp8u nTest1WestConnected;
+  Npp8u nTest1SouthWestConnected;
+  Npp8u nTest1SouthConnected;
+  Npp8u nTest1SouthEastConnected;
+} NppiContourPixelDirectionInfo;
+
+typedef struct {
+  Npp32u nTotalImagePixelContourCount;
+  Npp32u nLongestImageContourPixelCount;
+} NppiContourTotalsInfo;
+
+typedef struct {
+  int nPixels;
+  Npp32f nMeanIntensity;
+  Npp32f nStdDevIntensity;
+} NppiProfileData;
 
 #endif  /* NV_NPPIDEFS_H */

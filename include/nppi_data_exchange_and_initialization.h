@@ -2424,6 +2424,972 @@ NppStatus nppiScale_32f8u_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp8u *pDst,
  */
 NppStatus nppiScale_32f8u_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax, NppStreamContext nppStreamCtx);
 
+NppStatus nppiConvert_8u16u_C1R(const Npp8u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8u16u_C3R(const Npp8u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8u16u_C4R(const Npp8u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8u16u_AC4R(const Npp8u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8u16s_C1R(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8u16s_C3R(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8u16s_C4R(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8u16s_AC4R(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8u32s_C1R(const Npp8u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8u32s_C3R(const Npp8u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8u32s_C4R(const Npp8u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8u32s_AC4R(const Npp8u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8u32f_C3R(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8u32f_C4R(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8u32f_AC4R(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8s32s_C1R(const Npp8s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8s32s_C3R(const Npp8s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8s32s_C4R(const Npp8s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8s32s_AC4R(const Npp8s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8s32f_C1R(const Npp8s *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8s32f_C3R(const Npp8s *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8s32f_C4R(const Npp8s *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8s32f_AC4R(const Npp8s *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16u8u_C1R(const Npp16u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16u8u_C3R(const Npp16u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16u8u_C4R(const Npp16u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16u8u_AC4R(const Npp16u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16u32s_C1R(const Npp16u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16u32s_C3R(const Npp16u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16u32s_C4R(const Npp16u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16u32s_AC4R(const Npp16u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16u32f_C1R(const Npp16u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16u32f_C3R(const Npp16u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16u32f_C4R(const Npp16u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16u32f_AC4R(const Npp16u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16s8u_C1R(const Npp16s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16s8u_C3R(const Npp16s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16s8u_C4R(const Npp16s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16s8u_AC4R(const Npp16s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16s32s_C1R(const Npp16s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16s32s_C3R(const Npp16s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16s32s_C4R(const Npp16s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16s32s_AC4R(const Npp16s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16s32f_C1R(const Npp16s *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16s32f_C3R(const Npp16s *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16s32f_C4R(const Npp16s *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16s32f_AC4R(const Npp16s *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16f32f_C1R(const Npp16f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16f32f_C3R(const Npp16f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16f32f_C4R(const Npp16f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16f32f_AC4R(const Npp16f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_32s8u_C1R(const Npp32s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_32s8u_C3R(const Npp32s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_32s8u_C4R(const Npp32s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_32s8u_AC4R(const Npp32s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_32s8s_C1R(const Npp32s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_32s8s_C3R(const Npp32s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_32s8s_C4R(const Npp32s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_32s8s_AC4R(const Npp32s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8s16s_C1R(const Npp8s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16u32u_C1R(const Npp16u *pSrc, int nSrcStep, Npp32u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_32u32f_C1R(const Npp32u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_32s32f_C1R(const Npp32s *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8s8u_C1Rs(const Npp8s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8s16u_C1Rs(const Npp8s *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_8s32u_C1Rs(const Npp8s *pSrc, int nSrcStep, Npp32u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16s16u_C1Rs(const Npp16s *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_16s32u_C1Rs(const Npp16s *pSrc, int nSrcStep, Npp32u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_32s32u_C1Rs(const Npp32s *pSrc, int nSrcStep, Npp32u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiConvert_32f8u_C1R(const Npp32f *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f8u_C3R(const Npp32f *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f8u_C4R(const Npp32f *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f8u_AC4R(const Npp32f *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f8s_C1R(const Npp32f *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f8s_C3R(const Npp32f *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f8s_C4R(const Npp32f *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f8s_AC4R(const Npp32f *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f16u_C1R(const Npp32f *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f16u_C3R(const Npp32f *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f16u_C4R(const Npp32f *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f16u_AC4R(const Npp32f *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f16s_C1R(const Npp32f *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f16s_C3R(const Npp32f *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f16s_C4R(const Npp32f *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f16s_AC4R(const Npp32f *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f16f_C1R(const Npp32f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f16f_C3R(const Npp32f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f16f_C4R(const Npp32f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f16f_AC4R(const Npp32f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode);
+
+NppStatus nppiConvert_32f8u_C1RSfs(const Npp32f *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppiConvert_32f8s_C1RSfs(const Npp32f *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppiConvert_32f16u_C1RSfs(const Npp32f *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppiConvert_32f16s_C1RSfs(const Npp32f *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppiConvert_32f32u_C1RSfs(const Npp32f *pSrc, int nSrcStep, Npp32u *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppiConvert_32f32s_C1RSfs(const Npp32f *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppiConvert_32u8u_C1RSfs(const Npp32u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppiConvert_32u8s_C1RSfs(const Npp32u *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppiConvert_32u16u_C1RSfs(const Npp32u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppiConvert_32u16s_C1RSfs(const Npp32u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppiConvert_32u32s_C1RSfs(const Npp32u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppiConvert_8u8s_C1RSfs(const Npp8u *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppiConvert_16u8s_C1RSfs(const Npp16u *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppiConvert_16u16s_C1RSfs(const Npp16u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppiConvert_16s8s_C1RSfs(const Npp16s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppiConvert_32s16u_C1RSfs(const Npp32s *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppiConvert_32s16s_C1RSfs(const Npp32s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppiSet_8u_C1R(Npp8u nValue, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_8u_C2R(const Npp8u aValue[2], Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_8u_C3R(const Npp8u aValue[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_8u_C4R(const Npp8u aValue[4], Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_8u_AC4R(const Npp8u aValue[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_8s_C1R(Npp8s nValue, Npp8s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_8s_C2R(const Npp8s aValue[2], Npp8s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_8s_C3R(const Npp8s aValue[3], Npp8s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_8s_C4R(const Npp8s aValue[4], Npp8s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_8s_AC4R(const Npp8s aValue[3], Npp8s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16u_C1R(Npp16u nValue, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16u_C2R(const Npp16u aValue[2], Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16u_C3R(const Npp16u aValue[3], Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16u_C4R(const Npp16u aValue[4], Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16u_AC4R(const Npp16u aValue[3], Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16s_C1R(Npp16s nValue, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16s_C2R(const Npp16s aValue[2], Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16s_C3R(const Npp16s aValue[3], Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16s_C4R(const Npp16s aValue[4], Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16s_AC4R(const Npp16s aValue[3], Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32u_C1R(Npp32u nValue, Npp32u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32u_C2R(const Npp32u aValue[2], Npp32u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32u_C3R(const Npp32u aValue[3], Npp32u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32u_C4R(const Npp32u aValue[4], Npp32u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32u_AC4R(const Npp32u aValue[3], Npp32u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32s_C1R(Npp32s nValue, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32s_C2R(const Npp32s aValue[2], Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32s_C3R(const Npp32s aValue[3], Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32s_C4R(const Npp32s aValue[4], Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32s_AC4R(const Npp32s aValue[3], Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32f_C1R(Npp32f nValue, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32f_C2R(const Npp32f aValue[2], Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32f_C3R(const Npp32f aValue[3], Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32f_C4R(const Npp32f aValue[4], Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32f_AC4R(const Npp32f aValue[3], Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16sc_C1R(Npp16sc oValue, Npp16sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16sc_C2R(const Npp16sc aValue[2], Npp16sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16sc_C3R(const Npp16sc aValue[3], Npp16sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16sc_C4R(const Npp16sc aValue[4], Npp16sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16sc_AC4R(const Npp16sc aValue[3], Npp16sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32sc_C1R(Npp32sc oValue, Npp32sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32sc_C2R(const Npp32sc aValue[2], Npp32sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32sc_C3R(const Npp32sc aValue[3], Npp32sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32sc_C4R(const Npp32sc aValue[4], Npp32sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32sc_AC4R(const Npp32sc aValue[3], Npp32sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32fc_C1R(Npp32fc oValue, Npp32fc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32fc_C2R(const Npp32fc aValue[2], Npp32fc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32fc_C3R(const Npp32fc aValue[3], Npp32fc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32fc_C4R(const Npp32fc aValue[4], Npp32fc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32fc_AC4R(const Npp32fc aValue[3], Npp32fc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16f_C1R(Npp32f nValue, Npp16f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16f_C2R(const Npp32f aValues[2], Npp16f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16f_C3R(const Npp32f aValues[3], Npp16f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16f_C4R(const Npp32f aValues[4], Npp16f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_8u_C1MR(Npp8u nValue, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_8u_C3MR(const Npp8u aValue[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_8u_C4MR(const Npp8u aValue[4], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_8u_AC4MR(const Npp8u aValue[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_16u_C1MR(Npp16u nValue, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_16u_C3MR(const Npp16u aValue[3], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_16u_C4MR(const Npp16u aValue[4], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_16u_AC4MR(const Npp16u aValue[3], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_16s_C1MR(Npp16s nValue, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_16s_C3MR(const Npp16s aValue[3], Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_16s_C4MR(const Npp16s aValue[4], Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_16s_AC4MR(const Npp16s aValue[3], Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_32s_C1MR(Npp32s nValue, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_32s_C3MR(const Npp32s aValue[3], Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_32s_C4MR(const Npp32s aValue[4], Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_32s_AC4MR(const Npp32s aValue[3], Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_32f_C1MR(Npp32f nValue, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_32f_C3MR(const Npp32f aValue[3], Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_32f_C4MR(const Npp32f aValue[4], Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_32f_AC4MR(const Npp32f aValue[3], Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiSet_8u_C3CR(Npp8u nValue, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_8u_C4CR(Npp8u nValue, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16u_C3CR(Npp16u nValue, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16u_C4CR(Npp16u nValue, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16s_C3CR(Npp16s nValue, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_16s_C4CR(Npp16s nValue, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32s_C3CR(Npp32s nValue, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32s_C4CR(Npp32s nValue, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32f_C3CR(Npp32f nValue, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiSet_32f_C4CR(Npp32f nValue, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8u_C1R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8u_C3R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8u_C4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8u_AC4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16u_C1R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16u_C3R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16u_C4R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16u_AC4R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16s_C1R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16s_C3R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16s_C4R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16s_AC4R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32s_C1R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32s_C3R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32s_C4R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32s_AC4R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32f_C1R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32f_C3R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32f_C4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32f_AC4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8s_C1R(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8s_C2R(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8s_C3R(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8s_C4R(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8s_AC4R(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16sc_C1R(const Npp16sc *pSrc, int nSrcStep, Npp16sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16sc_C2R(const Npp16sc *pSrc, int nSrcStep, Npp16sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16sc_C3R(const Npp16sc *pSrc, int nSrcStep, Npp16sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16sc_C4R(const Npp16sc *pSrc, int nSrcStep, Npp16sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16sc_AC4R(const Npp16sc *pSrc, int nSrcStep, Npp16sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32sc_C1R(const Npp32sc *pSrc, int nSrcStep, Npp32sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32sc_C2R(const Npp32sc *pSrc, int nSrcStep, Npp32sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32sc_C3R(const Npp32sc *pSrc, int nSrcStep, Npp32sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32sc_C4R(const Npp32sc *pSrc, int nSrcStep, Npp32sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32sc_AC4R(const Npp32sc *pSrc, int nSrcStep, Npp32sc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32fc_C1R(const Npp32fc *pSrc, int nSrcStep, Npp32fc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32fc_C2R(const Npp32fc *pSrc, int nSrcStep, Npp32fc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32fc_C3R(const Npp32fc *pSrc, int nSrcStep, Npp32fc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32fc_C4R(const Npp32fc *pSrc, int nSrcStep, Npp32fc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32fc_AC4R(const Npp32fc *pSrc, int nSrcStep, Npp32fc *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16f_C1R(const Npp16f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16f_C3R(const Npp16f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16f_C4R(const Npp16f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8u_C1MR(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_8u_C3MR(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_8u_C4MR(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_8u_AC4MR(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_16u_C1MR(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_16u_C3MR(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_16u_C4MR(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_16u_AC4MR(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_16s_C1MR(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_16s_C3MR(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_16s_C4MR(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_16s_AC4MR(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_32s_C1MR(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_32s_C3MR(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_32s_C4MR(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_32s_AC4MR(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_32f_C1MR(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_32f_C3MR(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_32f_C4MR(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_32f_AC4MR(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep);
+
+NppStatus nppiCopy_8u_C3CR(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8u_C4CR(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8u_C1C3R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8u_C1C4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8u_C3C1R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8u_C4C1R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16u_C3CR(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16u_C4CR(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16u_C1C3R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16u_C1C4R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16u_C3C1R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16u_C4C1R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16s_C3CR(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16s_C4CR(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16s_C1C3R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16s_C1C4R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16s_C3C1R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16s_C4C1R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32s_C3CR(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32s_C4CR(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32s_C1C3R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32s_C1C4R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32s_C3C1R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32s_C4C1R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32f_C3CR(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32f_C4CR(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32f_C1C3R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32f_C1C4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32f_C3C1R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32f_C4C1R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32f_C1C2R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32f_C2C1R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8u_C3P3R(const Npp8u *pSrc, int nSrcStep, Npp8u *const aDst[3], int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8u_C4P4R(const Npp8u *pSrc, int nSrcStep, Npp8u *const aDst[4], int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16u_C3P3R(const Npp16u *pSrc, int nSrcStep, Npp16u *const aDst[3], int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16u_C4P4R(const Npp16u *pSrc, int nSrcStep, Npp16u *const aDst[4], int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16s_C3P3R(const Npp16s *pSrc, int nSrcStep, Npp16s *const aDst[3], int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16s_C4P4R(const Npp16s *pSrc, int nSrcStep, Npp16s *const aDst[4], int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32s_C3P3R(const Npp32s *pSrc, int nSrcStep, Npp32s *const aDst[3], int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32s_C4P4R(const Npp32s *pSrc, int nSrcStep, Npp32s *const aDst[4], int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32f_C3P3R(const Npp32f *pSrc, int nSrcStep, Npp32f *const aDst[3], int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32f_C4P4R(const Npp32f *pSrc, int nSrcStep, Npp32f *const aDst[4], int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8u_P3C3R(const Npp8u *const aSrc[3], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_8u_P4C4R(const Npp8u *const aSrc[4], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16u_P3C3R(const Npp16u *const aSrc[3], int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16u_P4C4R(const Npp16u *const aSrc[4], int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16s_P3C3R(const Npp16s *const aSrc[3], int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_16s_P4C4R(const Npp16s *const aSrc[4], int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32s_P3C3R(const Npp32s *const aSrc[3], int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32s_P4C4R(const Npp32s *const aSrc[4], int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32f_P3C3R(const Npp32f *const aSrc[3], int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopy_32f_P4C4R(const Npp32f *const aSrc[4], int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiCopyConstBorder_8u_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, Npp8u nValue);
+
+NppStatus nppiCopyConstBorder_8u_C3R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp8u aValue[3]);
+
+NppStatus nppiCopyConstBorder_8u_C4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp8u aValue[4]);
+
+NppStatus nppiCopyConstBorder_8u_AC4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp8u aValue[3]);
+
+NppStatus nppiCopyConstBorder_16u_C1R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, Npp16u nValue);
+
+NppStatus nppiCopyConstBorder_16u_C3R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp16u aValue[3]);
+
+NppStatus nppiCopyConstBorder_16u_C4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp16u aValue[4]);
+
+NppStatus nppiCopyConstBorder_16u_AC4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp16u aValue[3]);
+
+NppStatus nppiCopyConstBorder_16s_C1R(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, Npp16s nValue);
+
+NppStatus nppiCopyConstBorder_16s_C3R(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp16s aValue[3]);
+
+NppStatus nppiCopyConstBorder_16s_C4R(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp16s aValue[4]);
+
+NppStatus nppiCopyConstBorder_16s_AC4R(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp16s aValue[3]);
+
+NppStatus nppiCopyConstBorder_32s_C1R(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, Npp32s nValue);
+
+NppStatus nppiCopyConstBorder_32s_C3R(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp32s aValue[3]);
+
+NppStatus nppiCopyConstBorder_32s_C4R(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp32s aValue[4]);
+
+NppStatus nppiCopyConstBorder_32s_AC4R(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp32s aValue[3]);
+
+NppStatus nppiCopyConstBorder_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, Npp32f nValue);
+
+NppStatus nppiCopyConstBorder_32f_C3R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp32f aValue[3]);
+
+NppStatus nppiCopyConstBorder_32f_C4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp32f aValue[4]);
+
+NppStatus nppiCopyConstBorder_32f_AC4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, const Npp32f aValue[3]);
+
+NppStatus nppiCopyReplicateBorder_8u_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_8u_C3R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_8u_C4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_8u_AC4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_16u_C1R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_16u_C3R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_16u_C4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_16u_AC4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_16s_C1R(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_16s_C3R(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_16s_C4R(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_16s_AC4R(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_32s_C1R(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_32s_C3R(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_32s_C4R(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_32s_AC4R(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_32f_C3R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_32f_C4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyReplicateBorder_32f_AC4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_8u_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_8u_C3R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_8u_C4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_8u_AC4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_16u_C1R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_16u_C3R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_16u_C4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_16u_AC4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_16s_C1R(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_16s_C3R(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_16s_C4R(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_16s_AC4R(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_32s_C1R(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_32s_C3R(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_32s_C4R(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_32s_AC4R(const Npp32s *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_32f_C3R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_32f_C4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopyWrapBorder_32f_AC4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
+
+NppStatus nppiCopySubpix_8u_C1R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_8u_C3R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_8u_C4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_8u_AC4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_16u_C1R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_16u_C3R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_16u_C4R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_16u_AC4R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_16s_C1R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_16s_C3R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_16s_C4R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_16s_AC4R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_32s_C1R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_32s_C3R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_32s_C4R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_32s_AC4R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_32f_C1R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_32f_C3R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_32f_C4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_32f_AC4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiDup_8u_C1C3R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI);
+
+NppStatus nppiDup_8u_C1C4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI);
+
+NppStatus nppiDup_8u_C1AC4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI);
+
+NppStatus nppiDup_16u_C1C3R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI);
+
+NppStatus nppiDup_16u_C1C4R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI);
+
+NppStatus nppiDup_16u_C1AC4R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI);
+
+NppStatus nppiDup_16s_C1C3R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI);
+
+NppStatus nppiDup_16s_C1C4R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI);
+
+NppStatus nppiDup_16s_C1AC4R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI);
+
+NppStatus nppiDup_32s_C1C3R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI);
+
+NppStatus nppiDup_32s_C1C4R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI);
+
+NppStatus nppiDup_32s_C1AC4R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI);
+
+NppStatus nppiDup_32f_C1C3R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI);
+
+NppStatus nppiDup_32f_C1C4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI);
+
+NppStatus nppiDup_32f_C1AC4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI);
+
+NppStatus nppiTranspose_8u_C1R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_8u_C3R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_8u_C4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_16u_C1R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_16u_C3R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_16u_C4R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_16s_C1R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_16s_C3R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_16s_C4R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_32s_C1R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_32s_C3R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_32s_C4R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_32f_C1R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_32f_C3R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_32f_C4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiSwapChannels_8u_C3R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_8u_C3IR(Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_8u_C4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4]);
+
+NppStatus nppiSwapChannels_8u_C4IR(Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[4]);
+
+NppStatus nppiSwapChannels_8u_AC4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_8u_C4C3R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_16u_C3R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_16u_C3IR(Npp16u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_16u_C4R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4]);
+
+NppStatus nppiSwapChannels_16u_C4IR(Npp16u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[4]);
+
+NppStatus nppiSwapChannels_16u_AC4R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_16u_C4C3R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_16s_C3R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_16s_C3IR(Npp16s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_16s_C4R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4]);
+
+NppStatus nppiSwapChannels_16s_C4IR(Npp16s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[4]);
+
+NppStatus nppiSwapChannels_16s_AC4R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_16s_C4C3R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_32s_C3R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_32s_C3IR(Npp32s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_32s_C4R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4]);
+
+NppStatus nppiSwapChannels_32s_C4IR(Npp32s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[4]);
+
+NppStatus nppiSwapChannels_32s_AC4R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_32s_C4C3R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_32f_C3R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_32f_C3IR(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_32f_C4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4]);
+
+NppStatus nppiSwapChannels_32f_C4IR(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const int aDstOrder[4]);
+
+NppStatus nppiSwapChannels_32f_AC4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_32f_C4C3R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
+
+NppStatus nppiSwapChannels_8u_C3C4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4], Npp8u nValue);
+
+NppStatus nppiSwapChannels_16u_C3C4R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4], Npp16u nValue);
+
+NppStatus nppiSwapChannels_16s_C3C4R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4], Npp16s nValue);
+
+NppStatus nppiSwapChannels_32s_C3C4R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4], Npp32s nValue);
+
+NppStatus nppiSwapChannels_32f_C3C4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4], Npp32f nValue);
+
+NppStatus nppiScale_8u16u_C1R(const Npp8u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiScale_8u16u_C3R(const Npp8u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiScale_8u16u_C4R(const Npp8u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiScale_8u16u_AC4R(const Npp8u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiScale_8u16s_C1R(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiScale_8u16s_C3R(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiScale_8u16s_C4R(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiScale_8u16s_AC4R(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiScale_8u32s_C1R(const Npp8u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiScale_8u32s_C3R(const Npp8u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiScale_8u32s_C4R(const Npp8u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiScale_8u32s_AC4R(const Npp8u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiScale_16u8u_C1R(const Npp16u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint);
+
+NppStatus nppiScale_16u8u_C3R(const Npp16u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint);
+
+NppStatus nppiScale_16u8u_C4R(const Npp16u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint);
+
+NppStatus nppiScale_16u8u_AC4R(const Npp16u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint);
+
+NppStatus nppiScale_16s8u_C1R(const Npp16s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint);
+
+NppStatus nppiScale_16s8u_C3R(const Npp16s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint);
+
+NppStatus nppiScale_16s8u_C4R(const Npp16s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint);
+
+NppStatus nppiScale_16s8u_AC4R(const Npp16s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint);
+
+NppStatus nppiScale_32s8u_C1R(const Npp32s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint);
+
+NppStatus nppiScale_32s8u_C3R(const Npp32s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint);
+
+NppStatus nppiScale_32s8u_C4R(const Npp32s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint);
+
+NppStatus nppiScale_32s8u_AC4R(const Npp32s *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint);
+
+NppStatus nppiScale_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax);
+
+NppStatus nppiScale_8u32f_C3R(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax);
+
+NppStatus nppiScale_8u32f_C4R(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax);
+
+NppStatus nppiScale_8u32f_AC4R(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax);
+
+NppStatus nppiScale_32f8u_C1R(const Npp32f *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax);
+
+NppStatus nppiScale_32f8u_C3R(const Npp32f *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax);
+
+NppStatus nppiScale_32f8u_C4R(const Npp32f *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax);
+
+NppStatus nppiScale_32f8u_AC4R(const Npp32f *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

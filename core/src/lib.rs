@@ -22,7 +22,7 @@ mod loops;
 pub mod numeric;
 pub mod ops;
 
-pub use cuda::{Stream, gpu_name, is_host_readable};
+pub use cuda::{GpuProperties, Stream, gpu_name, is_host_readable};
 pub use error::{Error, Result};
 pub use half::f16;
 pub use image::*;

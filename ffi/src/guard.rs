@@ -4,9 +4,11 @@
 use std::any::Any;
 use std::cell::RefCell;
 use std::ffi::{CString, c_char};
+use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::LazyLock;
 
-use oxpp_core::Error;
+use oxpp_core::{Error, Location};
 
 use crate::arguments::Call;
 use crate::enums::*;
@@ -82,12 +84,28 @@ pub fn guard(function: &'static str, body: &mut dyn FnMut(&mut Call) -> Outcome)
     let mut call = Call::default();
     let outcome =
         catch_unwind(AssertUnwindSafe(|| body(&mut call))).unwrap_or_else(|payload| Err(Failure::from_panic(payload)));
-    let Err(Failure(details)) = outcome else { return NPP_SUCCESS };
+    let Err(Failure(details)) = outcome else {
+        log(function, &call, NPP_SUCCESS, "");
+        return NPP_SUCCESS;
+    };
     let argument = details.argument.or(call.first_pointer()).map(|name| format!("{name}: ")).unwrap_or_default();
-    let message = CString::new(format!("{function}: {argument}{}", details.cause)).unwrap_or_default();
+    let reason = format!(": {argument}{}", details.cause);
+    log(function, &call, details.status, &reason);
+    let message = CString::new(format!("{function}{reason}")).unwrap_or_default();
     // A thread that is exiting has nowhere to keep it.
     let _ = LAST_ERROR.try_with(|last| last.replace(message));
     details.status
+}
+
+fn log(function: &str, call: &Call, status: NppStatus, reason: &str) {
+    static WANTED: LazyLock<bool> =
+        LazyLock::new(|| std::env::var_os("OXPP_LOG").is_some_and(|value| !value.is_empty() && value != "0"));
+    if *WANTED {
+        let device = call.location().map_or("host", |location| if location == Location::Host { "CPU" } else { "GPU" });
+        // One write keeps threads' lines apart, and a closed stream is no reason to fail.
+        let _ = std::io::stderr()
+            .write_all(format!("oxpp: {function} on the {device}: status {status}{reason}\n").as_bytes());
+    }
 }
 
 /// For a function that returns a pointer, and null on failure.

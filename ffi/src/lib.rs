@@ -17,14 +17,15 @@ mod enums {
 }
 
 #[allow(
+    unused_unsafe,
+    unused_variables,
     clippy::let_unit_value,
     clippy::identity_op,
     clippy::needless_question_mark,
-    unused_variables,
     reason = "one template serves all forms"
 )]
 mod functions {
-    use std::ffi::c_int;
+    use std::ffi::{c_int, c_void};
 
     use oxpp_core::*;
 

@@ -5,7 +5,7 @@
 use std::ffi::{c_int, c_longlong, c_schar, c_short, c_uchar, c_uint, c_ulonglong, c_ushort, c_void};
 
 /// cbindgen:ignore
-type cudaStream_t = *mut c_void;
+pub(crate) type cudaStream_t = *mut c_void;
 
 pub type Npp8u = c_uchar;
 pub type Npp8s = c_schar;

@@ -11,7 +11,9 @@ check() {
     python3 conform.py check "$library" --excuse differences.tsv --list lists/first.txt --only '^nppif:' "$@"
     python3 conform.py check "$library" --excuse differences.tsv --list lists/first.txt --list lists/pointwise.txt \
         --only '^(?!nppif:)' --strict "$@"
-    python3 conform.py check "$library" --excuse differences/colour.tsv --list lists/colour.txt "$@"
+    for family in colour geometry; do
+        python3 conform.py check "$library" --excuse differences/$family.tsv --list lists/$family.txt "$@"
+    done
     python3 conform.py check "$library" --excuse differences/filters.tsv --list lists/filters.txt --only "^(?!.*($exact))" "$@"
     python3 conform.py check "$library" --excuse differences/filters.tsv --list lists/filters.txt --only "$exact" --strict "$@"
 }

@@ -1,8 +1,12 @@
 #!/usr/bin/env python3
-"""Checks that the headers in a directory declare each function as api.tsv and extensions.tsv do."""
+"""Checks that the headers in a directory declare each function as api.tsv and extensions.tsv do.
+
+A function without _Ctx must be its twin, less the context.
+"""
 
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from api import extensions, functions, parse_parameter
@@ -16,9 +20,10 @@ def comparable(text: str) -> tuple[str, str, bool, bool, int]:
 
 def main() -> int:
     known, compared, wrong = functions() | extensions(), 0, 0
+    known |= {name[:-4]: replace(f, parameters=f.parameters[:-1]) for name, f in known.items() if name.endswith("_Ctx")}
     for header in Path(sys.argv[1]).glob("*.h"):
         for name, parameters in re.findall(r"^\w[\w *]*?(\w+)\((.*)\);$", header.read_text(), re.MULTILINE):
-            if name not in known and not name.startswith("npp"):
+            if name not in known and not re.match("npp[is]", name):
                 continue
             compared += 1
             want = [comparable(p.text) for p in known[name].parameters] if name in known else None

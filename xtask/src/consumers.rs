@@ -1,7 +1,7 @@
 //! Builds `tests_c` outside the checkout, in each of the ways that a user would.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
@@ -26,15 +26,33 @@ fn build_and_test(tools: &Tools, scratch: &Path, options: &[String]) -> Result<(
         .run()
 }
 
-/// By `find_package` and by pkg-config, from a package that was moved after it was installed.
-pub fn installed(tools: &Tools) -> Result<()> {
-    let scratch = tempfile::tempdir()?;
-    let [build, first_prefix, prefix] = ["build", "first", "moved"].map(|name| scratch.path().join(name));
-    let options = [format!("-DOXPP_CARGO_TARGET_DIR={}", target().display()), "-DCMAKE_INSTALL_LIBDIR=lib".into()];
+/// Installs into `scratch`, moves the package, and returns where it is.
+fn install(tools: &Tools, scratch: &Path, drop_in: bool) -> Result<PathBuf> {
+    let [build, first_prefix, prefix] = ["build", "first", "moved"].map(|name| scratch.join(name));
+    let options = [
+        format!("-DOXPP_CARGO_TARGET_DIR={}", target().display()),
+        "-DCMAKE_INSTALL_LIBDIR=lib".into(),
+        format!("-DOXPP_DROP_IN={drop_in}"),
+    ];
     configure_and_build(tools, root(), &build, &options)?;
     tools.command("cmake").arg("--install").arg(&build).arg("--prefix").arg(&first_prefix).read()?;
     fs::rename(first_prefix, &prefix)?;
     fs::remove_dir_all(build)?;
+    Ok(prefix)
+}
+
+/// Programs that were written for NVIDIA's libraries, by each way of switching.
+pub fn drop_in(tools: &Tools) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let (prefix, toolkits) = (install(tools, scratch.path(), true)?, tools.nvidia_toolkits()?);
+    let mut script = tools.command("bash");
+    script.arg("tests_c/dropin/run.sh").arg(prefix).args(toolkits).args(&tools.nvcc).run()
+}
+
+/// By `find_package` and by pkg-config.
+pub fn installed(tools: &Tools) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let prefix = install(tools, scratch.path(), false)?;
     build_and_test(tools, scratch.path(), &[format!("-DCMAKE_PREFIX_PATH={}", prefix.display())])?;
 
     let flags = tools

@@ -12,7 +12,7 @@ use crate::shell::{Run, release, root};
 use crate::{coverage, headers};
 
 fn files() -> Result<Vec<(PathBuf, String)>> {
-    let interface = Interface::read(&root().join("ffi/tables")).map_err(|error| anyhow!(error))?;
+    let interface = Interface::read(&root().join("ffi")).map_err(|error| anyhow!(error))?;
     let headers = headers::all(&interface)?;
     let page = coverage::page(&declared(headers.iter().map(|(_, text)| text)))?;
     let headers = headers.into_iter().map(|(name, text)| (root().join("include").join(name), text));

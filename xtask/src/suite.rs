@@ -16,7 +16,7 @@ enum Outcome {
 
 type Step = fn(&Tools) -> Result<Outcome>;
 
-const STEPS: [(&str, Step); 12] = [
+const STEPS: [(&str, Step); 13] = [
     ("lint", |tools| passed(lint(tools))),
     ("generated", |_| passed(generated::check())),
     ("headers", |tools| passed(headers(tools))),
@@ -25,6 +25,7 @@ const STEPS: [(&str, Step); 12] = [
     ("conformance", |tools| passed(conformance(tools))),
     ("process", |tools| passed(process(tools))),
     ("installed", |tools| passed(consumers::installed(tools))),
+    ("dropin", |tools| passed(consumers::drop_in(tools))),
     ("fetched", |tools| passed(consumers::fetched(tools))),
     ("demo", |_| passed(demo::run(&root().join("examples/astronaut.jpg")))),
     ("gpu-build", gpu_build),

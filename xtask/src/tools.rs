@@ -15,6 +15,11 @@ const NVCC_PACKAGES: [&str; 5] = [
     "nvidia-cuda-runtime==13.0.96",
     "nvidia-cuda-cccl==13.0.85",
 ];
+/// For each major version, NPP and the CUDA headers and runtime that it needs.
+const TOOLKIT_PACKAGES: [(&str, [&str; 3]); 2] = [
+    ("cuda13", ["nvidia-npp==13.0.1.2", "nvidia-cuda-runtime==13.0.96", "nvidia-cuda-crt==13.0.88"]),
+    ("cuda12", ["nvidia-npp-cu12==12.2.5.30", "nvidia-cuda-runtime-cu12==12.4.127", "nvidia-cuda-nvcc-cu12==12.4.131"]),
+];
 /// A program, and the package that has it.
 const PROGRAMS: [(&str, &str); 4] =
     [("cmake", "cmake>=3.20"), ("ninja", "ninja"), ("pkg-config", "pkgconf"), ("ruff", "ruff")];
@@ -75,6 +80,18 @@ impl Tools {
             fetch(&["numpy>=2"], &directory().join("numpy"))?;
         }
         Ok(tools)
+    }
+
+    /// The folders that hold NVIDIA's packages for CUDA 13 and 12.
+    pub fn nvidia_toolkits(&self) -> Result<Vec<PathBuf>> {
+        let toolkit = |(name, packages): &(&str, [&str; 3])| {
+            let home = directory().join(name);
+            if !home.is_dir() {
+                fetch(packages, &home)?;
+            }
+            Ok(home.join("nvidia"))
+        };
+        TOOLKIT_PACKAGES.iter().map(toolkit).collect()
     }
 
     /// A command that sees the fetched tools.

@@ -10,7 +10,7 @@ use super::driver::{Driver, call};
 use super::{Stream, memory};
 use crate::{Error, Result};
 
-const OLDEST_COMPUTE_CAPABILITY: (i32, i32) = (7, 5);
+pub const OLDEST_COMPUTE_CAPABILITY: (i32, i32) = (7, 5);
 
 /// While it lives, the thread's context is one to make driver calls in.
 pub struct Current {

@@ -49,6 +49,7 @@ entry_points! {
     cuCtxPopCurrent_v2(*mut CUcontext);
     cuCtxSynchronize();
     cuStreamGetCtx(CUstream, *mut CUcontext);
+    cuStreamGetFlags(CUstream, *mut c_uint);
     cuStreamIsCapturing(CUstream, *mut c_uint);
     cuStreamSynchronize(CUstream);
     cuPointerGetAttributes(c_uint, *const CUpointer_attribute, *const *mut c_void, *const u8);
@@ -78,6 +79,10 @@ impl Driver {
     fn loaded() -> &'static std::result::Result<Self, String> {
         static DRIVER: OnceLock<std::result::Result<Driver, String>> = OnceLock::new();
         DRIVER.get_or_init(|| {
+            // SAFETY: the name ends in NUL.
+            if !unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"oxppHostCudart".as_ptr()) }.is_null() {
+                return Err("the process uses oxpp's host-only CUDA runtime".into());
+            }
             // SAFETY: the name ends in NUL. Loading the driver does not initialise CUDA.
             let library = unsafe { libc::dlopen(c"libcuda.so.1".as_ptr(), libc::RTLD_LAZY) };
             if library.is_null() {

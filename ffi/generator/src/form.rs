@@ -27,8 +27,10 @@ impl Form {
         let is_colour = header == "nppi_color_conversion";
         let plain = if is_colour { colour::plain_name(name) } else { name.into() };
         let mut words = plain.split('_').skip_while(|word| !word.starts_with(|first: char| first.is_ascii_digit()));
-        let (Some(types), Some(shape)) = (words.next(), words.next()) else {
-            return Ok(Self { variables: Vec::new(), traits: Vec::new() });
+        let types = words.next();
+        let (Some(types), Some(shape)) = (types, words.next()) else {
+            let variables = types.map(|only| ("$D", format!("Npp{only}"))).into_iter().collect();
+            return Ok(Self { variables, traits: Vec::new() });
         };
         let types = split_before(types, |previous, this| !previous.is_ascii_digit() && this.is_ascii_digit());
         let flags = shape.rsplit(|character: char| character.is_ascii_digit()).next().unwrap_or_default();

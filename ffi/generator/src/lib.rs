@@ -7,6 +7,7 @@ mod enums;
 mod form;
 mod functions;
 mod records;
+mod twins;
 
 use std::path::{Path, PathBuf};
 
@@ -20,13 +21,17 @@ pub type Error = Box<dyn std::error::Error + Send + Sync>;
 pub struct Interface {
     /// In the tables' order.
     pub enums: Vec<Enum>,
-    /// In the tables' order.
+    /// Those of the tables, in their order, and then the twins without `_Ctx` of all functions.
     pub functions: Vec<Function>,
+    /// Those of `src/exports`.
+    pub handwritten: Vec<Function>,
 }
 
 impl Interface {
-    /// Reads `enums.txt`, `arguments/`, and each other table, which is named after its header.
-    pub fn read(tables: &Path) -> Result<Self, Error> {
+    /// Reads the crate at `ffi`: its enums, its kinds of argument, and its tables and exports, each of
+    /// which is named after its header.
+    pub fn read(ffi: &Path) -> Result<Self, Error> {
+        let tables = &ffi.join("tables");
         let enums = records::read(&tables.join("enums.txt"))?.iter().map(Enum::parse).collect::<Result<_, _>>()?;
         let arguments = arguments::read(&files_in(&tables.join("arguments"))?)?;
         let mut functions = Vec::new();
@@ -39,7 +44,19 @@ impl Interface {
                 }
             }
         }
-        Ok(Self { enums, functions })
+        let mut handwritten = Vec::new();
+        for path in files_in(&ffi.join("src/exports"))? {
+            handwritten.extend(twins::handwritten(&path)?);
+        }
+        let twin_elsewhere =
+            |function: &Function| twins::twin(function, &format!("crate::exports::{}::", function.header));
+        let twins: Vec<_> = functions
+            .iter()
+            .filter_map(|function| twins::twin(function, ""))
+            .chain(handwritten.iter().filter_map(twin_elsewhere))
+            .collect();
+        functions.extend(twins);
+        Ok(Self { enums, functions, handwritten })
     }
 }
 

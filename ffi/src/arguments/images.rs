@@ -28,6 +28,10 @@ impl Call {
         self.first.map(|first| first.name)
     }
 
+    pub fn location(&self) -> Option<Location> {
+        self.first.map(|first| first.value)
+    }
+
     pub fn is_for_gpu(&self) -> bool {
         self.first.is_some_and(|first| first.value == Location::Device)
     }
@@ -176,6 +180,15 @@ impl Call {
         *step = bytes as c_int;
         Ok(data.as_ptr())
     }
+}
+
+/// `length` elements in one piece. Rows are only a way past the limit on a row's bytes.
+pub fn allocate_signal(length: usize, element_bytes: usize) -> Outcome<*mut u8> {
+    const ROW_BYTES: usize = 1 << 16;
+    let bytes = length.saturating_mul(element_bytes);
+    let size = Size::new(bytes.min(ROW_BYTES), bytes.div_ceil(ROW_BYTES));
+    let allocation = Allocation::new(size, 1, Memory::preferred()).map_err(|error| Failure::blaming("nSize", error))?;
+    Ok(allocation.into_raw().0.as_ptr())
 }
 
 /// Reads an array parameter, which NPP takes in host memory whichever device runs the call.

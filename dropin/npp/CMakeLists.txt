@@ -1,0 +1,61 @@
+# Each shared library is an ELF filter on liboxpp.so. It defines all of NPP's names for the linker, and the
+# loader uses its definition only where liboxpp has none.
+
+set(destination "${CMAKE_INSTALL_LIBDIR}/oxpp/npp")
+set(stub_header "${CMAKE_CURRENT_SOURCE_DIR}/stubs.h")
+set(api "${PROJECT_SOURCE_DIR}/tools/conformance/api.tsv")
+file(GLOB headers CONFIGURE_DEPENDS "${oxpp_include_dir}/npp*.h")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${api}" ${headers})
+
+# The name at the start of each match of `pattern`.
+function(read_names result file pattern)
+  file(READ "${file}" text)
+  string(REGEX MATCHALL "${pattern}" names "${text}")
+  list(TRANSFORM names REPLACE "^[^A-Za-z]*([A-Za-z0-9_]+).*" "\\1")
+  set(${result} ${names} PARENT_SCOPE)
+endfunction()
+
+foreach(header IN LISTS headers)
+  get_filename_component(name "${header}" NAME_WE)
+  read_names(declared_in_${name} "${header}" "[ *]npp[A-Za-z0-9_]+\\(")
+  list(APPEND served ${declared_in_${name}})
+endforeach()
+
+foreach(library IN LISTS oxpp_npp_libraries)
+  read_names(names "${api}" "\n[A-Za-z0-9_]+\t${library}\t")
+  set(older ${names})
+  list(TRANSFORM older REPLACE "_Ctx$" "")
+  list(APPEND names ${older})
+  if(library STREQUAL "nppc")
+    list(APPEND names ${declared_in_nppcore})
+  endif()
+  list(REMOVE_DUPLICATES names)
+  set(lacking ${names})
+  list(REMOVE_ITEM lacking ${served})
+  if(lacking)
+    list(REMOVE_ITEM names ${lacking})
+  endif()
+  list(APPEND all_lacking ${lacking})
+
+  write_stubs("${CMAKE_CURRENT_BINARY_DIR}/${library}.c" "${stub_header}" LACKING ${lacking} SERVED ${names})
+  add_library(${library}_stubs OBJECT "${CMAKE_CURRENT_BINARY_DIR}/${library}.c")
+  set_target_properties(${library}_stubs PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${library}_stubs PRIVATE -O0)
+  foreach(major 12 13)
+    add_versioned_library(${library} ${major} "${destination}" $<TARGET_OBJECTS:${library}_stubs>)
+    target_link_libraries(${library}${major} PRIVATE ${CMAKE_DL_LIBS})
+    target_link_options(${library}${major} PRIVATE "LINKER:--filter=liboxpp.so")
+    set_target_properties(${library}${major} PROPERTIES INSTALL_RPATH "$ORIGIN/../.." BUILD_WITH_INSTALL_RPATH ON)
+  endforeach()
+endforeach()
+
+# Each static library is a linker script for liboxpp.a and the functions that it lacks. Adding those to a copy
+# of it would take an `ar` that can index Rust's objects, which one with an older LLVM plug-in cannot.
+write_stubs("${CMAKE_CURRENT_BINARY_DIR}/lacking.c" "${stub_header}" LACKING ${all_lacking})
+add_library(oxpp_lacking STATIC "${CMAKE_CURRENT_BINARY_DIR}/lacking.c")
+set_target_properties(oxpp_lacking PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(oxpp_lacking PRIVATE -O0)
+install(TARGETS oxpp_lacking ARCHIVE DESTINATION "${destination}")
+foreach(library IN LISTS oxpp_npp_libraries)
+  install(FILES static.ld DESTINATION "${destination}" RENAME lib${library}_static.a)
+endforeach()

@@ -1,0 +1,89 @@
+#!/usr/bin/env python3
+"""Checks oxpp's headers against NVIDIA's by compiling both. It prints only what differs.
+
+usage: abi.py PREFIX NVIDIA_INCLUDE...
+"""
+
+import difflib
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+
+def compile_c(source: str, folders: list[Path], *options: str) -> str:
+    command = [os.environ.get("CC", "cc"), "-x", "c", "-", *(f"-I{folder}" for folder in folders), *options]
+    done = subprocess.run(command, input=source, text=True, capture_output=True)
+    if done.returncode:
+        raise SystemExit("\n".join(line for line in done.stderr.splitlines() if "error" in line))
+    return done.stdout
+
+
+def without_comments(path: Path) -> str:
+    return re.sub(r"/\*.*?\*/|//[^\n]*", "", path.read_text(errors="replace"), flags=re.DOTALL)
+
+
+def facts(text: str, constants: str) -> list[str]:
+    """C expressions for the constants that match, and for the layout of each enum and struct in `text`."""
+    found = re.findall(rf"#define +({constants}) +[-(\dN]", text)
+    for kind, tag, body, alias in re.findall(r"\b(enum|struct)\s*(\w*)\s*\{(.*?)\}\s*(\w*)\s*;", text, re.DOTALL):
+        name = alias or f"{kind} {tag}"
+        found += [f"sizeof({name})", f"_Alignof({name})"]
+        if kind == "enum":
+            found += re.findall(r"(?:^|,)\s*([A-Za-z_]\w*)", body)
+            continue
+        for field in re.findall(r"(\w+)\s*(?:\[[^;]*\])?\s*;", body):
+            if not field.startswith("unnamed"):
+                found += [f"offsetof({name}, {field})", f"sizeof((({name} *)0)->{field})"]
+    return found
+
+
+def values(header: str, expressions: list[str], folders: list[Path], *options: str) -> list[str]:
+    lines = "".join(f'printf("%s = %.20Lg\\n", "{text}", (long double)({text}));\n' for text in expressions)
+    source = f"#include <stddef.h>\n#include <stdio.h>\n#include <{header}>\nint main(void) {{\n{lines}}}\n"
+    with tempfile.TemporaryDirectory() as scratch:
+        compile_c(source, folders, *options, "-o", f"{scratch}/values")
+        return subprocess.run(f"{scratch}/values", text=True, capture_output=True, check=True).stdout.splitlines()
+
+
+def compare(header: str, expressions: list[str], ours: Path, theirs: list[Path], *options: str) -> list[str]:
+    if len(expressions) < 100:
+        raise SystemExit(f"too little of {header} was understood")
+    both = values(header, expressions, theirs), values(header, expressions, [ours], *options)
+    return list(difflib.unified_diff(*both, "NVIDIA", "oxpp", n=0, lineterm=""))
+
+
+def redeclare(header: str, ours: list[Path], theirs: list[Path]) -> None:
+    """C refuses a second prototype that differs from the first."""
+    prototypes = [
+        found for path in ours for found in re.findall(r"^\w[\w *]*\w\([^;{]*\);", without_comments(path), re.MULTILINE)
+    ]
+    if len(prototypes) < 50:
+        raise SystemExit(f"too few prototypes were found for {header}")
+    compile_c(f"#include <{header}>\n#define OXPP_DEFAULT(value)\n" + "\n".join(prototypes), theirs, "-fsyntax-only")
+
+
+def main() -> int:
+    prefix, *theirs = map(Path, sys.argv[1:])
+    ours, runtime = prefix / "include", prefix / "lib/oxpp/host-cudart/include"
+    redeclare("npp.h", sorted(ours.glob("npp*.h")), theirs)
+    redeclare("cuda_runtime.h", [runtime / "cuda_runtime_api.h"], theirs)
+
+    definitions = next(folder / "nppdefs.h" for folder in theirs if (folder / "nppdefs.h").exists())
+    differences = compare("npp.h", facts(without_comments(definitions), r"NPP_(?!ALIGN)\w+"), ours, theirs)
+
+    version = (
+        "-DCUDART_VERSION=" + compile_c("#include <cuda_runtime.h>\nCUDART_VERSION", theirs, "-E", "-P").split()[-1]
+    )
+    types = compile_c("#include <driver_types.h>", [runtime], version, "-E", "-P", "-dD").split("cudaHostAllocDefault")[
+        1
+    ]
+    differences += compare("cuda_runtime.h", facts(types, r"cuda(?!Stream[LP])\w+"), runtime, theirs, version)
+    sys.stdout.writelines(line + "\n" for line in differences)
+    return int(bool(differences))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
