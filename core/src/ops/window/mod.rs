@@ -20,13 +20,13 @@ pub use pyramid::*;
 pub use rank::*;
 
 use super::operand::bytes;
-use super::{Border, Bordered};
+use super::{Border, Bordered, MAX_TAPS};
 use crate::loops::separable::Weights;
 use crate::loops::window::{Axis, Call, Settings};
 use crate::numeric::Scalar;
 use crate::{C1, Element, Error, Layout, Plane, Point, Result, Size, View, ViewMut};
 
-/// The most pixels in a window.
+/// The most pixels in a window. A side has at most [`MAX_TAPS`].
 pub const MAX_WINDOW_AREA: usize = 1 << 24;
 
 /// A rectangle of source pixels around each output's own.
@@ -40,6 +40,10 @@ impl Window {
     /// `anchor` is the column and row, from the window's top left, of the output's own pixel. As in NPP,
     /// it may lie outside the window.
     pub fn new(size: Size, anchor: [i32; 2]) -> Result<Self> {
+        let count = size.width.max(size.height);
+        if count > MAX_TAPS {
+            return Err(Error::TapCount { count, rule: "at most 65,535 along each side" });
+        }
         match size.width.saturating_mul(size.height) {
             1..=MAX_WINDOW_AREA => Ok(Self { size, anchor: anchor.map(i64::from) }),
             count => Err(Error::TapCount { count, rule: "1 to 16,777,216" }),

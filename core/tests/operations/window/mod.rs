@@ -221,3 +221,10 @@ fn rounding<D: Scalar>() -> f64 {
         (false, _) => 2e-3,
     }
 }
+
+#[test]
+fn windows_have_limits() {
+    let is_taken = |width, height| Window::centred(Size::new(width, height)).is_ok();
+    assert!(is_taken(1, 65_535) && is_taken(4096, 4096));
+    assert!(!is_taken(0, 3) && !is_taken(1, 65_536) && !is_taken(4097, 4096));
+}
