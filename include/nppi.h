@@ -10,6 +10,7 @@
 #include "nppi_geometry_transforms.h"
 #include "nppi_linear_transforms.h"
 #include "nppi_morphological_operations.h"
+#include "nppi_statistics_functions.h"
 #include "nppi_support_functions.h"
 #include "nppi_threshold_and_compare_operations.h"
 

@@ -39,6 +39,7 @@ elements! {
     i16: i32, Self, u16;
     u32: i32, Self, u32;
     i32: i32, Self, u32;
+    i64: i32, Self, Complex<i32>;
     f16: (), f32, u16;
     f32: (), Self, u32;
     f64: (), Self, Complex<i32>;

@@ -3,9 +3,13 @@
 
 pub mod frame;
 pub mod geometry;
+pub mod histogram;
+pub mod integral;
 pub mod map;
+pub mod reduce;
 pub mod separable;
 pub mod transpose;
+pub mod walk;
 pub mod window;
 
 use crate::{Error, Location, Result};

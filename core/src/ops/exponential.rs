@@ -23,7 +23,7 @@ fn fma<S: Simd>(a: f32x16<S>, b: impl SimdInto<f32x16<S>, S>, c: impl SimdInto<f
 }
 
 /// `x` is `2^e * (1 + f)`, with `1 + f` within a factor of √2 of 1.
-struct NaturalLog;
+pub(super) struct NaturalLog;
 
 impl WideFunction for NaturalLog {
     #[inline(always)]
@@ -48,7 +48,7 @@ impl WideFunction for NaturalLog {
 }
 
 /// `x` is `n ln 2 + r`. As in NPP, the result stays normal and finite, and NaN gives the least.
-struct Exponential;
+pub(super) struct Exponential;
 
 impl WideFunction for Exponential {
     #[inline(always)]

@@ -24,6 +24,7 @@ mod pad;
 mod power;
 mod range;
 mod scale;
+pub mod statistics;
 mod threshold;
 mod transpose;
 mod window;

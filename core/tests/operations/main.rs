@@ -10,5 +10,6 @@ mod movement;
 mod numeric;
 mod pointwise;
 mod separable;
+mod statistics;
 mod support;
 mod window;

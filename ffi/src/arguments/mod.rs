@@ -4,6 +4,7 @@ mod colour;
 mod filters;
 mod geometry;
 mod images;
+mod statistics;
 mod values;
 mod windows;
 
@@ -11,6 +12,7 @@ pub use colour::*;
 pub use filters::*;
 pub use geometry::*;
 pub use images::*;
+pub use statistics::*;
 pub use values::*;
 pub use windows::*;
 

@@ -1,0 +1,115 @@
+//! Counts on the CPU. Neighbouring pixels go to different tables, so that in a flat image an increment
+//! does not wait for the one before.
+
+use std::sync::{Mutex, PoisonError};
+
+use super::Bins;
+use crate::cpu;
+use crate::cpu::store::prefetch_ahead;
+use crate::loops::walk::{Walk, host_row_mut};
+use crate::numeric::Scalar;
+
+/// Counting an element takes as long as moving about this many bytes.
+const ELEMENT_COST: usize = 8;
+/// Keeps tables from lying a multiple of 4 KiB apart, where loads seem to depend on stores.
+const PADDING: usize = 16;
+/// Values that are binned together.
+const BATCH: usize = 256;
+const COPIES: usize = 4;
+
+/// `L` is the type of a table's levels.
+pub fn count<T: Scalar, L: Scalar>(walk: &Walk, channels: &[Bins]) {
+    let pixels = walk.size().width * walk.size().height;
+    // Each has a last bin for what falls in no other.
+    let histograms = match (size_of::<T>(), walk.channels) {
+        (1, _) => by_value::<T, L, 12, { 256 + PADDING }>(walk, channels),
+        (2, 3) if pixels >> 16 > 0 => by_value::<T, L, 3, { 65536 + PADDING }>(walk, channels),
+        (2, _) if pixels >> 16 > 0 => by_value::<T, L, 4, { 65536 + PADDING }>(walk, channels),
+        _ => by_bin::<T, L>(walk, channels),
+    };
+    for (bins, histogram) in channels.iter().zip(histograms) {
+        // SAFETY: the counts come from a mutable view, and this borrow ends before another begins.
+        unsafe { host_row_mut::<u32>(&bins.counts, 0) }.copy_from_slice(&histogram[..bins.count()]);
+    }
+}
+
+fn add_counts(total: &mut [u32], counts: &[u32]) {
+    total.iter_mut().zip(counts).for_each(|(total, count)| *total = total.wrapping_add(*count));
+}
+
+/// Gives each thread `length` counters of its own and rows to count in them, and adds those up.
+fn count_rows<T: Scalar>(walk: &Walk, length: usize, count_row: impl Fn(&[T], &mut [u32]) + Sync) -> Vec<u32> {
+    // Small tiles let the threads finish together.
+    let (mut walk, total) = (*walk, Mutex::new(Vec::new()));
+    walk.tile_bytes = cpu::TASK_COST / ELEMENT_COST;
+    // A thread must repay clearing and adding its counters.
+    let cost = walk.elements() * walk.size().height * ELEMENT_COST / length.div_ceil(1 << 16);
+    cpu::share(walk.tile_count(), cost, &|tiles| {
+        let mut counters = vec![0; length];
+        for tile in tiles.map(|index| walk.tile(index)) {
+            tile.rows.for_each(|y| count_row(&walk.row(0, y)[tile.columns.clone()], &mut counters));
+        }
+        let mut total = total.lock().unwrap_or_else(PoisonError::into_inner);
+        if total.is_empty() { *total = counters } else { add_counts(&mut total, &counters) }
+    });
+    total.into_inner().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Counts each bit pattern, and bins those. Element `i` of a row goes to table `i % TABLES`.
+fn by_value<T: Scalar, L: Scalar, const TABLES: usize, const LENGTH: usize>(
+    walk: &Walk,
+    channels: &[Bins],
+) -> Vec<Vec<u32>> {
+    const RUN: usize = 48;
+    let pattern = |value: &T| value.cast::<i32>() as usize % (LENGTH - PADDING);
+    let tables = count_rows::<T>(walk, TABLES * LENGTH, |row, counters| {
+        let tables = &mut counters.as_chunks_mut::<LENGTH>().0[..TABLES];
+        let mut increment = |table: usize, value| {
+            let counter = &mut tables[table][pattern(value)];
+            *counter = counter.wrapping_add(1);
+        };
+        let (runs, rest) = row.as_chunks::<RUN>();
+        for run in runs {
+            prefetch_ahead(run.as_ptr().cast(), size_of_val(run));
+            for group in run.as_chunks::<TABLES>().0 {
+                group.iter().enumerate().for_each(|(table, value)| increment(table, value));
+            }
+        }
+        rest.iter().enumerate().for_each(|(i, value)| increment(i % TABLES, value));
+    });
+    let value_of = |bits: usize| bytemuck::pod_read_unaligned::<T>(&bits.to_le_bytes()[..size_of::<T>()]).cast();
+    let values: Vec<L> = (0..LENGTH - PADDING).map(value_of).collect();
+    let mut found = vec![0; values.len()];
+    let bin_channel = |(channel, bins): (usize, &Bins)| {
+        bins.find(&values, &mut found);
+        let mut histogram = vec![0_u32; bins.count() + 1];
+        for table in tables.chunks(LENGTH).skip(channel).step_by(walk.channels) {
+            for (&bin, &count) in found.iter().zip(table).filter(|(_, count)| **count != 0) {
+                histogram[bin as usize] = histogram[bin as usize].wrapping_add(count);
+            }
+        }
+        histogram
+    };
+    channels.iter().enumerate().map(bin_channel).collect()
+}
+
+/// Bins each element, and counts those.
+fn by_bin<T: Scalar, L: Scalar>(walk: &Walk, channels: &[Bins]) -> Vec<Vec<u32>> {
+    let length = COPIES * (channels.iter().map(Bins::count).max().unwrap_or(0) + 1);
+    let counters = count_rows::<T>(walk, channels.len() * length, |row, counters| {
+        let (mut values, mut found) = ([L::zeroed(); BATCH], [0; BATCH]);
+        for batch in row.chunks(BATCH * walk.channels) {
+            let count = batch.len() / walk.channels;
+            for (channel, (bins, counters)) in channels.iter().zip(counters.chunks_mut(length)).enumerate() {
+                (0..count).for_each(|i| values[i] = batch[i * walk.channels + channel].cast());
+                bins.find(&values[..count], &mut found[..count]);
+                for (i, &bin) in found[..count].iter().enumerate() {
+                    let counter = &mut counters[bin as usize * COPIES + i % COPIES];
+                    *counter = counter.wrapping_add(1);
+                }
+            }
+        }
+    });
+    let add_copies = |copies: &[u32]| copies.iter().fold(0_u32, |total, count| total.wrapping_add(*count));
+    counters.chunks(length).map(|channel| channel.chunks(COPIES).map(add_copies).collect()).collect()
+}

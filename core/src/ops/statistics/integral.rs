@@ -1,0 +1,56 @@
+//! Integral images.
+
+use oxpp_kernels::params::IntegralParams;
+use oxpp_kernels::{Instance, catalog};
+
+use crate::loops::integral::{Integral, Integrator, integrate_on_cpu};
+use crate::numeric::Scalar;
+use crate::{C1, Result, Stream, View, ViewMut};
+
+/// The output types of [`integral`] and [`sqr_integral`].
+pub trait Integrated: Scalar {
+    #[doc(hidden)]
+    const INTEGRATOR: &'static Integrator;
+}
+
+macro_rules! integrated {
+    ($($type:ty),*) => {$(
+        impl Integrated for $type {
+            const INTEGRATOR: &'static Integrator = {
+                static INTEGRATOR: Integrator = Integrator {
+                    kernels: [
+                        <catalog::SumBandColumns<$type> as Instance<IntegralParams>>::KERNEL,
+                        <catalog::ScanBands<$type> as Instance<IntegralParams>>::KERNEL,
+                        <catalog::IntegrateBands<$type> as Instance<IntegralParams>>::KERNEL,
+                    ],
+                    output_bytes: size_of::<$type>(),
+                    cpu: integrate_on_cpu::<$type>,
+                };
+                &INTEGRATOR
+            };
+        }
+    )*};
+}
+
+integrated!(i32, f32, f64);
+
+/// Each output is `start` plus the pixels above and to the left, so `dst` is one wider and one taller than
+/// `src`. An `i32` wraps. A float is rounded from the exact sum.
+pub fn integral<T: Integrated>(src: View<'_, u8, C1>, dst: ViewMut<'_, T, C1>, start: T, stream: Stream) -> Result<()> {
+    T::INTEGRATOR.run(&Integral { src: src.plane, dst: dst.plane, start: start.cast(), squared: false }, stream)
+}
+
+/// That, and the same of the pixels' squares.
+pub fn sqr_integral<T: Integrated, Q: Integrated>(
+    src: View<'_, u8, C1>,
+    sums: ViewMut<'_, T, C1>,
+    squares: ViewMut<'_, Q, C1>,
+    start: T,
+    square_start: Q,
+    stream: Stream,
+) -> Result<()> {
+    let second = Integral { src: src.plane, dst: squares.plane, start: square_start.cast(), squared: true };
+    Q::INTEGRATOR.validate(&second)?;
+    integral(src, sums, start, stream)?;
+    Q::INTEGRATOR.run(&second, stream)
+}
