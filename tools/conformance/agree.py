@@ -140,7 +140,8 @@ def plan(library: Library, only: str) -> list[Case]:
         valid = [v for v in variants(function) if v in (0, 1, SPECIAL) or (name, v) in recorded]
         valid = [v for v in valid if v != 1 or not re.search(ONE_MASK_SIZE, name)]
         even = bool(re.search(EVEN_SIZES, name))
-        cases += [Case(name, variant, "", 1100 if variant == 1 else 213 + even, 5 + even, 3) for variant in valid]
+        height = 181 if "MSSSIM_" in name else 5 + even  # five scales need more rows
+        cases += [Case(name, variant, "", 1100 if variant == 1 else 213 + even, height, 3) for variant in valid]
         if function.library in ("nppial", "nppitc", "nppidei") and not re.search(SIZE_MATTERS, name):
             cases.append(Case(name, 1, "", WIDTHS, WIDTHS, 3))
     return cases

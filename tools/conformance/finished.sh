@@ -16,6 +16,7 @@ check() {
     done
     python3 conform.py check "$library" --excuse differences/filters.tsv --list lists/filters.txt --only "^(?!.*($exact))" "$@"
     python3 conform.py check "$library" --excuse differences/filters.tsv --list lists/filters.txt --only "$exact" --strict "$@"
+    python3 conform.py check "$library" --excuse differences/statistics.tsv --list lists/statistics.txt --strict "$@"
 }
 
 case $2 in
