@@ -10,7 +10,7 @@ struct Row {
 };
 
 DEVICE u32* warp_stage() {
-    __shared__ __align__(16) u32 stages[FRAME_THREADS / WARP][WARP * FRAME_BYTES];
+    __shared__ __align__(16) u32 stages[FRAME_THREADS / WARP][WARP * FRAME_BYTES + 4];  // `stage_out` reads a vector beyond
     return stages[threadIdx.x / WARP];
 }
 
@@ -33,27 +33,58 @@ static __device__ __noinline__ void stage_in(Row row, u32 first, u32 bytes, u32 
 }
 
 static __device__ __noinline__ void stage_out(u8* to, u32 bytes) {
-    const u32* stage = warp_stage();
-    const u32 head = min(u32(-u64(to) % 4), bytes), words = (bytes - head) / 4;
-    u32* aligned = reinterpret_cast<u32*>(global(to) + head);
-#pragma unroll 4
-    for (u32 w = lane_id(); w < words; w += WARP) aligned[w] = __funnelshift_r(stage[w], stage[w + (head > 0)], 8 * head);
-    const u32 byte = lane_id() < head ? lane_id() : lane_id() + 4 * words;
+    const u32 head = min(u32(-u64(to) % 16), bytes), vectors = (bytes - head) / 16, shift = 8 * (head % 4);
+    const uint4* stage = reinterpret_cast<const uint4*>(warp_stage());
+#pragma unroll 1
+    for (u32 v = lane_id(); v < vectors; v += WARP) {
+        const uint4 pair[2] = {stage[v], stage[v + 1]};
+        auto near = bit_cast<Chunk<u32, 8>>(pair);
+#pragma unroll
+        for (int w = 0; w < 6; ++w) near.words[w] = head & 8 ? near.words[w + 2] : near.words[w];
+#pragma unroll
+        for (int w = 0; w < 5; ++w) near.words[w] = head & 4 ? near.words[w + 1] : near.words[w];
+        const auto word = [&](int w) { return __funnelshift_r(near.words[w], near.words[w + 1], shift); };
+        reinterpret_cast<uint4*>(global(to) + head)[v] = {word(0), word(1), word(2), word(3)};
+    }
+    const u32 byte = lane_id() < head ? lane_id() : lane_id() + 16 * vectors;
     if (byte < bytes) global(to)[byte] = reinterpret_cast<const u8*>(stage)[byte];
+}
+
+// A chunk at any address, from the aligned words around it. Those at its ends are read by bytes where
+// they would reach out of the row.
+template <class C>
+DEVICE C read_unaligned(const u8* address, bool starts_row, bool ends_row) {
+    const u32 offset = u64(address) % 4;
+    const u32* aligned = reinterpret_cast<const u32*>(address - offset);
+    const auto by_bytes = [&](int w, u32 begin, u32 end) {
+        u32 word = 0;
+#pragma unroll
+        for (u32 i = 0; i < 4; ++i) word |= i >= begin && i < end ? reinterpret_cast<const u8*>(aligned + w)[i] << 8 * i : 0;
+        return word;
+    };
+    u32 words[C::WORDS + 1];
+#pragma unroll
+    for (int w = 0; w <= C::WORDS; ++w) words[w] = (w == 0 && starts_row) || (w == C::WORDS && ends_row) ? 0 : aligned[w];
+    if (starts_row) words[0] = by_bytes(0, offset, 4);
+    if (ends_row) words[C::WORDS] = by_bytes(C::WORDS, 0, offset);
+    C chunk;
+#pragma unroll
+    for (int w = 0; w < C::WORDS; ++w) chunk.words[w] = __funnelshift_r(words[w], words[w + 1], 8 * offset);
+    return chunk;
 }
 
 // Each of the first `lanes` lanes gets a chunk of the row's `segment`.
 template <class C>
 DEVICE C load_row(Row row, u32 segment, u32 lanes, u32 unit) {
-    const u32 first = segment * (WARP * C::BYTES);
-    const u8* address = global(row.data) + first;
-    C chunk{};
-    if (u64(address) % C::ACCESS == 0 && first + lanes * C::BYTES <= row.bytes) {
-        if (lane_id() < lanes) chunk = C::read_aligned(address + lane_id() * C::BYTES);
-        return chunk;
+    const u32 first = segment * (WARP * C::BYTES), own = first + lane_id() * C::BYTES;
+    if (first + lanes * C::BYTES > row.bytes) {
+        stage_in(row, first, lanes * C::BYTES, unit);
+        return C::read_aligned(warp_stage() + lane_id() * C::WORDS);
     }
-    stage_in(row, first, lanes * C::BYTES, unit);
-    return C::read_aligned(warp_stage() + lane_id() * C::WORDS);
+    if (lane_id() >= lanes) return {};
+    const u8* address = global(row.data) + own;
+    if (u64(row.data) % C::ACCESS == 0) return C::read_aligned(address);
+    return read_unaligned<C>(address, own == 0, own + C::BYTES + 4 > row.bytes);
 }
 
 template <class C>

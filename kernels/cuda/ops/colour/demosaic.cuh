@@ -8,10 +8,7 @@ DEVICE i32 mirrored(i32 i, i32 size) { return min(abs(size - 1 - abs(size - 1 - 
 
 template <class T, int N>
 static __device__ __noinline__ Chunk<T, N> load_mirrored(const T* row, i32 x, i32 width) {
-    T values[N];
-#pragma unroll 1
-    for (int i = 0; i < N; ++i) values[i] = global(row)[mirrored(x + i, width)];
-    return Chunk<T, N>::of(values);
+    return Chunk<T, N>::of_scalars([&](int i) { return global(row)[mirrored(x + i, width)]; });
 }
 
 // A thread's pixels with two more on every side.
@@ -29,7 +26,7 @@ struct Mosaic {
         for (int r = 0; r < 5; ++r) {
             const T* row = reinterpret_cast<const T*>(row_of(params.src.planes[0], mirrored(y + r - 2, params.args.extent[1])));
             if (u64(row + x) % FRAME_BYTES == 0 && x + N <= width) rows[r] = Chunk<T, N>::read_aligned(row + x);
-            else if (x >= 4 && x + N + 4 <= width) rows[r] = Chunk<T, N>::read_shifted(row + x);
+            else if (x + N <= width) rows[r] = read_unaligned<Chunk<T, N>>(reinterpret_cast<const u8*>(row + x), x < 4, x + N + 4 > width);
             else rows[r] = load_mirrored<T, N>(row, x, width);
 #pragma unroll
             for (int i = 0; i < 4; ++i)
