@@ -33,7 +33,8 @@ class Runner:
         self.library, self.host = Library(path), HostMemory()
         self.set_level = C.CDLL(os.path.abspath(path)).oxppSetCpuLevel
         levels = [(self.host, level) for level in range(3) if self.set_level(level) == 0]
-        self.settings = levels + ([(CudaMemory(1 << 28), BASELINE)] if memory == "cuda" else [])
+        self.gpu = CudaMemory(1 << 28) if memory == "cuda" else None
+        self.settings = levels + ([(self.gpu, BASELINE)] if self.gpu else [])
 
     def results(self, call: Call, memory: Memory, level: int, work: Callable[[list[Any]], int]) -> list[np.ndarray]:
         """The output buffers' bytes once `work` has had the arguments. NaNs are made alike."""
@@ -60,14 +61,18 @@ class Runner:
             for memory, level in self.settings[case.height != WIDTHS :]:
                 if not all(map(np.array_equal, want, self.results(call, memory, level, work))):
                     return f"differs on {type(memory).__name__}, level {level}"
+            if self.gpu and case.variant == 0:
+                replayed = self.results(call, self.gpu, BASELINE, lambda arguments: self.gpu.as_graph(work, arguments))
+                if not all(map(np.array_equal, want, replayed)):
+                    return "differs in a graph"
         except RuntimeError as error:
             return str(error)
         return ""
 
 
 def outputs_of(call: Call) -> list[Buffer]:
-    """Images, in a batch or on their own."""
-    return [b for b in call.buffers if b.output and (in_batch(call, b) or step_name(call, b.name))]
+    """Some prototypes leave the const off a constant's pointer."""
+    return [b for b in call.buffers if b.output and b.name != "pConstant"]
 
 
 def in_batch(call: Call, buffer: Buffer) -> bool:

@@ -9,15 +9,21 @@ use crate::programs;
 use crate::shell::{Run, copy_sources, root, target};
 use crate::tools::Tools;
 
-fn configure_and_build(tools: &Tools, source: &Path, build: &Path, options: &[String]) -> Result<()> {
+fn configure_and_build(
+    tools: &Tools,
+    source: &Path,
+    build: &Path,
+    options: &[String],
+    environment: &[(&str, &str)],
+) -> Result<()> {
     tools.command("cmake").args(["-G", "Ninja", "-S"]).arg(source).arg("-B").arg(build).args(options).read()?;
-    tools.command("cmake").arg("--build").arg(build).read().map(drop)
+    tools.command("cmake").arg("--build").arg(build).envs(environment.iter().copied()).read().map(drop)
 }
 
-fn build_and_test(tools: &Tools, scratch: &Path, options: &[String]) -> Result<()> {
+fn build_and_test(tools: &Tools, scratch: &Path, options: &[String], environment: &[(&str, &str)]) -> Result<()> {
     let (source, build) = (scratch.join("consumer"), scratch.join("consumer-build"));
     copy_sources(&root().join("tests_c"), &source)?;
-    configure_and_build(tools, &source, &build, options)?;
+    configure_and_build(tools, &source, &build, options, environment)?;
     tools
         .command("ctest")
         .args(["--output-on-failure", "--no-tests=error", "--test-dir"])
@@ -34,7 +40,7 @@ fn install(tools: &Tools, scratch: &Path, drop_in: bool) -> Result<PathBuf> {
         "-DCMAKE_INSTALL_LIBDIR=lib".into(),
         format!("-DOXPP_DROP_IN={drop_in}"),
     ];
-    configure_and_build(tools, root(), &build, &options)?;
+    configure_and_build(tools, root(), &build, &options, &[])?;
     tools.command("cmake").arg("--install").arg(&build).arg("--prefix").arg(&first_prefix).read()?;
     fs::rename(first_prefix, &prefix)?;
     fs::remove_dir_all(build)?;
@@ -53,7 +59,7 @@ pub fn drop_in(tools: &Tools) -> Result<()> {
 pub fn installed(tools: &Tools) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let prefix = install(tools, scratch.path(), false)?;
-    build_and_test(tools, scratch.path(), &[format!("-DCMAKE_PREFIX_PATH={}", prefix.display())])?;
+    build_and_test(tools, scratch.path(), &[format!("-DCMAKE_PREFIX_PATH={}", prefix.display())], &[])?;
 
     let flags = tools
         .command("pkg-config")
@@ -72,7 +78,8 @@ pub fn installed(tools: &Tools) -> Result<()> {
     tools.command(program).env("LD_LIBRARY_PATH", prefix.join("lib")).env("OXPP_BACKEND", "cpu").run()
 }
 
-/// By `FetchContent` from a git URL. This build has no nvcc, which tests that too.
+/// By `FetchContent` from a git URL. This build has no nvcc, which tests that too. It is not optimised,
+/// which would take minutes and show nothing more.
 pub fn fetched(tools: &Tools) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let repository = scratch.path().join("oxpp");
@@ -88,5 +95,6 @@ pub fn fetched(tools: &Tools) -> Result<()> {
         tools,
         scratch.path(),
         &[format!("-DOXPP_URL=file://{}", repository.display()), "-DOXPP_CUDA=off".into()],
+        &[("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")],
     )
 }

@@ -182,7 +182,7 @@ fn div_rows<T: Scalar>(rows: Rows<'_>) {
         (a.cast::<f32>() + if b.cast::<f32>() == 0.0 { offset } else { 0.0 }) / b.cast::<f32>() * factor
     };
     match truncating::<T>(mode) {
-        // The clamp at the top takes NaN along.
+        // The same results in fewer steps: the clamp at the top takes 0 / 0 along.
         None if size_of::<T>() == 1 && offset != 0.0 => rows.apply(move |a: T, b: T| {
             let quotient = a.cast::<f32>() / b.cast::<f32>() * factor;
             from_bits::<T>((if quotient < 255.0 { quotient } else { 255.0 } + 1.0 / f32::EPSILON).to_bits())

@@ -92,6 +92,8 @@ fn extend_pattern(row: &mut [u8], mut period: usize) {
     }
 }
 
+/// # Safety
+/// The padded image must be readable host memory.
 unsafe fn pad(padded: &Padded, unit_bytes: usize, y: usize, units: &Range<usize>, buffer: &mut [u8]) -> *const u8 {
     let Padded { plane, placement, border, channels, values } = padded;
     let (pixel, width) = (channels * unit_bytes, placement.width as usize);

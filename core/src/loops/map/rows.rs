@@ -99,7 +99,8 @@ impl Rows<'_> {
 }
 
 impl Blocks {
-    /// `fill(first, results)` must write every result, from unit `first` on.
+    /// # Safety
+    /// `Out` must be the output's unit, and `fill(first, results)` write every result, from unit `first` on.
     #[inline(always)]
     unsafe fn run<S: Simd, Out>(&self, simd: S, input_bytes: usize, fill: impl Fn(usize, &mut [MaybeUninit<Out>])) {
         let (input, output, streaming) = (self.inputs[0], self.outputs[0].cast::<Out>(), self.streaming);

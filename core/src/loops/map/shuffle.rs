@@ -91,6 +91,8 @@ fn run<const FROM: usize, const TO: usize>(blocks: &Blocks, tables: &Tables, gro
     dispatch!(blocks.token, simd => unsafe { run_at_level::<_, FROM, TO>(simd, blocks, tables, groups) });
 }
 
+/// # Safety
+/// `tables` must be for these blocks' units, and the blocks hold `groups` groups.
 #[inline(always)]
 unsafe fn run_at_level<S: Simd, const FROM: usize, const TO: usize>(
     simd: S,
@@ -126,6 +128,9 @@ unsafe fn run_at_level<S: Simd, const FROM: usize, const TO: usize>(
 
 /// The output vectors of `group` in the low halves, and of the next in the high. `from` has each input
 /// vector's address in the first group, and the bytes between groups.
+///
+/// # Safety
+/// Both groups must be readable.
 #[inline(always)]
 unsafe fn two_groups<S: Simd, const FROM: usize, const TO: usize>(
     simd: S,
