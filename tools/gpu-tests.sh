@@ -17,12 +17,13 @@ step_sanitizer() {
     done
 }
 step_numerics() { ./numeric_twins ./numerics_cuda; }
+step_cpp() { ./layer && ./kernel_helpers_cuda && ./kernel_cuda; }
 step_recorded() { bash conformance/finished.sh ./liboxpp.so cuda; }
 step_live() { bash conformance/finished.sh ./liboxpp.so live; }
 step_demo() { ./demo astronaut.ppm /dev/null; }
 
 nvidia-smi --query-gpu=name --format=csv,noheader || exit
-[ $# -gt 0 ] || set -- rust interface streams sanitizer numerics recorded live demo
+[ $# -gt 0 ] || set -- rust interface streams sanitizer numerics cpp recorded live demo
 failed=()
 for step in "$@"; do
     SECONDS=0

@@ -40,6 +40,9 @@ pub fn make(tools: &Tools, directory: &Path) -> Result<()> {
         programs::build("tools/latency.c", true)?,
         programs::build_cuda(tools, "tests_c/numerics.cpp")?,
         programs::build_cuda(tools, "tests_c/streams.cu")?,
+        programs::build("tests_c/layer.cpp", true)?,
+        programs::build_cuda(tools, "tests_c/kernel_helpers.cpp")?,
+        programs::build_cuda(tools, "examples/kernel.cu")?,
     ]);
     programs.iter().try_for_each(|program| copy(program, directory))?;
     copy_sources(&root().join("tools/conformance"), &directory.join("conformance"))?;

@@ -29,9 +29,13 @@ fn output_for(source: &Path) -> Result<PathBuf> {
 
 /// Builds `source`, a path in the repository. With `link`, it finds liboxpp beside itself or where it was built.
 pub fn build(source: &str, link: bool) -> Result<PathBuf> {
+    build_with(source, link, &[])
+}
+
+pub fn build_with(source: &str, link: bool, options: &[&str]) -> Result<PathBuf> {
     let (source, cpp) = (root().join(source), source.ends_with(".cpp"));
     let (mut command, output) = (compiler(cpp)?, output_for(&source)?);
-    command.arg(source).arg("-o").arg(&output);
+    command.arg(source).arg("-o").arg(&output).args(options);
     if link {
         command.arg("-L").arg(release()).arg("-loxpp").arg(format!("-Wl,-rpath,$ORIGIN:{}", release().display()));
     }

@@ -1,6 +1,7 @@
 //! Every test, as named steps.
 
 use std::fs;
+use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -16,7 +17,7 @@ enum Outcome {
 
 type Step = fn(&Tools) -> Result<Outcome>;
 
-const STEPS: [(&str, Step); 13] = [
+const STEPS: [(&str, Step); 15] = [
     ("lint", |tools| passed(lint(tools))),
     ("generated", |_| passed(generated::check())),
     ("headers", |tools| passed(headers(tools))),
@@ -24,6 +25,8 @@ const STEPS: [(&str, Step); 13] = [
     ("numerics", |tools| passed(numerics(tools))),
     ("conformance", |tools| passed(conformance(tools))),
     ("process", |tools| passed(process(tools))),
+    ("cpp", |tools| passed(cpp(tools))),
+    ("opencv", opencv),
     ("installed", |tools| passed(consumers::installed(tools))),
     ("dropin", |tools| passed(consumers::drop_in(tools))),
     ("fetched", |tools| passed(consumers::fetched(tools))),
@@ -75,8 +78,11 @@ fn lint(tools: &Tools) -> Result<()> {
 /// Each header must compile alone, as C and as C++, with and without CUDA's headers.
 fn headers(tools: &Tools) -> Result<()> {
     let cuda_headers = tools.nvcc.as_ref().and_then(|nvcc| nvcc.parent()).map(|bin| bin.join("../include"));
-    for entry in fs::read_dir(root().join("include"))?.chain(fs::read_dir(root().join("include/oxpp"))?) {
-        let header = entry?.path();
+    let mut paths = vec![root().join("include")];
+    while let Some(header) = paths.pop() {
+        if header.is_dir() {
+            paths.extend(fs::read_dir(&header)?.flatten().map(|entry| entry.path()));
+        }
         let languages: &[&str] = match header.extension().and_then(|extension| extension.to_str()) {
             Some("h") => &["c", "c++"],
             Some("hpp") => &["c++"],
@@ -104,6 +110,22 @@ fn conformance(tools: &Tools) -> Result<()> {
 
 fn process(tools: &Tools) -> Result<()> {
     tools.command(programs::build("tests_c/process.c", false)?).arg(release().join("liboxpp.so")).run()
+}
+
+fn cpp(tools: &Tools) -> Result<()> {
+    for source in ["tests_c/layer.cpp", "tests_c/kernel_helpers.cpp", "examples/images.cpp"] {
+        tools.command(programs::build(source, true)?).env("OXPP_BACKEND", "cpu").run()?;
+    }
+    Ok(())
+}
+
+fn opencv(tools: &Tools) -> Result<Outcome> {
+    const HEADERS: &str = "/usr/include/opencv4";
+    if !Path::new(HEADERS).join("opencv2/core.hpp").exists() {
+        return Ok(Outcome::Skipped("libopencv-core-dev is not installed"));
+    }
+    let program = programs::build_with("examples/opencv.cpp", true, &["-isystem", HEADERS, "-lopencv_core"])?;
+    passed(tools.command(program).run())
 }
 
 fn gpu_build(tools: &Tools) -> Result<Outcome> {
