@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that every exported function has one answer, with no tolerance. See README.md."""
+"""Checks that every exported function has one answer. See README.md."""
 
 import argparse
 import ctypes as C
@@ -26,6 +26,8 @@ SIZE_MATTERS = r"Border|Subpix|Transpose"
 EVEN_SIZES = r"CFA|NV\d\dTo(RGB|BGR)|To\w+_ColorTwist"
 # Their second variant has a mask size that they refuse, as NPP does.
 ONE_MASK_SIZE = r"Canny|Harris|Adaptive|Vector(Prewitt|Scharr)"
+# The GPU adds their floats in another order than the CPU. See docs/statistics.md.
+FLOAT_SUMS = r"nppi(Sum|Mean|Norm|DotProd|Average|Quality)\w*_(32f|64f)|Average\w*(Relative|sc_)|SSIM"
 
 
 class Runner:
@@ -59,15 +61,24 @@ class Runner:
                 want = [triangle(function, call, *parts) for parts in zip(outputs_of(call), before, want)]
                 work = lambda arguments: each_width(symbol, call, arguments)  # noqa: E731
             for memory, level in self.settings[case.height != WIDTHS :]:
-                if not all(map(np.array_equal, want, self.results(call, memory, level, work))):
+                got = self.results(call, memory, level, work)
+                reordered = memory is self.gpu and re.search(FLOAT_SUMS, case.function)
+                if not all(
+                    map(same_sums, outputs_of(call), want, got) if reordered else map(np.array_equal, want, got)
+                ):
                     return f"differs on {type(memory).__name__}, level {level}"
             if self.gpu and case.variant == 0:
                 replayed = self.results(call, self.gpu, BASELINE, lambda arguments: self.gpu.as_graph(work, arguments))
-                if not all(map(np.array_equal, want, replayed)):
+                if not all(map(np.array_equal, got, replayed)):
                     return "differs in a graph"
         except RuntimeError as error:
             return str(error)
         return ""
+
+
+def same_sums(buffer: Buffer, want: np.ndarray, got: np.ndarray) -> bool:
+    tolerance = 1e-5 if buffer.dtype == np.float32 else 1e-11
+    return np.allclose(want.view(buffer.dtype), got.view(buffer.dtype), rtol=tolerance, atol=0, equal_nan=True)
 
 
 def outputs_of(call: Call) -> list[Buffer]:
