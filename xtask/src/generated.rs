@@ -11,12 +11,21 @@ use oxpp_ffi_generator::Interface;
 use crate::shell::{Run, release, root};
 use crate::{coverage, headers};
 
+/// Every symbol that a release has exported. Generating only adds to it, so one that disappears is noticed.
+const SYMBOLS: &str = "ffi/symbols.txt";
+
+fn listed_symbols() -> Result<BTreeSet<String>> {
+    Ok(fs::read_to_string(root().join(SYMBOLS))?.lines().map(String::from).collect())
+}
+
 fn files() -> Result<Vec<(PathBuf, String)>> {
     let interface = Interface::read(&root().join("ffi")).map_err(|error| anyhow!(error))?;
     let headers = headers::all(&interface)?;
-    let page = coverage::page(&declared(headers.iter().map(|(_, text)| text)))?;
+    let declared = declared(headers.iter().map(|(_, text)| text));
+    let page = coverage::page(&declared)?;
+    let symbols = listed_symbols()?.union(&declared).flat_map(|name| [name.as_str(), "\n"]).collect();
     let headers = headers.into_iter().map(|(name, text)| (root().join("include").join(name), text));
-    Ok(headers.chain([(root().join("docs/functions.md"), page)]).collect())
+    Ok(headers.chain([(root().join("docs/functions.md"), page), (root().join(SYMBOLS), symbols)]).collect())
 }
 
 /// The functions that C headers declare. cbindgen starts each on a line of its own.
@@ -46,6 +55,8 @@ pub fn check() -> Result<()> {
         symbols.lines().filter_map(|line| line.split(' ').next_back().map(String::from)).collect();
     let differing: Vec<_> = declared.symmetric_difference(&exported).collect();
     ensure!(differing.is_empty(), "declared or exported, but not both: {differing:?}");
+    let gone: Vec<_> = listed_symbols()?.into_iter().filter(|name| !exported.contains(name)).collect();
+    ensure!(gone.is_empty(), "{SYMBOLS} has symbols that are no longer exported, and programs may need: {gone:?}");
     println!("{} functions are declared and exported", exported.len());
     Ok(())
 }
