@@ -23,6 +23,7 @@ case $2 in
 host | cuda)
     check --memory "$2"
     python3 agree.py "$library" --memory "$2"
+    python3 bounds.py "$library"
     ;;
 live)
     check --memory cuda --live --size 333 77 --seed 5
