@@ -24,6 +24,7 @@ host | cuda)
     check --memory "$2"
     python3 agree.py "$library" --memory "$2"
     python3 bounds.py "$library"
+    python3 misuse.py "$library"
     ;;
 live)
     check --memory cuda --live --size 333 77 --seed 5

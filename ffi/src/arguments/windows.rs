@@ -18,15 +18,20 @@ fn window_size(Named { name, value }: Named<NppiSize>) -> Outcome<Size> {
     Ok(Size::new(side(value.width)?, side(value.height)?))
 }
 
-pub fn anchored_window(size: Named<NppiSize>, anchor: NppiPoint) -> Outcome<Window> {
-    Window::new(window_size(size)?, [anchor.x, anchor.y]).map_err(|error| Failure::blaming(size.name, error))
+pub fn anchored_window(size: Named<NppiSize>, anchor: Named<NppiPoint>) -> Outcome<Window> {
+    Window::new(window_size(size)?, [anchor.value.x, anchor.value.y]).map_err(|error| {
+        Failure::blaming(if matches!(error, Error::Anchor { .. }) { anchor.name } else { size.name }, error)
+    })
 }
 
 /// One row or column of `length` pixels.
-pub fn line_window(length: Named<c_int>, anchor: c_int, is_row: bool) -> Outcome<Window> {
+pub fn line_window(length: Named<c_int>, anchor: Named<c_int>, is_row: bool) -> Outcome<Window> {
     let ([width, height], [x, y]) =
-        if is_row { ([length.value, 1], [anchor, 0]) } else { ([1, length.value], [0, anchor]) };
-    anchored_window(Named { name: length.name, value: NppiSize { width, height } }, NppiPoint { x, y })
+        if is_row { ([length.value, 1], [anchor.value, 0]) } else { ([1, length.value], [0, anchor.value]) };
+    anchored_window(
+        Named { name: length.name, value: NppiSize { width, height } },
+        Named { name: anchor.name, value: NppiPoint { x, y } },
+    )
 }
 
 pub fn odd_square_window(size: Named<NppiSize>) -> Outcome<Window> {
@@ -34,7 +39,7 @@ pub fn odd_square_window(size: Named<NppiSize>) -> Outcome<Window> {
     if width != height || width % 2 == 0 {
         return Err(Failure::new(NPP_MASK_SIZE_ERROR, size.name, format!("{width}x{height} is not an odd square")));
     }
-    anchored_window(size, NppiPoint { x: width / 2, y: height / 2 })
+    Window::centred(window_size(size)?).map_err(|error| Failure::blaming(size.name, error))
 }
 
 pub fn aperture(size: Named<NppiMaskSize>) -> Outcome<Aperture> {
@@ -103,8 +108,7 @@ impl Call {
         unsafe { report(place, bytes.try_into().map_err(|_| Failure::blaming("oSizeROI", Error::TooLarge))?) }
     }
 
-    /// Writes the sizes that `layers` gives for a source of `width` and `height`. As in NPP, a bad rate gives
-    /// sizes of -1.
+    /// Writes the sizes that `layers` gives for a source of `width` and `height`.
     ///
     /// # Safety
     /// Each of `places` must be null or writable.
@@ -119,17 +123,15 @@ impl Call {
             return Err(Failure::blaming(null.name, Error::NullPointer));
         }
         let size = Size::new(width.count(NPP_SIZE_ERROR)?, height.count(NPP_SIZE_ERROR)?);
-        let sizes = pyramid_rate(rate).map(|rate| layers(rate, size));
-        for (i, place) in places.into_iter().enumerate() {
-            let side = |side: usize| c_int::try_from(side).map_err(|_| Failure::blaming(width.name, Error::TooLarge));
-            let [width, height] = match &sizes {
-                Ok(sizes) => [side(sizes[i].width)?, side(sizes[i].height)?],
-                Err(_) => [-1; 2],
-            };
-            // SAFETY: the caller's promise.
-            unsafe { report(place, NppiSize { width, height }) }?;
+        let sizes = layers(pyramid_rate(rate)?, size);
+        if sizes.iter().any(|size| c_int::try_from(size.width.max(size.height)).is_err()) {
+            return Err(Failure::blaming(width.name, Error::TooLarge));
         }
-        sizes.map(drop)
+        for (place, size) in places.into_iter().zip(sizes) {
+            // SAFETY: the caller's promise.
+            unsafe { report(place, NppiSize { width: size.width as c_int, height: size.height as c_int }) }?;
+        }
+        Ok(())
     }
 
     /// # Safety

@@ -53,7 +53,7 @@ pub fn filter_bilateral<T: FilterBilateral, L: Layout>(
         let reach = radius.saturating_mul(step);
         require((1..=FARTHEST_REACH).contains(&reach), "the radius times the step", "from 1 to 2,047")?;
         require(value_variance > 0.0 && distance_variance > 0.0, "each squared sigma", "positive")?;
-        let mut call = images.centred_call(square(reach)?)?;
+        let mut call = images.centred_call(square(reach)?);
         call.settings.values = [falloff(value_variance), falloff(distance_variance), 0.0, 0.0];
         call.settings.mode = step as u32;
         // SAFETY: the views vouch for the images, and the trait for their types.
@@ -88,7 +88,7 @@ pub fn filter_wiener<T: FilterWiener, L: Layout>(
             "the noise",
             "finite and not negative",
         )?;
-        let mut call = images.centred_call(window.turned())?;
+        let mut call = images.centred_call(window.turned());
         call.settings.values.iter_mut().zip(noise).for_each(|(value, noise)| *value = noise * unit * unit);
         call.settings.scale = (window.area() as f64).recip();
         // SAFETY: the views vouch for the images, and the trait for their types.
@@ -133,7 +133,7 @@ pub fn filter_unsharp<T: FilterUnsharp, L: Layout>(
         require((0.0..=FARTHEST_REACH as f32).contains(&radius), "the radius", "from 0 to 2,047")?;
         require(sigma > 0.0, "the sigma", "positive")?;
         let (reach, falloff) = (radius.ceil() as i32, falloff(sigma * sigma));
-        let mut call = images.centred_call(square(reach as usize)?)?;
+        let mut call = images.centred_call(square(reach as usize)?);
         call.settings.values = [falloff, amount, threshold * (0.5 * full_scale), 0.0];
         let line: f64 = (-reach..=reach).map(|i| (f64::from(falloff) * f64::from(i * i)).exp2()).sum();
         call.settings.scale = line.powi(-2);

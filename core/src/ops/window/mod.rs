@@ -37,16 +37,20 @@ pub struct Window {
 }
 
 impl Window {
-    /// `anchor` is the column and row, from the window's top left, of the output's own pixel. As in NPP,
-    /// it may lie outside the window.
+    /// `anchor` is the column and row, from the window's top left, of the output's own pixel, and must be
+    /// inside the window.
     pub fn new(size: Size, anchor: [i32; 2]) -> Result<Self> {
         let count = size.width.max(size.height);
         if count > MAX_TAPS {
             return Err(Error::TapCount { count, rule: "at most 65,535 along each side" });
         }
-        match size.width.saturating_mul(size.height) {
-            1..=MAX_WINDOW_AREA => Ok(Self { size, anchor: anchor.map(i64::from) }),
-            count => Err(Error::TapCount { count, rule: "1 to 16,777,216" }),
+        let area = size.width.saturating_mul(size.height);
+        if !(1..=MAX_WINDOW_AREA).contains(&area) {
+            return Err(Error::TapCount { count: area, rule: "1 to 16,777,216" });
+        }
+        match [size.width, size.height].into_iter().zip(anchor).find(|&(side, at)| !(0..side as i32).contains(&at)) {
+            Some((count, _)) => Err(Error::Anchor { count }),
+            None => Ok(Self { size, anchor: anchor.map(i64::from) }),
         }
     }
 
@@ -150,14 +154,11 @@ impl Images {
         }
     }
 
-    /// The same for a filter that looks at the output's own pixel, which must be in the window.
-    fn centred_call(&self, window: Window) -> Result<Call> {
+    /// The same for a filter that looks at the output's own pixel.
+    fn centred_call(&self, window: Window) -> Call {
         let mut call = self.call(window);
-        for (axis, anchor) in [&mut call.x, &mut call.y].into_iter().zip(window.anchor) {
-            let inside = usize::try_from(anchor).ok().filter(|anchor| *anchor < axis.window);
-            axis.centre = inside.ok_or(Error::Anchor { count: axis.window })?;
-        }
-        Ok(call)
+        [call.x.centre, call.y.centre] = window.anchor.map(|anchor| anchor as usize);
+        call
     }
 
     /// The source pixels at the outputs' own places, which must all be in the image.

@@ -192,8 +192,7 @@ impl Steps<'_> {
         let (whole, window) = (images.src.size(images.pixel_bytes()), self.mask.window);
         // The first step's outputs that the second needs, along one axis: their start and their number.
         let needed = |offset: usize, outputs: usize, anchor: i64, side: usize, whole: usize| {
-            let (first, end) =
-                (offset as i64 - anchor.max(0), (offset + outputs) as i64 + (side as i64 - 1 - anchor).max(0));
+            let (first, end) = (offset as i64 - anchor, (offset + outputs + side - 1) as i64 - anchor);
             match images.border {
                 None | Some(Border::Replicate) => (offset, outputs),
                 _ if first < 0 || end > whole as i64 => (0, whole),

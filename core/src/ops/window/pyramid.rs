@@ -71,7 +71,7 @@ pub fn pyramid_layer<T: Pyramid, L: Layout>(
         }
         require(images.border.is_some() || images.size.is_empty(), "a pyramid's source", "bordered")?;
         let (Layer::Smaller(Rate(rate)) | Layer::Larger(Rate(rate))) = layer;
-        let mut call = images.centred_call(Window::centred(Size::new(count, count))?)?;
+        let mut call = images.centred_call(Window::centred(Size::new(count, count))?);
         let reach = images.size.width.max(images.size.height) as f64 * f64::from(rate)
             + images.offset.x.max(images.offset.y) as f64;
         if matches!(layer, Layer::Smaller(_)) && reach > f64::from(i32::MAX - 8192) {
