@@ -2,7 +2,6 @@
 """Times every exported function once: on the GPU beside NPP, or on the CPU beside a copy. See README.md."""
 
 import argparse
-import ctypes as C
 import os
 import re
 import statistics
@@ -17,8 +16,8 @@ from api import Function, Parameter, functions
 from bench import channels_of, microseconds
 from cases import MARGIN_ROWS, Builder, Case, NoCase, samples
 from conform import selected
-from runner import CudaMemory, HostMemory, Library, Memory, home, prepare
-from values import Buffer, Call, Records, Scratch
+from runner import CudaMemory, HostMemory, Library, Memory, arguments_of, home, prepare
+from values import Buffer, Call, Scratch
 
 TILE_BYTES = 1 << 20
 # NPP reads these constants on the host, and crashes.
@@ -52,32 +51,22 @@ class Pools:
     def __init__(self, memory: Memory, size: int) -> None:
         self.memory, self.size, self.bases, self.used, self.scratch = memory, size, {}, {}, 0
 
-    def take(self, buffer: Buffer) -> C.c_void_p:
+    def take(self, buffer: Buffer | Scratch) -> int:
+        if isinstance(buffer, Scratch):
+            self.scratch = self.scratch or self.memory.reserve(buffer.size)
+            return self.scratch
         if buffer.content.strides[1]:  # a table, whose content matters
-            return C.c_void_p(home(buffer, self.memory).upload(buffer.content) + buffer.origin)
+            return home(buffer, self.memory).upload(buffer.content) + buffer.origin
         kind = "output" if buffer.output and "Src" not in buffer.name else (buffer.dtype, buffer.output)
         if kind not in self.bases:
             tile = samples(buffer.dtype, "small", 1, TILE_BYTES // buffer.dtype.itemsize).view("u1")
             self.bases[kind], self.used[kind] = self.memory.upload(np.tile(tile, self.size // TILE_BYTES)), 0
         start = self.used[kind] if self.used[kind] + buffer.content.size <= self.size else 0
         self.used[kind] = start + buffer.content.size
-        return C.c_void_p(self.bases[kind] + start + buffer.origin)
+        return self.bases[kind] + start + buffer.origin
 
     def arguments(self, call: Call) -> list[Any]:
-        def argument(value: Any) -> Any:
-            if isinstance(value, list):
-                return (C.c_void_p * len(value))(*map(argument, value))
-            if isinstance(value, Records):
-                items = [tuple(argument(f).value if isinstance(f, Buffer) else f for f in item) for item in value.items]
-                return C.c_void_p(self.memory.upload(np.array(items, value.dtype).view("u1")))
-            if isinstance(value, Scratch):
-                self.scratch = self.scratch or self.memory.reserve(value.size)
-                return C.c_void_p(self.scratch)
-            if isinstance(value, Buffer):
-                return self.take(value)
-            return self.memory.context if value == "context" else value
-
-        return [argument(value) for value in call.values.values()]
+        return arguments_of(call, self.memory, self.take)
 
 
 def least_microseconds(call: Callable[[], Any]) -> float:

@@ -5,6 +5,7 @@ use oxpp_kernels::params::{self, Divisor, MAP_ALIGNMENT, MAP_THREADS, MapInput, 
 
 use super::{Call, Input, Written};
 use crate::cuda::Launcher;
+use crate::loops::walk;
 use crate::{Error, Plane, Result, Stream};
 
 const WARPS_PER_BLOCK: usize = MAP_THREADS as usize / 32;
@@ -53,7 +54,7 @@ pub fn run(call: &Call<'_>, stream: Stream) -> Result<()> {
 }
 
 fn describe(plane: &Plane, unit: Unit) -> params::Plane {
-    params::Plane { data: plane.data, step: plane.step as i32, scalars: (plane.row_bytes / unit.scalar_bytes) as u32 }
+    walk::describe(plane, unit.scalar_bytes)
 }
 
 /// The most units by which any row's first segment starts early. Twin of the kernel's `lead`.

@@ -45,7 +45,7 @@ pub unsafe fn run_integer<T: Scalar>(call: &Call) {
     // SAFETY: the caller's promise.
     let narrow: [Vec<i32>; 2] = unsafe { [taps(&call.x), taps(&call.y)] };
     let bound = narrow.iter().flatten().map(|tap| u64::from(tap.unsigned_abs())).sum::<u64>() << (8 * size_of::<T>());
-    let reciprocal = call.reciprocal();
+    let reciprocal = super::reciprocal(call.divisor);
     let divide = move |sum: f64| truncate_f64::<T>(sum * reciprocal);
     // SAFETY: the caller's promise.
     unsafe {

@@ -1,8 +1,9 @@
 //! The separable loop's sums on the CPU, in one body for every vector width.
 
-use fearless_simd::{Simd, SimdBase, SimdFloat};
+use fearless_simd::{Simd, SimdBase};
 use half::f16;
 
+use crate::loops::window::fold::Lane;
 use crate::numeric::Scalar;
 
 /// Output rows that the column filter makes at once, so that each source vector serves several.
@@ -15,25 +16,14 @@ const ROW_VECTORS: usize = 8;
 pub const SLACK: usize = 16 * ROW_VECTORS;
 
 /// A type in which sums are kept.
-pub trait Sum: bytemuck::Pod + Default + Send + Sync {
-    type Vector<S: Simd>: SimdBase<S, Element = Self>;
-
-    fn multiply_add<S: Simd>(a: Self::Vector<S>, b: Self::Vector<S>, sum: Self::Vector<S>) -> Self::Vector<S>;
-
+pub trait Sum: Lane {
     /// Exact, for the pairs of types in use.
     fn widen<T: Scalar>(value: T) -> Self;
 }
 
 macro_rules! sums {
-    ($($type:ty: $vector:ident, through $scalar:ty, |$a:ident, $b:ident, $sum:ident| $multiply_add:expr;)*) => {$(
+    ($($type:ty: through $scalar:ty;)*) => {$(
         impl Sum for $type {
-            type Vector<S: Simd> = S::$vector;
-
-            #[inline(always)]
-            fn multiply_add<S: Simd>($a: S::$vector, $b: S::$vector, $sum: S::$vector) -> S::$vector {
-                $multiply_add
-            }
-
             #[inline(always)]
             fn widen<T: Scalar>(value: T) -> Self {
                 value.cast::<$scalar>().into()
@@ -43,10 +33,10 @@ macro_rules! sums {
 }
 
 sums! {
-    f32: f32s, through f32, |a, b, sum| a.mul_add_precise(b, sum);
-    f64: f64s, through f64, |a, b, sum| a.mul_add_precise(b, sum);
-    i32: i32s, through i32, |a, b, sum| a * b + sum;
-    i64: i64s, through i32, |a, b, sum| a * b + sum;
+    f32: through f32;
+    f64: through f64;
+    i32: through i32;
+    i64: through i32;
 }
 
 /// One vector's worth of `values`, which has exactly that many.

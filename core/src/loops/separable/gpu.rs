@@ -121,7 +121,7 @@ unsafe fn launch(launcher: &Launcher, kernel: &Kernel, call: &Call, output: u32,
         border_value: call.border_value,
         output,
         truncate: call.truncate.into(),
-        reciprocal: call.reciprocal(),
+        reciprocal: super::reciprocal(call.divisor),
     };
     // SAFETY: separable kernels take `SeparableParams`, and stay within what the caller vouches for.
     unsafe { launcher.launch(kernel, strips * bands, SEPARABLE_THREADS, &params) }

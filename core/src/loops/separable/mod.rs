@@ -72,12 +72,10 @@ pub struct Call {
     pub divisor: i32,
 }
 
-impl Call {
-    /// Multiplying a sum by this and truncating divides it exactly, while the quotient fits 17 bits:
-    /// it is large enough to reach every whole quotient, and too small to reach the next from below.
-    fn reciprocal(&self) -> f64 {
-        (1.0 + 4.0 * f64::EPSILON) / f64::from(self.divisor)
-    }
+/// Multiplying a sum by this and truncating divides it exactly, while the quotient fits 17 bits:
+/// it is large enough to reach every whole quotient, and too small to reach the next from below.
+pub fn reciprocal(divisor: i32) -> f64 {
+    (1.0 + 4.0 * f64::EPSILON) / f64::from(divisor)
 }
 
 impl Axis {

@@ -112,11 +112,10 @@ impl Call {
         self.x.window * self.y.window
     }
 
-    /// Sets the divisor of integer sums, which is not zero. Multiplying by its `reciprocal` and truncating
-    /// divides exactly while the quotient fits 17 bits, as in the separable loop.
+    /// Sets the divisor of integer sums, which is not zero.
     pub fn divide_by(&mut self, divisor: i32) {
         self.settings.divisor = oxpp_kernels::params::Divisor::new(divisor.unsigned_abs());
-        self.settings.reciprocal = (1.0 + 4.0 * f64::EPSILON) / f64::from(divisor);
+        self.settings.reciprocal = super::separable::reciprocal(divisor);
         let near = self.settings.reciprocal.abs() as f32;
         let is_below = f64::from(near) * f64::from(divisor).abs() < 1.0;
         self.settings.reciprocal_above = if is_below { near.next_up() } else { near };
