@@ -36,6 +36,42 @@ typedef enum {
 } OxppCpuLevel;
 
 /**
+ * A pipeline's functions of one element. Each is NPP's of that name.
+ */
+typedef enum {
+  OXPP_SQR = 1,
+  OXPP_SQRT = 2,
+  OXPP_LN = 3,
+  OXPP_EXP = 4,
+  OXPP_ABS = 5,
+  OXPP_NOT = 6,
+} OxppUnary;
+
+/**
+ * A pipeline's operations with a second operand. SUB and DIV take it from, or divide it into, the running result.
+ */
+typedef enum {
+  OXPP_ADD = 101,
+  OXPP_SUB = 102,
+  OXPP_MUL = 103,
+  OXPP_DIV = 104,
+  OXPP_ABS_DIFF = 105,
+  OXPP_AND = 106,
+  OXPP_OR = 107,
+  OXPP_XOR = 108,
+} OxppBinary;
+
+/**
+ * A pipeline's filters of a rectangle.
+ */
+typedef enum {
+  OXPP_FILTER_BOX = 201,
+  OXPP_FILTER_MIN = 202,
+  OXPP_FILTER_MAX = 203,
+  OXPP_FILTER_MEDIAN = 204,
+} OxppWindowFilter;
+
+/**
  * The pixels outside an image whose row is abc: REPLICATE is aa|abc|cc, WRAP bc|abc|ab, MIRROR cb|abc|ba
  * and REFLECT ba|abc|cb. The first four have NppiBorderType's values.
  */
@@ -46,6 +82,12 @@ typedef enum {
   OXPP_BORDER_MIRROR = 4,
   OXPP_BORDER_REFLECT = 5,
 } OxppBorder;
+
+/**
+ * A chain of operations that is built once, planned, and run many times. Its results are those of the
+ * separate calls. A refused step leaves it as it was, and an accepted one discards its plan.
+ */
+typedef struct OxppPipeline OxppPipeline;
 
 #ifdef __cplusplus
 extern "C" {
@@ -114,6 +156,69 @@ NppStatus oxppSetCpuLevel(OxppCpuLevel eLevel);
  * The instruction level. It starts as OXPP_CPU_LEVEL (baseline, avx2 or avx512), or else the best.
  */
 OxppCpuLevel oxppGetCpuLevel(void);
+
+/**
+ * Starts a pipeline for sources of this size, type (8U, 16U, 16S, 32S, 16F or 32F) and layout (NPP_CH_1,
+ * 3, 4 or A4). On failure *phPipeline is NULL.
+ */
+NppStatus oxppPipelineCreate(OxppPipeline **phPipeline, NppiSize oSize, NppDataType eDataType, NppiChannels eChannels);
+
+/**
+ * Frees a pipeline, once queued work is done with its buffers. NULL is ignored.
+ */
+NppStatus oxppPipelineDestroy(OxppPipeline *hPipeline);
+
+/**
+ * Adds a function of each element. nScaleFactor must be 0 unless NPP's function has one.
+ */
+NppStatus oxppPipelineUnary(OxppPipeline *hPipeline, OxppUnary eOperation, int nScaleFactor);
+
+/**
+ * Adds an operation whose second operand is a constant for each written channel. They are in host memory,
+ * and are rounded and saturated to the element type, or for 16F to Npp32f.
+ */
+NppStatus oxppPipelineConstant(OxppPipeline *hPipeline, OxppBinary eOperation, const Npp64f *aConstants, int nScaleFactor);
+
+/**
+ * Adds an operation whose second operand is an image of the present size and type. Each run reads it.
+ */
+NppStatus oxppPipelineImage(OxppPipeline *hPipeline, OxppBinary eOperation, const void *pImage, int nImageStep, int nScaleFactor);
+
+/**
+ * Adds nppiThreshold_Val. The arrays are as for oxppPipelineConstant. With the same array twice, it clamps.
+ */
+NppStatus oxppPipelineThreshold(OxppPipeline *hPipeline, NppCmpOp eComparison, const Npp64f *aThresholds, const Npp64f *aValues);
+
+/**
+ * Adds a change of element type, which rounds ties to even and saturates.
+ */
+NppStatus oxppPipelineConvert(OxppPipeline *hPipeline, NppDataType eDataType);
+
+/**
+ * Adds a filter of a rectangle. aBorderValue is in host memory, and NULL means zeros.
+ */
+NppStatus oxppPipelineFilter(OxppPipeline *hPipeline, OxppWindowFilter eFilter, NppiSize oMaskSize, NppiPoint oAnchor, OxppBorder eBorder, const Npp32f *aBorderValue);
+
+/**
+ * Adds oxppFilterSeparable. Each run reads the kernels, which are where the images are.
+ */
+NppStatus oxppPipelineFilterSeparable(OxppPipeline *hPipeline, const Npp32f *pRowKernel, int nRowTaps, int nRowAnchor, const Npp32f *pColumnKernel, int nColumnTaps, int nColumnAnchor, OxppBorder eBorder, const Npp32f *aBorderValue);
+
+/**
+ * Adds nppiResize of the whole image.
+ */
+NppStatus oxppPipelineResize(OxppPipeline *hPipeline, NppiSize oDstSize, int eInterpolation);
+
+/**
+ * Allocates the images between the steps. The pipeline then runs on the device that works on eMemory.
+ */
+NppStatus oxppPipelinePlan(OxppPipeline *hPipeline, OxppMemory eMemory);
+
+/**
+ * Runs a planned pipeline. pDst may be pSrc if the two have one size, in pixels and in bytes. Runs share
+ * the plan's buffers, so on the GPU they must be in one stream, or ordered by events.
+ */
+NppStatus oxppPipelineRun_Ctx(OxppPipeline *hPipeline, const void *pSrc, int nSrcStep, void *pDst, int nDstStep, NppStreamContext nppStreamCtx);
 
 /**
  * Convolves columns and rows in one pass: on each axis, dst[x] = sum of kernel[i] * src[x + anchor - i].

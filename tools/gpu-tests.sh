@@ -8,7 +8,7 @@ cd "$(dirname "$0")"
 unset OXPP_BACKEND
 
 step_rust() { for test in rust/*; do "$test" --include-ignored --quiet || return; done; }
-step_interface() { ./interface | grep GPU; }
+step_interface() { ./interface | grep GPU && ./pipeline; }
 step_streams() { ./streams_cuda; }
 step_sanitizer() {
     # Running out of memory and asking about host pointers are errors that the tests and oxpp expect.

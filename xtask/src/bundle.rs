@@ -36,6 +36,7 @@ pub fn make(tools: &Tools, directory: &Path) -> Result<()> {
     programs.extend([
         release().join("liboxpp.so"),
         programs::build("tests_c/interface.c", true)?,
+        programs::build("tests_c/pipeline.c", true)?,
         programs::build("examples/demo.c", true)?,
         programs::build("tools/latency.c", true)?,
         programs::build_cuda(tools, "tests_c/numerics.cpp")?,

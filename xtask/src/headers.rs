@@ -30,6 +30,7 @@ pub fn all(interface: &Interface) -> Result<Vec<(String, String)>> {
         );
     }
     names.extend(EMPTY.map(String::from));
+    let (extensions, names): (BTreeSet<_>, BTreeSet<_>) = names.into_iter().partition(|name| name.starts_with("oxpp_"));
     let enums = |ours: bool| {
         interface
             .enums
@@ -46,7 +47,9 @@ pub fn all(interface: &Interface) -> Result<Vec<(String, String)>> {
     let mut headers = vec![header("nppdefs", "NV_NPPIDEFS_H", &[], &preamble, &types)?];
     for name in &names {
         let mut source = if name == "oxpp" { enums(true) } else { String::new() };
-        source += &fs::read_to_string(exports.join(format!("{name}.rs"))).unwrap_or_default();
+        for module in [name].into_iter().chain(extensions.iter().filter(|_| name == "oxpp")) {
+            source += &fs::read_to_string(exports.join(format!("{module}.rs"))).unwrap_or_default();
+        }
         source.extend(
             interface
                 .functions
@@ -84,13 +87,19 @@ fn header(name: &str, guard: &str, includes: &[&str], preamble: &str, source: &s
     config.include_guard = Some(guard.into());
     config.includes = includes.iter().map(|name| format!("{name}.h")).collect();
     config.after_includes = Some(preamble.trim_end().into()).filter(|text: &String| !text.is_empty());
-    config.export.item_types =
-        vec![ItemType::Constants, ItemType::Enums, ItemType::Structs, ItemType::Typedefs, ItemType::Functions];
+    config.export.item_types = vec![
+        ItemType::Constants,
+        ItemType::Enums,
+        ItemType::Structs,
+        ItemType::OpaqueItems,
+        ItemType::Typedefs,
+        ItemType::Functions,
+    ];
     // cbindgen leaves out a type that no function of the same header uses, unless it is named.
     let declarations = source
         .lines()
         .filter_map(|line| ["pub enum ", "pub struct ", "pub type "].iter().find_map(|start| line.strip_prefix(start)));
-    config.export.include = declarations.filter_map(|rest| rest.split(' ').next().map(String::from)).collect();
+    config.export.include = declarations.filter_map(|rest| rest.split([' ', '(']).next().map(String::from)).collect();
 
     let file = tempfile::Builder::new().suffix(".rs").tempfile()?;
     fs::write(

@@ -1,5 +1,6 @@
 //! `f16` to and from `f32`, many at a time.
 
+use fearless_simd::{Simd, SimdBase};
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
@@ -8,9 +9,12 @@ use super::Token;
 pub fn widen(token: Token, from: &[f16], to: &mut [f32]) {
     let done = match token {
         Token::Baseline(_) => 0,
-        // SAFETY: every level above the baseline has F16C.
+        // SAFETY: the token proves the instructions.
         #[cfg(target_arch = "x86_64")]
-        _ => unsafe { f16c::widen(from, to) },
+        Token::Avx2(_) => unsafe { f16c::widen(from, to) },
+        // SAFETY: as above.
+        #[cfg(target_arch = "x86_64")]
+        Token::Avx512(_) => unsafe { avx512::widen(from, to) },
     };
     from[done..].convert_to_f32_slice(&mut to[done..]);
 }
@@ -18,35 +22,71 @@ pub fn widen(token: Token, from: &[f16], to: &mut [f32]) {
 pub fn narrow(token: Token, from: &[f32], to: &mut [f16]) {
     let done = match token {
         Token::Baseline(_) => 0,
-        // SAFETY: every level above the baseline has F16C.
+        // SAFETY: the token proves the instructions.
         #[cfg(target_arch = "x86_64")]
-        _ => unsafe { f16c::narrow(from, to) },
+        Token::Avx2(_) => unsafe { f16c::narrow(from, to) },
+        // SAFETY: as above.
+        #[cfg(target_arch = "x86_64")]
+        Token::Avx512(_) => unsafe { avx512::narrow(from, to) },
     };
     to[done..].convert_from_f32_slice(&from[done..]);
 }
 
-/// Each converts whole vectors, and returns how many values that was.
-#[cfg(target_arch = "x86_64")]
-pub mod f16c {
-    use std::arch::x86_64::{_MM_FROUND_TO_NEAREST_INT, _mm256_cvtph_ps, _mm256_cvtps_ph};
-
-    use bytemuck::cast;
-    use half::f16;
-
-    #[inline]
-    #[target_feature(enable = "f16c")]
-    pub fn widen(from: &[f16], to: &mut [f32]) -> usize {
-        for (from, to) in from.as_chunks::<8>().0.iter().zip(to.as_chunks_mut::<8>().0) {
-            *to = cast(_mm256_cvtph_ps(cast(*from)));
+/// Copies floats, each rounded to the nearest `f16`.
+///
+/// # Safety
+/// `count` is a multiple of 16, and that many must be readable at `from` and writable at `to`.
+#[inline(always)]
+pub unsafe fn round<S: Simd>(_: S, from: *const f32, to: *mut f32, count: usize) {
+    let lanes = S::f32s::LEN;
+    for (from, to) in (0..count / lanes).map(|i| (from.wrapping_add(i * lanes), to.wrapping_add(i * lanes))) {
+        // SAFETY: the caller's promise, and `S` proves the instructions for its own width.
+        unsafe {
+            #[cfg(target_arch = "x86_64")]
+            use std::arch::x86_64::*;
+            match lanes {
+                #[cfg(target_arch = "x86_64")]
+                16 => _mm512_storeu_ps(to, _mm512_cvtph_ps(_mm512_cvtps_ph::<NEAREST>(_mm512_loadu_ps(from)))),
+                #[cfg(target_arch = "x86_64")]
+                8 => _mm256_storeu_ps(to, _mm256_cvtph_ps(_mm256_cvtps_ph::<NEAREST>(_mm256_loadu_ps(from)))),
+                _ => (0..lanes).for_each(|lane| *to.add(lane) = f16::from_f32(*from.add(lane)).to_f32()),
+            }
         }
-        from.len() / 8 * 8
-    }
-
-    #[target_feature(enable = "f16c")]
-    pub fn narrow(from: &[f32], to: &mut [f16]) -> usize {
-        for (from, to) in from.as_chunks::<8>().0.iter().zip(to.as_chunks_mut::<8>().0) {
-            *to = cast(_mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(cast(*from)));
-        }
-        from.len() / 8 * 8
     }
 }
+
+#[cfg(target_arch = "x86_64")]
+const NEAREST: i32 = std::arch::x86_64::_MM_FROUND_TO_NEAREST_INT;
+
+macro_rules! conversions {
+    ($module:ident, $feature:literal, $lanes:literal, $widen:ident, $narrow:ident) => {
+        /// Each converts whole vectors, and returns how many values that was.
+        #[cfg(target_arch = "x86_64")]
+        pub mod $module {
+            use std::arch::x86_64::{$narrow, $widen};
+
+            use bytemuck::cast;
+            use half::f16;
+
+            #[inline]
+            #[target_feature(enable = $feature)]
+            pub fn widen(from: &[f16], to: &mut [f32]) -> usize {
+                for (from, to) in from.as_chunks::<$lanes>().0.iter().zip(to.as_chunks_mut::<$lanes>().0) {
+                    *to = cast($widen(cast(*from)));
+                }
+                from.len() / $lanes * $lanes
+            }
+
+            #[target_feature(enable = $feature)]
+            pub fn narrow(from: &[f32], to: &mut [f16]) -> usize {
+                for (from, to) in from.as_chunks::<$lanes>().0.iter().zip(to.as_chunks_mut::<$lanes>().0) {
+                    *to = cast($narrow::<{ super::NEAREST }>(cast(*from)));
+                }
+                from.len() / $lanes * $lanes
+            }
+        }
+    };
+}
+
+conversions!(f16c, "f16c", 8, _mm256_cvtph_ps, _mm256_cvtps_ph);
+conversions!(avx512, "avx512f", 16, _mm512_cvtph_ps, _mm512_cvtps_ph);

@@ -32,6 +32,10 @@ impl Memory {
             if forced || cuda::gpu_name().is_err() { Self::Host } else { Self::Device }
         })
     }
+
+    pub(crate) fn location(self) -> Location {
+        if matches!(self, Self::Host | Self::HostTight) { Location::Host } else { Location::Device }
+    }
 }
 
 /// Pitched rows with no type and no defined contents. [`Image`](super::Image) is the typed form.
@@ -51,14 +55,12 @@ impl Allocation {
         let padding = if memory == Memory::HostTight { 1 } else { HOST_ALIGNMENT };
         let step = row_bytes.checked_next_multiple_of(padding).filter(|step| height.max(*step) <= Plane::LIMIT);
         let step = step.ok_or(Error::TooLarge)?;
-        let (data, step, location) = match memory {
-            Memory::Host | Memory::HostTight => (allocate_host(step * height)?, step, Location::Host),
-            Memory::Pinned => (cuda::allocate_pinned(step * height)?, step, Location::Device),
-            Memory::Device => {
-                let (data, step) = cuda::allocate_pitched(row_bytes, height)?;
-                (data, step, Location::Device)
-            }
+        let (data, step) = match memory {
+            Memory::Host | Memory::HostTight => (allocate_host(step * height)?, step),
+            Memory::Pinned => (cuda::allocate_pinned(step * height)?, step),
+            Memory::Device => cuda::allocate_pitched(row_bytes, height)?,
         };
+        let location = memory.location();
         let allocation = Self { plane: Plane { data, step: step as isize, row_bytes, height, location }, memory };
         if step > Plane::LIMIT { Err(Error::TooLarge) } else { Ok(allocation) }
     }

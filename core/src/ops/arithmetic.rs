@@ -147,8 +147,7 @@ pub fn div<'b, T: Div, L: Layout>(
     scale: T::Scale,
     stream: Stream,
 ) -> Result<()> {
-    let truncates = size_of::<T>() == 4 && matches!(scale.exponent(), 0 | 2..);
-    divide(a, b.into(), dst, if truncates { Rounding::TowardZero } else { Rounding::NearestEven }, scale, stream)
+    b.into().run([T::MAP, T::WITH_CONSTANTS], a, dst, div_args::<T, L>(scale), stream)
 }
 
 /// `a / b` for integers, rounded as asked.
@@ -160,20 +159,18 @@ pub fn div_rounded<'b, T: Div<Scale = i32> + Scalar, L: Layout>(
     scale: i32,
     stream: Stream,
 ) -> Result<()> {
-    divide(a, b.into(), dst, rounding, scale, stream)
+    b.into().run([T::MAP, T::WITH_CONSTANTS], a, dst, rounded_div_args::<T, L>(rounding, scale), stream)
 }
 
-fn divide<T: Div, L: Layout>(
-    a: impl Source<T, L>,
-    b: Operand<'_, T, L>,
-    dst: ViewMut<'_, T, L>,
-    rounding: Rounding,
-    scale: T::Scale,
-    stream: Stream,
-) -> Result<()> {
+pub(super) fn div_args<T: Div, L: Layout>(scale: T::Scale) -> Args {
+    let truncates = size_of::<T>() == 4 && matches!(scale.exponent(), 0 | 2..);
+    rounded_div_args::<T, L>(if truncates { Rounding::TowardZero } else { Rounding::NearestEven }, scale)
+}
+
+fn rounded_div_args<T: Div, L: Layout>(rounding: Rounding, scale: T::Scale) -> Args {
     // NPP's 0 / 0 is 255 in 8-bit images without alpha, and 0 elsewhere. This joins a dividend over zero.
     let offset = if size_of::<T>() == 1 && L::WRITTEN == L::CHANNELS { 1.0 } else { 0.0 };
-    b.run([T::MAP, T::WITH_CONSTANTS], a, dst, Args { mode: rounding as u32, offset, ..scaled(scale) }, stream)
+    Args { offset, ..rounding.args(scale) }
 }
 
 fn div_rows<T: Scalar>(rows: Rows<'_>) {

@@ -34,7 +34,7 @@ pub fn convert_rounded<S: ConvertRounded<D>, D: Element, L: Layout>(
     scale: D::Scale,
     stream: Stream,
 ) -> Result<()> {
-    S::MAP.run_into(&[Input::Image(src.plane)], dst, Args { mode: rounding as u32, ..scaled(scale) }, stream)
+    S::MAP.run_into(&[Input::Image(src.plane)], dst, rounding.args(scale), stream)
 }
 
 macro_rules! conversions {

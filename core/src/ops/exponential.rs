@@ -79,8 +79,11 @@ pub fn ln<T: Ln, L: Layout>(
     scale: T::Scale,
     stream: Stream,
 ) -> Result<()> {
-    let offset = if scale.exponent() == 0 { f32::NEG_INFINITY } else { 0.0 };
-    T::MAP.run_into(&[src.to_input()], dst, Args { offset, ..scaled(scale) }, stream)
+    T::MAP.run_into(&[src.to_input()], dst, ln_args(scale), stream)
+}
+
+pub(super) fn ln_args(scale: impl ScaleFactor) -> Args {
+    Args { offset: if scale.exponent() == 0 { f32::NEG_INFINITY } else { 0.0 }, ..scaled(scale) }
 }
 
 fn ln_rows<T: Scalar>(rows: Rows<'_>) {

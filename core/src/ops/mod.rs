@@ -21,6 +21,7 @@ mod geometry;
 mod logic;
 mod operand;
 mod pad;
+pub(crate) mod pipeline;
 mod power;
 mod range;
 mod scale;

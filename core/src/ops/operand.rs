@@ -37,7 +37,7 @@ impl sealed::ToInput for InPlace {
 /// A second operand: an image, or one value for each channel. A [`Source`] converts into one.
 #[derive(Clone, Copy)]
 pub struct Operand<'a, T, L> {
-    input: Input,
+    pub(super) input: Input,
     borrow: PhantomData<(&'a T, L)>,
 }
 
@@ -57,17 +57,20 @@ impl<'a, T: Element, L: Layout> Operand<'a, T, L> {
         Ok(Self { input: Input::Constants(constants), borrow: PhantomData })
     }
 
+    pub(super) fn choose<'m>(&self, [with_image, with_constants]: [&'m Map; 2]) -> &'m Map {
+        if matches!(self.input, Input::Constants(_)) { with_constants } else { with_image }
+    }
+
     /// Runs an operation of two operands, of which this is the second, by whichever map suits it.
     pub(super) fn run(
         self,
-        [with_image, with_constants]: [&Map; 2],
+        maps: [&Map; 2],
         first: impl Source<T, L>,
         dst: ViewMut<'_, T, L>,
         args: Args,
         stream: Stream,
     ) -> Result<()> {
-        let map = if matches!(self.input, Input::Constants(_)) { with_constants } else { with_image };
-        map.run_into(&[first.to_input(), self.input], dst, args, stream)
+        self.choose(maps).run_into(&[first.to_input(), self.input], dst, args, stream)
     }
 }
 

@@ -19,6 +19,12 @@ pub enum Rounding {
     TowardZero = ROUND_ZERO as isize,
 }
 
+impl Rounding {
+    pub(super) fn args(self, scale: impl ScaleFactor) -> Args {
+        Args { mode: self as u32, ..scaled(scale) }
+    }
+}
+
 /// `i32` or `()`: see [`Element::Scale`](crate::Element::Scale).
 pub trait ScaleFactor: Copy + Default {
     /// The result is multiplied by 2 to the minus this.

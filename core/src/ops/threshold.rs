@@ -15,6 +15,12 @@ pub enum Side {
     Above,
 }
 
+impl Side {
+    pub(super) fn args(self) -> Args {
+        Args { mode: (self == Self::Above).into(), ..Args::default() }
+    }
+}
+
 /// For each channel, a level and what replaces the elements beyond it.
 #[derive(Clone, Copy, Debug)]
 pub struct Limit<T: Element, L: Layout> {
@@ -38,7 +44,7 @@ pub fn threshold<T: Threshold, L: Layout>(
     stream: Stream,
 ) -> Result<()> {
     let inputs = [src.to_input(), per_channel::<L>(&limit.levels), per_channel::<L>(&limit.values)];
-    T::MAP.run_into(&inputs, dst, Args { mode: (side == Side::Above).into(), ..Args::default() }, stream)
+    T::MAP.run_into(&inputs, dst, side.args(), stream)
 }
 
 fn threshold_rows<T: Scalar>(rows: Rows<'_>) {

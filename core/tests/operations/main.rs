@@ -8,6 +8,7 @@ mod geometry;
 mod images;
 mod movement;
 mod numeric;
+mod pipeline;
 mod pointwise;
 mod separable;
 mod statistics;

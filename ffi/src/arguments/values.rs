@@ -4,12 +4,22 @@ use std::ffi::c_int;
 use std::num::NonZeroI32;
 
 use oxpp_core::ops::{Colours, Comparison, Composite, Rounding, Side};
-use oxpp_core::{Error, Size, Stream};
+use oxpp_core::{Error, Memory, Size, Stream};
 
 use super::{Named, host_array};
 use crate::enums::*;
 use crate::guard::{Failure, Outcome};
 use crate::types::{NppStreamContext, NppiSize};
+
+impl<T> Named<T> {
+    pub fn blame(&self, error: Error) -> Failure {
+        Failure::blaming(self.name, error)
+    }
+
+    pub fn refuse_if(&self, wrong: bool, status: NppStatus, cause: &str) -> Outcome {
+        if wrong { Err(Failure::new(status, self.name, cause.into())) } else { Ok(()) }
+    }
+}
 
 impl Named<c_int> {
     /// Fails with `status` if it is negative.
@@ -29,6 +39,24 @@ impl Named<c_int> {
 pub unsafe fn stream(context: NppStreamContext) -> Stream {
     // SAFETY: the caller's promise.
     unsafe { Stream::from_raw(context.hStream) }
+}
+
+/// # Safety
+/// `place` must be null or writable.
+pub unsafe fn out<'a, T>(place: Named<*mut T>) -> Outcome<&'a mut T> {
+    // SAFETY: the caller's promise.
+    unsafe { place.value.as_mut() }.ok_or_else(|| place.blame(Error::NullPointer))
+}
+
+pub fn memory(kind: Named<OxppMemory>) -> Outcome<Memory> {
+    let kinds = [
+        (OXPP_MEMORY_AUTO, None),
+        (OXPP_MEMORY_HOST, Some(Memory::Host)),
+        (OXPP_MEMORY_HOST_TIGHT, Some(Memory::HostTight)),
+        (OXPP_MEMORY_PINNED, Some(Memory::Pinned)),
+        (OXPP_MEMORY_DEVICE, Some(Memory::Device)),
+    ];
+    Ok(kind.one_of(&kinds, NPP_NOT_SUPPORTED_MODE_ERROR)?.unwrap_or_else(Memory::preferred))
 }
 
 pub fn extent(Named { name, value }: Named<NppiSize>) -> Outcome<Size> {

@@ -5,7 +5,7 @@ use std::ptr::{self, NonNull};
 use oxpp_core::cpu::{self, Level};
 use oxpp_core::{Allocation, C1, Error, Memory, Size, View, ViewMut};
 
-use crate::arguments::{blame, named, stream};
+use crate::arguments::{blame, memory, named, out, stream};
 use crate::enums::*;
 use crate::guard::{Failure, guard, guard_pointer, last_error};
 use crate::types::NppStreamContext;
@@ -63,16 +63,9 @@ pub unsafe extern "C" fn oxppMalloc2D(
 ) -> NppStatus {
     guard("oxppMalloc2D", &mut |call| {
         // SAFETY: the C caller's pointer is null or writable.
-        let data = unsafe { ppData.as_mut() }.ok_or_else(|| Failure::blaming("ppData", Error::NullPointer))?;
+        let data = unsafe { out(named!(ppData)) }?;
         *data = ptr::null_mut();
-        let kinds = [
-            (OXPP_MEMORY_AUTO, None),
-            (OXPP_MEMORY_HOST, Some(Memory::Host)),
-            (OXPP_MEMORY_HOST_TIGHT, Some(Memory::HostTight)),
-            (OXPP_MEMORY_PINNED, Some(Memory::Pinned)),
-            (OXPP_MEMORY_DEVICE, Some(Memory::Device)),
-        ];
-        let memory = named!(eMemory).one_of(&kinds, NPP_NOT_SUPPORTED_MODE_ERROR)?.unwrap_or_else(Memory::preferred);
+        let memory = memory(named!(eMemory))?;
         let pixel_bytes = match named!(nPixelBytes).count(NPP_SIZE_ERROR)? {
             0 => return Err(Failure::blaming("nPixelBytes", Error::Empty)),
             bytes => bytes,

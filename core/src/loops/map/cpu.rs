@@ -8,10 +8,10 @@ use std::ops::Range;
 use std::slice;
 
 use bytemuck::cast_slice;
-use oxpp_kernels::Unit;
 
+use super::chain::Chain;
 use super::cpu_inputs::{self, computed_bytes, span};
-use super::rows::{BLOCK, Blocks};
+use super::rows::{BLOCK, Blocks, Sink};
 use super::shuffle::Tables;
 use super::{Call, INPUTS, Input, OUTPUTS, Rows, Written};
 use crate::Plane;
@@ -32,7 +32,8 @@ struct Plan<'a> {
 }
 
 /// One thread's buffers.
-struct Workspace {
+struct Workspace<'a> {
+    chain: Chain<'a>,
     inputs: [Buffer; INPUTS],
     outputs: [Buffer; OUTPUTS],
     halves: Buffer,
@@ -46,6 +47,7 @@ pub fn run(call: &Call<'_>) {
     let padded = call.inputs.iter().any(|input| matches!(input, Input::Padded(_)));
     let unit_cost = call.images().map(|(_, unit)| unit).sum::<usize>() << usize::from(padded);
     let plan = Plan::new(call, units * unit_cost);
+    let unit_cost = unit_cost + call.earlier.len();
     // A task is whole rows or a part of one, and starts at a pixel.
     let task_units = (TASK_COST / unit_cost).next_multiple_of(BLOCK);
     let (parts, rows) = (size.width.div_ceil(task_units), (task_units / size.width).max(1));
@@ -73,45 +75,39 @@ impl<'a> Plan<'a> {
             Written::FirstChannel | Written::Masked { .. } => (Store::Plain, false),
         };
         let direct = whole && !kernel.outputs[0].half;
-        let units = || kernel.inputs.iter().chain(kernel.outputs);
+        let earlier = || call.earlier.iter().map(|step| &step.map.kernel.inputs[0]);
+        let units = || kernel.inputs.iter().chain(kernel.outputs).chain(earlier());
         let made_up = call.inputs.iter().any(|input| !matches!(input, Input::Image(_)));
         let widest = units().map(|unit| computed_bytes(*unit)).max().unwrap_or(1);
         let buffered = !direct || made_up || units().any(|unit| unit.half);
-        let stretch =
-            if buffered { BUFFER_BYTES / widest } else { Plane::LIMIT }.min(call.size().width).next_multiple_of(BLOCK);
+        let stretch = match call.earlier {
+            [] if !buffered => Plane::LIMIT,
+            [] => BUFFER_BYTES / widest,
+            // Each step's operands have buffers too.
+            _ => BUFFER_BYTES / 2 / widest,
+        };
+        let stretch = stretch.min(call.size().width).next_multiple_of(BLOCK);
         Self { call, token: Token::current(), store, direct, stretch }
     }
 
-    fn workspace(&self) -> Workspace {
-        let kernel = self.call.map.kernel;
-        let bytes = |units: &[Unit], i: usize| units.get(i).map_or(0, |unit| computed_bytes(*unit));
+    fn workspace(&self) -> Workspace<'a> {
+        let (call, kernel) = (self.call, self.call.map.kernel);
         let mut workspace = Workspace {
+            chain: Chain::new(self.token, call.earlier, self.stretch),
             inputs: Default::default(),
             outputs: Default::default(),
             halves: Buffer::default(),
             shuffle: OnceCell::new(),
-            blocks: Blocks {
-                token: self.token,
-                count: 0,
-                streaming: false,
-                prefetch: self.call.images().count() <= self.call.outputs.len() + 1,
-                inputs: [std::ptr::null(); INPUTS],
-                outputs: [std::ptr::null_mut(); OUTPUTS],
-                input_bytes: std::array::from_fn(|i| bytes(kernel.inputs, i)),
-                output_bytes: std::array::from_fn(|i| bytes(kernel.outputs, i)),
-            },
+            blocks: Blocks::new(self.token, kernel),
         };
-        for ((input, unit), buffer) in self.call.inputs.iter().zip(kernel.inputs).zip(&mut workspace.inputs) {
-            if let Input::Constants(constants) = input {
-                cpu_inputs::repeat(self.token, constants, *unit, self.stretch, buffer);
-            }
-        }
+        workspace.blocks.prefetch = call.earlier.is_empty() && call.images().count() <= call.outputs.len() + 1;
+        cpu_inputs::repeat_constants(self.token, call.inputs, kernel.inputs, self.stretch, &mut workspace.inputs);
         workspace
     }
 
     /// # Safety
     /// These `units` of row `y` must exist, and no other thread may be using them.
-    unsafe fn run_row(&self, workspace: &mut Workspace, y: usize, mut units: Range<usize>) {
+    unsafe fn run_row(&self, workspace: &mut Workspace<'_>, y: usize, mut units: Range<usize>) {
         let unit = self.call.map.kernel.outputs[0];
         let starts_line = |x: &usize| {
             self.call.outputs.iter().all(|plane| (plane.row(y).addr() + x * unit.bytes()).is_multiple_of(CACHE_LINE))
@@ -134,12 +130,17 @@ impl<'a> Plan<'a> {
 
     /// # Safety
     /// As for `run_row`. If `aligned`, the outputs' first units must start on a cache line.
-    unsafe fn run_stretch(&self, workspace: &mut Workspace, y: usize, units: Range<usize>, aligned: bool) {
+    unsafe fn run_stretch(&self, workspace: &mut Workspace<'_>, y: usize, units: Range<usize>, aligned: bool) {
         let (call, kernel, blocks) = (self.call, self.call.map.kernel, &mut workspace.blocks);
         let padded = units.len().next_multiple_of(BLOCK);
         for (i, (input, buffer)) in call.inputs.iter().zip(&mut workspace.inputs).enumerate() {
             // SAFETY: the caller's promise.
-            blocks.inputs[i] = unsafe { cpu_inputs::blocks(self.token, input, kernel.inputs[i], y, &units, buffer) };
+            blocks.inputs[i] = unsafe {
+                match cpu_inputs::blocks(self.token, input, call.input_unit(i), y, &units, buffer) {
+                    Some(source) if i == 0 => workspace.chain.run(source, y, &units),
+                    operand => operand.unwrap_or(blocks.inputs[0]),
+                }
+            };
         }
         let (unit, direct) = (kernel.outputs[0], self.direct && padded == units.len());
         for (i, (plane, buffer)) in call.outputs.iter().zip(&mut workspace.outputs).enumerate() {
@@ -149,7 +150,7 @@ impl<'a> Plan<'a> {
                 buffer.first(padded * blocks.output_bytes[i]).as_mut_ptr()
             };
         }
-        (blocks.count, blocks.streaming) = (padded / BLOCK, direct && aligned);
+        (blocks.count, blocks.sink) = (padded / BLOCK, if direct && aligned { Sink::Streaming } else { Sink::Cached });
         (call.map.cpu)(Rows { args: call.args, blocks, shuffle: &workspace.shuffle });
         if direct {
             return;

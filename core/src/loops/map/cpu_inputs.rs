@@ -24,7 +24,8 @@ pub fn span(plane: &Plane, unit: Unit, y: usize, units: &Range<usize>) -> *mut [
 }
 
 /// The address of `units` of row `y`, followed by enough to make whole blocks: in the image if it has
-/// them, and otherwise in `buffer`. For constants, [`repeat`] must have filled the buffer.
+/// them, and otherwise in `buffer`. For constants, [`repeat_constants`] must have filled the buffer.
+/// `None` stands for a step's first input.
 ///
 /// # Safety
 /// The input's rows must be readable, and the units must lie within the call.
@@ -36,13 +37,13 @@ pub unsafe fn blocks(
     y: usize,
     units: &Range<usize>,
     buffer: &mut Buffer,
-) -> *const u8 {
+) -> Option<*const u8> {
     let bytes = units.len().next_multiple_of(BLOCK) * computed_bytes(unit);
-    match input {
+    Some(match input {
         Input::Image(plane) => {
             let present = span(plane, unit, y, units);
             if present.len() == bytes && !unit.half {
-                return present.cast();
+                return Some(present.cast());
             }
             // SAFETY: the caller's promise.
             let (present, buffer) = (unsafe { &*present }, buffer.first(bytes));
@@ -60,12 +61,20 @@ pub unsafe fn blocks(
         }
         // SAFETY: the caller's promise.
         Input::Padded(padded) => unsafe { pad(padded, unit.bytes(), y, units, buffer.first(bytes)) },
-        Input::Output => unreachable!("a call has none"),
+        Input::Output => return None,
+    })
+}
+
+/// Fills the buffer of each input that is constants, for `length` units from any channel on.
+pub fn repeat_constants(token: Token, inputs: &[Input], units: &[Unit], length: usize, buffers: &mut [Buffer]) {
+    for ((input, unit), buffer) in inputs.iter().zip(units).zip(buffers) {
+        if let Input::Constants(constants) = input {
+            repeat(token, constants, *unit, length, buffer);
+        }
     }
 }
 
-/// Fills `buffer` with the constants, for `length` units from any channel on.
-pub fn repeat(token: Token, constants: &Constants, unit: Unit, length: usize, buffer: &mut Buffer) {
+fn repeat(token: Token, constants: &Constants, unit: Unit, length: usize, buffer: &mut Buffer) {
     let (mut values, mut widened) = (constants.values, [0.0_f32; 16]);
     if let Some(table) = constants.table {
         // SAFETY: the table comes from a view in host memory.

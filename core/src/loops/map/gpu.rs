@@ -11,6 +11,7 @@ use crate::{Error, Plane, Result, Stream};
 const WARPS_PER_BLOCK: usize = MAP_THREADS as usize / 32;
 
 pub fn run(call: &Call<'_>, stream: Stream) -> Result<()> {
+    assert!(call.earlier.is_empty(), "no kernel does several steps");
     let (kernel, size) = (call.map.kernel, call.size());
     let segments =
         (size.width + greatest_lead(&call.outputs[0], kernel.outputs[0])).div_ceil(kernel.warp_units as usize);

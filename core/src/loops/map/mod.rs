@@ -2,16 +2,18 @@
 //!
 //! A unit is one scalar where an operation treats all channels alike, and otherwise a pixel.
 
+mod chain;
 mod cpu;
 mod cpu_inputs;
 mod gpu;
 mod rows;
 mod shuffle;
 
+pub use chain::Step;
 pub use oxpp_kernels::params::MapArgs as Args;
 pub use oxpp_kernels::params::Placement;
 use oxpp_kernels::params::{MAP_INPUTS, MAP_OUTPUTS};
-use oxpp_kernels::{MapInstance, MapKernel};
+use oxpp_kernels::{MapInstance, MapKernel, Unit};
 pub use rows::{OnCpu, Rows, WideFunction};
 pub use shuffle::Origin;
 
@@ -41,10 +43,21 @@ pub(crate) use map;
 #[derive(Clone, Copy)]
 pub enum Input {
     Image(Plane),
-    /// The first output, before it is written.
+    /// The first output, before it is written. In a [`Step`], that step's first input.
     Output,
     Constants(Constants),
     Padded(Padded),
+}
+
+impl Input {
+    /// What it reads from the caller's memory.
+    pub fn memory(&self) -> Option<&Plane> {
+        match self {
+            Self::Image(plane) | Self::Padded(Padded { plane, .. }) => Some(plane),
+            Self::Constants(constants) => constants.table.as_ref(),
+            Self::Output => None,
+        }
+    }
 }
 
 /// An image of any size at some place in the output's frame, with a border around it.
@@ -84,8 +97,16 @@ pub enum Written {
     },
 }
 
-/// A validated call, in which no input is `Input::Output`.
+impl Written {
+    /// An output keeps its alpha if its layout has one.
+    pub fn of<L: Layout>() -> Self {
+        if L::WRITTEN < L::CHANNELS { Self::ExceptAlpha } else { Self::All }
+    }
+}
+
 struct Call<'a> {
+    /// The steps that the first input goes through on its way to `map`. Without any, no input is `Input::Output`.
+    earlier: &'a mut [Step],
     map: &'a Map,
     inputs: &'a mut [Input],
     outputs: &'a mut [Plane],
@@ -107,8 +128,7 @@ impl Map {
         args: Args,
         stream: Stream,
     ) -> Result<()> {
-        let written = if L::WRITTEN < L::CHANNELS { Written::ExceptAlpha } else { Written::All };
-        self.run(inputs, &[dst.plane], written, args, stream)
+        self.run(inputs, &[dst.plane], Written::of::<L>(), args, stream)
     }
 
     /// The planes must come from views, the outputs from mutable ones, that outlive the call.
@@ -118,34 +138,66 @@ impl Map {
             None | Some(Input::Output) => Input::Image(outputs[0]),
             Some(other) => *other,
         };
-        let mut call = Call {
+        Call {
+            earlier: &mut [],
             map: self,
             inputs: &mut std::array::from_fn::<_, INPUTS, _>(resolve)[..inputs.len()],
             outputs: &mut std::array::from_fn::<_, OUTPUTS, _>(|i| outputs[i % outputs.len()])[..outputs.len()],
             written,
             args,
-        };
-        let location = call.validate()?;
-        if outputs[0].is_empty() {
-            return Ok(());
         }
-        call.merge_rows();
-        match location {
-            Location::Host => cpu::run(&call),
-            Location::Device => gpu::run(&call, stream)?,
-        }
-        Ok(())
+        .run(stream)
     }
 }
 
+/// Takes `src` through the steps in one pass. The planes are as for [`Map::run`], and on the GPU there is one step.
+pub fn run_steps(steps: &[Step], src: Plane, dst: Plane, written: Written, stream: Stream) -> Result<()> {
+    let (last, earlier) = steps.split_last().expect("a pass has a step");
+    let mut inputs = [Input::Image(src); INPUTS];
+    for (input, operand) in inputs[1..].iter_mut().zip(&last.operands) {
+        if !(earlier.is_empty() && matches!(operand, Input::Output)) {
+            *input = *operand;
+        }
+    }
+    let inputs = &mut inputs[..=last.operands.len()];
+    Call { earlier: &mut earlier.to_vec(), map: last.map, inputs, outputs: &mut [dst], written, args: last.args }
+        .run(stream)
+}
+
 impl Call<'_> {
+    fn run(mut self, stream: Stream) -> Result<()> {
+        let location = self.validate()?;
+        if self.outputs[0].is_empty() {
+            return Ok(());
+        }
+        self.merge_rows();
+        match location {
+            Location::Host => cpu::run(&self),
+            Location::Device => gpu::run(&self, stream)?,
+        }
+        Ok(())
+    }
+
+    /// The unit of one of `inputs`, as it is in memory.
+    fn input_unit(&self, i: usize) -> Unit {
+        self.earlier.first().filter(|_| i == 0).map_or(self.map, |step| step.map).kernel.inputs[i]
+    }
+
+    /// Those of the earlier steps too.
+    fn all_inputs(&self) -> impl Iterator<Item = (&Input, Unit)> {
+        let operands = self.earlier.iter().flat_map(|step| step.operands.iter().zip(&step.map.kernel.inputs[1..]));
+        let own = self.inputs.iter().enumerate().map(|(i, input)| (input, self.input_unit(i)));
+        own.chain(operands.map(|(operand, unit)| (operand, *unit)))
+    }
+
     /// Every image, with the bytes in its unit.
     fn images(&self) -> impl Iterator<Item = (&Plane, usize)> {
-        let inputs = self.inputs.iter().zip(self.map.kernel.inputs).filter_map(|(input, unit)| match input {
+        let inputs = self.all_inputs().filter_map(|(input, unit)| match input {
             Input::Image(plane) => Some((plane, unit)),
             _ => None,
         });
-        self.outputs.iter().zip(self.map.kernel.outputs).chain(inputs).map(|(plane, unit)| (plane, unit.bytes()))
+        let outputs = self.outputs.iter().zip(self.map.kernel.outputs.iter().copied());
+        outputs.chain(inputs).map(|(plane, unit)| (plane, unit.bytes()))
     }
 
     /// In units.
@@ -158,12 +210,7 @@ impl Call<'_> {
         if let Some(other) = self.images().map(|(plane, unit)| plane.size(unit)).find(|other| *other != size) {
             return Err(Error::SizeMismatch(size, other));
         }
-        let tables = self.inputs.iter().filter_map(|input| match input {
-            Input::Constants(constants) => constants.table.as_ref(),
-            Input::Padded(padded) => Some(&padded.plane),
-            _ => None,
-        });
-        let planes = self.images().map(|(plane, _)| plane).chain(tables);
+        let planes = self.all_inputs().filter_map(|(input, _)| input.memory()).chain(&*self.outputs);
         super::common_location(self.outputs[0].location, planes.map(|plane| plane.location))
     }
 
@@ -177,7 +224,8 @@ impl Call<'_> {
         if !self.images().all(mergeable) || self.inputs.iter().any(|input| matches!(input, Input::Padded(_))) {
             return;
         }
-        let inputs = self.inputs.iter_mut().filter_map(|input| match input {
+        let operands = self.earlier.iter_mut().flat_map(|step| &mut step.operands);
+        let inputs = self.inputs.iter_mut().chain(operands).filter_map(|input| match input {
             Input::Image(plane) => Some(plane),
             _ => None,
         });

@@ -4,17 +4,20 @@
 //! loop over one block, which the compiler vectorises. A row's tail goes through the same loop by way
 //! of a buffer, so it cannot round differently.
 
+use std::any::TypeId;
 use std::cell::OnceCell;
 use std::mem::MaybeUninit;
 
 use bytemuck::Pod;
 use fearless_simd::{Simd, SimdBase, f32x16};
 use half::f16;
+use oxpp_kernels::{MapKernel, Unit};
 
+use super::cpu_inputs::computed_bytes;
 use super::shuffle::Tables;
 use super::{Args, INPUTS, OUTPUTS};
 use crate::cpu::store::{CACHE_LINE, prefetch_ahead, store_lines};
-use crate::cpu::{Token, dispatch};
+use crate::cpu::{self, Token, dispatch};
 use crate::numeric::Scalar;
 use crate::{Complex, Element};
 
@@ -29,17 +32,26 @@ pub struct Rows<'a> {
 }
 
 /// Its maker vouches that `count` blocks of each input are readable and of each output writable, for
-/// units of the given sizes, and that the outputs start on a cache line if they are `streaming`.
+/// units of the given sizes, and that the outputs start on a cache line if they are streamed.
 pub struct Blocks {
     pub(super) token: Token,
     pub(super) count: usize,
-    pub(super) streaming: bool,
+    pub(super) sink: Sink,
     /// With a second image to read, the processor's own prefetching does better alone.
     pub(super) prefetch: bool,
     pub(super) inputs: [*const u8; INPUTS],
     pub(super) outputs: [*mut u8; OUTPUTS],
     pub(super) input_bytes: [usize; INPUTS],
     pub(super) output_bytes: [usize; OUTPUTS],
+}
+
+/// How results are stored.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sink {
+    Cached,
+    Streaming,
+    /// As the `f32` that they would be if stored as `f16` and read again.
+    RoundedToHalf,
 }
 
 impl Rows<'_> {
@@ -99,11 +111,31 @@ impl Rows<'_> {
 }
 
 impl Blocks {
+    /// No blocks yet.
+    pub(super) fn new(token: Token, kernel: &MapKernel) -> Self {
+        let bytes = |units: &[Unit], i: usize| units.get(i).map_or(0, |unit| computed_bytes(*unit));
+        Self {
+            token,
+            count: 0,
+            sink: Sink::Cached,
+            prefetch: false,
+            inputs: [std::ptr::null(); INPUTS],
+            outputs: [std::ptr::null_mut(); OUTPUTS],
+            input_bytes: std::array::from_fn(|i| bytes(kernel.inputs, i)),
+            output_bytes: std::array::from_fn(|i| bytes(kernel.outputs, i)),
+        }
+    }
+
     /// # Safety
     /// `Out` must be the output's unit, and `fill(first, results)` write every result, from unit `first` on.
     #[inline(always)]
-    unsafe fn run<S: Simd, Out>(&self, simd: S, input_bytes: usize, fill: impl Fn(usize, &mut [MaybeUninit<Out>])) {
-        let (input, output, streaming) = (self.inputs[0], self.outputs[0].cast::<Out>(), self.streaming);
+    unsafe fn run<S: Simd, Out: 'static>(
+        &self,
+        simd: S,
+        input_bytes: usize,
+        fill: impl Fn(usize, &mut [MaybeUninit<Out>]),
+    ) {
+        let (input, output, sink) = (self.inputs[0], self.outputs[0].cast::<Out>(), self.sink);
         // Short steps keep reads, arithmetic and writes in flight together.
         let step = (2 * CACHE_LINE / size_of::<Out>()).next_power_of_two().clamp(BLOCK / 4, BLOCK);
         for first in (0..self.count * (BLOCK / step)).map(|index| index * step) {
@@ -115,8 +147,13 @@ impl Blocks {
             fill(first, &mut results[..step]);
             // SAFETY: the caller's promise, and these results have been written.
             unsafe {
-                store_lines(simd, results.as_ptr().cast(), output.add(first).cast(), step * size_of::<Out>(), streaming)
-            };
+                let (from, to) = (results.as_ptr(), output.add(first));
+                if TypeId::of::<Out>() == TypeId::of::<f32>() && sink == Sink::RoundedToHalf {
+                    cpu::half::round(simd, from.cast(), to.cast(), step);
+                } else {
+                    store_lines(simd, from.cast(), to.cast(), step * size_of::<Out>(), sink == Sink::Streaming);
+                }
+            }
         }
     }
 }

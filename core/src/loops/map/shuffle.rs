@@ -6,7 +6,7 @@
 use fearless_simd::{Simd, SimdBase, SimdCombine, SimdSplit, u8x16, u8x32};
 
 use super::Rows;
-use super::rows::{BLOCK, Blocks};
+use super::rows::{BLOCK, Blocks, Sink};
 use crate::cpu::dispatch;
 use crate::cpu::store::{prefetch_ahead, store_lines};
 
@@ -100,7 +100,8 @@ unsafe fn run_at_level<S: Simd, const FROM: usize, const TO: usize>(
     tables: &Tables,
     groups: usize,
 ) {
-    let (planar, streaming, inputs, outputs) = (tables.to[0].2 == 1, blocks.streaming, blocks.inputs, blocks.outputs);
+    let (planar, streaming) = (tables.to[0].2 == 1, blocks.sink == Sink::Streaming);
+    let (inputs, outputs) = (blocks.inputs, blocks.outputs);
     let from: [_; FROM] = std::array::from_fn(|vector| {
         let (operand, place, size) = tables.from[vector];
         (inputs[operand].wrapping_add(place * VECTOR), size * VECTOR)

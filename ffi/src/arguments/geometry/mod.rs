@@ -86,16 +86,6 @@ pub fn reach(NppiRect { x, y, width, height }: NppiRect) -> Size {
     Size::new(end(x, width), end(y, height))
 }
 
-impl<T> Named<T> {
-    pub fn blame(&self, error: Error) -> Failure {
-        Failure::blaming(self.name, error)
-    }
-
-    fn refuse_if(&self, wrong: bool, status: NppStatus, cause: &str) -> Outcome {
-        if wrong { Err(Failure::new(status, self.name, cause.into())) } else { Ok(()) }
-    }
-}
-
 impl Named<NppiRect> {
     fn region(self) -> Region {
         let NppiRect { x, y, width, height } = self.value;

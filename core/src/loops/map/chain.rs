@@ -1,0 +1,73 @@
+//! Runs of operations that the CPU does in one pass. A stretch of a row goes through each operation's own
+//! function in turn, by way of two buffers in the first cache, so the results are those of separate calls.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::rows::{BLOCK, Blocks, Sink};
+use super::shuffle::Tables;
+use super::{Args, INPUTS, Input, Map, Rows, cpu_inputs};
+use crate::cpu::Token;
+use crate::cpu::store::Buffer;
+
+/// An operation on scalars, with everything but its first input and its output.
+#[derive(Clone)]
+pub struct Step {
+    pub map: &'static Map,
+    pub operands: Vec<Input>,
+    pub args: Args,
+}
+
+/// One thread's means of running the steps before a call's own.
+pub(super) struct Chain<'a> {
+    links: Vec<Link<'a>>,
+    results: [Buffer; 2],
+    shuffle: OnceCell<Box<Tables>>,
+}
+
+struct Link<'a> {
+    step: &'a Step,
+    blocks: Blocks,
+    operands: [Buffer; INPUTS - 1],
+}
+
+impl<'a> Chain<'a> {
+    /// For up to `stretch` units at a time.
+    pub fn new(token: Token, steps: &'a [Step], stretch: usize) -> Self {
+        let link = |step: &'a Step| {
+            let kernel = step.map.kernel;
+            let (mut blocks, mut operands) = (Blocks::new(token, kernel), <[Buffer; INPUTS - 1]>::default());
+            blocks.sink = if kernel.outputs[0].half { Sink::RoundedToHalf } else { Sink::Cached };
+            cpu_inputs::repeat_constants(token, &step.operands, &kernel.inputs[1..], stretch, &mut operands);
+            Link { step, blocks, operands }
+        };
+        let mut links: Vec<_> = steps.iter().map(link).collect();
+        if let Some(first) = links.first_mut() {
+            first.blocks.prefetch = !first.step.map.kernel.inputs[0].half;
+        }
+        Self { links, results: Default::default(), shuffle: OnceCell::new() }
+    }
+
+    /// Takes whole blocks at `input` through the steps, and returns where the results are.
+    ///
+    /// # Safety
+    /// `input` must hold `units` of row `y`, in whole blocks, and the operands' images must have those units.
+    #[inline(always)]
+    pub unsafe fn run(&mut self, mut input: *const u8, y: usize, units: &Range<usize>) -> *const u8 {
+        let count = units.len().div_ceil(BLOCK);
+        for (index, Link { step, blocks, operands }) in self.links.iter_mut().enumerate() {
+            let operand_units = &step.map.kernel.inputs[1..];
+            for (i, (operand, buffer)) in step.operands.iter().zip(operands).enumerate() {
+                // SAFETY: the caller's promise.
+                blocks.inputs[1 + i] =
+                    unsafe { cpu_inputs::blocks(blocks.token, operand, operand_units[i], y, units, buffer) }
+                        .unwrap_or(input);
+            }
+            let output = self.results[index % 2].first(count * BLOCK * blocks.output_bytes[0]).as_mut_ptr();
+            (blocks.inputs[0], blocks.outputs[0], blocks.count) = (input, output, count);
+            (step.map.cpu)(Rows { args: step.args, blocks, shuffle: &self.shuffle });
+            input = output;
+        }
+        input
+    }
+}

@@ -1,0 +1,151 @@
+//! Pipelines against the same operations called one by one.
+
+use oxpp_core::numeric::Scalar;
+use oxpp_core::ops::*;
+use oxpp_core::*;
+
+use crate::pointwise::inputs;
+use crate::support::*;
+
+on_each_device!(every_half, integer_steps, alpha_is_kept, filters_and_resize, in_place, refusals);
+
+/// One pixel, a tail alone, blocks with a tail, and enough for threads and streaming stores.
+const SIZES: [(usize, usize); 4] = [(1, 1), (37, 5), (1031, 3), (1501, 803)];
+
+fn noisy<T: Scalar, L: Layout>(seed: u64, size: Size, memory: Memory) -> Image<T, L> {
+    upload(&noise(seed, size.width * size.height * L::CHANNELS), size, memory)
+}
+
+/// What `call` writes into a new image.
+fn result_of<T: Element, L: Layout>(
+    size: Size,
+    memory: Memory,
+    call: impl FnOnce(ViewMut<'_, T, L>) -> Result<()>,
+) -> Image<T, L> {
+    let mut image = Image::new(size, memory).unwrap();
+    call(image.view_mut()).unwrap();
+    image
+}
+
+#[track_caller]
+fn assert_gives<T: Scalar, L: Layout, S: Element, K: Layout>(
+    pipeline: &ImagePipeline<'_, T, L, S, K>,
+    src: View<'_, S, K>,
+    want: &Image<T, L>,
+    memory: Memory,
+    passes_on_cpu: usize,
+) {
+    let (mut plan, want) = (pipeline.plan(memory).unwrap(), want.view().to_vec(STREAM).unwrap());
+    assert!(memory == Memory::Device || plan.passes() == passes_on_cpu);
+    for_each_setting(memory, || {
+        let got = result_of(pipeline.size(), memory, |dst| plan.run(src, dst, STREAM));
+        assert_same(&got.view().to_vec(STREAM).unwrap(), &want, |_| format!("{:?}", pipeline.size()));
+    });
+}
+
+/// Each step must round to `f16`, and overflow there, as a separate call does.
+fn every_half(memory: Memory) {
+    let size = Size::new(256, 256);
+    let (src, other) = (upload::<f16, C1>(&inputs(), size, memory), noisy(1, size, memory));
+    let mut want = result_of(size, memory, |dst| sqr(src.view(), dst, (), STREAM));
+    sqrt(InPlace, want.view_mut(), (), STREAM).unwrap();
+    mul(InPlace, Operand::constant([1.0 / 3.0]), want.view_mut(), (), STREAM).unwrap();
+    sub(InPlace, other.view(), want.view_mut(), (), STREAM).unwrap();
+    abs(InPlace, want.view_mut(), STREAM).unwrap();
+    ln(InPlace, want.view_mut(), (), STREAM).unwrap();
+    div(InPlace, Operand::constant([0.037]), want.view_mut(), (), STREAM).unwrap();
+    let pipeline = ImagePipeline::new(size).square().square_root().mul_c([1.0 / 3.0]);
+    let pipeline = pipeline.sub(other.view()).abs().ln().div_c([0.037]);
+    assert_gives(&pipeline, src.view(), &want, memory, 1);
+
+    let wide = result_of::<f32, C1>(size, memory, |dst| convert(want.view(), dst, STREAM));
+    let bytes = result_of(size, memory, |dst| convert(wide.view(), dst, STREAM));
+    assert_gives(&pipeline.convert::<u8>(), src.view(), &bytes, memory, 1);
+}
+
+fn integer_steps(memory: Memory) {
+    for (width, height) in SIZES {
+        let (size, whole) = (Size::new(width, height), Size::new(width + 1, height));
+        let (src, other) = (noisy::<u8, C3>(1, whole, memory), noisy::<u8, C3>(2, size, memory));
+        let shifted = src.view().roi(Rect { origin: Point { x: 1, y: 0 }, size }).unwrap();
+        let limit = Limit { levels: [9, 90, 190], values: [1, 2, 3] };
+        let mut bytes = result_of(size, memory, |dst| mul(shifted, other.view(), dst, 7, STREAM));
+        threshold(InPlace, bytes.view_mut(), Side::Below, limit, STREAM).unwrap();
+        xor(InPlace, Operand::constant([1, 32, 128]), bytes.view_mut(), STREAM).unwrap();
+        div(InPlace, other.view(), bytes.view_mut(), -5, STREAM).unwrap();
+        not(InPlace, bytes.view_mut(), STREAM).unwrap();
+        let mut floats = result_of::<f32, C3>(size, memory, |dst| convert(bytes.view(), dst, STREAM));
+        add(InPlace, InPlace, floats.view_mut(), (), STREAM).unwrap();
+        sub(InPlace, Operand::constant([0.5, 100.5, 300.25]), floats.view_mut(), (), STREAM).unwrap();
+        let pipeline = ImagePipeline::new(size).mul_scaled(other.view(), 7).threshold(Side::Below, limit);
+        let pipeline = pipeline.xor_c([1, 32, 128]).div_scaled(other.view(), -5).not();
+        let pipeline = pipeline.convert::<f32>().add(InPlace).sub_c([0.5, 100.5, 300.25]);
+        assert_gives(&pipeline, shifted, &floats, memory, 1);
+
+        let rounding = Rounding::NearestAway;
+        let mut want = result_of(size, memory, |dst| convert_rounded(floats.view(), dst, rounding, 0, STREAM));
+        mul(InPlace, InPlace, want.view_mut(), 2, STREAM).unwrap();
+        assert_gives(&pipeline.convert_rounded::<i16>(rounding, 0).mul_scaled(InPlace, 2), shifted, &want, memory, 1);
+    }
+}
+
+fn alpha_is_kept(memory: Memory) {
+    let size = Size::new(301, 7);
+    let (src, mut want) = (noisy::<u16, AC4>(1, size, memory), noisy(2, size, memory));
+    let mut got = noisy(2, size, memory);
+    sqrt(src.view(), want.view_mut(), -3, STREAM).unwrap();
+    add(InPlace, Operand::constant([1, 20, 300]), want.view_mut(), 0, STREAM).unwrap();
+    let mut plan = ImagePipeline::new(size).square_root_scaled(-3).add_c([1, 20, 300]).plan(memory).unwrap();
+    plan.run(src.view(), got.view_mut(), STREAM).unwrap();
+    assert_eq!(got.view().to_vec(STREAM), want.view().to_vec(STREAM));
+}
+
+fn filters_and_resize(memory: Memory) {
+    let (size, larger, window) = (Size::new(97, 41), Size::new(150, 66), Window::centred(Size::new(5, 3)).unwrap());
+    let src = noisy::<u8, C3>(1, size, memory);
+    let bordered = Bordered::new(src.view(), Point::default(), Border::Mirror).unwrap();
+    let median = result_of(size, memory, |dst| filter_median(bordered, dst, window, STREAM));
+    let mut floats = result_of::<f32, C3>(size, memory, |dst| convert(median.view(), dst, STREAM));
+    sqrt(InPlace, floats.view_mut(), (), STREAM).unwrap();
+    let [from, to] = [size, larger].map(|size| Rect { size, ..Rect::default() });
+    let mut want = Image::new(larger, memory).unwrap();
+    resize(Pairs::new(floats.view(), want.view_mut()).unwrap(), from, to, Interpolation::Cubic, STREAM).unwrap();
+    sqr(InPlace, want.view_mut(), (), STREAM).unwrap();
+
+    let pipeline = ImagePipeline::new(size).filter_median(window, Border::Mirror).convert::<f32>().square_root();
+    assert_gives(&pipeline.resize(larger, Interpolation::Cubic).square(), src.view(), &want, memory, 4);
+}
+
+fn in_place(memory: Memory) {
+    let (size, window) = (Size::new(333, 70), Window::centred(Size::new(3, 7)).unwrap());
+    let start = ImagePipeline::<i16, C1>::new(size);
+    let pointwise = start.clone().convert::<f32>().mul_c([0.3]).convert::<i16>().abs();
+    let filter = start.clone().filter_max(window, Border::Wrap);
+    for pipeline in [start, pointwise, filter.clone(), filter.filter_box(window, Border::Replicate)] {
+        let (mut plan, mut image) = (pipeline.plan(memory).unwrap(), noisy(1, size, memory));
+        let want = result_of(size, memory, |dst| plan.run(image.view(), dst, STREAM));
+        plan.run(InPlace, image.view_mut(), STREAM).unwrap();
+        assert_eq!(image.view().to_vec(STREAM), want.view().to_vec(STREAM));
+        assert!(want.view().to_vec(STREAM).unwrap().iter().any(|&value| value != 0));
+    }
+}
+
+fn refusals(memory: Memory) {
+    let (size, other) = (Size::new(8, 4), Size::new(8, 5));
+    let (src, wrong) = (noisy::<u8, C1>(1, size, memory), noisy::<u8, C1>(2, other, memory));
+    let start = ImagePipeline::<u8, C1>::new(size);
+    assert_eq!(start.clone().add(wrong.view()).plan(memory).err(), Some(Error::SizeMismatch(size, other)));
+    assert_eq!(start.clone().resize(Size::new(0, 4), Interpolation::Linear).plan(memory).err(), Some(Error::Empty));
+    assert_eq!(
+        start.clone().resize(Size::new(usize::MAX, 4), Interpolation::Linear).plan(memory).err(),
+        Some(Error::TooLarge)
+    );
+    let elsewhere = if memory == Memory::Host { Memory::Device } else { Memory::Host };
+    assert_eq!(start.clone().add(src.view()).plan(elsewhere).err(), Some(Error::MixedMemory));
+
+    let mut plan = start.convert::<u16>().square().plan(memory).unwrap();
+    let mut dst = Image::new(size, memory).unwrap();
+    assert_eq!(plan.run(wrong.view(), dst.view_mut(), STREAM), Err(Error::SizeMismatch(size, other)));
+    assert!(plan.run(InPlace, dst.view_mut(), STREAM).is_err());
+    assert_eq!(dst.view().to_vec(STREAM).unwrap(), [0; 32]);
+}
