@@ -24,6 +24,6 @@ pub mod ops;
 
 pub use cuda::{GpuProperties, Stream, gpu_name, is_host_readable};
 pub use error::{Error, Result};
-pub use half::f16;
+pub use half::{bf16, f16};
 pub use image::*;
 pub use ops::pipeline::{AnyPipeline, AnyPlan, ConvertStep, ImagePipeline, PipelinePlan};

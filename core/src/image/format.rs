@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use bytemuck::Pod;
-use half::f16;
+use half::{bf16, f16};
 pub use oxpp_kernels::Complex;
 
 mod sealed {
@@ -41,6 +41,7 @@ elements! {
     i32: i32, Self, u32;
     i64: i32, Self, Complex<i32>;
     f16: (), f32, u16;
+    bf16: (), f32, u16;
     f32: (), Self, u32;
     f64: (), Self, Complex<i32>;
     Complex<i16>: i32, Self, Complex<i16>;

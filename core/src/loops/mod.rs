@@ -8,6 +8,7 @@ pub mod integral;
 pub mod map;
 pub mod reduce;
 pub mod separable;
+pub mod tensor;
 pub mod transpose;
 pub mod walk;
 pub mod window;

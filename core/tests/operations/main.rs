@@ -10,6 +10,7 @@ mod movement;
 mod numeric;
 mod pipeline;
 mod pointwise;
+mod preprocess;
 mod separable;
 mod statistics;
 mod support;

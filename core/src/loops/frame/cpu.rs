@@ -6,21 +6,13 @@ use std::slice;
 use std::sync::OnceLock;
 
 use bytemuck::{Zeroable, cast_slice_mut};
-use oxpp_kernels::params::PACKING_YUYV;
 
-use super::packing::{Direction, Packing, SLACK};
+use super::packing::{Direction, Packing};
+use super::unpack::{ABSENT, Aligned, Components, Packed, Unpacker, plane_row};
 use super::{BLOCK, Call, Conversion, Fourth, Planes, STRETCH_BYTES, Stretch};
 use crate::Result;
-use crate::cpu::store::{CACHE_LINE, Store};
+use crate::cpu::store::Store;
 use crate::cpu::{self, TASK_COST, Token, dispatch};
-
-#[derive(Clone, Copy, Zeroable)]
-#[repr(C, align(64))]
-struct Aligned<const BYTES: usize>([u8; BYTES]);
-
-type Components = [Aligned<STRETCH_BYTES>; 4];
-
-static ABSENT: Aligned<STRETCH_BYTES> = Aligned([0; _]);
 
 /// One thread's buffers. Two rows go together where they share their chroma.
 #[derive(Zeroable)]
@@ -32,14 +24,12 @@ struct Workspace {
     packed: Packed,
 }
 
-type Packed = Aligned<{ 4 * STRETCH_BYTES + 4 * SLACK }>;
-
 struct Plan<'a> {
     conversion: &'a Conversion,
     call: &'a Call<'a>,
     token: Token,
     store: Store,
-    unpackings: Vec<Packing>,
+    unpacker: Unpacker,
     packings: Vec<Packing>,
     tables: OnceLock<Vec<u32>>,
 }
@@ -63,23 +53,19 @@ pub fn run(conversion: &Conversion, call: &Call<'_>) -> Result<()> {
 
     let pixel_cost = src.components() * src.element.size() + dst.components() * dst.element.size();
     let cost = images.iter().map(|image| image.dst.size.width * image.dst.size.height * pixel_cost).sum();
-    let packings = |frame: &Planes, direction| {
-        (0..frame.format.planes())
-            .map(|plane| Packing::new(frame.format, plane, frame.element.size(), direction))
-            .collect()
-    };
     let store = match call.fourth {
         Fourth::Kept if dst.format.planes() == 1 => Store::KeepAlpha { pixel_bytes: 4 * dst.element.size() },
         _ if images[0].in_place => Store::Plain,
         _ => Store::dense(cost),
     };
+    let token = Token::current();
     let plan = Plan {
         conversion,
         call,
-        token: Token::current(),
+        token,
         store,
-        unpackings: if conversion.reads_window() { Vec::new() } else { packings(src, Direction::Unpack) },
-        packings: packings(dst, Direction::Pack),
+        unpacker: if conversion.reads_window() { Unpacker::idle(token) } else { Unpacker::new(token, src) },
+        packings: Packing::of_planes(dst, Direction::Pack),
         tables: OnceLock::new(),
     };
 
@@ -110,13 +96,6 @@ pub fn run(conversion: &Conversion, call: &Call<'_>) -> Result<()> {
     Ok(())
 }
 
-/// The row of a plane that serves the frame's row `y`, or the last if the plane is short. It may be empty.
-fn plane_row(frame: &Planes, plane: usize, y: usize) -> (*mut u8, usize) {
-    let size = frame.extents[plane];
-    let row = frame.format.row_of(plane, y).min(size.height.saturating_sub(1));
-    (frame.planes[plane].row(row), if size.height == 0 { 0 } else { size.width * frame.element.size() })
-}
-
 impl Plan<'_> {
     /// # Safety
     /// These `pixels` of row `top`, and of the row that shares its chroma, must be this thread's alone.
@@ -129,10 +108,14 @@ impl Plan<'_> {
         let mut sources = [[&ABSENT.0[..padded * src.element.size()]; 4]; 2];
         for (row, (buffers, components)) in inputs.iter_mut().zip(&mut sources).enumerate().take(rows) {
             // SAFETY: the caller's promise.
-            unsafe { self.unpack(image, top + row, pixels.start, buffers, packed, components) };
+            unsafe {
+                self.unpacker.unpack(src, image.in_place, [pixels.start, top + row], buffers, packed, components)
+            };
         }
         let mut results = [[&fill.0[..bytes]; 4]; 2];
         for (row, buffers) in outputs.iter_mut().enumerate().take(rows) {
+            let below = top + row + dst.format.subsampling().group().height;
+            let next = if pixels.end < src.size.width { [pixels.end, top + row] } else { [0, below] };
             let written = (self.conversion.cpu)(Stretch {
                 token: self.token,
                 args: self.call.args,
@@ -144,7 +127,7 @@ impl Plan<'_> {
                 inputs: from_fn(|c| sources[(row + c / 4) & (rows - 1)][c % 4]),
                 outputs: buffers.each_mut().map(|buffer| &mut buffer.0[..bytes]),
                 tables: &self.tables,
-                ahead: self.ahead(src, top + row, pixels.end),
+                ahead: self.unpacker.lines_at(src, next),
             });
             for (place, &c) in dst.format.order[..dst.components()].iter().enumerate() {
                 match usize::from(c) {
@@ -179,73 +162,6 @@ impl Plan<'_> {
                     .write(self.token, &from[..count], unsafe { slice::from_raw_parts_mut(row.add(first), count) });
             }
         }
-    }
-
-    /// Points `components`, whose length is the stretch's, at row `y` from column `x`.
-    ///
-    /// # Safety
-    /// Nothing may write those pixels meanwhile, unless the call is in place.
-    unsafe fn unpack<'a>(
-        &self,
-        Image { src, in_place, .. }: &Image,
-        y: usize,
-        x: usize,
-        buffers: &'a mut Components,
-        staged: &mut Packed,
-        components: &mut [&'a [u8]; 4],
-    ) {
-        let (bytes, mut direct) = (components[0].len(), [None; 4]);
-        for (plane, packing) in self.unpackings.iter().enumerate() {
-            let ((row, row_bytes), first) = (plane_row(src, plane, y), packing.packed_bytes(x * src.element.size()));
-            let wanted = packing.touched_bytes(bytes);
-            // A plane's slack would reach into pixels that another task may be writing.
-            let present =
-                (row_bytes - first.min(row_bytes)).min(if *in_place { packing.packed_bytes(bytes) } else { wanted });
-            // SAFETY: the caller's promise, and these bytes lie within the row.
-            let in_row = unsafe { slice::from_raw_parts(row.wrapping_add(first), present) };
-            if present == wanted && packing.is_plain() && !in_place {
-                direct[plane] = Some(in_row);
-                continue;
-            }
-            if present < wanted {
-                let unit =
-                    if src.format.packing >= PACKING_YUYV { 4 } else { src.format.lanes(plane) } * src.element.size();
-                staged.0[..present].copy_from_slice(in_row);
-                // A partial group's chroma is the mean of up to three more pixels, which repeat the last.
-                for (i, byte) in staged.0[present..wanted].iter_mut().take(4 * unit).enumerate() {
-                    let from = (first + present + i % unit).checked_sub(unit).filter(|_| row_bytes > 0);
-                    // SAFETY: the caller's promise, and this is one of the row's last bytes.
-                    *byte = from.map_or(0x80, |from| unsafe { *row.add(from) });
-                }
-            }
-            let packed = if present < wanted { &staged.0 } else { in_row };
-            if packing.is_plain() {
-                buffers[plane].0[..bytes].copy_from_slice(&packed[..bytes]);
-            } else {
-                let mut rows = buffers.each_mut().map(|buffer| &mut buffer.0[..]);
-                rows.rotate_left(packing.places.start);
-                packing.unpack(self.token, packed, rows, bytes);
-            }
-        }
-        for (place, buffer) in buffers.iter().enumerate().take(self.unpackings.last().map_or(0, |last| last.places.end))
-        {
-            components[usize::from(src.format.order[place])] = direct[place].unwrap_or(&buffer.0[..bytes]);
-        }
-    }
-
-    fn ahead(&self, src: &Planes, y: usize, x: usize) -> [(*const u8, usize); 4] {
-        let rows = self.call.dst.format.subsampling().group().height;
-        let (x, y) = if x < src.size.width { (x, y) } else { (0, y + rows) };
-        let (mut lines, mut count) = ([(ABSENT.0.as_ptr(), 0); 4], 0);
-        for (plane, packing) in self.unpackings.iter().enumerate() {
-            let row = src.planes[plane].row(src.format.row_of(plane, y));
-            let (first, stride) = (packing.packed_bytes(x * src.element.size()), packing.packed_bytes(CACHE_LINE));
-            for offset in (0..stride).step_by(CACHE_LINE) {
-                lines[count] = (row.wrapping_add(first + offset), stride);
-                count += 1;
-            }
-        }
-        lines
     }
 
     /// Gathers each group's chroma into the place of its first pixel. Twin of the kernel's `ChromaSums`.

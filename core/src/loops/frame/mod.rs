@@ -9,13 +9,16 @@ mod format;
 mod gpu;
 mod packing;
 mod planes;
+mod reader;
 mod stretch;
+mod unpack;
 
 pub use format::{Format, Subsampling};
 pub use oxpp_kernels::params::ColourArgs as Args;
 use oxpp_kernels::params::{FRAMES_LISTED, FRAMES_WINDOW, FrameParams};
 use oxpp_kernels::{Instance, Kernel};
 pub use planes::Planes;
+pub use reader::{Decoding, READ_ALIGNMENT, ReadBuffers, Reader};
 pub use stretch::{BLOCK, STRETCH_BYTES, Stretch};
 
 use crate::{Error, Location, Result, Stream};

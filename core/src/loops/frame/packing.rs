@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use fearless_simd::{Simd, SimdBase, SimdCombine, SimdSplit, u8x16, u8x32};
 
-use super::Format;
+use super::{Format, Planes};
 use crate::cpu::{Token, dispatch};
 
 const VECTOR: usize = 16;
@@ -34,7 +34,13 @@ pub enum Direction {
 }
 
 impl Packing {
-    pub fn new(format: Format, plane: usize, element: usize, direction: Direction) -> Self {
+    pub fn of_planes(frame: &Planes, direction: Direction) -> Vec<Self> {
+        (0..frame.format.planes())
+            .map(|plane| Self::new(frame.format, plane, frame.element.size(), direction))
+            .collect()
+    }
+
+    fn new(format: Format, plane: usize, element: usize, direction: Direction) -> Self {
         let pixels = VECTOR / element;
         let elements = pixels / format.group_of(plane).width * format.lanes(plane);
         let count = if format.planes() == 1 { format.components } else { format.lanes(plane) };

@@ -95,7 +95,7 @@ impl Planes {
         if self.batched { self.planes[0].height } else { 1 }
     }
 
-    pub(super) fn locations(&self) -> impl Iterator<Item = Location> {
+    pub fn locations(&self) -> impl Iterator<Item = Location> {
         self.planes.into_iter().chain(self.sizes).map(|plane| plane.location)
     }
 

@@ -3,6 +3,7 @@
 
 pub mod mirror;
 pub mod pairs;
+pub mod resample;
 pub mod resize;
 pub mod samples;
 pub mod warp;

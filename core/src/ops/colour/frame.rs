@@ -13,7 +13,7 @@ use crate::{C1, C2, Layout, Location, Plane, Result, Size, Stream, View, ViewMut
 #[derive(Clone, Copy, Debug)]
 pub struct Frame<'a, T> {
     /// `None` stands for the destination.
-    planes: Option<Planes>,
+    pub(in crate::ops) planes: Option<Planes>,
     borrow: PhantomData<&'a T>,
 }
 

@@ -1,5 +1,6 @@
 //! Operations that move pixels to other places. Positions count from the centre of an image's first pixel.
 
+mod conventions;
 mod mirror;
 mod pairs;
 mod quad;
@@ -12,11 +13,11 @@ use oxpp_kernels::params::{
     SAMPLE_NEAREST,
 };
 
-pub use self::{mirror::*, pairs::*, quad::*, resize::*, transform::*, warp::*};
+pub use self::{conventions::*, mirror::*, pairs::*, quad::*, resize::*, transform::*, warp::*};
 use crate::{Error, Result};
 
 /// How a value between pixels is found. Integer results round ties away from zero, and saturate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u32)]
 #[non_exhaustive]
 pub enum Interpolation {
@@ -39,7 +40,7 @@ pub enum Interpolation {
 }
 
 impl Interpolation {
-    fn for_resize(self) -> Result<u32> {
+    pub(super) fn for_resize(self) -> Result<u32> {
         if matches!(self, Self::BSpline | Self::CatmullRom | Self::B05C03) {
             return Err(Error::Setting { name: "a resize's interpolation", rule: "other than a two-parameter cubic" });
         }

@@ -26,7 +26,7 @@ macro_rules! resizes {
                 static RESIZER: Resizer = Resizer {
                     kernel: catalog::ResizeAny::<$type>::KERNEL,
                     filter_kernels: &[$((params::$filter, catalog::Resize::<$type, { params::$filter }>::KERNEL)),*],
-                    cpu: cpu::run::<$type>,
+                    cpu: cpu::Worker::band::<$type>,
                 };
                 &RESIZER
             };

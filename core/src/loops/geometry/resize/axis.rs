@@ -83,6 +83,8 @@ impl Span {
 pub struct Table {
     pub spans: Vec<Span>,
     pub taps: usize,
+    /// Whether each output takes all the taps, unless it is the first of two and the second's weight is zero.
+    pub uniform: bool,
     weights: Vec<f32>,
 }
 
@@ -95,7 +97,44 @@ impl Table {
                 spans.push(window(axis, size, position(axis, output), weights));
             }
         });
-        Self { spans, taps, weights }
+        Self { spans, taps, uniform: matches!(axis.filter, SAMPLE_LINEAR | SAMPLE_CUBIC | SAMPLE_LANCZOS), weights }
+    }
+
+    /// `window` sets an output's weights. Neither end of its span may lie before the last output's.
+    pub fn from_fn(
+        outputs: Range<usize>,
+        taps: usize,
+        uniform: bool,
+        mut window: impl FnMut(usize, &mut [f32]) -> Span,
+    ) -> Self {
+        let mut weights = vec![0.0; outputs.len() * taps];
+        let spans =
+            outputs.zip(weights.chunks_exact_mut(taps)).map(|(output, weights)| window(output, weights)).collect();
+        Self { spans, taps, uniform, weights }
+    }
+
+    pub fn part(&self, outputs: Range<usize>) -> Self {
+        let weights = self.weights[outputs.start * self.taps..outputs.end * self.taps].to_vec();
+        Self { spans: self.spans[outputs].to_vec(), weights, ..*self }
+    }
+
+    /// Returns the part of a source of `size` pixels that the taps cover, and counts them from its start.
+    pub fn trim(&mut self, size: usize) -> Range<usize> {
+        let start = self.spans[0].first.clamp(0, size as isize - 1);
+        let end = self.spans[self.spans.len() - 1].end().clamp(start + 1, size as isize);
+        self.spans.iter_mut().for_each(|span| span.first -= start);
+        start as usize..end as usize
+    }
+
+    /// The same, without the pixels that lie between the outputs' taps.
+    pub fn compact(&mut self, size: usize) -> Vec<usize> {
+        let (mut taken, mut end) = (Vec::new(), isize::MIN);
+        for span in &mut self.spans {
+            taken.extend((end.max(span.first)..span.end()).map(|tap| tap.clamp(0, size as isize - 1) as usize));
+            end = end.max(span.end());
+            span.first += taken.len() as isize - end;
+        }
+        taken
     }
 
     /// Each output's span, and weights of which it takes the first.

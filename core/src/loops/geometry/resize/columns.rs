@@ -16,17 +16,17 @@ pub fn sum_columns<T: Sample>(token: Token, job: &Job<'_>, y: usize, start: usiz
     /// Taps whose rows are looked up together.
     const GROUP: usize = 8;
 
-    let (span, count) = (job.plan.rows.spans[y], sums.len());
+    let (span, count) = (job.rows.spans[y], sums.len());
     if span.count == 0 {
         sums.fill(T::Real::NOTHING);
     }
-    for (tap, weights) in (span.first..).step_by(GROUP).zip(job.plan.rows.weights(y).chunks(GROUP)) {
+    for (tap, weights) in (span.first..).step_by(GROUP).zip(job.rows.weights(y).chunks(GROUP)) {
         let mut rows = [&[] as &[T]; GROUP];
         for (y, row) in (tap..).zip(&mut rows[..weights.len()]) {
             *row = &job.source_row(y)[start..][..count];
         }
         // The rows that the output row above did not take will be new to the next strip too.
-        let known = if y.is_multiple_of(BAND) { tap } else { job.plan.rows.spans[y - 1].end().max(tap) };
+        let known = if y.is_multiple_of(BAND) { tap } else { job.rows.spans[y - 1].end().max(tap) };
         let new = ((known - tap) as usize).min(weights.len());
         let fresh = tap == span.first;
         dispatch!(token, simd => {

@@ -5,26 +5,25 @@ use std::ops::Range;
 use std::slice;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use oxpp_kernels::params::{ResizeAxis, SAMPLE_CUBIC, SAMPLE_LANCZOS, SAMPLE_LINEAR, SAMPLE_NEAREST};
 
 use super::axis::Table;
 use super::columns::sum_columns;
-use super::lanes::{self, BAND, Lanes};
+pub use super::lanes::BAND;
+use super::lanes::{self, Lanes};
 use super::permuted::{self, Permutes};
+use crate::Plane;
 use crate::cpu::store::{Buffer, Store};
 use crate::cpu::{self, Token, dispatch};
 use crate::loops::geometry::channel_slot;
 use crate::loops::geometry::pairs::PixelFormat;
 use crate::loops::geometry::samples::Sample;
-use crate::{Plane, Size};
 
 /// Scalars across a strip, in the source or the output, whichever has more.
 const STRIP: usize = 512;
 
-/// Everything about a resize but its images.
+/// Everything about a resize but its images and its rows' taps.
 pub struct Plan {
     columns: Table,
-    pub(super) rows: Table,
     strips: Vec<Range<usize>>,
     permutes: Option<Permutes>,
     copies: bool,
@@ -34,27 +33,25 @@ pub struct Job<'a> {
     pub src: Plane,
     pub dst: Plane,
     pub plan: &'a Plan,
+    pub rows: &'a Table,
 }
 
 impl Plan {
-    pub fn new([x, y]: &[ResizeAxis; 2], src: Size, dst: Size, format: PixelFormat) -> Self {
+    /// There are `scale` source pixels for each output. With `copies`, an output is one of them.
+    pub fn new(columns: Table, scale: f32, format: PixelFormat, copies: bool) -> Self {
         // Strips of whole cache lines let streaming stores fill them.
-        let width = (((STRIP / format.channels) as f32 / x.scale.max(1.0)) as usize).max(1);
+        let width = (((STRIP / format.channels) as f32 / scale.max(1.0)) as usize).max(1);
         let width = width.next_multiple_of(width.next_power_of_two().min(64 / format.scalar_bytes));
-        let columns = Table::new(x, src.width, dst.width);
-        let permutes = matches!(x.filter, SAMPLE_LINEAR | SAMPLE_CUBIC | SAMPLE_LANCZOS)
+        let permutes = columns.uniform
+            && matches!(columns.taps, 2 | 4 | 6)
             && format.scalar_bytes <= size_of::<f32>()
             && width.is_multiple_of(permuted::WIDEST);
         let permutes = permutes.then(|| Permutes::new(Token::current(), &columns, format.channels)).flatten();
         // Permutes keep one row at a time, so more of it fits.
         let width = if permutes.is_some() { 2 * width } else { width };
-        Self {
-            permutes,
-            columns,
-            rows: Table::new(y, src.height, dst.height),
-            strips: (0..dst.width).step_by(width).map(|x| x..dst.width.min(x + width)).collect(),
-            copies: x.filter == SAMPLE_NEAREST && y.filter == SAMPLE_NEAREST,
-        }
+        let outputs = columns.spans.len();
+        let strips = (0..outputs).step_by(width).map(|x| x..outputs.min(x + width)).collect();
+        Self { columns, strips, permutes, copies }
     }
 }
 
@@ -67,30 +64,28 @@ impl Job<'_> {
     }
 }
 
+/// [`Worker::band`] for one type of scalar.
+pub type BandFunction = fn(&mut Worker, &Job<'_>, Range<usize>);
+
 /// The destinations must be writable, and apart from each other and the sources.
-pub fn run<T: Sample>(format: PixelFormat, jobs: &[Job<'_>]) {
+pub fn run(sum: BandFunction, format: PixelFormat, jobs: &[Job<'_>]) {
     let bytes = |plane: Plane| plane.row_bytes * plane.height;
     let traffic: usize = jobs.iter().map(|job| bytes(job.src) + bytes(job.dst)).sum();
     let bands = jobs.iter().map(|job| job.dst.height.div_ceil(BAND)).max().unwrap_or(0);
     let (token, store) = (Token::current(), format.store(traffic));
-    cpu::share(jobs.len() * bands, traffic * 8 / size_of::<T>().min(4), &|tasks| {
-        let mut worker = Worker { token, store, channels: format.channels, buffers: Default::default() };
+    cpu::share(jobs.len() * bands, traffic * 8 / format.scalar_bytes.min(4), &|tasks| {
+        let mut worker = Worker::new(token, store, format.channels);
         for task in tasks {
             let (job, top) = (&jobs[task / bands], task % bands * BAND);
-            let band = top..job.dst.height.min(top + BAND);
-            if job.plan.copies {
-                band.for_each(|y| worker.copy_row::<T>(job, y));
-            } else if !band.is_empty() {
-                job.plan.strips.iter().for_each(|strip| worker.strip::<T>(job, band.clone(), strip.clone()));
-            }
+            sum(&mut worker, job, top..job.dst.height.min(top + BAND));
         }
         store.finish();
     });
 }
 
-struct Worker {
-    token: Token,
-    store: Store,
+pub struct Worker {
+    pub token: Token,
+    pub store: Store,
     channels: usize,
     buffers: [Buffer; 4],
 }
@@ -103,6 +98,19 @@ fn put<T: Sample>(token: Token, store: Store, job: &Job<'_>, x: usize, y: usize,
 }
 
 impl Worker {
+    pub fn new(token: Token, store: Store, channels: usize) -> Self {
+        Self { token, store, channels, buffers: Default::default() }
+    }
+
+    /// Makes up to `BAND` rows of the job's destination, which must be this thread's alone.
+    pub fn band<T: Sample>(&mut self, job: &Job<'_>, band: Range<usize>) {
+        if job.plan.copies {
+            band.for_each(|y| self.copy_row::<T>(job, y));
+        } else if !band.is_empty() {
+            job.plan.strips.iter().for_each(|strip| self.strip::<T>(job, band.clone(), strip.clone()));
+        }
+    }
+
     fn copy_row<T: Sample>(&mut self, job: &Job<'_>, y: usize) {
         fn pick<T: Sample, const C: usize>(columns: &Table, row: &[T], results: &mut [T]) {
             let pixels = row.as_chunks::<C>().0;
@@ -112,7 +120,7 @@ impl Worker {
         }
         let results = self.buffers[0].first::<T>(job.dst.row_bytes / size_of::<T>());
         let pick = [pick::<T, 1>, pick::<T, 3>, pick::<T, 4>][channel_slot(self.channels as u32)];
-        pick(&job.plan.columns, job.source_row(job.plan.rows.spans[y].first), results);
+        pick(&job.plan.columns, job.source_row(job.rows.spans[y].first), results);
         put(self.token, self.store, job, 0, y, results);
     }
 

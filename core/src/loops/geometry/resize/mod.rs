@@ -12,11 +12,11 @@ use std::slice;
 use oxpp_kernels::Kernel;
 use oxpp_kernels::params::{
     ListedImage, RESIZE_COLUMNS, RESIZE_PITCH, RESIZE_ROWS, RESIZE_SPARSE, RESIZE_THREADS, RESIZE_WEIGHTS, Region,
-    ResizeAxis, ResizeParams,
+    ResizeAxis, ResizeParams, SAMPLE_NEAREST,
 };
 
-use self::axis::Fitted;
-use self::cpu::{Job, Plan};
+use self::axis::{Fitted, Table};
+use self::cpu::{BandFunction, Job, Plan};
 use super::pairs::{Members, PairSet, PixelFormat, locate_list};
 use super::tile_grid;
 use crate::cuda::Launcher;
@@ -35,7 +35,7 @@ pub struct Resizer {
     pub kernel: &'static Kernel,
     /// Faster ones for some filters, where tiles are known to fit.
     pub filter_kernels: &'static [(u32, &'static Kernel)],
-    pub cpu: fn(PixelFormat, &[Job<'_>]),
+    pub cpu: BandFunction,
 }
 
 /// A batch in which each pair has its own sizes and regions.
@@ -53,6 +53,12 @@ fn parts([x, y]: &[Fitted; 2]) -> [Rect; 2] {
     [(&x.src, &y.src), (&x.dst, &y.dst)].map(|(x, y)| Rect::new(x.start, y.start, x.len(), y.len()))
 }
 
+/// The CPU's plan, and its rows' taps.
+fn plan([x, y]: &[ResizeAxis; 2], src: Size, dst: Size, format: PixelFormat) -> (Plan, Table) {
+    let copies = x.filter == SAMPLE_NEAREST && y.filter == SAMPLE_NEAREST;
+    (Plan::new(Table::new(x, src.width, dst.width), x.scale, format, copies), Table::new(y, src.height, dst.height))
+}
+
 impl Resizer {
     /// The axes must lie within the pairs' images.
     pub fn run(&self, pairs: PairSet, fitted: [Fitted; 2], stream: Stream) -> Result<()> {
@@ -61,9 +67,9 @@ impl Resizer {
         match pairs.location {
             _ if pairs.is_empty() => Ok(()),
             Location::Host => {
-                let (planes, plan) = (pairs.planes()?, Plan::new(&axes, src.size, dst.size, pairs.format));
-                let jobs: Vec<_> = planes.into_iter().map(|[src, dst]| Job { src, dst, plan: &plan }).collect();
-                (self.cpu)(pairs.format, &jobs);
+                let (planes, (plan, rows)) = (pairs.planes()?, &plan(&axes, src.size, dst.size, pairs.format));
+                let jobs: Vec<_> = planes.into_iter().map(|[src, dst]| Job { src, dst, plan, rows }).collect();
+                cpu::run(self.cpu, pairs.format, &jobs);
                 Ok(())
             }
             Location::Device => {
@@ -124,13 +130,11 @@ impl Resizer {
             );
             let Some(fitted) = x.zip(y).map(<[_; 2]>::from) else { continue };
             let [from, to] = parts(&fitted);
-            let plan = Plan::new(&fitted.map(|fitted| fitted.axis), from.size, to.size, format);
+            let plan = plan(&fitted.map(|fitted| fitted.axis), from.size, to.size, format);
             planned.push((src_plane.roi(from, format.bytes())?, dst_plane.roi(to, format.bytes())?, plan));
         }
-        (self.cpu)(
-            format,
-            &planned.iter().map(|(src, dst, plan)| Job { src: *src, dst: *dst, plan }).collect::<Vec<_>>(),
-        );
+        let jobs = planned.iter().map(|(src, dst, (plan, rows))| Job { src: *src, dst: *dst, plan, rows });
+        cpu::run(self.cpu, format, &jobs.collect::<Vec<_>>());
         Ok(())
     }
 }

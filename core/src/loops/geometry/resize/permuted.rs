@@ -21,8 +21,8 @@ pub struct Permutes {
 }
 
 impl Permutes {
-    /// `None` if the level has no permute, or the taps are too far apart. The table must be of 2, 4 or 6
-    /// taps, and each output take them all, unless it is the first of two with a second weight of zero.
+    /// `None` if the level has no permute, or the taps are too far apart. The table must be uniform,
+    /// and of 2, 4 or 6 taps.
     pub fn new(token: Token, table: &Table, channels: usize) -> Option<Self> {
         let (lanes, reach) = match token {
             Token::Baseline(_) => None,

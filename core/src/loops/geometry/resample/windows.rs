@@ -1,0 +1,136 @@
+//! The taps that other libraries give each output. Positions and weights are worked out in `f64`, in
+//! the order of steps that gives their results.
+
+use std::f64::consts::PI;
+use std::ops::Range;
+
+use super::fixed;
+use crate::loops::geometry::resize::axis::{Span, Table};
+use crate::ops::Interpolation;
+
+/// One axis of a resize, of which only the `wanted` outputs are made.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Axis {
+    pub sources: usize,
+    pub outputs: usize,
+    pub wanted: Range<usize>,
+}
+
+impl Axis {
+    /// Source pixels for each output.
+    pub fn scale(&self) -> f64 {
+        self.sources as f64 / self.outputs as f64
+    }
+
+    pub fn is_identity(&self) -> bool {
+        self.sources == self.outputs
+    }
+
+    fn picking(&self, mut source: impl FnMut(usize) -> usize) -> Table {
+        Table::from_fn(self.wanted.clone(), 1, false, |output, weights| {
+            weights[0] = 1.0;
+            Span { first: source(output).min(self.sources - 1) as isize, count: 1 }
+        })
+    }
+}
+
+fn cubic(a: f64, distance: f64) -> f64 {
+    match distance.abs() {
+        x @ ..1.0 => ((a + 2.0) * x - (a + 3.0)) * x * x + 1.0,
+        x @ ..2.0 => (((x - 5.0) * x + 8.0) * x - 4.0) * a,
+        _ => 0.0,
+    }
+}
+
+fn lanczos(lobes: f64, distance: f64) -> f64 {
+    let sinc = |x: f64| if x == 0.0 { 1.0 } else { (x * PI).sin() / (x * PI) };
+    if (-lobes..lobes).contains(&distance) { sinc(distance) * sinc(distance / lobes) } else { 0.0 }
+}
+
+/// A filter's reach to each side, and its weight at a distance.
+type Filter = (f64, fn(f64) -> f64);
+
+fn filter(interpolation: Interpolation, pillow: bool) -> Filter {
+    match (interpolation, pillow) {
+        (Interpolation::Cubic, true) => (2.0, |x| cubic(-0.5, x)),
+        (Interpolation::Cubic, false) => (2.0, |x| cubic(-0.75, x)),
+        (Interpolation::Lanczos, true) => (3.0, |x| lanczos(3.0, x)),
+        (Interpolation::Lanczos, false) => (4.0, |x| lanczos(4.0, x)),
+        (Interpolation::Area, true) => (0.5, |x| f64::from(x > -0.5 && x <= 0.5)),
+        _ => (1.0, |x| (1.0 - x.abs()).max(0.0)),
+    }
+}
+
+/// About the most taps that an output of either library has.
+pub fn most_taps(axis: &Axis, interpolation: Interpolation, pillow: bool) -> usize {
+    let stretch = if pillow || interpolation == Interpolation::Area { axis.scale().max(1.0) } else { 1.0 };
+    ((2.0 * filter(interpolation, pillow).0 * stretch).ceil() as usize + 1).min(axis.sources)
+}
+
+/// The filter widens as the image shrinks, and taps outside the image are left out. With `fixed_point`,
+/// the weights are rounded as they are for 8-bit images.
+pub fn pillow(axis: &Axis, interpolation: Interpolation, fixed_point: bool) -> Table {
+    let scale = axis.scale();
+    if axis.is_identity() {
+        return axis.picking(|output| output);
+    }
+    if interpolation == Interpolation::Nearest {
+        // Pillow adds the scale up, and its rounding errors decide the ties.
+        let mut places = std::iter::successors(Some(scale * 0.5), |place| Some(place + scale)).skip(axis.wanted.start);
+        return axis.picking(|_| places.next().unwrap_or_default() as usize);
+    }
+    let ((reach, weight), stretch, mut exact) = (filter(interpolation, true), scale.max(1.0), Vec::new());
+    let (reach, taps) = (reach * stretch, most_taps(axis, interpolation, true));
+    Table::from_fn(axis.wanted.clone(), taps, false, |output, weights| {
+        let centre = (output as f64 + 0.5) * scale;
+        let taps = (centre - reach + 0.5) as usize..((centre + reach + 0.5) as usize).min(axis.sources);
+        exact.clear();
+        exact.extend(taps.clone().map(|tap| weight((tap as f64 - centre + 0.5) * (1.0 / stretch))));
+        let total: f64 = exact.iter().sum();
+        for (weight, exact) in weights.iter_mut().zip(&exact) {
+            let share = if total == 0.0 { *exact } else { exact / total };
+            *weight = if fixed_point { fixed::quantise(share) } else { share as f32 };
+        }
+        Span { first: taps.start as isize, count: taps.len() }
+    })
+}
+
+/// The filter keeps its width, and the edge repeats. The area is true only if neither axis `grows`.
+pub fn opencv(axis: &Axis, interpolation: Interpolation, grows: bool) -> Table {
+    let factor = axis.outputs as f64 / axis.sources as f64;
+    let scale = 1.0 / factor;
+    if axis.is_identity() {
+        return axis.picking(|output| output);
+    }
+    match interpolation {
+        Interpolation::Nearest => axis.picking(|output| (output as f64 * scale) as usize),
+        Interpolation::Area if grows => interpolating(axis, filter(Interpolation::Linear, false), |output| {
+            let pixel = (output * scale).floor();
+            pixel + (output + 1.0 - (pixel + 1.0) * factor).max(0.0).fract()
+        }),
+        Interpolation::Area => {
+            Table::from_fn(axis.wanted.clone(), most_taps(axis, interpolation, true), false, |output, weights| {
+                let (from, to) = (output * axis.sources, (output + 1) * axis.sources);
+                let taps = from / axis.outputs..to.div_ceil(axis.outputs);
+                for (tap, weight) in taps.clone().zip(weights) {
+                    let covered = to.min((tap + 1) * axis.outputs) - from.max(tap * axis.outputs);
+                    *weight = (covered as f64 / axis.sources as f64) as f32;
+                }
+                Span { first: taps.start as isize, count: taps.len() }
+            })
+        }
+        _ => interpolating(axis, filter(interpolation, false), |output| (output + 0.5) * scale - 0.5),
+    }
+}
+
+fn interpolating(axis: &Axis, (reach, weight): Filter, position: impl Fn(f64) -> f64) -> Table {
+    let taps = 2 * reach as usize;
+    Table::from_fn(axis.wanted.clone(), taps, true, |output, weights| {
+        let position = position(output as f64);
+        let (first, mut exact) = (position.floor() - reach + 1.0, [0.0; 8]);
+        (0..taps).for_each(|tap| exact[tap] = weight(first + tap as f64 - position));
+        let total: f64 = exact.iter().sum();
+        weights.iter_mut().zip(exact).for_each(|(weight, exact)| *weight = (exact / total) as f32);
+        Span { first: first as isize, count: if matches!(weights, [_, 0.0]) { 1 } else { taps } }
+    })
+}

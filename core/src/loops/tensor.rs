@@ -1,0 +1,212 @@
+//! The preprocessing loop, on the CPU. A task makes a band of one picture's output: it decodes just the source
+//! rows that the band takes, resizes each component, and normalises the result, all within the caches.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::slice;
+use std::sync::OnceLock;
+
+use bytemuck::{Zeroable, cast_slice};
+
+use super::frame::{BLOCK, Decoding, Planes, READ_ALIGNMENT, ReadBuffers, Reader};
+use super::geometry::pairs::PixelFormat;
+use super::geometry::resample::{self, Geometry, Resampler};
+use super::geometry::resize::cpu::BandFunction;
+use crate::cpu::store::{Buffer, CACHE_LINE, Store};
+use crate::cpu::{self, Token, dispatch};
+use crate::numeric::Scalar;
+use crate::{Plane, Point, Size};
+
+/// Rows of padding in a task.
+const PADDING_BAND: usize = 64;
+
+/// One picture of a batch.
+pub struct Source {
+    pub frame: Planes,
+    pub decoding: Decoding,
+    /// How many components that gives: one for each of the output's channels, or one for all.
+    pub components: usize,
+    /// Where the part that is resized starts.
+    pub crop: Point,
+    pub geometry: Geometry,
+    /// The resize loop for the frame's elements.
+    pub sum: BandFunction,
+    /// Where the wanted outputs start in the picture's image.
+    pub place: Point,
+}
+
+/// Turns floats into the output's elements, in the buffer unless they already are.
+pub type Narrow = for<'a> fn(Token, &'a [f32], &'a mut Buffer) -> &'a [u8];
+
+/// The images, one below another. A planar one is its planes, one below another.
+pub struct Tensor {
+    pub rows: Plane,
+    pub size: Size,
+    pub planar: bool,
+    pub channels: Vec<Channel>,
+    pub narrow: Narrow,
+}
+
+pub struct Channel {
+    pub component: usize,
+    /// For levels of 0 to 255.
+    pub scale: f32,
+    pub offset: f32,
+    /// The level outside the picture.
+    pub fill: f32,
+}
+
+impl Source {
+    fn rows(&self) -> Range<usize> {
+        self.place.y..self.place.y + self.geometry.axes[1].wanted.len()
+    }
+
+    fn format(&self) -> PixelFormat {
+        PixelFormat { scalar_bytes: self.frame.element.size(), channels: 1, keeps_alpha: false }
+    }
+
+    /// Bands of the image, each within the picture or outside it.
+    fn bands(&self, height: usize) -> impl Iterator<Item = Range<usize>> + use<> {
+        let (rows, band) = (self.rows(), self.geometry.band_height());
+        let parts = [(0..rows.start, PADDING_BAND), (rows.clone(), band), (rows.end..height, PADDING_BAND)];
+        parts.into_iter().flat_map(|(part, band)| part.clone().step_by(band).map(move |y| y..part.end.min(y + band)))
+    }
+}
+
+/// The frames and the tensor must come from views of host memory, the tensor from a mutable one that has
+/// an image for each source. Each picture must lie within its frame and its image.
+pub fn run(sources: &[Source], tensor: &Tensor) {
+    // Pictures of one size share their taps, which the first task to need them works out.
+    let key = |source: &Source| (source.geometry.clone(), source.frame.element.size());
+    let resamplers: HashMap<_, OnceLock<Resampler>> =
+        sources.iter().map(|source| (key(source), OnceLock::new())).collect();
+    let bands = |(image, source): (usize, &Source)| source.bands(tensor.size.height).map(move |rows| (image, rows));
+    let tasks: Vec<_> = sources.iter().enumerate().flat_map(bands).collect();
+    let written = tensor.rows.row_bytes * tensor.rows.height;
+    let pixels: usize =
+        sources.iter().map(|source| source.geometry.axes.iter().map(|axis| axis.sources).product::<usize>()).sum();
+    let (token, store) = (Token::current(), Store::dense(written));
+    cpu::share(tasks.len(), 8 * pixels + 2 * written, &|mine| {
+        let mut resizer = Resizer {
+            worker: resample::Worker::new(Store::Plain, 1),
+            read: ReadBuffers::zeroed(),
+            rows: Default::default(),
+        };
+        let mut writer = Writer { tensor, token, store, buffers: Default::default() };
+        for (image, rows) in mine.map(|task| tasks[task].clone()) {
+            let source = &sources[image];
+            let resized = source.rows().contains(&rows.start).then(|| {
+                let resampler = resamplers[&key(source)]
+                    .get_or_init(|| Resampler::new(&source.geometry, source.format(), source.sum));
+                resizer.resize(source, resampler, rows.start - source.place.y..rows.end - source.place.y)
+            });
+            // SAFETY: the caller's promise, and these rows of this image belong to this task alone.
+            unsafe { writer.write(image, source, rows, resized) };
+        }
+        store.finish();
+    });
+}
+
+struct Resizer {
+    worker: resample::Worker,
+    read: ReadBuffers,
+    rows: [Buffer; 2],
+}
+
+impl Resizer {
+    /// Returns each component's rows of these outputs, one component below another.
+    fn resize(&mut self, source: &Source, resampler: &Resampler, outputs: Range<usize>) -> &[u8] {
+        let (element, [decoded, resized]) = (source.frame.element.size(), &mut self.rows);
+        let (rows, taps) = resampler.sparse_band(outputs.clone());
+        let (start, end) = (source.crop.x + resampler.columns.start, source.crop.x + resampler.columns.end);
+        let columns = start - start % READ_ALIGNMENT..end;
+        // The extra line keeps the rows in different cache sets.
+        let pitch = columns.len().next_multiple_of(BLOCK) * element + CACHE_LINE;
+        let (step, reader) = (source.components * pitch, Reader::new(&source.frame, source.decoding));
+        let decoded = decoded.first::<u8>(rows.len() * step);
+        for (i, results) in decoded.chunks_exact_mut(step).enumerate() {
+            let this_and_next = [i, i + 1].map(|i| source.crop.y + rows[i.min(rows.len() - 1)]);
+            reader.read(&mut self.read, this_and_next, columns.clone(), results, pitch);
+        }
+
+        let row_bytes = source.geometry.axes[0].wanted.len() * element;
+        let resized = resized.first::<u8>(source.components * outputs.len() * row_bytes);
+        for (component, results) in resized.chunks_exact_mut(outputs.len() * row_bytes).enumerate() {
+            let plane = |data: &mut [u8], step: usize, row_bytes, height| Plane {
+                data: data.as_mut_ptr(),
+                step: step as isize,
+                row_bytes,
+                height,
+                location: crate::Location::Host,
+            };
+            let first = component * pitch + (start - columns.start) * element;
+            let from = plane(&mut decoded[first..], step, (end - start) * element, rows.len());
+            // SAFETY: both planes lie within their own buffers, and the taps are among the decoded rows.
+            unsafe {
+                resampler.run(&mut self.worker, from, plane(results, row_bytes, row_bytes, outputs.len()), &taps)
+            };
+        }
+        resized
+    }
+}
+
+struct Writer<'a> {
+    tensor: &'a Tensor,
+    token: Token,
+    store: Store,
+    buffers: [Buffer; 3],
+}
+
+impl Writer<'_> {
+    /// # Safety
+    /// These `rows` of the image must be this thread's alone.
+    unsafe fn write(&mut self, image: usize, source: &Source, rows: Range<usize>, resized: Option<&[u8]>) {
+        let Self { tensor, token, store, buffers: [ref mut apart, ref mut together, ref mut narrowed] } = *self;
+        let (Size { width, height }, channels) = (tensor.size, tensor.channels.len());
+        let (columns, element) = (source.geometry.axes[0].wanted.len(), source.frame.element.size());
+        let apart = apart.first::<f32>(channels * width);
+        for (row, channel) in apart.chunks_exact_mut(width).zip(&tensor.channels) {
+            row.fill(channel.fill.mul_add(channel.scale, channel.offset));
+        }
+        let mut put = |y: usize, values: &[f32]| {
+            // SAFETY: the caller's promise.
+            let to = unsafe { slice::from_raw_parts_mut(tensor.rows.row(y), tensor.rows.row_bytes) };
+            store.write(token, (tensor.narrow)(token, values, narrowed), to);
+        };
+        for (i, y) in rows.clone().enumerate() {
+            for (row, channel) in apart.chunks_exact_mut(width).zip(&tensor.channels) {
+                let Some(resized) = resized else { break };
+                let first = channel.component.min(source.components - 1) * rows.len() + i;
+                let (from, to) =
+                    (&resized[first * columns * element..][..columns * element], &mut row[source.place.x..]);
+                match element {
+                    1 => normalise::<u8>(token, from, [channel.scale, channel.offset], to),
+                    _ => normalise::<u16>(token, cast_slice(from), [channel.scale / 257.0, channel.offset], to),
+                }
+            }
+            if tensor.planar || channels == 1 {
+                (image * channels..)
+                    .zip(apart.chunks_exact(width))
+                    .for_each(|(plane, row)| put(plane * height + y, row));
+            } else {
+                put(image * height + y, interleave(token, apart, together.first(width)));
+            }
+        }
+    }
+}
+
+fn normalise<T: Scalar>(token: Token, from: &[T], [scale, offset]: [f32; 2], to: &mut [f32]) {
+    dispatch!(token, _simd => {
+        let (scale, offset) = (scale, offset);
+        to.iter_mut().zip(from).for_each(#[inline(always)] |(to, from)| *to = from.cast::<f32>().mul_add(scale, offset));
+    });
+}
+
+fn interleave<'a>(token: Token, rows: &[f32], pixels: &'a mut [[f32; 3]]) -> &'a [f32] {
+    let width = pixels.len();
+    let [a, b, c] = [0, 1, 2].map(|i| &rows[i * width..][..width]);
+    dispatch!(token, _simd => for (((pixel, a), b), c) in pixels.iter_mut().zip(a).zip(b).zip(c) {
+        *pixel = [*a, *b, *c];
+    });
+    pixels.as_flattened()
+}

@@ -1,0 +1,141 @@
+//! The sources of preprocessing, and how their samples become RGB or grey.
+
+use std::marker::PhantomData;
+
+use crate::loops::frame::{Decoding, Planes, Stretch, Subsampling};
+use crate::loops::geometry::resize::cpu::BandFunction;
+use crate::numeric::Scalar;
+use crate::ops::Resize;
+use crate::ops::colour::Frame;
+use crate::{Error, Rect, Result};
+
+/// The weights of red, green and blue in luma.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Standard {
+    /// Standard-definition video, and JPEG.
+    Bt601,
+    /// High-definition video.
+    Bt709,
+    /// Ultra-high-definition video, with non-constant luminance.
+    Bt2020,
+}
+
+impl Standard {
+    fn weights(self) -> [f64; 3] {
+        let (red, blue) = match self {
+            Self::Bt601 => (0.299, 0.114),
+            Self::Bt709 => (0.2126, 0.0722),
+            Self::Bt2020 => (0.2627, 0.0593),
+        };
+        [red, 1.0 - red - blue, blue]
+    }
+}
+
+/// The samples that black and white have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum YuvRange {
+    /// In 8 bits, luma is 16 to 235 and chroma 16 to 240, as in most video.
+    Limited,
+    /// Every value, as in JPEG.
+    Full,
+}
+
+/// The element types of a [`Picture`].
+pub trait PictureElement: Scalar + Resize {}
+impl PictureElement for u8 {}
+impl PictureElement for u16 {}
+
+/// A frame, or a part of one, with the meaning of its samples.
+#[derive(Clone, Copy, Debug)]
+pub struct Picture<'a> {
+    pub(super) frame: Planes,
+    pub(super) crop: Rect,
+    pub(super) sum: BandFunction,
+    yuv: Option<(Standard, YuvRange)>,
+    borrow: PhantomData<&'a [u8]>,
+}
+
+impl<'a> Picture<'a> {
+    /// RGB in any order and layout, or grey. A fourth component is ignored. 16-bit white is 65535.
+    pub fn rgb<T: PictureElement>(frame: impl Into<Frame<'a, T>>) -> Result<Self> {
+        let fits = |frame: &Planes| frame.components() != 2 && frame.format.subsampling() == Subsampling::S444;
+        Self::new(frame.into(), None, fits)
+    }
+
+    /// Luma and chroma in any format. 16-bit samples have ten bits at the top, as in P010.
+    /// Each pixel takes its chroma sample unfiltered.
+    pub fn yuv<T: PictureElement>(frame: impl Into<Frame<'a, T>>, standard: Standard, range: YuvRange) -> Result<Self> {
+        Self::new(frame.into(), Some((standard, range)), |frame| frame.components() >= 3)
+    }
+
+    fn new<T: PictureElement>(
+        frame: Frame<'a, T>,
+        yuv: Option<(Standard, YuvRange)>,
+        fits: fn(&Planes) -> bool,
+    ) -> Result<Self> {
+        let refusal =
+            Error::Setting { name: "a picture's frame", rule: "one image, with the components of its colours" };
+        let frame = frame.planes.filter(|frame| !frame.batched && fits(frame)).ok_or(refusal)?;
+        let crop = Rect { size: frame.size, ..Rect::default() };
+        Self { frame, crop, sum: T::RESIZER.cpu, yuv, borrow: PhantomData }.cropped(crop)
+    }
+
+    /// A part of it, at any place and of any size but none. Nothing outside that affects the result.
+    pub fn cropped(self, Rect { origin, size }: Rect) -> Result<Self> {
+        let Rect { origin: before, size: whole } = self.crop;
+        if size.is_empty() {
+            return Err(Error::Empty);
+        }
+        if origin.x.saturating_add(size.width) > whole.width || origin.y.saturating_add(size.height) > whole.height {
+            return Err(Error::OutOfBounds);
+        }
+        Ok(Self { crop: Rect::new(before.x + origin.x, before.y + origin.y, size.width, size.height), ..self })
+    }
+
+    /// How to get RGB, or `grey`, in the frame's own element type, and how many components that gives.
+    pub(super) fn decoding(&self, grey: bool) -> (Decoding, usize) {
+        let wide = self.frame.element.size() == 2;
+        let rows = match self.yuv {
+            None if grey && self.frame.components() > 1 => {
+                let [red, green, blue] = Standard::Bt601.weights();
+                [[red, green, blue, 0.0]; 3]
+            }
+            None => return (Decoding { function: |_| 0, matrix: Default::default() }, self.frame.components().min(3)),
+            Some((standard, range)) => yuv_rows(standard, range, wide, grey),
+        };
+        // The loop truncates.
+        let row = |c: usize| rows[c % 3].map(|weight| weight as f32);
+        let matrix = std::array::from_fn(|c| [row(c)[0], row(c)[1], row(c)[2], 0.0, row(c)[3] + 0.5]);
+        (Decoding { function: if wide { weigh::<u16> } else { weigh::<u8> }, matrix }, if grey { 1 } else { 3 })
+    }
+}
+
+/// For red, green and blue: the weights of Y, Cb and Cr, and a constant.
+fn yuv_rows(standard: Standard, range: YuvRange, wide: bool, grey: bool) -> [[f64; 4]; 3] {
+    let (level, white, full) = if wide { (256.0, 65535.0, f64::from(1023 << 6)) } else { (1.0, 255.0, 255.0) };
+    let (black, luma, chroma) = match range {
+        YuvRange::Limited => (16.0 * level, white / (219.0 * level), white / (224.0 * level)),
+        YuvRange::Full => (0.0, white / full, white / full),
+    };
+    let [red, green, blue] = standard.weights();
+    let (from_cb, from_cr) = (2.0 * (1.0 - blue) * chroma, 2.0 * (1.0 - red) * chroma);
+    let colours = [[0.0, from_cr], [-from_cb * blue / green, -from_cr * red / green], [from_cb, 0.0]];
+    let colours = if grey { [[0.0; 2]; 3] } else { colours };
+    colours.map(|[cb, cr]| [luma, cb, cr, -black * luma - 128.0 * level * (cb + cr)])
+}
+
+fn weigh<T: Scalar>(stretch: Stretch<'_>) -> usize {
+    let matrix = stretch.args.matrix;
+    stretch.convert_rows::<T, 3, 3, true>(
+        [0, 1, 2],
+        #[inline(always)]
+        move |rows, i| {
+            let [a, b, c]: [f32; 3] = [rows[0][i].cast(), rows[1][i].cast(), rows[2][i].cast()];
+            std::array::from_fn(
+                #[inline(always)]
+                |k| matrix[k][2].mul_add(c, matrix[k][1].mul_add(b, matrix[k][0].mul_add(a, matrix[k][4]))),
+            )
+        },
+    )
+}
