@@ -1,15 +1,15 @@
-//! The vector steps of the fixed-point resize: weighing rows of bytes, and turning rows into columns.
+//! The vector steps of the fixed-point resizes: weighing rows of bytes, and turning rows into columns.
 
 use std::mem::transmute_copy;
 
-use fearless_simd::{Simd, SimdBase};
+use fearless_simd::{Bytes, Simd, SimdBase};
 
 /// Bits after the point in a weight.
 pub const PRECISION: u32 = 22;
 /// Rows that are turned together, and the bytes in the widest vector.
 pub const GROUP: usize = 64;
 /// Shuffles stay within blocks of this many bytes.
-const BLOCK: usize = 16;
+pub const BLOCK: usize = 16;
 const LOW_BITS: u32 = PRECISION / 2;
 
 /// Two taps' weights. A multiply takes 16 bits, so each is in two parts.
@@ -59,18 +59,17 @@ fn zip_high<S: Simd>(a: S::u8s, b: S::u8s) -> S::u8s {
     a.zip_high(b)
 }
 
-/// Each lane's two 16-bit numbers, which are bytes, times the two weights.
+/// Each lane's two 16-bit numbers, which are below 256, times its two weights.
 #[inline(always)]
-fn dot<S: Simd>(simd: S, values: S::u8s, weights: [i16; 2]) -> S::i32s {
-    on_x86!(
-        _mm_madd_epi16,
-        _mm256_madd_epi16,
-        _mm512_madd_epi16,
-        values,
-        S::i32s::splat(simd, bytemuck::cast(weights))
-    );
-    let term = |lane: usize, tap: usize| i32::from(values[4 * lane + 2 * tap]) * i32::from(weights[tap]);
-    S::i32s::from_fn(simd, |lane| term(lane, 0) + term(lane, 1))
+pub fn dot<S: Simd>(simd: S, values: S::u8s, weights: S::i16s) -> S::i32s {
+    on_x86!(_mm_madd_epi16, _mm256_madd_epi16, _mm512_madd_epi16, values, weights);
+    let term = |i: usize| i32::from(values[2 * i]) * i32::from(weights[i]);
+    S::i32s::from_fn(simd, |lane| term(2 * lane) + term(2 * lane + 1))
+}
+
+#[inline(always)]
+fn repeated<S: Simd>(simd: S, weights: [i16; 2]) -> S::i16s {
+    S::i32s::splat(simd, bytemuck::cast(weights)).bitcast()
 }
 
 /// Saturates to bytes, and undoes two rounds of zips.
@@ -117,8 +116,8 @@ pub unsafe fn weigh<S: Simd>(simd: S, first: *const u8, step: isize, pairs: &[Pa
             for quarter in 0..4 {
                 let half = halves[quarter / 2];
                 let values = if quarter % 2 == 0 { zip_low::<S>(half, zero) } else { zip_high::<S>(half, zero) };
-                high[quarter] += dot(simd, values, pair.high);
-                low[quarter] += dot(simd, values, pair.low);
+                high[quarter] += dot(simd, values, repeated(simd, pair.high));
+                low[quarter] += dot(simd, values, repeated(simd, pair.low));
             }
         }
         for quarter in 0..4 {

@@ -3,6 +3,7 @@
 
 mod bytes;
 mod fixed;
+mod picked;
 mod windows;
 
 use std::ops::Range;
@@ -13,7 +14,7 @@ use super::pairs::PixelFormat;
 use super::resize::axis::Table;
 use super::resize::cpu::{self as float, Job};
 use crate::Plane;
-use crate::cpu::store::Store;
+use crate::cpu::store::{Buffer, Store};
 use crate::cpu::{self, Token};
 use crate::ops::{Convention, Interpolation};
 
@@ -48,7 +49,7 @@ impl Geometry {
         match (((rows - taps) as f64 / down.scale()) as usize + 1).min(4 * group) {
             // These fill the vectors of a pass across that comes second.
             height if self.down_first() && down.scale() <= 16.0 => height.next_multiple_of(group),
-            height if !self.is_pillow() => height.min(group / 2).next_multiple_of(float::BAND),
+            height if !self.is_pillow() => height.clamp(group / 2, 2 * group).next_multiple_of(float::BAND),
             height => height,
         }
     }
@@ -56,6 +57,7 @@ impl Geometry {
 
 enum Across {
     Fixed(fixed::Plan),
+    Picked(picked::Plan),
     Float(float::Plan, float::BandFunction),
 }
 
@@ -71,11 +73,16 @@ pub struct Resampler {
 pub struct Worker {
     float: float::Worker,
     fixed: fixed::Buffers,
+    picked: [Buffer; 2],
 }
 
 impl Worker {
     pub fn new(store: Store, channels: usize) -> Self {
-        Self { float: float::Worker::new(Token::current(), store, channels), fixed: fixed::Buffers::default() }
+        Self {
+            float: float::Worker::new(Token::current(), store, channels),
+            fixed: Default::default(),
+            picked: Default::default(),
+        }
     }
 }
 
@@ -83,16 +90,19 @@ impl Resampler {
     /// `sum` must be for the format's scalars.
     pub fn new(geometry: &Geometry, format: PixelFormat, sum: float::BandFunction) -> Self {
         let Geometry { axes, interpolation, .. } = geometry;
-        let fixed_point = geometry.is_pillow() && format.scalar_bytes == 1 && !geometry.only_picks();
+        let fixed_point = format.scalar_bytes == 1 && !geometry.only_picks();
         let grows = axes.iter().any(|axis| axis.outputs > axis.sources);
         let [mut table, rows] = axes.each_ref().map(|axis| match geometry.is_pillow() {
             true => windows::pillow(axis, *interpolation, fixed_point),
             false => windows::opencv(axis, *interpolation, grows),
         });
         let (columns, scale) = (table.trim(axes[0].sources), axes[0].scale());
-        let across = match fixed_point {
-            true => Across::Fixed(fixed::Plan::new(table, scale, format.channels, geometry.down_first())),
-            false => Across::Float(float::Plan::new(table, scale as f32, format, geometry.only_picks()), sum),
+        let across = if fixed_point && geometry.is_pillow() {
+            Across::Fixed(fixed::Plan::new(table, scale, format.channels, geometry.down_first()))
+        } else if fixed_point && (grows || *interpolation != Interpolation::Area) {
+            Across::Picked(picked::Plan::new(&table, columns.len(), format.channels))
+        } else {
+            Across::Float(float::Plan::new(table, scale as f32, format, geometry.only_picks()), sum)
         };
         Self { across, rows, height: axes[1].sources, columns }
     }
@@ -108,11 +118,12 @@ impl Resampler {
     /// # Safety
     /// `src` must be readable, and be the rows that the taps are among. `dst` must be writable, and apart from it.
     pub unsafe fn run(&self, worker: &mut Worker, src: Plane, dst: Plane, rows: &Table) {
+        let float::Worker { token, store, .. } = worker.float;
         match &self.across {
             // SAFETY: the caller's promise.
-            Across::Fixed(plan) => unsafe {
-                plan.run(worker.float.token, worker.float.store, &mut worker.fixed, [src, dst], rows)
-            },
+            Across::Picked(plan) => unsafe { plan.run(token, store, &mut worker.picked, [src, dst], rows) },
+            // SAFETY: the caller's promise.
+            Across::Fixed(plan) => unsafe { plan.run(token, store, &mut worker.fixed, [src, dst], rows) },
             Across::Float(plan, sum) => {
                 for top in (0..dst.height).step_by(float::BAND) {
                     sum(&mut worker.float, &Job { src, dst, plan, rows }, top..dst.height.min(top + float::BAND));

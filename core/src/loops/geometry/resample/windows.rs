@@ -106,7 +106,8 @@ pub fn opencv(axis: &Axis, interpolation: Interpolation, grows: bool) -> Table {
         Interpolation::Nearest => axis.picking(|output| (output as f64 * scale) as usize),
         Interpolation::Area if grows => interpolating(axis, filter(Interpolation::Linear, false), |output| {
             let pixel = (output * scale).floor();
-            pixel + (output + 1.0 - (pixel + 1.0) * factor).max(0.0).fract()
+            // OpenCV rounds this to a float first, so one that is nearly whole has no fraction.
+            pixel + f64::from(((output + 1.0 - (pixel + 1.0) * factor) as f32).max(0.0).fract())
         }),
         Interpolation::Area => {
             Table::from_fn(axis.wanted.clone(), most_taps(axis, interpolation, true), false, |output, weights| {
