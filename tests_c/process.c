@@ -4,6 +4,8 @@
 #include <dlfcn.h>
 #include <fenv.h>
 #include <oxpp.h>
+#include <poll.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -14,8 +16,10 @@
 
 #include "check.h"
 
-enum { SIDE = 1500, DEADLINE_SECONDS = 60 };
+enum { SIDE = 1500, STEP = sizeof(float) * SIDE, FORKS = 20, DEADLINE_SECONDS = 60 };
 
+static const NppiSize size = {SIDE, SIDE};
+static const NppStreamContext ctx;
 static __typeof__(nppiSqr_32f_C1R_Ctx) *square;
 static float src[SIDE * SIDE], dst[SIDE * SIDE];
 
@@ -28,10 +32,8 @@ static void *load(const char *path) {
 
 /* Large enough to be shared among threads. */
 static void check_square(float value, float expected) {
-    const NppiSize size = {SIDE, SIDE};
-    const NppStreamContext ctx = {0};
     for (int i = 0; i < COUNT(src); ++i) src[i] = value;
-    CHECK(square(src, sizeof(float) * SIDE, dst, sizeof(float) * SIDE, size, ctx) == NPP_SUCCESS);
+    CHECK(square(src, STEP, dst, STEP, size, ctx) == NPP_SUCCESS);
     for (int i = 0; i < COUNT(dst); ++i) CHECK(!memcmp(&dst[i], &expected, sizeof expected));
 }
 
@@ -59,11 +61,43 @@ static void test_fork(void) {
     CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
+/* A pipe, since C99 has no atomics. */
+static int is_told(int pipe_end) { return poll(&(struct pollfd){pipe_end, POLLIN, 0}, 1, 0) == 1; }
+
+static void *square_until_told(void *pipe_end) {
+    static float own[SIDE * SIDE];
+    while (!is_told(*(int *)pipe_end)) CHECK(square(own, STEP, own, STEP, size, ctx) == NPP_SUCCESS);
+    return NULL;
+}
+
+/* The child inherits the pool in mid-call, without its threads. */
+static void test_fork_during_calls(void) {
+    int ends[2];
+    pthread_t thread;
+    CHECK(pipe(ends) == 0 && pthread_create(&thread, NULL, square_until_told, ends) == 0);
+    for (int round = 0; round < FORKS; ++round) test_fork();
+    CHECK(write(ends[1], "", 1) == 1 && pthread_join(thread, NULL) == 0);
+}
+
+/* The thread's message is freed as it ends, by code that must still be there. No pool exists yet to keep it. */
+static void *fail_and_unload(void *library) {
+    CHECK(square(NULL, STEP, dst, STEP, size, ctx) == NPP_NULL_POINTER_ERROR);
+    CHECK(dlclose(library) == 0);
+    return NULL;
+}
+
+static void test_thread_that_outlives_the_library(const char *path) {
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, fail_and_unload, load(path)) == 0 && pthread_join(thread, NULL) == 0);
+}
+
 int main(int argc, char **argv) {
     CHECK(argc == 2 && setenv("OXPP_NUM_THREADS", "4", 1) == 0);
+    test_thread_that_outlives_the_library(argv[1]);
     void *library = load(argv[1]);
     test_float_modes();
     test_fork();
+    test_fork_during_calls();
     /* The threads are still looking for work as the library goes. */
     for (int round = 0; round < 5; ++round) {
         const struct timespec pause = {0, 10000000};

@@ -6,6 +6,7 @@ mod coverage;
 mod demo;
 mod generated;
 mod headers;
+mod hosts;
 mod programs;
 mod shell;
 mod suite;

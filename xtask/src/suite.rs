@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::shell::{Run, cargo, release, root, target};
 use crate::tools::Tools;
-use crate::{bundle, consumers, demo, generated, programs};
+use crate::{bundle, consumers, demo, generated, hosts, programs};
 
 enum Outcome {
     Passed,
@@ -24,7 +24,7 @@ const STEPS: [(&str, Step); 15] = [
     ("rust", |_| passed(cargo("test --release").run())),
     ("numerics", |tools| passed(numerics(tools))),
     ("conformance", |tools| passed(conformance(tools))),
-    ("process", |tools| passed(process(tools))),
+    ("process", |tools| passed(hosts::check(tools))),
     ("cpp", |tools| passed(cpp(tools))),
     ("opencv", opencv),
     ("installed", |tools| passed(consumers::installed(tools))),
@@ -106,10 +106,6 @@ fn numerics(tools: &Tools) -> Result<()> {
 
 fn conformance(tools: &Tools) -> Result<()> {
     tools.command("bash").arg("tools/conformance/finished.sh").arg(release().join("liboxpp.so")).arg("host").run()
-}
-
-fn process(tools: &Tools) -> Result<()> {
-    tools.command(programs::build("tests_c/process.c", false)?).arg(release().join("liboxpp.so")).run()
 }
 
 fn cpp(tools: &Tools) -> Result<()> {

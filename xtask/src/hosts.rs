@@ -1,0 +1,59 @@
+//! The library in processes as they really are: threaded, forked, long-lived, and with drivers good and bad.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::programs;
+use crate::shell::{Run, release, root, target};
+use crate::tools::Tools;
+
+const DRIVER: &str = "libcuda.so.1";
+/// The mock's options, and a part of the reason that oxpp must give.
+const UNUSABLE_DRIVERS: [(&[&str], &str); 5] = [
+    (&["-DINIT_CODE=34"], "cuInit failed with an unknown error (34)"),
+    (&["-DINIT_CODE=100"], "CUDA_ERROR_NO_DEVICE"),
+    (&["-DVERSION=11080", "-DCUDA_11"], "older than CUDA 12"),
+    (&["-DVERSION=11080"], "older than this build's CUDA"),
+    (&["-DMAJOR=6"], "compute capability 6.0"),
+];
+
+pub fn check(tools: &Tools) -> Result<()> {
+    tools.command(programs::build("tests_c/process.c", false)?).arg(release().join("liboxpp.so")).run()?;
+    for source in ["tests_c/threads.c", "tests_c/leaks.c"] {
+        tools.command(programs::build(source, true)?).run()?;
+    }
+    drivers(tools)
+}
+
+fn drivers(tools: &Tools) -> Result<()> {
+    let (unusable, usable) =
+        (programs::build("tests_c/driver/unusable.c", true)?, programs::build("tests_c/driver/usable.c", true)?);
+    let with_driver = |program: &Path| -> Command {
+        let mut command = tools.command(program);
+        command.env("LD_LIBRARY_PATH", driver_directory());
+        command
+    };
+    // A file that cannot be loaded hides the machine's own driver, if it has one.
+    fs::create_dir_all(driver_directory())?;
+    fs::write(driver_directory().join(DRIVER), "")?;
+    with_driver(&unusable).arg("is not installed").run()?;
+    for (options, reason) in UNUSABLE_DRIVERS {
+        build_mock(options)?;
+        with_driver(&unusable).arg(reason).run()?;
+    }
+    build_mock(&[])?;
+    with_driver(&usable).run()
+}
+
+fn driver_directory() -> PathBuf {
+    target().join("programs/mock-driver")
+}
+
+fn build_mock(options: &[&str]) -> Result<()> {
+    let mut compiler = programs::compiler(false)?;
+    compiler.args(["-shared", "-fPIC"]).args(options).arg(root().join("tests_c/driver/mock.c"));
+    compiler.arg("-o").arg(driver_directory().join(DRIVER)).run()
+}
