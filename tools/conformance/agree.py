@@ -8,6 +8,7 @@ import random
 import re
 import sys
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -143,8 +144,19 @@ def triangle(function: Function, call: Call, buffer: Buffer, before: np.ndarray,
     return want.reshape(before.shape)
 
 
+@cache
+def recorded() -> set[tuple[str, int]]:
+    return {(case.function, case.variant) for case in load(None) if not case.fault}
+
+
+def valid_variants(function: Function) -> list[int]:
+    """Beyond the first two, a variant may be a mode that the function refuses."""
+    valid = [v for v in variants(function) if v in (0, 1, SPECIAL) or (function.name, v) in recorded()]
+    return [v for v in valid if v != 1 or not re.search(ONE_MASK_SIZE, function.name)]
+
+
 def plan(library: Library, only: str) -> list[Case]:
-    cases, recorded = [], {(case.function, case.variant) for case in load(None) if not case.fault}
+    cases = []
     for name, function in (functions() | extensions()).items():
         if not re.search("(?<!BatchInit)_Ctx$", name) or not re.search(only, name) or not library.symbol(function):
             continue
@@ -152,10 +164,7 @@ def plan(library: Library, only: str) -> list[Case]:
             Builder(function, Case(name, 0)).build()
         except NoCase:
             continue
-        # Beyond the first two, a variant may be a mode that the function refuses.
-        valid = [v for v in variants(function) if v in (0, 1, SPECIAL) or (name, v) in recorded]
-        valid = [v for v in valid if v != 1 or not re.search(ONE_MASK_SIZE, name)]
-        even = bool(re.search(EVEN_SIZES, name))
+        valid, even = valid_variants(function), bool(re.search(EVEN_SIZES, name))
         height = 181 if "MSSSIM_" in name else 5 + even  # five scales need more rows
         cases += [Case(name, variant, "", 1100 if variant == 1 else 213 + even, height, 3) for variant in valid]
         if function.library in ("nppial", "nppitc", "nppidei") and not re.search(SIZE_MATTERS, name):

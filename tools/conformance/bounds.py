@@ -1,132 +1,211 @@
 #!/usr/bin/env python3
-"""Runs functions on the CPU with an inaccessible page against each row of their images. See README.md."""
+"""Runs every exported function on the CPU, with inaccessible pages against all that it is given. See README.md."""
 
 import argparse
 import ctypes as C
-import mmap
+import itertools
 import os
 import re
+import subprocess
 import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from agree import step_name
-from api import Function, functions
-from cases import MARGIN_ROWS, Builder, Case, NoCase
-from runner import HostMemory, Library, place, run_all
-from values import Buffer, Call
+from agree import EVEN_SIZES, in_batch, step_name, valid_variants
+from api import Function, Parameter, StreamContext, extensions, functions
+from bounds_by_hand import Statuses, call_for
+from cases import SPECIAL, Builder, Case, NoCase
+from fences import Fences
+from footprints import Footprint, Footprints, size_query
+from runner import run_all
+from values import Buffer, Records, Scratch
+from workloads import taps, window
 
-ROW_BYTES = -(-8192 // mmap.PAGESIZE) * mmap.PAGESIZE
-STEP, ROWS, IMAGES = ROW_BYTES + mmap.PAGESIZE, 192, 10
-# `extent` does not know which pixels these may touch. Filters without Border read around their ROI.
-UNKNOWN_FOOTPRINT = r"Batch|Subpix|RectStdDev|Pyramid|nppiFilter(?!\w*Border)|nppi(Dilate|Erode|SumWindow)(?!\w*Border)"
-
-
-class FencedRows:
-    """Room for one image. Only its rows can be touched."""
-
-    def __init__(self) -> None:
-        self.pages = np.frombuffer(mmap.mmap(-1, (ROWS + 2) * STEP), "u1")
-        self.rows = self.pages.reshape(-1, STEP)[1:-1, :ROW_BYTES]
-        self.protect(self.pages, 0)
-        for row in self.rows:
-            self.protect(row, mmap.PROT_READ | mmap.PROT_WRITE)
-
-    @staticmethod
-    def protect(pages: np.ndarray, access: int) -> None:
-        if C.CDLL(None).mprotect(C.c_void_p(pages.ctypes.data), C.c_size_t(pages.size), access):
-            raise OSError("mprotect failed")
-
-    def hold(self, image: np.ndarray, at_end: bool) -> int:
-        """Puts it in the first or the last corner."""
-        height, width = image.shape
-        corner = self.rows[-height:, -width:] if at_end else self.rows[:height, :width]
-        corner[:] = image
-        return corner.ctypes.data
+KNOWN = functions() | extensions()
+# Any other export that has no case is a failure.
+LEFT_OUT = {
+    "they touch no memory of the caller's": (
+        r"nppGet(LibVersion|Gpu(Name|NumSMs)|MaxThreadsPer(Block|SM)|Stream(NumSMs|MaxThreadsPerSM)?)|nppSetStream"
+        r"|oxppGet(Version|LastErrorMessage|GpuName|DefaultMemory)|oxpp[GS]et(NumThreads|CpuLevel)|oxppSynchronize"
+        r"|nppsMalloc_\w+|npp[is]Free|oxppFree2D"
+    ),
+    "they work on a handle, and have a test of their own": r"oxppPipeline\w+",
+}
+BORDERS = {"eBorderType": (1, 2, 3, 4), "eBorder": (1, 2, 3, 4, 5)}
+# Large windows and full masks have algorithms of their own.
+LARGE_WINDOW = window(11) | taps(37) | {"oAnchor": (7, 2), "nAnchor": 30}
+WINDOW_SIZES = ("oMaskSize", "oKernelSize", "nMaskSize", "nFilterTaps", "nRowTaps")
 
 
-def size_of(function: Function, call: Call, case: Case, is_source: bool) -> tuple[int, int]:
-    own = "oSrcSize" if is_source else "oDstSizeROI" if function.library == "nppidei" else "oDstSize"
-    if size := call.values.get(own):
-        return size.v0, size.v1
-    if not is_source and (rectangle := call.values.get("oDstRectROI")):
-        return rectangle.v2, rectangle.v3
-    if not is_source and "Integral" in function.name:
-        return case.width + 1, case.height + 1
-    return (case.height, case.width) if not is_source and "Transpose" in function.name else (case.width, case.height)
+@dataclass(frozen=True)
+class Probe:
+    case: Case
+    large_window: bool = False
+    lacking_bytes: int = 0  # in each row, to show that the fences work
 
 
-def extent(function: Function, call: Call, case: Case, buffer: Buffer) -> tuple[int, int]:
-    """An image's rows, and the bytes in each."""
-    name, parameter = function.name, buffer.name.split("[")[0]
-    is_source = not buffer.output or parameter.startswith("pSrc")
-    width, height = size_of(function, call, case, is_source and "Map" not in parameter)
-    layouts = re.findall(r"A?[CP]\d", name.split("_", 1)[1])
-    layout = layouts[0 if is_source else -1]
-    if re.search("Mask|Map", parameter) or not is_source and "Compare" in name:
-        layout = "C1"
-    if not is_source and "24u" in name:
-        layout = "C3"
-    scalars = width * (1 if layout[0] == "P" else 2 if layout == "AC1" else int(layout[-1]))
-    # A channel's pointer is at that channel, so the row ends there.
-    if re.search(r"nppi(Copy|Set)_\w+_(C[34]CR|C[34]C1R|C1C[34]R)", name):
-        scalars -= int(layout[-1]) - 1
-    samplings = re.findall(r"420|422|411|NV\d\d", name.split("To")[0 if is_source else -1]) or [""]
-    if layout[0] == "P" and re.search(r"\[[12]\]|CbCr", buffer.name) and samplings[0]:
-        scalars = width // (4 if samplings[0] == "411" else 2) * (2 if layout == "P2" else 1)
-        height //= 1 if samplings[0] in ("411", "422") else 2
-    _, parts = next(p.layout for p in function.parameters if p.name == parameter)
-    return height, scalars * parts * buffer.dtype.itemsize
+class Placement:
+    """One call's arguments, each in a room of its own. `tight` images have no gaps between their rows."""
 
+    def __init__(self, footprints: Footprints, images: dict[str, Footprint], fences: Fences, tight: bool) -> None:
+        self.footprints, self.images, self.fences, self.tight = footprints, images, fences, tight
+        self.steps: dict[str, int] = {}
 
-def images_of(call: Call) -> list[Buffer]:
-    return [b for b in call.buffers if len(b.content) > 1 and step_name(call, b.name)]
+    def image(self, buffer: Buffer, least_step: int = 0) -> int:
+        area = self.images[buffer.name]
+        if self.tight:
+            step = max(area.least_step, least_step)
+            room = self.fences.block((area.rows - 1) * step + area.row_bytes)
+        else:
+            room = self.fences.rows(area.rows, area.row_bytes)
+            step = room.strides[0]
+        content = buffer.content.ravel()
+        room[:] = (content[: room.size] if room.size <= content.size else np.resize(content, room.size)).reshape(
+            room.shape
+        )
+        self.steps[buffer.name] = step
+        return room.ctypes.data + area.top * step + area.left
+
+    def pointers(self, p: Parameter, buffers: list[Buffer], values: dict[str, Any]) -> list[int]:
+        if buffers[0].name not in self.images:
+            tables = (b.content.ravel()[b.origin :][: self.footprints.table_bytes(p, i)] for i, b in enumerate(buffers))
+            return [self.fences.hold(table.tobytes()).value for table in tables]
+        step = step_name(self.footprints.call, p.name)
+        shared = 0 if isinstance(values[step], C.Array) else max(self.images[b.name].least_step for b in buffers)
+        addresses, steps = [self.image(b, shared) for b in buffers], [self.steps[b.name] for b in buffers]
+        values[step] = C.c_int(steps[0]) if shared else (C.c_int * len(steps))(*steps)
+        return addresses
+
+    def records(self, records: Records) -> int:
+        def fields(item: tuple) -> Iterator[Any]:
+            for before, field in zip((None, *item), item):
+                if isinstance(before, Buffer) and before.name in self.images:
+                    yield self.steps[before.name]
+                elif isinstance(field, Buffer):
+                    yield (
+                        self.image(field)
+                        if field.name in self.images
+                        else self.fences.hold(field.content.tobytes()).value
+                    )
+                else:
+                    yield field
+
+        return self.fences.hold(
+            np.array([tuple(fields(item)) for item in records.items], records.dtype).tobytes()
+        ).value
+
+    def arguments(self, scratch_bytes: int) -> dict[str, Any]:
+        values = dict(self.footprints.call.values)
+        for p in self.footprints.builder.function.parameters:
+            value = values[p.name]
+            parts = value if isinstance(value, list) else [value]
+            if isinstance(parts[0], Buffer | Records):
+                listed = isinstance(parts[0], Records)
+                addresses = list(map(self.records, parts)) if listed else self.pointers(p, parts, values)
+                array = np.array(addresses, "u8").tobytes()
+                values[p.name] = self.fences.hold(array) if parts is value else C.c_void_p(addresses[0])
+            elif isinstance(value, Scratch):
+                values[p.name] = C.c_void_p(self.fences.block(scratch_bytes).ctypes.data)
+            elif isinstance(value, C.Array):
+                values[p.name] = self.fences.hold(bytes(value)[: self.footprints.table_bytes(p)])
+            elif isinstance(value, str):
+                values[p.name] = StreamContext()
+        return values
 
 
 class Runner:
     def __init__(self, path: str) -> None:
-        self.library, self.memory, self.rooms = Library(path), HostMemory(), [FencedRows() for _ in range(IMAGES)]
-        self.set_level = C.CDLL(os.path.abspath(path)).oxppSetCpuLevel
+        os.environ["OXPP_BACKEND"] = "cpu"
+        self.library, self.fences = C.CDLL(os.path.abspath(path)), Fences()
+        self.levels = [level for level in range(3) if self.library.oxppSetCpuLevel(level) == 0]
 
-    def fenced_arguments(self, function: Function, call: Call, case: Case, at_end: bool) -> list[Any]:
-        self.memory.reset()
-        arguments = dict(zip(call.values, place(call, self.memory)[0]))
-        for index, buffer in enumerate(images_of(call)):
-            rows, row_bytes = extent(function, call, case, buffer)
-            address = self.rooms[index].hold(buffer.content[MARGIN_ROWS:][:rows, :row_bytes], at_end)
-            name, _, plane = buffer.name.partition("[")
-            if plane:
-                arguments[name][int(plane[0])] = address
-            else:
-                arguments[name] = C.c_void_p(address)
-            step = step_name(call, name)
-            count = len(arguments[step]) if isinstance(arguments[step], C.Array) else 0
-            arguments[step] = (C.c_int * count)(*[STEP] * count) if count else C.c_int(STEP)
-        return list(arguments.values())
+    def scratch_bytes(self, builder: Builder, values: dict[str, Any]) -> int:
+        """Exactly what the function's query asks for."""
+        if not any(isinstance(value, Scratch) for value in values.values()):
+            return 0
+        query, answer = size_query(builder.function, KNOWN), C.c_size_t()
+        made_up = Builder(query, replace(builder.case, function=query.name), builder.overrides).build().values
+        given = {name: values[name] for name in made_up if type(values.get(name)) is type(made_up[name])}
+        own = {"hpBufferSize": C.byref(answer), "nBufferSize": C.byref(answer), "nppStreamCtx": StreamContext()}
+        if status := getattr(self.library, query.name)(
+            *(own.get(name) or value for name, value in (made_up | given).items())
+        ):
+            raise NoCase(f"{query.name} gave status {status}")
+        return answer.value
 
-    def check(self, case: Case) -> int:
-        """The lowest status. A stray access ends the process."""
-        function = functions()[case.function]
-        symbol, call = self.library.symbol(function), Builder(function, case).build()
-        placements = (self.fenced_arguments(function, call, case, at_end) for at_end in (False, True))
-        return min(symbol(*arguments) for arguments in placements for level in range(3) if self.set_level(level) == 0)
+    def calls(self, function: Function, arguments: dict[str, Any]) -> Statuses:
+        """At each level and with each border, and once by the name without _Ctx."""
+        if warp := re.match(r"nppiWarp\w+Batch(?=_)", function.name):
+            batch = [arguments["pBatchList"], arguments["nBatchSize"]]
+            yield getattr(self.library, f"{warp[0]}Init_Ctx")(*batch, StreamContext())
+            yield getattr(self.library, f"{warp[0]}Init")(*batch)
+        borders = [{name: kind} for name in BORDERS if name in arguments for kind in BORDERS[name]] or [{}]
+        for level, border in itertools.product(self.levels, borders):
+            self.library.oxppSetCpuLevel(level)
+            yield getattr(self.library, function.name)(*(arguments | border).values())
+        for twin in names_run(function.name)[1:2]:
+            yield getattr(self.library, twin)(*list(arguments.values())[:-1])
 
+    def statuses(self, probe: Probe) -> Statuses:
+        name = probe.case.function
+        if by_hand := call_for(name):
+            for last in (False, True):
+                self.fences.start(last)
+                yield from by_hand(self.library, name, self.fences)
+            return
+        builder = Builder(KNOWN[name], probe.case, LARGE_WINDOW if probe.large_window else {})
+        call = builder.build()
+        footprints, scratch_bytes = Footprints(builder, call), self.scratch_bytes(builder, call.values)
+        is_image = lambda b: len(b.content) > 1 and (in_batch(call, b) or step_name(call, b.name))  # noqa: E731
+        images = {b.name: footprints.image(b) for b in call.buffers if is_image(b)}
+        images = {name: replace(area, row_bytes=area.row_bytes - probe.lacking_bytes) for name, area in images.items()}
+        if probe.large_window and "pMask" in call.values:
+            call.values["pMask"].content = np.maximum(call.values["pMask"].content, 1)
+        for last, tight in itertools.product((False, True), repeat=2):
+            self.fences.start(last)
+            arguments = Placement(footprints, images, self.fences, tight).arguments(scratch_bytes)
+            yield from self.calls(KNOWN[name], arguments)
 
-def plan(library: Library, only: str) -> list[Case]:
-    cases = []
-    for name, function in functions().items():
-        if not re.search(only, name) or re.search(UNKNOWN_FOOTPRINT, name) or not library.symbol(function):
-            continue
+    def check(self, probe: Probe) -> str:
+        """What is wrong, or nothing. A stray access ends the process."""
         try:
-            if not images_of(Builder(function, Case(name, 0)).build()):
-                continue
-        except NoCase:
-            continue
-        # Chroma planes need whole groups of pixels, and MS-SSIM five scales.
-        sizes = [(37, 5), (131, 7)] if function.library != "nppicc" else [(36, 6), (132, 4)]
-        cases += [Case(name, 0, "", *size) for size in ([(179, 181)] if "MSSSIM_" in name else sizes)]
-    return cases
+            lowest = min(self.statuses(probe))
+        except NoCase as reason:
+            return f"is not covered: {reason}"
+        return f"gave status {lowest}" if lowest < 0 else ""
+
+
+def names_run(name: str) -> list[str]:
+    """The exports that one function's probes call."""
+    if call_for(name) or not re.fullmatch(r"npp\w+_Ctx", name):
+        return [name]
+    warp = re.match(r"nppiWarp\w+Batch(?=_)", name)
+    return [name, name.removesuffix("_Ctx"), *([f"{warp[0]}Init_Ctx", f"{warp[0]}Init"] if warp else [])]
+
+
+def probes_of(name: str) -> list[Probe]:
+    if call_for(name):
+        return [Probe(Case(name, 0))]
+    if name not in KNOWN or "BatchInit" in name or re.search("Malloc|Free|LibVersion", name):
+        return []
+    function, even = KNOWN[name], bool(re.search(EVEN_SIZES, name))
+    # MS-SSIM needs room for five scales, and SSIM shrinks images into its scratch memory from 384 pixels on.
+    if "SSIM_" in name:
+        return [Probe(Case(name, 0, "", *size)) for size in ((179, 181), (391, 387))]
+    sizes = [(37 + even, 5 + even), (132, 8)]
+    modes = [variant for variant in valid_variants(function) if variant != SPECIAL]
+    probes = [Probe(Case(name, variant, "", *sizes[variant % 2])) for variant in modes]
+    if any(p.name in WINDOW_SIZES for p in function.parameters) and "Buffer" not in name:
+        probes.append(Probe(Case(name, 0, "", 1061, 3), large_window=True))
+    return probes
+
+
+def exports(path: str) -> list[str]:
+    lines = subprocess.check_output(["nm", "-D", "--defined-only", path], text=True).splitlines()
+    return [line.split()[2] for line in lines if line.split()[1] == "T"]
 
 
 def main() -> int:
@@ -135,15 +214,25 @@ def main() -> int:
     parser.add_argument("--only", default="", help="regex over function names")
     parser.add_argument("--jobs", type=int, default=min(os.cpu_count() or 1, 8))
     args = parser.parse_args()
-    cases = plan(Library(args.library), args.only)
-    statuses = run_all(cases, lambda: Runner(args.library).check, args.jobs)
-    faults = {case: status for case, status in statuses.items() if status is None or status < 0}
-    for case, status in faults.items():
-        print(f"{case.function} at {case.width}x{case.height}", "crashed" if status is None else f"status {status}")
-    print(
-        f"{len(cases) - len(faults)} of {len(cases)} cases of {len({c.function for c in cases})} functions stay inside"
-    )
-    return int(bool(faults) or not cases)
+    names = [name for name in exports(args.library) if re.search(args.only, name)]
+    probes = [probe for name in names for probe in probes_of(name)]
+    trespass = Probe(Case("nppiNot_8u_C1R_Ctx", 0), lacking_bytes=1)
+    verdicts = run_all([*probes, trespass], lambda: Runner(args.library).check, args.jobs)
+
+    faults = [] if verdicts.pop(trespass) is None else ["an access one byte past a row went unnoticed"]
+    for probe, verdict in verdicts.items():
+        if verdict != "":
+            case, note = probe.case, " with a large window" * probe.large_window
+            faults.append(f"{case.function}:{case.variant} at {case.width}x{case.height}{note} {verdict or 'crashed'}")
+    rest = set(names) - {name for probe in probes for name in names_run(probe.case.function)}
+    print(f"{len(names) - len(rest)} of {len(names)} exports ran, in {len(probes)} cases")
+    for reason, pattern in LEFT_OUT.items():
+        if excused := {name for name in rest if re.fullmatch(pattern, name)}:
+            print(f"{len(excused)} are left out: {reason}")
+            rest -= excused
+    faults += [f"{name} is not covered" for name in sorted(rest)]
+    print("\n".join(faults) or "all stay inside")
+    return int(bool(faults) or not probes)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,86 @@
+"""Calls for bounds.py of the functions whose arguments `cases.py` cannot make up."""
+
+import ctypes as C
+import re
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from api import StreamContext
+from cases import record_type
+from fences import Fences
+
+WIDTH, HEIGHT, RADIUS = 37, 5, 8
+SIZE = record_type(np.dtype("i4"), 2)(WIDTH, HEIGHT)
+# NppDataType and NppiChannels, with an element's bytes, and a pixel's channels and thresholds.
+TYPES, LAYOUTS = ((0, 1), (2, 2), (3, 2), (9, 4)), ((0, 1, 1), (2, 3, 3), (4, 4, 3))
+HOST_MEMORY = 1
+
+Statuses = Iterator[int]
+
+
+def image(fences: Fences, row_bytes: int) -> tuple[C.c_void_p, int]:
+    rows = fences.rows(HEIGHT, row_bytes)
+    return C.c_void_p(rows.ctypes.data), rows.strides[0]
+
+
+def fused(library: C.CDLL, name: str, fences: Fences) -> Statuses:
+    for kind, element in TYPES:
+        for layout, channels, thresholds in LAYOUTS:
+            fences.start(fences.last)
+            images = [x for _ in range(2 if "_I" in name else 3) for x in image(fences, WIDTH * channels * element)]
+            constants = [fences.hold(bytes(thresholds * element)) for _ in range(2)]
+            yield library[name](kind, layout, *images, SIZE, *constants, *[StreamContext()] * name.endswith("_Ctx"))
+
+
+def copy(library: C.CDLL, name: str, fences: Fences) -> Statuses:
+    yield library[name](*image(fences, WIDTH), *image(fences, WIDTH), WIDTH, HEIGHT, StreamContext())
+
+
+def convolution(library: C.CDLL, name: str, fences: Fences) -> Statuses:
+    """They return nothing, so the sum of a window of ones shows that they ran."""
+    taps = fences.hold(np.ones(2 * RADIUS + 1, "f4").tobytes())
+    src, dst = fences.hold(np.ones(WIDTH * HEIGHT, "f4").tobytes()), fences.hold(bytes(4 * WIDTH * HEIGHT))
+    if name.endswith("CPU"):
+        library[name](dst, src, taps, WIDTH, HEIGHT, RADIUS)
+    else:
+        library.setConvolutionKernel(taps)
+        library[name if name.endswith("GPU") else "convolutionRowsGPU"](dst, src, WIDTH, HEIGHT)
+    yield -(C.c_float.from_address(dst.value).value != (HEIGHT if "Column" in name else RADIUS + 1))
+
+
+def image_allocation(library: C.CDLL, name: str, fences: Fences) -> Statuses:
+    allocate = library[name]
+    allocate.restype = C.c_void_p
+    data = allocate(WIDTH, HEIGHT, fences.hold(bytes(4)))
+    library.nppiFree(C.c_void_p(data))
+    yield -(data is None)
+
+
+def any_allocation(library: C.CDLL, name: str, fences: Fences) -> Statuses:
+    data = fences.hold(bytes(8))
+    yield library[name](data, fences.hold(bytes(4)), WIDTH, HEIGHT, 3, HOST_MEMORY)
+    yield library.oxppFree2D(C.c_void_p.from_address(data.value))
+
+
+def stream_context(library: C.CDLL, name: str, fences: Fences) -> Statuses:
+    yield library[name](fences.hold(bytes(StreamContext())))
+
+
+def device_properties(library: C.CDLL, name: str, fences: Fences) -> Statuses:
+    yield library[name](*(fences.hold(bytes(4)) for _ in range(3)))
+
+
+CALLS = {
+    r"nppiFusedAbsDiff_Threshold_GTVal\w*": fused,
+    r"oxppCopy2D": copy,
+    r"convolution(Row|Column)(CPU|sGPU)|setConvolutionKernel": convolution,
+    r"nppiMalloc_\w+": image_allocation,
+    r"oxppMalloc2D": any_allocation,
+    r"nppGetStreamContext": stream_context,
+    r"nppGetGpuDeviceProperties": device_properties,
+}
+
+
+def call_for(name: str) -> Callable[[C.CDLL, str, Fences], Statuses] | None:
+    return next((call for pattern, call in CALLS.items() if re.fullmatch(pattern, name)), None)
