@@ -16,10 +16,11 @@ from api import Function, Parameter, extensions, functions
 from cases import MARGIN_ROWS, Builder, Case, content
 from runner import CudaMemory, Library, place
 from values import Buffer, Call
-from workloads import EXTENSIONS, WORKLOADS, H, W, Workload
+from workloads import EXTENSIONS, WORKLOADS, Workload, add_geometry_options
 
 COLD_BYTES = 256 << 20  # data cycled through, several times the L2 cache
 HOLD_MICROSECONDS = 4000
+MOST_SETS = 128  # more calls would not all be queued while the stream is held
 
 
 def channels_of(function: Function, is_input: bool) -> int:
@@ -34,7 +35,8 @@ class LargeBuilder(Builder):
     def buffer(self, p: Parameter, plane: int) -> Buffer:
         dtype, is_input = p.layout[0], p.const or "Src" in p.name
         channels = 1 if "Map" in p.name or p.name == "pMask" else channels_of(self.function, is_input)
-        w, h = self.overrides.get("oDstSize", (W, H)) if not is_input else (W, H)
+        size = (self.case.width, self.case.height)
+        w, h = size if is_input else self.overrides.get("oDstSize", size)
         w, h = (h, w) if self.named("Transpose") and not is_input else (w, h)
         self.pitch = -(-(w + 8 * self.named("CopyConst|Integral")) * channels * dtype.itemsize // 512) * 512
         rows = h + 2 * MARGIN_ROWS
@@ -80,7 +82,7 @@ def copy_microseconds(memory: CudaMemory, traffic: int) -> float:
 
 
 def sets(traffic: int) -> int:
-    return max(3, COLD_BYTES // traffic)
+    return min(max(3, COLD_BYTES // traffic), MOST_SETS)
 
 
 def shift_images(function: Function, call: Call, pixels: int) -> None:
@@ -90,10 +92,17 @@ def shift_images(function: Function, call: Call, pixels: int) -> None:
             buffer.origin += pixels * channels_of(function, not buffer.output) * buffer.dtype.itemsize
 
 
-def measure(workload: Workload, libraries: list[Library], memory: CudaMemory, shift: int) -> list[float]:
-    function, traffic = (functions() | extensions())[workload.function], int(workload.traffic * W * H)
-    call = LargeBuilder(function, Case(function.name, 0, "", W, H), workload.overrides).build()
+def call_of(workload: Workload, size: tuple[int, int], shift: int) -> tuple[Function, Call]:
+    function = (functions() | extensions())[workload.function]
+    call = LargeBuilder(function, Case(function.name, 0, "", *size), workload.overrides).build()
     shift_images(function, call, shift)
+    return function, call
+
+
+def measure(
+    workload: Workload, libraries: list[Library], memory: CudaMemory, size: tuple[int, int], shift: int
+) -> list[float]:
+    (function, call), traffic = call_of(workload, size, shift), int(workload.traffic * math.prod(size))
     floor = copy_microseconds(memory, traffic)
     memory.reset()
     placed = [place(call, memory)[0] for _ in range(sets(traffic))]
@@ -107,17 +116,17 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", help="the shared library to time, or npp to see the noise")
     parser.add_argument("--only", default="", help="regex over GROUP:FUNCTION")
-    parser.add_argument("--shift", type=int, default=0, help="pixels by which each ROI starts off alignment")
+    add_geometry_options(parser)
     args = parser.parse_args()
     memory, libraries = CudaMemory(24 << 30), [Library("npp"), Library(args.library)]
     ratios = collections.defaultdict(list)
     print("group\tfunction\tcase\tcopy_us\tnpp_us\tours_us\tnpp/ours\tours/copy")
-    for workload in WORKLOADS + EXTENSIONS:
+    for workload in (listed.at(*args.size) for listed in WORKLOADS + EXTENSIONS):
         if re.search(args.only, f"{workload.group}:{workload.function}"):
-            floor, npp, ours = measure(workload, libraries, memory, args.shift)
+            floor, npp, ours = measure(workload, libraries, memory, args.size, args.shift)
             figures = "\t".join(f"{x:.2f}" for x in (floor, npp, ours, npp / ours, ours / floor))
             print(f"{workload.group}\t{workload.function}\t{workload.note}\t{figures}", flush=True)
-            if workload in WORKLOADS:
+            if workload.group != "extension":
                 ratios[workload.group].append((npp / ours, ours / floor))
     for group, rows in [*ratios.items(), ("all", sum(ratios.values(), []))]:
         ran = [row for row in rows if not math.isnan(row[0])]

@@ -1,6 +1,8 @@
 """The calls that speed is judged on. Sizes are of a 3840 x 2160 source unless a row says otherwise."""
 
-from dataclasses import dataclass, field
+import argparse
+import re
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 W, H = 3840, 2160
@@ -13,6 +15,23 @@ class Workload:
     note: str
     traffic: float  # fewest bytes read plus written, per source pixel
     overrides: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def label(self) -> str:
+        return f"{self.function[4:-4]} {self.note}".strip()
+
+    def at(self, width: int, height: int) -> "Workload":
+        """For another size of source. A resize keeps its ratio, and a turn stays about the centre."""
+        if "oDstSize" in self.overrides:
+            (w, h), mode = self.overrides["oDstSize"], self.overrides["eInterpolation"]
+            w, h = max(w * width // W, 1), max(h * height // H, 1)
+            return replace(self, note=re.sub(r"\d+x\d+", f"{w}x{h}", self.note), overrides=resize(w, h, mode))
+        return replace(self, overrides=turn(width, height)) if "aCoeffs" in self.overrides else self
+
+
+def add_geometry_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--size", type=int, nargs=2, default=(W, H), metavar=("WIDTH", "HEIGHT"), help="of the source")
+    parser.add_argument("--shift", type=int, default=0, help="pixels by which each ROI starts off alignment")
 
 
 def window(n: int) -> dict[str, Any]:
@@ -28,7 +47,13 @@ def resize(w: int, h: int, mode: int) -> dict[str, Any]:
     return {"oDstSize": (w, h), "oDstRectROI": (0, 0, w, h), "eInterpolation": mode}
 
 
-TURN = {"aCoeffs": (0.966, 0.259, -214, -0.259, 0.966, 534, 0.00001, 0.00001, 1), "eInterpolation": 2}
+def turn(w: int, h: int) -> dict[str, Any]:
+    cos, sin, tilt = 0.966, 0.259, 0.00001 * (W / w)
+    x, y = round(((1 - cos) * w - sin * h) / 2), round((sin * w + (1 - cos) * h) / 2)
+    return {"aCoeffs": (cos, sin, x, -sin, cos, y, tilt, tilt, 1), "eInterpolation": 2}
+
+
+TURN = turn(W, H)
 ROWS = {
     "pointwise": [
         ("Sqr_16f_C1R", "", 4), ("Sqr_16f_C3R", "", 12), ("Sqrt_16f_C4IR", "", 16), ("Sqrt_32f_C1R", "", 8),
