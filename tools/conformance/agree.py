@@ -8,7 +8,7 @@ import random
 import re
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ import numpy as np
 from api import Function, extensions, functions
 from cases import SPECIAL, Builder, Case, NoCase, variants
 from conform import load
+from float_mode import in_odd_float_mode
 from runner import CudaMemory, HostMemory, Library, Memory, home, place, prepare, run_all
 from values import Buffer, Call
 
@@ -36,6 +37,7 @@ class Runner:
         self.library, self.host = Library(path), HostMemory()
         self.set_level = C.CDLL(os.path.abspath(path)).oxppSetCpuLevel
         levels = [(self.host, level) for level in range(3) if self.set_level(level) == 0]
+        self.best = levels[-1][1]
         self.gpu = CudaMemory(1 << 28) if memory == "cuda" else None
         self.settings = levels + ([(self.gpu, BASELINE)] if self.gpu else [])
 
@@ -61,6 +63,10 @@ class Runner:
                 before = self.results(call, self.host, BASELINE, lambda _: 0)
                 want = [triangle(function, call, *parts) for parts in zip(outputs_of(call), before, want)]
                 work = lambda arguments: each_width(symbol, call, arguments)  # noqa: E731
+            elif not all(
+                map(np.array_equal, want, self.results(call, self.host, self.best, partial(in_odd_float_mode, work)))
+            ):
+                return "differs in the caller's float mode"
             for memory, level in self.settings[case.height != WIDTHS :]:
                 got = self.results(call, memory, level, work)
                 reordered = memory is self.gpu and re.search(FLOAT_SUMS, case.function)
