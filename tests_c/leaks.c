@@ -36,7 +36,8 @@ static void good_calls(void) {
     GOOD(nppiTranspose_8u_C1R_Ctx(src, STEP, dst, STEP, size, ctx));
     GOOD(nppiFilterRowBorder_8u_C1R_Ctx(src, STEP, size, corner, dst, STEP, size, taps, 3, 1, 4, border, ctx));
     GOOD(nppiFilterBorder_8u_C1R_Ctx(src, STEP, size, corner, dst, STEP, size, taps, window, corner, 11, border, ctx));
-    GOOD(nppiFilterMedianBorder_8u_C1R_Ctx(src, STEP, size, corner, dst, STEP, size, window, corner, NULL, border, ctx));
+    GOOD(nppiFilterMedianBorder_8u_C1R_Ctx(src, STEP, size, corner, dst, STEP, size, window, corner, NULL, border,
+                                           ctx));
     GOOD(nppiResize_8u_C1R_Ctx(src, STEP, size, whole, dst, STEP, half, part, NPPI_INTER_LINEAR, ctx));
     GOOD(nppiWarpAffine_8u_C1R_Ctx(src, size, STEP, whole, dst, STEP, whole, turn, NPPI_INTER_LINEAR, ctx));
     GOOD(nppiSum_8u_C1R_Ctx(src, STEP, size, scratch, &sum, ctx));
