@@ -8,6 +8,7 @@ mod generated;
 mod headers;
 mod hosts;
 mod programs;
+mod samples;
 mod shell;
 mod suite;
 mod tools;

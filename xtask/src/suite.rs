@@ -1,14 +1,13 @@
 //! Every test, as named steps.
 
 use std::fs;
-use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::shell::{Run, cargo, release, root, target};
 use crate::tools::Tools;
-use crate::{bundle, consumers, demo, generated, hosts, programs};
+use crate::{bundle, consumers, demo, generated, hosts, programs, samples};
 
 enum Outcome {
     Passed,
@@ -17,7 +16,7 @@ enum Outcome {
 
 type Step = fn(&Tools) -> Result<Outcome>;
 
-const STEPS: [(&str, Step); 15] = [
+const STEPS: [(&str, Step); 17] = [
     ("lint", |tools| passed(lint(tools))),
     ("generated", |_| passed(generated::check())),
     ("headers", |tools| passed(headers(tools))),
@@ -25,8 +24,10 @@ const STEPS: [(&str, Step); 15] = [
     ("numerics", |tools| passed(numerics(tools))),
     ("conformance", |tools| passed(conformance(tools))),
     ("process", |tools| passed(hosts::check(tools))),
+    ("extremes", |tools| passed(extremes(tools))),
     ("cpp", |tools| passed(cpp(tools))),
     ("opencv", opencv),
+    ("docs", docs),
     ("installed", |tools| passed(consumers::installed(tools))),
     ("dropin", |tools| passed(consumers::drop_in(tools))),
     ("fetched", |tools| passed(consumers::fetched(tools))),
@@ -108,6 +109,10 @@ fn conformance(tools: &Tools) -> Result<()> {
     tools.command("bash").arg("tools/conformance/finished.sh").arg(release().join("liboxpp.so")).arg("host").run()
 }
 
+fn extremes(tools: &Tools) -> Result<()> {
+    tools.command(programs::build("tests_c/extremes/extremes.cpp", true)?).run()
+}
+
 fn cpp(tools: &Tools) -> Result<()> {
     for source in ["tests_c/layer.cpp", "tests_c/kernel_helpers.cpp", "examples/images.cpp"] {
         tools.command(programs::build(source, true)?).env("OXPP_BACKEND", "cpu").run()?;
@@ -116,12 +121,14 @@ fn cpp(tools: &Tools) -> Result<()> {
 }
 
 fn opencv(tools: &Tools) -> Result<Outcome> {
-    const HEADERS: &str = "/usr/include/opencv4";
-    if !Path::new(HEADERS).join("opencv2/core.hpp").exists() {
+    if !samples::has_opencv() {
         return Ok(Outcome::Skipped("libopencv-core-dev is not installed"));
     }
-    let program = programs::build_with("examples/opencv.cpp", true, &["-isystem", HEADERS, "-lopencv_core"])?;
-    passed(tools.command(program).run())
+    passed(tools.command(programs::build_with("examples/opencv.cpp", true, &samples::OPENCV_OPTIONS)?).run())
+}
+
+fn docs(_: &Tools) -> Result<Outcome> {
+    Ok(if samples::check()? { Outcome::Passed } else { Outcome::Skipped("some samples need libopencv-core-dev") })
 }
 
 fn gpu_build(tools: &Tools) -> Result<Outcome> {
