@@ -16,13 +16,14 @@ enum Outcome {
 
 type Step = fn(&Tools) -> Result<Outcome>;
 
-const STEPS: [(&str, Step); 17] = [
+const STEPS: [(&str, Step); 18] = [
     ("lint", |tools| passed(lint(tools))),
     ("generated", |_| passed(generated::check())),
     ("headers", |tools| passed(headers(tools))),
     ("rust", |_| passed(cargo("test --release").run())),
     ("numerics", |tools| passed(numerics(tools))),
     ("conformance", |tools| passed(conformance(tools))),
+    ("peers", |tools| passed(peers(tools))),
     ("process", |tools| passed(hosts::check(tools))),
     ("extremes", |tools| passed(extremes(tools))),
     ("cpp", |tools| passed(cpp(tools))),
@@ -107,6 +108,12 @@ fn numerics(tools: &Tools) -> Result<()> {
 
 fn conformance(tools: &Tools) -> Result<()> {
     tools.command("bash").arg("tools/conformance/finished.sh").arg(release().join("liboxpp.so")).arg("host").run()
+}
+
+fn peers(tools: &Tools) -> Result<()> {
+    cargo("build --release --example python_bridge").run()?;
+    let bridge = release().join("examples/libpython_bridge.so");
+    tools.python_with_peers()?.args(["-B", "tools/peers/compare.py"]).arg(bridge).run()
 }
 
 fn extremes(tools: &Tools) -> Result<()> {

@@ -24,6 +24,9 @@ const TOOLKIT_PACKAGES: [(&str, [&str; 3]); 2] = [
 const PROGRAMS: [(&str, &str); 4] =
     [("cmake", "cmake>=3.20"), ("ninja", "ninja"), ("pkg-config", "pkgconf"), ("ruff", "ruff")];
 
+/// The libraries whose resizes oxpp matches.
+const PEER_PACKAGES: [&str; 2] = ["pillow<14", "opencv-python-headless<6"];
+
 pub struct Tools {
     /// `None` if `OXPP_CUDA` is `off`.
     pub nvcc: Option<PathBuf>,
@@ -82,6 +85,14 @@ impl Tools {
         Ok(tools)
     }
 
+    /// Python, with Pillow and OpenCV.
+    pub fn python_with_peers(&self) -> Result<Command> {
+        if !self.command("python3").args(["-c", "import PIL, cv2"]).works() {
+            fetch(&PEER_PACKAGES, &directory().join("peers"))?;
+        }
+        Ok(self.command("python3"))
+    }
+
     /// The folders that hold NVIDIA's packages for CUDA 13 and 12.
     pub fn nvidia_toolkits(&self) -> Result<Vec<PathBuf>> {
         let toolkit = |(name, packages): &(&str, [&str; 3])| {
@@ -96,8 +107,8 @@ impl Tools {
 
     /// A command that sees the fetched tools.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
-        let homes = PROGRAMS.iter().map(|(program, _)| *program).chain(["numpy"]).map(|name| directory().join(name));
-        let homes: Vec<_> = homes.filter(|home| home.is_dir()).collect();
+        let names = PROGRAMS.iter().map(|(program, _)| *program).chain(["numpy", "peers"]);
+        let homes: Vec<_> = names.map(|name| directory().join(name)).filter(|home| home.is_dir()).collect();
         let prepend = |variable: &str, paths: Vec<PathBuf>| {
             let inherited = env::var_os(variable).filter(|value| !value.is_empty());
             env::join_paths(paths.into_iter().chain(inherited.iter().flat_map(env::split_paths))).unwrap_or_default()
