@@ -2,6 +2,7 @@
 
 mod float_mode;
 pub(crate) mod half;
+mod job;
 mod level;
 pub(crate) mod narrow;
 mod pool;

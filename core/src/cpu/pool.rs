@@ -6,7 +6,7 @@ use std::{ptr, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::float_mode;
+use super::{float_mode, job};
 
 /// The most threads that can be set.
 pub const MAX_THREADS: usize = 1024;
@@ -45,10 +45,7 @@ pub fn share(tasks: usize, cost: usize, worker: &(dyn Fn(&mut dyn Iterator<Item 
     let threads = num_threads();
     let helpers = threads.min(tasks).min(cost / THREAD_COST).saturating_sub(1);
     match (helpers > 0).then(|| pool(threads - 1)).flatten() {
-        Some(pool) => pool.in_place_scope(|scope| {
-            (0..helpers).for_each(|_| scope.spawn(|_| work()));
-            work();
-        }),
+        Some(pool) => job::run(&pool, helpers, &work),
         None => work(),
     }
 }
