@@ -71,6 +71,15 @@ impl Token {
         Self::of(level()).expect("only supported levels are set")
     }
 
+    /// Bytes across which one instruction of the level can move a byte.
+    pub fn permutation_width(self) -> usize {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => 64,
+            _ => 16,
+        }
+    }
+
     #[cfg(target_arch = "x86_64")]
     fn of(level: Level) -> Option<Self> {
         let detected = fearless_simd::Level::new();

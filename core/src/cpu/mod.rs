@@ -5,6 +5,7 @@ pub(crate) mod half;
 mod job;
 mod level;
 pub(crate) mod narrow;
+pub(crate) mod permute;
 mod pool;
 pub(crate) mod store;
 pub(crate) mod table;

@@ -183,6 +183,16 @@ pub fn prefetch(address: *const u8, bytes: usize) {
     }
 }
 
+/// Asks for one line that is needed soon, into the first cache. Any address will do.
+#[inline(always)]
+pub fn prefetch_near(_address: *const u8) {
+    // SAFETY: a prefetch never faults.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+    }
+}
+
 /// Zeroed working memory that starts on a cache line.
 #[derive(Default)]
 pub struct Buffer {

@@ -1,6 +1,5 @@
 //! Takes each stretch of a row through the first cache: unpacks it, converts it and packs it again.
 
-use std::array::from_fn;
 use std::ops::Range;
 use std::slice;
 use std::sync::OnceLock;
@@ -32,6 +31,8 @@ struct Plan<'a> {
     unpacker: Unpacker,
     packings: Vec<Packing>,
     tables: OnceLock<Vec<u32>>,
+    /// Pixels in a stretch.
+    stretch: usize,
 }
 
 struct Image {
@@ -58,19 +59,21 @@ pub fn run(conversion: &Conversion, call: &Call<'_>) -> Result<()> {
         _ if images[0].in_place => Store::Plain,
         _ => Store::dense(cost),
     };
-    let token = Token::current();
+    // A row's stretches are alike, so that each asks for as much as a later one reads.
+    let (token, longest) = (Token::current(), STRETCH_BYTES / src.element.size().max(dst.element.size()));
+    let stretch = dst.size.width.div_ceil(dst.size.width.div_ceil(longest)).next_multiple_of(BLOCK);
     let plan = Plan {
         conversion,
         call,
         token,
         store,
         unpacker: if conversion.reads_window() { Unpacker::idle(token) } else { Unpacker::new(token, src) },
-        packings: Packing::of_planes(dst, Direction::Pack),
+        packings: Packing::of_planes(token, dst, Direction::Pack),
         tables: OnceLock::new(),
+        stretch,
     };
 
     // A task is whole pairs of rows, or a part of one pair.
-    let stretch = STRETCH_BYTES / src.element.size().max(dst.element.size());
     let task_pixels = (TASK_COST / pixel_cost).next_multiple_of(stretch);
     let (parts, rows) =
         (dst.size.width.div_ceil(task_pixels), (task_pixels / dst.size.width).max(1).next_multiple_of(2));
@@ -112,10 +115,16 @@ impl Plan<'_> {
                 self.unpacker.unpack(src, image.in_place, [pixels.start, top + row], buffers, packed, components)
             };
         }
-        let mut results = [[&fill.0[..bytes]; 4]; 2];
+        // Rows that go together take twice as long, so they look half as far.
+        let (mut later, mut lines) = ([pixels.start, top], [(std::ptr::null(), 0); _]);
+        for _ in 0..2 / rows {
+            let is_last = later[0] + self.stretch >= dst.size.width;
+            later = if is_last { [0, later[1] + rows] } else { [later[0] + self.stretch, later[1]] };
+        }
+        let mut results = [[fill.0.as_mut_ptr(); 4]; 2];
         for (row, buffers) in outputs.iter_mut().enumerate().take(rows) {
-            let below = top + row + dst.format.subsampling().group().height;
-            let next = if pixels.end < src.size.width { [pixels.end, top + row] } else { [0, below] };
+            self.unpacker.look_ahead(src, [later[0], later[1] + row], &mut lines);
+            let [a, b, c, d] = buffers;
             let written = (self.conversion.cpu)(Stretch {
                 token: self.token,
                 args: self.call.args,
@@ -124,51 +133,76 @@ impl Plan<'_> {
                 y: top + row,
                 frame_pixels: dst.size.width * dst.size.height,
                 source: &src.planes[0],
-                inputs: from_fn(|c| sources[(row + c / 4) & (rows - 1)][c % 4]),
-                outputs: buffers.each_mut().map(|buffer| &mut buffer.0[..bytes]),
+                inputs: [&sources[row], &sources[rows - 1 - row]],
+                outputs: [&mut a.0[..bytes], &mut b.0[..bytes], &mut c.0[..bytes], &mut d.0[..bytes]],
                 tables: &self.tables,
-                ahead: self.unpacker.lines_at(src, next),
+                ahead: &lines,
             });
             for (place, &c) in dst.format.order[..dst.components()].iter().enumerate() {
                 match usize::from(c) {
                     3 if self.call.fourth != Fourth::Computed => {}
-                    c => results[row][place] = if c < written { &buffers[c].0[..bytes] } else { sources[row][c] },
+                    c => {
+                        results[row][place] =
+                            if c < written { &buffers[c].0[..] } else { sources[row][c] }.as_ptr().cast_mut()
+                    }
                 }
             }
         }
 
         if dst.format.is_subsampled() && dst.element.size() == 1 {
             for (place, means) in (1..).zip(chroma) {
-                self.gather_chroma(top, [results[0][place], results[rows - 1][place]], &mut means.0[..bytes]);
-                results[0][place] = &means.0[..bytes];
+                // SAFETY: each result is a buffer or a source, of these bytes.
+                let samples = |row: usize| unsafe { slice::from_raw_parts(results[row][place], bytes) };
+                self.gather_chroma(top, [samples(0), samples(rows - 1)], &mut means.0[..bytes]);
+                results[0][place] = means.0.as_mut_ptr();
             }
         }
         let kept_plane = usize::from(self.call.fourth == Fourth::Kept && self.packings.len() == 4);
         for (plane, packing) in self.packings[..self.packings.len() - kept_plane].iter().enumerate() {
-            let group = dst.format.group_of(plane).height;
-            for y in
-                (top..top + rows).step_by(group).filter(|&y| dst.format.row_of(plane, y) < dst.extents[plane].height)
-            {
-                let components = from_fn(|i| results[y - top][(packing.places.start + i).min(3)]);
-                if !packing.is_plain() {
-                    packing.pack(self.token, components, &mut packed.0, bytes);
+            for y in top..top + if dst.format.group_of(plane).height == 1 { rows } else { 1 } {
+                if dst.format.row_of(plane, y) < dst.extents[plane].height {
+                    let ((row, row_bytes), first) =
+                        (plane_row(dst, plane, y), packing.packed_bytes(pixels.start * dst.element.size()));
+                    // SAFETY: the caller's promise, and no source that is still borrowed lies in the output.
+                    unsafe {
+                        let to = slice::from_raw_parts_mut(
+                            row.add(first),
+                            packing.packed_bytes(bytes).min(row_bytes - first),
+                        );
+                        self.put(packing, &results[y - top][packing.places.start..], bytes, packed, to);
+                    }
                 }
-                let ((row, row_bytes), first) =
-                    (plane_row(dst, plane, y), packing.packed_bytes(pixels.start * dst.element.size()));
-                let count = packing.packed_bytes(bytes).min(row_bytes - first);
-                let from = if packing.is_plain() { components[0] } else { &packed.0 };
-                // SAFETY: the caller's promise, and no source that is still borrowed lies in the output.
-                self.store
-                    .write(self.token, &from[..count], unsafe { slice::from_raw_parts_mut(row.add(first), count) });
+            }
+        }
+    }
+
+    /// Packs straight into the image, if that writes nothing else.
+    ///
+    /// # Safety
+    /// The components must have `bytes` each, which pack into at least as many as `to` has, and be apart from it.
+    #[inline(always)]
+    unsafe fn put(&self, packing: &Packing, components: &[*mut u8], bytes: usize, buffer: &mut Packed, to: &mut [u8]) {
+        let streaming = self.store == Store::Streaming && packing.can_stream(to.as_mut_ptr());
+        // SAFETY: the caller's promise, and the buffer has room for any stretch and its slack.
+        unsafe {
+            if packing.is_plain() {
+                self.store.write(self.token, slice::from_raw_parts(components[0], to.len()), to);
+            } else if packing.touched_bytes(bytes) == to.len() && (streaming || self.store == Store::Plain) {
+                packing.shuffle(to.as_mut_ptr(), components, bytes, streaming);
+            } else {
+                packing.shuffle(buffer.0.as_mut_ptr(), components, bytes, false);
+                self.store.write(self.token, &buffer.0[..to.len()], to);
             }
         }
     }
 
     /// Gathers each group's chroma into the place of its first pixel. Twin of the kernel's `ChromaSums`.
-    fn gather_chroma(&self, top: usize, rows: [&[u8]; 2], means: &mut [u8]) {
+    #[inline(always)]
+    fn gather_chroma(&self, top: usize, [upper, lower]: [&[u8]; 2], means: &mut [u8]) {
         let (group, (masks, shift)) = (self.call.dst.format.subsampling().group(), self.call.chroma_masks());
         let masks = [masks[top % 2], if group.height == 2 { masks[1] } else { 0 }];
-        let ([upper, lower], fold) = (rows.map(|row| row.as_chunks::<4>().0), if group.width == 4 { !0 } else { 0 });
+        let (upper, lower, fold) =
+            (upper.as_chunks::<4>().0, lower.as_chunks::<4>().0, if group.width == 4 { !0 } else { 0 });
         dispatch!(self.token, simd => for ((mean, upper), lower) in cast_slice_mut::<u8, u32>(means).iter_mut().zip(upper).zip(lower) {
             let pairs = |word: u32| (word & 0x00ff_00ff) + (word >> 8 & 0x00ff_00ff);
             let sum = pairs(u32::from_le_bytes(*upper) & masks[0]) + pairs(u32::from_le_bytes(*lower) & masks[1]);

@@ -1,6 +1,6 @@
-//! Moves components between one plane's bytes and rows of their own, by byte shuffles.
+//! Moves components between one plane's bytes and rows of their own.
 //!
-//! A group is as many pixels as one component of them fills 16 bytes. Tables say where each byte of it
+//! A group is as many pixels as one component of them fills a vector. A permutation says where each byte of it
 //! goes, so one body serves every packing, subsampling and element size.
 
 use std::ops::Range;
@@ -8,24 +8,27 @@ use std::ops::Range;
 use fearless_simd::{Simd, SimdBase, SimdCombine, SimdSplit, u8x16, u8x32};
 
 use super::{Format, Planes};
+use crate::cpu::permute::{NARROW, Permutation, is_wide};
+use crate::cpu::store::{CACHE_LINE, store_lines};
 use crate::cpu::{Token, dispatch};
 
-const VECTOR: usize = 16;
 /// A subsampled plane's last group is read or written as a whole vector, up to this far beyond its end.
-pub const SLACK: usize = VECTOR;
-/// Both SSSE3 and NEON give zero for it.
-const ELSEWHERE: u8 = 0x80;
-
-/// For each byte of each output vector, its index within each input vector, twice over.
-type Indices = [[[u8; 2 * VECTOR]; 4]; 4];
+pub const SLACK: usize = CACHE_LINE;
+/// Every format repeats after this many pixels.
+const PERIOD: usize = 4;
 
 pub struct Packing {
     /// Which places of the format's order the plane holds.
     pub places: Range<usize>,
-    /// The plane's bytes for one group.
-    stride: usize,
-    indices: Indices,
+    /// The plane's elements for [`PERIOD`] pixels.
+    elements: usize,
+    token: Token,
+    permutation: Permutation,
+    shuffle: Shuffle,
 }
+
+/// From the packed bytes to the components, or back.
+type Shuffle = unsafe fn(&Packing, *mut u8, &[*mut u8], usize, bool);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -34,150 +37,143 @@ pub enum Direction {
 }
 
 impl Packing {
-    pub fn of_planes(frame: &Planes, direction: Direction) -> Vec<Self> {
-        (0..frame.format.planes())
-            .map(|plane| Self::new(frame.format, plane, frame.element.size(), direction))
-            .collect()
+    pub fn of_planes(token: Token, frame: &Planes, direction: Direction) -> Vec<Self> {
+        let packing = |plane| Self::new(token, frame.format, plane, frame.element.size(), direction);
+        (0..frame.format.planes()).map(packing).collect()
     }
 
-    fn new(format: Format, plane: usize, element: usize, direction: Direction) -> Self {
-        let pixels = VECTOR / element;
-        let elements = pixels / format.group_of(plane).width * format.lanes(plane);
+    fn new(token: Token, format: Format, plane: usize, element: usize, direction: Direction) -> Self {
+        let elements = PERIOD / format.group_of(plane).width * format.lanes(plane);
         let count = if format.planes() == 1 { format.components } else { format.lanes(plane) };
-        let mut packing =
-            Self { places: plane..plane + count, stride: elements * element, indices: [[[ELSEWHERE; _]; _]; _] };
-        for i in (0..elements).filter(|_| elements != pixels || count > 1) {
+        let mut permutation = Permutation::new(token);
+        let width = permutation.width;
+        for i in (0..elements).filter(|_| elements != PERIOD || count > 1) {
             let (place, first) = format.element(plane, i);
             let shared =
                 if direction == Direction::Unpack && place > 0 { format.subsampling().group().width } else { 1 };
             for byte in 0..shared * element {
-                let packed = i * element + byte % element;
-                let (packed, apart) = ((packed / VECTOR, packed % VECTOR), (place - plane, first * element + byte));
-                let (to, from) = if direction == Direction::Pack { (packed, apart) } else { (apart, packed) };
-                for half in [0, VECTOR] {
-                    packing.indices[to.0][from.0][half + to.1] = from.1 as u8;
+                let (packed, apart) = (i * element + byte % element, (place - plane) * width + first * element + byte);
+                for period in 0..width / element / PERIOD {
+                    let (packed, apart) = (packed + period * elements * element, apart + period * PERIOD * element);
+                    let (to, from) = if direction == Direction::Pack { (packed, apart) } else { (apart, packed) };
+                    permutation.take(to, from);
                 }
             }
         }
-        packing
+        let shuffle: [Shuffle; 2] = match (elements.div_ceil(PERIOD), count) {
+            (1, 1) => [shuffle::<1, 1, false>, shuffle::<1, 1, true>],
+            (1, 2) => [shuffle::<1, 2, false>, shuffle::<2, 1, true>],
+            (2, 2) => [shuffle::<2, 2, false>, shuffle::<2, 2, true>],
+            (2, 3) => [shuffle::<2, 3, false>, shuffle::<3, 2, true>],
+            (3, 3) => [shuffle::<3, 3, false>, shuffle::<3, 3, true>],
+            _ => [shuffle::<4, 4, false>, shuffle::<4, 4, true>],
+        };
+        Self { places: plane..plane + count, elements, token, permutation, shuffle: shuffle[direction as usize] }
     }
 
     /// Whether the plane is one component at full resolution, which needs no shuffle.
     pub fn is_plain(&self) -> bool {
-        self.places.len() == 1 && self.stride == VECTOR
+        self.places.len() == 1 && self.elements == PERIOD
     }
 
     /// The plane's bytes for `bytes` of one component.
     pub fn packed_bytes(&self, bytes: usize) -> usize {
-        bytes * self.stride / VECTOR
+        bytes * self.elements / PERIOD
     }
 
     /// The same with the slack that it needs.
     pub fn touched_bytes(&self, bytes: usize) -> usize {
-        self.packed_bytes(bytes) + VECTOR.saturating_sub(self.stride)
+        self.packed_bytes(bytes) + self.permutation.width.saturating_sub(self.packed_bytes(self.permutation.width))
     }
 
-    /// Fills the first `bytes` of each component, which are whole pairs of groups.
-    pub fn unpack(&self, token: Token, packed: &[u8], components: [&mut [u8]; 4], bytes: usize) {
-        let vectors = self.stride.div_ceil(VECTOR);
-        assert!(packed.len() >= self.touched_bytes(bytes) && components.iter().all(|row| row.len() >= bytes));
-        let shuffle = match (vectors, self.places.len()) {
-            (1, 1) => shuffle::<1, 1, false>,
-            (1, 2) => shuffle::<1, 2, false>,
-            (2, 2) => shuffle::<2, 2, false>,
-            (2, 3) => shuffle::<2, 3, false>,
-            (3, 3) => shuffle::<3, 3, false>,
-            _ => shuffle::<4, 4, false>,
-        };
-        // SAFETY: the slices hold these groups.
-        unsafe { shuffle(token, self, [packed.as_ptr(); 4], components.map(<[u8]>::as_mut_ptr), bytes / (2 * VECTOR)) }
+    /// Whether packing can store past the caches at `packed`.
+    pub fn can_stream(&self, packed: *mut u8) -> bool {
+        self.permutation.width == CACHE_LINE && packed.addr().is_multiple_of(CACHE_LINE)
     }
 
-    /// The reverse. Subsampled components give the first element of each group of pixels.
-    pub fn pack(&self, token: Token, components: [&[u8]; 4], packed: &mut [u8], bytes: usize) {
-        let vectors = self.stride.div_ceil(VECTOR);
-        assert!(packed.len() >= self.touched_bytes(bytes) && components.iter().all(|row| row.len() >= bytes));
-        let shuffle = match (self.places.len(), vectors) {
-            (1, 1) => shuffle::<1, 1, true>,
-            (2, 1) => shuffle::<2, 1, true>,
-            (2, 2) => shuffle::<2, 2, true>,
-            (3, 2) => shuffle::<3, 2, true>,
-            (3, 3) => shuffle::<3, 3, true>,
-            _ => shuffle::<4, 4, true>,
-        };
-        // SAFETY: the slices hold these groups.
-        unsafe { shuffle(token, self, components.map(<[u8]>::as_ptr), [packed.as_mut_ptr(); 4], bytes / (2 * VECTOR)) }
+    /// Moves `bytes` of each of the plane's components, which are whole cache lines, in its direction. Subsampled
+    /// components give the first element of each group of pixels.
+    ///
+    /// # Safety
+    /// The components must have those bytes, and `packed` the ones that they touch. One side must be writable, and
+    /// apart from the other. `streaming` is for packing without slack, where it [can](Self::can_stream).
+    #[inline(always)]
+    pub unsafe fn shuffle(&self, packed: *mut u8, components: &[*mut u8], bytes: usize, streaming: bool) {
+        // SAFETY: the caller's promise.
+        unsafe { (self.shuffle)(self, packed, components, bytes / CACHE_LINE, streaming) }
     }
 }
 
-/// Takes two groups at a time, one in each half of a vector.
-///
 /// # Safety
-/// The packed side's first pointer, and each of the other side's components, must have `pairs` pairs of groups.
+/// As for [`Packing::shuffle`], with `lines` cache lines of each component.
 unsafe fn shuffle<const FROM: usize, const TO: usize, const PACK: bool>(
-    token: Token,
     packing: &Packing,
-    from: [*const u8; 4],
-    to: [*mut u8; 4],
-    pairs: usize,
+    packed: *mut u8,
+    components: &[*mut u8],
+    lines: usize,
+    streaming: bool,
 ) {
     // SAFETY: the caller's promise.
-    dispatch!(token, simd => unsafe { shuffle_at_level::<_, FROM, TO, PACK>(simd, packing, from, to, pairs) });
+    dispatch!(packing.token, simd => unsafe {
+        shuffle_at_level::<_, FROM, TO, PACK>(simd, packing, packed, components, lines, streaming)
+    });
 }
 
+/// Where a subsampled plane's groups overlap, the later one is written last.
+///
 /// # Safety
 /// As for `shuffle`.
 #[inline(always)]
 unsafe fn shuffle_at_level<S: Simd, const FROM: usize, const TO: usize, const PACK: bool>(
     simd: S,
     packing: &Packing,
-    from: [*const u8; 4],
-    to: [*mut u8; 4],
-    pairs: usize,
+    packed: *mut u8,
+    components: &[*mut u8],
+    lines: usize,
+    streaming: bool,
 ) {
-    let vectors = if PACK { TO } else { FROM };
-    let stride = if vectors > 1 { vectors * VECTOR } else { packing.stride };
-    let mut tables = [[u8x32::splat(simd, 0); TO]; FROM];
-    for (vector, tables) in tables.iter_mut().enumerate() {
-        for (table, indices) in tables.iter_mut().zip(&packing.indices) {
-            *table = u8x32::from_slice(simd, &indices[vector]);
+    let (vectors, width) = (if PACK { TO } else { FROM }, if is_wide::<S>() { CACHE_LINE } else { NARROW });
+    let stride = if vectors > 1 { vectors * width } else { packing.packed_bytes(width) };
+    let (mut rows, count) = ([packed; 4], if PACK { FROM } else { TO });
+    rows[..count].copy_from_slice(&components[..count]);
+    let place = |is_packed: bool, group: usize, vector: usize| match is_packed {
+        true => packed.wrapping_add(group * stride + vector * width),
+        false => rows[vector].wrapping_add(group * width),
+    };
+    let (source, output) = (|group, vector| place(!PACK, group, vector), |group, vector| place(PACK, group, vector));
+    // SAFETY: the caller's promise.
+    unsafe {
+        if is_wide::<S>() {
+            let permutation = packing.permutation.wide::<S, FROM, TO>(simd);
+            for group in 0..lines {
+                for (vector, result) in permutation.apply(|vector| *source(group, vector).cast()).iter().enumerate() {
+                    store_lines(simd, result.as_ptr(), output(group, vector), CACHE_LINE, PACK && streaming);
+                }
+            }
+            return;
         }
-    }
-    for pair in 0..pairs {
-        let mut results = [u8x32::splat(simd, 0); TO];
-        for (vector, tables) in tables.iter().enumerate() {
-            let half = |group: usize| from[0].wrapping_add(group * stride + vector * VECTOR).cast::<[u8; VECTOR]>();
-            // SAFETY: the caller's promise.
-            let source = unsafe {
-                match PACK {
-                    true => u8x32::from_slice(simd, &*from[vector].cast::<[u8; 2 * VECTOR]>().add(pair)),
-                    false => {
-                        u8x16::from_slice(simd, &*half(2 * pair)).combine(u8x16::from_slice(simd, &*half(2 * pair + 1)))
+        let permutation = packing.permutation.narrow::<S, FROM, TO>(simd);
+        for group in (0..lines * CACHE_LINE / NARROW / 2).map(|pair| 2 * pair) {
+            let results = permutation.apply(
+                #[inline(always)]
+                |vector| {
+                    let [low, high] = [source(group, vector), source(group + 1, vector)];
+                    match PACK {
+                        true => u8x32::from_slice(simd, &*low.cast::<[u8; 2 * NARROW]>()),
+                        false => u8x16::from_slice(simd, &*low.cast::<[u8; NARROW]>())
+                            .combine(u8x16::from_slice(simd, &*high.cast::<[u8; NARROW]>())),
                     }
-                }
-            };
-            for (result, table) in results.iter_mut().zip(tables) {
-                *result |= pick(source, *table);
-            }
-        }
-        for (vector, result) in results.into_iter().enumerate() {
-            // SAFETY: the caller's promise. Where groups overlap, the later one is written last.
-            unsafe {
+                },
+            );
+            for (vector, result) in results.into_iter().enumerate() {
                 if PACK {
-                    let ((low, high), to) = (result.split(), to[0].add(2 * pair * stride + vector * VECTOR));
-                    to.copy_from_nonoverlapping(low.as_slice().as_ptr(), VECTOR);
-                    to.add(stride).copy_from_nonoverlapping(high.as_slice().as_ptr(), VECTOR);
+                    let (low, high) = result.split();
+                    output(group, vector).copy_from_nonoverlapping(low.as_slice().as_ptr(), NARROW);
+                    output(group + 1, vector).copy_from_nonoverlapping(high.as_slice().as_ptr(), NARROW);
                 } else {
-                    to[vector].add(pair * 2 * VECTOR).copy_from_nonoverlapping(result.as_slice().as_ptr(), 2 * VECTOR);
+                    output(group, vector).copy_from_nonoverlapping(result.as_slice().as_ptr(), 2 * NARROW);
                 }
             }
         }
     }
-}
-
-#[inline(always)]
-fn pick<S: Simd>(source: u8x32<S>, indices: u8x32<S>) -> u8x32<S> {
-    let picked = source.swizzle_dyn_within_blocks(indices);
-    // Only SSE2's shuffle, which is emulated, needs to be told about `ELSEWHERE`.
-    if cfg!(target_arch = "x86_64") && S::u8s::LEN == VECTOR { picked & ((indices >> 7) - 1) } else { picked }
 }

@@ -57,6 +57,7 @@ impl<'a> Reader<'a> {
         assert!(
             y < frame.size.height && columns.end <= frame.size.width && columns.start.is_multiple_of(READ_ALIGNMENT)
         );
+        let mut ahead = [(std::ptr::null(), 0); _];
         for x in columns.clone().step_by(STRETCH_BYTES / element) {
             let end = columns.end.min(x + STRETCH_BYTES / element);
             let (first, bytes) = ((x - columns.start) * element, (end - x).next_multiple_of(BLOCK) * element);
@@ -66,7 +67,9 @@ impl<'a> Reader<'a> {
                 self.unpacker.unpack(frame, false, [x, y], &mut buffers.components, &mut buffers.staged, &mut sources)
             };
             let mut wanted = results.chunks_exact_mut(pitch).map(|row| &mut row[first..][..bytes]);
-            let outputs = buffers.unwanted.each_mut().map(|spare| wanted.next().unwrap_or(&mut spare.0[..bytes]));
+            let mut output = |spare| wanted.next().unwrap_or(spare);
+            let [a, b, c, d] = &mut buffers.unwanted;
+            self.unpacker.look_ahead(frame, [x, next], &mut ahead);
             let written = (self.function)(Stretch {
                 token: self.unpacker.token,
                 args: &self.args,
@@ -75,12 +78,17 @@ impl<'a> Reader<'a> {
                 y,
                 frame_pixels: frame.size.width * frame.size.height,
                 source: &frame.planes[0],
-                inputs: std::array::from_fn(|c| sources[c % 4]),
-                outputs,
+                inputs: [&sources; 2],
+                outputs: [
+                    output(&mut a.0[..bytes]),
+                    output(&mut b.0[..bytes]),
+                    output(&mut c.0[..bytes]),
+                    output(&mut d.0[..bytes]),
+                ],
                 tables: &self.tables,
-                ahead: self.unpacker.lines_at(frame, if end < columns.end { [end, y] } else { [columns.start, next] }),
+                ahead: &ahead,
             });
-            for (row, source) in results.chunks_exact_mut(pitch).zip(sources).skip(written) {
+            for (row, source) in results.chunks_exact_mut(pitch).zip(&sources).skip(written) {
                 row[first..][..bytes].copy_from_slice(source);
             }
         }

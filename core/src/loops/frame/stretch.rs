@@ -9,16 +9,17 @@ use fearless_simd::Simd;
 use half::f16;
 
 use super::Args;
+use super::unpack::Ahead;
 use crate::Plane;
 use crate::cpu::narrow::to_bytes;
-use crate::cpu::store::{CACHE_LINE, prefetch};
+use crate::cpu::store::{CACHE_LINE, prefetch_near};
 use crate::cpu::{Token, dispatch, half as halves};
 use crate::numeric::{Scalar, truncate_f32};
 
 /// A stretch is a multiple of this many pixels.
 pub const BLOCK: usize = 128;
-/// The most bytes of one component in a stretch. The buffers that one call uses then fit the first cache.
-pub const STRETCH_BYTES: usize = 2048;
+/// The most bytes of one component in a stretch. Short ones keep reads, arithmetic and writes in flight together.
+pub const STRETCH_BYTES: usize = 1024;
 /// Pixels in one turn of an operation's loop.
 const STEP: usize = CACHE_LINE;
 
@@ -35,11 +36,10 @@ pub struct Stretch<'a> {
     /// The source's first plane, for an operation that reads a window.
     pub source: &'a Plane,
     /// This row's components, then those of the row that shares its output chroma, which may be itself.
-    pub inputs: [&'a [u8]; 8],
+    pub inputs: [&'a [&'a [u8]; 4]; 2],
     pub outputs: [&'a mut [u8]; 4],
     pub(super) tables: &'a OnceLock<Vec<u32>>,
-    /// The source lines that the next stretch starts with, and how far each moves for a line of a component.
-    pub(super) ahead: [(*const u8, usize); 4],
+    pub(super) ahead: &'a Ahead,
 }
 
 impl<'a> Stretch<'a> {
@@ -73,19 +73,24 @@ impl<'a> Stretch<'a> {
     /// With `MODERATE`, its results must stay below 2^31.
     #[inline(always)]
     pub fn convert_rows<T: Scalar, const M: usize, const K: usize, const MODERATE: bool>(
-        self,
+        mut self,
         chosen: [usize; M],
         function: impl Fn([&[T; STEP]; M], usize) -> [f32; K],
     ) -> usize {
-        let inputs = chosen.map(|c| cast_slice::<u8, T>(self.inputs[c]).as_chunks::<STEP>().0);
-        let (outputs, ahead) =
-            (self.outputs.map(|row| cast_slice_mut::<u8, T>(row).as_chunks_mut::<STEP>().0), self.ahead);
         dispatch!(self.token, simd => {
-            let (function, inputs, outputs, ahead, steps) = (function, inputs, outputs, ahead, inputs[0].len());
+            let (function, ahead, steps) = (function, *self.ahead, self.inputs[0][0].len() / size_of::<[T; STEP]>());
+            let mut inputs = [&[][..]; M];
+            for (input, c) in inputs.iter_mut().zip(chosen) {
+                *input = &cast_slice::<u8, T>(self.inputs[c / 4][c % 4]).as_chunks::<STEP>().0[..steps];
+            }
+            let mut outputs: [&mut [[T; STEP]]; K] = from_fn(#[inline(always)] |_| Default::default());
+            for (output, row) in outputs.iter_mut().zip(&mut self.outputs) {
+                *output = &mut cast_slice_mut::<u8, T>(row).as_chunks_mut::<STEP>().0[..steps];
+            }
             for step in 0..steps {
                 for line in step * size_of::<T>()..(step + 1) * size_of::<T>() {
                     for (first, stride) in ahead {
-                        prefetch(first.wrapping_add(line * stride), 1);
+                        prefetch_near(first.wrapping_add(line * stride));
                     }
                 }
                 let sources = from_fn(#[inline(always)] |c| &inputs[c][step]);
@@ -107,13 +112,13 @@ impl<'a> Stretch<'a> {
 
     /// Runs a function of `f32` on `f16` components.
     pub fn widened(self, function: fn(Stretch<'_>) -> usize) -> usize {
-        let pixels = self.inputs[0].len() / size_of::<f16>();
+        let pixels = self.inputs[0][0].len() / size_of::<f16>();
         let [mut inputs, mut outputs] = [[[0.0_f32; STRETCH_BYTES / size_of::<f16>()]; 4]; 2];
-        for (narrow, wide) in self.inputs.iter().zip(&mut inputs) {
+        for (narrow, wide) in self.inputs[0].iter().zip(&mut inputs) {
             halves::widen(self.token, cast_slice(narrow), &mut wide[..pixels]);
         }
         let written = function(Stretch {
-            inputs: from_fn(|c| cast_slice(&inputs[c % 4][..pixels])),
+            inputs: [&from_fn(|c| cast_slice(&inputs[c][..pixels])); 2],
             outputs: outputs.each_mut().map(|row| cast_slice_mut(&mut row[..pixels])),
             ..self
         });

@@ -1,5 +1,6 @@
 //! Reads a stretch of a frame's row as components at full resolution.
 
+use std::ops::Range;
 use std::slice;
 
 use bytemuck::Zeroable;
@@ -21,11 +22,15 @@ pub type Packed = Aligned<{ 4 * STRETCH_BYTES + 4 * SLACK }>;
 pub static ABSENT: Aligned<STRETCH_BYTES> = Aligned([0; _]);
 
 /// The row of a plane that serves the frame's row `y`, or the last if the plane is short. It may be empty.
+#[inline(always)]
 pub fn plane_row(frame: &Planes, plane: usize, y: usize) -> (*mut u8, usize) {
     let size = frame.extents[plane];
     let row = frame.format.row_of(plane, y).min(size.height.saturating_sub(1));
     (frame.planes[plane].row(row), if size.height == 0 { 0 } else { size.width * frame.element.size() })
 }
+
+/// Source lines to ask for, and how far each moves for a line of a component.
+pub type Ahead = [(*const u8, usize); 4];
 
 /// For one format and element size.
 pub struct Unpacker {
@@ -35,7 +40,7 @@ pub struct Unpacker {
 
 impl Unpacker {
     pub fn new(token: Token, frame: &Planes) -> Self {
-        Self { token, packings: Packing::of_planes(frame, Direction::Unpack) }
+        Self { token, packings: Packing::of_planes(token, frame, Direction::Unpack) }
     }
 
     /// For an operation that reads its source by itself.
@@ -47,6 +52,7 @@ impl Unpacker {
     ///
     /// # Safety
     /// Nothing may write those pixels meanwhile, unless the call is in place.
+    #[inline(always)]
     pub unsafe fn unpack<'a>(
         &self,
         src: &Planes,
@@ -56,55 +62,69 @@ impl Unpacker {
         staged: &mut Packed,
         components: &mut [&'a [u8]; 4],
     ) {
-        let (bytes, mut direct) = (components[0].len(), [None; 4]);
+        let (bytes, buffers) = (components[0].len(), buffers.as_mut_ptr());
+        assert!(bytes <= STRETCH_BYTES);
+        let mut rows: [*mut u8; 4] = [0, 1, 2, 3].map(
+            #[inline(always)]
+            |place| buffers.wrapping_add(place).cast(),
+        );
         for (plane, packing) in self.packings.iter().enumerate() {
             let ((row, row_bytes), first) = (plane_row(src, plane, y), packing.packed_bytes(x * src.element.size()));
             let wanted = packing.touched_bytes(bytes);
             // A plane's slack would reach into pixels that another task may be writing.
             let present =
-                (row_bytes - first.min(row_bytes)).min(if in_place { packing.packed_bytes(bytes) } else { wanted });
-            // SAFETY: the caller's promise, and these bytes lie within the row.
-            let in_row = unsafe { slice::from_raw_parts(row.wrapping_add(first), present) };
-            if present == wanted && packing.is_plain() && !in_place {
-                direct[plane] = Some(in_row);
-                continue;
-            }
-            if present < wanted {
-                let unit =
-                    if src.format.packing >= PACKING_YUYV { 4 } else { src.format.lanes(plane) } * src.element.size();
-                staged.0[..present].copy_from_slice(in_row);
-                // A partial group's chroma is the mean of up to three more pixels, which repeat the last.
-                for (i, byte) in staged.0[present..wanted].iter_mut().take(4 * unit).enumerate() {
-                    let from = (first + present + i % unit).checked_sub(unit).filter(|_| row_bytes > 0);
-                    // SAFETY: the caller's promise, and this is one of the row's last bytes.
-                    *byte = from.map_or(0x80, |from| unsafe { *row.add(from) });
+                row_bytes.saturating_sub(first).min(if in_place { packing.packed_bytes(bytes) } else { wanted });
+            // SAFETY: the caller's promise. What is read lies within the row or is staged, and the buffers are ours.
+            unsafe {
+                let packed = match present == wanted {
+                    true => row.add(first),
+                    false => stage(src, plane, row, first.min(row_bytes)..row_bytes.min(first + present), staged),
+                };
+                if !packing.is_plain() {
+                    packing.shuffle(packed, &rows[packing.places.start..], bytes, false);
+                } else if present == wanted && !in_place {
+                    rows[plane] = packed;
+                } else {
+                    rows[plane].copy_from_nonoverlapping(packed, bytes);
+                }
+                for place in packing.places.clone() {
+                    components[usize::from(src.format.order[place])] = slice::from_raw_parts(rows[place], bytes);
                 }
             }
-            let packed = if present < wanted { &staged.0 } else { in_row };
-            if packing.is_plain() {
-                buffers[plane].0[..bytes].copy_from_slice(&packed[..bytes]);
-            } else {
-                let mut rows = buffers.each_mut().map(|buffer| &mut buffer.0[..]);
-                rows.rotate_left(packing.places.start);
-                packing.unpack(self.token, packed, rows, bytes);
-            }
-        }
-        for (place, buffer) in buffers.iter().enumerate().take(self.packings.last().map_or(0, |last| last.places.end)) {
-            components[usize::from(src.format.order[place])] = direct[place].unwrap_or(&buffer.0[..bytes]);
         }
     }
 
-    /// The lines that a stretch starts with, for [`Stretch::ahead`](super::Stretch).
-    pub fn lines_at(&self, src: &Planes, [x, y]: [usize; 2]) -> [(*const u8, usize); 4] {
-        let (mut lines, mut count) = ([(ABSENT.0.as_ptr(), 0); 4], 0);
+    /// The lines that a stretch starts with.
+    #[inline(always)]
+    pub fn look_ahead(&self, src: &Planes, [x, y]: [usize; 2], lines: &mut Ahead) {
+        let mut lines = lines.iter_mut();
         for (plane, packing) in self.packings.iter().enumerate() {
             let row = src.planes[plane].row(src.format.row_of(plane, y));
             let (first, stride) = (packing.packed_bytes(x * src.element.size()), packing.packed_bytes(CACHE_LINE));
-            for offset in (0..stride).step_by(CACHE_LINE) {
-                lines[count] = (row.wrapping_add(first + offset), stride);
-                count += 1;
+            for (i, line) in (0..stride.div_ceil(CACHE_LINE)).zip(&mut lines) {
+                *line = (row.wrapping_add(first + i * CACHE_LINE), stride);
             }
         }
-        lines
+        lines.for_each(|line| *line = (ABSENT.0.as_ptr(), 0));
     }
+}
+
+/// Copies `bytes` of a plane's `row`. A partial group's chroma is the mean of up to three more
+/// pixels, which repeat the last.
+///
+/// # Safety
+/// Those bytes must be readable, and any of the last pixel that lie before them.
+#[inline(never)]
+unsafe fn stage(src: &Planes, plane: usize, row: *const u8, bytes: Range<usize>, staged: &mut Packed) -> *mut u8 {
+    let unit = if src.format.packing >= PACKING_YUYV { 4 } else { src.format.lanes(plane) } * src.element.size();
+    // SAFETY: the caller's promise.
+    let from = |start: usize| unsafe { slice::from_raw_parts(row.add(start), bytes.end - start) };
+    let (present, last) = (from(bytes.start), from(bytes.end.saturating_sub(unit)));
+    staged.0[..present.len()].copy_from_slice(present);
+    for repeat in staged.0[present.len()..].chunks_exact_mut(unit).take(4) {
+        let (absent, known) = repeat.split_at_mut(unit - last.len());
+        absent.fill(0x80);
+        known.iter_mut().zip(last).for_each(|(to, from)| *to = *from);
+    }
+    staged.0.as_mut_ptr()
 }

@@ -48,7 +48,7 @@ impl<'a> Chain<'a> {
         Self { links, results: Default::default(), shuffle: OnceCell::new() }
     }
 
-    /// Takes whole blocks at `input` through the steps, and returns where the results are.
+    /// Takes one row's whole blocks at `input` through the steps, and returns where the results are.
     ///
     /// # Safety
     /// `input` must hold `units` of row `y`, in whole blocks, and the operands' images must have those units.
@@ -60,8 +60,8 @@ impl<'a> Chain<'a> {
             for (i, (operand, buffer)) in step.operands.iter().zip(operands).enumerate() {
                 // SAFETY: the caller's promise.
                 blocks.inputs[1 + i] =
-                    unsafe { cpu_inputs::blocks(blocks.token, operand, operand_units[i], y, units, buffer) }
-                        .unwrap_or(input);
+                    unsafe { cpu_inputs::blocks(blocks.token, operand, operand_units[i], &(y..y + 1), units, buffer) }
+                        .map_or(input, |(address, _)| address);
             }
             let output = self.results[index % 2].first(count * BLOCK * blocks.output_bytes[0]).as_mut_ptr();
             (blocks.inputs[0], blocks.outputs[0], blocks.count) = (input, output, count);

@@ -29,6 +29,8 @@ struct Plan<'a> {
     direct: bool,
     /// The most units in one call of the function.
     stretch: usize,
+    /// The most rows in one, so that short rows share its cost.
+    height: usize,
 }
 
 /// One thread's buffers.
@@ -55,9 +57,12 @@ pub fn run(call: &Call<'_>) {
         let mut workspace = plan.workspace();
         for task in tasks {
             let (x, top) = (task % parts * task_units, task / parts * rows);
-            for y in top..size.height.min(top + rows) {
+            let bottom = size.height.min(top + rows);
+            for y in (top..bottom).step_by(plan.height) {
                 // SAFETY: these units lie within the call's images, and belong to this task alone.
-                unsafe { plan.run_row(&mut workspace, y, x..size.width.min(x + task_units)) };
+                unsafe {
+                    plan.run_rows(&mut workspace, y..bottom.min(y + plan.height), x..size.width.min(x + task_units))
+                };
             }
         }
         plan.store.finish();
@@ -87,7 +92,11 @@ impl<'a> Plan<'a> {
             _ => BUFFER_BYTES / 2 / widest,
         };
         let stretch = stretch.min(call.size().width).next_multiple_of(BLOCK);
-        Self { call, token: Token::current(), store, direct, stretch }
+        let row_by_row = store == Store::Streaming
+            || !call.earlier.is_empty()
+            || call.inputs.iter().any(|input| matches!(input, Input::Padded(_)));
+        let height = if row_by_row { 1 } else { (2 * BUFFER_BYTES / widest / call.size().width.max(stretch)).max(1) };
+        Self { call, token: Token::current(), store, direct, stretch, height }
     }
 
     fn workspace(&self) -> Workspace<'a> {
@@ -106,9 +115,9 @@ impl<'a> Plan<'a> {
     }
 
     /// # Safety
-    /// These `units` of row `y` must exist, and no other thread may be using them.
-    unsafe fn run_row(&self, workspace: &mut Workspace<'_>, y: usize, mut units: Range<usize>) {
-        let unit = self.call.map.kernel.outputs[0];
+    /// These `units` of at most the plan's height of `rows` must exist, and no other thread may be using them.
+    unsafe fn run_rows(&self, workspace: &mut Workspace<'_>, rows: Range<usize>, mut units: Range<usize>) {
+        let (unit, y) = (self.call.map.kernel.outputs[0], rows.start);
         let starts_line = |x: &usize| {
             self.call.outputs.iter().all(|plane| (plane.row(y).addr() + x * unit.bytes()).is_multiple_of(CACHE_LINE))
         };
@@ -116,61 +125,71 @@ impl<'a> Plan<'a> {
         let aligned = may_stream.then(|| units.clone().take(CACHE_LINE).find(starts_line)).flatten();
         if let Some(aligned) = aligned.filter(|aligned| *aligned > units.start) {
             // SAFETY: the caller's promise.
-            unsafe { self.run_stretch(workspace, y, units.start..aligned, false) };
+            unsafe { self.run_stretch(workspace, &rows, units.start..aligned, false) };
             units.start = aligned;
         }
         while !units.is_empty() {
             let whole_blocks = (units.len() / BLOCK * BLOCK).min(self.stretch);
             let end = if whole_blocks == 0 { units.end } else { units.start + whole_blocks };
             // SAFETY: the caller's promise, and whole blocks keep the alignment.
-            unsafe { self.run_stretch(workspace, y, units.start..end, aligned.is_some()) };
+            unsafe { self.run_stretch(workspace, &rows, units.start..end, aligned.is_some()) };
             units.start = end;
         }
     }
 
     /// # Safety
-    /// As for `run_row`. If `aligned`, the outputs' first units must start on a cache line.
-    unsafe fn run_stretch(&self, workspace: &mut Workspace<'_>, y: usize, units: Range<usize>, aligned: bool) {
+    /// As for `run_rows`. If `aligned`, the outputs' first units must start on a cache line.
+    unsafe fn run_stretch(
+        &self,
+        workspace: &mut Workspace<'_>,
+        rows: &Range<usize>,
+        units: Range<usize>,
+        aligned: bool,
+    ) {
         let (call, kernel, blocks) = (self.call, self.call.map.kernel, &mut workspace.blocks);
         let padded = units.len().next_multiple_of(BLOCK);
         for (i, (input, buffer)) in call.inputs.iter().zip(&mut workspace.inputs).enumerate() {
             // SAFETY: the caller's promise.
-            blocks.inputs[i] = unsafe {
-                match cpu_inputs::blocks(self.token, input, call.input_unit(i), y, &units, buffer) {
-                    Some(source) if i == 0 => workspace.chain.run(source, y, &units),
-                    operand => operand.unwrap_or(blocks.inputs[0]),
+            (blocks.inputs[i], blocks.input_steps[i]) = unsafe {
+                match cpu_inputs::blocks(self.token, input, call.input_unit(i), rows, &units, buffer) {
+                    Some((source, step)) if i == 0 => (workspace.chain.run(source, rows.start, &units), step),
+                    operand => operand.unwrap_or((blocks.inputs[0], blocks.input_steps[0])),
                 }
             };
         }
         let (unit, direct) = (kernel.outputs[0], self.direct && padded == units.len());
         for (i, (plane, buffer)) in call.outputs.iter().zip(&mut workspace.outputs).enumerate() {
-            blocks.outputs[i] = if direct {
-                span(plane, unit, y, &units).cast()
-            } else {
-                buffer.first(padded * blocks.output_bytes[i]).as_mut_ptr()
+            let pitch = padded * blocks.output_bytes[i];
+            (blocks.outputs[i], blocks.output_steps[i]) = match direct {
+                true => (span(plane, unit, rows.start, &units).cast(), plane.step),
+                false => (buffer.first(rows.len() * pitch).as_mut_ptr(), pitch as isize),
             };
         }
+        blocks.height = rows.len();
         (blocks.count, blocks.sink) = (padded / BLOCK, if direct && aligned { Sink::Streaming } else { Sink::Cached });
         (call.map.cpu)(Rows { args: call.args, blocks, shuffle: &workspace.shuffle });
         if direct {
             return;
         }
-        for (plane, buffer) in call.outputs.iter().zip(&mut workspace.outputs) {
-            let mut results: &[u8] = buffer.first(units.len() * computed_bytes(unit));
-            if unit.half {
-                let halves = workspace.halves.first(units.len() * unit.lanes);
-                half::narrow(self.token, cast_slice(results), halves);
-                results = cast_slice(halves);
-            }
-            let out = span(plane, unit, y, &units);
-            // SAFETY: the caller's promise, and the function is done with the inputs.
-            unsafe {
-                match call.written {
-                    Written::All | Written::ExceptAlpha => self.store.write(self.token, results, &mut *out),
-                    Written::FirstChannel => store_some(results, out.cast(), unit.bytes(), unit.scalar_bytes, None),
-                    Written::Masked { channels } => {
-                        let mask = slice::from_raw_parts(blocks.inputs[1], units.len());
-                        store_some(results, out.cast(), unit.bytes(), channels * unit.scalar_bytes, Some(mask));
+        for ((inputs, outputs), y) in blocks.rows().zip(rows.clone()) {
+            for (plane, results) in call.outputs.iter().zip(outputs) {
+                // SAFETY: the function has written this row of the buffer.
+                let mut results = unsafe { slice::from_raw_parts(results, units.len() * computed_bytes(unit)) };
+                if unit.half {
+                    let halves = workspace.halves.first(units.len() * unit.lanes);
+                    half::narrow(self.token, cast_slice(results), halves);
+                    results = cast_slice(halves);
+                }
+                let out = span(plane, unit, y, &units);
+                // SAFETY: the caller's promise, and the function is done with the inputs.
+                unsafe {
+                    match call.written {
+                        Written::All | Written::ExceptAlpha => self.store.write(self.token, results, &mut *out),
+                        Written::FirstChannel => store_some(results, out.cast(), unit.bytes(), unit.scalar_bytes, None),
+                        Written::Masked { channels } => {
+                            let mask = slice::from_raw_parts(inputs[1], units.len());
+                            store_some(results, out.cast(), unit.bytes(), channels * unit.scalar_bytes, Some(mask));
+                        }
                     }
                 }
             }

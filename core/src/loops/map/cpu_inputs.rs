@@ -23,9 +23,9 @@ pub fn span(plane: &Plane, unit: Unit, y: usize, units: &Range<usize>) -> *mut [
     std::ptr::slice_from_raw_parts_mut(plane.row(y).wrapping_add(start), end - start)
 }
 
-/// The address of `units` of row `y`, followed by enough to make whole blocks: in the image if it has
-/// them, and otherwise in `buffer`. For constants, [`repeat_constants`] must have filled the buffer.
-/// `None` stands for a step's first input.
+/// The address and step of `units` of `rows`, each followed by enough to make whole blocks: in the image if it has
+/// them, and otherwise in `buffer`. For constants, [`repeat_constants`] must have filled the buffer, and a padded
+/// image takes one row at a time. `None` stands for a step's first input.
 ///
 /// # Safety
 /// The input's rows must be readable, and the units must lie within the call.
@@ -34,33 +34,36 @@ pub unsafe fn blocks(
     token: Token,
     input: &Input,
     unit: Unit,
-    y: usize,
+    rows: &Range<usize>,
     units: &Range<usize>,
     buffer: &mut Buffer,
-) -> Option<*const u8> {
+) -> Option<(*const u8, isize)> {
     let bytes = units.len().next_multiple_of(BLOCK) * computed_bytes(unit);
     Some(match input {
         Input::Image(plane) => {
-            let present = span(plane, unit, y, units);
-            if present.len() == bytes && !unit.half {
-                return Some(present.cast());
+            let first = span(plane, unit, rows.start, units);
+            if first.len() == bytes && !unit.half {
+                return Some((first.cast(), plane.step));
             }
-            // SAFETY: the caller's promise.
-            let (present, buffer) = (unsafe { &*present }, buffer.first(bytes));
-            if unit.half {
-                prefetch_ahead(present.as_ptr(), present.len());
-                half::widen(token, cast_slice(present), cast_slice_mut(&mut buffer[..2 * present.len()]));
-            } else {
-                buffer[..present.len()].copy_from_slice(present);
+            let buffer = buffer.first::<u8>(rows.len() * bytes);
+            for (i, y) in rows.clone().enumerate() {
+                // SAFETY: the caller's promise.
+                let (present, row) = (unsafe { &*span(plane, unit, y, units) }, &mut buffer[i * bytes..]);
+                if unit.half {
+                    prefetch_ahead(present.as_ptr(), present.len());
+                    half::widen(token, cast_slice(present), cast_slice_mut(&mut row[..2 * present.len()]));
+                } else {
+                    row[..present.len()].copy_from_slice(present);
+                }
             }
-            buffer.as_ptr()
+            (buffer.as_ptr(), bytes as isize)
         }
         Input::Constants(constants) => {
             let skipped = units.start % constants.period * computed_bytes(unit);
-            buffer.first::<u8>(skipped + bytes)[skipped..].as_ptr()
+            (buffer.first::<u8>(skipped + bytes)[skipped..].as_ptr(), 0)
         }
         // SAFETY: the caller's promise.
-        Input::Padded(padded) => unsafe { pad(padded, unit.bytes(), y, units, buffer.first(bytes)) },
+        Input::Padded(padded) => (unsafe { pad(padded, unit.bytes(), rows.start, units, buffer.first(bytes)) }, 0),
         Input::Output => return None,
     })
 }

@@ -31,16 +31,19 @@ pub struct Rows<'a> {
     pub(super) shuffle: &'a OnceCell<Box<Tables>>,
 }
 
-/// Its maker vouches that `count` blocks of each input are readable and of each output writable, for
-/// units of the given sizes, and that the outputs start on a cache line if they are streamed.
+/// Its maker vouches that in each of `height` rows, `count` blocks of each input are readable and of each output
+/// writable, for units of the given sizes, and that the outputs start on a cache line if they are streamed.
 pub struct Blocks {
     pub(super) token: Token,
     pub(super) count: usize,
+    pub(super) height: usize,
     pub(super) sink: Sink,
     /// With a second image to read, the processor's own prefetching does better alone.
     pub(super) prefetch: bool,
     pub(super) inputs: [*const u8; INPUTS],
     pub(super) outputs: [*mut u8; OUTPUTS],
+    pub(super) input_steps: [isize; INPUTS],
+    pub(super) output_steps: [isize; OUTPUTS],
     pub(super) input_bytes: [usize; INPUTS],
     pub(super) output_bytes: [usize; OUTPUTS],
 }
@@ -61,12 +64,12 @@ impl Rows<'_> {
         let blocks = self.blocks;
         assert!(function.fits(&blocks.input_bytes) && blocks.output_bytes[0] == size_of::<Out>());
         dispatch!(blocks.token, simd => {
-            let (inputs, input_bytes, function) = (blocks.inputs, function.first_bytes(), function);
+            let (input_bytes, function) = (function.first_bytes(), function);
             // SAFETY: the maker of `blocks` vouches for them, and the units have the sizes that it assumed.
             unsafe {
-                blocks.run(simd, input_bytes, #[inline(always)] |first, results| {
+                blocks.run(simd, input_bytes, #[inline(always)] |inputs, first, results| {
                     for (i, result) in results.iter_mut().enumerate() {
-                        function.at(&inputs, first + i).write(result);
+                        function.at(inputs, first + i).write(result);
                     }
                 });
             }
@@ -80,12 +83,12 @@ impl Rows<'_> {
         let blocks = self.blocks;
         assert!([blocks.input_bytes[0], blocks.output_bytes[0]] == [size_of::<T>(); 2]);
         dispatch!(blocks.token, simd => {
-            let (input, finish) = (blocks.inputs[0].cast::<T>(), finish);
+            let finish = finish;
             // SAFETY: as in `apply`. A step is a whole number of these vectors.
             unsafe {
-                blocks.run(simd, size_of::<T>(), #[inline(always)] |first, results| {
+                blocks.run(simd, size_of::<T>(), #[inline(always)] |inputs, first, results| {
                     for (i, results) in results.as_chunks_mut::<16>().0.iter_mut().enumerate() {
-                        let values = *input.add(first + 16 * i).cast::<[T; 16]>();
+                        let values = *inputs[0].cast::<T>().add(first + 16 * i).cast::<[T; 16]>();
                         let computed = F::of(f32x16::from_fn(simd, #[inline(always)] |lane| values[lane].cast()));
                         for lane in 0..16 {
                             results[lane].write(finish(values[lane], computed.as_slice()[lane]));
@@ -117,41 +120,64 @@ impl Blocks {
         Self {
             token,
             count: 0,
+            height: 1,
             sink: Sink::Cached,
             prefetch: false,
             inputs: [std::ptr::null(); INPUTS],
             outputs: [std::ptr::null_mut(); OUTPUTS],
+            input_steps: [0; INPUTS],
+            output_steps: [0; OUTPUTS],
             input_bytes: std::array::from_fn(|i| bytes(kernel.inputs, i)),
             output_bytes: std::array::from_fn(|i| bytes(kernel.outputs, i)),
         }
     }
 
+    /// Where the inputs and outputs start in each row.
+    #[inline(always)]
+    pub(super) fn rows(&self) -> impl Iterator<Item = ([*const u8; INPUTS], [*mut u8; OUTPUTS])> {
+        (0..self.height as isize).map(
+            #[inline(always)]
+            |y| {
+                let (mut inputs, mut outputs) = (self.inputs, self.outputs);
+                for (input, step) in inputs.iter_mut().zip(&self.input_steps) {
+                    *input = input.wrapping_offset(y * step);
+                }
+                for (output, step) in outputs.iter_mut().zip(&self.output_steps) {
+                    *output = output.wrapping_offset(y * step);
+                }
+                (inputs, outputs)
+            },
+        )
+    }
+
     /// # Safety
-    /// `Out` must be the output's unit, and `fill(first, results)` write every result, from unit `first` on.
+    /// `Out` must be the output's unit, and `fill(inputs, first, results)` write every result, from unit `first` on.
     #[inline(always)]
     unsafe fn run<S: Simd, Out: 'static>(
         &self,
         simd: S,
         input_bytes: usize,
-        fill: impl Fn(usize, &mut [MaybeUninit<Out>]),
+        fill: impl Fn(&[*const u8; INPUTS], usize, &mut [MaybeUninit<Out>]),
     ) {
-        let (input, output, sink) = (self.inputs[0], self.outputs[0].cast::<Out>(), self.sink);
+        let (prefetch, sink) = (self.prefetch, self.sink);
         // Short steps keep reads, arithmetic and writes in flight together.
         let step = (2 * CACHE_LINE / size_of::<Out>()).next_power_of_two().clamp(BLOCK / 4, BLOCK);
-        for first in (0..self.count * (BLOCK / step)).map(|index| index * step) {
-            if self.prefetch {
-                prefetch_ahead(input.wrapping_add(first * input_bytes), step * input_bytes);
-            }
-            // The results wait here, so that the output may be an input too.
-            let mut results = [const { MaybeUninit::<Out>::uninit() }; BLOCK];
-            fill(first, &mut results[..step]);
-            // SAFETY: the caller's promise, and these results have been written.
-            unsafe {
-                let (from, to) = (results.as_ptr(), output.add(first));
-                if TypeId::of::<Out>() == TypeId::of::<f32>() && sink == Sink::RoundedToHalf {
-                    cpu::half::round(simd, from.cast(), to.cast(), step);
-                } else {
-                    store_lines(simd, from.cast(), to.cast(), step * size_of::<Out>(), sink == Sink::Streaming);
+        for (inputs, outputs) in self.rows() {
+            for first in (0..self.count * (BLOCK / step)).map(|index| index * step) {
+                if prefetch {
+                    prefetch_ahead(inputs[0].wrapping_add(first * input_bytes), step * input_bytes);
+                }
+                // The results wait here, so that the output may be an input too.
+                let mut results = [const { MaybeUninit::<Out>::uninit() }; BLOCK];
+                fill(&inputs, first, &mut results[..step]);
+                // SAFETY: the caller's promise, and these results have been written.
+                unsafe {
+                    let (from, to) = (results.as_ptr(), outputs[0].cast::<Out>().add(first));
+                    if TypeId::of::<Out>() == TypeId::of::<f32>() && sink == Sink::RoundedToHalf {
+                        cpu::half::round(simd, from.cast(), to.cast(), step);
+                    } else {
+                        store_lines(simd, from.cast(), to.cast(), step * size_of::<Out>(), sink == Sink::Streaming);
+                    }
                 }
             }
         }

@@ -1,18 +1,15 @@
-//! Rearranges channels with byte shuffles, which the compiler does not find by itself.
+//! Rearranges channels.
 //!
-//! A group is as many pixels as one channel of them fills 16 bytes. Each of its output vectors is made
-//! from its input vectors by tables, so one body serves every element size and channel order.
+//! A group is as many pixels as one channel of them fills a vector. One permutation makes its output vectors from
+//! its input vectors, so one body serves every element size and channel order.
 
-use fearless_simd::{Simd, SimdBase, SimdCombine, SimdSplit, u8x16, u8x32};
+use fearless_simd::{Simd, SimdBase, SimdCombine, SimdSplit, u8x16};
 
 use super::Rows;
 use super::rows::{BLOCK, Blocks, Sink};
 use crate::cpu::dispatch;
-use crate::cpu::store::{prefetch_ahead, store_lines};
-
-const VECTOR: usize = 16;
-const MOST_FROM: usize = 7;
-const MOST_TO: usize = 4;
+use crate::cpu::permute::{Line, MOST_FROM, MOST_TO, NARROW, Permutation, is_wide};
+use crate::cpu::store::{CACHE_LINE, prefetch_ahead, store_lines};
 
 /// Where an output channel's values come from.
 #[derive(Clone, Copy)]
@@ -39,39 +36,31 @@ fn places<const N: usize>(unit_bytes: &[usize], scalar: usize) -> [Place; N] {
 pub struct Tables {
     from: [Place; MOST_FROM],
     to: [Place; MOST_TO],
-    /// For each byte of each output vector: its index within each input vector, or `ELSEWHERE`.
-    /// It is there twice, for the two groups that are shuffled at once.
-    indices: [[[u8; 2 * VECTOR]; MOST_FROM]; MOST_TO],
-    fill: [[u8; 2 * VECTOR]; MOST_TO],
+    permutation: Permutation,
 }
-
-/// Both SSSE3 and NEON give zero for it.
-const ELSEWHERE: u8 = 0x80;
 
 impl Tables {
     fn new(blocks: &Blocks, scalar: usize, origins: &[Origin]) -> Box<Self> {
         let (from, to) = (places(&blocks.input_bytes, scalar), places(&blocks.output_bytes, scalar));
-        let mut tables = Box::new(Self {
-            from,
-            to,
-            indices: [[[ELSEWHERE; 2 * VECTOR]; MOST_FROM]; MOST_TO],
-            fill: [[0; 2 * VECTOR]; MOST_TO],
-        });
-        for (vector, &(_, place, channels)) in to[..origins.len()].iter().enumerate() {
-            for byte in 0..VECTOR {
-                let (element, within) = ((place * VECTOR + byte) / scalar, byte % scalar);
-                let (table, value) = match origins[vector - place + element % channels] {
-                    Origin::Fill(bits) => (&mut tables.fill[vector], bits.to_le_bytes()[within]),
-                    Origin::Channel(source) => {
-                        let (_, lane, lanes) = from[source];
-                        let offset = (element / channels * lanes + lane) * scalar + within;
-                        (&mut tables.indices[vector][source - lane + offset / VECTOR], (offset % VECTOR) as u8)
+        let mut permutation = Permutation::new(blocks.token);
+        let width = permutation.width;
+        let byte_of = |channel: usize, (_, lane, lanes): Place, pixel: usize| {
+            (channel - lane) * width + (pixel * lanes + lane) * scalar
+        };
+        for (channel, origin) in origins.iter().enumerate() {
+            for byte in 0..scalar {
+                for pixel in 0..width / scalar {
+                    let output = byte_of(channel, to[channel], pixel) + byte;
+                    match *origin {
+                        Origin::Fill(bits) => permutation.fill(output, bits.to_le_bytes()[byte]),
+                        Origin::Channel(source) => {
+                            permutation.take(output, byte_of(source, from[source], pixel) + byte)
+                        }
                     }
-                };
-                (table[byte], table[VECTOR + byte]) = (value, value);
+                }
             }
         }
-        tables
+        Box::new(Self { from, to, permutation })
     }
 }
 
@@ -81,80 +70,73 @@ impl Rows<'_> {
     pub fn shuffle<const FROM: usize, const TO: usize>(self, scalar: usize, origins: [Origin; TO]) {
         let (blocks, tables) = (self.blocks, self.shuffle.get_or_init(|| Tables::new(self.blocks, scalar, &origins)));
         assert!(tables.from[FROM - 1].2 > 0 && tables.to[TO - 1].2 > 0, "the operands have fewer channels");
-        run::<FROM, TO>(blocks, tables, blocks.count * BLOCK * scalar / VECTOR);
+        run::<FROM, TO>(blocks, tables, blocks.count * BLOCK * scalar / CACHE_LINE);
     }
 }
 
+/// A row of the blocks has `lines` cache lines of each channel.
 #[inline(never)]
-fn run<const FROM: usize, const TO: usize>(blocks: &Blocks, tables: &Tables, groups: usize) {
+fn run<const FROM: usize, const TO: usize>(blocks: &Blocks, tables: &Tables, lines: usize) {
     // SAFETY: the maker of `blocks` vouches for them, and the tables follow their units' sizes.
-    dispatch!(blocks.token, simd => unsafe { run_at_level::<_, FROM, TO>(simd, blocks, tables, groups) });
+    dispatch!(blocks.token, simd => unsafe { run_at_level::<_, FROM, TO>(simd, blocks, tables, lines) });
 }
 
 /// # Safety
-/// `tables` must be for these blocks' units, and the blocks hold `groups` groups.
+/// `tables` must be for these blocks' units, and each of their rows hold `lines` lines of each channel.
 #[inline(always)]
 unsafe fn run_at_level<S: Simd, const FROM: usize, const TO: usize>(
     simd: S,
     blocks: &Blocks,
     tables: &Tables,
-    groups: usize,
+    lines: usize,
 ) {
-    let (planar, streaming) = (tables.to[0].2 == 1, blocks.sink == Sink::Streaming);
-    let (inputs, outputs) = (blocks.inputs, blocks.outputs);
-    let from: [_; FROM] = std::array::from_fn(|vector| {
-        let (operand, place, size) = tables.from[vector];
-        (inputs[operand].wrapping_add(place * VECTOR), size * VECTOR)
-    });
-    // Four groups make whole cache lines of every output.
-    for group in (0..groups / 4).map(|step| 4 * step) {
-        if blocks.prefetch {
-            prefetch_ahead(inputs[0].wrapping_add(group * FROM * VECTOR), 4 * FROM * VECTOR);
-        }
-        // SAFETY: these groups lie within the blocks. They are read first, should an output be an input too.
-        unsafe {
-            let pairs =
-                [two_groups::<S, FROM, TO>(simd, tables, &from, group), two_groups(simd, tables, &from, group + 2)];
-            for i in 0..2 * TO {
-                let half = |i: usize| <[_; 2]>::from(pairs[i / (2 * TO)][i % TO].split())[i / TO % 2];
-                let (result, to) = match planar {
-                    true => (pairs[i % 2][i / 2], outputs[i / 2].add((group + i % 2 * 2) * VECTOR)),
-                    false => (half(2 * i).combine(half(2 * i + 1)), outputs[0].add((group * TO + 2 * i) * VECTOR)),
-                };
-                store_lines(simd, result.as_slice().as_ptr(), to, 2 * VECTOR, streaming);
+    let (planar, streaming, from) = (tables.to[0].2 == 1, blocks.sink == Sink::Streaming, tables.from);
+    let (prefetch, width) = (blocks.prefetch, if is_wide::<S>() { CACHE_LINE } else { NARROW });
+    let wide = if is_wide::<S>() { Some(tables.permutation.wide::<S, FROM, TO>(simd)) } else { None };
+    let narrow = tables.permutation.narrow::<S, FROM, TO>(simd);
+    for (inputs, outputs) in blocks.rows() {
+        // Each input vector's address in the first group, and the bytes between groups.
+        let from: [_; FROM] = std::array::from_fn(
+            #[inline(always)]
+            |vector| (inputs[from[vector].0].wrapping_add(from[vector].1 * width), from[vector].2 * width),
+        );
+        let source = |vector: usize, group: usize| from[vector].0.wrapping_add(group * from[vector].1);
+        for line in 0..lines {
+            if prefetch {
+                prefetch_ahead(inputs[0].wrapping_add(line * FROM * CACHE_LINE), FROM * CACHE_LINE);
+            }
+            let output = |i: usize| match planar {
+                true => outputs[i].wrapping_add(line * CACHE_LINE),
+                false => outputs[0].wrapping_add((line * TO + i) * CACHE_LINE),
+            };
+            // SAFETY: these groups lie within the blocks. They are read first, should an output be an input too.
+            unsafe {
+                if let Some(wide) = &wide {
+                    for (i, result) in wide.apply(|vector| *source(vector, line).cast::<Line>()).iter().enumerate() {
+                        store_lines(simd, result.as_ptr(), output(i), CACHE_LINE, streaming);
+                    }
+                    continue;
+                }
+                macro_rules! two_groups {
+                    ($first:expr) => {
+                        narrow.apply(
+                            #[inline(always)]
+                            |vector| {
+                                let [low, high]: [[u8; NARROW]; 2] =
+                                    [*source(vector, $first).cast(), *source(vector, $first + 1).cast()];
+                                u8x16::from_slice(simd, &low).combine(u8x16::from_slice(simd, &high))
+                            },
+                        )
+                    };
+                }
+                let pairs = [two_groups!(4 * line), two_groups!(4 * line + 2)];
+                for i in 0..2 * TO {
+                    let half = |i: usize| <[_; 2]>::from(pairs[i / (2 * TO)][i % TO].split())[i / TO % 2];
+                    let result = if planar { pairs[i % 2][i / 2] } else { half(2 * i).combine(half(2 * i + 1)) };
+                    let to = output(i / 2).add(i % 2 * 2 * NARROW);
+                    store_lines(simd, result.as_slice().as_ptr(), to, 2 * NARROW, streaming);
+                }
             }
         }
     }
-}
-
-/// The output vectors of `group` in the low halves, and of the next in the high. `from` has each input
-/// vector's address in the first group, and the bytes between groups.
-///
-/// # Safety
-/// Both groups must be readable.
-#[inline(always)]
-unsafe fn two_groups<S: Simd, const FROM: usize, const TO: usize>(
-    simd: S,
-    tables: &Tables,
-    from: &[(*const u8, usize); FROM],
-    group: usize,
-) -> [u8x32<S>; TO] {
-    // Only SSE2's shuffle, which is emulated, needs to be told about `ELSEWHERE`.
-    let emulated = cfg!(target_arch = "x86_64") && S::u8s::LEN == VECTOR;
-    let mut results = [u8x32::splat(simd, 0); TO];
-    for (result, fill) in results.iter_mut().zip(&tables.fill) {
-        *result = u8x32::from_slice(simd, fill);
-    }
-    for (vector, (start, stride)) in from.iter().enumerate() {
-        // SAFETY: the caller vouches for both groups.
-        let [low, high] =
-            unsafe { [*start.add(group * stride).cast::<[u8; VECTOR]>(), *start.add((group + 1) * stride).cast()] };
-        let source = u8x16::from_slice(simd, &low).combine(u8x16::from_slice(simd, &high));
-        for (result, indices) in results.iter_mut().zip(&tables.indices) {
-            let indices = u8x32::from_slice(simd, &indices[vector]);
-            let picked = source.swizzle_dyn_within_blocks(indices);
-            *result |= if emulated { picked & ((indices >> 7) - 1) } else { picked };
-        }
-    }
-    results
 }

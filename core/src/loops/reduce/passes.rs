@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::Element;
-use crate::cpu::store::CACHE_LINE;
+use crate::cpu::store::{CACHE_LINE, prefetch_near};
 use crate::loops::walk::{CHANNELS, TILE_ALIGNMENT, Tile, Walk};
 
 pub const LANES: usize = TILE_ALIGNMENT;
@@ -102,11 +102,6 @@ fn choose(walk: &Walk, y: usize, elements: Range<usize>, chosen: &mut [i8; REST_
 pub fn prefetch_round<T>(round: &[T; LANES]) {
     const DISTANCE: usize = 512;
     for line in 0..size_of_val(round).div_ceil(CACHE_LINE) {
-        let _address = round.as_ptr().wrapping_byte_add(DISTANCE + line * CACHE_LINE);
-        // SAFETY: a prefetch never faults.
-        #[cfg(target_arch = "x86_64")]
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
-        }
+        prefetch_near(round.as_ptr().wrapping_byte_add(DISTANCE + line * CACHE_LINE).cast());
     }
 }

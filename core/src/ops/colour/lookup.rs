@@ -212,7 +212,7 @@ fn byte_rows(stretch: Stretch<'_>) -> usize {
             .flat_map(|function| cast::<[u8; 256], [u32; 64]>(std::array::from_fn(|x| function(x as u8))))
             .collect(),
     });
-    for ((table, from), to) in cast_slice(tables).iter().zip(stretch.inputs).zip(stretch.outputs).take(count) {
+    for ((table, from), to) in cast_slice(tables).iter().zip(stretch.inputs[0]).zip(stretch.outputs).take(count) {
         translate(stretch.token, table, from, to);
     }
     count
@@ -233,7 +233,7 @@ fn lookup_rows<T: Leveled>(stretch: Stretch<'_>) -> usize {
         }
         words
     }));
-    for (c, (from, to)) in stretch.inputs.into_iter().zip(stretch.outputs).enumerate().take(count) {
+    for (c, (from, to)) in stretch.inputs[0].iter().zip(stretch.outputs).enumerate().take(count) {
         if let Some(table) = tables.as_chunks::<VALUES>().0.get(c) {
             cast_slice_mut(to)
                 .iter_mut()
@@ -274,7 +274,7 @@ fn colourise_rows<T: Scalar>(stretch: Stretch<'_>) -> usize {
     // SAFETY: the palette has `count` pixels.
     let table = unsafe { entries::<u8>(values, count as usize * lanes) };
     for (c, to) in stretch.outputs.into_iter().enumerate().take(lanes) {
-        for (to, index) in to.iter_mut().zip(cast_slice::<u8, T>(stretch.inputs[0])) {
+        for (to, index) in to.iter_mut().zip(cast_slice::<u8, T>(stretch.inputs[0][0])) {
             *to = table[(index.cast::<u32>() & (count - 1)) as usize * lanes + c];
         }
     }
