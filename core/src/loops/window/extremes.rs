@@ -6,9 +6,10 @@ use super::Call;
 use super::fold::{Lane, Larger, fold, taps, terms};
 use super::lanewise::map_row;
 use super::rows::{Block, Load, padded, walk};
-use super::runs::{Windows, combine_columns, combine_row};
-use crate::cpu::Token;
+use super::runs::combine_columns;
+use super::spans::Spans;
 use crate::cpu::store::Buffer;
+use crate::cpu::{Token, dispatch};
 
 /// An integer that has an element's bits, or a key in the same order as the elements.
 pub trait Key: Lane + Ord {
@@ -109,14 +110,18 @@ pub unsafe fn maximum<K: Key>(call: &Call) {
                 store_keys(block, r, keys, results);
             }),
             None => {
-                for (r, row) in combine_columns::<Larger, K>(block, K::LEAST, columns).into_iter().enumerate() {
-                    store_keys(
-                        block,
-                        r,
-                        combine_row::<Larger, K>(Windows::of(block), row, K::LEAST, [spans, keys]),
-                        results,
-                    );
-                }
+                let (rows, flip) = (combine_columns::<Larger, K>(block, K::LEAST, columns), call.settings.flip);
+                let mut spans = Spans::new::<Larger, K>(block, spans);
+                dispatch!(block.token, simd => for (r, row) in rows.iter().enumerate() {
+                    let (keys_from, flip) = (spans.of_row::<_, Larger>(simd, row), flip);
+                    block.store_each(simd, r, results, #[inline(always)] |first| {
+                        let mut keys = keys_from(first);
+                        for key in &mut keys {
+                            *key = key.reordered().flipped(flip);
+                        }
+                        keys
+                    });
+                });
             }
         });
     }

@@ -1,6 +1,9 @@
 //! Functions of each value of a row, vectorised. They must own what they capture: a reference keeps the
 //! compiler from vectorising.
 
+use bytemuck::Pod;
+
+use super::rows::CHUNK;
 use crate::cpu::{Token, dispatch};
 use crate::numeric::{Scalar, truncate_f32};
 
@@ -14,6 +17,16 @@ pub fn map_row<A: Copy, B>(token: Token, from: &[A], out: &mut [B], function: im
         }
     }
     dispatch!(token, simd => each(from, out, function));
+}
+
+/// The same for a chunk, in code that has its level already.
+#[inline(always)]
+pub fn map_chunk<A: Copy, B: Pod>(from: &[A; CHUNK], function: impl Fn(A) -> B) -> [B; CHUNK] {
+    let mut out = [B::zeroed(); CHUNK];
+    for (out, value) in out.iter_mut().zip(from) {
+        *out = function(*value);
+    }
+    out
 }
 
 /// `out[i] = function(the i-th value of each row)`

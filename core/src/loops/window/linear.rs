@@ -3,20 +3,26 @@
 use std::any::TypeId;
 use std::ops::Mul;
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::{cast_mut, cast_slice, cast_slice_mut};
+use fearless_simd::{Simd, SimdBase};
 
 use super::Call;
-use super::fold::{Lane, Term, taps, terms};
-use super::lanewise::{map_row, truncate_row};
-use super::rows::{Load, load_reals, padded, walk};
-use super::weigh::{FEW, ROWS, Stacks, weigh_few};
-use crate::cpu::{Token, half};
+use super::fold::{Lane, Term, load, taps, terms};
+use super::lanewise::{map_chunk, map_row, truncate_row};
+use super::rows::{Block, CHUNK, Load, load_reals, padded, walk};
+use super::weigh::{ROWS, Stacks};
+use crate::cpu::narrow::to_bytes;
+use crate::cpu::store::Buffer;
+use crate::cpu::{Token, dispatch, half};
 use crate::numeric::{Scalar, truncate_f32, truncate_f64};
 
 /// Multiply-adds that take as long as moving a byte.
 const TERMS_PER_COST: usize = 4;
-/// Sums up to this are divided exactly by [`divide`]'s `f32` reciprocal.
+/// Sums up to this are divided exactly by [`Division`]'s `f32` reciprocal.
 const SMALL_SUM: u64 = 1 << 20;
+
+/// The most terms that all stay in registers.
+const FEW: usize = 9;
 
 /// Bytes of sums that are made and stored at a time, so that they stay in the first-level cache, and
 /// memory is busy while the next are made.
@@ -58,14 +64,65 @@ pub(super) fn load_integers<T: Scalar, A: Exact>() -> Load<A> {
     Load::Converted(|_, token, from, to| map_row(token, cast_slice(from), to, |value: T| A::wrapped(value.cast())))
 }
 
-/// Adds the call's bias to sums that are then at most `bound`, divides them, and truncates.
-pub(super) fn divide<A: Exact, D: Scalar>(call: &Call, bound: u64, token: Token, sums: &[A], out: &mut [D]) {
-    let (bias, reciprocal) = (call.settings.bias, call.settings.reciprocal);
-    if size_of::<A>() == 2 || (size_of::<A>() == 4 && bound <= SMALL_SUM) {
-        let (bias, reciprocal) = (bias as f32, (reciprocal * (1.0 + 2.0 * f64::from(f32::EPSILON))) as f32);
-        truncate_row(token, sums, out, move |sum| (sum.to_f32() + bias) * reciprocal);
-    } else {
-        map_row(token, sums, out, move |sum| truncate_f64((sum.to_f64() + f64::from(bias)) * reciprocal));
+/// Adds a call's bias to its sums, divides them, and truncates.
+#[derive(Clone, Copy)]
+pub(super) struct Division {
+    bias: i32,
+    reciprocal: f64,
+    /// The same, if the sums are small enough to be divided as `f32`.
+    narrow: Option<[f32; 2]>,
+}
+
+impl Division {
+    /// With the bias, the sums are at most `bound`.
+    pub fn new(call: &Call, bound: u64) -> Self {
+        let (bias, reciprocal) = (call.settings.bias, call.settings.reciprocal);
+        let narrow = [bias as f32, (reciprocal * (1.0 + 2.0 * f64::from(f32::EPSILON))) as f32];
+        Self { bias, reciprocal, narrow: (bound <= SMALL_SUM).then_some(narrow) }
+    }
+
+    /// `None` for the types whose sums are never small.
+    #[inline(always)]
+    fn narrow<A>(self) -> Option<[f32; 2]> {
+        match size_of::<A>() {
+            2 => Some(self.narrow.expect("16-bit sums are small")),
+            4 => self.narrow,
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn wide<A: Exact, D: Scalar>(self, sum: A) -> D {
+        truncate_f64((sum.to_f64() + f64::from(self.bias)) * self.reciprocal)
+    }
+
+    pub fn of_row<A: Exact, D: Scalar>(self, token: Token, sums: &[A], out: &mut [D]) {
+        match self.narrow::<A>() {
+            Some([bias, reciprocal]) => truncate_row(token, sums, out, move |sum| (sum.to_f32() + bias) * reciprocal),
+            None => map_row(token, sums, out, move |sum| self.wide(sum)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn of_chunk<S: Simd, A: Exact, D: Scalar>(self, simd: S, sums: &[A; CHUNK]) -> [D; CHUNK] {
+        let Some([bias, reciprocal]) = self.narrow::<A>() else {
+            return map_chunk(
+                sums,
+                #[inline(always)]
+                |sum| self.wide(sum),
+            );
+        };
+        let quotients = map_chunk(
+            sums,
+            #[inline(always)]
+            |sum| (sum.to_f32() + bias) * reciprocal,
+        );
+        if TypeId::of::<D>() != TypeId::of::<u8>() {
+            return map_chunk(&quotients, truncate_f32);
+        }
+        let mut results = [D::zeroed(); CHUNK];
+        to_bytes::<S, true>(simd, &quotients, cast_mut(&mut results));
+        results
     }
 }
 
@@ -128,9 +185,17 @@ pub unsafe fn with_integers<S: Scalar, D: Scalar>(call: &Call) {
         bound: u64,
         load: Load<W>,
     ) {
-        let finish = |token, sums: &[A], out: &mut [u8]| divide::<A, D>(call, bound, token, sums, cast_slice_mut(out));
+        let division = Division::new(call, bound);
+        let finish = |token, sums: &[A], out: &mut [u8]| division.of_row::<A, D>(token, sums, cast_slice_mut(out));
         // SAFETY: the caller's promise.
-        unsafe { convolve(call, &in_type(terms), load, (!are_results::<A, D>(call)).then_some(&finish)) }
+        unsafe {
+            convolve(
+                call,
+                &in_type(terms),
+                load,
+                (divides(call) || TypeId::of::<D>() != TypeId::of::<A>()).then_some(&finish),
+            )
+        }
     }
 
     // SAFETY: the caller's promise.
@@ -158,31 +223,56 @@ fn in_type<A: Exact>(terms: &[Term<i32>]) -> Vec<Term<A>> {
     terms.iter().map(|&Term { row, offset, tap }| Term { row, offset, tap: A::wrapped(tap) }).collect()
 }
 
-/// Whether the call's integer sums can be stored as they are.
-fn are_results<A: Exact, D: Scalar>(call: &Call) -> bool {
-    let settings = &call.settings;
-    TypeId::of::<D>() == TypeId::of::<A>()
-        && settings.divisor.value == 1
-        && settings.reciprocal > 0.0
-        && settings.bias == 0
+/// Whether the call does more with its integer sums than saturate them.
+fn divides(call: &Call) -> bool {
+    call.settings.divisor.value != 1 || call.settings.reciprocal < 0.0 || call.settings.bias != 0
 }
 
 /// So little arithmetic is bound by memory, which likes one row at a time.
 unsafe fn with_few_terms<D: Scalar>(call: &Call, terms: &[Term<i32>], bound: u64) {
-    let terms = in_type(terms);
-    // SAFETY: the caller's promise.
-    unsafe {
-        walk::<u8>(call, 1, Load::InPlace, &|block, [sums, results, ..]| {
-            let (sums, results) = (sums.first::<i16>(block.scalars()), results.first::<D>(block.scalars()));
-            for r in 0..block.count {
-                weigh_few(block.token, &block.rows[r..], &terms, sums);
-                if are_results::<i16, D>(call) {
-                    block.store(r, sums);
-                } else {
-                    divide(call, bound, block.token, sums, results);
-                    block.store(r, results);
-                }
+    fn weigh<D: Scalar, const N: usize>(
+        block: &Block<'_, u8>,
+        terms: &[Term<i16>],
+        division: Option<Division>,
+        spare: &mut Buffer,
+    ) {
+        let terms: [_; N] =
+            std::array::from_fn(|i| terms.get(i).copied().unwrap_or(Term { row: 0, offset: 0, tap: 0 }));
+        dispatch!(block.token, simd => for r in 0..block.count {
+            let (mut rows, mut taps, division) = ([&[][..]; N], [0; N], division);
+            for (i, term) in terms.iter().enumerate() {
+                let chunks = block.rows[r + term.row][term.offset..].as_chunks::<CHUNK>().0;
+                (rows[i], taps[i]) = (&chunks[..block.scalars().div_ceil(CHUNK)], term.tap);
             }
+            block.store_each(simd, r, spare, #[inline(always)] |first| {
+                let mut sums = [0; CHUNK];
+                for (row, tap) in rows.iter().zip(taps) {
+                    add_weighed(simd, &row[first / CHUNK], tap, &mut sums);
+                }
+                match division {
+                    Some(division) => division.of_chunk::<_, i16, D>(simd, &sums),
+                    None => map_chunk(&sums, i16::cast),
+                }
+            });
         });
+    }
+
+    let (terms, division) = (in_type(terms), divides(call).then(|| Division::new(call, bound)));
+    let weigh = match terms.len() {
+        ..=4 => weigh::<D, 4>,
+        5 | 6 => weigh::<D, 6>,
+        _ => weigh::<D, FEW>,
+    };
+    // SAFETY: the caller's promise.
+    unsafe { walk::<u8>(call, 1, Load::InPlace, &|block, [spare, ..]| weigh(block, &terms, division, spare)) }
+}
+
+#[inline(always)]
+fn add_weighed<S: Simd>(simd: S, values: &[u8; CHUNK], tap: i16, sums: &mut [i16; CHUNK]) {
+    let lanes = S::i16s::LEN;
+    for first in (0..CHUNK / lanes).map(|vector| vector * lanes) {
+        // SAFETY: a chunk is whole vectors.
+        let (values, sums) = (unsafe { load::<S, u8, i16>(simd, values, first) }, &mut sums[first..][..lanes]);
+        (values * tap + S::i16s::from_slice(simd, sums)).store_slice(sums);
     }
 }

@@ -16,6 +16,7 @@ pub mod pyramid;
 mod ring;
 mod rows;
 mod runs;
+mod spans;
 pub mod sums;
 pub mod weigh;
 

@@ -7,17 +7,22 @@ use std::ops::Range;
 use std::slice;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use fearless_simd::Simd;
 
 use super::lanewise::map_row;
 use super::ring::Ring;
 use super::{Call, RUN};
 use crate::Plane;
-use crate::cpu::store::{Buffer, Store, prefetch};
+use crate::cpu::store::{Buffer, CACHE_LINE, Store, prefetch, store_lines};
 use crate::cpu::{self, Token, half};
 use crate::numeric::Scalar;
 
 /// The arithmetic works in whole blocks of vectors, so every row has this many spare bytes.
 pub(super) const SLACK_BYTES: usize = 512;
+/// The most scalars beyond its windows that the arithmetic reads, where it may be given the source's own rows.
+const OVERRUN: usize = 128;
+/// Scalars that [`Block::store_each`] takes at a time.
+pub const CHUNK: usize = 64;
 /// Bytes across a strip, so that the ring stays in the second-level cache.
 const STRIP_BYTES: usize = 8 << 10;
 /// The tallest window that is read in place.
@@ -88,19 +93,59 @@ impl<W> Block<'_, W> {
     /// The same for some of the row's pixels.
     pub fn store_part(&self, plane: Plane, r: usize, pixels: Range<usize>, results: &[u8]) {
         let (call, pixel, x) = (self.call, results.len() / pixels.len(), self.x + pixels.start as i64);
-        // The row that this one's successor in the next block will be the first to read.
-        let ahead = call.y.start + self.y + (r + RUN + call.y.window - 1) as i64;
-        let left = (call.x.start + x + call.x.window as i64 - 1) * (call.channels * call.element_bytes) as i64;
-        prefetch(
-            call.src.data.wrapping_offset((ahead * call.src.step as i64 + left) as isize),
-            pixels.len() * call.channels * call.element_bytes,
-        );
+        prefetch(self.ahead(r, x), pixels.len() * call.channels * call.element_bytes);
         let Ok(y) = usize::try_from(self.y + r as i64) else { return };
         let results = &results[(-x).max(0) as usize * pixel..];
         assert!(r < self.count && x.max(0) as usize * pixel + results.len() <= plane.row_bytes);
         // SAFETY: `walk`'s caller vouches for the outputs, and these belong to this block alone.
         let out = unsafe { slice::from_raw_parts_mut(plane.row(y).add(x.max(0) as usize * pixel), results.len()) };
         self.store.write(self.token, results, out);
+    }
+
+    /// Stores output row `r` as `make` gives it, a chunk from each multiple of [`CHUNK`] in turn. Memory is then busy
+    /// during the arithmetic, and not after it.
+    #[inline(always)]
+    pub fn store_each<S: Simd, D: Pod>(
+        &self,
+        simd: S,
+        r: usize,
+        spare: &mut Buffer,
+        mut make: impl FnMut(usize) -> [D; CHUNK],
+    ) {
+        let (dst, count, streaming) = (self.call.dst, self.scalars(), self.store == Store::Streaming);
+        let (first, y) = (self.x as usize * self.call.channels * size_of::<D>(), self.y as usize + r);
+        assert!(self.x >= 0 && self.y >= 0 && r < self.count && first + count * size_of::<D>() <= dst.row_bytes);
+        let out = dst.row(y).wrapping_add(first);
+        let is_direct = self.store == Store::Plain || (streaming && out.addr().is_multiple_of(CACHE_LINE));
+        let (direct, chunks) = (if is_direct { count / CHUNK } else { 0 }, count.div_ceil(CHUNK));
+        let (spare, ahead) = (spare.first::<[D; CHUNK]>(chunks - direct), self.ahead(r, self.x));
+        let source_bytes = CHUNK * self.call.element_bytes;
+        for chunk in 0..chunks {
+            prefetch(ahead.wrapping_add(chunk * source_bytes), source_bytes);
+            let results = make(chunk * CHUNK);
+            if chunk >= direct {
+                spare[chunk - direct] = results;
+                continue;
+            }
+            let bytes = size_of_val(&results);
+            // SAFETY: `walk`'s caller vouches for the outputs, these are this block's, and only whole lines stream.
+            unsafe { store_lines(simd, results.as_ptr().cast(), out.add(chunk * bytes), bytes, streaming) };
+        }
+        let rest: &[u8] = cast_slice(&spare.as_flattened()[..count - direct * CHUNK]);
+        if !rest.is_empty() {
+            // SAFETY: as above.
+            let to = unsafe { slice::from_raw_parts_mut(out.add(direct * size_of::<[D; CHUNK]>()), rest.len()) };
+            self.store.write(self.token, rest, to);
+        }
+    }
+
+    /// What the output at `x` in the next block's row `r` will be the first to read.
+    #[inline(always)]
+    fn ahead(&self, r: usize, x: i64) -> *const u8 {
+        let call = self.call;
+        let row = call.y.start + self.y + (r + RUN + call.y.window - 1) as i64;
+        let left = (call.x.start + x + call.x.window as i64 - 1) * (call.channels * call.element_bytes) as i64;
+        call.src.data.wrapping_offset((row * call.src.step as i64 + left) as isize)
     }
 }
 
@@ -123,18 +168,15 @@ pub unsafe fn walk<W: Pod + Sync>(
         true => Store::KeepAlpha { pixel_bytes: call.dst.row_bytes / call.size.width },
         false => Store::dense(2 * call.dst.row_bytes * call.dst.height),
     };
-    let (token, interior) = (
-        Token::current(),
-        interior::<W>(call).filter(|_| matches!(load, Load::InPlace) && call.y.window <= IN_PLACE_ROWS),
-    );
+    let (token, interior) =
+        (Token::current(), interior(call).filter(|_| matches!(load, Load::InPlace) && call.y.window <= IN_PLACE_ROWS));
     let cost = (width * height * call.channels).saturating_mul(2 * call.element_bytes + cost);
     cpu::share(bands * width.div_ceil(strip), cost, &|tasks| {
         let mut rings = [(); 3].map(|()| Ring::new(call, strip, size_of::<W>()));
         let (mut scratch, mut next) = (Scratch::default(), (i64::MIN, 0));
-        let convert = |from: &[u8], to: &mut [u8]| match load {
-            Load::Converted(load) => load(call, token, from, cast_slice_mut(to)),
-            Load::Copied | Load::InPlace => to.copy_from_slice(from),
-        };
+        let converter = if let Load::Converted(load) = load { Some(load) } else { None };
+        let convert =
+            converter.map(|load| move |from: &[u8], to: &mut [u8]| load(call, token, from, cast_slice_mut(to)));
         for task in tasks {
             let (left, top) = (task / bands * strip, task % bands * band);
             let right = width.min(left + strip);
@@ -150,7 +192,7 @@ pub unsafe fn walk<W: Pod + Sync>(
                     // SAFETY: the caller's promise, and the middle part is within the interior.
                     let rows = unsafe {
                         (part == 1).then(|| source_rows(call, x, &rows)).flatten().unwrap_or_else(|| {
-                            ring.fill(x, width, rows.clone(), &convert);
+                            ring.fill(x, width, rows.clone(), convert.as_ref().map(|convert| convert as _));
                             ring.rows(row)
                         })
                     };
@@ -163,10 +205,10 @@ pub unsafe fn walk<W: Pod + Sync>(
     });
 }
 
-/// The columns of outputs, from the first run's start, whose windows and slack lie within the source's rows.
-fn interior<W>(call: &Call) -> Option<[usize; 2]> {
+/// The columns of outputs, from the first run's start, whose windows and overrun lie within the source's rows.
+fn interior(call: &Call) -> Option<[usize; 2]> {
     let origin = call.x.start - call.x.lead as i64;
-    let reach = (call.x.window + SLACK_BYTES / size_of::<W>() / call.channels) as i64;
+    let reach = (call.x.window + OVERRUN.div_ceil(call.channels)) as i64;
     let start = ((-origin).max(0) as usize).next_multiple_of(64);
     let end = (call.x.size as i64 - origin - reach).max(0) as usize / 64 * 64;
     (end >= start + 256).then_some([start, end])

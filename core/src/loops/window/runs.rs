@@ -7,13 +7,11 @@ use fearless_simd::{Simd, SimdBase};
 use super::RUN;
 use super::fold::{Lane, Step, Term, fold, load};
 use super::rows::{Block, padded};
+use crate::cpu::dispatch;
 use crate::cpu::store::Buffer;
-use crate::cpu::{Token, dispatch};
 
 /// Shorter windows than this do not all share a middle.
 const SHARING_WINDOW: usize = RUN - 1;
-/// Terms that one level of [`combine_row`] joins.
-const RADIX: usize = 4;
 
 /// Each window of a run is a suffix of its first terms, a middle that all share, and a prefix of its last.
 #[inline(always)]
@@ -77,72 +75,16 @@ fn share_columns<S: Simd, F: Step, A: Lane>(simd: S, rows: &[&[A]], identity: A,
     }
 }
 
-/// The shape of a row of windows.
-#[derive(Clone, Copy)]
-pub struct Windows {
-    pub token: Token,
-    pub width: usize,
-    pub channels: usize,
-    /// Results, in scalars.
-    pub count: usize,
-}
-
-impl Windows {
-    pub fn of<W>(block: &Block<'_, W>) -> Self {
-        Self { token: block.token, width: block.call.x.window, channels: block.call.channels, count: block.scalars() }
-    }
-
-    fn terms(&self, row: usize, places: impl Iterator<Item = usize>) -> impl Iterator<Item = Term<()>> {
-        places.map(move |place| Term { row, offset: place * self.channels, tap: () })
-    }
-
-    /// Levels of [`combine_row`] above the row itself.
-    fn depth(width: usize) -> usize {
-        (0..).take_while(|level| width / RADIX.pow(*level) > RADIX + 2).count()
-    }
-}
-
-/// A row's results, where the order of the terms does not matter. Each level joins four neighbouring
-/// spans of the level below, so the work grows with the logarithm of the window.
-pub fn combine_row<'a, F: Step, A: Lane>(
-    windows: Windows,
-    row: &[A],
-    identity: A,
-    [spare, out]: [&'a mut Buffer; 2],
-) -> &'a [A] {
-    let Windows { token, width, channels, count } = windows;
-    let (depth, pitch) = (Windows::depth(width), padded::<A>(count + width * channels));
-    let (mut levels, mut span) = (Vec::with_capacity(depth + 1), 1);
-    let mut terms = Vec::with_capacity(RADIX * (depth + 2));
-    levels.push(row);
-    for level in spare.first::<A>(depth * pitch).chunks_exact_mut(pitch) {
-        terms.extend(windows.terms(levels.len() - 1, (0..RADIX).map(|i| i * span)));
-        span *= RADIX;
-        fold::<F, A>(token, &levels, &terms, identity, level, count + (width - span) * channels);
-        levels.push(level);
-        terms.clear();
-    }
-    let mut done = 0;
-    for level in (0..=depth).rev() {
-        let end = width / span * span;
-        terms.extend(windows.terms(level, (done..end).step_by(span)));
-        if F::REPEATS {
-            terms.extend(windows.terms(level, (end < width).then_some(width - span).into_iter()));
-            break;
-        }
-        (done, span) = (end, span / RADIX);
-    }
-    let out = out.first(padded::<A>(count));
-    fold::<F, A>(token, &levels, &terms, identity, out, count);
-    out
-}
-
 /// A row's float sums, in the GPU's order.
-pub fn sum_row<'a, A: Lane + ops::Add<Output = A>>(windows: Windows, row: &[A], scratch: &'a mut Buffer) -> &'a [A] {
-    let Windows { token, width, channels, count } = windows;
+pub fn sum_row<'a, A: Lane + ops::Add<Output = A>>(
+    block: &Block<'_, A>,
+    row: &[A],
+    scratch: &'a mut Buffer,
+) -> &'a [A] {
+    let (token, width, channels, count) = (block.token, block.call.x.window, block.call.channels, block.scalars());
     let (zero, out) = (A::default(), scratch.first::<A>(padded::<A>(count + RUN * channels)));
     if width < SHARING_WINDOW {
-        let terms: Vec<_> = windows.terms(0, 0..width).collect();
+        let terms: Vec<_> = (0..width).map(|place| Term { row: 0, offset: place * channels, tap: () }).collect();
         fold::<super::fold::Add, A>(token, &[row], &terms, zero, out, count);
         return out;
     }

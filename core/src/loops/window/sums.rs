@@ -4,10 +4,11 @@ use std::ops;
 
 use super::Call;
 use super::fold::{Add, Lane};
-use super::lanewise::{map_row, zip_rows};
-use super::linear::{Exact, divide, load_integers};
-use super::rows::{Load, load_reals, padded, walk};
-use super::runs::{Windows, combine_columns, combine_row, sum_row};
+use super::lanewise::map_row;
+use super::linear::{Division, Exact, load_integers};
+use super::rows::{Block, CHUNK, Load, load_reals, padded, walk};
+use super::runs::{combine_columns, sum_row};
+use super::spans::Spans;
 use crate::cpu::dispatch;
 use crate::numeric::Scalar;
 
@@ -31,15 +32,16 @@ pub unsafe fn integer_mean<T: Scalar>(call: &Call) {
 }
 
 unsafe fn mean_in<T: Scalar, A: Exact>(call: &Call, bound: u64) {
+    let division = Division::new(call, bound);
     // SAFETY: the caller's promise.
     unsafe {
-        walk(call, COST, load_integers::<T, A>(), &|block, [columns, spans, sums, results, ..]| {
-            for (r, row) in combine_columns::<Add, A>(block, A::default(), columns).into_iter().enumerate() {
-                let sums = combine_row::<Add, A>(Windows::of(block), row, A::default(), [spans, sums]);
-                let results = results.first::<T>(block.scalars());
-                divide(call, bound, block.token, &sums[..results.len()], results);
-                block.store(r, results);
-            }
+        walk(call, COST, load_integers::<T, A>(), &|block, [columns, spans, spare, ..]| {
+            let (rows, mut spans) =
+                (combine_columns::<Add, A>(block, A::default(), columns), Spans::new::<Add, A>(block, spans));
+            dispatch!(block.token, simd => for (r, row) in rows.iter().enumerate() {
+                let (sums_from, division) = (spans.of_row::<_, Add>(simd, row), division);
+                block.store_each(simd, r, spare, #[inline(always)] |first| division.of_chunk::<_, A, T>(simd, &sums_from(first)));
+            });
         });
     }
 }
@@ -47,39 +49,63 @@ unsafe fn mean_in<T: Scalar, A: Exact>(call: &Call, bound: u64) {
 /// A window's sum is that of the window above, plus the row that enters less the row that leaves. The
 /// sums of those differences fit in 16 bits, which doubles the lanes.
 unsafe fn mean_of_bytes(call: &Call, bound: u64) {
-    #[inline(always)]
-    fn add_changes(changes: &[i16], sums: &mut [i32]) {
-        sums.iter_mut().zip(changes).for_each(|(sum, change)| *sum += i32::from(*change));
-    }
-
-    let height = call.y.window;
+    let (height, division) = (call.y.window, Division::new(call, bound));
     // SAFETY: the caller's promise.
     unsafe {
-        walk::<u8>(call, COST, Load::Copied, &|block, [differences, spans, changes, sums, results]| {
-            let (token, count) = (block.token, block.scalars());
-            let reach = count + (call.x.window - 1) * call.channels;
-            let (sums, results) = (sums.first::<i32>(count), results.first::<u8>(count));
-            let mut slide = |enters: Option<usize>, leaves: Option<usize>, sums: &mut [i32]| {
-                let row = differences.first::<i16>(padded::<i16>(reach));
-                let rows = [enters.or(leaves), leaves.or(enters)].map(|row| block.rows[row.unwrap_or(0)]);
-                let [a, b] = [enters, leaves].map(|row| if row.is_some() { u8::MAX } else { 0 });
-                zip_rows(token, rows, &mut row[..reach], move |[new, old]| i16::from(new & a) - i16::from(old & b));
-                let changes = combine_row::<Add, i16>(Windows::of(block), row, 0, [spans, changes]);
-                dispatch!(token, simd => add_changes(changes, sums));
-            };
+        walk::<u8>(call, COST, Load::Copied, &|block, [differences, spans, sums, spare, ..]| {
+            let reach = block.scalars() + (call.x.window - 1) * call.channels;
+            let (differences, mut spans) =
+                (differences.first::<i16>(padded::<i16>(reach)), Spans::new::<Add, u8>(block, spans));
+            let sums = sums.first::<[i32; CHUNK]>(block.scalars().div_ceil(CHUNK));
             // Between blocks, the sums lack their window's last row.
             if !block.continues {
-                sums.fill(0);
-                (0..height - 1).for_each(|row| slide(Some(row), None, sums));
+                sums.fill([0; CHUNK]);
             }
-            for r in 0..block.count {
-                slide(Some(r + height - 1), r.checked_sub(1), sums);
-                divide(call, bound, token, sums, results);
-                block.store(r, results);
-            }
-            slide(None, Some(block.count - 1), sums);
+            let entering = if block.continues { height - 1 } else { 0 }..=height - 1 + block.count;
+            dispatch!(block.token, simd => for row in entering {
+                let (enters, leaves) = (Some(row).filter(|row| row + 1 < height + block.count), row.checked_sub(height));
+                subtract_rows(block, [enters, leaves], &mut differences[..reach.next_multiple_of(CHUNK)]);
+                let (changes_from, division) = (spans.of_row::<_, Add>(simd, differences), division);
+                match (row + 1).checked_sub(height).filter(|r| *r < block.count) {
+                    Some(r) => block.store_each(simd, r, spare, #[inline(always)] |first| {
+                        division.of_chunk::<_, i32, u8>(simd, &add_changes(changes_from(first), &mut sums[first / CHUNK]))
+                    }),
+                    None => for (chunk, sums) in sums.iter_mut().enumerate() {
+                        add_changes(changes_from(chunk * CHUNK), sums);
+                    },
+                }
+            });
         });
     }
+}
+
+/// One of the block's rows less another. An absent one is zeros.
+#[inline(always)]
+fn subtract_rows(block: &Block<'_, u8>, [enters, leaves]: [Option<usize>; 2], differences: &mut [i16]) {
+    let row = |row: usize| &block.rows[row][..differences.len()];
+    match (enters.map(row), leaves.map(row)) {
+        (Some(new), Some(old)) => {
+            for ((difference, new), old) in differences.iter_mut().zip(new).zip(old) {
+                *difference = i16::from(*new) - i16::from(*old);
+            }
+        }
+        (new, old) => {
+            let sign = if new.is_some() { 1 } else { -1 };
+            for (difference, value) in differences.iter_mut().zip(new.or(old).unwrap_or_default()) {
+                *difference = sign * i16::from(*value);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn add_changes(changes: [i16; CHUNK], sums: &mut [i32; CHUNK]) -> [i32; CHUNK] {
+    let mut results = *sums;
+    for (sum, change) in results.iter_mut().zip(changes) {
+        *sum += i32::from(change);
+    }
+    *sums = results;
+    results
 }
 
 /// Sums in `A`, multiplied by the call's scale.
@@ -93,7 +119,7 @@ pub unsafe fn scaled_sum<T: Scalar, A: Lane + Scalar + ops::Add<Output = A> + op
         walk(call, COST, load_reals::<T, A>(), &|block, [columns, sums, results, ..]| {
             for (r, row) in combine_columns::<Add, A>(block, A::default(), columns).into_iter().enumerate() {
                 let results = results.first::<A>(block.scalars());
-                map_row(block.token, sum_row(Windows::of(block), row, sums), results, move |sum| sum * scale);
+                map_row(block.token, sum_row(block, row, sums), results, move |sum| sum * scale);
                 block.store(r, results);
             }
         });

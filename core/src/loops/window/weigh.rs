@@ -5,7 +5,6 @@ use std::ops::Range;
 use fearless_simd::{Simd, SimdBase};
 
 use super::fold::{Lane, Term, load};
-use super::lanewise::zip_rows;
 use crate::cpu::{Token, dispatch};
 
 /// Output rows that are made at once.
@@ -120,36 +119,5 @@ impl<A: Lane> Stack<A> {
             )*};
         }
         add_rows!(0 1 2 3 4 5 6 7 8 9);
-    }
-}
-
-/// The most terms of [`weigh_few`].
-pub const FEW: usize = 9;
-
-/// One row of sums of a small window of bytes, whose terms all stay in registers.
-pub fn weigh_few(token: Token, rows: &[&[u8]], terms: &[Term<i16>], out: &mut [i16]) {
-    #[inline(always)]
-    fn weigh<const N: usize>(token: Token, rows: &[&[u8]], terms: &[Term<i16>], out: &mut [i16]) {
-        let terms: [_; N] =
-            std::array::from_fn(|i| terms.get(i).copied().unwrap_or(Term { row: 0, offset: 0, tap: 0 }));
-        let taps = terms.map(|term| term.tap);
-        zip_rows(
-            token,
-            terms.map(|term| &rows[term.row][term.offset..]),
-            out,
-            #[inline(always)]
-            move |values| {
-                let mut sum = 0;
-                for i in 0..N {
-                    sum += i16::from(values[i]) * taps[i];
-                }
-                sum
-            },
-        );
-    }
-    match terms.len() {
-        ..=4 => weigh::<4>(token, rows, terms, out),
-        5 | 6 => weigh::<6>(token, rows, terms, out),
-        _ => weigh::<FEW>(token, rows, terms, out),
     }
 }
