@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::slice;
 
-use fearless_simd::{Simd, SimdBase};
+use fearless_simd::{Bytes, Simd, SimdBase};
 
 use super::bytes::{BLOCK, GROUP, dot};
 use crate::Plane;
@@ -37,6 +37,7 @@ fn quantise(weights: &[f32]) -> [i16; MOST_TAPS] {
 /// Everything about a resize but its images and its rows' taps. Its lists have an entry for each output scalar.
 pub struct Plan {
     channels: usize,
+    row_bytes: usize,
     outputs: usize,
     /// Where the first tap is in a source row, in bytes.
     firsts: Vec<i32>,
@@ -44,10 +45,41 @@ pub struct Plan {
     weights: Vec<Vec<[i16; 2]>>,
     /// The outputs whose taps all lie within the row.
     inner: Range<usize>,
-    /// The runs whose quads each take their taps from one block within the row. For each quad, where its block is.
+    /// The runs whose blocks lie within the row.
     shuffled: Range<usize>,
+    blocks: Blocks,
+}
+
+/// Each quad takes its taps from one block. Where they are far apart, that is loaded in two or four pieces.
+#[derive(Default)]
+struct Blocks {
+    pieces: usize,
+    /// Where each piece is in a source row.
     bases: Vec<u32>,
+    /// Each output's shuffle.
     indices: Vec<[u8; 4]>,
+}
+
+impl Blocks {
+    /// `None` if a quad needs more pieces.
+    fn new(firsts: &[i32], channels: usize, pieces: usize) -> Option<Self> {
+        let (mut bases, mut indices) = (Vec::new(), Vec::with_capacity(firsts.len()));
+        for quad in firsts.as_chunks::<QUAD>().0 {
+            let (start, length) = (bases.len(), BLOCK / pieces);
+            for (i, &first) in quad.iter().enumerate() {
+                let fits =
+                    |base: &u32| (first as u32).checked_sub(*base).is_some_and(|at| at as usize + channels < length);
+                if !bases[start..].last().is_some_and(fits) {
+                    bases.push(*quad[i..].iter().min()? as u32);
+                }
+                let (piece, base) = (bases.len() - 1 - start, bases.last().filter(|base| fits(base))?);
+                let at = (piece * length) as u8 + (first as u32 - base) as u8;
+                indices.push([at, ELSEWHERE, at + channels as u8, ELSEWHERE]);
+            }
+            (bases.len() <= start + pieces).then(|| bases.resize(start + pieces, 0))?;
+        }
+        Some(Self { pieces, bases, indices })
+    }
 }
 
 impl Plan {
@@ -68,20 +100,10 @@ impl Plan {
 
         let (start, end) =
             (start.next_multiple_of(RUN), leading(&|first| ends_by(first, (2 * pairs - 2) * channels + BLOCK)));
-        let (mut bases, mut indices) = (Vec::new(), Vec::new());
-        for quad in firsts.get(start..end).unwrap_or_default().as_chunks::<QUAD>().0 {
-            let base = quad.iter().fold(i32::MAX, |least, first| least.min(*first));
-            if quad.iter().any(|first| (first - base) as usize + channels >= BLOCK) {
-                break;
-            }
-            bases.push(base as u32);
-            indices.extend(
-                quad.map(|first| (first - base) as u8).map(|at| [at, ELSEWHERE, at + channels as u8, ELSEWHERE]),
-            );
-        }
-        let shuffled =
-            if indices.len() < RUN { inner.start..inner.start } else { start..start + indices.len() / RUN * RUN };
-        Self { channels, outputs, firsts, weights, inner, shuffled, bases, indices }
+        let runs = if start + RUN <= end { start..end - (end - start) % RUN } else { inner.start..inner.start };
+        let planned = [1, 2, 4].into_iter().find_map(|pieces| Blocks::new(&firsts[runs.clone()], channels, pieces));
+        let (shuffled, blocks) = planned.map_or((inner.start..inner.start, Blocks::default()), |blocks| (runs, blocks));
+        Self { channels, row_bytes: width * channels, outputs, firsts, weights, inner, shuffled, blocks }
     }
 
     /// # Safety
@@ -133,27 +155,32 @@ impl Plan {
         // SSE2 has no byte shuffle.
         let emulated = cfg!(target_arch = "x86_64") && matches!(token, Token::Baseline(_));
         let shuffled = self.shuffled.start..if emulated { self.shuffled.start } else { self.shuffled.end };
-        dispatch!(token, simd => self.shuffle(simd, row, weights, shuffled.clone(), sums));
+        dispatch!(token, simd => match self.blocks.pieces {
+            1 => self.shuffle::<_, PAIRS, BLOCK>(simd, row, weights, shuffled.clone(), sums),
+            2 => self.shuffle::<_, PAIRS, { BLOCK / 2 }>(simd, row, weights, shuffled.clone(), sums),
+            _ => self.shuffle::<_, PAIRS, { BLOCK / 4 }>(simd, row, weights, shuffled.clone(), sums),
+        });
 
-        let total = |x: usize, tap: &dyn Fn(usize) -> u8| {
-            (0..2 * PAIRS).map(|i| i32::from(tap(i)) * i32::from(weights[i / 2][x][i % 2])).sum()
-        };
+        #[inline(always)]
+        fn total(weights: &[&[[i16; 2]]], x: usize, tap: impl Fn(usize) -> u8) -> i32 {
+            (0..2 * weights.len()).map(|i| i32::from(tap(i)) * i32::from(weights[i / 2][x][i % 2])).sum()
+        }
         for part in [self.inner.start..shuffled.start, shuffled.end..self.inner.end] {
             for (x, (sum, first)) in part.clone().zip(sums[part.clone()].iter_mut().zip(&self.firsts[part])) {
                 let taps = &row[*first as usize..][..=(2 * PAIRS - 1) * channels];
-                *sum = total(x, &|tap| taps[tap * channels]);
+                *sum = total(&weights, x, |tap| taps[tap * channels]);
             }
         }
         let (pixel, last) = (channels as isize, (row.len() - channels) as isize);
         for x in (0..self.inner.start).chain(self.inner.end..self.outputs) {
             let (channel, first) = (x % channels, self.firsts[x] as isize - (x % channels) as isize);
-            sums[x] = total(x, &|tap| row[(first + tap as isize * pixel).clamp(0, last) as usize + channel]);
+            sums[x] = total(&weights, x, |tap| row[(first + tap as isize * pixel).clamp(0, last) as usize + channel]);
         }
     }
 
     /// `outputs` is `shuffled`, or empty.
     #[inline(always)]
-    fn shuffle<S: Simd, const PAIRS: usize>(
+    fn shuffle<S: Simd, const PAIRS: usize, const PIECE: usize>(
         &self,
         simd: S,
         row: &[u8],
@@ -162,21 +189,51 @@ impl Plan {
         sums: &mut [i32],
     ) {
         let (lanes, stride) = (S::i32s::LEN, 2 * self.channels);
-        let vectors = self.bases.chunks_exact(lanes / QUAD).zip(self.indices.chunks_exact(lanes));
+        assert!(row.len() >= self.row_bytes);
+        let vectors = self.blocks.bases.chunks_exact(4 * lanes / PIECE).zip(self.blocks.indices.chunks_exact(lanes));
         for ((x, sums), (bases, indices)) in
             (outputs.start..).step_by(lanes).zip(sums[outputs].chunks_exact_mut(lanes)).zip(vectors)
         {
             let (indices, mut total) = (S::u8s::from_slice(simd, indices.as_flattened()), S::i32s::splat(simd, 0));
             for (pair, weights) in weights.iter().enumerate() {
-                let mut blocks = [[0; BLOCK]; GROUP / BLOCK];
-                for (block, base) in blocks.iter_mut().zip(bases) {
-                    block.copy_from_slice(&row[*base as usize + pair * stride..][..BLOCK]);
-                }
-                let taps =
-                    S::u8s::from_slice(simd, &blocks.as_flattened()[..4 * lanes]).swizzle_dyn_within_blocks(indices);
+                // SAFETY: the plan's blocks lie within a row of its width, for every pair.
+                let piece = |i: usize| unsafe { row.as_ptr().add(bases[i] as usize + pair * stride) };
+                // SAFETY: as above.
+                let blocks = unsafe { load_pieces::<S, PIECE>(simd, piece) };
+                let taps = blocks.swizzle_dyn_within_blocks(indices);
                 total += dot(simd, taps, S::i16s::from_slice(simd, weights[x..][..lanes].as_flattened()));
             }
             total.store_slice(sums);
+        }
+    }
+}
+
+/// # Safety
+/// `BYTES` must be readable at each piece of a vector.
+#[inline(always)]
+unsafe fn load_pieces<S: Simd, const BYTES: usize>(simd: S, piece: impl Fn(usize) -> *const u8) -> S::u8s {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match BYTES {
+            4 => S::u32s::from_fn(
+                simd,
+                #[inline(always)]
+                |i| piece(i).cast::<u32>().read_unaligned(),
+            )
+            .to_bytes(),
+            8 => S::u64s::from_fn(
+                simd,
+                #[inline(always)]
+                |i| piece(i).cast::<u64>().read_unaligned(),
+            )
+            .to_bytes(),
+            _ => {
+                let mut blocks = [[0; BLOCK]; GROUP / BLOCK];
+                for (i, block) in blocks[..S::u8s::LEN / BLOCK].iter_mut().enumerate() {
+                    *block = *piece(i).cast();
+                }
+                S::u8s::from_slice(simd, &blocks.as_flattened()[..S::u8s::LEN])
+            }
         }
     }
 }
