@@ -7,8 +7,9 @@ use std::sync::OnceLock;
 use bytemuck::{Zeroable, cast_slice_mut};
 
 use super::packing::{Direction, Packing};
-use super::unpack::{ABSENT, Aligned, Components, Packed, Unpacker, plane_row};
-use super::{BLOCK, Call, Conversion, Fourth, Planes, STRETCH_BYTES, Stretch};
+use super::shared_chroma::Below;
+use super::unpack::{ABSENT, Aligned, Components, NOTHING_AHEAD, Packed, Unpacker, Wanted, plane_row};
+use super::{BLOCK, Call, Conversion, Fourth, Planes, STRETCH_BYTES, Stretch, Subsampling};
 use crate::Result;
 use crate::cpu::store::Store;
 use crate::cpu::{self, TASK_COST, Token, dispatch};
@@ -33,6 +34,10 @@ struct Plan<'a> {
     tables: OnceLock<Vec<u32>>,
     /// Pixels in a stretch.
     stretch: usize,
+    /// Rows that go together.
+    rows: usize,
+    /// Whether that is because they share the source's chroma, and not the output's.
+    shares_source: bool,
 }
 
 struct Image {
@@ -62,6 +67,7 @@ pub fn run(conversion: &Conversion, call: &Call<'_>) -> Result<()> {
     // A row's stretches are alike, so that each asks for as much as a later one reads.
     let (token, longest) = (Token::current(), STRETCH_BYTES / src.element.size().max(dst.element.size()));
     let stretch = dst.size.width.div_ceil(dst.size.width.div_ceil(longest)).next_multiple_of(BLOCK);
+    let shares_source = src.format.subsampling() == Subsampling::S420 && !dst.format.is_subsampled();
     let plan = Plan {
         conversion,
         call,
@@ -71,6 +77,8 @@ pub fn run(conversion: &Conversion, call: &Call<'_>) -> Result<()> {
         packings: Packing::of_planes(token, dst, Direction::Pack),
         tables: OnceLock::new(),
         stretch,
+        rows: if shares_source { 2 } else { dst.format.subsampling().group().height },
+        shares_source,
     };
 
     // A task is whole pairs of rows, or a part of one pair.
@@ -87,7 +95,7 @@ pub fn run(conversion: &Conversion, call: &Call<'_>) -> Result<()> {
             let (image, top, left) =
                 (&images[task / parts / bands], task / parts % bands * rows, task % parts * task_pixels);
             let (right, bottom) = (image.dst.size.width.min(left + task_pixels), image.dst.size.height.min(top + rows));
-            for y in (top..bottom).step_by(dst.format.subsampling().group().height) {
+            for y in (top..bottom).step_by(plan.rows) {
                 for x in (left..right).step_by(stretch) {
                     // SAFETY: these pixels lie within the image, and belong to this task alone.
                     unsafe { plan.convert(&mut workspace, image, y, x..right.min(x + stretch)) };
@@ -105,39 +113,47 @@ impl Plan<'_> {
     unsafe fn convert(&self, workspace: &mut Workspace, image: &Image, top: usize, pixels: Range<usize>) {
         let Workspace { inputs, outputs, chroma, fill, packed } = workspace;
         let (Image { src, dst, .. }, padded) = (image, pixels.len().next_multiple_of(BLOCK));
-        let (rows, bytes) =
-            ((dst.size.height - top).min(dst.format.subsampling().group().height), padded * dst.element.size());
+        let (rows, bytes) = ((dst.size.height - top).min(self.rows), padded * dst.element.size());
 
         let mut sources = [[&ABSENT.0[..padded * src.element.size()]; 4]; 2];
-        for (row, (buffers, components)) in inputs.iter_mut().zip(&mut sources).enumerate().take(rows) {
+        for (row, buffers) in inputs.iter_mut().enumerate().take(rows) {
+            let mut wanted = Wanted { in_place: image.in_place, ..Wanted::ALL };
+            if row == 1 && self.shares_source {
+                (sources[1], wanted.planes) = (sources[0], 1);
+            }
             // SAFETY: the caller's promise.
-            unsafe {
-                self.unpacker.unpack(src, image.in_place, [pixels.start, top + row], buffers, packed, components)
-            };
+            unsafe { self.unpacker.unpack(src, wanted, [pixels.start, top + row], buffers, packed, &mut sources[row]) };
         }
         // Rows that go together take twice as long, so they look half as far.
-        let (mut later, mut lines) = ([pixels.start, top], [(std::ptr::null(), 0); _]);
+        let (mut later, mut lines) = ([pixels.start, top], NOTHING_AHEAD);
         for _ in 0..2 / rows {
             let is_last = later[0] + self.stretch >= dst.size.width;
             later = if is_last { [0, later[1] + rows] } else { [later[0] + self.stretch, later[1]] };
         }
         let mut results = [[fill.0.as_mut_ptr(); 4]; 2];
-        for (row, buffers) in outputs.iter_mut().enumerate().take(rows) {
-            self.unpacker.look_ahead(src, [later[0], later[1] + row], &mut lines);
-            let [a, b, c, d] = buffers;
-            let written = (self.conversion.cpu)(Stretch {
-                token: self.token,
-                args: self.call.args,
-                image: image.index,
-                x: pixels.start,
-                y: top + row,
-                frame_pixels: dst.size.width * dst.size.height,
-                source: &src.planes[0],
-                inputs: [&sources[row], &sources[rows - 1 - row]],
-                outputs: [&mut a.0[..bytes], &mut b.0[..bytes], &mut c.0[..bytes], &mut d.0[..bytes]],
-                tables: &self.tables,
-                ahead: &lines,
-            });
+        let (mut written, mut done) = (0, false);
+        for row in 0..rows {
+            let (buffers, lower) = outputs[row..].split_first_mut().expect("each row has buffers");
+            if !done {
+                self.unpacker.look_ahead(src, [later[0], later[1] + row], &mut lines);
+                let lower = lower.first_mut().filter(|_| self.shares_source && rows == 2);
+                let [a, b, c, d] = &mut *buffers;
+                written = (self.conversion.cpu)(Stretch {
+                    token: self.token,
+                    args: self.call.args,
+                    image: image.index,
+                    x: pixels.start,
+                    y: top + row,
+                    frame_pixels: dst.size.width * dst.size.height,
+                    source: &src.planes[0],
+                    inputs: [&sources[row], &sources[if self.shares_source { row } else { rows - 1 - row }]],
+                    outputs: [&mut a.0[..bytes], &mut b.0[..bytes], &mut c.0[..bytes], &mut d.0[..bytes]],
+                    tables: &self.tables,
+                    ahead: &lines,
+                    columns_share_chroma: src.format.is_subsampled(),
+                    below: lower.map(|outputs| Below { luma: sources[1][0], outputs, done: &mut done }),
+                });
+            }
             for (place, &c) in dst.format.order[..dst.components()].iter().enumerate() {
                 match usize::from(c) {
                     3 if self.call.fourth != Fourth::Computed => {}

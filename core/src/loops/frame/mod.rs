@@ -10,6 +10,7 @@ mod gpu;
 mod packing;
 mod planes;
 mod reader;
+mod shared_chroma;
 mod stretch;
 mod unpack;
 
@@ -19,6 +20,7 @@ use oxpp_kernels::params::{FRAMES_LISTED, FRAMES_WINDOW, FrameParams};
 use oxpp_kernels::{Instance, Kernel};
 pub use planes::Planes;
 pub use reader::{Decoding, READ_ALIGNMENT, ReadBuffers, Reader};
+pub use shared_chroma::{Decode, Real};
 pub use stretch::{BLOCK, STRETCH_BYTES, Stretch};
 
 use crate::{Error, Location, Result, Stream};

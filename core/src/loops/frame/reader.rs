@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
 
-use super::unpack::{ABSENT, Aligned, Components, Packed, Unpacker};
+use super::unpack::{ABSENT, Aligned, Components, NOTHING_AHEAD, Packed, Unpacker, Wanted};
 use super::{Args, BLOCK, Planes, STRETCH_BYTES, Stretch};
 use crate::cpu::Token;
 
@@ -57,14 +57,21 @@ impl<'a> Reader<'a> {
         assert!(
             y < frame.size.height && columns.end <= frame.size.width && columns.start.is_multiple_of(READ_ALIGNMENT)
         );
-        let mut ahead = [(std::ptr::null(), 0); _];
+        let mut ahead = NOTHING_AHEAD;
         for x in columns.clone().step_by(STRETCH_BYTES / element) {
             let end = columns.end.min(x + STRETCH_BYTES / element);
             let (first, bytes) = ((x - columns.start) * element, (end - x).next_multiple_of(BLOCK) * element);
             let mut sources = [&ABSENT.0[..bytes]; 4];
             // SAFETY: the frame's views are shared, and these pixels start within it.
             unsafe {
-                self.unpacker.unpack(frame, false, [x, y], &mut buffers.components, &mut buffers.staged, &mut sources)
+                self.unpacker.unpack(
+                    frame,
+                    Wanted::ALL,
+                    [x, y],
+                    &mut buffers.components,
+                    &mut buffers.staged,
+                    &mut sources,
+                )
             };
             let mut wanted = results.chunks_exact_mut(pitch).map(|row| &mut row[first..][..bytes]);
             let mut output = |spare| wanted.next().unwrap_or(spare);
@@ -87,6 +94,8 @@ impl<'a> Reader<'a> {
                 ],
                 tables: &self.tables,
                 ahead: &ahead,
+                columns_share_chroma: frame.format.is_subsampled(),
+                below: None,
             });
             for (row, source) in results.chunks_exact_mut(pitch).zip(&sources).skip(written) {
                 row[first..][..bytes].copy_from_slice(source);

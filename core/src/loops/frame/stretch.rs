@@ -9,6 +9,7 @@ use fearless_simd::Simd;
 use half::f16;
 
 use super::Args;
+use super::shared_chroma::Below;
 use super::unpack::Ahead;
 use crate::Plane;
 use crate::cpu::narrow::to_bytes;
@@ -40,6 +41,9 @@ pub struct Stretch<'a> {
     pub outputs: [&'a mut [u8]; 4],
     pub(super) tables: &'a OnceLock<Vec<u32>>,
     pub(super) ahead: &'a Ahead,
+    /// Whether each even column of the source has the next one's chroma.
+    pub(super) columns_share_chroma: bool,
+    pub(super) below: Option<Below<'a>>,
 }
 
 impl<'a> Stretch<'a> {

@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use oxpp_kernels::params::PACKING_YUYV;
 
 use super::packing::{Direction, Packing, SLACK};
-use super::{Planes, STRETCH_BYTES};
+use super::{Planes, STRETCH_BYTES, Subsampling};
 use crate::cpu::Token;
 use crate::cpu::store::CACHE_LINE;
 
@@ -31,6 +31,21 @@ pub fn plane_row(frame: &Planes, plane: usize, y: usize) -> (*mut u8, usize) {
 
 /// Source lines to ask for, and how far each moves for a line of a component.
 pub type Ahead = [(*const u8, usize); 4];
+
+pub const NOTHING_AHEAD: Ahead = [((&raw const ABSENT).cast(), 0); _];
+
+/// What to unpack.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    /// This many leading planes.
+    pub planes: usize,
+    /// Whether the output may overwrite them, so that they must be copied.
+    pub in_place: bool,
+}
+
+impl Wanted {
+    pub const ALL: Self = Self { planes: 4, in_place: false };
+}
 
 /// For one format and element size.
 pub struct Unpacker {
@@ -56,7 +71,7 @@ impl Unpacker {
     pub unsafe fn unpack<'a>(
         &self,
         src: &Planes,
-        in_place: bool,
+        Wanted { planes, in_place }: Wanted,
         [x, y]: [usize; 2],
         buffers: &'a mut Components,
         staged: &mut Packed,
@@ -68,7 +83,7 @@ impl Unpacker {
             #[inline(always)]
             |place| buffers.wrapping_add(place).cast(),
         );
-        for (plane, packing) in self.packings.iter().enumerate() {
+        for (plane, packing) in self.packings.iter().enumerate().take(planes) {
             let ((row, row_bytes), first) = (plane_row(src, plane, y), packing.packed_bytes(x * src.element.size()));
             let wanted = packing.touched_bytes(bytes);
             // A plane's slack would reach into pixels that another task may be writing.
@@ -94,7 +109,7 @@ impl Unpacker {
         }
     }
 
-    /// The lines that a stretch starts with.
+    /// The lines that a stretch starts with. Any other places of `lines` stay as they are.
     #[inline(always)]
     pub fn look_ahead(&self, src: &Planes, [x, y]: [usize; 2], lines: &mut Ahead) {
         let mut lines = lines.iter_mut();
@@ -105,7 +120,10 @@ impl Unpacker {
                 *line = (row.wrapping_add(first + i * CACHE_LINE), stride);
             }
         }
-        lines.for_each(|line| *line = (ABSENT.0.as_ptr(), 0));
+        // A spare place takes the luma below, for an operation that does both rows of 4:2:0 at once.
+        if let Some(line) = lines.next().filter(|_| src.format.subsampling() == Subsampling::S420) {
+            *line = (src.planes[0].row(y + 1).wrapping_add(x * src.element.size()), CACHE_LINE);
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use super::lookup::{GAMMA_FORWARD, inline_table};
 use super::matrix::{Row, affine, each, row, weigh};
 use super::{Frame, FrameMut, Subsampling};
-use crate::loops::frame::{Args, Call, Conversion, Sampling, Stretch, conversion};
+use crate::loops::frame::{Args, Call, Conversion, Decode, Real, Sampling, Stretch, conversion};
 use crate::{Result, Stream};
 
 /// The weights and range of luma and chroma. Chroma's zero is always 128.
@@ -154,29 +154,33 @@ pub fn yuv_to_rgb<'a>(
     dst.run(conversion, src.into(), &matrix.inverse(), &[], stream)
 }
 
-/// Leaves out the steps that multiply by 0 or 1, which change nothing.
 fn yuv_to_rgb_rows(stretch: Stretch<'_>) -> usize {
-    let [[gain, _, red, _, black], [_, early_cb, cr, late_cb, _], [_, blue, ..], _] = stretch.args.matrix;
+    /// Each leaves out the steps that multiply by 0 or 1, which change nothing.
+    #[derive(Clone, Copy)]
+    struct ToRgb<const PLAIN_LUMA: bool>([Row; 4]);
+
+    impl<const PLAIN_LUMA: bool> Decode for ToRgb<PLAIN_LUMA> {
+        #[inline(always)]
+        fn of<V: Real>(self, [y, u, v]: [V; 3]) -> [V; 3] {
+            let [[gain, _, red, _, black], [_, early_cb, cr, late_cb, _], [_, blue, ..], _] = self.0;
+            // Black is 0 or 16, so its product is exact, and this is the gain times their difference.
+            let y = if PLAIN_LUMA { y } else { y.times_plus(gain, y.constant(-gain * black)) };
+            let (u, v) = (u.less(128.0), v.less(128.0));
+            let green = if PLAIN_LUMA {
+                v.times_plus(cr, u.times_plus(early_cb, y))
+            } else {
+                u.times_plus(late_cb, v.times_plus(cr, y))
+            };
+            [v.times_plus(red, y), green, u.times_plus(blue, y)]
+        }
+    }
+
+    let matrix @ [[gain, ..], [_, early_cb, _, late_cb, _], ..] = stretch.args.matrix;
     if gain == 1.0 && late_cb == 0.0 {
-        return stretch.convert_bytes(
-            #[inline(always)]
-            move |[y, u, v]| {
-                let (u, v) = (u - 128.0, v - 128.0);
-                [red.mul_add(v, y), cr.mul_add(v, early_cb.mul_add(u, y)), blue.mul_add(u, y)]
-            },
-        );
+        return stretch.decode(ToRgb::<true>(matrix));
     }
     assert!(early_cb == 0.0);
-    stretch.convert_rows::<u8, 3, 3, true>(
-        [0, 1, 2],
-        #[inline(always)]
-        move |rows, i| {
-            // Integers have more ports to subtract on than floats do.
-            let less = |c: usize, zero: i32| (i32::from(rows[c][i]) - zero) as f32;
-            let (y, u, v) = (gain * less(0, black as i32), less(1, 128), less(2, 128));
-            [red.mul_add(v, y), late_cb.mul_add(u, cr.mul_add(v, y)), blue.mul_add(u, y)]
-        },
-    )
+    stretch.decode(ToRgb::<false>(matrix))
 }
 
 const REPACK: &Conversion = conversion!(Repack: FRAMES_YUV => FRAMES_YUV, |_| 0);

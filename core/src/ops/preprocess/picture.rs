@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use crate::loops::frame::{Decoding, Planes, Stretch, Subsampling};
+use crate::loops::frame::{Decode, Decoding, Planes, Real, Stretch, Subsampling};
 use crate::loops::geometry::resize::cpu::BandFunction;
 use crate::numeric::Scalar;
 use crate::ops::Resize;
@@ -107,7 +107,7 @@ impl<'a> Picture<'a> {
         // The loop truncates.
         let row = |c: usize| rows[c % 3].map(|weight| weight as f32);
         let matrix = std::array::from_fn(|c| [row(c)[0], row(c)[1], row(c)[2], 0.0, row(c)[3] + 0.5]);
-        (Decoding { function: if wide { weigh::<u16> } else { weigh::<u8> }, matrix }, if grey { 1 } else { 3 })
+        (Decoding { function: if wide { weigh_words } else { weigh_bytes }, matrix }, if grey { 1 } else { 3 })
     }
 }
 
@@ -125,17 +125,30 @@ fn yuv_rows(standard: Standard, range: YuvRange, wide: bool, grey: bool) -> [[f6
     colours.map(|[cb, cr]| [luma, cb, cr, -black * luma - 128.0 * level * (cb + cr)])
 }
 
-fn weigh<T: Scalar>(stretch: Stretch<'_>) -> usize {
-    let matrix = stretch.args.matrix;
-    stretch.convert_rows::<T, 3, 3, true>(
-        [0, 1, 2],
+/// The first component comes last, so that the pixels of a chroma sample share the rest.
+#[derive(Clone, Copy)]
+struct Weights([[f32; 5]; 4]);
+
+impl Decode for Weights {
+    #[inline(always)]
+    fn of<V: Real>(self, [a, b, c]: [V; 3]) -> [V; 3] {
+        let mut results = [a; 3];
+        for (result, row) in results.iter_mut().zip(self.0) {
+            *result = a.times_plus(row[0], b.times_plus(row[1], c.times_plus(row[2], c.constant(row[4]))));
+        }
+        results
+    }
+}
+
+fn weigh_bytes(stretch: Stretch<'_>) -> usize {
+    let weights = Weights(stretch.args.matrix);
+    stretch.decode(weights)
+}
+
+fn weigh_words(stretch: Stretch<'_>) -> usize {
+    let weights = Weights(stretch.args.matrix);
+    stretch.convert::<u16, 3, 3>(
         #[inline(always)]
-        move |rows, i| {
-            let [a, b, c]: [f32; 3] = [rows[0][i].cast(), rows[1][i].cast(), rows[2][i].cast()];
-            std::array::from_fn(
-                #[inline(always)]
-                |k| matrix[k][2].mul_add(c, matrix[k][1].mul_add(b, matrix[k][0].mul_add(a, matrix[k][4]))),
-            )
-        },
+        move |components| weights.of(components),
     )
 }
