@@ -6,9 +6,10 @@ use std::sync::OnceLock;
 
 use bytemuck::{Zeroable, cast_slice_mut};
 
+use super::ahead::Ahead;
 use super::packing::{Direction, Packing};
 use super::shared_chroma::Below;
-use super::unpack::{ABSENT, Aligned, Components, NOTHING_AHEAD, Packed, Unpacker, Wanted, plane_row};
+use super::unpack::{ABSENT, Aligned, Components, Packed, Unpacker, Wanted, plane_row};
 use super::{BLOCK, Call, Conversion, Fourth, Planes, STRETCH_BYTES, Stretch, Subsampling};
 use crate::Result;
 use crate::cpu::store::Store;
@@ -87,7 +88,7 @@ pub fn run(conversion: &Conversion, call: &Call<'_>) -> Result<()> {
         (dst.size.width.div_ceil(task_pixels), (task_pixels / dst.size.width).max(1).next_multiple_of(2));
     let bands = dst.size.height.div_ceil(rows);
     cpu::share(images.len() * bands * parts, cost, &|tasks| {
-        let mut workspace = Workspace::zeroed();
+        let (mut workspace, mut ahead) = (Workspace::zeroed(), Ahead::new());
         if let Fourth::Filled(word) = call.fourth {
             cast_slice_mut(&mut workspace.fill.0).fill(word);
         }
@@ -98,7 +99,7 @@ pub fn run(conversion: &Conversion, call: &Call<'_>) -> Result<()> {
             for y in (top..bottom).step_by(plan.rows) {
                 for x in (left..right).step_by(stretch) {
                     // SAFETY: these pixels lie within the image, and belong to this task alone.
-                    unsafe { plan.convert(&mut workspace, image, y, x..right.min(x + stretch)) };
+                    unsafe { plan.convert(&mut workspace, &mut ahead, image, y, x..right.min(x + stretch)) };
                 }
             }
         }
@@ -110,7 +111,14 @@ pub fn run(conversion: &Conversion, call: &Call<'_>) -> Result<()> {
 impl Plan<'_> {
     /// # Safety
     /// These `pixels` of row `top`, and of the row that shares its chroma, must be this thread's alone.
-    unsafe fn convert(&self, workspace: &mut Workspace, image: &Image, top: usize, pixels: Range<usize>) {
+    unsafe fn convert(
+        &self,
+        workspace: &mut Workspace,
+        ahead: &mut Ahead,
+        image: &Image,
+        top: usize,
+        pixels: Range<usize>,
+    ) {
         let Workspace { inputs, outputs, chroma, fill, packed } = workspace;
         let (Image { src, dst, .. }, padded) = (image, pixels.len().next_multiple_of(BLOCK));
         let (rows, bytes) = ((dst.size.height - top).min(self.rows), padded * dst.element.size());
@@ -125,7 +133,7 @@ impl Plan<'_> {
             unsafe { self.unpacker.unpack(src, wanted, [pixels.start, top + row], buffers, packed, &mut sources[row]) };
         }
         // Rows that go together take twice as long, so they look half as far.
-        let (mut later, mut lines) = ([pixels.start, top], NOTHING_AHEAD);
+        let mut later = [pixels.start, top];
         for _ in 0..2 / rows {
             let is_last = later[0] + self.stretch >= dst.size.width;
             later = if is_last { [0, later[1] + rows] } else { [later[0] + self.stretch, later[1]] };
@@ -135,8 +143,8 @@ impl Plan<'_> {
         for row in 0..rows {
             let (buffers, lower) = outputs[row..].split_first_mut().expect("each row has buffers");
             if !done {
-                self.unpacker.look_ahead(src, [later[0], later[1] + row], &mut lines);
                 let lower = lower.first_mut().filter(|_| self.shares_source && rows == 2);
+                self.look_ahead(ahead, image, [later[0], later[1] + row], lower.is_some());
                 let [a, b, c, d] = &mut *buffers;
                 written = (self.conversion.cpu)(Stretch {
                     token: self.token,
@@ -149,7 +157,7 @@ impl Plan<'_> {
                     inputs: [&sources[row], &sources[if self.shares_source { row } else { rows - 1 - row }]],
                     outputs: [&mut a.0[..bytes], &mut b.0[..bytes], &mut c.0[..bytes], &mut d.0[..bytes]],
                     tables: &self.tables,
-                    ahead: &lines,
+                    ahead,
                     columns_share_chroma: src.format.is_subsampled(),
                     below: lower.map(|outputs| Below { luma: sources[1][0], outputs, done: &mut done }),
                 });
@@ -188,6 +196,23 @@ impl Plan<'_> {
                         self.put(packing, &results[y - top][packing.places.start..], bytes, packed, to);
                     }
                 }
+            }
+        }
+    }
+
+    /// With `both`, the operation may do the row below too. An output that is not streamed is read before it is written.
+    #[inline(always)]
+    fn look_ahead(&self, ahead: &mut Ahead, Image { src, dst, .. }: &Image, [x, top]: [usize; 2], both: bool) {
+        ahead.clear();
+        for y in top..=top + usize::from(both) {
+            let sources = &self.unpacker.packings[..];
+            // Odd rows have no chroma of their own.
+            let own = |frame: &Planes, all: usize| {
+                if y % 2 == 1 && frame.format.subsampling() == Subsampling::S420 { 1 } else { all }
+            };
+            ahead.add(src, &sources[..own(src, sources.len()).min(sources.len())], [x, y]);
+            if self.store != Store::Streaming {
+                ahead.add(dst, &self.packings[..own(dst, self.packings.len())], [x, y]);
             }
         }
     }

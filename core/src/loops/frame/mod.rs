@@ -4,6 +4,7 @@
 //! The loop unpacks any format into components at full resolution and packs the results, so an
 //! operation is compiled once for all layouts, orders and subsamplings.
 
+mod ahead;
 mod cpu;
 mod format;
 mod gpu;

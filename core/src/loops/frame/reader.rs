@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
 
-use super::unpack::{ABSENT, Aligned, Components, NOTHING_AHEAD, Packed, Unpacker, Wanted};
+use super::ahead::Ahead;
+use super::unpack::{ABSENT, Aligned, Components, Packed, Unpacker, Wanted};
 use super::{Args, BLOCK, Planes, STRETCH_BYTES, Stretch};
 use crate::cpu::Token;
 
@@ -57,7 +58,7 @@ impl<'a> Reader<'a> {
         assert!(
             y < frame.size.height && columns.end <= frame.size.width && columns.start.is_multiple_of(READ_ALIGNMENT)
         );
-        let mut ahead = NOTHING_AHEAD;
+        let mut ahead = Ahead::new();
         for x in columns.clone().step_by(STRETCH_BYTES / element) {
             let end = columns.end.min(x + STRETCH_BYTES / element);
             let (first, bytes) = ((x - columns.start) * element, (end - x).next_multiple_of(BLOCK) * element);
@@ -76,7 +77,8 @@ impl<'a> Reader<'a> {
             let mut wanted = results.chunks_exact_mut(pitch).map(|row| &mut row[first..][..bytes]);
             let mut output = |spare| wanted.next().unwrap_or(spare);
             let [a, b, c, d] = &mut buffers.unwanted;
-            self.unpacker.look_ahead(frame, [x, next], &mut ahead);
+            ahead.clear();
+            ahead.add(frame, &self.unpacker.packings, [x, next]);
             let written = (self.function)(Stretch {
                 token: self.unpacker.token,
                 args: &self.args,

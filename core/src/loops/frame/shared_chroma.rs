@@ -6,9 +6,10 @@
 use fearless_simd::{Bytes, Simd, SimdBase, SimdCvtFloat};
 
 use super::Stretch;
+use super::ahead::Ahead;
 use super::unpack::Components;
 use crate::cpu::narrow::words_of_bytes;
-use crate::cpu::store::{CACHE_LINE, prefetch_near};
+use crate::cpu::store::CACHE_LINE;
 use crate::cpu::{Token, dispatch};
 
 /// From luma and chroma to three components, which must stay below 2^31. What depends on chroma alone is shared.
@@ -84,10 +85,10 @@ impl Stretch<'_> {
         match below {
             Some(Below { luma: lower, outputs: [d, e, f, _], done }) => {
                 let outputs = [[a, b, c], [&mut d.0[..], &mut e.0[..], &mut f.0[..]]];
-                dispatch!(token, simd => decode_rows(simd, function, [luma, lower], [cb, cr], outputs, *ahead));
+                dispatch!(token, simd => decode_rows(simd, function, [luma, lower], [cb, cr], outputs, ahead));
                 *done = true;
             }
-            None => dispatch!(token, simd => decode_rows(simd, function, [luma], [cb, cr], [[a, b, c]], *ahead)),
+            None => dispatch!(token, simd => decode_rows(simd, function, [luma], [cb, cr], [[a, b, c]], ahead)),
         }
         3
     }
@@ -100,7 +101,7 @@ fn decode_rows<S: Simd, const ROWS: usize>(
     lumas: [&[u8]; ROWS],
     [cb, cr]: [&[u8]; 2],
     mut outputs: [[&mut [u8]; 3]; ROWS],
-    ahead: super::unpack::Ahead,
+    ahead: &Ahead,
 ) {
     let lanes = S::u8s::LEN;
     if lanes == 16 {
@@ -108,8 +109,8 @@ fn decode_rows<S: Simd, const ROWS: usize>(
     }
     let phases = [phase(simd, 0), phase(simd, 1), phase(simd, 2), phase(simd, 3)];
     for x in (0..cb.len() / lanes).map(|vector| vector * lanes) {
-        for (first, stride) in ahead {
-            prefetch_near(first.wrapping_add(x / CACHE_LINE * stride));
+        if x.is_multiple_of(CACHE_LINE) {
+            ahead.fetch(x / CACHE_LINE);
         }
         let (cb, cr) = (S::u8s::from_slice(simd, &cb[x..][..lanes]), S::u8s::from_slice(simd, &cr[x..][..lanes]));
         for (luma, outputs) in lumas.iter().zip(&mut outputs) {

@@ -9,18 +9,18 @@ use fearless_simd::Simd;
 use half::f16;
 
 use super::Args;
+use super::ahead::Ahead;
 use super::shared_chroma::Below;
-use super::unpack::Ahead;
 use crate::Plane;
 use crate::cpu::narrow::to_bytes;
-use crate::cpu::store::{CACHE_LINE, prefetch_near};
+use crate::cpu::store::CACHE_LINE;
 use crate::cpu::{Token, dispatch, half as halves};
 use crate::numeric::{Scalar, truncate_f32};
 
 /// A stretch is a multiple of this many pixels.
 pub const BLOCK: usize = 128;
-/// The most bytes of one component in a stretch. Short ones keep reads, arithmetic and writes in flight together.
-pub const STRETCH_BYTES: usize = 1024;
+/// The most bytes of one component in a stretch. The buffers that one call uses then fit the first cache.
+pub const STRETCH_BYTES: usize = 2048;
 /// Pixels in one turn of an operation's loop.
 const STEP: usize = CACHE_LINE;
 
@@ -82,35 +82,33 @@ impl<'a> Stretch<'a> {
         function: impl Fn([&[T; STEP]; M], usize) -> [f32; K],
     ) -> usize {
         dispatch!(self.token, simd => {
-            let (function, ahead, steps) = (function, *self.ahead, self.inputs[0][0].len() / size_of::<[T; STEP]>());
-            let mut inputs = [&[][..]; M];
-            for (input, c) in inputs.iter_mut().zip(chosen) {
-                *input = &cast_slice::<u8, T>(self.inputs[c / 4][c % 4]).as_chunks::<STEP>().0[..steps];
-            }
-            let mut outputs: [&mut [[T; STEP]]; K] = from_fn(#[inline(always)] |_| Default::default());
-            for (output, row) in outputs.iter_mut().zip(&mut self.outputs) {
-                *output = &mut cast_slice_mut::<u8, T>(row).as_chunks_mut::<STEP>().0[..steps];
-            }
-            for step in 0..steps {
-                for line in step * size_of::<T>()..(step + 1) * size_of::<T>() {
-                    for (first, stride) in ahead {
-                        prefetch_near(first.wrapping_add(line * stride));
+                    let (function, ahead, steps) = (function, self.ahead, self.inputs[0][0].len() / size_of::<[T; STEP]>());
+                    let mut inputs = [&[][..]; M];
+                    for (input, c) in inputs.iter_mut().zip(chosen) {
+                        *input = &cast_slice::<u8, T>(self.inputs[c / 4][c % 4]).as_chunks::<STEP>().0[..steps];
                     }
-                }
-                let sources = from_fn(#[inline(always)] |c| &inputs[c][step]);
-                let mut results = [[0.0; STEP]; K];
-                #[allow(clippy::needless_range_loop, reason = "it indexes each component's row")]
-                for i in 0..STEP {
-                    let result = function(sources, i);
-                    for c in 0..K {
-                        results[c][i] = result[c];
+                    let mut outputs: [&mut [[T; STEP]]; K] = from_fn(#[inline(always)] |_| Default::default());
+                    for (output, row) in outputs.iter_mut().zip(&mut self.outputs) {
+                        *output = &mut cast_slice_mut::<u8, T>(row).as_chunks_mut::<STEP>().0[..steps];
                     }
-                }
-                for c in 0..K {
-                    store::<_, T, MODERATE>(simd, &results[c], &mut outputs[c][step]);
-                }
-            }
-        });
+                    for step in 0..steps {
+                        for line in step * size_of::<T>()..(step + 1) * size_of::<T>() {
+        ahead.fetch(line);
+                        }
+                        let sources = from_fn(#[inline(always)] |c| &inputs[c][step]);
+                        let mut results = [[0.0; STEP]; K];
+                        #[allow(clippy::needless_range_loop, reason = "it indexes each component's row")]
+                        for i in 0..STEP {
+                            let result = function(sources, i);
+                            for c in 0..K {
+                                results[c][i] = result[c];
+                            }
+                        }
+                        for c in 0..K {
+                            store::<_, T, MODERATE>(simd, &results[c], &mut outputs[c][step]);
+                        }
+                    }
+                });
         K
     }
 

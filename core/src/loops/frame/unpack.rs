@@ -7,9 +7,8 @@ use bytemuck::Zeroable;
 use oxpp_kernels::params::PACKING_YUYV;
 
 use super::packing::{Direction, Packing, SLACK};
-use super::{Planes, STRETCH_BYTES, Subsampling};
+use super::{Planes, STRETCH_BYTES};
 use crate::cpu::Token;
-use crate::cpu::store::CACHE_LINE;
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, align(64))]
@@ -29,11 +28,6 @@ pub fn plane_row(frame: &Planes, plane: usize, y: usize) -> (*mut u8, usize) {
     (frame.planes[plane].row(row), if size.height == 0 { 0 } else { size.width * frame.element.size() })
 }
 
-/// Source lines to ask for, and how far each moves for a line of a component.
-pub type Ahead = [(*const u8, usize); 4];
-
-pub const NOTHING_AHEAD: Ahead = [((&raw const ABSENT).cast(), 0); _];
-
 /// What to unpack.
 #[derive(Clone, Copy)]
 pub struct Wanted {
@@ -50,7 +44,7 @@ impl Wanted {
 /// For one format and element size.
 pub struct Unpacker {
     pub token: Token,
-    packings: Vec<Packing>,
+    pub packings: Vec<Packing>,
 }
 
 impl Unpacker {
@@ -106,23 +100,6 @@ impl Unpacker {
                     components[usize::from(src.format.order[place])] = slice::from_raw_parts(rows[place], bytes);
                 }
             }
-        }
-    }
-
-    /// The lines that a stretch starts with. Any other places of `lines` stay as they are.
-    #[inline(always)]
-    pub fn look_ahead(&self, src: &Planes, [x, y]: [usize; 2], lines: &mut Ahead) {
-        let mut lines = lines.iter_mut();
-        for (plane, packing) in self.packings.iter().enumerate() {
-            let row = src.planes[plane].row(src.format.row_of(plane, y));
-            let (first, stride) = (packing.packed_bytes(x * src.element.size()), packing.packed_bytes(CACHE_LINE));
-            for (i, line) in (0..stride.div_ceil(CACHE_LINE)).zip(&mut lines) {
-                *line = (row.wrapping_add(first + i * CACHE_LINE), stride);
-            }
-        }
-        // A spare place takes the luma below, for an operation that does both rows of 4:2:0 at once.
-        if let Some(line) = lines.next().filter(|_| src.format.subsampling() == Subsampling::S420) {
-            *line = (src.planes[0].row(y + 1).wrapping_add(x * src.element.size()), CACHE_LINE);
         }
     }
 }

@@ -1,0 +1,46 @@
+//! The cache lines that a later stretch needs. An operation asks for them a few at a time, so that they arrive
+//! behind its arithmetic.
+
+use super::Planes;
+use super::packing::Packing;
+use crate::cpu::store::{CACHE_LINE, prefetch_near};
+
+/// Two rows of a source and of an output, of up to four components.
+const MOST: usize = 16;
+
+pub struct Ahead {
+    /// The lines that the stretch starts with, and how far each moves for a line of a component.
+    lines: [(*const u8, usize); MOST],
+    count: usize,
+}
+
+impl Ahead {
+    pub fn new() -> Self {
+        Self { lines: [(std::ptr::null(), 0); _], count: 0 }
+    }
+
+    pub fn clear(&mut self) {
+        self.count = 0;
+    }
+
+    /// Adds the frame's leading planes, one for each packing, from a pixel on.
+    #[inline(always)]
+    pub fn add(&mut self, frame: &Planes, packings: &[Packing], [x, y]: [usize; 2]) {
+        for (plane, packing) in packings.iter().enumerate() {
+            let row = frame.planes[plane].row(frame.format.row_of(plane, y));
+            let (first, stride) = (packing.packed_bytes(x * frame.element.size()), packing.packed_bytes(CACHE_LINE));
+            for line in 0..stride.div_ceil(CACHE_LINE) {
+                self.lines[self.count] = (row.wrapping_add(first + line * CACHE_LINE), stride);
+                self.count += 1;
+            }
+        }
+    }
+
+    /// Asks for what corresponds to this cache line of a component.
+    #[inline(always)]
+    pub fn fetch(&self, line: usize) {
+        for (first, stride) in &self.lines[..self.count] {
+            prefetch_near(first.wrapping_add(line * stride));
+        }
+    }
+}
