@@ -35,6 +35,14 @@ impl Store {
         }
     }
 
+    /// Asks for bytes that will be written soon, if the store reads them first.
+    #[inline(always)]
+    pub fn prepare(self, to: *const u8, bytes: usize) {
+        if self != Self::Streaming {
+            prefetch(to, bytes);
+        }
+    }
+
     pub fn finish(self) {
         #[cfg(target_arch = "x86_64")]
         if self == Self::Streaming {

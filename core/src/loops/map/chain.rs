@@ -8,7 +8,7 @@ use super::rows::{BLOCK, Blocks, Sink};
 use super::shuffle::Tables;
 use super::{Args, INPUTS, Input, Map, Rows, cpu_inputs};
 use crate::cpu::Token;
-use crate::cpu::store::Buffer;
+use crate::cpu::store::{Buffer, prefetch};
 
 /// An operation on scalars, with everything but its first input and its output.
 #[derive(Clone)]
@@ -18,7 +18,7 @@ pub struct Step {
     pub args: Args,
 }
 
-/// One thread's means of running the steps before a call's own.
+/// One thread's means of running the steps before a call's own, if it has any.
 pub(super) struct Chain<'a> {
     links: Vec<Link<'a>>,
     results: [Buffer; 2],
@@ -41,21 +41,25 @@ impl<'a> Chain<'a> {
             cpu_inputs::repeat_constants(token, &step.operands, &kernel.inputs[1..], stretch, &mut operands);
             Link { step, blocks, operands }
         };
-        let mut links: Vec<_> = steps.iter().map(link).collect();
-        if let Some(first) = links.first_mut() {
-            first.blocks.prefetch = !first.step.map.kernel.inputs[0].half;
-        }
-        Self { links, results: Default::default(), shuffle: OnceCell::new() }
+        Self { links: steps.iter().map(link).collect(), results: Default::default(), shuffle: OnceCell::new() }
     }
 
-    /// Takes one row's whole blocks at `input` through the steps, and returns where the results are.
+    /// Takes one row's whole blocks at `input` through the steps, and returns where the results are. Each step asks
+    /// for a share of the bytes `ahead`, so that they arrive behind the arithmetic.
     ///
     /// # Safety
     /// `input` must hold `units` of row `y`, in whole blocks, and the operands' images must have those units.
     #[inline(always)]
-    pub unsafe fn run(&mut self, mut input: *const u8, y: usize, units: &Range<usize>) -> *const u8 {
-        let count = units.len().div_ceil(BLOCK);
+    pub unsafe fn run(
+        &mut self,
+        mut input: *const u8,
+        y: usize,
+        units: &Range<usize>,
+        ahead: *const [u8],
+    ) -> *const u8 {
+        let (count, share) = (units.len().div_ceil(BLOCK), ahead.len() / self.links.len());
         for (index, Link { step, blocks, operands }) in self.links.iter_mut().enumerate() {
+            prefetch(ahead.cast::<u8>().wrapping_add(index * share), share);
             let operand_units = &step.map.kernel.inputs[1..];
             for (i, (operand, buffer)) in step.operands.iter().zip(operands).enumerate() {
                 // SAFETY: the caller's promise.

@@ -85,12 +85,7 @@ impl<'a> Plan<'a> {
         let made_up = call.inputs.iter().any(|input| !matches!(input, Input::Image(_)));
         let widest = units().map(|unit| computed_bytes(*unit)).max().unwrap_or(1);
         let buffered = !direct || made_up || units().any(|unit| unit.half);
-        let stretch = match call.earlier {
-            [] if !buffered => Plane::LIMIT,
-            [] => BUFFER_BYTES / widest,
-            // Each step's operands have buffers too.
-            _ => BUFFER_BYTES / 2 / widest,
-        };
+        let stretch = if buffered || !call.earlier.is_empty() { BUFFER_BYTES / widest } else { Plane::LIMIT };
         let stretch = stretch.min(call.size().width).next_multiple_of(BLOCK);
         let row_by_row = store == Store::Streaming
             || !call.earlier.is_empty()
@@ -152,7 +147,18 @@ impl<'a> Plan<'a> {
             // SAFETY: the caller's promise.
             (blocks.inputs[i], blocks.input_steps[i]) = unsafe {
                 match cpu_inputs::blocks(self.token, input, call.input_unit(i), rows, &units, buffer) {
-                    Some((source, step)) if i == 0 => (workspace.chain.run(source, rows.start, &units), step),
+                    Some((source, _)) if i == 0 && !call.earlier.is_empty() => {
+                        let later = units.start + 2 * self.stretch..units.end + 2 * self.stretch;
+                        (
+                            workspace.chain.run(
+                                source,
+                                rows.start,
+                                &units,
+                                cpu_inputs::place_of(input, call.input_unit(0), rows.start, later),
+                            ),
+                            0,
+                        )
+                    }
                     operand => operand.unwrap_or((blocks.inputs[0], blocks.input_steps[0])),
                 }
             };

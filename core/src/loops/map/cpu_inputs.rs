@@ -23,6 +23,14 @@ pub fn span(plane: &Plane, unit: Unit, y: usize, units: &Range<usize>) -> *mut [
     std::ptr::slice_from_raw_parts_mut(plane.row(y).wrapping_add(start), end - start)
 }
 
+/// Where an image has `units` that count from the start of row `y`, and go on into the next. Nothing need be there.
+pub fn place_of(input: &Input, unit: Unit, y: usize, units: Range<usize>) -> *const [u8] {
+    let Input::Image(plane) = input else { return &[] };
+    let first = units.start * unit.bytes();
+    let (y, first) = if first < plane.row_bytes { (y, first) } else { (y + 1, first - plane.row_bytes) };
+    std::ptr::slice_from_raw_parts(plane.row(y).wrapping_add(first), units.len() * unit.bytes())
+}
+
 /// The address and step of `units` of `rows`, each followed by enough to make whole blocks: in the image if it has
 /// them, and otherwise in `buffer`. For constants, [`repeat_constants`] must have filled the buffer, and a padded
 /// image takes one row at a time. `None` stands for a step's first input.

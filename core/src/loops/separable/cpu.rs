@@ -196,6 +196,10 @@ impl<'a, T: Scalar, A: Sum> Filter<'a, T, A> {
                 if !self.row_taps.is_empty() {
                     prefetch(ahead.wrapping_add(start * size_of::<T>()), count * size_of::<T>());
                 }
+                self.store.prepare(
+                    out.wrapping_offset(call.dst.step).wrapping_add(start * size_of::<T>()),
+                    count * size_of::<T>(),
+                );
                 let sums = if self.row_taps.is_empty() {
                     &line[start..]
                 } else {

@@ -23,6 +23,8 @@ pub(super) const SLACK_BYTES: usize = 512;
 const OVERRUN: usize = 128;
 /// Scalars that [`Block::store_each`] takes at a time.
 pub const CHUNK: usize = 64;
+/// Convolutions store parts of this many rows at a time, so the next to be stored is that far below.
+const ROWS_AHEAD: isize = super::weigh::ROWS as isize;
 /// Bytes across a strip, so that the ring stays in the second-level cache.
 const STRIP_BYTES: usize = 8 << 10;
 /// The tallest window that is read in place.
@@ -99,6 +101,7 @@ impl<W> Block<'_, W> {
         assert!(r < self.count && x.max(0) as usize * pixel + results.len() <= plane.row_bytes);
         // SAFETY: `walk`'s caller vouches for the outputs, and these belong to this block alone.
         let out = unsafe { slice::from_raw_parts_mut(plane.row(y).add(x.max(0) as usize * pixel), results.len()) };
+        self.store.prepare(out.as_ptr().wrapping_offset(ROWS_AHEAD * plane.step), out.len());
         self.store.write(self.token, results, out);
     }
 
@@ -119,22 +122,22 @@ impl<W> Block<'_, W> {
         let is_direct = self.store == Store::Plain || (streaming && out.addr().is_multiple_of(CACHE_LINE));
         let (direct, chunks) = (if is_direct { count / CHUNK } else { 0 }, count.div_ceil(CHUNK));
         let (spare, ahead) = (spare.first::<[D; CHUNK]>(chunks - direct), self.ahead(r, self.x));
-        let source_bytes = CHUNK * self.call.element_bytes;
+        let (source_bytes, bytes) = (CHUNK * self.call.element_bytes, size_of::<[D; CHUNK]>());
         for chunk in 0..chunks {
             prefetch(ahead.wrapping_add(chunk * source_bytes), source_bytes);
+            self.store.prepare(out.wrapping_offset(dst.step).wrapping_add(chunk * bytes), bytes);
             let results = make(chunk * CHUNK);
             if chunk >= direct {
                 spare[chunk - direct] = results;
                 continue;
             }
-            let bytes = size_of_val(&results);
             // SAFETY: `walk`'s caller vouches for the outputs, these are this block's, and only whole lines stream.
             unsafe { store_lines(simd, results.as_ptr().cast(), out.add(chunk * bytes), bytes, streaming) };
         }
         let rest: &[u8] = cast_slice(&spare.as_flattened()[..count - direct * CHUNK]);
         if !rest.is_empty() {
             // SAFETY: as above.
-            let to = unsafe { slice::from_raw_parts_mut(out.add(direct * size_of::<[D; CHUNK]>()), rest.len()) };
+            let to = unsafe { slice::from_raw_parts_mut(out.add(direct * bytes), rest.len()) };
             self.store.write(self.token, rest, to);
         }
     }
