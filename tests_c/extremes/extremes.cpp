@@ -4,7 +4,7 @@
 
 #include "operations.hpp"
 
-enum class Largest { millions, tenfold_4k, beyond_4_gib };
+enum class Largest { millions, beyond_4_gib };
 
 struct Operation {
     const char *name;
@@ -30,9 +30,8 @@ constexpr Operation OPERATIONS[] = {
     {"shrink", operations::shrink, 1},
     {"warp", operations::warp, 4},
     {"remap", operations::remap, 4},
-    // Beyond 4 GiB, the totals that a reduction keeps for each tile exceed the heap's bound.
-    {"sum", operations::sum, 1, Largest::tenfold_4k},
-    {"maximum", operations::place_of_maximum, 1, Largest::tenfold_4k},
+    {"sum", operations::sum, 1},
+    {"maximum", operations::place_of_maximum, 1},
     {"histogram", operations::histogram, 1},
     {"integral", operations::integral, 4},
 };
@@ -74,8 +73,8 @@ void check(const Operation &operation) {
     checked(operation, {{150, 70}, Storage::distant_rows});
     check_tenfold(operation, {3, MILLIONS / 10}, {3, MILLIONS});
     check_tenfold(operation, {MILLIONS / 10, 3}, {MILLIONS, 3});
-    if (operation.largest >= Largest::tenfold_4k) check_tenfold(operation, {3840, 2160}, {12143, 6831});
     if (operation.largest == Largest::beyond_4_gib) {
+        check_tenfold(operation, {3840, 2160}, {12143, 6831});
         const NppiSize size{HUGE_SIZE.width, HUGE_SIZE.height / operation.pixel_bytes};
         printf(" (%ld kB of heap)", checked(operation, {size, Storage::shared_bands}).heap_bytes / 1000);
     }

@@ -13,7 +13,7 @@ pub const MAX_THREADS: usize = 1024;
 /// A good size for one task. Costs count bytes moved, or work that takes as long.
 pub const TASK_COST: usize = 256 << 10;
 /// The work that repays waking one more thread.
-const THREAD_COST: usize = 1 << 20;
+const THREAD_COST: usize = 512 << 10;
 
 static CHOSEN_THREADS: AtomicUsize = AtomicUsize::new(0);
 static DEFAULT_THREADS: LazyLock<usize> = LazyLock::new(|| {

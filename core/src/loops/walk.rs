@@ -164,6 +164,23 @@ pub fn collect_shared<R: Send + Sync>(tasks: usize, cost: usize, work: impl Fn(u
     results.into_iter().map(|result| result.into_inner().expect("each task has run")).collect()
 }
 
+/// Merges `work` of each of `0..tasks` in that order, and keeps only some of the results at a time.
+pub fn reduce_shared<R: Send + Sync>(
+    tasks: usize,
+    cost: usize,
+    work: impl Fn(usize) -> R + Sync,
+    merge: impl FnMut(R, R) -> R,
+) -> Option<R> {
+    /// Enough that threads seldom wait for each other.
+    const TASKS_PER_THREAD: usize = 128;
+    let batch = TASKS_PER_THREAD * cpu::num_threads();
+    let results = |first: usize| {
+        let count = batch.min(tasks - first);
+        collect_shared(count, cost / tasks * count, |task| work(first + task))
+    };
+    (0..tasks).step_by(batch).flat_map(results).reduce(merge)
+}
+
 /// Runs arithmetic that is too little to share, in the same float mode as shared work.
 pub fn unshared(work: impl Fn() + Sync) {
     cpu::share(1, 0, &|_| work());

@@ -27,6 +27,8 @@ struct Plan<'a> {
     store: Store,
     /// Whether results go straight to the images, apart from the ends of rows.
     direct: bool,
+    /// Whether the end of a row may be a whole block that overlaps the one before.
+    repeats: bool,
     /// The most units in one call of the function.
     stretch: usize,
     /// The most rows in one, so that short rows share its cost.
@@ -72,7 +74,8 @@ pub fn run(call: &Call<'_>) {
 impl<'a> Plan<'a> {
     fn new(call: &'a Call<'a>, traffic: usize) -> Self {
         let kernel = call.map.kernel;
-        let in_place = call.images().filter(|(plane, _)| plane.data == call.outputs[0].data).count() > 1;
+        let is_read = |output: &Plane| call.images().filter(|(plane, _)| plane.data == output.data).count() > 1;
+        let in_place = call.outputs.iter().any(is_read);
         let pixel_bytes = kernel.outputs[0].bytes() * if kernel.outputs[0].lanes == 4 { 1 } else { 4 };
         let (store, whole) = match call.written {
             Written::All => (if in_place { Store::Plain } else { Store::dense(traffic) }, true),
@@ -91,7 +94,15 @@ impl<'a> Plan<'a> {
             || !call.earlier.is_empty()
             || call.inputs.iter().any(|input| matches!(input, Input::Padded(_)));
         let height = if row_by_row { 1 } else { (2 * BUFFER_BYTES / widest / call.size().width.max(stretch)).max(1) };
-        Self { call, token: Token::current(), store, direct, stretch, height }
+        Self {
+            call,
+            token: Token::current(),
+            store,
+            direct,
+            repeats: direct && !in_place && store == Store::Plain,
+            stretch,
+            height,
+        }
     }
 
     fn workspace(&self) -> Workspace<'a> {
@@ -123,7 +134,11 @@ impl<'a> Plan<'a> {
             unsafe { self.run_stretch(workspace, &rows, units.start..aligned, false) };
             units.start = aligned;
         }
+        let repeats = self.repeats && units.len() >= BLOCK;
         while !units.is_empty() {
+            if repeats && units.len() < BLOCK {
+                units.start = units.end - BLOCK;
+            }
             let whole_blocks = (units.len() / BLOCK * BLOCK).min(self.stretch);
             let end = if whole_blocks == 0 { units.end } else { units.start + whole_blocks };
             // SAFETY: the caller's promise, and whole blocks keep the alignment.

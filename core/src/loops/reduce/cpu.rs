@@ -4,9 +4,9 @@ use oxpp_kernels::params::REPORT_SPREAD;
 
 use super::places::Search;
 use super::report::Report;
-use super::{Call, Kind, Lanes, Reduction};
+use super::{Call, Kind, Lanes, Reduction, Totals};
 use crate::cpu::Token;
-use crate::loops::walk::{CHANNELS, Tile, Walk, collect_shared, unshared};
+use crate::loops::walk::{CHANNELS, Tile, Walk, reduce_shared, unshared};
 
 pub fn run(reduction: &Reduction, call: &Call) {
     // The caller's float mode must not reach the merging either.
@@ -14,7 +14,7 @@ pub fn run(reduction: &Reduction, call: &Call) {
         let (walk, token, kind) = (&call.walk, Token::current(), reduction.reporter.kind);
         let given = if let Kind::Pivoted = kind { pivots(walk) } else { call.bounds.map(|pair| pair.map(f64::from)) };
         let searches: [[Search; 2]; CHANNELS] = Default::default();
-        let tiles = collect_shared(walk.tile_count(), walk.cost(), |index| {
+        let of_tile = |index| {
             let (totals, tile) =
                 ((reduction.cpu)(Lanes { token, walk, tile: walk.tile(index), given: &given }), walk.tile(index));
             if let Kind::Places { find, .. } = kind {
@@ -33,13 +33,16 @@ pub fn run(reduction: &Reduction, call: &Call) {
                 }
             }
             (totals, if call.report == REPORT_SPREAD { chosen_pixels(walk, &tile) } else { all_pixels(walk, &tile) })
-        });
-        let count = tiles.iter().map(|(_, count)| count).sum();
-        for channel in call.results.clone() {
-            let mut fields = tiles[0].0[channel];
-            for (totals, _) in &tiles[1..] {
-                fields.iter_mut().zip(totals[channel]).for_each(|(field, other)| field.merge(other));
+        };
+        let merge = |(mut totals, count): (Totals, usize), (others, more): (Totals, usize)| {
+            for channel in call.results.clone() {
+                totals[channel].iter_mut().zip(others[channel]).for_each(|(field, other)| field.merge(other));
             }
+            (totals, count + more)
+        };
+        let (totals, count) = reduce_shared(walk.tile_count(), walk.cost(), of_tile, merge).expect("it is not empty");
+        for channel in call.results.clone() {
+            let fields = totals[channel];
             let report = Report { call, index: channel - call.results.start, fields, count, pivots: given[channel] };
             match kind {
                 Kind::Plain | Kind::Pivoted => report.write_sums(),

@@ -42,12 +42,16 @@ impl Pass {
 
     #[inline(never)]
     pub fn runs<'a, T: Element>(&self, walk: &'a Walk, image: usize) -> [&'a [[T; LANES]]; RUNS] {
-        self.starts.map(|(y, x)| &walk.row::<T>(image, y)[x..].as_chunks().0[..self.rounds])
+        let run = |(y, x): (usize, usize)| &walk.row::<T>(image, y)[x..].as_chunks().0[..self.rounds];
+        [run(self.starts[0]), run(self.starts[1]), run(self.starts[2]), run(self.starts[3])]
     }
 }
 
 /// Rounds of both images, and a choice for each element: all ones, or zero.
 type Chosen<'a, T> = ([&'a [[T; LANES]]; 2], &'a [[i8; LANES]]);
+
+/// From `count` on, it chooses a round's last `count` elements.
+static LAST: &[i8] = [[0; LANES], [-1; LANES]].as_flattened();
 
 /// Serves what a pass leaves, padded to whole rounds.
 pub struct Rest<T> {
@@ -73,10 +77,16 @@ impl<T: Element> Rest<T> {
         let count = if left.len() < LANES { left.len() } else { left.len().min(REST_ELEMENTS) / LANES * LANES };
         let elements = left.start..left.start + count;
         left.start += count;
+        let (a, b) = (walk.row::<T>(0, *y), walk.row::<T>(1, *y));
+        // The end of a row is its last whole round, less what has been taken.
+        if let Some(start) = elements.end.checked_sub(LANES).filter(|_| count < LANES && walk.mask.is_none()) {
+            let round = |row: &'a [T]| row[start..elements.end].as_chunks().0;
+            return Some(([round(a), round(b)], LAST[count..].as_chunks().0));
+        }
         choose(walk, *y, elements.clone(), &mut self.chosen);
-        let rows = [0, 1].map(|image| &walk.row::<T>(image, *y)[elements.clone()]);
+        let rows = [&a[elements.clone()], &b[elements]];
         if count >= LANES {
-            return Some((rows.map(|row| row.as_chunks().0), self.chosen.as_chunks().0));
+            return Some(([rows[0].as_chunks().0, rows[1].as_chunks().0], self.chosen.as_chunks().0));
         }
         self.padded.iter_mut().zip(rows).for_each(|(padded, row)| padded[..count].copy_from_slice(row));
         self.chosen[count..LANES].fill(0);

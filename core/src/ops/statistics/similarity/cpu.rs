@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use super::{Call, Images, LOWPASS, Scale, Shrink, Similarity, TAPS, WINDOW};
 use crate::cpu::{self, Token, dispatch};
 use crate::loops::map::WideFunction;
-use crate::loops::walk::{collect_shared, host_row, host_row_mut, unshared};
+use crate::loops::walk::{host_row, host_row_mut, reduce_shared, unshared};
 use crate::numeric::Scalar;
 use crate::ops::exponential::{Exponential, NaturalLog};
 use crate::{Point, Size};
@@ -90,7 +90,7 @@ fn shrink<T: Scalar>(src: &Images, dst: &Images, filter: Shrink) {
 fn score(method: Similarity, scale: &Scale, images: &Images, channel: usize) -> f64 {
     let size = Size::new(scale.size.width - method.lost(), scale.size.height - method.lost());
     let (token, across, pixels) = (Token::current(), size.width.div_ceil(TILE_WIDTH), size.width * size.height);
-    let tiles = collect_shared(across * size.height.div_ceil(TILE_HEIGHT), pixels * PIXEL_COST, |index| {
+    let of_tile = |index| {
         let origin = Point::new(index % across * TILE_WIDTH, index / across * TILE_HEIGHT);
         let size = Size::new(TILE_WIDTH.min(size.width - origin.x), TILE_HEIGHT.min(size.height - origin.y));
         let tile = Tile { token, images, channel, origin, size, outside: (TAPS - 1 - method.lost()) / 2 };
@@ -98,8 +98,10 @@ fn score(method: Similarity, scale: &Scale, images: &Images, channel: usize) -> 
             Similarity::MultiScaleStar => tile.unsteadied_sums(scale),
             _ => [tile.steadied_sum(scale, method == Similarity::MultiScale), 0.0, 0.0],
         }
-    });
-    let mean = |field: usize| tiles.iter().map(|sums| sums[field]).sum::<f64>() / pixels as f64;
+    };
+    let add = |a: [f64; 3], b: [f64; 3]| [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
+    let sums = reduce_shared(across * size.height.div_ceil(TILE_HEIGHT), pixels * PIXEL_COST, of_tile, add);
+    let mean = |field: usize| sums.unwrap_or_default()[field] / pixels as f64;
     if method == Similarity::MultiScaleStar { (mean(0) * mean(1) * mean(2)).abs().powf(scale.weight) } else { mean(0) }
 }
 
