@@ -1,5 +1,6 @@
 //! The CPU back end's settings: its instruction level and its threads. Neither changes a result.
 
+pub(crate) mod blockwise;
 mod float_mode;
 pub(crate) mod half;
 mod job;

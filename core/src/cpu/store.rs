@@ -213,6 +213,7 @@ struct Line([u8; CACHE_LINE]);
 
 impl Buffer {
     /// The first `count` values, which keep what was last written there.
+    #[inline]
     pub fn first<T: bytemuck::Pod>(&mut self, count: usize) -> &mut [T] {
         let bytes = count * size_of::<T>();
         if self.lines.len() * CACHE_LINE < bytes {

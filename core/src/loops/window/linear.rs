@@ -4,25 +4,21 @@ use std::any::TypeId;
 use std::ops::Mul;
 
 use bytemuck::{cast_mut, cast_slice, cast_slice_mut};
-use fearless_simd::{Simd, SimdBase};
+use fearless_simd::Simd;
 
-use super::Call;
-use super::fold::{Lane, Term, load, taps, terms};
+use super::fold::{Lane, Term, taps, terms};
 use super::lanewise::{map_chunk, map_row, truncate_row};
-use super::rows::{Block, CHUNK, Load, load_reals, padded, walk};
+use super::rows::{CHUNK, Load, load_reals, padded, walk};
 use super::weigh::{ROWS, Stacks};
+use super::{Call, few};
 use crate::cpu::narrow::to_bytes;
-use crate::cpu::store::Buffer;
-use crate::cpu::{Token, dispatch, half};
+use crate::cpu::{Token, half};
 use crate::numeric::{Scalar, truncate_f32, truncate_f64};
 
 /// Multiply-adds that take as long as moving a byte.
 const TERMS_PER_COST: usize = 4;
 /// Sums up to this are divided exactly by [`Division`]'s `f32` reciprocal.
 const SMALL_SUM: u64 = 1 << 20;
-
-/// The most terms that all stay in registers.
-const FEW: usize = 9;
 
 /// Bytes of sums that are made and stored at a time, so that they stay in the first-level cache, and
 /// memory is busy while the next are made.
@@ -207,8 +203,8 @@ pub unsafe fn with_integers<S: Scalar, D: Scalar>(call: &Call) {
     // SAFETY: the caller's promise.
     unsafe {
         match bound {
-            ..=0x7fff if TypeId::of::<S>() == TypeId::of::<u8>() && terms.len() <= FEW => {
-                with_few_terms::<D>(call, &terms, bound)
+            ..=0x7fff if TypeId::of::<S>() == TypeId::of::<u8>() && terms.len() <= few::MOST_TERMS => {
+                few::convolve::<D>(call, &terms, divides(call).then(|| Division::new(call, bound)))
             }
             ..=0x7fff if TypeId::of::<S>() == TypeId::of::<u8>() => {
                 in_lanes::<u8, D, i16>(call, &terms, bound, Load::InPlace)
@@ -226,53 +222,4 @@ fn in_type<A: Exact>(terms: &[Term<i32>]) -> Vec<Term<A>> {
 /// Whether the call does more with its integer sums than saturate them.
 fn divides(call: &Call) -> bool {
     call.settings.divisor.value != 1 || call.settings.reciprocal < 0.0 || call.settings.bias != 0
-}
-
-/// So little arithmetic is bound by memory, which likes one row at a time.
-unsafe fn with_few_terms<D: Scalar>(call: &Call, terms: &[Term<i32>], bound: u64) {
-    fn weigh<D: Scalar, const N: usize>(
-        block: &Block<'_, u8>,
-        terms: &[Term<i16>],
-        division: Option<Division>,
-        spare: &mut Buffer,
-    ) {
-        let terms: [_; N] =
-            std::array::from_fn(|i| terms.get(i).copied().unwrap_or(Term { row: 0, offset: 0, tap: 0 }));
-        dispatch!(block.token, simd => for r in 0..block.count {
-            let (mut rows, mut taps, division) = ([&[][..]; N], [0; N], division);
-            for (i, term) in terms.iter().enumerate() {
-                let chunks = block.rows[r + term.row][term.offset..].as_chunks::<CHUNK>().0;
-                (rows[i], taps[i]) = (&chunks[..block.scalars().div_ceil(CHUNK)], term.tap);
-            }
-            block.store_each(simd, r, spare, #[inline(always)] |first| {
-                let mut sums = [0; CHUNK];
-                for (row, tap) in rows.iter().zip(taps) {
-                    add_weighed(simd, &row[first / CHUNK], tap, &mut sums);
-                }
-                match division {
-                    Some(division) => division.of_chunk::<_, i16, D>(simd, &sums),
-                    None => map_chunk(&sums, i16::cast),
-                }
-            });
-        });
-    }
-
-    let (terms, division) = (in_type(terms), divides(call).then(|| Division::new(call, bound)));
-    let weigh = match terms.len() {
-        ..=4 => weigh::<D, 4>,
-        5 | 6 => weigh::<D, 6>,
-        _ => weigh::<D, FEW>,
-    };
-    // SAFETY: the caller's promise.
-    unsafe { walk::<u8>(call, 1, Load::InPlace, &|block, [spare, ..]| weigh(block, &terms, division, spare)) }
-}
-
-#[inline(always)]
-fn add_weighed<S: Simd>(simd: S, values: &[u8; CHUNK], tap: i16, sums: &mut [i16; CHUNK]) {
-    let lanes = S::i16s::LEN;
-    for first in (0..CHUNK / lanes).map(|vector| vector * lanes) {
-        // SAFETY: a chunk is whole vectors.
-        let (values, sums) = (unsafe { load::<S, u8, i16>(simd, values, first) }, &mut sums[first..][..lanes]);
-        (values * tap + S::i16s::from_slice(simd, sums)).store_slice(sums);
-    }
 }

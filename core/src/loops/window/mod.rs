@@ -5,6 +5,7 @@
 
 pub mod adaptive;
 pub mod extremes;
+mod few;
 pub mod fold;
 mod gpu;
 pub mod gradient;

@@ -122,7 +122,8 @@ impl<W> Block<'_, W> {
         let is_direct = self.store == Store::Plain || (streaming && out.addr().is_multiple_of(CACHE_LINE));
         let (direct, chunks) = (if is_direct { count / CHUNK } else { 0 }, count.div_ceil(CHUNK));
         let (spare, ahead) = (spare.first::<[D; CHUNK]>(chunks - direct), self.ahead(r, self.x));
-        let (source_bytes, bytes) = (CHUNK * self.call.element_bytes, size_of::<[D; CHUNK]>());
+        // No source is wider than its results or its arithmetic, and a constant unrolls the prefetches.
+        let (source_bytes, bytes) = (CHUNK * size_of::<W>().min(size_of::<D>()), size_of::<[D; CHUNK]>());
         for chunk in 0..chunks {
             prefetch(ahead.wrapping_add(chunk * source_bytes), source_bytes);
             self.store.prepare(out.wrapping_offset(dst.step).wrapping_add(chunk * bytes), bytes);

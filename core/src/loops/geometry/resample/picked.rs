@@ -6,8 +6,9 @@ use std::slice;
 
 use fearless_simd::{Bytes, Simd, SimdBase};
 
-use super::bytes::{BLOCK, GROUP, dot};
+use super::bytes::GROUP;
 use crate::Plane;
+use crate::cpu::blockwise::{BLOCK, dot, from_blocks};
 use crate::cpu::store::{Buffer, Store};
 use crate::cpu::{Token, dispatch};
 use crate::loops::geometry::resize::axis::Table;
@@ -227,13 +228,11 @@ unsafe fn load_pieces<S: Simd, const BYTES: usize>(simd: S, piece: impl Fn(usize
                 |i| piece(i).cast::<u64>().read_unaligned(),
             )
             .to_bytes(),
-            _ => {
-                let mut blocks = [[0; BLOCK]; GROUP / BLOCK];
-                for (i, block) in blocks[..S::u8s::LEN / BLOCK].iter_mut().enumerate() {
-                    *block = *piece(i).cast();
-                }
-                S::u8s::from_slice(simd, &blocks.as_flattened()[..S::u8s::LEN])
-            }
+            _ => from_blocks(
+                simd,
+                #[inline(always)]
+                |i| *piece(i).cast(),
+            ),
         }
     }
 }

@@ -1,0 +1,155 @@
+//! Integer instructions that the compiler does not find by itself. Each works within the blocks of a vector.
+
+#[cfg(target_arch = "x86_64")]
+use std::mem::transmute_copy;
+
+use fearless_simd::{Bytes, Simd, SimdBase};
+
+/// Bytes in a block.
+pub const BLOCK: usize = 16;
+
+/// Returns the intrinsic for the width of `S`'s vectors, on x86-64.
+macro_rules! on_x86 {
+    ($sse2:ident, $avx2:ident, $avx512:ident, $a:expr, $b:expr) => {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: `S` proves the instructions for its own width, which every operand and the result have.
+        unsafe {
+            use std::arch::x86_64::*;
+            match S::u8s::LEN {
+                16 => return transmute_copy(&$sse2(transmute_copy(&$a), transmute_copy(&$b))),
+                32 => return transmute_copy(&$avx2(transmute_copy(&$a), transmute_copy(&$b))),
+                64 => return transmute_copy(&$avx512(transmute_copy(&$a), transmute_copy(&$b))),
+                _ => {}
+            }
+        }
+    };
+}
+
+/// Interleaves the values of `BYTES` in the low halves of each block. Elsewhere than on x86-64, a vector is one block.
+#[inline(always)]
+pub fn zip_low<S: Simd, const BYTES: usize>(a: S::u8s, b: S::u8s) -> S::u8s {
+    match BYTES {
+        1 => {
+            on_x86!(_mm_unpacklo_epi8, _mm256_unpacklo_epi8, _mm512_unpacklo_epi8, a, b);
+            S::u8s::from_bytes(a).zip_low(S::u8s::from_bytes(b)).to_bytes()
+        }
+        2 => {
+            on_x86!(_mm_unpacklo_epi16, _mm256_unpacklo_epi16, _mm512_unpacklo_epi16, a, b);
+            S::u16s::from_bytes(a).zip_low(S::u16s::from_bytes(b)).to_bytes()
+        }
+        4 => {
+            on_x86!(_mm_unpacklo_epi32, _mm256_unpacklo_epi32, _mm512_unpacklo_epi32, a, b);
+            S::u32s::from_bytes(a).zip_low(S::u32s::from_bytes(b)).to_bytes()
+        }
+        _ => {
+            on_x86!(_mm_unpacklo_epi64, _mm256_unpacklo_epi64, _mm512_unpacklo_epi64, a, b);
+            S::u64s::from_bytes(a).zip_low(S::u64s::from_bytes(b)).to_bytes()
+        }
+    }
+}
+
+#[inline(always)]
+pub fn zip_high<S: Simd, const BYTES: usize>(a: S::u8s, b: S::u8s) -> S::u8s {
+    match BYTES {
+        1 => {
+            on_x86!(_mm_unpackhi_epi8, _mm256_unpackhi_epi8, _mm512_unpackhi_epi8, a, b);
+            S::u8s::from_bytes(a).zip_high(S::u8s::from_bytes(b)).to_bytes()
+        }
+        2 => {
+            on_x86!(_mm_unpackhi_epi16, _mm256_unpackhi_epi16, _mm512_unpackhi_epi16, a, b);
+            S::u16s::from_bytes(a).zip_high(S::u16s::from_bytes(b)).to_bytes()
+        }
+        4 => {
+            on_x86!(_mm_unpackhi_epi32, _mm256_unpackhi_epi32, _mm512_unpackhi_epi32, a, b);
+            S::u32s::from_bytes(a).zip_high(S::u32s::from_bytes(b)).to_bytes()
+        }
+        _ => {
+            on_x86!(_mm_unpackhi_epi64, _mm256_unpackhi_epi64, _mm512_unpackhi_epi64, a, b);
+            S::u64s::from_bytes(a).zip_high(S::u64s::from_bytes(b)).to_bytes()
+        }
+    }
+}
+
+/// Each lane's two 16-bit numbers, which are below 256, times its two weights.
+#[inline(always)]
+pub fn dot<S: Simd>(simd: S, values: S::u8s, weights: S::i16s) -> S::i32s {
+    on_x86!(_mm_madd_epi16, _mm256_madd_epi16, _mm512_madd_epi16, values, weights);
+    let term = |i: usize| i32::from(values[2 * i]) * i32::from(weights[i]);
+    S::i32s::from_fn(simd, |lane| term(2 * lane) + term(2 * lane + 1))
+}
+
+/// Saturates to bytes, and undoes two rounds of zips.
+#[inline(always)]
+pub fn pack<S: Simd>(simd: S, sums: [S::i32s; 4]) -> S::u8s {
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn shorts<S: Simd>(a: S::i32s, b: S::i32s) -> S::i16s {
+        on_x86!(_mm_packs_epi32, _mm256_packs_epi32, _mm512_packs_epi32, a, b);
+        unreachable!("x86-64 has those three widths")
+    }
+    on_x86!(
+        _mm_packus_epi16,
+        _mm256_packus_epi16,
+        _mm512_packus_epi16,
+        shorts::<S>(sums[0], sums[1]),
+        shorts::<S>(sums[2], sums[3])
+    );
+    S::u8s::from_fn(simd, |lane| sums[lane / 4][lane % 4].clamp(0, 255) as u8)
+}
+
+/// Each lane's two bytes times its two signed weights. The sum must fit.
+#[inline(always)]
+pub fn dot_bytes<S: Simd>(simd: S, values: S::u8s, weights: [i8; 2]) -> S::i16s {
+    // SSE2 lacks it.
+    if S::u8s::LEN > BLOCK {
+        let _weights = S::i16s::splat(simd, bytemuck::cast(weights));
+        on_x86!(_mm_maddubs_epi16, _mm256_maddubs_epi16, _mm512_maddubs_epi16, values, _weights);
+    }
+    let pairs = S::u16s::from_bytes(values);
+    let (first, second): (S::i16s, S::i16s) = ((pairs & 0xff).bitcast(), (pairs >> 8).bitcast());
+    first * i16::from(weights[0]) + second * i16::from(weights[1])
+}
+
+/// Puts lanes that came from [`zip_low`] and [`zip_high`] back in the order of their bytes.
+#[inline(always)]
+pub fn in_order<S: Simd>(simd: S, halves: [S::i16s; 2]) -> [S::i16s; 2] {
+    let (halves, lanes): ([S::u64s; 2], _) = ([halves[0].bitcast(), halves[1].bitcast()], S::u64s::LEN);
+    let word = |i: usize| halves[i / 2 % 2][i / 4 * 2 + i % 2];
+    [
+        S::u64s::from_fn(simd, word).bitcast(),
+        S::u64s::from_fn(
+            simd,
+            #[inline(always)]
+            |i| word(lanes + i),
+        )
+        .bitcast(),
+    ]
+}
+
+#[inline(always)]
+pub fn from_blocks<S: Simd>(simd: S, block: impl Fn(usize) -> [u8; BLOCK]) -> S::u8s {
+    let mut blocks = [[0; BLOCK]; 4];
+    for (i, place) in blocks[..S::u8s::LEN / BLOCK].iter_mut().enumerate() {
+        *place = block(i);
+    }
+    S::u8s::from_slice(simd, &blocks.as_flattened()[..S::u8s::LEN])
+}
+
+/// Transposes the square of values of `BYTES` that each block of the leading rows makes. Interleaving the first
+/// half of the rows with the second, once for each bit of a row's number, does that.
+#[inline(always)]
+pub fn turn<S: Simd, const BYTES: usize>(rows: &mut [S::u8s; BLOCK]) {
+    #[inline(always)]
+    fn interleave<S: Simd, const BYTES: usize>(rows: &mut [S::u8s; BLOCK], bit: usize) {
+        let (before, half) = (*rows, BLOCK / BYTES / 2);
+        for i in 0..if bit <= half { half } else { 0 } {
+            let (a, b) = (before[i], before[i + half]);
+            (rows[2 * i], rows[2 * i + 1]) = (zip_low::<S, BYTES>(a, b), zip_high::<S, BYTES>(a, b));
+        }
+    }
+    // Written out, so that the rows stay in registers.
+    interleave::<S, BYTES>(rows, 1);
+    interleave::<S, BYTES>(rows, 2);
+    interleave::<S, BYTES>(rows, 4);
+    interleave::<S, BYTES>(rows, 8);
+}
