@@ -9,21 +9,15 @@ use crate::programs;
 use crate::shell::{Run, copy_sources, root, target};
 use crate::tools::Tools;
 
-fn configure_and_build(
-    tools: &Tools,
-    source: &Path,
-    build: &Path,
-    options: &[String],
-    environment: &[(&str, &str)],
-) -> Result<()> {
+fn configure_and_build(tools: &Tools, source: &Path, build: &Path, options: &[String]) -> Result<()> {
     tools.command("cmake").args(["-G", "Ninja", "-S"]).arg(source).arg("-B").arg(build).args(options).read()?;
-    tools.command("cmake").arg("--build").arg(build).envs(environment.iter().copied()).read().map(drop)
+    tools.command("cmake").arg("--build").arg(build).read().map(drop)
 }
 
-fn build_and_test(tools: &Tools, scratch: &Path, options: &[String], environment: &[(&str, &str)]) -> Result<()> {
+fn build_and_test(tools: &Tools, scratch: &Path, options: &[String]) -> Result<()> {
     let (source, build) = (scratch.join("consumer"), scratch.join("consumer-build"));
     copy_sources(&root().join("tests_c"), &source)?;
-    configure_and_build(tools, &source, &build, options, environment)?;
+    configure_and_build(tools, &source, &build, options)?;
     tools
         .command("ctest")
         .args(["--output-on-failure", "--no-tests=error", "--test-dir"])
@@ -40,7 +34,7 @@ fn install(tools: &Tools, scratch: &Path, drop_in: bool) -> Result<PathBuf> {
         "-DCMAKE_INSTALL_LIBDIR=lib".into(),
         format!("-DOXPP_DROP_IN={drop_in}"),
     ];
-    configure_and_build(tools, root(), &build, &options, &[])?;
+    configure_and_build(tools, root(), &build, &options)?;
     tools.command("cmake").arg("--install").arg(&build).arg("--prefix").arg(&first_prefix).read()?;
     fs::rename(first_prefix, &prefix)?;
     fs::remove_dir_all(build)?;
@@ -59,7 +53,7 @@ pub fn drop_in(tools: &Tools) -> Result<()> {
 pub fn installed(tools: &Tools) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let prefix = install(tools, scratch.path(), false)?;
-    build_and_test(tools, scratch.path(), &[format!("-DCMAKE_PREFIX_PATH={}", prefix.display())], &[])?;
+    build_and_test(tools, scratch.path(), &[format!("-DCMAKE_PREFIX_PATH={}", prefix.display())])?;
 
     let flags = tools
         .command("pkg-config")
@@ -91,10 +85,13 @@ pub fn fetched(tools: &Tools) -> Result<()> {
     ] {
         tools.command("git").current_dir(&repository).args(arguments.split(' ')).run()?;
     }
+    // Cargo finds this above the fetched sources.
+    let unoptimised = "[profile.release]\nopt-level = 0\npackage.oxpp-ffi.opt-level = 0\n";
+    fs::create_dir(scratch.path().join(".cargo"))?;
+    fs::write(scratch.path().join(".cargo/config.toml"), unoptimised)?;
     build_and_test(
         tools,
         scratch.path(),
         &[format!("-DOXPP_URL=file://{}", repository.display()), "-DOXPP_CUDA=off".into()],
-        &[("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")],
     )
 }

@@ -1,7 +1,9 @@
 //! Every test, as named steps.
 
-use std::fs;
-use std::time::Instant;
+use std::process::{Command, Output};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+use std::{env, fs, io, thread};
 
 use anyhow::{Context, Result, ensure};
 
@@ -17,7 +19,6 @@ enum Outcome {
 type Step = fn(&Tools) -> Result<Outcome>;
 
 const STEPS: [(&str, Step); 18] = [
-    ("lint", |tools| passed(lint(tools))),
     ("generated", |_| passed(generated::check())),
     ("headers", |tools| passed(headers(tools))),
     ("rust", |_| passed(cargo("test --release").run())),
@@ -31,11 +32,14 @@ const STEPS: [(&str, Step); 18] = [
     ("docs", docs),
     ("installed", |tools| passed(consumers::installed(tools))),
     ("dropin", |tools| passed(consumers::drop_in(tools))),
-    ("fetched", |tools| passed(consumers::fetched(tools))),
     ("demo", |_| passed(demo::run(&root().join("examples/astronaut.jpg")))),
     ("gpu-build", gpu_build),
     ("gpu", gpu),
+    ("lint", |tools| passed(lint(tools))),
+    ("fetched", |tools| passed(consumers::fetched(tools))),
 ];
+/// These make builds of their own. In a whole run they go on beside the rest, which often leave a core idle.
+const INDEPENDENT: [&str; 2] = ["lint", "fetched"];
 
 fn passed(result: Result<()>) -> Result<Outcome> {
     result.map(|()| Outcome::Passed)
@@ -45,33 +49,67 @@ pub fn run(names: &[&str]) -> Result<()> {
     let known = STEPS.map(|(name, _)| name);
     ensure!(names.iter().all(|name| known.contains(name)), "the steps are: {}", known.join(", "));
     let tools = Tools::for_tests()?;
-    tools.build_library()?;
+    let aside = names.is_empty().then(|| Aside::start(&INDEPENDENT));
+    if names.is_empty() || !names.iter().all(|name| INDEPENDENT.contains(name)) {
+        tools.build_library()?;
+    }
 
     let (mut report, mut passes, mut failures, mut skips) = (String::new(), 0, 0, 0);
     for (name, step) in STEPS.into_iter().filter(|(name, _)| names.is_empty() || names.contains(name)) {
         println!("\n=== {name}");
         let start = Instant::now();
-        let (count, verdict) = match step(&tools) {
+        let (outcome, time) = match aside.as_ref().filter(|_| INDEPENDENT.contains(&name)) {
+            Some(aside) => aside.finish_next(),
+            None => (step(&tools), start.elapsed()),
+        };
+        let (count, verdict) = match outcome {
             Ok(Outcome::Passed) => (&mut passes, "passed".to_owned()),
             Ok(Outcome::Skipped(reason)) => (&mut skips, format!("skipped: {reason}")),
             Err(error) => (&mut failures, format!("FAILED: {error:#}")),
         };
         *count += 1;
-        report += &format!("{name:12} {:4} s  {verdict}\n", start.elapsed().as_secs());
+        report += &format!("{name:12} {:4} s  {verdict}\n", time.as_secs());
     }
     println!("\n{report}{passes} passed, {failures} failed, {skips} skipped");
     ensure!(failures == 0, "a step failed");
     Ok(())
 }
 
+/// Steps that run one after another in the background, each in a process that keeps its output apart.
+struct Aside(Receiver<(io::Result<Output>, Duration)>);
+
+impl Aside {
+    fn start(names: &'static [&str]) -> Self {
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || {
+            names.iter().try_for_each(|name| {
+                let start = Instant::now();
+                let output =
+                    env::current_exe().and_then(|xtask| Command::new("nice").arg(xtask).args(["test", name]).output());
+                sender.send((output, start.elapsed()))
+            })
+        });
+        Self(receiver)
+    }
+
+    fn finish_next(&self) -> (Result<Outcome>, Duration) {
+        let (output, time) = self.0.recv().expect("each step sends its output");
+        let outcome = output.context("cannot run `nice`").and_then(|Output { status, stdout, stderr }| {
+            if !status.success() {
+                print!("{}{}", String::from_utf8_lossy(&stderr), String::from_utf8_lossy(&stdout));
+            }
+            ensure!(status.success(), "it ended with {status}");
+            Ok(Outcome::Passed)
+        });
+        (outcome, time)
+    }
+}
+
 fn lint(tools: &Tools) -> Result<()> {
     cargo("fmt --all --check").run()?;
     // The kernels' Rust side is the same without nvcc, and compiling them again would take minutes.
-    cargo("check --workspace")
-        .env("OXPP_CUDA", "off")
-        .env("RUSTFLAGS", "-Dwarnings")
-        .env("CARGO_TARGET_DIR", target().join("check"))
-        .run()?;
+    cargo("check --workspace").env("OXPP_CUDA", "off").run()?;
+    // This denies the compiler's own warnings too.
     cargo("clippy --workspace --all-targets -- -D warnings").env("OXPP_CUDA", "off").run()?;
     tools.command("ruff").args(["check", "tools"]).run()?;
     tools.command("ruff").args(["format", "--check", "tools"]).run()
