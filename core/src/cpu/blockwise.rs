@@ -3,7 +3,7 @@
 #[cfg(target_arch = "x86_64")]
 use std::mem::transmute_copy;
 
-use fearless_simd::{Bytes, Simd, SimdBase};
+use fearless_simd::{Bytes, Simd, SimdBase, SimdCombine, u8x16, u8x32};
 
 /// Bytes in a block.
 pub const BLOCK: usize = 16;
@@ -25,49 +25,17 @@ macro_rules! on_x86 {
     };
 }
 
-/// Interleaves the values of `BYTES` in the low halves of each block. Elsewhere than on x86-64, a vector is one block.
+/// Interleaves the low halves of each block. Elsewhere than on x86-64, a vector is one block.
 #[inline(always)]
-pub fn zip_low<S: Simd, const BYTES: usize>(a: S::u8s, b: S::u8s) -> S::u8s {
-    match BYTES {
-        1 => {
-            on_x86!(_mm_unpacklo_epi8, _mm256_unpacklo_epi8, _mm512_unpacklo_epi8, a, b);
-            S::u8s::from_bytes(a).zip_low(S::u8s::from_bytes(b)).to_bytes()
-        }
-        2 => {
-            on_x86!(_mm_unpacklo_epi16, _mm256_unpacklo_epi16, _mm512_unpacklo_epi16, a, b);
-            S::u16s::from_bytes(a).zip_low(S::u16s::from_bytes(b)).to_bytes()
-        }
-        4 => {
-            on_x86!(_mm_unpacklo_epi32, _mm256_unpacklo_epi32, _mm512_unpacklo_epi32, a, b);
-            S::u32s::from_bytes(a).zip_low(S::u32s::from_bytes(b)).to_bytes()
-        }
-        _ => {
-            on_x86!(_mm_unpacklo_epi64, _mm256_unpacklo_epi64, _mm512_unpacklo_epi64, a, b);
-            S::u64s::from_bytes(a).zip_low(S::u64s::from_bytes(b)).to_bytes()
-        }
-    }
+pub fn zip_low<S: Simd>(a: S::u8s, b: S::u8s) -> S::u8s {
+    on_x86!(_mm_unpacklo_epi8, _mm256_unpacklo_epi8, _mm512_unpacklo_epi8, a, b);
+    a.zip_low(b)
 }
 
 #[inline(always)]
-pub fn zip_high<S: Simd, const BYTES: usize>(a: S::u8s, b: S::u8s) -> S::u8s {
-    match BYTES {
-        1 => {
-            on_x86!(_mm_unpackhi_epi8, _mm256_unpackhi_epi8, _mm512_unpackhi_epi8, a, b);
-            S::u8s::from_bytes(a).zip_high(S::u8s::from_bytes(b)).to_bytes()
-        }
-        2 => {
-            on_x86!(_mm_unpackhi_epi16, _mm256_unpackhi_epi16, _mm512_unpackhi_epi16, a, b);
-            S::u16s::from_bytes(a).zip_high(S::u16s::from_bytes(b)).to_bytes()
-        }
-        4 => {
-            on_x86!(_mm_unpackhi_epi32, _mm256_unpackhi_epi32, _mm512_unpackhi_epi32, a, b);
-            S::u32s::from_bytes(a).zip_high(S::u32s::from_bytes(b)).to_bytes()
-        }
-        _ => {
-            on_x86!(_mm_unpackhi_epi64, _mm256_unpackhi_epi64, _mm512_unpackhi_epi64, a, b);
-            S::u64s::from_bytes(a).zip_high(S::u64s::from_bytes(b)).to_bytes()
-        }
-    }
+pub fn zip_high<S: Simd>(a: S::u8s, b: S::u8s) -> S::u8s {
+    on_x86!(_mm_unpackhi_epi8, _mm256_unpackhi_epi8, _mm512_unpackhi_epi8, a, b);
+    a.zip_high(b)
 }
 
 /// Each lane's two 16-bit numbers, which are below 256, times its two weights.
@@ -128,28 +96,32 @@ pub fn in_order<S: Simd>(simd: S, halves: [S::i16s; 2]) -> [S::i16s; 2] {
 
 #[inline(always)]
 pub fn from_blocks<S: Simd>(simd: S, block: impl Fn(usize) -> [u8; BLOCK]) -> S::u8s {
-    let mut blocks = [[0; BLOCK]; 4];
-    for (i, place) in blocks[..S::u8s::LEN / BLOCK].iter_mut().enumerate() {
-        *place = block(i);
+    // Joined in registers: a wide load of narrow stores would wait until they reach the cache.
+    #[inline(always)]
+    fn two<S: Simd>(simd: S, low: [u8; BLOCK], high: [u8; BLOCK]) -> u8x32<S> {
+        u8x16::from_slice(simd, &low).combine(u8x16::from_slice(simd, &high))
     }
-    S::u8s::from_slice(simd, &blocks.as_flattened()[..S::u8s::LEN])
+    match S::u8s::LEN / BLOCK {
+        1 => S::u8s::from_slice(simd, &block(0)),
+        2 => S::u8s::from_slice(simd, two(simd, block(0), block(1)).as_slice()),
+        _ => S::u8s::from_slice(simd, two(simd, block(0), block(1)).combine(two(simd, block(2), block(3))).as_slice()),
+    }
 }
 
-/// Transposes the square of values of `BYTES` that each block of the leading rows makes. Interleaving the first
-/// half of the rows with the second, once for each bit of a row's number, does that.
+/// Transposes the square in each block: four times, the first half of the rows is interleaved with the second.
 #[inline(always)]
-pub fn turn<S: Simd, const BYTES: usize>(rows: &mut [S::u8s; BLOCK]) {
+pub fn turn<S: Simd>(rows: &mut [S::u8s; BLOCK]) {
     #[inline(always)]
-    fn interleave<S: Simd, const BYTES: usize>(rows: &mut [S::u8s; BLOCK], bit: usize) {
-        let (before, half) = (*rows, BLOCK / BYTES / 2);
-        for i in 0..if bit <= half { half } else { 0 } {
-            let (a, b) = (before[i], before[i + half]);
-            (rows[2 * i], rows[2 * i + 1]) = (zip_low::<S, BYTES>(a, b), zip_high::<S, BYTES>(a, b));
+    fn interleave<S: Simd>(rows: &mut [S::u8s; BLOCK]) {
+        let before = *rows;
+        for i in 0..BLOCK / 2 {
+            let (a, b) = (before[i], before[i + BLOCK / 2]);
+            (rows[2 * i], rows[2 * i + 1]) = (zip_low::<S>(a, b), zip_high::<S>(a, b));
         }
     }
     // Written out, so that the rows stay in registers.
-    interleave::<S, BYTES>(rows, 1);
-    interleave::<S, BYTES>(rows, 2);
-    interleave::<S, BYTES>(rows, 4);
-    interleave::<S, BYTES>(rows, 8);
+    interleave::<S>(rows);
+    interleave::<S>(rows);
+    interleave::<S>(rows);
+    interleave::<S>(rows);
 }

@@ -2,11 +2,10 @@
 
 use std::slice;
 
-use fearless_simd::{Simd, SimdBase};
+use fearless_simd::{Bytes, Simd, SimdBase, u8x16, u16x8, u32x4, u64x2};
 use oxpp_kernels::TransposeKernel;
 use oxpp_kernels::params::{self, Divisor, TRANSPOSE_THREADS, TransposeParams};
 
-use crate::cpu::blockwise::{from_blocks, turn};
 use crate::cpu::store::{Buffer, CACHE_LINE, Store, prefetch, store_lines};
 use crate::cpu::{self, Token, dispatch};
 use crate::cuda::Launcher;
@@ -146,20 +145,37 @@ fn turn_columns<S: Simd, const PIXEL: usize>(simd: S, tile: &[u8], turned: &mut 
     }
     let (tile, turned) =
         (&tile[..(tile_height(PIXEL) - 1) * pitch + VECTOR_BYTES], &mut turned[..tile_height(PIXEL) * VECTOR_BYTES]);
-    // A vector has a row of each of a few squares, one below another, and so becomes part of one column.
-    let (lanes, height) = (S::u8s::LEN, S::u8s::LEN / PIXEL);
-    for y in (0..tile_height(PIXEL) / height).map(|squares| squares * height) {
-        let mut squares = [S::u8s::splat(simd, 0); VECTOR_BYTES];
-        for (i, vector) in squares[..side].iter_mut().enumerate() {
-            *vector = from_blocks(
-                simd,
-                #[inline(always)]
-                |square| *tile[(y + square * side + i) * pitch..].first_chunk().expect("the tile has these rows"),
-            );
+    for y in (0..tile_height(PIXEL) / side).map(|square| square * side) {
+        let mut square = [u8x16::splat(simd, 0); VECTOR_BYTES];
+        for (i, vector) in square[..side].iter_mut().enumerate() {
+            *vector = u8x16::from_slice(simd, &tile[(y + i) * pitch..][..VECTOR_BYTES]);
         }
-        turn::<S, PIXEL>(&mut squares);
-        for (i, vector) in squares[..side].iter().enumerate() {
-            vector.store_slice(&mut turned[(i * tile_height(PIXEL) + y) * PIXEL..][..lanes]);
+        for (i, vector) in turn::<_, PIXEL>(square)[..side].iter().enumerate() {
+            vector.store_slice(&mut turned[(i * tile_height(PIXEL) + y) * PIXEL..][..VECTOR_BYTES]);
         }
     }
+}
+
+/// Interleaving the first half of the rows with the second, once for each bit of a row's number, transposes.
+#[inline(always)]
+fn turn<S: Simd, const PIXEL: usize>(mut rows: [u8x16<S>; VECTOR_BYTES]) -> [u8x16<S>; VECTOR_BYTES] {
+    let side = VECTOR_BYTES / PIXEL;
+    macro_rules! zip {
+        ($vector:ident, $a:expr, $b:expr) => {{
+            let (a, b) = ($vector::<S>::from_bytes($a), $vector::<S>::from_bytes($b));
+            (a.zip_low(b).to_bytes(), a.zip_high(b).to_bytes())
+        }};
+    }
+    for _ in 0..side.ilog2() {
+        let before = rows;
+        for i in 0..side / 2 {
+            (rows[2 * i], rows[2 * i + 1]) = match PIXEL {
+                1 => zip!(u8x16, before[i], before[i + side / 2]),
+                2 => zip!(u16x8, before[i], before[i + side / 2]),
+                4 => zip!(u32x4, before[i], before[i + side / 2]),
+                _ => zip!(u64x2, before[i], before[i + side / 2]),
+            };
+        }
+    }
+    rows
 }

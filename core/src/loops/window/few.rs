@@ -68,8 +68,8 @@ fn sum_chunk<S: Simd, const PAIRS: usize>(
         for ([a, b], &taps) in rows.iter().zip(taps) {
             let a = S::u8s::from_slice(simd, &a[chunk][first..][..lanes]);
             let b = S::u8s::from_slice(simd, &b[chunk][first..][..lanes]);
-            halves[0] += dot_bytes(simd, zip_low::<S, 1>(a, b), taps);
-            halves[1] += dot_bytes(simd, zip_high::<S, 1>(a, b), taps);
+            halves[0] += dot_bytes(simd, zip_low::<S>(a, b), taps);
+            halves[1] += dot_bytes(simd, zip_high::<S>(a, b), taps);
         }
         for (half, ordered) in in_order(simd, halves).into_iter().enumerate() {
             ordered.store_slice(&mut sums[first + half * lanes / 2..][..lanes / 2]);

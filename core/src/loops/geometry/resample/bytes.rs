@@ -53,10 +53,10 @@ pub unsafe fn weigh<S: Simd>(simd: S, first: *const u8, step: isize, pairs: &[Pa
         for (i, pair) in pairs[..taps.div_ceil(2)].iter().enumerate() {
             // SAFETY: the caller's promise. An odd last tap is its own partner, with a weight of zero.
             let (a, b) = unsafe { (load(simd, row(2 * i, x)), load(simd, row((2 * i + 1).min(taps - 1), x))) };
-            let (halves, zero) = ([zip_low::<S, 1>(a, b), zip_high::<S, 1>(a, b)], S::u8s::splat(simd, 0));
+            let (halves, zero) = ([zip_low::<S>(a, b), zip_high::<S>(a, b)], S::u8s::splat(simd, 0));
             for quarter in 0..4 {
                 let half = halves[quarter / 2];
-                let values = if quarter % 2 == 0 { zip_low::<S, 1>(half, zero) } else { zip_high::<S, 1>(half, zero) };
+                let values = if quarter % 2 == 0 { zip_low::<S>(half, zero) } else { zip_high::<S>(half, zero) };
                 high[quarter] += dot(simd, values, repeated(simd, pair.high));
                 low[quarter] += dot(simd, values, repeated(simd, pair.low));
             }
@@ -102,7 +102,7 @@ pub unsafe fn gather<S: Simd>(simd: S, rows: &[*const u8], bytes: usize, columns
                     square[i] = S::u8s::from_slice(simd, &ends[i][..lanes]);
                 }
             }
-            turn::<S, 1>(&mut square);
+            turn::<S>(&mut square);
             for i in 0..BLOCK {
                 for (block, turned) in square[i].as_slice().as_chunks::<BLOCK>().0.iter().enumerate() {
                     columns[block * BLOCK + i][top..][..BLOCK].copy_from_slice(turned);
@@ -128,7 +128,7 @@ pub fn scatter<S: Simd>(simd: S, columns: &[[u8; GROUP]], count: usize, rows: &m
                     |block| columns[block * BLOCK + i].as_chunks().0[top / BLOCK],
                 );
             }
-            turn::<S, 1>(&mut square);
+            turn::<S>(&mut square);
             for (i, row) in square.iter().enumerate() {
                 row.store_slice(&mut rows[(top + i) * pitch + x..][..lanes]);
             }
