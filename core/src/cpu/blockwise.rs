@@ -94,34 +94,50 @@ pub fn in_order<S: Simd>(simd: S, halves: [S::i16s; 2]) -> [S::i16s; 2] {
     ]
 }
 
+/// Joins in registers: a wide load of narrow stores would wait until they reach the cache.
+#[inline(always)]
+pub fn join<S: Simd>(simd: S, low: [u8; BLOCK], high: [u8; BLOCK]) -> u8x32<S> {
+    u8x16::from_slice(simd, &low).combine(u8x16::from_slice(simd, &high))
+}
+
 #[inline(always)]
 pub fn from_blocks<S: Simd>(simd: S, block: impl Fn(usize) -> [u8; BLOCK]) -> S::u8s {
-    // Joined in registers: a wide load of narrow stores would wait until they reach the cache.
-    #[inline(always)]
-    fn two<S: Simd>(simd: S, low: [u8; BLOCK], high: [u8; BLOCK]) -> u8x32<S> {
-        u8x16::from_slice(simd, &low).combine(u8x16::from_slice(simd, &high))
-    }
     match S::u8s::LEN / BLOCK {
         1 => S::u8s::from_slice(simd, &block(0)),
-        2 => S::u8s::from_slice(simd, two(simd, block(0), block(1)).as_slice()),
-        _ => S::u8s::from_slice(simd, two(simd, block(0), block(1)).combine(two(simd, block(2), block(3))).as_slice()),
+        2 => S::u8s::from_slice(simd, join(simd, block(0), block(1)).as_slice()),
+        _ => {
+            S::u8s::from_slice(simd, join(simd, block(0), block(1)).combine(join(simd, block(2), block(3))).as_slice())
+        }
     }
 }
 
-/// Transposes the square in each block: four times, the first half of the rows is interleaved with the second.
+/// Transposes the square of bytes in each block.
 #[inline(always)]
 pub fn turn<S: Simd>(rows: &mut [S::u8s; BLOCK]) {
+    turn_with(
+        rows,
+        BLOCK,
+        #[inline(always)]
+        |a, b| (zip_low::<S>(a, b), zip_high::<S>(a, b)),
+    );
+}
+
+/// Transposes the first `side` rows, whose values `zip` interleaves. Interleaving the first half of the rows with
+/// the second, once for each bit of a row's number, does that.
+#[inline(always)]
+pub fn turn_with<V: Copy>(rows: &mut [V; BLOCK], side: usize, zip: impl Fn(V, V) -> (V, V) + Copy) {
     #[inline(always)]
-    fn interleave<S: Simd>(rows: &mut [S::u8s; BLOCK]) {
-        let before = *rows;
-        for i in 0..BLOCK / 2 {
-            let (a, b) = (before[i], before[i + BLOCK / 2]);
-            (rows[2 * i], rows[2 * i + 1]) = (zip_low::<S>(a, b), zip_high::<S>(a, b));
+    fn interleave<V: Copy>(rows: &mut [V; BLOCK], side: usize, bit: u32, zip: impl Fn(V, V) -> (V, V)) {
+        if bit < side.ilog2() {
+            let before = *rows;
+            for i in 0..side / 2 {
+                (rows[2 * i], rows[2 * i + 1]) = zip(before[i], before[i + side / 2]);
+            }
         }
     }
     // Written out, so that the rows stay in registers.
-    interleave::<S>(rows);
-    interleave::<S>(rows);
-    interleave::<S>(rows);
-    interleave::<S>(rows);
+    interleave(rows, side, 0, zip);
+    interleave(rows, side, 1, zip);
+    interleave(rows, side, 2, zip);
+    interleave(rows, side, 3, zip);
 }

@@ -1,7 +1,8 @@
 //! Floats to bytes by saturating packs, which the compiler only finds at half the width.
 
-use fearless_simd::{Simd, SimdBase};
+use fearless_simd::{Simd, SimdBase, SimdCvtTruncate};
 
+use super::blockwise::{BLOCK, pack};
 use crate::numeric::truncate_f32;
 
 /// Truncates and saturates. NaN gives 0. With `MODERATE`, no number may reach 2^31.
@@ -77,32 +78,17 @@ pub fn to_bytes<S: Simd, const MODERATE: bool>(_: S, from: &[f32; 64], to: &mut 
 /// The same for numbers below 2^31, where lane `i` of the four vectors becomes word `i` of the bytes.
 #[inline(always)]
 pub fn words_of_bytes<S: Simd>(simd: S, phases: [S::f32s; 4]) -> S::u8s {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::x86_64::*;
-        macro_rules! pack {
-            ($load:ident, $convert:ident, $shorts:ident, $bytes:ident, $lanes:literal) => {{
-                let whole = |i: usize| phases[i].as_slice().as_ptr();
-                let low = $shorts($convert($load(whole(0))), $convert($load(whole(1))));
-                let high = $shorts($convert($load(whole(2))), $convert($load(whole(3))));
-                let packed: [u8; 4 * $lanes] = bytemuck::cast($bytes(low, high));
-                // Each 16 bytes have four of each vector, side by side.
-                let turn = S::u8s::from_fn(
-                    simd,
-                    #[inline(always)]
-                    |i| (i % 4 * 4 + i % 16 / 4) as u8,
-                );
-                return S::u8s::from_slice(simd, &packed).swizzle_dyn_within_blocks(turn);
-            }};
-        }
-        // SAFETY: `S` proves the instructions for its own width, which is that of the loads.
-        unsafe {
-            match S::u8s::LEN {
-                64 => pack!(_mm512_loadu_ps, _mm512_cvttps_epi32, _mm512_packs_epi32, _mm512_packus_epi16, 16),
-                32 => pack!(_mm256_loadu_ps, _mm256_cvttps_epi32, _mm256_packs_epi32, _mm256_packus_epi16, 8),
-                _ => {}
-            }
-        }
+    if S::u8s::LEN == BLOCK {
+        return S::u8s::from_fn(simd, |i| truncate_f32(phases[i % 4].as_slice()[i / 4]));
     }
-    S::u8s::from_fn(simd, |i| truncate_f32(phases[i % 4].as_slice()[i / 4]))
+    let [a, b, c, d] = phases;
+    let whole =
+        [S::i32s::truncate_from(a), S::i32s::truncate_from(b), S::i32s::truncate_from(c), S::i32s::truncate_from(d)];
+    // Each block has four of each vector, side by side.
+    let turn = S::u8s::from_fn(
+        simd,
+        #[inline(always)]
+        |i| (i % 4 * 4 + i % 16 / 4) as u8,
+    );
+    pack(simd, whole).swizzle_dyn_within_blocks(turn)
 }

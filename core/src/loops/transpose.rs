@@ -6,6 +6,7 @@ use fearless_simd::{Bytes, Simd, SimdBase, u8x16, u16x8, u32x4, u64x2};
 use oxpp_kernels::TransposeKernel;
 use oxpp_kernels::params::{self, Divisor, TRANSPOSE_THREADS, TransposeParams};
 
+use crate::cpu::blockwise::turn_with;
 use crate::cpu::store::{Buffer, CACHE_LINE, Store, prefetch, store_lines};
 use crate::cpu::{self, Token, dispatch};
 use crate::cuda::Launcher;
@@ -150,32 +151,30 @@ fn turn_columns<S: Simd, const PIXEL: usize>(simd: S, tile: &[u8], turned: &mut 
         for (i, vector) in square[..side].iter_mut().enumerate() {
             *vector = u8x16::from_slice(simd, &tile[(y + i) * pitch..][..VECTOR_BYTES]);
         }
-        for (i, vector) in turn::<_, PIXEL>(square)[..side].iter().enumerate() {
+        turn_with(
+            &mut square,
+            side,
+            #[inline(always)]
+            |a, b| zip_pixels::<S, PIXEL>(a, b),
+        );
+        for (i, vector) in square[..side].iter().enumerate() {
             vector.store_slice(&mut turned[(i * tile_height(PIXEL) + y) * PIXEL..][..VECTOR_BYTES]);
         }
     }
 }
 
-/// Interleaving the first half of the rows with the second, once for each bit of a row's number, transposes.
 #[inline(always)]
-fn turn<S: Simd, const PIXEL: usize>(mut rows: [u8x16<S>; VECTOR_BYTES]) -> [u8x16<S>; VECTOR_BYTES] {
-    let side = VECTOR_BYTES / PIXEL;
+fn zip_pixels<S: Simd, const PIXEL: usize>(a: u8x16<S>, b: u8x16<S>) -> (u8x16<S>, u8x16<S>) {
     macro_rules! zip {
-        ($vector:ident, $a:expr, $b:expr) => {{
-            let (a, b) = ($vector::<S>::from_bytes($a), $vector::<S>::from_bytes($b));
+        ($vector:ident) => {{
+            let (a, b) = ($vector::<S>::from_bytes(a), $vector::<S>::from_bytes(b));
             (a.zip_low(b).to_bytes(), a.zip_high(b).to_bytes())
         }};
     }
-    for _ in 0..side.ilog2() {
-        let before = rows;
-        for i in 0..side / 2 {
-            (rows[2 * i], rows[2 * i + 1]) = match PIXEL {
-                1 => zip!(u8x16, before[i], before[i + side / 2]),
-                2 => zip!(u16x8, before[i], before[i + side / 2]),
-                4 => zip!(u32x4, before[i], before[i + side / 2]),
-                _ => zip!(u64x2, before[i], before[i + side / 2]),
-            };
-        }
+    match PIXEL {
+        1 => zip!(u8x16),
+        2 => zip!(u16x8),
+        4 => zip!(u32x4),
+        _ => zip!(u64x2),
     }
-    rows
 }

@@ -5,9 +5,10 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Simd, SimdBase, SimdCombine, SimdSplit, u8x16, u8x32};
+use fearless_simd::{Simd, SimdBase, SimdSplit, u8x32};
 
 use super::{Format, Planes};
+use crate::cpu::blockwise::join;
 use crate::cpu::permute::{NARROW, Permutation, is_wide};
 use crate::cpu::store::{CACHE_LINE, store_lines};
 use crate::cpu::{Token, dispatch};
@@ -160,8 +161,7 @@ unsafe fn shuffle_at_level<S: Simd, const FROM: usize, const TO: usize, const PA
                     let [low, high] = [source(group, vector), source(group + 1, vector)];
                     match PACK {
                         true => u8x32::from_slice(simd, &*low.cast::<[u8; 2 * NARROW]>()),
-                        false => u8x16::from_slice(simd, &*low.cast::<[u8; NARROW]>())
-                            .combine(u8x16::from_slice(simd, &*high.cast::<[u8; NARROW]>())),
+                        false => join(simd, *low.cast(), *high.cast()),
                     }
                 },
             );

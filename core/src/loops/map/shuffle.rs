@@ -3,10 +3,11 @@
 //! A group is as many pixels as one channel of them fills a vector. One permutation makes its output vectors from
 //! its input vectors, so one body serves every element size and channel order.
 
-use fearless_simd::{Simd, SimdBase, SimdCombine, SimdSplit, u8x16};
+use fearless_simd::{Simd, SimdBase, SimdCombine, SimdSplit};
 
 use super::Rows;
 use super::rows::{BLOCK, Blocks, Sink};
+use crate::cpu::blockwise::join;
 use crate::cpu::dispatch;
 use crate::cpu::permute::{Line, MOST_FROM, MOST_TO, NARROW, Permutation, is_wide};
 use crate::cpu::store::{CACHE_LINE, prefetch_ahead, store_lines};
@@ -121,11 +122,7 @@ unsafe fn run_at_level<S: Simd, const FROM: usize, const TO: usize>(
                     ($first:expr) => {
                         narrow.apply(
                             #[inline(always)]
-                            |vector| {
-                                let [low, high]: [[u8; NARROW]; 2] =
-                                    [*source(vector, $first).cast(), *source(vector, $first + 1).cast()];
-                                u8x16::from_slice(simd, &low).combine(u8x16::from_slice(simd, &high))
-                            },
+                            |vector| join(simd, *source(vector, $first).cast(), *source(vector, $first + 1).cast()),
                         )
                     };
                 }

@@ -43,6 +43,7 @@ impl Pass {
     #[inline(never)]
     pub fn runs<'a, T: Element>(&self, walk: &'a Walk, image: usize) -> [&'a [[T; LANES]]; RUNS] {
         let run = |(y, x): (usize, usize)| &walk.row::<T>(image, y)[x..].as_chunks().0[..self.rounds];
+        // Written out, since `map` is not always inlined.
         [run(self.starts[0]), run(self.starts[1]), run(self.starts[2]), run(self.starts[3])]
     }
 }
