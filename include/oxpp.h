@@ -84,10 +84,137 @@ typedef enum {
 } OxppBorder;
 
 /**
+ * A picture's planes. YUV420 has three, Y first. P010 is NV12 in 16-bit samples. Alpha is ignored.
+ */
+typedef enum {
+  OXPP_FORMAT_NV12 = 401,
+  OXPP_FORMAT_P010 = 402,
+  OXPP_FORMAT_YUV420 = 403,
+  OXPP_FORMAT_RGB = 404,
+  OXPP_FORMAT_BGR = 405,
+  OXPP_FORMAT_RGBA = 406,
+  OXPP_FORMAT_BGRA = 407,
+  OXPP_FORMAT_GRAY = 408,
+} OxppPixelFormat;
+
+/**
+ * The matrix of a YUV picture.
+ */
+typedef enum {
+  OXPP_YUV_BT601 = 601,
+  OXPP_YUV_BT709 = 709,
+  OXPP_YUV_BT2020 = 2020,
+} OxppYuvStandard;
+
+/**
+ * LIMITED has 8-bit luma from 16 to 235, as most video does. FULL is as in JPEG.
+ */
+typedef enum {
+  OXPP_YUV_LIMITED = 501,
+  OXPP_YUV_FULL = 502,
+} OxppYuvRange;
+
+/**
+ * A tensor's elements.
+ */
+typedef enum {
+  OXPP_TENSOR_8U = 801,
+  OXPP_TENSOR_16F = 802,
+  OXPP_TENSOR_BF16 = 803,
+  OXPP_TENSOR_32F = 804,
+} OxppTensorType;
+
+/**
+ * A tensor's channels. PLANAR is NCHW, and INTERLEAVED is NHWC.
+ */
+typedef enum {
+  OXPP_LAYOUT_PLANAR_RGB = 901,
+  OXPP_LAYOUT_PLANAR_BGR = 902,
+  OXPP_LAYOUT_INTERLEAVED_RGB = 903,
+  OXPP_LAYOUT_INTERLEAVED_BGR = 904,
+  OXPP_LAYOUT_GRAY = 905,
+} OxppTensorLayout;
+
+/**
+ * How a picture is brought to a model's size. SHORTER_SIDE resizes it and takes the centre.
+ */
+typedef enum {
+  OXPP_FIT_STRETCH = 1001,
+  OXPP_FIT_LETTERBOX = 1002,
+  OXPP_FIT_LETTERBOX_AT_CORNER = 1003,
+  OXPP_FIT_SHORTER_SIDE = 1004,
+} OxppFit;
+
+/**
+ * Whose sampling positions, filters and rounding a resize has. PILLOW is its version 13.
+ */
+typedef enum {
+  OXPP_CONVENTION_PILLOW = 301,
+  OXPP_CONVENTION_PILLOW_12 = 302,
+  OXPP_CONVENTION_OPENCV = 303,
+} OxppConvention;
+
+/**
  * A chain of operations that is built once, planned, and run many times. Its results are those of the
  * separate calls. A refused step leaves it as it was, and an accepted one discards its plan.
  */
 typedef struct OxppPipeline OxppPipeline;
+
+/**
+ * One frame of a batch.
+ */
+typedef struct {
+  /**
+   * As many as the format has. At an odd size, chroma planes round up.
+   */
+  const void *aPlanes[3];
+  /**
+   * Bytes from one row of each plane to the next.
+   */
+  int aSteps[3];
+  NppiSize oSize;
+  OxppPixelFormat eFormat;
+  /**
+   * Only YUV formats need these two.
+   */
+  OxppYuvStandard eStandard;
+  OxppYuvRange eRange;
+  /**
+   * The part that is used. All zeros mean the whole frame.
+   */
+  NppiRect oCrop;
+} OxppPicture;
+
+/**
+ * What a model takes. The arrays are in the order of the tensor's channels.
+ */
+typedef struct {
+  /**
+   * Of each image in the tensor.
+   */
+  NppiSize oSize;
+  OxppTensorType eType;
+  OxppTensorLayout eLayout;
+  OxppFit eFit;
+  /**
+   * Only OXPP_FIT_SHORTER_SIDE needs it.
+   */
+  int nShorterSide;
+  /**
+   * These two are as for oxppResize.
+   */
+  OxppConvention eConvention;
+  int eInterpolation;
+  /**
+   * Each element is level * scale + offset, for levels of 0 to 255.
+   */
+  Npp32f aScale[3];
+  Npp32f aOffset[3];
+  /**
+   * The levels where the picture does not reach.
+   */
+  Npp8u aFill[3];
+} OxppModelInput;
 
 #ifdef __cplusplus
 extern "C" {
@@ -221,6 +348,18 @@ NppStatus oxppPipelinePlan(OxppPipeline *hPipeline, OxppMemory eMemory);
 NppStatus oxppPipelineRun_Ctx(OxppPipeline *hPipeline, const void *pSrc, int nSrcStep, void *pDst, int nDstStep, NppStreamContext nppStreamCtx);
 
 /**
+ * Decodes, crops, resizes, pads and normalises frames of any sizes and formats into one tensor, which has no
+ * padding between rows. pPictures and pInput are in host memory, and are not used after the call returns.
+ */
+NppStatus oxppPreprocess_Ctx(const OxppPicture *pPictures, int nPictures, void *pTensor, const OxppModelInput *pInput, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the rectangle of a tensor's image that a picture, or its crop, is resized to. It may reach past the
+ * image. This takes a model's boxes back to the picture.
+ */
+NppStatus oxppGetPreprocessPlace(NppiSize oPictureSize, const OxppModelInput *pInput, NppiRect *pPlace);
+
+/**
  * Convolves columns and rows in one pass: on each axis, dst[x] = sum of kernel[i] * src[x + anchor - i].
  * It rounds once, to the nearest. pSrc points at the ROI, which lies at oSrcOffset in an image of
  * oSrcSize. The kernels are where the images are. aBorderValue is in host memory, and NULL means zeros.
@@ -324,6 +463,96 @@ NppStatus oxppFilterSeparable_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Nppi
  * oSrcSize. The kernels are where the images are. aBorderValue is in host memory, and NULL means zeros.
  */
 NppStatus oxppFilterSeparable_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pRowKernel, Npp32s nRowTaps, Npp32s nRowAnchor, const Npp32f *pColumnKernel, Npp32s nColumnTaps, Npp32s nColumnAnchor, OxppBorder eBorder, const Npp32f aBorderValue[4], NppStreamContext nppStreamCtx);
+
+/**
+ * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
+ */
+NppStatus oxppResize_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, Npp8u *pDst, int nDstStep, NppiSize oDstSize, OxppConvention eConvention, int eInterpolation, NppStreamContext nppStreamCtx);
+
+/**
+ * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
+ */
+NppStatus oxppResize_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, Npp8u *pDst, int nDstStep, NppiSize oDstSize, OxppConvention eConvention, int eInterpolation, NppStreamContext nppStreamCtx);
+
+/**
+ * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
+ */
+NppStatus oxppResize_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, Npp8u *pDst, int nDstStep, NppiSize oDstSize, OxppConvention eConvention, int eInterpolation, NppStreamContext nppStreamCtx);
+
+/**
+ * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
+ */
+NppStatus oxppResize_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, Npp16u *pDst, int nDstStep, NppiSize oDstSize, OxppConvention eConvention, int eInterpolation, NppStreamContext nppStreamCtx);
+
+/**
+ * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
+ */
+NppStatus oxppResize_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, Npp16u *pDst, int nDstStep, NppiSize oDstSize, OxppConvention eConvention, int eInterpolation, NppStreamContext nppStreamCtx);
+
+/**
+ * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
+ */
+NppStatus oxppResize_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, Npp16u *pDst, int nDstStep, NppiSize oDstSize, OxppConvention eConvention, int eInterpolation, NppStreamContext nppStreamCtx);
+
+/**
+ * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
+ */
+NppStatus oxppResize_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, Npp16s *pDst, int nDstStep, NppiSize oDstSize, OxppConvention eConvention, int eInterpolation, NppStreamContext nppStreamCtx);
+
+/**
+ * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
+ */
+NppStatus oxppResize_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, Npp16s *pDst, int nDstStep, NppiSize oDstSize, OxppConvention eConvention, int eInterpolation, NppStreamContext nppStreamCtx);
+
+/**
+ * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
+ */
+NppStatus oxppResize_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, Npp16s *pDst, int nDstStep, NppiSize oDstSize, OxppConvention eConvention, int eInterpolation, NppStreamContext nppStreamCtx);
+
+/**
+ * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
+ */
+NppStatus oxppResize_16f_C1R_Ctx(const Npp16f *pSrc, int nSrcStep, NppiSize oSrcSize, Npp16f *pDst, int nDstStep, NppiSize oDstSize, OxppConvention eConvention, int eInterpolation, NppStreamContext nppStreamCtx);
+
+/**
+ * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
+ */
+NppStatus oxppResize_16f_C3R_Ctx(const Npp16f *pSrc, int nSrcStep, NppiSize oSrcSize, Npp16f *pDst, int nDstStep, NppiSize oDstSize, OxppConvention eConvention, int eInterpolation, NppStreamContext nppStreamCtx);
+
+/**
+ * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
+ */
+NppStatus oxppResize_16f_C4R_Ctx(const Npp16f *pSrc, int nSrcStep, NppiSize oSrcSize, Npp16f *pDst, int nDstStep, NppiSize oDstSize, OxppConvention eConvention, int eInterpolation, NppStreamContext nppStreamCtx);
+
+/**
+ * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
+ */
+NppStatus oxppResize_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, Npp32f *pDst, int nDstStep, NppiSize oDstSize, OxppConvention eConvention, int eInterpolation, NppStreamContext nppStreamCtx);
+
+/**
+ * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
+ */
+NppStatus oxppResize_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, Npp32f *pDst, int nDstStep, NppiSize oDstSize, OxppConvention eConvention, int eInterpolation, NppStreamContext nppStreamCtx);
+
+/**
+ * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
+ */
+NppStatus oxppResize_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, Npp32f *pDst, int nDstStep, NppiSize oDstSize, OxppConvention eConvention, int eInterpolation, NppStreamContext nppStreamCtx);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -18,7 +18,7 @@ add_compile_options(-Wall -Wextra -Werror -pedantic)
 
 enable_testing()
 foreach(library oxpp static)
-  foreach(source interface.c pipeline.c statistics.c consumer.cpp)
+  foreach(source interface.c pipeline.c preprocess.c statistics.c consumer.cpp)
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name}_${library} ${source})
     target_link_libraries(${name}_${library} PRIVATE oxpp::${library} m)

@@ -1,4 +1,4 @@
-/* The CPU back end in a process that forks, unloads it, or flushes denormals.
+/* The library in a process that forks, unloads it, or flushes denormals.
  * usage: process liboxpp.so */
 #define _POSIX_C_SOURCE 200809L
 #include <dlfcn.h>
@@ -91,6 +91,20 @@ static void test_thread_that_outlives_the_library(const char *path) {
     CHECK(pthread_create(&thread, NULL, fail_and_unload, load(path)) == 0 && pthread_join(thread, NULL) == 0);
 }
 
+#define CALL(library, name, ...) (__extension__(__typeof__(name) *)dlsym(library, #name))(__VA_ARGS__)
+
+/* On a GPU, the kernel may not even have started as the library goes. */
+static void test_unloading_with_work_queued(void *library, const char *path) {
+    int step;
+    float last, *image = CALL(library, nppiMalloc_32f_C1, SIDE, SIDE, &step);
+    CHECK(CALL(library, nppiSet_32f_C1R_Ctx, 3, image, step, size, ctx) == NPP_SUCCESS);
+    CHECK(square(image, step, image, step, size, ctx) == NPP_SUCCESS && dlclose(library) == 0);
+    library = load(path);
+    CHECK(square(image, step, image, step, size, ctx) == NPP_SUCCESS);
+    CHECK(CALL(library, oxppCopy2D, image + SIDE - 1, step, &last, 4, 4, 1, ctx) == NPP_SUCCESS && last == 81);
+    CALL(library, nppiFree, image);
+}
+
 int main(int argc, char **argv) {
     CHECK(argc == 2 && setenv("OXPP_NUM_THREADS", "4", 1) == 0);
     test_thread_that_outlives_the_library(argv[1]);
@@ -106,6 +120,7 @@ int main(int argc, char **argv) {
         nanosleep(&pause, NULL);
         library = load(argv[1]);
     }
+    test_unloading_with_work_queued(library, argv[1]);
     puts("process: passed");
     return 0;
 }

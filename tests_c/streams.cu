@@ -1,6 +1,11 @@
-// The GPU back end beside the CUDA runtime: kinds of memory, stream order, graphs, threads and resets.
+// The GPU back end beside the CUDA runtime: kinds of memory, stream order, graphs, threads, contexts and resets.
 // Buffers have no padding, so that compute-sanitizer sees any access beyond them.
+#include <cuda.h>
+#include <dlfcn.h>
+#include <malloc.h>
 #include <oxpp.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <cstring>
 #include <thread>
@@ -115,7 +120,7 @@ void test_device_constant() {
 
 void test_threads() {
     std::vector<std::thread> threads;
-    for (int i = 1; i <= 8; ++i) threads.emplace_back([i] { test_order(i % 2 ? new_stream() : cudaStreamPerThread, i); });
+    for (int i = 1; i <= 32; ++i) threads.emplace_back([i] { test_order(i % 2 ? new_stream() : cudaStreamPerThread, i); });
     for (std::thread& thread : threads) thread.join();
 
     // oxpp's is the first CUDA call of these threads, so they have no context yet.
@@ -175,7 +180,84 @@ void test_footprint() {
     }
 }
 
-int main() {
+#define DRIVER(name, ...) CHECK(reinterpret_cast<decltype(&name)>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), #name))(__VA_ARGS__) == CUDA_SUCCESS)
+
+// A stream's context is used whichever is current, and the thread keeps the one that it had.
+void test_callers_context() {
+    CUcontext primary, own, current;
+    CUresult cuCtxCreate_v2(CUcontext*, unsigned, CUdevice);
+    DRIVER(cuCtxGetCurrent, &primary);
+    DRIVER(cuCtxCreate_v2, &own, 0, 0);
+    {
+        test_order(nullptr);
+        Buffer image;
+        const cudaStream_t stream = new_stream();
+        image.set(5, stream);
+        DRIVER(cuCtxSetCurrent, primary);
+        CHECK(nppiSqr_32f_C1IR_Ctx(image.data, STEP, SIZE, in(stream)) == NPP_SUCCESS);
+        DRIVER(cuCtxGetCurrent, &current);
+        DRIVER(cuCtxSetCurrent, own);
+        CHECK(current == primary && image.is_all(25, stream));
+    }
+    DRIVER(cuCtxDestroy_v2, own);
+    DRIVER(cuCtxSetCurrent, primary);
+    test_order(nullptr);
+}
+
+// The child cannot use CUDA, but it has the CPU.
+void test_fork() {
+    const pid_t child = fork();
+    if (child == 0) {
+        std::vector<float> host(PIXELS, 3);
+        alarm(60);
+        _exit(nppiSqr_32f_C1IR_Ctx(host.data(), STEP, SIZE, {}) != NPP_SUCCESS || host != std::vector<float>(PIXELS, 9));
+    }
+    int status;
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+    test_order(nullptr);
+}
+
+// The pictures and the settings are copied as the call is made, so a graph outlives them.
+void test_graph_of_preprocessing() {
+    Buffer frame(16), tensor(50 * 3 * 8 * 8);
+    const cudaStream_t stream = new_stream();
+    const cudaGraphExec_t graph = capture(stream, [&] {
+        const OxppPicture picture{{frame.data}, {8}, {8, 8}, OXPP_FORMAT_GRAY, {}, {}, {}};
+        const OxppModelInput input{{8, 8}, OXPP_TENSOR_32F, OXPP_LAYOUT_PLANAR_RGB, OXPP_FIT_STRETCH, 0, OXPP_CONVENTION_PILLOW, NPPI_INTER_CUBIC, {2, 2, 2}, {}, {}};
+        CHECK(oxppPreprocess_Ctx(std::vector(50, picture).data(), 50, tensor.data, &input, in(stream)) == NPP_SUCCESS);
+    });
+    for (int level : {7, 9}) {
+        CUDA(cudaMemsetAsync(frame.data, level, 64, stream));
+        CUDA(cudaGraphLaunch(graph, stream));
+        CHECK(tensor.is_all(2 * level, stream));
+    }
+    CUDA(cudaGraphExecDestroy(graph));
+}
+
+// One call in a hundred allocates in stream order. A leak of one byte a call would pass the allowance.
+void test_a_million_calls() {
+    Buffer a(64), b(64), taps(301);
+    const cudaStream_t stream = new_stream();
+    cudaMemPool_t pool;
+    CUDA(cudaDeviceGetDefaultMemPool(&pool, 0));
+    const auto heap_after = [&](int calls) {
+        for (int i = 0; i < calls; ++i) {
+            if (i % 100) CHECK(!nppiSqr_32f_C1R_Ctx(a.data, 32, b.data, 32, {8, 8}, in(stream)));
+            else CHECK(!nppiFilterGaussAdvancedBorder_32f_C1R_Ctx(a.data, 32, {8, 8}, {0, 0}, b.data, 32, {8, 8}, taps.count, taps.data, NPP_BORDER_WRAP, in(stream)));
+        }
+        CUDA(cudaStreamSynchronize(stream));
+        return static_cast<long>(mallinfo2().uordblks);
+    };
+    const long before = heap_after(100'000);
+    CHECK(heap_after(1'000'000) - before < 500'000);
+    unsigned long long used, most;
+    CUDA(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &used));
+    CUDA(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &most));
+    CHECK(used == 0 && most > 0);
+}
+
+// With an argument, it leaves out what a sanitizer cannot follow or would take hours over.
+int main(int argc, char**) {
     test_graph(5);  // first, so that the kernels load during a capture
     test_graph(301);
     test_order(nullptr);
@@ -184,6 +266,9 @@ int main() {
     test_threads();
     test_kinds_of_memory();
     test_footprint();
+    test_graph_of_preprocessing();
+    test_callers_context();
+    if (argc == 1) test_fork(), test_a_million_calls();
 
     CUDA(cudaDeviceReset());
     int step;

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs every GPU test. `cargo xtask gpu-bundle` puts it beside them, as `run`.
-# It needs the driver, Python with NumPy, and the CUDA 13 toolkit's libcudart, NPP and compute-sanitizer.
+# It needs the driver, Python with NumPy, Pillow and OpenCV, and the CUDA 13 toolkit's libcudart, NPP and compute-sanitizer.
 #
 # usage: run [STEP...]
 set -u
@@ -8,14 +8,17 @@ cd "$(dirname "$0")"
 unset OXPP_BACKEND
 
 step_rust() { for test in rust/*; do "$test" --include-ignored --quiet || return; done; }
-step_interface() { ./interface | grep GPU && ./pipeline; }
-step_streams() { ./streams_cuda; }
-step_sanitizer() {
-    # Running out of memory and asking about host pointers are errors that the tests and oxpp expect.
-    for tool in memcheck racecheck; do
-        compute-sanitizer --tool "$tool" --report-api-errors no --error-exitcode 1 ./streams_cuda || return
-    done
+step_interface() { ./interface | grep GPU && ./pipeline && ./preprocess; }
+step_peers() { python3 -B peers/compare.py ./liboxpp.so cuda; }
+step_streams() { ./streams_cuda && ./process ./liboxpp.so; }
+step_extremes() { ./extremes --gpu; }
+sanitize() {
+    python3 -B conformance/sanitize.py ./liboxpp.so --tool "$1" --also "./streams_cuda --brief" \
+        --also "$(echo rust/operations-*) --ignored --test-threads 1 small_images"
 }
+step_memcheck() { sanitize memcheck; }
+step_racecheck() { sanitize racecheck; }
+step_tiles() { python3 -B conformance/agree.py ./liboxpp.so --memory cuda --size 613 197; }
 step_numerics() { ./numeric_twins ./numerics_cuda; }
 step_cpp() { ./layer && ./kernel_helpers_cuda && ./kernel_cuda; }
 step_recorded() { bash conformance/finished.sh ./liboxpp.so cuda; }
@@ -23,7 +26,7 @@ step_live() { bash conformance/finished.sh ./liboxpp.so live; }
 step_demo() { ./demo astronaut.ppm /dev/null; }
 
 nvidia-smi --query-gpu=name --format=csv,noheader || exit
-[ $# -gt 0 ] || set -- rust interface streams sanitizer numerics cpp recorded live demo
+[ $# -gt 0 ] || set -- rust interface peers streams extremes memcheck racecheck numerics cpp recorded tiles live demo
 failed=()
 for step in "$@"; do
     SECONDS=0

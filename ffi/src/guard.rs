@@ -41,6 +41,12 @@ impl Failure {
         Self::new(status_of(&error), argument, error.to_string())
     }
 
+    /// Says which item of a list is at fault.
+    pub fn within(mut self, item: &str) -> Self {
+        self.0.cause += &format!(", in {item}");
+        self
+    }
+
     fn from_panic(payload: Box<dyn Any + Send>) -> Self {
         let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
         Self::new(NPP_ERROR, "internal error", text.unwrap_or("a panic").into())
@@ -98,8 +104,9 @@ pub fn guard(function: &'static str, body: &mut dyn FnMut(&mut Call) -> Outcome)
 }
 
 fn log(function: &str, call: &Call, status: NppStatus, reason: &str) {
-    static WANTED: LazyLock<bool> =
-        LazyLock::new(|| std::env::var_os("OXPP_LOG").is_some_and(|value| !value.is_empty() && value != "0"));
+    static WANTED: LazyLock<bool> = LazyLock::new(|| {
+        std::env::var_os("OXPP_LOG").is_some_and(|value| !value.is_empty() && value != "0" && value != "kernels")
+    });
     if *WANTED {
         let device = call.location().map_or("host", |location| if location == Location::Host { "CPU" } else { "GPU" });
         // One write keeps threads' lines apart, and a closed stream is no reason to fail.

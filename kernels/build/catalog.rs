@@ -33,6 +33,8 @@ pub enum Kind {
 pub struct Signature {
     pub inputs: Vec<Operand>,
     pub output: Operand,
+    /// Its number among the fused loop's steps, if it is one.
+    pub step: Option<usize>,
 }
 
 pub struct Operand {
@@ -124,6 +126,15 @@ pub fn read(folder: &Path) -> Result<Vec<Module>> {
     Ok(modules)
 }
 
+/// The `step` rows, in the order of their numbers.
+pub fn steps(modules: &[Module]) -> impl Iterator<Item = (&Module, &Kernel, &Signature)> {
+    let kernels = modules.iter().flat_map(|module| module.kernels.iter().map(move |kernel| (module, kernel)));
+    kernels.filter_map(|(module, kernel)| match &kernel.kind {
+        Kind::Map(signature) if signature.step.is_some() => Some((module, kernel, signature)),
+        _ => None,
+    })
+}
+
 fn parse_line(line: &str, modules: &mut Vec<Module>) -> Result<()> {
     let (keyword, rest) = line.split_once(' ').ok_or("a keyword stands alone")?;
     if keyword == "module" {
@@ -134,6 +145,7 @@ fn parse_line(line: &str, modules: &mut Vec<Module>) -> Result<()> {
         modules.push(Module { name: name.into(), header: header.trim().into(), kernels: Vec::new() });
         return Ok(());
     }
+    let mut next_step = steps(modules).count()..;
     let module = modules.last_mut().ok_or("a kernel comes before the first module")?;
     for instance in expand(rest)? {
         let (spelling, signature) = instance.split_once(':').unwrap_or((&instance, ""));
@@ -144,6 +156,7 @@ fn parse_line(line: &str, modules: &mut Vec<Module>) -> Result<()> {
                 Kind::Plain { params: params.trim().into(), bounds: bounds.trim().into() }
             }
             "map" => Kind::Map(parse_signature(signature)?),
+            "step" => Kind::Map(Signature { step: next_step.next(), ..parse_signature(signature)? }),
             "separable" => Kind::Separable,
             // Rows of at least 128 bytes, in a tile that leaves room for several blocks.
             "transpose" => Kind::Transpose(match parse_operand(signature, &[("", "Image")])?.unit_bytes() {
@@ -184,6 +197,7 @@ fn parse_signature(text: &str) -> Result<Signature> {
             output,
             &[("", "Dense"), ("planar", "Planar"), ("sparse", "Sparse"), ("strided", "Strided")],
         )?,
+        step: None,
     })
 }
 

@@ -1,10 +1,31 @@
 //! Writes a module's entry points in CUDA C++.
 
-use crate::catalog::{Kernel, Kind, Module, Operand, Signature};
+use std::collections::BTreeSet;
+
+use crate::catalog::{self, Kernel, Kind, Module, Operand, Signature};
 
 pub fn module_source(module: &Module) -> String {
     let entries: String = module.kernels.iter().map(entry_point).collect();
     format!("#include <{}>\n{entries}", module.header)
+}
+
+/// The fused loop's choice among the `step` rows.
+pub fn steps_source(modules: &[Module]) -> String {
+    let (mut includes, mut cases) = (BTreeSet::new(), String::new());
+    for (code, (module, kernel, signature)) in catalog::steps(modules).enumerate() {
+        includes.insert(format!("#include <{}>\n", module.header));
+        let operands: Vec<_> = [&signature.output].into_iter().chain(&signature.inputs).map(operand_type).collect();
+        cases += &format!(
+            "    case {code}: return thread.template step<{}, {}>();\n",
+            kernel.spelling(),
+            operands.join(", ")
+        );
+    }
+    format!(
+        "#pragma once\n{}DEVICE void run_step(u32 code, auto& thread) {{\n    switch (code) {{\n{cases}    \
+         default: __builtin_unreachable();\n    }}\n}}\n",
+        String::from_iter(includes)
+    )
 }
 
 fn entry_point(kernel: &Kernel) -> String {

@@ -39,6 +39,7 @@ fn build() -> Result<()> {
         for (name, declarations) in params::cpp_headers() {
             fs::write(out.join(name), format!("#pragma once\n{declarations}"))?;
         }
+        fs::write(out.join("steps.cuh"), cpp::steps_source(&modules))?;
         let mut sources = Vec::new();
         for module in &modules {
             let source = out.join(format!("{}.cu", module.name));
@@ -47,6 +48,6 @@ fn build() -> Result<()> {
         }
         compiler.compile_all(&sources, &[out.clone(), crate_dir.join("cuda"), workspace.join("include")])?;
     }
-    fs::write(out.join("catalog.rs"), rust::catalog_source(&modules, compiler.map(|nvcc| nvcc.major_version)))?;
+    fs::write(out.join("catalog.rs"), rust::catalog_source(&modules, compiler.map(|nvcc| nvcc.release)))?;
     Ok(())
 }

@@ -17,7 +17,8 @@ const DEFAULT_ARCHITECTURE: u32 = 90;
 pub struct Nvcc {
     path: PathBuf,
     version: String,
-    pub major_version: u32,
+    /// Major and minor.
+    pub release: (u32, u32),
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -65,8 +66,9 @@ impl Nvcc {
 
     fn at(path: PathBuf) -> Result<Self> {
         let version = stdout_of(Command::new(&path).arg("--version"))?;
-        match version.split("release ").nth(1).and_then(|rest| rest.split('.').next()?.parse().ok()) {
-            Some(major_version @ 12..) => Ok(Self { path, version, major_version }),
+        let mut numbers = version.split("release ").nth(1).unwrap_or_default().split(['.', ',']).map(str::parse);
+        match (numbers.next(), numbers.next()) {
+            (Some(Ok(major @ 12..)), Some(Ok(minor))) => Ok(Self { path, version, release: (major, minor) }),
             _ => Err(format!("{} is not nvcc 12 or later", path.display()).into()),
         }
     }

@@ -4,21 +4,23 @@ use std::collections::BTreeSet;
 
 use crate::catalog::{Kernel, Kind, Module, Operand};
 
-/// `cuda_major` is nvcc's version, or `None` if nothing was compiled.
-pub fn catalog_source(modules: &[Module], cuda_major: Option<u32>) -> String {
+/// `release` is nvcc's version, or `None` if nothing was compiled.
+pub fn catalog_source(modules: &[Module], release: Option<(u32, u32)>) -> String {
     let mut text = format!(
         "use half::f16;\nuse crate::params::*;\nuse crate::*;\n\
          /// Whether this build holds the kernels.\npub const COMPILED: bool = {};\n\
          /// The major CUDA version that the driver must support.\npub const CUDA_MAJOR: u32 = {};\n\
+         /// Whether a kernel's parameters may exceed 4 KiB.\npub const LONG_PARAMETERS: bool = {};\n\
          /// How many modules there are.\npub const MODULE_COUNT: usize = {};\n\
          #[repr(align(16))]\nstruct Aligned<T: ?Sized>(T);\n",
-        cuda_major.is_some(),
-        cuda_major.unwrap_or(0),
+        release.is_some(),
+        release.map_or(0, |(major, _)| major),
+        release >= Some((12, 1)),
         modules.len(),
     );
     let (mut kernels, mut declared) = (Vec::new(), BTreeSet::new());
     for (index, module) in modules.iter().enumerate() {
-        let bytes = match cuda_major {
+        let bytes = match release {
             Some(_) => format!("*include_bytes!(\"{}.fatbin\")", module.name),
             None => "[]".into(),
         };
@@ -71,8 +73,12 @@ fn instance(kernel: &Kernel, entry: &str) -> String {
         }
         Kind::Map(signature) => {
             let inputs: Vec<_> = signature.inputs.iter().map(unit).collect();
+            let fetches = signature.inputs.iter().any(|input| input.role == "ImageOrConstant");
+            let step = signature
+                .step
+                .map_or("None".into(), |code| format!("Some(AsStep {{ code: {code}, fetches: {fetches} }})"));
             let value = format!(
-                "&MapKernel {{ kernel: {entry}, inputs: &[{}], outputs: &[{}; {}], warp_units: {} }}",
+                "&MapKernel {{ kernel: {entry}, inputs: &[{}], outputs: &[{}; {}], warp_units: {}, step: {step} }}",
                 inputs.join(", "),
                 unit(&signature.output),
                 signature.output.planes(),

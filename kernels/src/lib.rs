@@ -40,6 +40,17 @@ pub struct MapKernel {
     pub outputs: &'static [Unit],
     /// Units of a row that one warp takes.
     pub warp_units: u32,
+    /// How the fused loop knows it, if it is one of the catalog's `step` rows.
+    pub step: Option<AsStep>,
+}
+
+/// A map operation as a [`params::FusedStep`].
+#[derive(Clone, Copy, Debug)]
+pub struct AsStep {
+    /// Its number.
+    pub code: u32,
+    /// Whether its operand may be an image, and so is fetched before the step.
+    pub fetches: bool,
 }
 
 /// What a map operation takes from or gives to one place of one image: a scalar or a pixel.

@@ -22,6 +22,7 @@ macro_rules! shared_scalars {
 }
 
 shared_scalars! {
+    u8 = 0, "unsigned char";
     u32 = 0, "unsigned";
     i32 = 0, "int";
     i64 = 0, "long long";

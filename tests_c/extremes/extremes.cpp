@@ -1,5 +1,5 @@
-// Each of the CPU's loops at extreme sizes: right, in proportionate time, and with little memory of its own.
-// usage: extremes [OPERATION...]
+// Each loop at extreme sizes: right, in proportionate time, and with little memory of its own.
+// usage: extremes [--gpu] [OPERATION...]
 #include <string>
 
 #include "operations.hpp"
@@ -16,6 +16,7 @@ struct Operation {
 
 constexpr Operation OPERATIONS[] = {
     {"map", operations::map, 1},
+    {"fused", operations::fused, 1},
     {"separable", operations::separable, 1},
     {"convolution", operations::convolution, 1},
     {"box", operations::box, 1},
@@ -28,6 +29,8 @@ constexpr Operation OPERATIONS[] = {
     {"colour-frame", operations::colour_frame, 4},
     {"enlarge", operations::enlarge, 1},
     {"shrink", operations::shrink, 1},
+    {"as-opencv", operations::halve_as<OXPP_CONVENTION_OPENCV, NPPI_INTER_LINEAR>, 1},
+    {"as-pillow", operations::halve_as<OXPP_CONVENTION_PILLOW, NPPI_INTER_SUPER>, 1},
     {"warp", operations::warp, 4},
     {"remap", operations::remap, 4},
     {"sum", operations::sum, 1},
@@ -70,7 +73,7 @@ void check_tenfold(const Operation &operation, NppiSize small, NppiSize large) {
 void check(const Operation &operation) {
     printf("%-12s", operation.name);
     checked(operation, {{1, 1}, Storage::tight});
-    checked(operation, {{150, 70}, Storage::distant_rows});
+    checked(operation, {{150, Trial::on_gpu ? 3 : 70}, Storage::distant_rows});
     check_tenfold(operation, {3, MILLIONS / 10}, {3, MILLIONS});
     check_tenfold(operation, {MILLIONS / 10, 3}, {MILLIONS, 3});
     if (operation.largest == Largest::beyond_4_gib) {
@@ -90,7 +93,8 @@ int main(int argc, char **argv) {
     CHECK(heap::peak_during([&] { oxppMalloc2D(&image, &step, 1000, 1000, 1, OXPP_MEMORY_HOST); }) >= 1000 * 1000);
     CHECK(oxppFree2D(image) == NPP_SUCCESS);
 
-    const std::vector<std::string> names(argv + 1, argv + argc);
+    Trial::on_gpu = argc > 1 && !strcmp(argv[1], "--gpu");
+    const std::vector<std::string> names(argv + 1 + Trial::on_gpu, argv + argc);
     size_t checks = 0;
     for (const Operation &operation : OPERATIONS) {
         if (!names.empty() && !std::count(names.begin(), names.end(), operation.name)) continue;

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <climits>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "../check.h"
@@ -41,7 +42,24 @@ public:
         }
     }
     Image(const Image &) = delete;
-    ~Image() { munmap(base, reserved); }
+    ~Image() {
+        munmap(base, reserved);
+        CHECK(oxppFree2D(twin) == NPP_SUCCESS);
+    }
+
+    // Until `leave_gpu`, the rows are those of a copy on the GPU, with the same step.
+    void enter_gpu() {
+        int pitch;
+        const int chunk = 1 << 20, chunks = static_cast<int>((offset(size.height - 1) + row_bytes) / chunk + 1);
+        if (!twin) CHECK(oxppMalloc2D(&twin, &pitch, chunk, chunks, 1, OXPP_MEMORY_DEVICE) == NPP_SUCCESS && pitch == chunk);
+        CHECK(oxppCopy2D(first, step, twin, step, row_bytes, size.height, {}) == NPP_SUCCESS);
+        on_host = std::exchange(first, static_cast<Npp8u *>(twin));
+    }
+
+    void leave_gpu(bool written) {
+        first = on_host;
+        if (written) CHECK(oxppCopy2D(twin, step, first, step, row_bytes, size.height, {}) == NPP_SUCCESS);
+    }
 
     template <class T = Npp8u>
     T *row(int y = 0) const {
@@ -83,7 +101,8 @@ private:
     static constexpr int BAND = 61;
 
     const Storage storage;
-    Npp8u *base, *first;
+    Npp8u *base, *first, *on_host = nullptr;
+    void *twin = nullptr;
     size_t reserved;
 
     static size_t page() { return sysconf(_SC_PAGESIZE); }

@@ -1,4 +1,4 @@
-// A function or two for each of the CPU's loops, with a plain reference.
+// A function or two for each loop, with a plain reference.
 #pragma once
 
 #include "trial.hpp"
@@ -32,10 +32,10 @@ inline NppiSize halved(NppiSize size) { return {(size.width + 1) / 2, (size.heig
 inline NppiSize samplable(NppiSize size) { return {std::max(size.width, 2), std::max(size.height, 2)}; }
 inline NppiSize doubled(NppiSize size) { return {2 * size.width, 2 * size.height}; }
 
-inline std::vector<Npp8u> reduction_scratch(NppiSize size) {
+inline const Image &reduction_scratch(Trial &trial) {
     size_t bytes;
-    CHECK(nppiSumGetBufferHostSize_8u_C1R_Ctx(size, &bytes, ctx) == NPP_SUCCESS);
-    return std::vector<Npp8u>(bytes);
+    CHECK(nppiSumGetBufferHostSize_8u_C1R_Ctx(trial.size, &bytes, ctx) == NPP_SUCCESS);
+    return trial.table(std::vector<Npp8u>(bytes));
 }
 
 inline std::vector<Npp64u> counts_of_values(const Image &src) {
@@ -56,10 +56,11 @@ inline void map(Trial &trial) {
 inline void separable(Trial &trial) {
     const Image &src = trial.source(trial.size), &dst = trial.output(trial.size);
     // Powers of two keep the float sums exact.
-    const Npp32f taps[] = {0.125f, 0.5f, 0.25f};
+    const std::vector<Npp32f> taps{0.125f, 0.5f, 0.25f};
+    const Image &kernel = trial.table(taps);
     trial.run([&] {
         return nppiFilterGaussAdvancedBorder_8u_C1R_Ctx(src.row(), src.step, src.size, corner, dst.row(), dst.step,
-                                                        dst.size, 3, taps, border, ctx);
+                                                        dst.size, 3, kernel.row<Npp32f>(), border, ctx);
     });
     trial.expect(dst, [&](int x, int y) {
         float sum = 0;
@@ -70,10 +71,12 @@ inline void separable(Trial &trial) {
 
 inline void convolution(Trial &trial) {
     const Image &src = trial.source(trial.size), &dst = trial.output(trial.size);
-    const Npp32s taps[] = {1, 2, 3, 4, 5, 6, 7, 8, 9}, divisor = 47;
+    const std::vector<Npp32s> taps{1, 2, 3, 4, 5, 6, 7, 8, 9};
+    const Image &kernel = trial.table(taps);
+    const int divisor = 47;
     trial.run([&] {
-        return nppiFilterBorder_8u_C1R_Ctx(src.row(), src.step, src.size, corner, dst.row(), dst.step, dst.size, taps,
-                                           {3, 3}, {1, 1}, divisor, border, ctx);
+        return nppiFilterBorder_8u_C1R_Ctx(src.row(), src.step, src.size, corner, dst.row(), dst.step, dst.size,
+                                           kernel.row<Npp32s>(), {3, 3}, {1, 1}, divisor, border, ctx);
     });
     trial.expect(dst, [&](int x, int y) {
         int sum = 0;
@@ -117,15 +120,15 @@ void median(Trial &trial) {
 
 inline void morphology(Trial &trial) {
     const Image &src = trial.source(trial.size), &dst = trial.output(trial.size);
-    const Npp8u mask[] = {1, 0, 0, 0, 1, 1, 0, 1, 0};
+    const Image &mask = trial.table<Npp8u>({1, 0, 0, 0, 1, 1, 0, 1, 0});
     trial.run([&] {
-        return nppiErodeBorder_8u_C1R_Ctx(src.row(), src.step, src.size, corner, dst.row(), dst.step, dst.size, mask,
-                                          {3, 3}, {1, 1}, border, ctx);
+        return nppiErodeBorder_8u_C1R_Ctx(src.row(), src.step, src.size, corner, dst.row(), dst.step, dst.size,
+                                          mask.row(), {3, 3}, {1, 1}, border, ctx);
     });
     trial.expect(dst, [&](int x, int y) {
         int least = 255;
         each_in_window(src, x, y, {3, 3}, {1, 1},
-                       [&](int value, int i) { least = std::min(least, mask[i] ? value : 255); });
+                       [&](int value, int i) { least = std::min(least, mask.row()[i] ? value : 255); });
         return least;
     });
 }
@@ -146,9 +149,11 @@ inline void mirror(Trial &trial) {
 inline void colour_frame(Trial &trial) {
     const Image &luma = trial.source(trial.size), &dst = trial.output(trial.size, 4);
     const Image &u = trial.source(halved(trial.size)), &v = trial.source(halved(trial.size));
-    const Npp8u *planes[] = {luma.row(), u.row(), v.row()};
     int steps[] = {luma.step, u.step, v.step};
-    trial.run([&] { return nppiYUV420ToBGR_8u_P3C4R_Ctx(planes, steps, dst.row(), dst.step, dst.size, ctx); });
+    trial.run([&] {
+        const Npp8u *planes[] = {luma.row(), u.row(), v.row()};
+        return nppiYUV420ToBGR_8u_P3C4R_Ctx(planes, steps, dst.row(), dst.step, dst.size, ctx);
+    });
     // It truncates a sum of floats, so it is within a half of this.
     const auto wanted = [&](int x, int y) {
         const double of_u[] = {2.03211, -0.39465, 0}, of_v[] = {0, -0.5806, 1.13983};
@@ -177,6 +182,31 @@ inline void shrink(Trial &trial) {
     trial.expect(dst, [&](int x, int y) { return rounded_sample(src, 2 * x + 0.5, 2 * y + 0.5); });
 }
 
+// Two steps of a pipeline.
+inline void fused(Trial &trial) {
+    const Image &src = trial.source(trial.size), &dst = trial.output(trial.size);
+    const Npp64f addend = 9;
+    OxppPipeline *pipeline;
+    CHECK(oxppPipelineCreate(&pipeline, src.size, NPP_8U, NPP_CH_1) == NPP_SUCCESS);
+    CHECK(oxppPipelineConstant(pipeline, OXPP_ADD, &addend, 0) == NPP_SUCCESS);
+    CHECK(oxppPipelineUnary(pipeline, OXPP_NOT, 0) == NPP_SUCCESS);
+    CHECK(oxppPipelinePlan(pipeline, Trial::on_gpu ? OXPP_MEMORY_DEVICE : OXPP_MEMORY_HOST) == NPP_SUCCESS);
+    trial.run([&] { return oxppPipelineRun_Ctx(pipeline, src.row(), src.step, dst.row(), dst.step, ctx); });
+    CHECK(oxppPipelineDestroy(pipeline) == NPP_SUCCESS);
+    trial.expect(dst, [&](int x, int y) { return 255 - std::min(src.at(x, y) + 9, 255); });
+}
+
+// Either filter halves an image by the mean of four pixels. Pillow rounds twice.
+template <OxppConvention CONVENTION, int FILTER>
+void halve_as(Trial &trial) {
+    const Image &dst = trial.output(halved(trial.size)), &src = trial.source(doubled(dst.size));
+    trial.run([&] {
+        return oxppResize_8u_C1R_Ctx(src.row(), src.step, src.size, dst.row(), dst.step, dst.size, CONVENTION, FILTER, ctx);
+    });
+    const auto wanted = [&](int x, int y) { return linear_sample<Npp8u>(src, 2 * x + 0.5, 2 * y + 0.5); };
+    trial.expect(dst, wanted, CONVENTION == OXPP_CONVENTION_OPENCV ? 0.5 : 1);
+}
+
 // Upside down, and half a pixel to the side.
 inline void warp(Trial &trial) {
     const Image &src = trial.source<Npp32f>(samplable({trial.size.width + 1, trial.size.height}));
@@ -202,38 +232,37 @@ inline void remap(Trial &trial) {
 }
 
 inline void sum(Trial &trial) {
-    const Image &src = trial.source(trial.size);
-    std::vector<Npp8u> scratch = reduction_scratch(src.size);
-    Npp64f got = -1, wanted = 0;
-    trial.run([&] { return nppiSum_8u_C1R_Ctx(src.row(), src.step, src.size, scratch.data(), &got, ctx); });
+    const Image &src = trial.source(trial.size), &scratch = reduction_scratch(trial), &got = trial.table<Npp64f>({-1});
+    trial.run([&] { return nppiSum_8u_C1R_Ctx(src.row(), src.step, src.size, scratch.row(), got.row<Npp64f>(), ctx); });
     const std::vector<Npp64u> counts = counts_of_values(src);
+    Npp64f wanted = 0;
     for (int value = 0; value < 256; ++value) wanted += static_cast<double>(value * counts[value]);
-    CHECK(got == wanted);
+    CHECK(*got.row<Npp64f>() == wanted);
 }
 
 inline void place_of_maximum(Trial &trial) {
-    const Image &src = trial.source(trial.size);
-    std::vector<Npp8u> scratch = reduction_scratch(src.size);
+    const Image &src = trial.source(trial.size), &scratch = reduction_scratch(trial);
+    const Image &maximum = trial.table<Npp8u>({0}), &place = trial.table<int>({-1, -1});
     const NppiPoint last{src.size.width - 1, src.size.height - 1};
-    NppiPoint place{-1, -1};
-    Npp8u maximum = 0;
     src.row(last.y)[last.x] = Trial::BRIGHTEST + 1;
     trial.run([&] {
-        return nppiMaxIndx_8u_C1R_Ctx(src.row(), src.step, src.size, scratch.data(), &maximum, &place.x, &place.y, ctx);
+        return nppiMaxIndx_8u_C1R_Ctx(src.row(), src.step, src.size, scratch.row(), maximum.row(), place.row<int>(),
+                                      place.row<int>() + 1, ctx);
     });
-    CHECK(maximum == Trial::BRIGHTEST + 1 && place.x == last.x && place.y == last.y);
+    CHECK(*maximum.row() == Trial::BRIGHTEST + 1 && place.row<int>()[0] == last.x && place.row<int>()[1] == last.y);
 }
 
 inline void histogram(Trial &trial) {
-    const Image &src = trial.source(trial.size);
-    std::vector<Npp8u> scratch = reduction_scratch(src.size);
-    std::vector<Npp32s> got(256, -1);
+    const Image &src = trial.source(trial.size), &got = trial.table(std::vector<Npp32s>(256, -1));
+    size_t bytes;
+    CHECK(nppiHistogramEvenGetBufferSize_8u_C1R_Ctx(src.size, 257, &bytes, ctx) == NPP_SUCCESS);
+    const Image &scratch = trial.table(std::vector<Npp8u>(bytes));
     trial.run([&] {
-        return nppiHistogramEven_8u_C1R_Ctx(src.row(), src.step, src.size, got.data(), 257, 0, 256, scratch.data(),
-                                            ctx);
+        return nppiHistogramEven_8u_C1R_Ctx(src.row(), src.step, src.size, got.row<Npp32s>(), 257, 0, 256,
+                                            scratch.row(), ctx);
     });
     const std::vector<Npp64u> wanted = counts_of_values(src);
-    for (int value = 0; value < 256; ++value) CHECK(static_cast<Npp64u>(got[value]) == wanted[value]);
+    for (int value = 0; value < 256; ++value) CHECK(got.row<Npp32u>()[value] == wanted[value]);
 }
 
 inline void integral(Trial &trial) {

@@ -15,6 +15,8 @@ public:
     // No source has a greater value, and outputs start with one.
     static constexpr int BRIGHTEST = 250, UNWRITTEN = 253;
 
+    static inline bool on_gpu = false;
+
     const NppiSize size;
     long heap_bytes = 0;
     double seconds = INFINITY;
@@ -44,6 +46,14 @@ public:
         return outputs.emplace_back(extent, channels * sizeof(T), storage);
     }
 
+    // Taps, scratch memory or results, where the images are.
+    template <class T>
+    const Image &table(const std::vector<T> &values) {
+        const Image &image = tables.emplace_back(NppiSize{static_cast<int>(values.size()), 1}, sizeof(T), Storage::tight);
+        std::copy(values.begin(), values.end(), image.row<T>());
+        return image;
+    }
+
     // Timed on one thread, by the processor time that it gets. The result that stays is that of several threads.
     template <class Call>
     void run(Call call) {
@@ -53,12 +63,13 @@ public:
             CHECK(status == NPP_SUCCESS);
         };
         blank_outputs();
+        if (on_gpu) return run_on_gpu(succeed);
         CHECK(oxppSetNumThreads(1) == NPP_SUCCESS);
         for (int i = 0; i < timings; ++i) {
             empty_caches();
-            const double start = thread_seconds();
+            const double start = seconds_by(CLOCK_THREAD_CPUTIME_ID);
             succeed();
-            seconds = std::min(seconds, thread_seconds() - start);
+            seconds = std::min(seconds, seconds_by(CLOCK_THREAD_CPUTIME_ID) - start);
         }
         blank_outputs();
         CHECK(oxppSetNumThreads(THREADS) == NPP_SUCCESS);
@@ -86,16 +97,30 @@ private:
 
     const Storage storage;
     const int timings;
-    std::list<Image> sources, outputs;
+    std::list<Image> sources, outputs, tables;
+
+    template <class Call>
+    void run_on_gpu(Call call) {
+        for (auto *images : {&sources, &outputs, &tables})
+            for (Image &image : *images) image.enter_gpu();
+        for (int i = 0; i <= timings; ++i) {
+            const double start = seconds_by(CLOCK_MONOTONIC);
+            call();
+            CHECK(oxppSynchronize({}) == NPP_SUCCESS);
+            seconds = std::min(seconds, seconds_by(CLOCK_MONOTONIC) - start);
+        }
+        for (auto *images : {&sources, &outputs, &tables})
+            for (Image &image : *images) image.leave_gpu(images != &sources);
+    }
 
     void blank_outputs() const {
         for (const Image &image : outputs)
             image.each_distinct_row([&](int y, int) { memset(image.row(y), UNWRITTEN, image.row_bytes); });
     }
 
-    static double thread_seconds() {
+    static double seconds_by(clockid_t clock) {
         timespec now;
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+        clock_gettime(clock, &now);
         return now.tv_sec + now.tv_nsec * 1e-9;
     }
 

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from api import Function, extensions, functions
-from cases import SPECIAL, Builder, Case, NoCase, variants
+from cases import MODE_COUNTS, SPECIAL, Builder, Case, NoCase, variants
 from conform import load
 from float_mode import in_odd_float_mode
 from runner import CudaMemory, HostMemory, Library, Memory, home, place, prepare, run_all
@@ -59,7 +59,8 @@ class Runner:
         try:
             work = lambda arguments: prepare(self.library, function, call, arguments) or symbol(*arguments)  # noqa: E731
             want = self.results(call, self.host, BASELINE, work)
-            if case.height == WIDTHS:
+            each_row = (case.width, case.height) == (WIDTHS, WIDTHS)
+            if each_row:
                 before = self.results(call, self.host, BASELINE, lambda _: 0)
                 want = [triangle(function, call, *parts) for parts in zip(outputs_of(call), before, want)]
                 work = lambda arguments: each_width(symbol, call, arguments)  # noqa: E731
@@ -67,7 +68,7 @@ class Runner:
                 map(np.array_equal, want, self.results(call, self.host, self.best, partial(in_odd_float_mode, work)))
             ):
                 return "differs in the caller's float mode"
-            for memory, level in self.settings[case.height != WIDTHS :]:
+            for memory, level in self.settings[not each_row :]:
                 got = self.results(call, memory, level, work)
                 reordered = memory is self.gpu and re.search(FLOAT_SUMS, case.function)
                 if not all(
@@ -157,11 +158,13 @@ def recorded() -> set[tuple[str, int]]:
 
 def valid_variants(function: Function) -> list[int]:
     """Beyond the first two, a variant may be a mode that the function refuses."""
+    if function.name.startswith("oxppResize"):
+        return [v for v in range(MODE_COUNTS["eInterpolation"]) if v != 7]  # that one is a cubic that they refuse
     valid = [v for v in variants(function) if v in (0, 1, SPECIAL) or (function.name, v) in recorded()]
     return [v for v in valid if v != 1 or not re.search(ONE_MASK_SIZE, function.name)]
 
 
-def plan(library: Library, only: str) -> list[Case]:
+def plan(library: Library, only: str, size: list[int] | None) -> list[Case]:
     cases = []
     for name, function in (functions() | extensions()).items():
         if not re.search("(?<!BatchInit)_Ctx$", name) or not re.search(only, name) or not library.symbol(function):
@@ -171,6 +174,10 @@ def plan(library: Library, only: str) -> list[Case]:
         except NoCase:
             continue
         valid, even = valid_variants(function), bool(re.search(EVEN_SIZES, name))
+        if size:
+            sides = [side + side % 2 * even for side in size]
+            cases += [Case(name, variant, "", *sides, 3) for variant in valid]
+            continue
         height = 181 if "MSSSIM_" in name else 5 + even  # five scales need more rows
         cases += [Case(name, variant, "", 1100 if variant == 1 else 213 + even, height, 3) for variant in valid]
         if function.library in ("nppial", "nppitc", "nppidei") and not re.search(SIZE_MATTERS, name):
@@ -183,9 +190,10 @@ def main() -> int:
     parser.add_argument("library")
     parser.add_argument("--memory", choices=("host", "cuda"), default="host")
     parser.add_argument("--only", default="", help="regex over function names")
+    parser.add_argument("--size", type=int, nargs=2, metavar=("W", "H"), help="one size, in place of the small ones")
     parser.add_argument("--jobs", type=int, default=min(os.cpu_count() or 1, 8))
     args = parser.parse_args()
-    cases = plan(Library(args.library), args.only)
+    cases = plan(Library(args.library), args.only, args.size)
     verdicts = run_all(cases, lambda: Runner(args.library, args.memory).check, args.jobs)
     faults = {case: "crashed" if verdict is None else verdict for case, verdict in verdicts.items() if verdict != ""}
     for case, fault in faults.items():

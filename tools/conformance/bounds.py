@@ -58,21 +58,23 @@ class Placement:
         area = self.images[buffer.name]
         if self.tight:
             step = max(area.least_step, least_step)
-            room = self.fences.block((area.rows - 1) * step + area.row_bytes)
+            # A pointer outside its allocation would not be known as the GPU's.
+            lead = max(0, -area.top * step - area.left) * self.fences.on_gpu
+            room = self.fences.block(lead + (area.rows - 1) * step + area.row_bytes)
         else:
             room = self.fences.rows(area.rows, area.row_bytes)
-            step = room.strides[0]
+            step, lead = room.strides[0], 0
         content = buffer.content.ravel()
         room[:] = (content[: room.size] if room.size <= content.size else np.resize(content, room.size)).reshape(
             room.shape
         )
         self.steps[buffer.name] = step
-        return room.ctypes.data + area.top * step + area.left
+        return self.fences.address(room) + lead + area.top * step + area.left
 
     def pointers(self, p: Parameter, buffers: list[Buffer], values: dict[str, Any]) -> list[int]:
         if buffers[0].name not in self.images:
             tables = (b.content.ravel()[b.origin :][: self.footprints.table_bytes(p, i)] for i, b in enumerate(buffers))
-            return [self.fences.hold(table.tobytes()).value for table in tables]
+            return [self.fences.hold(table.tobytes(), buffers[0].on_host).value for table in tables]
         step = step_name(self.footprints.call, p.name)
         shared = 0 if isinstance(values[step], C.Array) else max(self.images[b.name].least_step for b in buffers)
         addresses, steps = [self.image(b, shared) for b in buffers], [self.steps[b.name] for b in buffers]
@@ -106,21 +108,23 @@ class Placement:
                 listed = isinstance(parts[0], Records)
                 addresses = list(map(self.records, parts)) if listed else self.pointers(p, parts, values)
                 array = np.array(addresses, "u8").tobytes()
-                values[p.name] = self.fences.hold(array) if parts is value else C.c_void_p(addresses[0])
+                values[p.name] = self.fences.hold(array, on_host=True) if parts is value else C.c_void_p(addresses[0])
             elif isinstance(value, Scratch):
-                values[p.name] = C.c_void_p(self.fences.block(scratch_bytes).ctypes.data)
+                values[p.name] = C.c_void_p(self.fences.address(self.fences.block(scratch_bytes)))
             elif isinstance(value, C.Array):
-                values[p.name] = self.fences.hold(bytes(value)[: self.footprints.table_bytes(p)])
+                values[p.name] = self.fences.hold(bytes(value)[: self.footprints.table_bytes(p)], on_host=True)
             elif isinstance(value, str):
                 values[p.name] = StreamContext()
         return values
 
 
 class Runner:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, fences: Fences) -> None:
         os.environ["OXPP_BACKEND"] = "cpu"
-        self.library, self.fences = C.CDLL(os.path.abspath(path)), Fences()
-        self.levels = [level for level in range(3) if self.library.oxppSetCpuLevel(level) == 0]
+        self.library, self.fences = C.CDLL(os.path.abspath(path)), fences
+        self.levels = [level for level in range(1 if fences.on_gpu else 3) if self.library.oxppSetCpuLevel(level) == 0]
+        # An allocation on the GPU has both its ends watched at once, and no gaps.
+        self.choices = (True,) if fences.on_gpu else (False, True)
 
     def scratch_bytes(self, builder: Builder, values: dict[str, Any]) -> int:
         """Exactly what the function's query asks for."""
@@ -152,7 +156,7 @@ class Runner:
     def statuses(self, probe: Probe) -> Statuses:
         name = probe.case.function
         if by_hand := call_for(name):
-            for last in (False, True):
+            for last in self.choices:
                 self.fences.start(last)
                 yield from by_hand(self.library, name, self.fences)
             return
@@ -164,7 +168,7 @@ class Runner:
         images = {name: replace(area, row_bytes=area.row_bytes - probe.lacking_bytes) for name, area in images.items()}
         if probe.large_window and "pMask" in call.values:
             call.values["pMask"].content = np.maximum(call.values["pMask"].content, 1)
-        for last, tight in itertools.product((False, True), repeat=2):
+        for last, tight in itertools.product(self.choices, repeat=2):
             self.fences.start(last)
             arguments = Placement(footprints, images, self.fences, tight).arguments(scratch_bytes)
             yield from self.calls(KNOWN[name], arguments)
@@ -217,7 +221,7 @@ def main() -> int:
     names = [name for name in exports(args.library) if re.search(args.only, name)]
     probes = [probe for name in names for probe in probes_of(name)]
     trespass = Probe(Case("nppiNot_8u_C1R_Ctx", 0), lacking_bytes=1)
-    verdicts = run_all([*probes, trespass], lambda: Runner(args.library).check, args.jobs)
+    verdicts = run_all([*probes, trespass], lambda: Runner(args.library, Fences()).check, args.jobs)
 
     faults = [] if verdicts.pop(trespass) is None else ["an access one byte past a row went unnoticed"]
     for probe, verdict in verdicts.items():

@@ -3,6 +3,8 @@
 import ctypes as C
 import re
 from collections.abc import Callable, Iterator
+from itertools import product
+from math import prod
 
 import numpy as np
 
@@ -15,13 +17,17 @@ SIZE = record_type(np.dtype("i4"), 2)(WIDTH, HEIGHT)
 # NppDataType and NppiChannels, with an element's bytes, and a pixel's channels and thresholds.
 TYPES, LAYOUTS = ((0, 1), (2, 2), (3, 2), (9, 4)), ((0, 1, 1), (2, 3, 3), (4, 4, 3))
 HOST_MEMORY = 1
+TENSOR = 23, 9
+# Each OxppPixelFormat's planes: the bytes at one place, and the pixels along each side that it serves.
+FORMATS = {401: [(1, 1), (2, 2)], 402: [(2, 1), (4, 2)], 403: [(1, 1), (1, 2), (1, 2)]}
+FORMATS |= {code: [(pixel, 1)] for code, pixel in zip(range(404, 409), (3, 3, 4, 4, 1))}
 
 Statuses = Iterator[int]
 
 
 def image(fences: Fences, row_bytes: int) -> tuple[C.c_void_p, int]:
     rows = fences.rows(HEIGHT, row_bytes)
-    return C.c_void_p(rows.ctypes.data), rows.strides[0]
+    return C.c_void_p(fences.address(rows)), rows.strides[0]
 
 
 def fused(library: C.CDLL, name: str, fences: Fences) -> Statuses:
@@ -29,7 +35,7 @@ def fused(library: C.CDLL, name: str, fences: Fences) -> Statuses:
         for layout, channels, thresholds in LAYOUTS:
             fences.start(fences.last)
             images = [x for _ in range(2 if "_I" in name else 3) for x in image(fences, WIDTH * channels * element)]
-            constants = [fences.hold(bytes(thresholds * element)) for _ in range(2)]
+            constants = [fences.hold(bytes(thresholds * element), on_host=True) for _ in range(2)]
             yield library[name](kind, layout, *images, SIZE, *constants, *[StreamContext()] * name.endswith("_Ctx"))
 
 
@@ -47,6 +53,27 @@ def convolution(library: C.CDLL, name: str, fences: Fences) -> Statuses:
         library.setConvolutionKernel(taps)
         library[name if name.endswith("GPU") else "convolutionRowsGPU"](dst, src, WIDTH, HEIGHT)
     yield -(C.c_float.from_address(dst.value).value != (HEIGHT if "Column" in name else RADIUS + 1))
+
+
+def model_input(fences: Fences, convention: int, interpolation: int) -> C.c_void_p:
+    """Planar bytes, stretched."""
+    settings = np.array([*TENSOR, 801, 901, 1001, 0, convention, interpolation, *[0] * 7], "i4")
+    return fences.hold(settings.tobytes(), on_host=True)
+
+
+def preprocess(library: C.CDLL, name: str, fences: Fences) -> Statuses:
+    for (code, planes), level, convention, interpolation in product(FORMATS.items(), range(3), (301, 303), (1, 2, 16)):
+        fences.start(fences.last)
+        library.oxppSetCpuLevel(level)
+        rooms = [fences.rows(-(-HEIGHT // shrink), -(-WIDTH // shrink) * pixel) for pixel, shrink in planes * 3][:3]
+        fields = [room.strides[0] for room in rooms] + [WIDTH, HEIGHT, code, 601, 501, *[0] * 4]
+        picture = np.array(list(map(fences.address, rooms)), "u8").tobytes() + np.array(fields, "i4").tobytes()
+        tensor, settings = fences.hold(bytes(3 * prod(TENSOR))), model_input(fences, convention, interpolation)
+        yield library[name](fences.hold(picture, on_host=True), 1, tensor, settings, StreamContext())
+
+
+def place(library: C.CDLL, name: str, fences: Fences) -> Statuses:
+    yield library[name](SIZE, model_input(fences, 301, 1), fences.hold(bytes(16)))
 
 
 def image_allocation(library: C.CDLL, name: str, fences: Fences) -> Statuses:
@@ -75,6 +102,8 @@ CALLS = {
     r"nppiFusedAbsDiff_Threshold_GTVal\w*": fused,
     r"oxppCopy2D": copy,
     r"convolution(Row|Column)(CPU|sGPU)|setConvolutionKernel": convolution,
+    r"oxppPreprocess_Ctx": preprocess,
+    r"oxppGetPreprocessPlace": place,
     r"nppiMalloc_\w+": image_allocation,
     r"oxppMalloc2D": any_allocation,
     r"nppGetStreamContext": stream_context,

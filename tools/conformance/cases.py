@@ -182,6 +182,7 @@ class Builder:
         table |= {
             "nBatchSize": batches.BATCH, "oMaxSizeROI": size, "oSmallestSrcSize": size, "oSmallestDstSize": resized,
             "nMaxWidth": resized[0], "nMaxHeight": resized[1], "eInterpolationMode": 17,
+            "eConvention": pick(301, 303, 303, 301, 302),
             "aLevels": [len(levels) for levels in CUBE_LEVELS],
         }  # fmt: skip
         if self.named("TwistBatch"):

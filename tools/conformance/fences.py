@@ -1,4 +1,4 @@
-"""Host memory with inaccessible pages against it, so that a stray access ends the process."""
+"""Memory in which a stray access is noticed: by inaccessible pages, or on the GPU by compute-sanitizer."""
 
 import ctypes as C
 import mmap
@@ -33,6 +33,8 @@ def protect(pages: np.ndarray, access: int, mprotect: "C._NamedFuncPointer" = C.
 class Fences:
     """Gives one call's arguments a room each. They lie against the page after them if `last`, else the one before."""
 
+    on_gpu = False
+
     def __init__(self) -> None:
         self.rooms: dict[tuple[int, int], Room] = {}
         self.start(False)
@@ -54,7 +56,36 @@ class Fences:
     def block(self, size: int) -> np.ndarray:
         return self.take(1, size, BLOCK_BYTES)[0]
 
-    def hold(self, content: bytes) -> C.c_void_p:
+    def address(self, room: np.ndarray) -> int:
+        """Of a room that has been filled, in the memory where the call runs."""
+        return room.ctypes.data
+
+    def hold(self, content: bytes, on_host: bool = False) -> C.c_void_p:
         block = self.block(len(content))
         block[:] = np.frombuffer(content, "u1")
-        return C.c_void_p(block.ctypes.data)
+        return C.c_void_p(block.ctypes.data if on_host else self.address(block))
+
+
+class DeviceFences(Fences):
+    """Each room is an allocation of exactly its size. Images have no gaps between their rows."""
+
+    on_gpu = True
+
+    def __init__(self) -> None:
+        self.cuda, self.allocations = C.CDLL("libcudart.so.13"), []
+        super().__init__()
+
+    def start(self, last: bool) -> None:
+        while self.allocations:
+            self.cuda.cudaFree(self.allocations.pop())
+        super().start(last)
+
+    def rows(self, rows: int, row_bytes: int) -> np.ndarray:
+        return self.block(rows * row_bytes).reshape(rows, row_bytes)
+
+    def address(self, room: np.ndarray) -> int:
+        data, size = C.c_void_p(), C.c_size_t(room.size)
+        if self.cuda.cudaMalloc(C.byref(data), size) or self.cuda.cudaMemcpy(data, room.ctypes, size, 1):
+            raise OSError("cannot copy to the GPU")
+        self.allocations.append(data)
+        return data.value

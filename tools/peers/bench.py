@@ -11,70 +11,47 @@ from collections.abc import Callable, Iterator
 
 import cv2
 import numpy as np
-from bridge import OPENCV_FILTERS, PILLOW_FILTERS, Bridge, Convention, Filter, OpenCvChain, pillow_image
+from bindings import Convention, Filter, Oxpp, Size
+from references import OPENCV_FILTERS, PILLOW_FILTERS, OpenCvChain, pillow_image
 
 # A name, what is replaced, and oxpp's call.
 Row = tuple[str, Callable[[], object], Callable[[], object]]
 random = np.random.default_rng(1)
 
-NPP_16F, NPP_CH_1, OXPP_MEMORY_HOST = 8, 0, 1
-OXPP_SQR, OXPP_SQRT, OXPP_ABS, OXPP_ADD, OXPP_MUL = 1, 2, 5, 101, 103
+NPP_16F, OXPP_MEMORY_HOST = 8, 1
 
 
-class Size(ctypes.Structure):
-    _fields_ = [("width", ctypes.c_int), ("height", ctypes.c_int)]
-
-
-class Context(ctypes.Structure):
-    _fields_ = [("words", ctypes.c_uint64 * 6)]
-
-
-def pipelines(path: str) -> Iterator[Row]:
-    library, size, handle = ctypes.CDLL(path), Size(3840, 2160), ctypes.c_void_p()
-    src, separate, fused = random.normal(0, 10, (3, size.height, size.width)).astype(np.float16)
-
-    def call(name: str, *arguments: object) -> None:
-        assert getattr(library, name)(*arguments) == 0, name
-
-    def image(array: np.ndarray) -> tuple[ctypes.c_void_p, int]:
-        return ctypes.c_void_p(array.ctypes.data), array.strides[0]
+def pipelines(oxpp: Oxpp) -> Iterator[Row]:
+    size = Size(3840, 2160)
+    arrays = random.normal(0, 10, (3, size.height, size.width)).astype(np.float16)
+    src, separate, fused = ((ctypes.c_void_p(array.ctypes.data), array.strides[0]) for array in arrays)
+    steps, handle = oxpp.separate_steps("16f", src, separate, size), oxpp.pipeline(size, NPP_16F, OXPP_MEMORY_HOST)
 
     def five_calls() -> None:
-        call("nppiSqr_16f_C1R_Ctx", *image(src), *image(separate), size, Context())
-        call("nppiSqrt_16f_C1IR_Ctx", *image(separate), size, Context())
-        call("nppiMulC_16f_C1IR_Ctx", ctypes.c_float(1.5), *image(separate), size, Context())
-        call("nppiAddC_16f_C1IR_Ctx", ctypes.c_float(-3), *image(separate), size, Context())
-        call("nppiAbs_16f_C1IR_Ctx", *image(separate), size, Context())
+        assert not any(step() for step in steps)
 
     def one_run() -> None:
-        call("oxppPipelineRun_Ctx", handle, *image(src), *image(fused), Context())
+        oxpp.call("oxppPipelineRun_Ctx", handle, *src, *fused, oxpp.context)
 
-    call("oxppPipelineCreate", ctypes.byref(handle), size, NPP_16F, NPP_CH_1)
-    call("oxppPipelineUnary", handle, OXPP_SQR, 0)
-    call("oxppPipelineUnary", handle, OXPP_SQRT, 0)
-    call("oxppPipelineConstant", handle, OXPP_MUL, ctypes.byref(ctypes.c_double(1.5)), 0)
-    call("oxppPipelineConstant", handle, OXPP_ADD, ctypes.byref(ctypes.c_double(-3)), 0)
-    call("oxppPipelineUnary", handle, OXPP_ABS, 0)
-    call("oxppPipelinePlan", handle, OXPP_MEMORY_HOST)
     five_calls()
     one_run()
-    assert np.array_equal(separate, fused)
+    assert np.array_equal(*arrays[1:])
     yield "pipeline of five 16f steps, 3840x2160", five_calls, one_run
-    call("oxppPipelineDestroy", handle)
+    oxpp.call("oxppPipelineDestroy", handle)
 
 
-def batches(bridge: Bridge) -> Iterator[Row]:
+def batches(oxpp: Oxpp) -> Iterator[Row]:
     batch, chain = np.zeros((32, 3, 640, 640), np.float16), OpenCvChain(640)
     for width, height in [(1920, 1080), (1280, 720), (1600, 1200)]:
         frames = list(random.integers(0, 256, (32, height * 3 // 2, width, 1), np.uint8))
         yield (
             f"preprocess 32 NV12 {width}x{height}",
             lambda: chain.run(frames, batch),
-            lambda: bridge.preprocess(frames, batch, Convention.OPENCV, Filter.LINEAR),
+            lambda: oxpp.preprocess(frames, batch, Convention.OPENCV, Filter.LINEAR),
         )
 
 
-def resizes(bridge: Bridge) -> Iterator[Row]:
+def resizes(oxpp: Oxpp) -> Iterator[Row]:
     for width, height, *size in [
         (1920, 1080, 640, 360),
         (1920, 1080, 224, 224),
@@ -89,12 +66,12 @@ def resizes(bridge: Bridge) -> Iterator[Row]:
                 yield (
                     f"pillow {name}",
                     lambda: image.resize(size, PILLOW_FILTERS[filter]),
-                    lambda: bridge.resize(src, dst, Convention.PILLOW, filter),
+                    lambda: oxpp.resize(src, dst, Convention.PILLOW, filter),
                 )
                 yield (
                     f"opencv {name}",
                     lambda: cv2.resize(src, size, dst, interpolation=OPENCV_FILTERS[filter]),
-                    lambda: bridge.resize(src, dst, Convention.OPENCV, filter),
+                    lambda: oxpp.resize(src, dst, Convention.OPENCV, filter),
                 )
 
 
@@ -112,15 +89,14 @@ def milliseconds(calls: list[Callable[[], object]]) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", help="liboxpp.so")
-    parser.add_argument("bridge", help="libpython_bridge.so")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--only", default="", help="regex over the rows' names")
     args = parser.parse_args()
     os.environ["OXPP_NUM_THREADS"] = str(args.threads)
     cv2.setNumThreads(args.threads)
-    bridge, ratios = Bridge(args.bridge), {}
+    oxpp, ratios = Oxpp(args.library), {}
     print("case\ttheirs_ms\tours_ms\ttheirs/ours")
-    for rows in pipelines(args.library), batches(bridge), resizes(bridge):
+    for rows in pipelines(oxpp), batches(oxpp), resizes(oxpp):
         for name, *calls in rows:
             if re.search(args.only, name):
                 theirs, ours = milliseconds(calls)

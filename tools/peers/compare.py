@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compares the named resizes and preprocessing with the installed Pillow and OpenCV.
 
-usage: compare.py BRIDGE_LIBRARY [ROUNDS]
+usage: compare.py LIBRARY host|cuda [ROUNDS]
 """
 
 import sys
@@ -11,7 +11,8 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 import PIL
-from bridge import OPENCV_FILTERS, PILLOW_FILTERS, Bridge, Convention, Filter, OpenCvChain, pillow_image
+from bindings import Convention, Filter, Oxpp
+from references import OPENCV_FILTERS, PILLOW_FILTERS, OpenCvChain, pillow_image
 
 PILLOW = Convention.PILLOW if int(PIL.__version__.split(".")[0]) >= 13 else Convention.PILLOW_12
 # Source and output, as width and height: whole ratios, one axis alone, single pixels and extreme ratios.
@@ -45,21 +46,21 @@ def largest(ours: np.ndarray, theirs: object) -> float:
     return float(np.abs(ours.astype(np.float64) - np.asarray(theirs).reshape(ours.shape)).max())
 
 
-def resizes(bridge: Bridge, width: int, height: int, *size: int) -> Iterator[Difference]:
+def resizes(oxpp: Oxpp, width: int, height: int, *size: int) -> Iterator[Difference]:
     for dtype, channels in [(np.uint8, 1), (np.uint8, 3), (np.uint8, 4), (np.float32, 1)]:
         src, dst = noise((height, width, channels), dtype), noise((*size[::-1], channels), dtype)
         for filter in Filter:
             name, exact = f"{filter.name} {dtype.__name__}", filter == Filter.NEAREST
             theirs = pillow_image(src).resize(size, PILLOW_FILTERS[filter])
             limit = 0 if exact or dtype is np.uint8 else 1e-5
-            yield f"Pillow {name}", largest(bridge.resize(src, dst, PILLOW, filter), theirs), limit
+            yield f"Pillow {name}", largest(oxpp.resize(src, dst, PILLOW, filter), theirs), limit
             theirs = cv2.resize(src, size, interpolation=OPENCV_FILTERS[filter])
             # OpenCV keeps positions in floats, and its area leaves out slivers of a thousandth of a pixel.
             limit = 0 if exact else 1 if dtype is np.uint8 else 2e-3
-            yield f"OpenCV {name}", largest(bridge.resize(src, dst, Convention.OPENCV, filter), theirs), limit
+            yield f"OpenCV {name}", largest(oxpp.resize(src, dst, Convention.OPENCV, filter), theirs), limit
 
 
-def batches(bridge: Bridge) -> Iterator[Difference]:
+def batches(oxpp: Oxpp) -> Iterator[Difference]:
     sizes = [(640, 480), (334, 1000), (100, 62), (1920, 1080)]
     ours, theirs = np.zeros((2, len(sizes), 3, 224, 224), np.float16)
 
@@ -70,20 +71,20 @@ def batches(bridge: Bridge) -> Iterator[Difference]:
         image = image.resize([side * 256 // min(image.size) for side in image.size], PILLOW_FILTERS[Filter.CUBIC])
         left, top = (round((side - 224) / 2) for side in image.size)
         result[:] = np.asarray(image)[top : top + 224, left : left + 224].transpose(2, 0, 1) / 255
-    yield "Pillow batch", largest(bridge.preprocess(frames, ours, PILLOW, Filter.CUBIC, 256), theirs), 0
+    yield "Pillow batch", largest(oxpp.preprocess(frames, ours, PILLOW, Filter.CUBIC, 256), theirs), 0
 
     # OpenCV raises luma below 16 to that. Its colours and its resize may each be a level off.
     frames = [random.integers(16, 256, (height * 3 // 2, width, 1), np.uint8) for width, height in sizes]
-    bridge.preprocess(frames, ours, Convention.OPENCV, Filter.LINEAR)
+    oxpp.preprocess(frames, ours, Convention.OPENCV, Filter.LINEAR)
     yield "OpenCV batch", round(255 * largest(ours, OpenCvChain(224).run(frames, theirs))), 2
 
 
 def main() -> int:
-    bridge, rounds = Bridge(sys.argv[1]), int((sys.argv[2:] or [60])[0])
+    oxpp, rounds = Oxpp(sys.argv[1], on_gpu=sys.argv[2] == "cuda"), int((sys.argv[3:] or [60])[0])
     sizes = SIZES + [tuple(map(int, np.exp(random.uniform(0, 6.3, 4)))) for _ in range(rounds)]
-    cases = [(size, difference) for size in sizes for difference in resizes(bridge, *size)]
+    cases = [(size, difference) for size in sizes for difference in resizes(oxpp, *size)]
     worst, failures = defaultdict(float), 0
-    for size, (name, difference, limit) in cases + [("", difference) for difference in batches(bridge)]:
+    for size, (name, difference, limit) in cases + [("", difference) for difference in batches(oxpp)]:
         worst[name] = max(worst[name], difference)
         if not difference <= limit:
             failures += 1

@@ -37,6 +37,9 @@ pub fn make(tools: &Tools, directory: &Path) -> Result<()> {
         release().join("liboxpp.so"),
         programs::build("tests_c/interface.c", true)?,
         programs::build("tests_c/pipeline.c", true)?,
+        programs::build("tests_c/preprocess.c", true)?,
+        programs::build("tests_c/process.c", false)?,
+        programs::build("tests_c/extremes/extremes.cpp", true)?,
         programs::build("examples/demo.c", true)?,
         programs::build("tools/latency.c", true)?,
         programs::build_cuda(tools, "tests_c/numerics.cpp")?,
@@ -46,7 +49,9 @@ pub fn make(tools: &Tools, directory: &Path) -> Result<()> {
         programs::build_cuda(tools, "examples/kernel.cu")?,
     ]);
     programs.iter().try_for_each(|program| copy(program, directory))?;
-    copy_sources(&root().join("tools/conformance"), &directory.join("conformance"))?;
+    for scripts in ["conformance", "peers"] {
+        copy_sources(&root().join("tools").join(scripts), &directory.join(scripts))?;
+    }
     fs::copy(root().join("tools/gpu-tests.sh"), directory.join("run"))?;
     demo::write_ppm(&root().join("examples/astronaut.jpg"), &directory.join("astronaut.ppm"))?;
     println!("Copy {} to a machine with a GPU, and start its `run` there.", directory.display());

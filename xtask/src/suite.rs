@@ -149,9 +149,12 @@ fn conformance(tools: &Tools) -> Result<()> {
 }
 
 fn peers(tools: &Tools) -> Result<()> {
-    cargo("build --release --example python_bridge").run()?;
-    let bridge = release().join("examples/libpython_bridge.so");
-    tools.python_with_peers()?.args(["-B", "tools/peers/compare.py"]).arg(bridge).run()
+    tools
+        .python_with_peers()?
+        .args(["-B", "tools/peers/compare.py"])
+        .arg(release().join("liboxpp.so"))
+        .arg("host")
+        .run()
 }
 
 fn extremes(tools: &Tools) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Loading kernels on first use, and queueing them.
 
 use std::ffi::c_void;
+use std::io::Write;
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -84,6 +85,11 @@ impl Launcher {
         Ok(Scratch { data, launcher: self })
     }
 
+    /// Whether a kernel's parameters may exceed 4 KiB, which came with CUDA 12.1.
+    pub fn takes_long_parameters(&self) -> bool {
+        catalog::LONG_PARAMETERS && self.current.driver.version().is_ok_and(|version| version >= 12010)
+    }
+
     pub fn multiprocessors(&self, kernel: &Kernel) -> Result<usize> {
         Ok(self.device(self.handle(kernel)?).multiprocessors)
     }
@@ -107,6 +113,10 @@ impl Launcher {
                 libraries[kernel.module.index] = library.expose_provenance();
             }
             call!(driver, cuLibraryGetKernel(&mut handle, library, kernel.name.as_ptr()))?;
+        }
+        if std::env::var_os("OXPP_LOG").is_some_and(|value| value == "kernels") {
+            // One write keeps threads' lines apart, and a closed stream is no reason to fail.
+            let _ = std::io::stderr().write_all(&[b"oxpp: loaded ", kernel.name.to_bytes(), b"\n"].concat());
         }
         KERNELS[kernel.index].store(handle.cast(), Ordering::Release);
         Ok(handle)

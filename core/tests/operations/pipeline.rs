@@ -7,7 +7,7 @@ use oxpp_core::*;
 use crate::pointwise::inputs;
 use crate::support::*;
 
-on_each_device!(every_half, integer_steps, alpha_is_kept, filters_and_resize, in_place, refusals);
+on_each_device!(every_half, integer_steps, alpha_is_kept, filters_and_resize, in_place, random_runs, refusals);
 
 /// One pixel, a tail alone, blocks with a tail, and enough for threads and streaming stores.
 const SIZES: [(usize, usize); 4] = [(1, 1), (37, 5), (1031, 3), (1501, 803)];
@@ -33,10 +33,10 @@ fn assert_gives<T: Scalar, L: Layout, S: Element, K: Layout>(
     src: View<'_, S, K>,
     want: &Image<T, L>,
     memory: Memory,
-    passes_on_cpu: usize,
+    passes: usize,
 ) {
     let (mut plan, want) = (pipeline.plan(memory).unwrap(), want.view().to_vec(STREAM).unwrap());
-    assert!(memory == Memory::Device || plan.passes() == passes_on_cpu);
+    assert_eq!(plan.passes(), passes);
     for_each_setting(memory, || {
         let got = result_of(pipeline.size(), memory, |dst| plan.run(src, dst, STREAM));
         assert_same(&got.view().to_vec(STREAM).unwrap(), &want, |_| format!("{:?}", pipeline.size()));
@@ -128,6 +128,93 @@ fn in_place(memory: Memory) {
         assert_eq!(image.view().to_vec(STREAM), want.view().to_vec(STREAM));
         assert!(want.view().to_vec(STREAM).unwrap().iter().any(|&value| value != 0));
     }
+}
+
+/// A pipeline of one step, with the name of the element type that it takes and of the one that it gives.
+type Link<'a> = (&'static str, AnyPipeline<'a>, &'static str);
+
+/// Every pointwise step of every real type. `other` holds the second operands.
+fn links<L: Layout>(other: View<'_, u8, C1>, size: Size, seed: u64) -> Vec<Link<'_>> {
+    fn values<T: Scalar, L: Layout>(seed: u64) -> L::Values<T> {
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&noise::<T>(seed, L::WRITTEN)))
+    }
+    let (mut links, scale) = (Vec::new(), (seed % 5) as i32 - 1);
+    let rounding = [Rounding::NearestEven, Rounding::NearestAway, Rounding::TowardZero][seed as usize % 3];
+    macro_rules! steps {
+        ($($type:ty),+: $steps:tt) => {$(steps!(@one $type => $type: $steps);)+};
+        ($from:ty => $($to:ty),+: $steps:tt) => {$(steps!(@one $from => $to: $steps);)+};
+        (@one $from:ty => $to:ty: [$($step:ident($($argument:expr),*)),*]) => {$({
+            #[allow(dead_code, reason = "some steps name it")]
+            type T = $from;
+            let step: ImagePipeline<'_, $to, L, $from, L> = ImagePipeline::new(size).$step($($argument),*);
+            links.push((stringify!($from), step.into(), stringify!($to)));
+        })*};
+    }
+    fn image<T: Element, L: Layout>(bytes: View<'_, u8, C1>, size: Size) -> View<'_, T, L> {
+        // SAFETY: the rows are aligned, and have room for any pixels.
+        unsafe { View::from_raw_parts(bytes.as_ptr().cast(), bytes.step(), size) }.unwrap()
+    }
+    let limit = seed + 1;
+    steps!(u8, u16, i16: [square_scaled(scale + 6), square_root_scaled(-scale), ln_scaled(-3), exp_scaled(scale)]);
+    steps!(u8, u16, i16, i32: [add_scaled(image(other, size), scale), sub_c_scaled(values::<T, L>(seed), scale), add(InPlace)]);
+    steps!(u8, u16, i16, i32: [mul_c_scaled(values::<T, L>(seed), 8 * size_of::<T>() as i32 - 1), div_scaled(image(other, size), -6)]);
+    steps!(f16, f32: [square(), square_root(), ln(), abs(), add(image(other, size)), mul(InPlace), abs_diff(image(other, size))]);
+    steps!(f16, f32: [add_c(values::<f32, L>(seed)), sub_c(values::<f32, L>(seed)), mul_c(values::<f32, L>(seed))]);
+    steps!(f16, f32: [div_c(values::<f32, L>(seed)), abs_diff_c(values::<f32, L>(seed)), sub(image(other, size)), div(image(other, size))]);
+    steps!(u8, u16, i32: [not(), and(image(other, size)), or_c(values::<T, L>(seed)), xor(image(other, size))]);
+    steps!(u8, u16, i16, f32: [clamp(values::<T, L>(seed), values::<T, L>(limit))]);
+    steps!(u8, u16, i16, f32: [threshold(Side::Above, Limit { levels: values::<T, L>(seed), values: values::<T, L>(limit) })]);
+    steps!(u8, u16: [abs_diff(image(other, size))]);
+    steps!(i16: [abs()]);
+    steps!(f32: [exp()]);
+    steps!(u8 => i8, u16, i16, i32, f16, f32: [convert()]);
+    steps!(i8 => u8, u16, i16, u32, i32, f32: [convert()]);
+    steps!(u16 => u8, i8, i16, u32, i32, f32: [convert()]);
+    steps!(i16 => u8, i8, u16, u32, i32, f32: [convert()]);
+    steps!(i32 => u8, i8, u16, i16, u32, f32: [convert()]);
+    steps!(u32 => u8, i8, u16, i16, i32: [convert_rounded(rounding, 4 * scale)]);
+    steps!(u32 => f32: [convert()]);
+    steps!(f16 => u8, f32: [convert()]);
+    steps!(f32 => u8, i8, u16, i16, u32, i32: [convert_rounded(rounding, scale)]);
+    steps!(f32 => f16: [convert_rounded(rounding, ())]);
+    links
+}
+
+/// Each step starts a run, which goes on at random. Some runs are longer than one launch takes.
+fn random_runs(memory: Memory) {
+    fn elements<T: Element>(bytes: &[u8]) -> Vec<T> {
+        bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect()
+    }
+    fn check<L: Layout>(size: Size, seed: u64, memory: Memory) {
+        let bytes = Size::new(4 * L::CHANNELS * size.width, size.height);
+        let (src, other) = (noisy::<u8, C1>(seed, bytes, memory), noisy::<u8, C1>(seed + 1, bytes, memory));
+        let run = |pipeline: &AnyPipeline<'_>, src: &Image<u8, C1>| {
+            let [from, to] = pipeline.byte_sizes().map(|size| Rect { size, ..Rect::default() });
+            let mut plan = pipeline.plan(memory).unwrap();
+            result_of(bytes, memory, |dst| plan.run(src.view().roi(from)?, dst.roi(to)?, STREAM))
+        };
+        let links = links::<L>(other.view(), size, seed);
+        for (first, (_, step, element)) in links.iter().enumerate() {
+            let (mut whole, mut want, mut element, mut taken) = (step.clone(), run(step, &src), *element, vec![first]);
+            for i in 0..if first % 16 == 0 { 40 } else { 1 + first % 2 } {
+                let choices: Vec<_> = (0..links.len()).filter(|&link| links[link].0 == element).collect();
+                taken.push(choices[random(seed, 64 * first + i) as usize % choices.len()]);
+                let (_, step, next) = &links[taken[i + 1]];
+                whole.append(step.clone()).unwrap();
+                (want, element) = (run(step, &want), next);
+            }
+            let [got, want] = [run(&whole, &src), want].map(|image| image.view().to_vec(STREAM).unwrap());
+            let context = |_| format!("steps {taken:?} of {} channels", L::CHANNELS);
+            match element {
+                "f16" => assert_same::<f16>(&elements(&got), &elements(&want), context),
+                "f32" => assert_same::<f32>(&elements(&got), &elements(&want), context),
+                _ => assert_same(&got, &want, context),
+            }
+        }
+    }
+    check::<C1>(Size::new(2309, 3), 1, memory);
+    check::<C3>(Size::new(701, 2), 2, memory);
+    check::<AC4>(Size::new(333, 2), 3, memory);
 }
 
 fn refusals(memory: Memory) {

@@ -1,12 +1,14 @@
-//! The named resizes at every CPU setting, and preprocessing against its separate steps.
+//! The named resizes at every CPU setting and on the GPU, and preprocessing against its separate steps.
 //! `tools/peers/compare.py` compares the resizes with the real Pillow and OpenCV.
 
 use oxpp_core::numeric::Scalar;
-use oxpp_core::ops::colour::{Format, Frame};
+use oxpp_core::ops::colour::{Format, Frame, Subsampling};
 use oxpp_core::ops::*;
 use oxpp_core::*;
 
 use crate::support::*;
+
+on_each_device!(resizes_have_one_answer, formats_have_one_answer, long_batches);
 
 const CONVENTIONS: [Convention; 3] = [Convention::Pillow, Convention::Pillow12, Convention::OpenCv];
 const FILTERS: [Interpolation; 5] =
@@ -22,23 +24,31 @@ fn methods() -> impl Iterator<Item = (Convention, Interpolation)> {
     CONVENTIONS.into_iter().flat_map(|convention| FILTERS.map(|filter| (convention, filter)))
 }
 
-#[test]
-fn resizes_have_one_answer() {
-    fn check<T: Scalar + Resize, L: GeometryLayout>(from: Size, to: Size) {
-        let pixels = noise::<T>(1, from.width * from.height * L::CHANNELS);
+fn resizes_have_one_answer(memory: Memory) {
+    fn check<T: Scalar + Resize, L: GeometryLayout>(from: Size, to: Size, memory: Memory) {
+        let mut pixels = noise::<T>(1, from.width * from.height * L::CHANNELS);
+        // A tap that does not count must not spread it.
+        pixels[0] = f64::INFINITY.cast();
+        let (src, mut dst) = (upload::<T, L>(&pixels, from, memory), Image::new(to, memory).unwrap());
         for how in methods() {
-            let mut first = None;
-            for_each_setting(Memory::Host, || {
-                let got = resized(View::<T, L>::from_slice(&pixels, from).unwrap(), to, how);
-                assert_same(&got, first.get_or_insert_with(|| got.clone()), |_| format!("{how:?} {from} to {to}"));
+            let want = resized(View::<T, L>::from_slice(&pixels, from).unwrap(), to, how);
+            for_each_setting(memory, || {
+                resize_as(src.view(), dst.view_mut(), how.0, how.1, STREAM).unwrap();
+                assert_same(&dst.view().to_vec(STREAM).unwrap(), &want, |_| format!("{how:?} {from} to {to}"));
             });
         }
     }
-    for [width, height, across, down] in [[1, 1, 3, 2], [7, 300, 40, 9], [701, 415, 190, 133], [45, 31, 333, 410]] {
+    let fixed = [[1, 1, 3, 2], [7, 300, 40, 9], [701, 415, 190, 133], [45, 31, 333, 410], [9, 9, 9, 9], [9, 6, 3, 6]];
+    let extreme = [[9001, 3, 35, 2], [3, 9001, 2, 19], [20_000, 1, 14_000, 1], [1, 6, 1, 10_000]];
+    let drawn = (0..8).map(|case| [0, 1, 2, 3].map(|side| 1 + random(case, side) as usize % (2 << (case + 1))));
+    for (case, [width, height, across, down]) in fixed.into_iter().chain(extreme).chain(drawn).enumerate() {
         let (from, to) = (Size::new(width, height), Size::new(across, down));
-        check::<u8, C1>(from, to);
-        check::<u8, C3>(from, to);
-        check::<f32, C1>(from, to);
+        check::<u8, C1>(from, to, memory);
+        check::<u8, C3>(from, to, memory);
+        check::<f32, C1>(from, to, memory);
+        [check::<u8, AC4>, check::<u16, C3>, check::<i16, C4>, check::<f16, C1>, check::<f64, C3>][case % 5](
+            from, to, memory,
+        );
     }
 }
 
@@ -57,11 +67,15 @@ fn resizes_keep_alpha_and_refuse_nonsense() {
     assert_eq!(run(src.view().roi(Rect::new(0, 0, 0, 5)).unwrap(), Interpolation::Linear), Err(Error::Empty));
 }
 
-fn batch<T: TensorElement>(pictures: &[Picture<'_>], input: &ModelInput) -> Vec<T> {
+fn batch_in<T: TensorElement>(memory: Memory, pictures: &[Picture<'_>], input: &ModelInput) -> Vec<T> {
     let size = input.tensor_size(pictures.len());
-    let mut tensor = vec![from_bits(0x1234_5678); size.width * size.height];
-    preprocess(pictures, ViewMut::from_slice(&mut tensor, size).unwrap(), input, STREAM).unwrap();
-    tensor
+    let mut tensor = upload(&vec![from_bits(0x1234_5678); size.width * size.height], size, memory);
+    preprocess(pictures, tensor.view_mut(), input, STREAM).unwrap();
+    tensor.view().to_vec(STREAM).unwrap()
+}
+
+fn batch<T: TensorElement>(pictures: &[Picture<'_>], input: &ModelInput) -> Vec<T> {
+    batch_in(Memory::Host, pictures, input)
 }
 
 /// A picture's levels as they are, interleaved.
@@ -179,6 +193,86 @@ fn a_mixed_batch_equals_its_steps() {
         assert!(batch::<f16>(&pictures, &input).into_iter().eq(want.iter().map(|&value| f16::from_f32(value))));
         assert!(batch::<bf16>(&pictures, &input).into_iter().eq(want.iter().map(|&value| bf16::from_f32(value))));
         assert!(batch::<u8>(&pictures, &input).into_iter().eq(want.iter().map(|value| value.round_ties_even() as u8)));
+    }
+}
+
+/// Frames of one element type and number of planes, in their memory.
+struct Frames<T: Scalar, const N: usize>(Vec<(Format, Size, [(Image<T, C1>, Rect); N])>);
+
+impl<T: PictureElement, const N: usize> Frames<T, N> {
+    /// The last two sizes have chroma planes that round down, and so the very last has none.
+    fn new(formats: &[Format], memory: Memory) -> Self {
+        let frame = |format: Format, (width, height, short): (usize, usize, usize)| {
+            let size = Size::new(width, height);
+            let plane = |plane: usize| {
+                let short = if plane > 0 && format.subsampling().group().width == 2 { short } else { 0 };
+                let [size, used] = [0, short].map(|less| format.plane_size(plane, Size::new(width - less, height)));
+                (
+                    upload(&noise(plane as u64, size.width * size.height), size, memory),
+                    Rect { size: used, ..Rect::default() },
+                )
+            };
+            (format, size, std::array::from_fn(plane))
+        };
+        let sizes = [(151, 97, 0), (1, 1, 0), (33, 41, 1), (1, 3, 1)];
+        Self(formats.iter().flat_map(|&format| sizes.map(|size| frame(format, size))).collect())
+    }
+
+    fn pictures(&self) -> impl Iterator<Item = Picture<'_>> {
+        self.0.iter().enumerate().map(|(i, (format, size, planes))| {
+            let frame =
+                Frame::new(*format, *size, &planes.each_ref().map(|(image, used)| image.view().roi(*used).unwrap()))
+                    .unwrap();
+            let (standard, range) =
+                [(Standard::Bt709, YuvRange::Limited), (Standard::Bt601, YuvRange::Full)][i / 2 % 2];
+            let picture = Picture::rgb(frame).or_else(|_| Picture::yuv(frame, standard, range)).unwrap();
+            if i % 8 == 0 { picture.cropped(Rect::new(3, 5, 148, 71)).unwrap() } else { picture }
+        })
+    }
+}
+
+fn formats_have_one_answer(memory: Memory) {
+    let four = Format::interleaved(4);
+    let packed =
+        [Format::YUYV, Format::UYVY.with_chroma_swapped(), Format::BGR, four.with_alpha_first(), Format::planar(1)];
+    let frames = [Memory::Host, memory].map(|memory| {
+        (
+            Frames::<u8, 1>::new(&packed, memory),
+            Frames::<u8, 2>::new(&[Format::NV12, Format::NV12.with_chroma_swapped()], memory),
+            Frames::<u8, 3>::new(
+                &[Format::I420, Format::planar(3).subsampled(Subsampling::S411), Format::planar(3)],
+                memory,
+            ),
+            Frames::<u16, 1>::new(&[Format::RGB], memory),
+            Frames::<u16, 2>::new(&[Format::NV12], memory),
+        )
+    });
+    let [on_host, pictures] = frames.each_ref().map(|(a, b, c, d, e)| {
+        Vec::from_iter(a.pictures().chain(b.pictures()).chain(c.pictures()).chain(d.pictures()).chain(e.pictures()))
+    });
+    let fits = [Fit::Stretch, Fit::Letterbox, Fit::LetterboxAtCorner, Fit::ShorterSide(45)];
+    for (round, (convention, filter)) in methods().enumerate() {
+        let mut input = ModelInput::new(Size::new(70, 37), convention, filter);
+        (input.fit, input.planar, input.fill) = (fits[round % 4], round % 2 == 0, [114, 0, 255]);
+        (input.scale, input.offset) = ([0.9, 1.1, -0.7], [3.3, -9.1, 200.0]);
+        input.channels = [Channels::Rgb, Channels::Bgr, Channels::Grey][round % 3];
+        let want = batch::<f32>(&on_host, &input);
+        for_each_setting(memory, || assert_same(&batch_in(memory, &pictures, &input), &want, |_| format!("{input:?}")));
+        assert!(batch_in::<f16>(memory, &pictures, &input) == batch(&on_host, &input));
+        assert!(batch_in::<bf16>(memory, &pictures, &input) == batch(&on_host, &input));
+        assert!(batch_in::<u8>(memory, &pictures, &input) == batch(&on_host, &input));
+    }
+}
+
+/// On either side of what one launch takes.
+fn long_batches(memory: Memory) {
+    let ramp: Vec<_> = (0..400_u16).map(|i| i % 251 * 257).collect();
+    let image = upload::<u16, C1>(&ramp, Size::new(400, 1), memory);
+    let crop = |x| Picture::rgb(image.view()).unwrap().cropped(Rect::new(x, 0, 1, 1)).unwrap();
+    for (count, filter) in [1, 20, 21, 180, 181, 400].into_iter().zip(FILTERS.into_iter().cycle()) {
+        let input = ModelInput::new(Size::new(2, 2), Convention::Pillow, filter);
+        let want = ramp[..count].iter().flat_map(|level| [(level / 257) as u8; 12]);
+        assert!(batch_in::<u8>(memory, &Vec::from_iter((0..count).map(crop)), &input).into_iter().eq(want));
     }
 }
 

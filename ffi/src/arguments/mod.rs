@@ -5,6 +5,7 @@ mod filters;
 mod geometry;
 mod images;
 mod pipeline;
+pub mod preprocess;
 mod statistics;
 mod values;
 mod windows;

@@ -7,3 +7,4 @@ pub mod nppi_threshold_and_compare_operations;
 pub mod npps_support_functions;
 pub mod oxpp;
 pub mod oxpp_pipeline;
+pub mod oxpp_preprocess;

@@ -22,14 +22,19 @@ struct Samples {
     // An unsigned integer's sum at its true scale, plus a half.
     static DEVICE f32 raised(f32 sum) { return fmaf(sum, 0x1p49f, 0.5f); }
 
+    // To an unsigned integer, saturating.
+    static DEVICE T truncated(f32 value) {
+        u32 result;
+        if constexpr (sizeof(T) == 1) asm("cvt.rzi.sat.u8.f32 %0, %1;" : "=r"(result) : "f"(value));
+        else asm("cvt.rzi.sat.u16.f32 %0, %1;" : "=r"(result) : "f"(value));
+        __builtin_assume(result <= highest<T>);
+        return T(result);
+    }
+
     // Ties go away from zero, and integers saturate.
     static DEVICE T finish(Real sum) {
         if constexpr (SUBNORMAL) {
-            u32 result;
-            if constexpr (sizeof(T) == 1) asm("cvt.rzi.sat.u8.f32 %0, %1;" : "=r"(result) : "f"(raised(sum)));
-            else asm("cvt.rzi.sat.u16.f32 %0, %1;" : "=r"(result) : "f"(raised(sum)));
-            __builtin_assume(result <= highest<T>);
-            return T(result);
+            return truncated(raised(sum));
         } else if constexpr (std::is_integral_v<T>) {
             return saturate_cast<T>(__float2int_rz(sum + copysignf(0.5f, sum)));
         } else {

@@ -26,7 +26,7 @@ template <class Output, int N, int UNROLL, class... Inputs>
 struct Apply : Inputs... {
     typename Output::template Results<N> results[UNROLL];
 
-    DEVICE Apply(const MapParams& params, u32 y, u32 x) : Inputs(params, y, x)... {}
+    DEVICE Apply(const auto& source, u32 y, u32 x) : Inputs(source, y, x)... {}
 
     template <class Function>
     DEVICE void operator()(Function function) {
@@ -54,6 +54,23 @@ struct Apply : Inputs... {
                 results[u].chunk.words[w] = bit_cast<u32>(saturate_cast<Unit>(wide));
             }
         }
+    }
+
+    // For a `function` whose f32 results are yet to be rounded to f16, which newer GPUs do two at a time.
+    template <class Function>
+    DEVICE void halved(Function function) {
+#if __CUDA_ARCH__ >= 800
+#pragma unroll
+        for (int u = 0; u < UNROLL; ++u) {
+#pragma unroll
+            for (int w = 0; w < N / 2; ++w) {
+                const f32 low = function(Inputs::chunks[u][2 * w]...), high = function(Inputs::chunks[u][2 * w + 1]...);
+                asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(results[u].chunk.words[w]) : "f"(high), "f"(low));
+            }
+        }
+#else
+        (*this)([&](auto... x) { return saturate_cast<f16>(function(x...)); });
+#endif
     }
 
     // For a `function` of 32-bit words that hold several units each.

@@ -6,7 +6,8 @@
 template <class T>
 struct Abs {
     static DEVICE void run(const MapArgs&, auto& apply) {
-        apply([](T x) { return oxpp::abs(x); });
+        if constexpr (std::is_same_v<T, f16>) apply.packed([](u32 x) { return x & 0x7fff7fff; });
+        else apply([](T x) { return oxpp::abs(x); });
     }
 };
 

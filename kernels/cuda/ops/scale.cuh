@@ -15,7 +15,8 @@ DEVICE f32 to_f32(T value) {
 template <class T, class Apply, class Function>
 DEVICE void apply_in_f32(const MapArgs& args, Apply& apply, Function function) {
     if constexpr (is_integer<T>) apply([&](auto... x) { return saturate_cast<T>(function(to_f32(x)...) * args.factor); });
-    else apply([&](auto... x) { return saturate_cast<T>(function(to_f32(x)...)); });
+    else if constexpr (std::is_same_v<T, f16>) apply.halved([&](auto... x) { return function(to_f32(x)...); });
+    else apply([&](auto... x) { return function(to_f32(x)...); });
 }
 
 template <class T>

@@ -3,21 +3,25 @@
 
 pub mod colour;
 pub mod filters;
+pub mod fused;
 pub mod geometry;
+pub mod resample;
 pub mod statistics;
 
 #[allow(unused_imports, reason = "a family may have no parameters of its own")]
-pub use self::{colour::*, filters::*, geometry::*, statistics::*};
+pub use self::{colour::*, filters::*, fused::*, geometry::*, resample::*, statistics::*};
 use crate::shared::{shared_constants, shared_structs};
 
 /// Each C++ header's name and declarations.
 #[doc(hidden)]
-pub fn cpp_headers() -> [(&'static str, String); 5] {
+pub fn cpp_headers() -> [(&'static str, String); 7] {
     [
         ("params.cuh", cpp_constants() + &cpp_structs()),
         ("colour_params.cuh", colour::cpp_constants() + &colour::cpp_structs()),
         ("filters_params.cuh", filters::cpp_constants() + &filters::cpp_structs()),
+        ("fused_params.cuh", fused::cpp_constants() + &fused::cpp_structs()),
         ("geometry_params.cuh", geometry::cpp_constants() + &geometry::cpp_structs()),
+        ("resample_params.cuh", resample::cpp_constants() + &resample::cpp_structs()),
         ("statistics_params.cuh", statistics::cpp_constants() + &statistics::cpp_structs()),
     ]
 }

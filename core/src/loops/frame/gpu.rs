@@ -50,6 +50,33 @@ pub fn run(conversion: &Conversion, call: &Call<'_>, stream: Stream) -> Result<(
     unsafe { launcher.launch(conversion.kernel, grid, FRAME_THREADS, &params) }
 }
 
+impl Planes {
+    /// For a kernel that reads single samples. The frame must not be a batch.
+    pub fn component(&self, component: usize) -> Component {
+        let (format, bytes) = (self.format, self.element.size());
+        let holds = |plane, i| usize::from(format.order[format.element(plane, i).0]) == component;
+        // Every format's rows repeat within four elements.
+        let (plane, first) = (0..format.planes())
+            .find_map(|plane| Some((plane, (0..4).find(|&i| holds(plane, i))?)))
+            .expect("the frame has the component");
+        let stride = (1..=4).find(|&stride| holds(plane, first + stride)).expect("rows repeat");
+        let (extent, rows) = (self.extents[plane], self.planes[plane]);
+        let counts = [extent.width.saturating_sub(first).div_ceil(stride), extent.height];
+        let group = format.group_of(component);
+        if counts.contains(&0) {
+            return Component::default();
+        }
+        Component {
+            data: rows.data.wrapping_add(first * bytes),
+            last: counts.map(|count| count as i32 - 1),
+            step: rows.step as i32,
+            bytes: bytes as u8,
+            stride: (stride * bytes) as u8,
+            shift: [group.width, group.height].map(|side| side.ilog2() as u8),
+        }
+    }
+}
+
 fn rows(plane: &Plane) -> params::Plane {
     params::Plane { data: plane.data, step: plane.step as i32, scalars: 0 }
 }

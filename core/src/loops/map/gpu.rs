@@ -11,10 +11,20 @@ use crate::{Error, Plane, Result, Stream};
 const WARPS_PER_BLOCK: usize = MAP_THREADS as usize / 32;
 
 pub fn run(call: &Call<'_>, stream: Stream) -> Result<()> {
-    assert!(call.earlier.is_empty(), "no kernel does several steps");
+    let kernel = call.map.kernel;
+    let (mut params, blocks) = layout(call, kernel.warp_units)?;
+    for (i, input) in call.inputs.iter().enumerate() {
+        params.inputs[i] = describe_input(input, kernel.inputs[i]);
+    }
+    let launcher = Launcher::new(stream, call.outputs[0].data)?;
+    // SAFETY: map kernels take `MapParams`, and stay within the planes, which come from views.
+    unsafe { launcher.launch(kernel.kernel, blocks, MAP_THREADS, &params) }
+}
+
+/// The parameters without their inputs, and how many blocks there are.
+pub fn layout(call: &Call<'_>, warp_units: u32) -> Result<(MapParams, usize)> {
     let (kernel, size) = (call.map.kernel, call.size());
-    let segments =
-        (size.width + greatest_lead(&call.outputs[0], kernel.outputs[0])).div_ceil(kernel.warp_units as usize);
+    let segments = (size.width + greatest_lead(&call.outputs[0], kernel.outputs[0])).div_ceil(warp_units as usize);
     let warps = segments * size.height;
     if warps > Plane::LIMIT {
         return Err(Error::TooLarge);
@@ -29,29 +39,29 @@ pub fn run(call: &Call<'_>, stream: Stream) -> Result<()> {
     for (i, plane) in call.outputs.iter().enumerate() {
         params.outputs[i] = describe(plane, kernel.outputs[i]);
     }
-    for (i, input) in call.inputs.iter().enumerate() {
-        params.inputs[i] = match input {
-            Input::Image(plane) => MapInput { plane: describe(plane, kernel.inputs[i]), ..MapInput::default() },
-            Input::Constants(constants) => MapInput {
-                plane: constants.table.map(|table| describe(&table, kernel.inputs[i])).unwrap_or_default(),
-                count: constants.count as u32,
-                period: constants.period as u32,
-                values: constants.values,
-                ..MapInput::default()
-            },
-            Input::Padded(padded) => MapInput {
-                plane: describe(&padded.plane, kernel.inputs[i]),
-                count: 0,
-                period: padded.channels as u32,
-                values: padded.values,
-                placement: padded.placement,
-            },
-            Input::Output => unreachable!("a call has none"),
-        };
+    Ok((params, warps.div_ceil(WARPS_PER_BLOCK)))
+}
+
+pub fn describe_input(input: &Input, unit: Unit) -> MapInput {
+    match input {
+        Input::Image(plane) => MapInput { plane: describe(plane, unit), ..MapInput::default() },
+        Input::Constants(constants) => MapInput {
+            plane: constants.table.map(|table| describe(&table, unit)).unwrap_or_default(),
+            count: constants.count as u32,
+            period: constants.period as u32,
+            values: constants.values,
+            ..MapInput::default()
+        },
+        Input::Padded(padded) => MapInput {
+            plane: describe(&padded.plane, unit),
+            count: 0,
+            period: padded.channels as u32,
+            values: padded.values,
+            placement: padded.placement,
+        },
+        // Only a step has it, and takes it from its registers.
+        Input::Output => MapInput::default(),
     }
-    let launcher = Launcher::new(stream, call.outputs[0].data)?;
-    // SAFETY: map kernels take `MapParams`, and stay within the planes, which come from views.
-    unsafe { launcher.launch(kernel.kernel, warps.div_ceil(WARPS_PER_BLOCK), MAP_THREADS, &params) }
 }
 
 fn describe(plane: &Plane, unit: Unit) -> params::Plane {

@@ -5,6 +5,7 @@
 mod chain;
 mod cpu;
 mod cpu_inputs;
+mod fused;
 mod gpu;
 mod rows;
 mod shuffle;
@@ -150,7 +151,12 @@ impl Map {
     }
 }
 
-/// Takes `src` through the steps in one pass. The planes are as for [`Map::run`], and on the GPU there is one step.
+/// Whether one pass can take all these steps.
+pub fn fuse<'a>(steps: impl Iterator<Item = &'a Step> + Clone, location: Location) -> bool {
+    location == Location::Host || fused::takes(steps)
+}
+
+/// Takes `src` through one step, or several that [`fuse`]. The planes are as for [`Map::run`].
 pub fn run_steps(steps: &[Step], src: Plane, dst: Plane, written: Written, stream: Stream) -> Result<()> {
     let (last, earlier) = steps.split_last().expect("a pass has a step");
     let mut inputs = [Input::Image(src); INPUTS];
@@ -173,7 +179,8 @@ impl Call<'_> {
         self.merge_rows();
         match location {
             Location::Host => cpu::run(&self),
-            Location::Device => gpu::run(&self, stream)?,
+            Location::Device if self.earlier.is_empty() => gpu::run(&self, stream)?,
+            Location::Device => fused::run(&self, stream)?,
         }
         Ok(())
     }

@@ -21,8 +21,6 @@ pub enum Convention {
 
 /// Stretches all of `src` onto all of `dst`. Channels are independent, so alpha is not premultiplied.
 ///
-/// Only the CPU has it: images on the GPU get [`Error::NotHostMemory`].
-///
 /// ```
 /// use oxpp_core::ops::{Convention, Interpolation, resize_as};
 /// use oxpp_core::{C1, Size, Stream, View, ViewMut};
@@ -40,20 +38,23 @@ pub fn resize_as<T: Resize, L: GeometryLayout>(
     dst: ViewMut<'_, T, L>,
     convention: Convention,
     interpolation: Interpolation,
-    _stream: Stream,
+    stream: Stream,
 ) -> Result<()> {
     interpolation.for_resize()?;
-    if crate::loops::common_location(dst.plane.location, [src.location()])? != Location::Host {
-        return Err(Error::NotHostMemory);
-    }
+    let location = crate::loops::common_location(dst.plane.location, [src.location()])?;
     match (src.size(), dst.as_view().size()) {
         (_, to) if to.is_empty() => Ok(()),
         (from, _) if from.is_empty() => Err(Error::Empty),
         (from, to) => {
             let axes = [(from.width, to.width), (from.height, to.height)];
             let axes = axes.map(|(sources, outputs)| Axis { sources, outputs, wanted: 0..outputs });
-            let geometry = Geometry { axes, convention, interpolation };
-            resample::run(&geometry, format::<T, L>(), T::RESIZER.cpu, src.plane, dst.plane);
+            let (geometry, format) = (Geometry { axes, convention, interpolation }, format::<T, L>());
+            match location {
+                Location::Host => resample::cpu::run(&geometry, format, T::RESIZER.cpu, src.plane, dst.plane),
+                Location::Device => {
+                    resample::gpu::run(&geometry, format, &T::RESIZER.named_kernels, [src.plane, dst.plane], stream)?
+                }
+            }
             Ok(())
         }
     }

@@ -18,6 +18,16 @@ pub trait Resize: Element {
     const RESIZER: &'static Resizer;
 }
 
+macro_rules! named_kernels {
+    ($type:ty, $loop:ident) => {
+        [
+            catalog::ResizeAs::<$type, 1, { params::$loop }>::KERNEL,
+            catalog::ResizeAs::<$type, 3, { params::$loop }>::KERNEL,
+            catalog::ResizeAs::<$type, 4, { params::$loop }>::KERNEL,
+        ]
+    };
+}
+
 macro_rules! resizes {
     ($($type:ty: $($filter:ident)*;)*) => {$(
         impl Resize for $type {
@@ -26,6 +36,7 @@ macro_rules! resizes {
                 static RESIZER: Resizer = Resizer {
                     kernel: catalog::ResizeAny::<$type>::KERNEL,
                     filter_kernels: &[$((params::$filter, catalog::Resize::<$type, { params::$filter }>::KERNEL)),*],
+                    named_kernels: [named_kernels!($type, LOOP_DIRECT), named_kernels!($type, LOOP_SHARED)],
                     cpu: cpu::Worker::band::<$type>,
                 };
                 &RESIZER

@@ -17,7 +17,7 @@ use crate::{Element, Layout, Memory, Result, Size, Stream, View, ViewMut};
 
 /// A chain of operations that gives elements `T` in layout `L`, from a source of `S` in layout `K`.
 ///
-/// Its results are those of the same [`ops`](crate::ops) called one by one. On the CPU, a run of pointwise
+/// Its results are those of the same [`ops`](crate::ops) called one by one. A run of pointwise
 /// steps is one pass over memory. `'a` covers the images and taps that steps borrow.
 ///
 /// ```

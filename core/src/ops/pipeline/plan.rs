@@ -58,7 +58,7 @@ fn copying<'a>(shape: Shape) -> Pass<'a> {
 }
 
 impl<'a> AnyPlan<'a> {
-    pub(super) fn new(pipeline: &AnyPipeline<'a>, memory: Memory, fuse: bool) -> Result<Self> {
+    pub(super) fn new(pipeline: &AnyPipeline<'a>, memory: Memory) -> Result<Self> {
         let (input, location, mut passes) = (pipeline.input, memory.location(), Vec::<Pass<'a>>::new());
         for shape in pipeline.steps.iter().map(|step| &step.output).chain([&input]) {
             if shape.size.is_empty() {
@@ -71,7 +71,9 @@ impl<'a> AnyPlan<'a> {
         for step in &pipeline.steps {
             step.check_operands(location)?;
             match (passes.last_mut(), &step.action) {
-                (Some(Pass { action: Action::Pointwise(run), output }), Action::Pointwise(more)) if fuse => {
+                (Some(Pass { action: Action::Pointwise(run), output }), Action::Pointwise(more))
+                    if map::fuse(run.iter().chain(more), location) =>
+                {
                     run.extend_from_slice(more);
                     *output = step.output;
                 }
@@ -145,35 +147,5 @@ impl Pass<'_> {
             Action::Pointwise(steps) => map::run_steps(steps, src, dst, self.output.written, stream),
             Action::Whole(operation) => operation(src, dst, stream),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::ops::{Border, Window};
-    use crate::{C3, ImagePipeline};
-
-    /// The GPU's plans have a pass for each step, which nothing else runs where there is no GPU.
-    #[test]
-    fn a_pass_for_each_step_gives_the_same_results() -> Result<()> {
-        let size = Size::new(37, 5);
-        let pipeline = ImagePipeline::<u8, C3>::new(size)
-            .convert::<f32>()
-            .mul_c([1.5, 2.0, 0.25])
-            .filter_box(Window::centred(Size::new(3, 3))?, Border::Wrap)
-            .square_root()
-            .convert::<u8>()
-            .square_scaled(1);
-        let (pipeline, bytes) = (AnyPipeline::from(pipeline), Size::new(3 * size.width, size.height));
-        let src: Vec<_> = (0..bytes.width * bytes.height).map(|i| (i * 37) as u8).collect();
-        let mut results = [vec![0; src.len()], vec![0; src.len()]];
-        for ((fuse, passes), dst) in [(true, 3), (false, 6)].into_iter().zip(&mut results) {
-            let mut plan = AnyPlan::new(&pipeline, Memory::Host, fuse)?;
-            assert_eq!((plan.passes.len(), plan.buffers.len()), (passes, 2));
-            plan.run(View::from_slice(&src, bytes)?, ViewMut::from_slice(dst, bytes)?, Stream::DEFAULT)?;
-        }
-        assert!(results[0] == results[1] && results[0].iter().any(|&value| value != 0));
-        Ok(())
     }
 }

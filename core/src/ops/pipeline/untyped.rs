@@ -104,7 +104,6 @@ impl<'a> AnyPipeline<'a> {
 
     /// As [`ImagePipeline::plan`](super::ImagePipeline::plan).
     pub fn plan(&self, memory: Memory) -> Result<AnyPlan<'a>> {
-        // The GPU has a kernel for each operation, and none for a run of them.
-        AnyPlan::new(self, memory, memory.location() == crate::Location::Host)
+        AnyPlan::new(self, memory)
     }
 }

@@ -5,16 +5,16 @@ mod picture;
 
 use bytemuck::cast_slice;
 pub use fit::Fit;
+use oxpp_kernels::params::{TENSOR_BF16, TENSOR_F16, TENSOR_F32, TENSOR_U8};
 pub use picture::{Picture, PictureElement, Standard, YuvRange};
 
 use super::{Convention, Interpolation};
 use crate::cpu::store::Buffer;
 use crate::cpu::{Token, dispatch, half};
-use crate::loops::common_location;
 use crate::loops::geometry::resample::{Axis, Geometry};
 use crate::loops::tensor::{self, Channel, Narrow, Source, Tensor};
 use crate::numeric::Scalar;
-use crate::{C1, Element, Error, Location, Point, Result, Size, Stream, ViewMut, bf16, f16};
+use crate::{C1, Element, Error, Point, Result, Size, Stream, ViewMut, bf16, f16};
 
 /// An output image's channels, in their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,13 +118,17 @@ impl ModelInput {
 pub trait TensorElement: Element {
     #[doc(hidden)]
     const NARROW: Narrow;
+    #[doc(hidden)]
+    const CODE: u32;
 }
 
 impl TensorElement for f32 {
+    const CODE: u32 = TENSOR_F32;
     const NARROW: Narrow = |_, values, _| cast_slice(values);
 }
 
 impl TensorElement for f16 {
+    const CODE: u32 = TENSOR_F16;
     const NARROW: Narrow = |token, values, buffer| {
         let halves = buffer.first(values.len());
         half::narrow(token, values, halves);
@@ -133,10 +137,12 @@ impl TensorElement for f16 {
 }
 
 impl TensorElement for bf16 {
+    const CODE: u32 = TENSOR_BF16;
     const NARROW: Narrow = |token, values, buffer| each(token, values, buffer, bf16::from_f32);
 }
 
 impl TensorElement for u8 {
+    const CODE: u32 = TENSOR_U8;
     const NARROW: Narrow = |token, values, buffer| each(token, values, buffer, u8::from_f32);
 }
 
@@ -151,8 +157,7 @@ fn each<'a, T: Element>(token: Token, values: &[f32], buffer: &'a mut Buffer, co
 /// Turns pictures of any sizes and formats into one batch, of [`ModelInput::tensor_size`].
 ///
 /// Each gives what these steps would: rounding it to RGB or grey of its own element type,
-/// [`resize_as`](super::resize_as), padding, and the scale and offset. Only the CPU has it: images on the GPU
-/// get [`Error::NotHostMemory`].
+/// [`resize_as`](super::resize_as), padding, and the scale and offset. On the GPU, each 180 pictures are one launch.
 ///
 /// ```
 /// use oxpp_core::ops::colour::{Format, Frame};
@@ -175,16 +180,12 @@ pub fn preprocess<T: TensorElement>(
     pictures: &[Picture<'_>],
     tensor: ViewMut<'_, T, C1>,
     input: &ModelInput,
-    _stream: Stream,
+    stream: Stream,
 ) -> Result<()> {
     input.interpolation.for_resize()?;
     let (wanted, given) = (input.tensor_size(pictures.len()), tensor.as_view().size());
     if wanted != given {
         return Err(Error::SizeMismatch(wanted, given));
-    }
-    let locations = pictures.iter().flat_map(|picture| picture.frame.locations());
-    if common_location(tensor.plane.location, locations)? != Location::Host {
-        return Err(Error::NotHostMemory);
     }
     let sources = pictures.iter().map(|picture| input.source(picture)).collect::<Result<Vec<_>>>()?;
     let channel = |(c, &component): (usize, &usize)| Channel {
@@ -194,9 +195,6 @@ pub fn preprocess<T: TensorElement>(
         fill: input.fill[c].into(),
     };
     let channels = input.components().iter().enumerate().map(channel).collect();
-    tensor::run(
-        &sources,
-        &Tensor { rows: tensor.plane, size: input.size, planar: input.planar, channels, narrow: T::NARROW },
-    );
-    Ok(())
+    let (rows, ModelInput { size, planar, .. }) = (tensor.plane, *input);
+    tensor::run(&sources, &Tensor { rows, size, planar, channels, narrow: T::NARROW, element: T::CODE }, stream)
 }

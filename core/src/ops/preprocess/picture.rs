@@ -101,7 +101,10 @@ impl<'a> Picture<'a> {
                 let [red, green, blue] = Standard::Bt601.weights();
                 [[red, green, blue, 0.0]; 3]
             }
-            None => return (Decoding { function: |_| 0, matrix: Default::default() }, self.frame.components().min(3)),
+            None => {
+                let matrix = std::array::from_fn(|c| std::array::from_fn(|i| f32::from(i == c)));
+                return (Decoding { function: |_| 0, matrix }, self.frame.components().min(3));
+            }
             Some((standard, range)) => yuv_rows(standard, range, wide, grey),
         };
         // The loop truncates.

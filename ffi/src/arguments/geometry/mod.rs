@@ -5,7 +5,7 @@ mod warp;
 
 use std::ffi::c_int;
 
-use oxpp_core::ops::{Flip, GeometryLayout, Interpolation, Pairs, Region};
+use oxpp_core::ops::{Convention, Flip, GeometryLayout, Interpolation, Pairs, Region};
 use oxpp_core::{Element, Error, Rect, Size};
 
 pub use self::{resize::*, warp::*};
@@ -38,6 +38,15 @@ pub const WARP_BATCH_MODES: Modes = REMAP_MODES.split_at(3).0;
 
 pub fn interpolation(mode: Named<c_int>, modes: Modes) -> Outcome<Interpolation> {
     mode.one_of(modes, NPP_INTERPOLATION_ERROR)
+}
+
+pub fn convention(whose: Named<OxppConvention>) -> Outcome<Convention> {
+    let choices = [
+        (OXPP_CONVENTION_PILLOW, Convention::Pillow),
+        (OXPP_CONVENTION_PILLOW_12, Convention::Pillow12),
+        (OXPP_CONVENTION_OPENCV, Convention::OpenCv),
+    ];
+    whose.one_of(&choices, NPP_NOT_SUPPORTED_MODE_ERROR)
 }
 
 pub fn mirror_flip(axis: Named<NppiAxis>) -> Outcome<Flip> {

@@ -5,7 +5,7 @@ use fearless_simd::{Bytes, Simd, SimdBase};
 use crate::cpu::blockwise::{BLOCK, dot, from_blocks, pack, turn, zip_high, zip_low};
 
 /// Bits after the point in a weight.
-pub const PRECISION: u32 = 22;
+pub const PRECISION: u32 = oxpp_kernels::params::PILLOW_PRECISION;
 /// Rows that are turned together, and the bytes in the widest vector.
 pub const GROUP: usize = 64;
 const LOW_BITS: u32 = PRECISION / 2;

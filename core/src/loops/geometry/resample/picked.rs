@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::slice;
 
 use fearless_simd::{Bytes, Simd, SimdBase};
+use oxpp_kernels::params::OPENCV_PRECISION as PRECISION;
 
 use super::bytes::GROUP;
 use crate::Plane;
@@ -13,8 +14,6 @@ use crate::cpu::store::{Buffer, Store};
 use crate::cpu::{Token, dispatch};
 use crate::loops::geometry::resize::axis::Table;
 
-/// Bits after the point in a weight. After both passes, the most that Lanczos gives just fits an `i32`.
-const PRECISION: u32 = 11;
 const MOST_TAPS: usize = 8;
 /// Output scalars whose taps one shuffle picks from a block of bytes.
 const QUAD: usize = BLOCK / 4;

@@ -1,5 +1,5 @@
 //! The taps that other libraries give each output. Positions and weights are worked out in `f64`, in
-//! the order of steps that gives their results.
+//! the order of steps that gives their results. `kernels/cuda/resample/windows.cuh` is the twin.
 
 use std::f64::consts::PI;
 use std::ops::Range;
@@ -22,6 +22,15 @@ impl Axis {
         self.sources as f64 / self.outputs as f64
     }
 
+    /// The same, rounded as OpenCV does.
+    pub fn opencv_scale(&self) -> f64 {
+        1.0 / self.factor()
+    }
+
+    fn factor(&self) -> f64 {
+        self.outputs as f64 / self.sources as f64
+    }
+
     pub fn is_identity(&self) -> bool {
         self.sources == self.outputs
     }
@@ -42,8 +51,18 @@ fn cubic(a: f64, distance: f64) -> f64 {
     }
 }
 
+/// By its series, so that both back ends get the same bits. For angles of a few turns.
+fn sine(angle: f64) -> f64 {
+    // The first part of pi is short enough that its multiples are exact.
+    const PI_PARTS: [f64; 2] = [f64::from_bits(PI.to_bits() >> 20 << 20), 1.2154201013012384e-10];
+    let turns = (angle * (1.0 / PI) + 0.5).floor();
+    let rest = angle - turns * PI_PARTS[0] - turns * PI_PARTS[1];
+    let sum = (1..=11).rev().fold(0.0, |sum, i| (1.0 + sum) * (rest * rest * (-1.0 / f64::from(2 * i * (2 * i + 1)))));
+    (rest + rest * sum) * if turns as i32 % 2 == 0 { 1.0 } else { -1.0 }
+}
+
 fn lanczos(lobes: f64, distance: f64) -> f64 {
-    let sinc = |x: f64| if x == 0.0 { 1.0 } else { (x * PI).sin() / (x * PI) };
+    let sinc = |x: f64| if x == 0.0 { 1.0 } else { sine(x * PI) / (x * PI) };
     if (-lobes..lobes).contains(&distance) { sinc(distance) * sinc(distance / lobes) } else { 0.0 }
 }
 
@@ -97,8 +116,7 @@ pub fn pillow(axis: &Axis, interpolation: Interpolation, fixed_point: bool) -> T
 
 /// The filter keeps its width, and the edge repeats. The area is true only if neither axis `grows`.
 pub fn opencv(axis: &Axis, interpolation: Interpolation, grows: bool) -> Table {
-    let factor = axis.outputs as f64 / axis.sources as f64;
-    let scale = 1.0 / factor;
+    let (factor, scale) = (axis.factor(), axis.opencv_scale());
     if axis.is_identity() {
         return axis.picking(|output| output);
     }
@@ -134,4 +152,11 @@ fn interpolating(axis: &Axis, (reach, weight): Filter, position: impl Fn(f64) ->
         weights.iter_mut().zip(exact).for_each(|(weight, exact)| *weight = (exact / total) as f32);
         Span { first: first as isize, count: if matches!(weights, [_, 0.0]) { 1 } else { taps } }
     })
+}
+
+#[test]
+fn the_sine_is_within_a_few_roundings() {
+    for angle in (-4000..=4000).map(|i| f64::from(i) / 1000.0 * PI) {
+        assert!((sine(angle) - angle.sin()).abs() <= 2.0 * f64::EPSILON * angle.sin().abs() + 1e-24, "{angle}");
+    }
 }

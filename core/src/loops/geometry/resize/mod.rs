@@ -35,6 +35,8 @@ pub struct Resizer {
     pub kernel: &'static Kernel,
     /// Faster ones for some filters, where tiles are known to fit.
     pub filter_kernels: &'static [(u32, &'static Kernel)],
+    /// Those that follow another library.
+    pub named_kernels: super::resample::gpu::Kernels,
     pub cpu: BandFunction,
 }
 

@@ -1,4 +1,4 @@
-//! The preprocessing loop, on the CPU. A task makes a band of one picture's output: it decodes just the source
+//! The loop on the CPU. A task makes a band of one picture's output: it decodes just the source
 //! rows that the band takes, resizes each component, and normalises the result, all within the caches.
 
 use std::collections::HashMap;
@@ -8,53 +8,17 @@ use std::sync::OnceLock;
 
 use bytemuck::{Zeroable, cast_slice};
 
-use super::frame::{BLOCK, Decoding, Planes, READ_ALIGNMENT, ReadBuffers, Reader};
-use super::geometry::pairs::PixelFormat;
-use super::geometry::resample::{self, Geometry, Resampler};
-use super::geometry::resize::cpu::BandFunction;
+use super::{Source, Tensor};
 use crate::cpu::store::{Buffer, CACHE_LINE, Store};
 use crate::cpu::{self, Token, dispatch};
+use crate::loops::frame::{BLOCK, READ_ALIGNMENT, ReadBuffers, Reader};
+use crate::loops::geometry::pairs::PixelFormat;
+use crate::loops::geometry::resample::cpu::{self as resample, Resampler};
 use crate::numeric::Scalar;
-use crate::{Plane, Point, Size};
+use crate::{Plane, Size};
 
 /// Rows of padding in a task.
 const PADDING_BAND: usize = 64;
-
-/// One picture of a batch.
-pub struct Source {
-    pub frame: Planes,
-    pub decoding: Decoding,
-    /// How many components that gives: one for each of the output's channels, or one for all.
-    pub components: usize,
-    /// Where the part that is resized starts.
-    pub crop: Point,
-    pub geometry: Geometry,
-    /// The resize loop for the frame's elements.
-    pub sum: BandFunction,
-    /// Where the wanted outputs start in the picture's image.
-    pub place: Point,
-}
-
-/// Turns floats into the output's elements, in the buffer unless they already are.
-pub type Narrow = for<'a> fn(Token, &'a [f32], &'a mut Buffer) -> &'a [u8];
-
-/// The images, one below another. A planar one is its planes, one below another.
-pub struct Tensor {
-    pub rows: Plane,
-    pub size: Size,
-    pub planar: bool,
-    pub channels: Vec<Channel>,
-    pub narrow: Narrow,
-}
-
-pub struct Channel {
-    pub component: usize,
-    /// For levels of 0 to 255.
-    pub scale: f32,
-    pub offset: f32,
-    /// The level outside the picture.
-    pub fill: f32,
-}
 
 impl Source {
     fn rows(&self) -> Range<usize> {
@@ -73,8 +37,7 @@ impl Source {
     }
 }
 
-/// The frames and the tensor must come from views of host memory, the tensor from a mutable one that has
-/// an image for each source. Each picture must lie within its frame and its image.
+/// As for [`super::run`], in host memory.
 pub fn run(sources: &[Source], tensor: &Tensor) {
     // Pictures of one size share their taps, which the first task to need them works out.
     let key = |source: &Source| (source.geometry.clone(), source.frame.element.size());
@@ -166,7 +129,7 @@ impl Writer<'_> {
         let (columns, element) = (source.geometry.axes[0].wanted.len(), source.frame.element.size());
         let apart = apart.first::<f32>(channels * width);
         for (row, channel) in apart.chunks_exact_mut(width).zip(&tensor.channels) {
-            row.fill(channel.fill.mul_add(channel.scale, channel.offset));
+            row.fill(channel.padding());
         }
         let mut put = |y: usize, values: &[f32]| {
             // SAFETY: the caller's promise.

@@ -1,0 +1,57 @@
+//! Launches `cuda/loops/fused.cuh`, which takes a run of steps in one pass.
+
+use oxpp_kernels::Instance;
+use oxpp_kernels::catalog::Fused;
+use oxpp_kernels::params::*;
+
+use super::gpu::{describe_input, layout};
+use super::{Call, Constants, Input, Step};
+use crate::cuda::Launcher;
+use crate::{Result, Stream};
+
+/// Whether the kernel has each of these steps, and room for them all.
+pub fn takes<'a>(mut steps: impl Iterator<Item = &'a Step> + Clone) -> bool {
+    steps.clone().count() <= FUSED_STEPS as usize
+        && steps.clone().map(|step| step.operands.len()).sum::<usize>() <= FUSED_OPERANDS as usize
+        && steps.all(|step| step.map.kernel.step.is_some())
+}
+
+pub fn run(call: &Call<'_>, stream: Stream) -> Result<()> {
+    let earlier = call.earlier.iter().map(|step| (step.map.kernel, &step.operands[..], step.args));
+    let mut params = FusedParams {
+        source_bytes: call.input_unit(0).bytes() as u32,
+        output_bytes: call.map.kernel.outputs[0].bytes() as u32,
+        count: call.earlier.len() as u32 + 1,
+        ..FusedParams::default()
+    };
+    let (mut widest, mut listed) = (params.output_bytes, 0);
+    for (i, (kernel, operands, args)) in earlier.chain([(call.map.kernel, &call.inputs[1..], call.args)]).enumerate() {
+        let (step, bytes) = (kernel.step.expect("the steps fuse"), kernel.inputs[0].bytes() as u32);
+        let fetch = match operands {
+            [Input::Output] => FETCH_OWN_INPUT,
+            _ if step.fetches => bytes,
+            _ => FETCH_NOTHING,
+        };
+        let is_uniform = |input: &Input| matches!(input, Input::Constants(Constants { table: None, count: 1, .. }));
+        let uniform = operands.iter().all(is_uniform).into();
+        params.steps[i] = FusedStep { code: step.code, fetch, operands: listed as u32, uniform, args };
+        for (operand, unit) in operands.iter().zip(&kernel.inputs[1..]) {
+            params.operands[listed] = describe_input(operand, *unit);
+            listed += 1;
+        }
+        widest = widest.max(bytes);
+    }
+    let (kernel, chunks) = match widest {
+        1 => (Fused::<1, 2>::KERNEL, 2),
+        2 if std::env::var_os("TUNE").is_some() => (Fused::<2, 4>::KERNEL, 4),
+        2 => (Fused::<2, 2>::KERNEL, 2),
+        _ if std::env::var_os("TUNE").is_some() => (Fused::<4, 2>::KERNEL, 2),
+        _ => (Fused::<4, 4>::KERNEL, 4),
+    };
+    let blocks;
+    (params.map, blocks) = layout(call, 32 * chunks * FUSED_CHUNK_BYTES / widest)?;
+    params.map.inputs[0] = describe_input(&call.inputs[0], call.input_unit(0));
+    let launcher = Launcher::new(stream, call.outputs[0].data)?;
+    // SAFETY: the kernel takes `FusedParams` and has these steps. It stays within the planes, which come from views.
+    unsafe { launcher.launch(kernel, blocks, MAP_THREADS, &params) }
+}
