@@ -14,7 +14,7 @@ step_streams() { ./streams_cuda && ./process ./liboxpp.so; }
 step_extremes() { ./extremes --gpu; }
 sanitize() {
     python3 -B conformance/sanitize.py ./liboxpp.so --tool "$1" --also "./streams_cuda --brief" \
-        --also "$(echo rust/operations-*) --ignored --test-threads 1 small_images"
+        --also "$(echo rust/operations-*) --ignored --test-threads 1 random_runs long_batches rust_only"
 }
 step_memcheck() { sanitize memcheck; }
 step_racecheck() { sanitize racecheck; }

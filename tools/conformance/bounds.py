@@ -22,7 +22,7 @@ from fences import Fences
 from footprints import Footprint, Footprints, size_query
 from runner import run_all
 from values import Buffer, Records, Scratch
-from workloads import taps, window
+from workloads import resize, taps, window
 
 KNOWN = functions() | extensions()
 # Any other export that has no case is a failure.
@@ -38,12 +38,23 @@ BORDERS = {"eBorderType": (1, 2, 3, 4), "eBorder": (1, 2, 3, 4, 5)}
 # Large windows and full masks have algorithms of their own.
 LARGE_WINDOW = window(11) | taps(37) | {"oAnchor": (7, 2), "nAnchor": 30}
 WINDOW_SIZES = ("oMaskSize", "oKernelSize", "nMaskSize", "nFilterTaps", "nRowTaps")
+# So have these, which the cases give to few types or to none: the functions, the size and the settings.
+RARE_SETTINGS = [
+    *((r"nppiFilterMedian\w*_C[13]R", (37, 5), window(side)) for side in (7, 17, 67)),
+    (r"nppiFilterBoxBorder_", (37, 5), window(301)),
+    (r"nppiFilter(Canny|Harris\w+)Border_", (37, 5), {"eMaskSize": 201}),
+    (r"nppi(Sqr)?Integral_", (37, 150), {}),
+    *((r"nppiResize_\w+_C[13]R", (132, 40), resize(50, 17, mode)) for mode in (1, 4, 8)),
+    (r"nppiResize_(?!16f)\w+_C[13]R", (132, 40), resize(50, 17, 16)),
+    (r"nppiResize_\w+_C[13]R", (1061, 9), resize(3, 2, 2)),
+    (r"nppi(WarpAffine|Remap)_\w+_C\dR", (37, 5), {"eInterpolation": 4}),
+]
 
 
 @dataclass(frozen=True)
 class Probe:
     case: Case
-    large_window: bool = False
+    overrides: tuple[tuple[str, Any], ...] = ()
     lacking_bytes: int = 0  # in each row, to show that the fences work
 
 
@@ -160,13 +171,13 @@ class Runner:
                 self.fences.start(last)
                 yield from by_hand(self.library, name, self.fences)
             return
-        builder = Builder(KNOWN[name], probe.case, LARGE_WINDOW if probe.large_window else {})
+        builder = Builder(KNOWN[name], probe.case, dict(probe.overrides))
         call = builder.build()
         footprints, scratch_bytes = Footprints(builder, call), self.scratch_bytes(builder, call.values)
         is_image = lambda b: len(b.content) > 1 and (in_batch(call, b) or step_name(call, b.name))  # noqa: E731
         images = {b.name: footprints.image(b) for b in call.buffers if is_image(b)}
         images = {name: replace(area, row_bytes=area.row_bytes - probe.lacking_bytes) for name, area in images.items()}
-        if probe.large_window and "pMask" in call.values:
+        if probe.overrides and "pMask" in call.values:
             call.values["pMask"].content = np.maximum(call.values["pMask"].content, 1)
         for last, tight in itertools.product(self.choices, repeat=2):
             self.fences.start(last)
@@ -203,7 +214,10 @@ def probes_of(name: str) -> list[Probe]:
     modes = [variant for variant in valid_variants(function) if variant != SPECIAL]
     probes = [Probe(Case(name, variant, "", *sizes[variant % 2])) for variant in modes]
     if any(p.name in WINDOW_SIZES for p in function.parameters) and "Buffer" not in name:
-        probes.append(Probe(Case(name, 0, "", 1061, 3), large_window=True))
+        probes.append(Probe(Case(name, 0, "", 1061, 3), tuple(LARGE_WINDOW.items())))
+    for pattern, size, overrides in RARE_SETTINGS:
+        if re.match(pattern, name):
+            probes.append(Probe(Case(name, 0, "", *size), tuple(overrides.items())))
     return probes
 
 
@@ -226,7 +240,7 @@ def main() -> int:
     faults = [] if verdicts.pop(trespass) is None else ["an access one byte past a row went unnoticed"]
     for probe, verdict in verdicts.items():
         if verdict != "":
-            case, note = probe.case, " with a large window" * probe.large_window
+            case, note = probe.case, f" with {dict(probe.overrides)}" * bool(probe.overrides)
             faults.append(f"{case.function}:{case.variant} at {case.width}x{case.height}{note} {verdict or 'crashed'}")
     rest = set(names) - {name for probe in probes for name in names_run(probe.case.function)}
     print(f"{len(names) - len(rest)} of {len(names)} exports ran, in {len(probes)} cases")

@@ -14,15 +14,21 @@ from pathlib import Path
 from bounds import Probe, Runner, exports, probes_of
 from cases import Case
 from fences import DeviceFences
+from workloads import WORKLOADS
 
 TRESPASS = Probe(Case("nppiNot_8u_C1R_Ctx", 0), lacking_bytes=1)
+# Blocks that walk down an image take several turns through their shared memory at this size.
+TALL = 70, 6000
 # These return before they reach the GPU.
 HOST_ONLY = r"Buffer|Get"
 
 
 def plan(library: str, only: str) -> list[Probe]:
     names = [name for name in exports(library) if name.endswith("_Ctx") and not re.search(HOST_ONLY, name)]
-    return [probe for name in names if re.search(only, name) for probe in probes_of(name)]
+    probes = [probe for name in names for probe in probes_of(name)]
+    tall = (workload.at(*TALL) for workload in WORKLOADS)
+    probes += [Probe(Case(each.function, 0, "", *TALL), tuple(each.overrides.items())) for each in tall]
+    return [probe for probe in probes if re.search(only, probe.case.function)]
 
 
 def work(library: str, probes: list[Probe]) -> int:
@@ -69,7 +75,8 @@ def main() -> int:
         return work(args.library, [TRESPASS])
     if args.part:
         # Neighbours share their kernels, which the tool is slow to load.
-        return work(args.library, [probe for i, probe in enumerate(probes) if i // 256 % args.jobs == int(args.part)])
+        turns = (i if probe.case.height == TALL[1] else i // 128 for i, probe in enumerate(probes))
+        return work(args.library, [probe for turn, probe in zip(turns, probes) if turn % args.jobs == int(args.part)])
 
     def part(name: object) -> list[str]:
         return [sys.executable, *sys.argv, "--part", str(name)]

@@ -11,6 +11,7 @@ mod numeric;
 mod pipeline;
 mod pointwise;
 mod preprocess;
+mod rust_only;
 mod separable;
 mod statistics;
 mod support;
