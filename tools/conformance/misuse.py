@@ -18,6 +18,7 @@ from runner import HostMemory, Library, place, prepare, run_all
 
 INT_MIN, INT_MAX = -(2**31), 2**31 - 1
 ADDRESS_SPACE = 4 << 30
+MEMORY_DEVICE = 4
 # A large value of these promises more memory than the case has, which no library can see.
 EXTENTS = r"Size|ROI|Roi|Rect|Step|Length|Level|Taps|Width|Height|Offset"
 
@@ -44,12 +45,27 @@ def spoiled(value: Any, parameter: Parameter) -> Iterator[tuple[str, Any]]:
         yield from ((str(number), type(value)(number)) for number in numbers_for(type(value), parameter))
 
 
+def on_gpu(value: Any, address: int) -> Iterator[tuple[str, Any]]:
+    """Forms of a pointer, or of an array of them, that are for the other device."""
+    if isinstance(value, C.c_void_p | C.Array):
+        yield "on the GPU", C.c_void_p(address)
+    if isinstance(value, C.Array) and value._type_ is C.c_void_p:
+        yield "[0] on the GPU", type(value)(address, *value[1:])
+
+
 class Runner:
-    def __init__(self, path: str, verbose: bool) -> None:
+    def __init__(self, path: str, verbose: bool, mixed: bool) -> None:
         resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
         self.library, self.memory, self.verbose = Library(path), HostMemory(), verbose
         self.last_error = C.CDLL(os.path.abspath(path)).oxppGetLastErrorMessage
         self.last_error.restype = C.c_char_p
+        self.gpu_memory, allocate = C.c_void_p(), C.CDLL(os.path.abspath(path)).oxppMalloc2D
+        assert not mixed or allocate(C.byref(self.gpu_memory), C.byref(C.c_int()), 64, 1, 1, MEMORY_DEVICE) == 0
+
+    def bad_forms(self, value: Any, parameter: Parameter) -> Iterator[tuple[str, Any]]:
+        if parameter.type == "NppStreamContext":
+            return iter(())
+        return on_gpu(value, self.gpu_memory.value) if self.gpu_memory else spoiled(value, parameter)
 
     def fault(self, function: Function, arguments: list[Any], outputs: list[np.ndarray]) -> str:
         before = [output.tobytes() for output in outputs]
@@ -69,7 +85,7 @@ class Runner:
         prepare(self.library, function, call, arguments)
         outputs = [self.memory.download(addresses[b.name], b.content.shape) for b in call.buffers if b.output]
         for index, parameter in enumerate(function.parameters):
-            for label, value in spoiled(arguments[index], parameter) if parameter.type != "NppStreamContext" else ():
+            for label, value in self.bad_forms(arguments[index], parameter):
                 if self.verbose:
                     print(function.name, parameter.name, label, flush=True)
                 if fault := self.fault(function, [*arguments[:index], value, *arguments[index + 1 :]], outputs):
@@ -97,10 +113,11 @@ def main() -> int:
     parser.add_argument("library")
     parser.add_argument("--only", default="", help="regex over function names")
     parser.add_argument("--verbose", action="store_true", help="print each call first, to find one that crashes")
+    parser.add_argument("--mixed", action="store_true", help="give pointers to a mock driver's memory instead")
     parser.add_argument("--jobs", type=int, default=min(os.cpu_count() or 1, 8))
     args = parser.parse_args()
     cases = list(plan(Library(args.library), args.only))
-    verdicts = run_all(cases, lambda: Runner(args.library, args.verbose).check, args.jobs)
+    verdicts = run_all(cases, lambda: Runner(args.library, args.verbose, args.mixed).check, args.jobs)
     failed = {case: faults or ["crashed or hung"] for case, faults in verdicts.items() if faults != []}
     for case, faults in failed.items():
         print("\n".join(f"{case.function} {fault}" for fault in faults))

@@ -45,7 +45,9 @@ fn drivers(tools: &Tools) -> Result<()> {
         with_driver(&unusable).arg(reason).run()?;
     }
     build_mock(&[])?;
-    with_driver(&usable).run()
+    with_driver(&usable).run()?;
+    let mut misuse = with_driver(Path::new("python3"));
+    misuse.args(["-B", "tools/conformance/misuse.py", "--mixed"]).arg(release().join("liboxpp.so")).run()
 }
 
 fn driver_directory() -> PathBuf {

@@ -1,5 +1,7 @@
 //! Moving finished results from a small buffer into the image.
 
+use std::sync::LazyLock;
+
 use fearless_simd::Simd;
 
 use super::{Token, dispatch};
@@ -191,13 +193,35 @@ pub fn prefetch(address: *const u8, bytes: usize) {
     }
 }
 
-/// Asks for one line that is needed soon, into the first cache. Any address will do.
-#[inline(always)]
-pub fn prefetch_near(_address: *const u8) {
-    // SAFETY: a prefetch never faults.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+/// Asks for lines that are needed soon, into the cache that serves this processor best.
+#[derive(Clone, Copy)]
+pub struct Soon {
+    into_first_cache: bool,
+}
+
+impl Soon {
+    /// On AMD's cores, asking the second cache takes a quarter less time for an image in memory.
+    pub fn new() -> Self {
+        static IS_AMD: LazyLock<bool> = LazyLock::new(|| {
+            #[cfg(target_arch = "x86_64")]
+            #[allow(unused_unsafe, reason = "older compilers need it")]
+            // SAFETY: every x86-64 processor has the instruction.
+            return unsafe { std::arch::x86_64::__cpuid(0) }.ebx.to_le_bytes() == *b"Auth";
+            #[cfg(not(target_arch = "x86_64"))]
+            false
+        });
+        Self { into_first_cache: !*IS_AMD }
+    }
+
+    /// Any address will do.
+    #[inline(always)]
+    pub fn fetch(self, line: *const u8) {
+        #[cfg(target_arch = "x86_64")]
+        if self.into_first_cache {
+            // SAFETY: a prefetch never faults.
+            return unsafe { std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(line.cast()) };
+        }
+        prefetch(line, 1);
     }
 }
 

@@ -197,7 +197,8 @@ fn a_mixed_batch_equals_its_steps() {
 }
 
 /// Frames of one element type and number of planes, in their memory.
-struct Frames<T: Scalar, const N: usize>(Vec<(Format, Size, [(Image<T, C1>, Rect); N])>);
+struct Frames<T: Scalar, const N: usize>(Vec<(Format, Size, [UsedPart<T>; N])>);
+type UsedPart<T> = (Image<T, C1>, Rect);
 
 impl<T: PictureElement, const N: usize> Frames<T, N> {
     /// The last two sizes have chroma planes that round down, and so the very last has none.

@@ -6,7 +6,7 @@ use oxpp_core::{
     Allocation, C1, C2, Channel, ChannelMut, Element, Error, Layout, Location, Memory, Size, View, ViewMut,
 };
 
-use super::Named;
+use super::{Named, out};
 use crate::enums::*;
 use crate::guard::{Failure, Outcome};
 
@@ -170,7 +170,7 @@ impl Call {
         step: Named<*mut c_int>,
     ) -> Outcome<*mut u8> {
         // SAFETY: the caller's promise.
-        let step = unsafe { step.value.as_mut() }.ok_or_else(|| Failure::blaming(step.name, Error::NullPointer))?;
+        let step = unsafe { out(step) }?;
         let size = Size::new(width.count(NPP_SIZE_ERROR)?, height.count(NPP_SIZE_ERROR)?);
         let allocation = Allocation::new(size, pixel_bytes, memory).map_err(|error| match error {
             Error::NoGpu(_) | Error::Cuda { .. } => Failure::blaming("the GPU", error),

@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use oxpp_core::ops::statistics::{self, Extreme, Results, Scratch, Similarity};
 use oxpp_core::{C1, Element, Error, Layout, Rect, Size, Stream, View};
 
-use super::{Call, Named};
+use super::{Call, Named, check_host_output};
 use crate::enums::*;
 use crate::guard::{Failure, Outcome};
 use crate::types::{NppiPoint, NppiRect};
@@ -146,17 +146,6 @@ fn level_count(count: c_int) -> Outcome<usize> {
         return Ok(count as usize);
     }
     Err(Failure::new(NPP_HISTOGRAM_NUMBER_OF_LEVELS_ERROR, "nLevels", format!("{count} is not from 2 to 2^29 - 1")))
-}
-
-/// Refuses a pointer that the host cannot write a `T` through.
-fn check_host_output<T>(data: Named<*mut T>) -> Outcome {
-    let error = match data.value {
-        pointer if pointer.is_null() => Error::NullPointer,
-        pointer if !pointer.is_aligned() => Error::Misaligned { alignment: align_of::<T>() },
-        pointer if !oxpp_core::is_host_readable(pointer.cast()) => Error::NotHostMemory,
-        _ => return Ok(()),
-    };
-    Err(Failure::blaming(data.name, error))
 }
 
 /// NPP counts channels from 1.

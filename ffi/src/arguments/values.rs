@@ -41,11 +41,24 @@ pub unsafe fn stream(context: NppStreamContext) -> Stream {
     unsafe { Stream::from_raw(context.hStream) }
 }
 
+/// Refuses a pointer through which the host cannot write a `T`.
+pub fn check_host_output<T>(place: Named<*mut T>) -> Outcome {
+    let error = match place.value {
+        pointer if pointer.is_null() => Error::NullPointer,
+        pointer if !pointer.is_aligned() => Error::Misaligned { alignment: align_of::<T>() },
+        pointer if !oxpp_core::is_host_readable(pointer.cast()) => Error::NotHostMemory,
+        _ => return Ok(()),
+    };
+    Err(place.blame(error))
+}
+
+/// A place in host memory for a result.
+///
 /// # Safety
-/// `place` must be null or writable.
+/// `place` must be null, the GPU's, or writable and used by nothing else.
 pub unsafe fn out<'a, T>(place: Named<*mut T>) -> Outcome<&'a mut T> {
-    // SAFETY: the caller's promise.
-    unsafe { place.value.as_mut() }.ok_or_else(|| place.blame(Error::NullPointer))
+    // SAFETY: the caller's promise, and the host can reach the memory.
+    check_host_output(place).map(|()| unsafe { &mut *place.value })
 }
 
 pub fn memory(kind: Named<OxppMemory>) -> Outcome<Memory> {

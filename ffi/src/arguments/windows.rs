@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use oxpp_core::ops::{Aperture, Border, Bordered, GradientNorm, GradientOperator, Mask, Rate, Taps2d, Window};
 use oxpp_core::{C1, Element, Error, Layout, Size, ViewMut};
 
-use super::{Call, Named, extent, named};
+use super::{Call, Named, check_host_output, extent, named, out};
 use crate::enums::*;
 use crate::guard::{Failure, Outcome};
 use crate::types::{NppiPoint, NppiSize};
@@ -91,7 +91,7 @@ pub fn pyramid_rate(rate: Named<f32>) -> Outcome<Rate> {
 /// `place` must be null or writable.
 unsafe fn report<T>(place: Named<*mut T>, value: T) -> Outcome {
     // SAFETY: the caller's promise.
-    *unsafe { place.value.as_mut() }.ok_or_else(|| Failure::blaming(place.name, Error::NullPointer))? = value;
+    *unsafe { out(place) }? = value;
     Ok(())
 }
 
@@ -119,9 +119,7 @@ impl Call {
         places: [Named<*mut NppiSize>; N],
         layers: fn(Rate, Size) -> [Size; N],
     ) -> Outcome {
-        if let Some(null) = places.iter().find(|place| place.value.is_null()) {
-            return Err(Failure::blaming(null.name, Error::NullPointer));
-        }
+        places.into_iter().try_for_each(check_host_output)?;
         let size = Size::new(width.count(NPP_SIZE_ERROR)?, height.count(NPP_SIZE_ERROR)?);
         let sizes = layers(pyramid_rate(rate)?, size);
         if sizes.iter().any(|size| c_int::try_from(size.width.max(size.height)).is_err()) {

@@ -2,11 +2,12 @@ use std::ffi::{c_char, c_int, c_uint};
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-use oxpp_core::{Error, GpuProperties, Memory, Stream};
+use oxpp_core::{GpuProperties, Memory, Stream};
 
 use super::oxpp::oxppGetGpuName;
+use crate::arguments::{check_host_output, named, out};
 use crate::enums::*;
-use crate::guard::{Failure, Outcome, guard};
+use crate::guard::{Outcome, guard};
 use crate::types::{NppLibraryVersion, NppStreamContext, cudaStream_t};
 
 /// cbindgen:ignore
@@ -60,8 +61,7 @@ pub extern "C" fn nppGetStream() -> cudaStream_t {
 pub unsafe extern "C" fn nppGetStreamContext(pNppStreamContext: *mut NppStreamContext) -> NppStatus {
     guard("nppGetStreamContext", &mut |_| {
         // SAFETY: the C caller's pointer is null or writable.
-        let context = unsafe { pNppStreamContext.as_mut() }
-            .ok_or_else(|| Failure::blaming("pNppStreamContext", Error::NullPointer))?;
+        let context = unsafe { out(named!(pNppStreamContext)) }?;
         let hStream = nppGetStream();
         let found = properties(hStream)?;
         *context = NppStreamContext {
@@ -125,9 +125,9 @@ pub unsafe extern "C" fn nppGetGpuDeviceProperties(
     pNumberOfSMs: *mut c_int,
 ) -> c_int {
     let status = guard("nppGetGpuDeviceProperties", &mut |_| {
-        if [pMaxThreadsPerSM, pMaxThreadsPerBlock, pNumberOfSMs].iter().any(|place| place.is_null()) {
-            return Err(Error::NullPointer.into());
-        }
+        [named!(pMaxThreadsPerSM), named!(pMaxThreadsPerBlock), named!(pNumberOfSMs)]
+            .into_iter()
+            .try_for_each(check_host_output)?;
         let found = properties(ptr::null_mut())?;
         // SAFETY: the C caller's pointers are writable.
         unsafe {

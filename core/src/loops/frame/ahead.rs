@@ -3,7 +3,7 @@
 
 use super::Planes;
 use super::packing::Packing;
-use crate::cpu::store::{CACHE_LINE, prefetch_near};
+use crate::cpu::store::{CACHE_LINE, Soon};
 
 /// Two rows of a source and of an output, of up to four components.
 const MOST: usize = 16;
@@ -12,11 +12,12 @@ pub struct Ahead {
     /// The lines that the stretch starts with, and how far each moves for a line of a component.
     lines: [(*const u8, usize); MOST],
     count: usize,
+    soon: Soon,
 }
 
 impl Ahead {
     pub fn new() -> Self {
-        Self { lines: [(std::ptr::null(), 0); _], count: 0 }
+        Self { lines: [(std::ptr::null(), 0); _], count: 0, soon: Soon::new() }
     }
 
     pub fn clear(&mut self) {
@@ -40,7 +41,7 @@ impl Ahead {
     #[inline(always)]
     pub fn fetch(&self, line: usize) {
         for (first, stride) in &self.lines[..self.count] {
-            prefetch_near(first.wrapping_add(line * stride));
+            self.soon.fetch(first.wrapping_add(line * stride));
         }
     }
 }

@@ -3,6 +3,7 @@
 
 use super::passes::{LANES, RUNS, Rest, passes, prefetch_round};
 use crate::Element;
+use crate::cpu::store::Soon;
 use crate::cpu::{Token, dispatch};
 use crate::loops::walk::{CHANNELS, Tile, Walk};
 
@@ -115,13 +116,13 @@ impl Lanes<'_> {
         for (lanes, merge) in fields.iter_mut().zip(merges) {
             self.start(lanes, merge);
         }
-        let mut rest = Rest::new();
+        let (mut rest, soon) = (Rest::new(), Soon::new());
         dispatch!(self.token, simd => for pass in passes(self.walk, &self.tile) {
             let (a, b) = (pass.runs::<T>(self.walk, 0), pass.runs::<T>(self.walk, 1));
             for round in 0..pass.rounds {
                 let (a, b) = (nth(a, round), nth(b, round));
                 for run in a {
-                    prefetch_round(run);
+                    prefetch_round(soon, run);
                 }
                 for lane in 0..LANES {
                     let mut values = gather(&fields, lane);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::Element;
-use crate::cpu::store::{CACHE_LINE, prefetch_near};
+use crate::cpu::store::{CACHE_LINE, Soon};
 use crate::loops::walk::{CHANNELS, TILE_ALIGNMENT, Tile, Walk};
 
 pub const LANES: usize = TILE_ALIGNMENT;
@@ -108,11 +108,11 @@ fn choose(walk: &Walk, y: usize, elements: Range<usize>, chosen: &mut [i8; REST_
     }
 }
 
-/// Asks for what a run holds a little after this round. Unlike the map loop's data, it goes to the nearest cache.
+/// Asks for what a run holds a little after this round.
 #[inline(always)]
-pub fn prefetch_round<T>(round: &[T; LANES]) {
+pub fn prefetch_round<T>(soon: Soon, round: &[T; LANES]) {
     const DISTANCE: usize = 512;
     for line in 0..size_of_val(round).div_ceil(CACHE_LINE) {
-        prefetch_near(round.as_ptr().wrapping_byte_add(DISTANCE + line * CACHE_LINE).cast());
+        soon.fetch(round.as_ptr().wrapping_byte_add(DISTANCE + line * CACHE_LINE).cast());
     }
 }

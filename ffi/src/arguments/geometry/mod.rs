@@ -6,10 +6,10 @@ mod warp;
 use std::ffi::c_int;
 
 use oxpp_core::ops::{Convention, Flip, GeometryLayout, Interpolation, Pairs, Region};
-use oxpp_core::{Element, Error, Rect, Size};
+use oxpp_core::{Element, Rect, Size};
 
 pub use self::{resize::*, warp::*};
-use super::Named;
+use super::{Named, out};
 use crate::enums::*;
 use crate::guard::{Failure, Outcome};
 use crate::types::NppiRect;
@@ -71,20 +71,13 @@ pub unsafe fn listed_pairs<'a, T: Element, L: GeometryLayout, Entry>(
     unsafe { Pairs::from_list(list.value, count, src, dst) }.map_err(|error| list.blame(error))
 }
 
-/// A place in host memory for a result.
+/// As [`out`], for a result that C declares by its first part.
 ///
 /// # Safety
 /// `place` must be null or point at a `T` that nothing else uses.
 pub unsafe fn host_result<'a, T, First>(place: Named<*mut First>) -> Outcome<&'a mut T> {
-    let (data, alignment) = (place.value.cast::<T>(), align_of::<T>());
-    if !data.is_aligned() {
-        return Err(place.blame(Error::Misaligned { alignment }));
-    }
-    if !data.is_null() && !oxpp_core::is_host_readable(data.cast()) {
-        return Err(place.blame(Error::NotHostMemory));
-    }
-    // SAFETY: the caller's promise, and the host can reach the memory.
-    unsafe { data.as_mut() }.ok_or_else(|| place.blame(Error::NullPointer))
+    // SAFETY: the caller's promise.
+    unsafe { out(Named { name: place.name, value: place.value.cast() }) }
 }
 
 /// The smallest image that holds a rectangle.
