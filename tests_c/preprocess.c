@@ -85,6 +85,20 @@ static void a_crop_is_letterboxed_and_normalised(void) {
     nppsFree(tensor);
 }
 
+/* Only the outputs that the tensor holds cost any time. */
+static void the_centre_of_an_absurd_size(void) {
+    const Npp8u grey[12] = {77};
+    const OxppPicture picture = pixel(OXPP_FORMAT_GRAY, grey);
+    OxppModelInput input = INPUT;
+    Npp8u want[IMAGE], *tensor = uploaded(grey, 1);
+    input.eFit = OXPP_FIT_SHORTER_SIDE, input.nShorterSide = INT_MAX, input.eConvention = OXPP_CONVENTION_PILLOW;
+    memset(want, grey[0], sizeof want);
+    for (input.eInterpolation = NPPI_INTER_NN; input.eInterpolation <= NPPI_INTER_LANCZOS; input.eInterpolation *= 2)
+        CHECK(oxppPreprocess_Ctx(&picture, 1, tensor, &input, context) == NPP_SUCCESS && holds(tensor, want, sizeof want));
+    nppsFree((void*)picture.aPlanes[0]);
+    nppsFree(tensor);
+}
+
 /* Spoils the second picture or the input. */
 #define REFUSED(change, status, blamed)                                                            \
     do {                                                                                           \
@@ -133,6 +147,7 @@ int main(void) {
     nearest_has_each_convention();
     one_batch_takes_every_format();
     a_crop_is_letterboxed_and_normalised();
+    the_centre_of_an_absurd_size();
     refusals_name_the_field_and_write_nothing();
     puts("preprocess: passed");
     return 0;

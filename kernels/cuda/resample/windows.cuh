@@ -24,8 +24,7 @@ DEVICE f64 sine(f64 angle) {
     return (rest + rest * sum) * (i32(turns) % 2 ? -1 : 1);
 }
 
-// `step / 2` after `count` additions of `step`, each rounded. While the exponent stays, all but the
-// first of them add one amount, so they can be taken together.
+// `step / 2` after `count` additions of `step`, each rounded.
 DEVICE f64 accumulated(f64 step, i32 count) {
     f64 place = step * 0.5;
     for (; count >= 3; count -= 3) {

@@ -86,6 +86,19 @@ pub fn most_taps(axis: &Axis, interpolation: Interpolation, pillow: bool) -> usi
     ((2.0 * filter(interpolation, pillow).0 * stretch).ceil() as usize + 1).min(axis.sources)
 }
 
+/// `step / 2` after `count` additions of `step`, each rounded. While the exponent stays, all but the first of
+/// them add one amount, so they can be taken together.
+fn accumulated(step: f64, mut count: usize) -> f64 {
+    let mut place = step * 0.5;
+    while count >= 3 {
+        let [a, b, c] = [place + step, place + step + step, place + step + step + step];
+        let limit = 2.0 * f64::from_bits(a.to_bits() >> 52 << 52);
+        let more = (((limit - c) / (c - b) - 1.0) as usize).min(count - 3);
+        (place, count) = (c + more as f64 * (c - b), count - 3 - more);
+    }
+    (0..count).fold(place, |place, _| place + step)
+}
+
 /// The filter widens as the image shrinks, and taps outside the image are left out. With `fixed_point`,
 /// the weights are rounded as they are for 8-bit images.
 pub fn pillow(axis: &Axis, interpolation: Interpolation, fixed_point: bool) -> Table {
@@ -95,7 +108,8 @@ pub fn pillow(axis: &Axis, interpolation: Interpolation, fixed_point: bool) -> T
     }
     if interpolation == Interpolation::Nearest {
         // Pillow adds the scale up, and its rounding errors decide the ties.
-        let mut places = std::iter::successors(Some(scale * 0.5), |place| Some(place + scale)).skip(axis.wanted.start);
+        let mut places =
+            std::iter::successors(Some(accumulated(scale, axis.wanted.start)), |place| Some(place + scale));
         return axis.picking(|_| places.next().unwrap_or_default() as usize);
     }
     let ((reach, weight), stretch, mut exact) = (filter(interpolation, true), scale.max(1.0), Vec::new());
@@ -158,5 +172,15 @@ fn interpolating(axis: &Axis, (reach, weight): Filter, position: impl Fn(f64) ->
 fn the_sine_is_within_a_few_roundings() {
     for angle in (-4000..=4000).map(|i| f64::from(i) / 1000.0 * PI) {
         assert!((sine(angle) - angle.sin()).abs() <= 2.0 * f64::EPSILON * angle.sin().abs() + 1e-24, "{angle}");
+    }
+}
+
+#[test]
+fn additions_taken_together_round_as_each_does() {
+    for step in (1..60).flat_map(|sources| (1..60).map(move |outputs| f64::from(sources) / f64::from(outputs))) {
+        let places = std::iter::successors(Some(step * 0.5), |place| Some(place + step)).enumerate();
+        for (count, place) in places.take(20_000).filter(|(count, _)| *count < 40 || count % 997 == 0) {
+            assert_eq!(accumulated(step, count), place, "{count} of {step}");
+        }
     }
 }
