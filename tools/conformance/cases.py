@@ -276,6 +276,7 @@ class Builder:
         if self.named("_AC1R"):  # a colour and an alpha
             row_bytes = max(row_bytes, (w + 24) * 2 * dtype.itemsize)
         rows = max(w, h) if self.named("Transpose") else h * (2 if self.named("LayerUp|Resize") else 1) + 4
+        rows = max(rows, h * 4 // 3) if self.named("Warp.*Batch") else rows  # their rectangle is the enlarged one
         row_bytes *= 2 if self.named("LayerUp") else 1
         row_bytes = max(row_bytes, h * channels * dtype.itemsize) if self.named("Transpose") else row_bytes
         return rows + 2 * MARGIN_ROWS, -(-row_bytes // 256) * 256 + (0 if p.const else 256)
