@@ -16,12 +16,22 @@ struct Window {
 
 constexpr f64 PI = 3.141592653589793;
 
+template <int POWER>
+constexpr f64 SINE_TERM = -SINE_TERM<POWER - 2> / (POWER * (POWER - 1));
+template <>
+constexpr f64 SINE_TERM<1> = 1;
+
+// Five terms of the sine's series, from that of POWER on, over that power.
+template <int POWER>
+DEVICE f64 five_terms(f64 square) {
+    const f64 upper = (SINE_TERM<POWER + 8> * square + SINE_TERM<POWER + 6>) * square + SINE_TERM<POWER + 4>;
+    return upper * (square * square) + (SINE_TERM<POWER + 2> * square + SINE_TERM<POWER>);
+}
+
 DEVICE f64 sine(f64 angle) {
-    const f64 turns = floor(angle * (1 / PI) + 0.5), rest = angle - turns * 3.1415926534682512 - turns * 1.2154201013012384e-10;
-    f64 sum = 0;
-#pragma unroll
-    for (int n = 22; n > 0; n -= 2) sum = (1 + sum) * (rest * rest * (-1.0 / (n * (n + 1))));
-    return (rest + rest * sum) * (i32(turns) % 2 ? -1 : 1);
+    const i32 turns = i32(angle * (1 / PI) + 8.5) - 8;
+    const f64 rest = angle - turns * 3.1415926534682512 - turns * 1.2154201013012384e-10, square = rest * rest, fourth = square * square;
+    return (rest + rest * square * (five_terms<13>(square) * (fourth * fourth * square) + five_terms<3>(square))) * (1 - 2 * (turns & 1));
 }
 
 // `step / 2` after `count` additions of `step`, each rounded.

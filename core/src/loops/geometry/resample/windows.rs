@@ -51,14 +51,20 @@ fn cubic(a: f64, distance: f64) -> f64 {
     }
 }
 
-/// By its series, so that both back ends get the same bits. For angles of a few turns.
+/// By its series, so that both back ends get the same bits. For angles of up to 8 pi.
 fn sine(angle: f64) -> f64 {
     // The first part of pi is short enough that its multiples are exact.
     const PI_PARTS: [f64; 2] = [f64::from_bits(PI.to_bits() >> 20 << 20), 1.2154201013012384e-10];
-    let turns = (angle * (1.0 / PI) + 0.5).floor();
-    let rest = angle - turns * PI_PARTS[0] - turns * PI_PARTS[1];
-    let sum = (1..=11).rev().fold(0.0, |sum, i| (1.0 + sum) * (rest * rest * (-1.0 / f64::from(2 * i * (2 * i + 1)))));
-    (rest + rest * sum) * if turns as i32 % 2 == 0 { 1.0 } else { -1.0 }
+    const fn term(power: u32) -> f64 {
+        if power == 1 { 1.0 } else { -term(power - 2) / (power * (power - 1)) as f64 }
+    }
+    const HIGH: [f64; 5] = [term(21), term(19), term(17), term(15), term(13)];
+    const LOW: [f64; 5] = [term(11), term(9), term(7), term(5), term(3)];
+    let turns = (angle * (1.0 / PI) + 8.5) as i32 - 8;
+    let rest = angle - f64::from(turns) * PI_PARTS[0] - f64::from(turns) * PI_PARTS[1];
+    let (square, fourth) = (rest * rest, rest * rest * (rest * rest));
+    let [high, low] = [HIGH, LOW].map(|[a, b, c, d, e]| ((a * square + b) * square + c) * fourth + (d * square + e));
+    (rest + rest * square * (high * (fourth * fourth * square) + low)) * f64::from(1 - 2 * (turns & 1))
 }
 
 fn lanczos(lobes: f64, distance: f64) -> f64 {
