@@ -9,6 +9,8 @@ use super::{Call, Constants, Input, Step};
 use crate::cuda::Launcher;
 use crate::{Result, Stream};
 
+const WARP: u32 = 32;
+
 /// Whether the kernel has each of these steps, and room for them all.
 pub fn takes<'a>(mut steps: impl Iterator<Item = &'a Step> + Clone) -> bool {
     steps.clone().count() <= FUSED_STEPS as usize
@@ -43,13 +45,11 @@ pub fn run(call: &Call<'_>, stream: Stream) -> Result<()> {
     }
     let (kernel, chunks) = match widest {
         1 => (Fused::<1, 2>::KERNEL, 2),
-        2 if std::env::var_os("TUNE").is_some() => (Fused::<2, 4>::KERNEL, 4),
-        2 => (Fused::<2, 2>::KERNEL, 2),
-        _ if std::env::var_os("TUNE").is_some() => (Fused::<4, 2>::KERNEL, 2),
+        2 => (Fused::<2, 4>::KERNEL, 4),
         _ => (Fused::<4, 4>::KERNEL, 4),
     };
     let blocks;
-    (params.map, blocks) = layout(call, 32 * chunks * FUSED_CHUNK_BYTES / widest)?;
+    (params.map, blocks) = layout(call, WARP * FUSED_CHUNK_BYTES / widest * chunks)?;
     params.map.inputs[0] = describe_input(&call.inputs[0], call.input_unit(0));
     let launcher = Launcher::new(stream, call.outputs[0].data)?;
     // SAFETY: the kernel takes `FusedParams` and has these steps. It stays within the planes, which come from views.
