@@ -2,14 +2,10 @@
 #pragma once
 
 #include "../loops/map.cuh"
+#include "../to_f32.cuh"
 
 template <class T>
 constexpr bool is_integer = std::is_integral_v<T>;
-
-template <class T>
-DEVICE f32 to_f32(T value) {
-    return saturate_cast<f32>(value);
-}
 
 // Applies an f32 function to the inputs. An integer result is scaled by `args.factor` first.
 template <class T, class Apply, class Function>

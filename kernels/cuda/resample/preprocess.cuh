@@ -1,6 +1,7 @@
 // From frames to a model's input: a block decodes, resizes, pads and normalises one tile of one picture.
 #pragma once
 
+#include "../to_f32.cuh"
 #include "tile.cuh"
 
 // This compiler allows only 4 KiB of parameters, and the host then never launches a long batch.
@@ -10,13 +11,6 @@
 
 // Stands for the chroma that a frame lacks.
 __device__ const u16 NO_COLOUR = 0x8080;
-
-// The compiler would choose the conversion from a narrow type, which is slow.
-DEVICE f32 level_of(u32 sample) {
-    f32 level;
-    asm("cvt.rn.f32.u32 %0, %1;" : "=f"(level) : "r"(sample));
-    return level;
-}
 
 // A picture's pixels, in the tensor's channels. Any format is three components with their own strides.
 template <class T>
@@ -44,7 +38,7 @@ struct Decoded {
     }
 
     DEVICE Channels<T, 3> pixel(const Row& row, const Column& column) const {
-        const auto samples = Channels<f32, 3>::of([&](int c) { return level_of(*reinterpret_cast<const T*>(global(row[c] + column[c]))); });
+        const auto samples = Channels<f32, 3>::of([&](int c) { return to_f32(*reinterpret_cast<const T*>(global(row[c] + column[c]))); });
         return Channels<T, 3>::of([&](int c) {
             const f32(&weights)[4] = picture.matrix[c];
             return Samples<T>::truncated(fmaf(samples[0], weights[0], fmaf(samples[1], weights[1], fmaf(samples[2], weights[2], weights[3]))));
@@ -67,7 +61,7 @@ struct Normalised {
     DEVICE u8* column(i32 x) const { return image + x * tensor.pixel_bytes; }
 
     DEVICE void put(u8* column, i32 y, const Channels<T, 3>& levels) const {
-        write(column, y, scale.of([&](int c) { return fmaf(level_of(levels[c]), scale[c], tensor.offset[c]); }));
+        write(column, y, scale.of([&](int c) { return fmaf(to_f32(levels[c]), scale[c], tensor.offset[c]); }));
     }
 
     DEVICE void pad(u8* column, i32 y) const {

@@ -3,9 +3,12 @@
 
 #include "../../loops/frame.cuh"
 
+static __device__ __noinline__ u32 wide_quotient(u64 dividend, u32 divisor) { return dividend / divisor; }
+
 DEVICE i32 on_line(i32 x, i32 x0, i32 x1, i32 y0, i32 y1) {
     const u32 rise = y1 < y0 ? u32(y0) - y1 : u32(y1) - y0;
-    const u32 change = u64(u32(x) - x0) * rise / (u32(x1) - x0);
+    const u64 product = u64(u32(x) - x0) * rise;
+    const u32 change = product >> 32 ? wide_quotient(product, u32(x1) - x0) : u32(product) / (u32(x1) - x0);
     return y1 < y0 ? y0 - change : y0 + change;
 }
 
@@ -23,31 +26,53 @@ DEVICE f32 on_spline(Level x, const Level* levels, const Level* values, u32 k, u
     return f32(values[k]) + t * (rise + (t - 1) * bulge);
 }
 
-template <class Level>
-static __device__ __noinline__ Level on_curve(Level x, const Level* levels, const Level* values, u32 count, u32 kind) {
+template <class T>
+using Level = std::conditional_t<std::is_integral_v<T>, i32, f32>;
+
+// The searches of N elements go in step, so that their loads overlap. One that has ended stays where it is.
+template <class T, int N>
+static __device__ __noinline__ Vec<T, N> on_curve(Vec<T, N> elements, const Level<T>* levels, const Level<T>* values, u32 count, u32 kind) {
     levels = global(levels), values = global(values);
-    u32 k = 0, above = count - 1;
-    if (!(x >= levels[k] && x < levels[above])) return x;
-    while (above - k > 1) {
-        const u32 middle = (k + above) / 2;
-        if (x < levels[middle]) above = middle;
-        else k = middle;
+    u32 below[N], above[N];
+#pragma unroll
+    for (int i = 0; i < N; ++i) below[i] = 0, above[i] = count - 1;
+    for (u32 widest = count - 1; widest > 1; widest -= widest / 2) {
+#pragma unroll
+        for (int i = 0; i < N; ++i) {
+            const u32 middle = (below[i] + above[i]) / 2;
+            const bool is_lower = Level<T>(elements[i]) < levels[middle];
+            above[i] = is_lower ? middle : above[i], below[i] = is_lower ? below[i] : middle;
+        }
     }
-    if (kind == TABLE_STEPS) return values[k];
-    if (kind == TABLE_LINEAR) return on_line(x, levels[k], levels[above], values[k], values[above]);
-    return Level(on_spline(x, levels, values, k, count));
+    const auto each = [&](auto curve) {
+        Vec<T, N> results;
+#pragma unroll
+        for (int i = 0; i < N; ++i) {
+            const Level<T> x = elements[i], result = curve(x, below[i]);
+            results[i] = T(x >= levels[0] && x < levels[count - 1] ? result : x);
+        }
+        return results;
+    };
+    if (kind == TABLE_STEPS) return each([&](Level<T>, u32 k) { return values[k]; });
+    if (kind == TABLE_LINEAR) return each([&](Level<T> x, u32 k) { return on_line(x, levels[k], levels[k + 1], values[k], values[k + 1]); });
+    return each([&](Level<T> x, u32 k) { return Level<T>(on_spline(x, levels, values, k, count)); });
 }
 
-template <class T>
-DEVICE T look_up(const ColourArgs& args, int c, T x) {
-    using Level = std::conditional_t<std::is_integral_v<T>, i32, f32>;
+template <class T, int N>
+DEVICE Vec<T, N> look_up(const ColourArgs& args, int c, Vec<T, N> elements) {
     const LookupTable& table = args.tables[c];
-    const Level *levels = reinterpret_cast<Level*>(global(table.levels)), *values = reinterpret_cast<Level*>(global(table.values));
+    const auto *levels = reinterpret_cast<Level<T>*>(global(table.levels)), *values = reinterpret_cast<Level<T>*>(global(table.values));
     if constexpr (std::is_unsigned_v<T>) {
-        if (args.mode == TABLE_PALETTE) return reinterpret_cast<const T*>(values)[x & (table.count - 1)];
+        if (args.mode == TABLE_PALETTE) {
+#pragma unroll
+            for (int i = 0; i < N; ++i) elements[i] = reinterpret_cast<const T*>(values)[elements[i] & (table.count - 1)];
+            return elements;
+        }
     }
-    if (sizeof(T) == 1 && table.count == 256) return T(values[u32(x)]);
-    return T(on_curve(Level(x), levels, values, table.count, args.mode));
+    if constexpr (sizeof(T) == 1) {
+        if (table.count == 256) return {{T(values[elements[0]])}};
+    }
+    return on_curve(elements, levels, values, table.count, args.mode);
 }
 
 DEVICE void prefetch(const u8* address) { asm volatile("prefetch.global.L1 [%0];" ::"l"(address)); }
@@ -69,10 +94,20 @@ struct Lookup {
             }
 #pragma unroll 1
             for (u32 c = 0; c < table_count(args); ++c)
-                results[c][threadIdx.x] = args.mode == TABLE_INLINE ? reinterpret_cast<const u8*>(args.bytes)[threadIdx.x] : look_up<u8>(args, c, threadIdx.x);
+                results[c][threadIdx.x] = args.mode == TABLE_INLINE ? reinterpret_cast<const u8*>(args.bytes)[threadIdx.x] : look_up(args, c, Vec<u8, 1>{{u8(threadIdx.x)}})[0];
             convert_frames<T, T, FROM, TO>(params, [&](auto& tile) { tile.each_element(table_count(args), [&](int c, T x) { return results[c][x]; }); });
         } else {
-            convert_frames<T, T, FROM, TO>(params, [&](auto& tile) { tile.each_element(table_count(args), [&](int c, T x) { return look_up(args, c, x); }); });
+            convert_frames<T, T, FROM, TO>(params, [&](auto& tile) {
+                constexpr int QUAD_WORDS = sizeof(T), WORDS = FRAME_BYTES / 4;
+#pragma unroll
+                for (int w = 0; w < 4 * WORDS; w += QUAD_WORDS) {
+                    if (w / WORDS >= table_count(args)) break;
+                    Vec<T, 4> quad;
+                    memcpy(&quad, tile.in.all.words + w, sizeof quad);
+                    quad = look_up(args, w / WORDS, quad);
+                    memcpy(tile.out.all.words + w, &quad, sizeof quad);
+                }
+            });
         }
     }
 };
