@@ -73,7 +73,8 @@ void check_tenfold(const Operation &operation, NppiSize small, NppiSize large) {
 void check(const Operation &operation) {
     printf("%-12s", operation.name);
     checked(operation, {{1, 1}, Storage::tight});
-    checked(operation, {{150, Trial::on_gpu ? 3 : 70}, Storage::distant_rows});
+    // On a GPU the gaps between rows take memory too, and a transpose has a row for each column.
+    checked(operation, {Trial::on_gpu ? NppiSize{7, 3} : NppiSize{150, 70}, Storage::distant_rows});
     check_tenfold(operation, {3, MILLIONS / 10}, {3, MILLIONS});
     check_tenfold(operation, {MILLIONS / 10, 3}, {MILLIONS, 3});
     if (operation.largest == Largest::beyond_4_gib) {

@@ -20,8 +20,8 @@ from runner import CudaMemory, HostMemory, Library, Memory, arguments_of, home, 
 from values import Buffer, Call, Scratch
 
 TILE_BYTES = 1 << 20
-# NPP reads these constants on the host, and crashes.
-NPP_CRASHES = "nppiMulDeviceCScale_8u_C4IR_Ctx"
+# NPP reads the first one's constants on the host, and crashes. The others take no images.
+UNTIMED = "MulDeviceCScale_8u_C4IR|BatchInit|Get.*Buffer|Buffer.*Size"
 
 
 class PoolBuilder(Builder):
@@ -115,7 +115,8 @@ def main() -> int:
     pools = Pools(CudaMemory(22 * pool_bytes) if on_gpu else HostMemory(), pool_bytes)
     library, npp, ratios, peer = Library(args.library), Library("npp"), [], "npp" if on_gpu else "copy"
     print(f"function\t{peer}_us\tours_us\t{peer}/ours")
-    for function in (functions()[name] for name in selected(args) if name.endswith("_Ctx") and name != NPP_CRASHES):
+    names = [name for name in selected(args) if name.endswith("_Ctx") and not re.search(UNTIMED, name)]
+    for function in map(functions().get, names):
         try:
             call = PoolBuilder(function, Case(function.name, args.variant, "", *args.size)).build()
         except NoCase:

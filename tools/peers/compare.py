@@ -12,9 +12,9 @@ import cv2
 import numpy as np
 import PIL
 from bindings import Convention, Filter, Oxpp
-from references import OPENCV_FILTERS, PILLOW_FILTERS, OpenCvChain, pillow_image
+from references import OPENCV_FILTERS, PILLOW_FILTERS, PILLOW_VERSION, OpenCvChain, pillow_image, pillow_resized
 
-PILLOW = Convention.PILLOW if int(PIL.__version__.split(".")[0]) >= 13 else Convention.PILLOW_12
+PILLOW = Convention.PILLOW if PILLOW_VERSION >= (13, 0) else Convention.PILLOW_12
 # Source and output, as width and height: whole ratios, one axis alone, single pixels and extreme ratios.
 SIZES = [
     (5, 1, 3, 1),
@@ -51,7 +51,7 @@ def resizes(oxpp: Oxpp, width: int, height: int, *size: int) -> Iterator[Differe
         src, dst = noise((height, width, channels), dtype), noise((*size[::-1], channels), dtype)
         for filter in Filter:
             name, exact = f"{filter.name} {dtype.__name__}", filter == Filter.NEAREST
-            theirs = pillow_image(src).resize(size, PILLOW_FILTERS[filter])
+            theirs = pillow_resized(src, size, filter)
             limit = 0 if exact or dtype is np.uint8 else 1e-5
             yield f"Pillow {name}", largest(oxpp.resize(src, dst, PILLOW, filter), theirs), limit
             theirs = cv2.resize(src, size, interpolation=OPENCV_FILTERS[filter])

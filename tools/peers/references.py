@@ -2,9 +2,11 @@
 
 import cv2
 import numpy as np
+import PIL
 from bindings import LETTERBOX_GREY, Filter
 from PIL import Image
 
+PILLOW_VERSION = tuple(map(int, PIL.__version__.split(".")[:2]))
 PILLOW_FILTERS = dict(zip(Filter, [Image.NEAREST, Image.BILINEAR, Image.BICUBIC, Image.LANCZOS, Image.BOX]))
 OPENCV_FILTERS = dict(
     zip(Filter, [cv2.INTER_NEAREST, cv2.INTER_LINEAR, cv2.INTER_CUBIC, cv2.INTER_LANCZOS4, cv2.INTER_AREA])
@@ -16,6 +18,14 @@ def pillow_image(pixels: np.ndarray) -> Image.Image:
     if pixels.shape[2] == 1:
         return Image.fromarray(pixels[..., 0])
     return Image.frombytes({3: "RGB", 4: "CMYK"}[pixels.shape[2]], pixels.shape[1::-1], pixels.tobytes())
+
+
+def pillow_resized(pixels: np.ndarray, size: tuple[int, int], filter: Filter) -> Image.Image:
+    """From 12.2 to 13, Pillow takes a very tall image's columns first. A call for each axis restores 12.0's order."""
+    image = pillow_image(pixels)
+    if (12, 2) <= PILLOW_VERSION < (13, 0) and image.height > 100 * image.width:
+        image = image.resize((size[0], image.height), PILLOW_FILTERS[filter])
+    return image.resize(size, PILLOW_FILTERS[filter])
 
 
 class OpenCvChain:
