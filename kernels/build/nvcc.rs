@@ -101,6 +101,10 @@ impl Nvcc {
             self.architectures()?.iter().map(|number| format!("-gencode=arch=compute_{number},code=sm_{number}")),
         );
         flags.extend(includes.iter().map(|directory| format!("-I{}", directory.display())));
+        if self.release >= (12, 4) {
+            // Otherwise the fused loop chooses each step by a tree of branches.
+            flags.push("--jump-table-density=50".into());
+        }
         if variable("OXPP_DENY_WARNINGS").is_some() {
             flags.extend(["-Werror=all-warnings", "-Xcompiler=-Wall,-Wextra,-Werror"].map(String::from));
         }

@@ -36,7 +36,13 @@ constexpr u32 ALL_LANES = 0xffffffff;
 
 DEVICE int lane_id() { return threadIdx.x % WARP; }
 
-// Every thread calls this before it touches memory. Where the code has these instructions, the host
+// The shuffle tells the compiler that a warp's lanes agree, so their branches need no care.
+DEVICE int warp_id() { return __shfl_sync(ALL_LANES, threadIdx.x / WARP, 0); }
+
+// Starts to bring an address into the cache that all multiprocessors share, where no write can outdate it.
+DEVICE void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+
+// Every thread calls this before it reads or writes memory. Where the code has these instructions, the host
 // lets a kernel start while the previous one drains, which hides the gap between launches.
 DEVICE void await_previous_kernel() {
 #if __CUDA_ARCH__ >= 900

@@ -27,9 +27,6 @@ DEVICE Byte* rows_below(Byte* top, i32 rows, i32 step) {
     return global(address);
 }
 
-// The shuffle tells the compiler that a warp's lanes agree, so their branches need no care.
-DEVICE int warp_id() { return __shfl_sync(ALL_LANES, threadIdx.x / WARP, 0); }
-
 // Positions that no window covers stand for the nearest that one does, so nothing else is read.
 DEVICE i32 covered(const WindowAxis& axis, i32 i) { return min(max(i, axis.start), axis.last); }
 

@@ -124,7 +124,7 @@ struct ResizeTile {
         const T* row = src.row<const T>(clamp_index(y, src.height));
 #pragma unroll
         for (i32 i = 0; i <= PITCH; i += 128 / sizeof(T))
-            asm volatile("prefetch.global.L2 [%0];" ::"l"(row + clamp_index(start + min(i, used), src.width * channels)));
+            prefetch(row + clamp_index(start + min(i, used), src.width * channels));
     }
 
     DEVICE void sum_rows(const Shared& shared, i32 x, i32 y, i32 width, i32 height) const {

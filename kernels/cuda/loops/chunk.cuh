@@ -121,6 +121,11 @@ DEVICE void store_warp(u8* row, u32 row_scalars, i32 x, const Chunk<Unit, N>& ch
     }
     if constexpr (C::BYTES == C::ACCESS) {
         if (whole) return chunk.write_aligned(address + lane * C::SCALARS);
+        // A row often ends between two lanes' chunks.
+        if (!SPARSE && (u32(u64(address)) % C::ACCESS | (first | row_scalars) % C::SCALARS) == 0) {
+            if (first + lane * C::SCALARS < row_scalars) chunk.write_aligned(address + lane * C::SCALARS);
+            return;
+        }
     }
 
     // Through shared memory, neighbouring lanes write neighbouring addresses whatever the chunk's size.

@@ -74,6 +74,7 @@ struct Padded {
         const u8* source = row_of(input.plane, border_index(row, place.height, place.border));
         const i64 first = x - i64(place.left) * input.period;
         if (!blank && first >= 0 && first + N <= input.plane.scalars) return Chunk<U, N>::load(source, input.plane.scalars, first);
+        if (x >= i32(input.count) || x + N <= 0) return {};
         return at_edge<N>(input, reinterpret_cast<const U*>(source), blank ? 0 : place.width, x);
     }
 

@@ -26,7 +26,8 @@ struct Add {
     static DEVICE void run(const MapArgs& args, auto& apply) {
         if constexpr (is_packable<T>)
             if (args.scale == 0) return apply.packed(packed_add<T>);
-        apply_exactly<T>(args, apply, [](auto a, auto b) { return a + b; });
+        if constexpr (std::is_same_v<T, f16>) apply.packed(add_halves);
+        else apply_exactly<T>(args, apply, [](auto a, auto b) { return a + b; });
     }
 };
 
@@ -35,7 +36,8 @@ struct Sub {
     static DEVICE void run(const MapArgs& args, auto& apply) {
         if constexpr (is_packable<T>)
             if (args.scale == 0) return apply.packed(packed_sub<T>);
-        apply_exactly<T>(args, apply, [](auto a, auto b) { return a - b; });
+        if constexpr (std::is_same_v<T, f16>) apply.packed(sub_halves);
+        else apply_exactly<T>(args, apply, [](auto a, auto b) { return a - b; });
     }
 };
 
@@ -47,6 +49,8 @@ struct Mul {
             const auto with = [&](auto scale) { apply([&](u16 a, u16 b) { return saturate_cast<u16>(scale(u32(a) * b)); }); };
             if (args.scale > 0) with(ScaleDown<u32>(args.scale, ROUND_EVEN));
             else with(ScaleUp<u32>(args.scale));
+        } else if constexpr (std::is_same_v<T, f16>) {
+            apply.packed(mul_halves);
         } else {
             apply_exactly<T>(args, apply, [](auto a, auto b) { return a * b; });
         }
@@ -76,12 +80,19 @@ struct Div {
 };
 
 // A 16f image with 32f constants.
+template <class T, char OPERATOR>
+struct WithF32 {
+    static DEVICE void run(const MapArgs& args, auto& apply) {
+        apply_in_f32<T>(args, apply, [](f32 a, f32 b) { return OPERATOR == '+' ? a + b : OPERATOR == '-' ? a - b : a * b; });
+    }
+};
+
 template <class T>
-using AddF32 = Add<T>;
+using AddF32 = WithF32<T, '+'>;
 template <class T>
-using SubF32 = Sub<T>;
+using SubF32 = WithF32<T, '-'>;
 template <class T>
-using MulF32 = Mul<T>;
+using MulF32 = WithF32<T, '*'>;
 template <class T>
 using DivF32 = Div<T>;
 

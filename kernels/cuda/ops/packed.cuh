@@ -20,4 +20,17 @@ PACKED(packed_sub, __vsubus4, __vsubus2, __vsubss2)
 PACKED(packed_less, __vcmpltu4, __vcmpltu2, __vcmplts2)
 #undef PACKED
 
+// For two f16. Rounding once gives what rounding to f32 and then to f16 does, since f32 has over twice the bits.
+#define HALVES(name, instruction)                                                  \
+    DEVICE u32 name(u32 a, u32 b) {                                                \
+        u32 result;                                                                \
+        asm(instruction ".rn.f16x2 %0, %1, %2;" : "=r"(result) : "r"(a), "r"(b));  \
+        return result;                                                             \
+    }
+
+HALVES(add_halves, "add")
+HALVES(sub_halves, "sub")
+HALVES(mul_halves, "mul")
+#undef HALVES
+
 DEVICE u32 packed_select(u32 mask, u32 set, u32 clear) { return (set & mask) | (clear & ~mask); }

@@ -1,12 +1,14 @@
 // Twin of core's ops/power.rs.
 #pragma once
 
+#include "packed.cuh"
 #include "scale.cuh"
 
 template <class T>
 struct Sqr {
     static DEVICE void run(const MapArgs& args, auto& apply) {
-        apply_in_f32<T>(args, apply, [](f32 x) { return x * x; });
+        if constexpr (std::is_same_v<T, f16>) apply.packed([](u32 x) { return mul_halves(x, x); });
+        else apply_in_f32<T>(args, apply, [](f32 x) { return x * x; });
     }
 };
 

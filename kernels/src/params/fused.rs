@@ -42,6 +42,8 @@ shared_structs! {
         output_bytes: u32,
         /// How many steps there are.
         count: u32,
+        /// The rows whose warps the GPU holds from the start.
+        first_rows: u32,
         /// In order.
         steps: [FusedStep; FUSED_STEPS as usize],
         /// The steps' inputs after their first.

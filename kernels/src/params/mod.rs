@@ -149,7 +149,7 @@ shared_structs! {
     struct MapInput {
         /// The image, or the constants' address, which is null if they are in `values`.
         plane: Plane,
-        /// How many constants there are, or 0 for an image.
+        /// How many constants there are, or 0 for an image. A padded one has the units in an output row.
         count: u32,
         /// Units after which the constants repeat: 1 to 4.
         period: u32,

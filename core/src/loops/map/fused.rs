@@ -10,6 +10,8 @@ use crate::cuda::Launcher;
 use crate::{Result, Stream};
 
 const WARP: u32 = 32;
+/// The warps that a multiprocessor holds.
+const RESIDENT_WARPS: u32 = 32;
 
 /// Whether the kernel has each of these steps, and room for them all.
 pub fn takes<'a>(mut steps: impl Iterator<Item = &'a Step> + Clone) -> bool {
@@ -26,7 +28,7 @@ pub fn run(call: &Call<'_>, stream: Stream) -> Result<()> {
         count: call.earlier.len() as u32 + 1,
         ..FusedParams::default()
     };
-    let (mut widest, mut listed) = (params.output_bytes, 0);
+    let (mut widest, mut listed, row_units) = (params.output_bytes, 0, call.size().width);
     for (i, (kernel, operands, args)) in earlier.chain([(call.map.kernel, &call.inputs[1..], call.args)]).enumerate() {
         let (step, bytes) = (kernel.step.expect("the steps fuse"), kernel.inputs[0].bytes() as u32);
         let fetch = match operands {
@@ -38,20 +40,22 @@ pub fn run(call: &Call<'_>, stream: Stream) -> Result<()> {
         let uniform = operands.iter().all(is_uniform).into();
         params.steps[i] = FusedStep { code: step.code, fetch, operands: listed as u32, uniform, args };
         for (operand, unit) in operands.iter().zip(&kernel.inputs[1..]) {
-            params.operands[listed] = describe_input(operand, *unit);
+            params.operands[listed] = describe_input(operand, *unit, row_units);
             listed += 1;
         }
         widest = widest.max(bytes);
     }
     let (kernel, chunks) = match widest {
         1 => (Fused::<1, 2>::KERNEL, 2),
-        2 => (Fused::<2, 4>::KERNEL, 4),
+        2 => (Fused::<2, 3>::KERNEL, 3),
         _ => (Fused::<4, 4>::KERNEL, 4),
     };
     let blocks;
     (params.map, blocks) = layout(call, WARP * FUSED_CHUNK_BYTES / widest * chunks)?;
-    params.map.inputs[0] = describe_input(&call.inputs[0], call.input_unit(0));
+    params.map.inputs[0] = describe_input(&call.inputs[0], call.input_unit(0), row_units);
     let launcher = Launcher::new(stream, call.outputs[0].data)?;
+    let warps = launcher.multiprocessors(kernel)? as u32 * RESIDENT_WARPS;
+    params.first_rows = warps.div_ceil(params.map.segments.value).min(params.map.height);
     // SAFETY: the kernel takes `FusedParams` and has these steps. It stays within the planes, which come from views.
     unsafe { launcher.launch(kernel, blocks, MAP_THREADS, &params) }
 }

@@ -75,7 +75,7 @@ DEVICE Vec<T, N> look_up(const ColourArgs& args, int c, Vec<T, N> elements) {
     return on_curve(elements, levels, values, table.count, args.mode);
 }
 
-DEVICE void prefetch(const u8* address) { asm volatile("prefetch.global.L1 [%0];" ::"l"(address)); }
+DEVICE void prefetch_near(const u8* address) { asm volatile("prefetch.global.L1 [%0];" ::"l"(address)); }
 
 DEVICE u32 table_count(const ColourArgs& args) { return args.tables[3].count ? 4 : args.tables[2].count ? 3 : args.tables[1].count ? 2 : 1; }
 
@@ -90,7 +90,7 @@ struct Lookup {
             // Fetching all tables at once spares each search its wait for memory.
 #pragma unroll
             for (const LookupTable& table : args.tables) {
-                if (table.levels && threadIdx.x < table.count) prefetch(table.levels + 4 * threadIdx.x), prefetch(table.values + 4 * threadIdx.x);
+                if (table.levels && threadIdx.x < table.count) prefetch_near(table.levels + 4 * threadIdx.x), prefetch_near(table.values + 4 * threadIdx.x);
             }
 #pragma unroll 1
             for (u32 c = 0; c < table_count(args); ++c)
