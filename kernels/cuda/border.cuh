@@ -6,7 +6,7 @@
 // Not inlined: few threads get here, and the 64-bit remainder is long.
 static __device__ __noinline__ i32 fold_into(i32 i, i32 size, u32 border) {
     const i64 period = border == BORDER_WRAP ? size : border == BORDER_REFLECT ? 2LL * size : max(2LL * size - 2, 1LL);
-    i64 folded = i % period;
+    i64 folded = i >= -period && i < period ? i : i % period;
     if (folded < 0) folded += period;
     return folded < size ? folded : period - folded - (border == BORDER_REFLECT);
 }

@@ -39,7 +39,7 @@ struct NarrowSum : WindowOperation<S, D> {
     }
 
     static DEVICE auto finish(const WindowParams& params, const Many<i32, PACK<S>>& sums, i32) {
-        if (sizeof(D) > sizeof(S) && params.settings.divisor.value == 1) return pack<D>(sums);
+        if (sizeof(D) > 1 && params.settings.divisor.value == 1) return pack<D>(sums);
         return pack<D>(many<PACK<S>>([&](int i) {
             if constexpr (sizeof(D) == 1) return divided_as_float(__int_as_float(max(sums[i], 0)), params.settings);
             else return divided<std::is_signed_v<D>>(sums[i], params.settings.divisor);

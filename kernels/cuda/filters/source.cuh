@@ -110,24 +110,23 @@ DEVICE void store_rows(const WindowParams& params, i32 x, i32 y, Many<Bits<N * s
     u8* first = row_of(params.dst, y) + i64(x) * i64(sizeof(D));
     const auto address = [&](int r) { return rows_below(first, r, params.dst.step); };
     const bool whole = N == 1 || (x >= 0 && x + N <= end && (u32(u64(first)) | params.dst.step) % sizeof(B) == 0);
-    if (whole && rows >= ROWS && (N == 1 || !params.keep_alpha)) {
+    const bool merges = N > 1 && params.keep_alpha;
+    if (whole && rows >= ROWS) {
+        if (merges) {
+            // All loads come before any use, so that their waits overlap.
+            const auto old = many<ROWS>([&](int r) { return *reinterpret_cast<const B*>(address(r)); });
+            const B alpha = alpha_bits<D, N>(x);
+            results = many<ROWS>([&](int r) { return B((results[r] & ~alpha) | (old[r] & alpha)); });
+        }
 #pragma unroll
         for (int r = 0; r < ROWS; ++r, first += params.dst.step) *reinterpret_cast<B*>(global(first)) = results[r];
-        return;
-    }
-    if (!whole) {
+    } else if (whole && !merges) {
+#pragma unroll
+        for (int r = 0; r < ROWS; ++r)
+            if (r < rows) *reinterpret_cast<B*>(address(r)) = results[r];
+    } else {
 #pragma unroll
         for (int r = 0; r < ROWS; ++r)
             if (r < rows) store_some<Bits<sizeof(D)>, N>(address(r), results[r], x, 0, end, params.keep_alpha);
-        return;
     }
-    if (N > 1 && params.keep_alpha) {
-        const B alpha = alpha_bits<D, N>(x);
-#pragma unroll
-        for (int r = 0; r < ROWS; ++r)
-            if (r < rows) results[r] = (results[r] & ~alpha) | (*reinterpret_cast<B*>(address(r)) & alpha);
-    }
-#pragma unroll
-    for (int r = 0; r < ROWS; ++r)
-        if (r < rows) *reinterpret_cast<B*>(address(r)) = results[r];
 }
