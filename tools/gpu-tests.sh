@@ -18,7 +18,9 @@ sanitize() {
 }
 step_memcheck() { sanitize memcheck; }
 step_racecheck() { sanitize racecheck; }
-step_tiles() { python3 -B conformance/agree.py ./liboxpp.so --memory cuda --size 613 197; }
+agree() { python3 -B conformance/agree.py ./liboxpp.so --memory cuda "$@"; }
+# The second size keeps a GPU busy, so that these loops choose their larger tiles.
+step_tiles() { agree --size 613 197 && agree --size 1201 1003 --only '(Filter|Erode|Dilate|Warp|Remap|Resize).*_C3R'; }
 step_numerics() { ./numeric_twins ./numerics_cuda; }
 step_cpp() { ./layer && ./kernel_helpers_cuda && ./kernel_cuda; }
 step_recorded() { bash conformance/finished.sh ./liboxpp.so cuda; }

@@ -94,6 +94,11 @@ impl Launcher {
         Ok(self.device(self.handle(kernel)?).multiprocessors)
     }
 
+    /// Whether that many blocks give each multiprocessor a few. If not, smaller ones would finish sooner.
+    pub fn is_busy_with(&self, kernel: &Kernel, blocks: usize) -> Result<bool> {
+        Ok(blocks >= 2 * self.multiprocessors(kernel)?)
+    }
+
     pub(super) fn handle(&self, kernel: &Kernel) -> Result<CUkernel> {
         let known = KERNELS[kernel.index].load(Ordering::Acquire);
         if !known.is_null() {

@@ -115,5 +115,5 @@ struct Sampler {
 // A thread's other pixels are below it, `row_stride` apart.
 DEVICE int2 first_pixel(const WarpParams& params, const Tile& tile) {
     const i32 row = threadIdx.x >> params.width_shift;
-    return make_int2(((tile.column - row) << params.width_shift) + threadIdx.x - params.skew, tile.row * (WARP_PIXELS * params.row_stride) + row);
+    return make_int2(((tile.column - row) << params.width_shift) + threadIdx.x - params.skew, tile.row * (params.pixels * params.row_stride) + row);
 }

@@ -21,8 +21,7 @@ constexpr int WARP_BLOCKS = 12;
 constexpr int WARP_BLOCKS = 8;
 #endif
 
-// Pixels that a thread has in flight.
-constexpr int RUN = 4;
+constexpr int RUN = WARP_RUN;
 
 // The positions of a thread's run.
 struct RunPositions {
@@ -210,7 +209,7 @@ struct WarpLinear {
         const i32 last = u32(x) < u32(dst.width) && Inner::suits(src) ? dst.height - 1 - (RUN - 1) * params.row_stride : -1;
         await_previous_kernel();
 #pragma unroll 1
-        for (i32 i = 0, y = top; i < WARP_PIXELS / RUN; ++i, y += RUN * params.row_stride)
+        for (i32 i = 0, y = top; i < params.pixels; i += RUN, y += RUN * params.row_stride)
             if (!(__all_sync(ALL_LANES, y <= last) && try_inner(params, src, dst, x, y))) edge_run(params, src, dst, x, y);
     }
 };

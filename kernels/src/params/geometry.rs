@@ -42,8 +42,8 @@ shared_constants! {
 
     /// Threads in a block of the warp loop.
     WARP_THREADS = 128;
-    /// Pixels that each thread takes, in one column of a tile.
-    WARP_PIXELS = 8;
+    /// Pixels that each thread has in flight, in one column of a tile.
+    WARP_RUN = 4;
 
     /// Positions are an affine function of the output pixel.
     POSITIONS_AFFINE = 0;
@@ -201,6 +201,8 @@ shared_structs! {
         width_shift: u32,
         /// Rows that its threads cover at once.
         row_stride: i32,
+        /// Pixels that each thread takes: a multiple of `WARP_RUN`.
+        pixels: i32,
         /// Pixels by which tiles start before the destination, to align their stores.
         skew: i32,
         /// A `SAMPLE_` constant of at most six taps.

@@ -94,8 +94,10 @@ impl Plan {
             _ => TILE_ROWS,
         } as usize;
         match self {
-            Self::Window(kernel) => launch.in_tiles(kernel, tall),
-            Self::Centred(kernel) => launch.in_tiles(kernel, TILE_ROWS as usize),
+            Self::Window(kernel) => launch.in_turns(kernel, [TILE_WIDTH as usize, tall], TILE_ROWS as usize),
+            Self::Centred(kernel) => {
+                launch.in_turns(kernel, [TILE_WIDTH as usize, TILE_ROWS as usize], TILE_ROWS as usize / 2)
+            }
             Self::TwoPass(two_pass) => launch.in_two_passes(*two_pass),
             Self::Separable(kernel) => launch.separable(kernel),
             Self::Maximum { masked, rectangle } => {
@@ -108,7 +110,7 @@ impl Plan {
                         launch.params.gate = GATE_FULL_MASK;
                         launch.in_two_passes(rectangle).and_then(|()| sparse.in_tiles(masked, tall))
                     }
-                    _ => launch.in_tiles(masked, tall),
+                    _ => launch.in_turns(masked, [TILE_WIDTH as usize, tall], TILE_ROWS as usize),
                 }
             }
             Self::Mean { small, .. } if call.x.window.max(call.y.window) <= SMALL_MEAN && call.settings.bias == 0 => {
@@ -163,9 +165,18 @@ impl Launch<'_> {
         self.start(kernel, TILE_THREADS, scalars, tile)
     }
 
+    /// For a kernel whose warps take `turn` rows of a tile at a time. A small image's tiles have just one turn.
+    fn in_turns(&mut self, kernel: &Kernel, [width, rows]: [usize; 2], turn: usize) -> Result<()> {
+        let tiles = (self.call.size.width * self.call.channels).div_ceil(width) * self.call.size.height.div_ceil(rows);
+        self.in_tiles_of(
+            kernel,
+            [width, if self.launcher.is_busy_with(kernel, tiles)? { rows } else { rows.min(turn) }],
+        )
+    }
+
     fn separable(&mut self, kernel: &Kernel) -> Result<()> {
         let width = TILE_WIDTH as usize - (self.call.x.window - 1) * self.call.channels;
-        self.in_tiles_of(kernel, [width / 4 * 4, 2 * TILE_ROWS as usize])
+        self.in_turns(kernel, [width / 4 * 4, 2 * TILE_ROWS as usize], TILE_ROWS as usize)
     }
 
     fn in_two_passes(&mut self, TwoPass { kernel, cell_bytes }: TwoPass) -> Result<()> {

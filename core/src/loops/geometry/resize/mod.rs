@@ -29,6 +29,8 @@ const DIRECT_TILE: usize = 32;
 const EXACT_WIDTH: usize = 1 << 21;
 /// Output scalars across a tile whose scale only the GPU knows.
 const UNKNOWN_TILE: usize = 384;
+/// The same for an image too small to keep the GPU busy. No thread then has two.
+const SMALL_TILE: usize = RESIZE_THREADS as usize / 2;
 
 /// The loop for one type of scalar.
 pub struct Resizer {
@@ -143,10 +145,14 @@ impl Resizer {
 
 fn launch(kernel: &Kernel, pairs: &PairSet, tile_width: usize, params: ResizeParams, stream: Stream) -> Result<()> {
     let Size { width, height } = pairs.dst.size;
-    let (grid, blocks) = tile_grid(width.div_ceil(tile_width), height.div_ceil(RESIZE_ROWS as usize), pairs.count)?;
+    let launcher = Launcher::new(stream, pairs.first_output())?;
+    let tiles = |across: usize| tile_grid(width.div_ceil(across), height.div_ceil(RESIZE_ROWS as usize), pairs.count);
+    let is_busy = launcher.is_busy_with(kernel, tiles(tile_width)?.1)?;
+    let tile_width = if is_busy { tile_width } else { tile_width.min(SMALL_TILE / pairs.format.channels) };
+    let (grid, blocks) = tiles(tile_width)?;
     let params = ResizeParams { pairs: pairs.for_kernel(), grid, tile_width: tile_width as i32, ..params };
     // SAFETY: resize kernels take `ResizeParams`, and stay within the pairs' parts.
-    unsafe { Launcher::new(stream, pairs.first_output())?.launch(kernel, blocks, RESIZE_THREADS, &params) }
+    unsafe { launcher.launch(kernel, blocks, RESIZE_THREADS, &params) }
 }
 
 /// Even shares of `width` whose column sums and weights fit a tile, if sharing sums pays.

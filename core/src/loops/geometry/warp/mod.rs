@@ -7,7 +7,7 @@ mod positions;
 mod sampler;
 
 use oxpp_kernels::Kernel;
-use oxpp_kernels::params::{POSITIONS_MAPS, Positions, SAMPLE_LINEAR, WARP_PIXELS, WARP_THREADS, WarpParams};
+use oxpp_kernels::params::{POSITIONS_MAPS, Positions, SAMPLE_LINEAR, WARP_RUN, WARP_THREADS, WarpParams};
 
 use super::pairs::{Members, PairSet};
 use super::{channel_slot, tile_grid};
@@ -63,9 +63,13 @@ impl Warper {
         let turned = positions.kind < POSITIONS_MAPS && positions.matrix[1][0].abs() > 1.0 / 16.0;
         let width_shift = if turned { 4 } else { 5 };
         let (across, row_stride) = ((skew + width).div_ceil(1 << width_shift), WARP_THREADS >> width_shift);
-        let (grid, blocks) = tile_grid(across, height.div_ceil((WARP_PIXELS * row_stride) as usize), pairs.count)?;
-        let params = WarpParams { grid, width_shift, row_stride: row_stride as i32, skew: skew as i32, ..params };
+        let launcher = Launcher::new(stream, pairs.first_output())?;
+        let tiles = |pixels: u32| tile_grid(across, height.div_ceil((pixels * row_stride) as usize), pairs.count);
+        let pixels = if launcher.is_busy_with(kernel, tiles(2 * WARP_RUN)?.1)? { 2 * WARP_RUN } else { WARP_RUN };
+        let (grid, blocks) = tiles(pixels)?;
+        let [row_stride, pixels, skew] = [row_stride as i32, pixels as i32, skew as i32];
+        let params = WarpParams { grid, width_shift, row_stride, pixels, skew, ..params };
         // SAFETY: warp kernels take `WarpParams`, and stay within the pairs' parts and the maps.
-        unsafe { Launcher::new(stream, pairs.first_output())?.launch(kernel, blocks, WARP_THREADS, &params) }
+        unsafe { launcher.launch(kernel, blocks, WARP_THREADS, &params) }
     }
 }
