@@ -12,6 +12,8 @@ struct Operation {
     // Of its widest image, which is the one that passes 4 GiB.
     int pixel_bytes;
     Largest largest = Largest::beyond_4_gib;
+    // With 2 GiB from row to row on a GPU, where the gaps take memory too.
+    NppiSize distant_on_gpu{150, 3};
 };
 
 constexpr Operation OPERATIONS[] = {
@@ -24,7 +26,8 @@ constexpr Operation OPERATIONS[] = {
     // The larger sizes would take minutes.
     {"large-median", operations::median<17, 5>, 1, Largest::millions},
     {"morphology", operations::morphology, 1},
-    {"transpose", operations::transpose, 1},
+    // Its output has a row for each column.
+    {"transpose", operations::transpose, 1, Largest::beyond_4_gib, {7, 3}},
     {"mirror", operations::mirror, 1},
     {"colour-frame", operations::colour_frame, 4},
     {"enlarge", operations::enlarge, 1},
@@ -73,8 +76,7 @@ void check_tenfold(const Operation &operation, NppiSize small, NppiSize large) {
 void check(const Operation &operation) {
     printf("%-12s", operation.name);
     checked(operation, {{1, 1}, Storage::tight});
-    // On a GPU the gaps between rows take memory too, and a transpose has a row for each column.
-    checked(operation, {Trial::on_gpu ? NppiSize{7, 3} : NppiSize{150, 70}, Storage::distant_rows});
+    checked(operation, {Trial::on_gpu ? operation.distant_on_gpu : NppiSize{150, 70}, Storage::distant_rows});
     check_tenfold(operation, {3, MILLIONS / 10}, {3, MILLIONS});
     check_tenfold(operation, {MILLIONS / 10, 3}, {MILLIONS, 3});
     if (operation.largest == Largest::beyond_4_gib) {
