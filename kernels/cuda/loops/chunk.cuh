@@ -87,6 +87,12 @@ struct Chunk {
         return first < row_scalars && first + count <= row_scalars;
     }
 
+    // Whether the chunks in step with scalar `first` are aligned, and none straddles an end of the row.
+    // `address` is that of any of them.
+    static DEVICE bool divides_row(const void* address, u32 first, u32 row_scalars) {
+        return (u32(u64(address)) % ACCESS | (first | row_scalars) % SCALARS) == 0;
+    }
+
     // Reads the aligned words around the chunk, so up to a word on either side must be in the row.
     static DEVICE Chunk read_shifted(const Scalar* address) {
         const u32 offset = sizeof(Scalar) < 4 ? u64(address) % 4 : 0;
@@ -122,7 +128,7 @@ DEVICE void store_warp(u8* row, u32 row_scalars, i32 x, const Chunk<Unit, N>& ch
     if constexpr (C::BYTES == C::ACCESS) {
         if (whole) return chunk.write_aligned(address + lane * C::SCALARS);
         // A row often ends between two lanes' chunks.
-        if (!SPARSE && (u32(u64(address)) % C::ACCESS | (first | row_scalars) % C::SCALARS) == 0) {
+        if (!SPARSE && C::divides_row(address, first, row_scalars)) {
             if (first + lane * C::SCALARS < row_scalars) chunk.write_aligned(address + lane * C::SCALARS);
             return;
         }

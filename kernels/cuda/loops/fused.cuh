@@ -62,10 +62,10 @@ struct Fused {
         use(u8{});
     }
 
-    // Whether each chunk is aligned, and wholly inside or outside the row. A warp's lanes agree.
+    // A warp's lanes agree.
     template <class Unit>
     DEVICE bool has_whole_chunks(const Plane& plane) const {
-        return (u32(u64(row_of(plane, y))) % Chunk<Unit, N>::ACCESS | (x | plane.scalars) % N) == 0;
+        return Chunk<Unit, N>::divides_row(row_of(plane, y), x, plane.scalars);
     }
 
     template <class Unit>

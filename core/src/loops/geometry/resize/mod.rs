@@ -29,7 +29,7 @@ const DIRECT_TILE: usize = 32;
 const EXACT_WIDTH: usize = 1 << 21;
 /// Output scalars across a tile whose scale only the GPU knows.
 const UNKNOWN_TILE: usize = 384;
-/// The same for an image too small to keep the GPU busy. No thread then has two.
+/// The most output scalars across a tile of an image that is too small to keep the GPU busy.
 const SMALL_TILE: usize = RESIZE_THREADS as usize / 2;
 
 /// The loop for one type of scalar.
