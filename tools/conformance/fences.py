@@ -73,6 +73,8 @@ class DeviceFences(Fences):
 
     def __init__(self) -> None:
         self.cuda, self.allocations = C.CDLL("libcudart.so.13"), []
+        # While one small allocation lives, the driver keeps their pages mapped.
+        self.cuda.cudaMalloc(C.byref(C.c_void_p()), C.c_size_t(1))
         super().__init__()
 
     def start(self, last: bool) -> None:

@@ -88,7 +88,7 @@ def measure(function: Function, call: Call, library: Library, npp: Library, pool
             symbol = timed.symbol(function)
             for arguments in placed:
                 prepare(timed, function, call, arguments)
-            return microseconds(pools.memory, [lambda a=a: symbol(*a) for a in placed], 3, 300)
+            return microseconds(pools.memory, [lambda a=a: symbol(*a) for a in placed], 4, 300)
 
         return time_of(npp), time_of(library)
     arguments, traffic = (
