@@ -17,7 +17,7 @@ mod vector;
 
 pub use math::*;
 pub use scalar::Scalar;
-pub(crate) use scalar::{truncate_f32, truncate_f64};
+pub(crate) use scalar::{raised_by_half, truncate_f32, truncate_f64};
 pub use vector::{Broadcast, Vector};
 
 /// Converts to `To`'s nearest value. Ties go to even.

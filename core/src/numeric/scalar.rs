@@ -149,6 +149,20 @@ impl Scalar for f16 {
     }
 }
 
+/// Truncating this rounds ties away from zero. A whole half would carry the float just below 0.5 up to 1.
+#[inline(always)]
+pub fn raised_by_half(value: f32) -> f32 {
+    value + 0.5_f32.next_down().copysign(value)
+}
+
+/// For a value that `T` holds. The compiler would fuse a signed clamp with the conversion before it, into a step
+/// that it cannot vectorise.
+#[inline(always)]
+fn narrowed<T: Scalar>(value: i32) -> T {
+    let is_signed = T::INTEGER && T::from_i32(-1) != T::zeroed();
+    if is_signed { bytemuck::pod_read_unaligned(&value.to_le_bytes()[..size_of::<T>()]) } else { T::from_i32(value) }
+}
+
 /// Drops the fraction and saturates, in a form that is vectorised at every level. NaN gives 0.
 #[inline(always)]
 pub fn truncate_f32<T: Scalar>(value: f32) -> T {
@@ -159,7 +173,7 @@ pub fn truncate_f32<T: Scalar>(value: f32) -> T {
     let number = if low < 0.0 && value.is_nan() { 0.0 } else { value };
     let raised = if number > low { number } else { low };
     // SAFETY: it is a number within the range of a 16-bit integer.
-    T::from_i32(unsafe { if raised < high { raised } else { high }.to_int_unchecked() })
+    narrowed(unsafe { if raised < high { raised } else { high }.to_int_unchecked() })
 }
 
 /// The same from an `f64`.
@@ -172,5 +186,5 @@ pub fn truncate_f64<T: Scalar>(value: f64) -> T {
     let number = if low < 0.0 && value.is_nan() { 0.0 } else { value };
     let raised = if number > low { number } else { low };
     // SAFETY: it is a number within the range of an `i32`.
-    T::from_i32(unsafe { if raised < high { raised } else { high }.to_int_unchecked() })
+    narrowed(unsafe { if raised < high { raised } else { high }.to_int_unchecked() })
 }

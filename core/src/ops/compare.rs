@@ -49,13 +49,15 @@ fn ignoring_alpha<L: Layout>() -> Args {
 
 #[inline(always)]
 fn apply_test<T: Scalar, const C: usize>(rows: Rows<'_>, holds: impl Fn(T, T) -> bool) {
-    let without_alpha = rows.args.elements[0] != 0;
-    rows.apply(
+    let mask = move |a: T, b: T| if holds(a, b) { u8::MAX } else { 0 };
+    if C == 1 {
+        return rows.apply(mask);
+    }
+    let ignored = if rows.args.elements[0] != 0 { u8::MAX } else { 0 };
+    rows.apply_to_channels(
+        mask,
         #[inline(always)]
-        move |a: [T; C], b: [T; C]| {
-            let all = (0..C).fold(true, |all, c| all & (holds(a[c], b[c]) | (c == 3 && without_alpha)));
-            if all { u8::MAX } else { 0 }
-        },
+        move |masks: [u8; C]| (0..C).fold(u8::MAX, |all, c| all & (masks[c] | if c == 3 { ignored } else { 0 })),
     );
 }
 

@@ -5,7 +5,7 @@ use std::ops::{Add, Mul, Sub};
 use oxpp_kernels::params::{ROUND_AWAY, ROUND_EVEN, ROUND_ZERO};
 
 use crate::loops::map::Args;
-use crate::numeric::{Scalar, truncate_f32};
+use crate::numeric::{Scalar, raised_by_half, truncate_f32};
 
 /// How a result that falls between two values is rounded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,11 +60,9 @@ pub(super) fn from_f32<T: Scalar>(value: f32, factor: f32) -> T {
 /// The rounding of the `ROUND_` modes that end by truncating, or `None` for ties to even.
 #[inline(always)]
 pub(super) fn truncating<T: Scalar>(mode: u32) -> Option<impl Fn(f32) -> T + Copy> {
-    // A whole half would carry the float just below 0.5 up to 1.
-    let nudge = if mode == ROUND_AWAY { 0.5_f32.next_down() } else { 0.0 };
     (mode != ROUND_EVEN).then_some(
         #[inline(always)]
-        move |value: f32| truncate_f32::<T>(value + nudge.copysign(value)),
+        move |value: f32| truncate_f32::<T>(if mode == ROUND_AWAY { raised_by_half(value) } else { value }),
     )
 }
 

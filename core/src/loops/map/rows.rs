@@ -76,6 +76,34 @@ impl Rows<'_> {
         });
     }
 
+    /// Sets each output byte to `combine` of what `test` gives for each channel of two pixels. As one function, the
+    /// compiler would part the channels of its comparisons a bit at a time.
+    #[inline(always)]
+    pub fn apply_to_channels<T: Element, const C: usize>(
+        self,
+        test: impl Fn(T, T) -> u8,
+        combine: impl Fn([u8; C]) -> u8,
+    ) {
+        let (blocks, pixel) = (self.blocks, size_of::<[T; C]>());
+        assert!(blocks.input_bytes[..2] == [pixel; 2] && blocks.output_bytes[0] == 1);
+        dispatch!(blocks.token, simd => {
+            let (test, combine) = (test, combine);
+            // SAFETY: the maker of `blocks` vouches for them, and the units have the sizes that it assumed.
+            unsafe {
+                blocks.run(simd, pixel, #[inline(always)] |inputs, first, results: &mut [MaybeUninit<u8>]| {
+                    let mut tested = [[0; C]; BLOCK];
+                    let scalar = |input: usize, i: usize| *inputs[input].cast::<T>().add(first * C + i);
+                    for (i, byte) in tested[..results.len()].as_flattened_mut().iter_mut().enumerate() {
+                        *byte = test(scalar(0, i), scalar(1, i));
+                    }
+                    for (result, channels) in results.iter_mut().zip(std::hint::black_box(&tested)) {
+                        result.write(combine(Lanes::read(channels)));
+                    }
+                });
+            }
+        });
+    }
+
     /// Sets each output to `finish` of its input and `F`'s result for it. This is for a long chain of
     /// dependent steps, where the compiler's own vectors would leave the processor waiting.
     #[inline(always)]

@@ -14,6 +14,8 @@ pub struct Permutes {
     lanes: usize,
     taps: usize,
     channels: usize,
+    /// Whether the sums that are loaded for a tap hold the next one's too.
+    paired: bool,
     /// For each vector, the first source scalar that it takes.
     bases: Vec<isize>,
     /// For each vector, the offsets of its first taps from that, then the bits of each tap's weights.
@@ -33,7 +35,7 @@ impl Permutes {
         }?;
         let (count, taps) = ((table.spans.len() * channels).div_ceil(lanes), table.taps);
         let (mut bases, mut vectors) = (Vec::with_capacity(count), vec![0; count * (1 + taps) * lanes]);
-        let (mut output, mut channel) = (0, 0);
+        let (mut output, mut channel, mut paired) = (0, 0, true);
         for vector in vectors.chunks_exact_mut((1 + taps) * lanes) {
             // An output that starts at the same pixel as the first may take an earlier channel.
             let shared = table.spans.get(output + 1).is_some_and(|next| next.first == table.spans[output].first);
@@ -42,6 +44,7 @@ impl Permutes {
                 let Some(span) = table.spans.get(output) else { break };
                 let offset = span.first * channels as isize + channel as isize - base;
                 vector[lane] = (offset < reach).then_some(offset as u32)?;
+                paired &= offset + (channels as isize) < reach;
                 for (tap, weight) in table.weights(output).iter().enumerate() {
                     vector[(1 + tap) * lanes + lane] = weight.to_bits();
                 }
@@ -49,7 +52,7 @@ impl Permutes {
             }
             bases.push(base);
         }
-        Some(Self { lanes, taps, channels, bases, vectors })
+        Some(Self { lanes, taps, channels, paired, bases, vectors })
     }
 
     /// Sums for the output scalars from `first` on. `row` starts at source pixel `origin`.
@@ -87,10 +90,24 @@ macro_rules! sum_vectors {
             for ((base, vector), sum) in self.bases[first..].iter().zip(vectors).zip(sums.as_chunks_mut::<$lanes>().0) {
                 let (scalars, mut total) =
                     (&row[(base - origin) as usize..][..(TAPS - 1) * channels + $reach], cast([-0.0_f32; $lanes]));
-                for tap in 0..TAPS {
+                let mut add = |tap: usize, loaded: usize| {
                     // SAFETY: `scalars` holds the last tap's.
-                    let values = unsafe { scalars.as_ptr().add(tap * channels).cast::<[f32; $reach]>().read() };
-                    total = $add(total, cast(values), cast(vector[0]), cast(vector[1 + tap]), TAPS == 2 && tap == 1);
+                    let values = unsafe { scalars.as_ptr().add(loaded * channels).cast::<[f32; $reach]>().read() };
+                    let mut offsets = vector[0];
+                    for offset in &mut offsets {
+                        *offset += ((tap - loaded) * channels) as u32;
+                    }
+                    total = $add(total, cast(values), cast(offsets), cast(vector[1 + tap]), TAPS == 2 && tap == 1);
+                };
+                // An unaligned load costs more than a permute, so two taps share one where it reaches both.
+                if self.paired {
+                    for tap in 0..TAPS {
+                        add(tap, tap & !1);
+                    }
+                } else {
+                    for tap in 0..TAPS {
+                        add(tap, tap);
+                    }
                 }
                 *sum = cast(total);
             }
