@@ -4,7 +4,7 @@
 //! fused multiply-add. Both back ends do so, and so does NPP.
 
 mod cpu;
-mod fir;
+pub mod fir;
 mod gpu;
 mod short;
 

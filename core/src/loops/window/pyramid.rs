@@ -4,6 +4,7 @@
 //! which lays the taps on the output's grid from one and a half source pixels back, and moves those
 //! that fall before the output's own source pixel onto it.
 
+use std::ops::Range;
 use std::slice;
 
 use bytemuck::{cast_slice, pod_read_unaligned};
@@ -11,13 +12,16 @@ use bytemuck::{cast_slice, pod_read_unaligned};
 use super::lanewise::map_row;
 use super::linear::truncated;
 use super::{Axis, Call};
-use crate::cpu::store::Store;
+use crate::cpu::store::{Buffer, Store};
 use crate::cpu::{self, Token, dispatch};
+use crate::loops::separable::fir;
 use crate::numeric::Scalar;
 
 const TASK_ROWS: usize = 32;
 /// Output pixels across a task.
-const STRIP: usize = 1024;
+const STRIP: usize = 512;
+/// Beyond this rate, summing at every source pixel wastes more than vectors gain.
+const WIDEST_STRIDE: i64 = 8;
 
 /// The source pixels of one output column or row.
 struct Terms {
@@ -52,19 +56,95 @@ impl Terms {
     }
 }
 
-/// `line` starts at the first term of the first column.
-fn filter_line(token: Token, line: &[f32], columns: &[Terms], out: &mut [f32]) {
-    let channels = out.len() / columns.len();
-    dispatch!(token, simd => for (terms, out) in columns.iter().zip(out.chunks_exact_mut(channels)) {
-        let pixels = &line[(terms.first - columns[0].first) as usize * channels..];
-        for (channel, out) in out.iter_mut().enumerate() {
-            let mut sum = 0.0;
-            for (i, weight) in terms.weights.iter().enumerate() {
-                sum = pixels[i * channels + channel].mul_add(*weight, sum);
-            }
-            *out = sum;
+/// A strip's columns.
+struct Across {
+    columns: Vec<Terms>,
+    channels: usize,
+    /// The source pixels that they take.
+    reach: Range<i64>,
+    /// Set if all have the same weights, and start this many pixels apart. Every source pixel then gets a sum, in
+    /// whole vectors, and the outputs are picked from those at the end.
+    stride: Option<usize>,
+}
+
+impl Across {
+    fn new(columns: Vec<Terms>, channels: usize) -> Self {
+        let stride = columns
+            .get(1)
+            .map(|second| second.first - columns[0].first)
+            .filter(|stride| (1..=WIDEST_STRIDE).contains(stride));
+        let alike = |a: &[f32], b: &[f32]| cast_slice::<f32, u32>(a) == cast_slice::<f32, u32>(b);
+        let repeats = |&stride: &i64| {
+            columns
+                .windows(2)
+                .all(|pair| pair[1].first - pair[0].first == stride && alike(&pair[0].weights, &pair[1].weights))
+        };
+        Self { stride: stride.filter(repeats).map(|stride| stride as usize), reach: reach(&columns), columns, channels }
+    }
+
+    /// The sums that a line gets.
+    fn sums(&self) -> usize {
+        let outputs = self.columns.len() * self.channels;
+        self.stride.map_or(outputs, |stride| (outputs * stride).next_multiple_of(fir::SLACK))
+    }
+
+    /// The scalars that a line needs room for.
+    fn line_length(&self) -> usize {
+        self.sums() + (self.reach.end - self.reach.start) as usize * self.channels
+    }
+
+    /// Converts what the columns take of a source row, or of one that is all `constant`.
+    fn load<T: Scalar>(&self, call: &Call, token: Token, source: Option<&[T]>, constant: &[T], line: &mut [f32]) {
+        let (Range { start, end }, channels) = (self.reach.clone(), self.channels);
+        let inside =
+            if source.is_some() { 0.clamp(start, end)..(call.x.size as i64).clamp(start, end) } else { end..end };
+        let place = |x: i64| (x - start) as usize * channels;
+        if let Some(source) = source.filter(|_| !inside.is_empty()) {
+            map_row(
+                token,
+                &source[inside.start as usize * channels..],
+                &mut line[place(inside.start)..place(inside.end)],
+                T::cast,
+            );
         }
-    });
+        for x in (start..inside.start).chain(inside.end..end) {
+            let pixel =
+                source.zip(call.border.index(x, call.x.size)).map_or(constant, |(source, x)| &source[x * channels..]);
+            line[place(x)..][..channels].iter_mut().zip(pixel).for_each(|(to, value)| *to = value.cast());
+        }
+    }
+
+    fn filter(&self, token: Token, line: &[f32], out: &mut [f32]) {
+        let (columns, channels) = (&self.columns, self.channels);
+        if self.stride.is_some() {
+            return dispatch!(token, simd => fir::filter_row(simd, line, channels, &columns[0].weights, out));
+        }
+        dispatch!(token, simd => for (terms, out) in columns.iter().zip(out.chunks_exact_mut(channels)) {
+            let pixels = &line[(terms.first - columns[0].first) as usize * channels..];
+            for (channel, out) in out.iter_mut().enumerate() {
+                let mut sum = 0.0;
+                for (i, weight) in terms.weights.iter().enumerate() {
+                    sum = pixels[i * channels + channel].mul_add(*weight, sum);
+                }
+                *out = sum;
+            }
+        });
+    }
+
+    /// Moves the outputs to the start of their row's sums.
+    fn pick(&self, sums: &mut [f32]) {
+        fn pixels<const C: usize>(sums: &mut [f32], count: usize, stride: usize) {
+            let pixels = sums.as_chunks_mut::<C>().0;
+            (0..count).for_each(|x| pixels[x] = pixels[x * stride]);
+        }
+        if let Some(stride) = self.stride {
+            [pixels::<1>, pixels::<2>, pixels::<3>, pixels::<4>][self.channels - 1](sums, self.columns.len(), stride);
+        }
+    }
+}
+
+fn reach(terms: &[Terms]) -> Range<i64> {
+    terms[0].first..terms.iter().map(Terms::end).fold(i64::MIN, i64::max)
 }
 
 fn add_line(token: Token, line: &[f32], weight: f32, sums: &mut [f32]) {
@@ -85,40 +165,35 @@ pub unsafe fn layer<T: Scalar>(call: &Call) {
     let bands = size.height.div_ceil(TASK_ROWS);
     let cost = (size.width * size.height * channels).saturating_mul(4 * taps.len());
     cpu::share(bands * size.width.div_ceil(STRIP), cost, &|tasks| {
+        let [mut line, mut lines] = <[Buffer; 2]>::default();
         for task in tasks {
             let (left, top) = (task / bands * STRIP, task % bands * TASK_ROWS);
-            let weigh = |axis, outputs: std::ops::Range<usize>| {
-                outputs.map(|i| Terms::new(call, axis, taps, i)).collect::<Vec<_>>()
-            };
-            let columns = weigh(&call.x, left..size.width.min(left + STRIP));
+            let weigh =
+                |axis, outputs: Range<usize>| outputs.map(|i| Terms::new(call, axis, taps, i)).collect::<Vec<_>>();
+            let across = Across::new(weigh(&call.x, left..size.width.min(left + STRIP)), channels);
             let rows = weigh(&call.y, top..size.height.min(top + TASK_ROWS));
-            let reach = |terms: &[Terms]| terms[0].first..terms.iter().map(Terms::end).fold(i64::MIN, i64::max);
-            let places: Vec<_> = reach(&columns).map(|x| call.border.index(x, call.x.size)).collect();
-            let count = columns.len() * channels;
+            let (count, pitch) = (across.columns.len() * channels, across.sums());
 
-            let (mut line, mut lines) = (Vec::new(), vec![0.0; reach(&rows).count() * count]);
-            for (y, out) in reach(&rows).zip(lines.chunks_exact_mut(count)) {
+            let (line, lines) = (line.first(across.line_length()), lines.first(reach(&rows).count() * pitch));
+            for (y, out) in reach(&rows).zip(lines.chunks_exact_mut(pitch)) {
                 // SAFETY: the caller vouches for the source's rows.
                 let source = call
                     .border
                     .index(y, call.y.size)
                     .map(|y| unsafe { slice::from_raw_parts(call.src.row(y).cast::<T>(), call.x.size * channels) });
-                line.clear();
-                for place in &places {
-                    let pixel = source.zip(*place).map_or(&constant[..], |(source, x)| &source[x * channels..]);
-                    line.extend(pixel[..channels].iter().map(|value| value.cast::<f32>()));
-                }
-                filter_line(token, &line, &columns, out);
+                across.load(call, token, source, &constant, line);
+                across.filter(token, line, out);
             }
 
-            let (mut sums, mut results) = (vec![0.0; count], vec![T::zeroed(); count]);
+            let (mut sums, mut results) = (vec![0.0; pitch], vec![T::zeroed(); count]);
             for (y, terms) in (top..).zip(&rows) {
                 sums.fill(0.0);
                 for (line, weight) in
-                    lines.chunks_exact(count).skip((terms.first - rows[0].first) as usize).zip(&terms.weights)
+                    lines.chunks_exact(pitch).skip((terms.first - rows[0].first) as usize).zip(&terms.weights)
                 {
                     add_line(token, line, *weight, &mut sums);
                 }
+                across.pick(&mut sums);
                 map_row(token, &sums, &mut results, truncated::<T>);
                 // SAFETY: the caller vouches for the output, and this part belongs to this task alone.
                 let out = unsafe {
