@@ -9,12 +9,10 @@ use oxpp_kernels::params::{self, Divisor, TRANSPOSE_THREADS, TransposeParams};
 use crate::cpu::blockwise::turn_with;
 use crate::cpu::store::{Buffer, CACHE_LINE, Store, prefetch, store_lines};
 use crate::cpu::{self, Token, dispatch};
-use crate::cuda::Launcher;
+use crate::cuda::{Launcher, SECTOR_BYTES};
 use crate::{Error, Location, Plane, Result, Size, Stream};
 
 const VECTOR_BYTES: usize = 16;
-/// The least that a GPU writes to its memory.
-const SECTOR_BYTES: usize = 32;
 
 /// The loop for one size of pixel.
 pub struct Transposer {

@@ -8,7 +8,7 @@ use oxpp_kernels::{SeparableInstance, catalog};
 
 use super::{Border, Bordered};
 use crate::loops::separable::{Axis, Call, Separable, Short, Weights, cpu_float, cpu_integer};
-use crate::loops::window::kernel;
+use crate::loops::window::{Plan, kernel, small};
 use crate::{C1, Element, Error, Layout, Result, Size, Stream, View, ViewMut, f16};
 
 /// The most taps on one axis. Integer sums of this many cannot overflow.
@@ -92,27 +92,31 @@ macro_rules! filters {
 }
 
 macro_rules! short {
-    ($type:tt, $window:ident $(, $short_axes:ident)?) => {
+    ($type:tt, i32) => {
+        short!($type, i32, None)
+    };
+    ($type:tt, f32) => {
+        short!($type, f32, Some(&small!(SmallSeparable<$type, $type> for 3 x 3, 5 x 5 else Plan::Separable(kernel!(ShortSeparable<$type>)))))
+    };
+    ($type:tt, $tap:ty, $both_axes:expr) => {
         Some(Short {
-            window: kernel!($window<$type, $type>),
-            both_axes: short!(@optional $(kernel!($short_axes<$type>))?),
+            window: &<$type as super::Convolve<$type, $tap>>::FILTER.gpu,
+            both_axes: $both_axes,
             bits_of: |value| crate::numeric::saturate_cast::<$type>(value) as u64,
         })
     };
-    (@optional) => { None };
-    (@optional $kernel:expr) => { Some($kernel) };
 }
 
 filters! {
-    u8, f32: OUTPUT_U8, cpu_float::<u8, f32>, Some(catalog::Separable::<u8, f32, 3>::KERNEL), short!(u8, Convolve, ShortSeparable);
-    u16, f32: OUTPUT_U16, cpu_float::<u16, f32>, Some(catalog::Separable::<u16, f32, 3>::KERNEL), short!(u16, Convolve, ShortSeparable);
-    i16, f32: OUTPUT_I16, cpu_float::<i16, f32>, Some(catalog::Separable::<i16, f32, 3>::KERNEL), short!(i16, Convolve, ShortSeparable);
+    u8, f32: OUTPUT_U8, cpu_float::<u8, f32>, Some(catalog::Separable::<u8, f32, 3>::KERNEL), short!(u8, f32);
+    u16, f32: OUTPUT_U16, cpu_float::<u16, f32>, Some(catalog::Separable::<u16, f32, 3>::KERNEL), short!(u16, f32);
+    i16, f32: OUTPUT_I16, cpu_float::<i16, f32>, Some(catalog::Separable::<i16, f32, 3>::KERNEL), short!(i16, f32);
     f16, f32: OUTPUT_F16, cpu_float::<f16, f32>, Some(catalog::Separable::<f16, f32, 3>::KERNEL), None;
     f32, f32: OUTPUT_SUM, cpu_float::<f32, f32>, Some(catalog::Separable::<f32, f32, 3>::KERNEL), None;
     f64, f64: OUTPUT_SUM, cpu_float::<f64, f64>, None, None;
-    u8, i32: OUTPUT_U8, cpu_integer::<u8>, None, short!(u8, ConvolveExact);
-    u16, i32: OUTPUT_U16, cpu_integer::<u16>, None, short!(u16, ConvolveExact);
-    i16, i32: OUTPUT_I16, cpu_integer::<i16>, None, short!(i16, ConvolveExact);
+    u8, i32: OUTPUT_U8, cpu_integer::<u8>, None, short!(u8, i32);
+    u16, i32: OUTPUT_U16, cpu_integer::<u16>, None, short!(u16, i32);
+    i16, i32: OUTPUT_I16, cpu_integer::<i16>, None, short!(i16, i32);
 }
 
 /// Convolves each row. As in NPP, integer results are truncated.

@@ -18,6 +18,7 @@ on_each_device!(
     twisted_chroma_is_that_of_the_mean_colour,
     batches_take_each_images_size_and_matrix,
     curves_follow_their_points,
+    splines_through_a_line_are_that_line,
     demosaicing_restores_ramps_in_every_grid,
 );
 
@@ -281,6 +282,26 @@ fn curves_follow_their_points(memory: Memory) {
                 assert_eq!([steps[x], lines[x]], [values[k] as u16, (i64::from(values[k]) + change) as u16], "{x}");
                 assert!(x as i32 != levels[k] || cubics[x] == steps[x]);
             }
+        }
+    });
+}
+
+fn splines_through_a_line_are_that_line(memory: Memory) {
+    let (size, line) = (Size::new(700, 33), |x: f32| 3.0 * x + 7.0);
+    let elements = noise::<f32>(4, size.width * size.height * 3);
+    // A GPU keeps the shorter curves in shared memory.
+    let points = [2, 256, 257].map(|count| {
+        let levels: Vec<f32> = (0..count).map(|i| -60.0 + 130.0 * (i as f32 / (count - 1) as f32).powi(2)).collect();
+        [levels.clone(), levels.into_iter().map(line).collect()]
+            .map(|points| upload::<f32, C1>(&points, Size::new(count, 1), memory))
+    });
+    let curves = points.each_ref().map(|[levels, values]| Curve { levels: levels.view(), values: values.view() });
+    for_each_setting(memory, || {
+        let mut image = upload::<f32, C3>(&elements, size, memory);
+        lookup(InPlace, image.view_mut(), &curves, Joined::Cubic, STREAM).unwrap();
+        for (got, &x) in image.view().to_vec(STREAM).unwrap().into_iter().zip(&elements) {
+            let want = if (-60.0..70.0).contains(&x) { line(x) } else { x };
+            assert!((got - want).abs() < 1e-3, "{x} gives {got}, not {want}");
         }
     });
 }

@@ -24,11 +24,21 @@ using Convolve = WindowLoop<FloatSum<S, D>>;
 // Narrow sums take the divisor's sign into their taps.
 DEVICE i32 divisor_sign(const WindowParams& params) { return __double2hiint(params.settings.reciprocal) < 0 ? -1 : 1; }
 
+// It stops at more than any narrow sum allows.
+DEVICE u32 add_magnitude(u32 total, i32 tap) { return min(total + u32(abs(i64(tap))), 1u << 25); }
+
 // Integer taps whose sums fit in 31 bits, or in 23 for bytes.
 template <class S, class D>
 struct NarrowSum : WindowOperation<S, D> {
     static constexpr i64 LIMIT = sizeof(D) == 1 ? (1 << 23) - 1 : highest<i32>;
     using Tap = i32;
+
+    // Each lane has the magnitudes of some of the taps.
+    static DEVICE bool holds(const WindowParams& params, u32 magnitudes) {
+#pragma unroll
+        for (int distance = 1; distance < WARP; distance *= 2) magnitudes += __shfl_xor_sync(ALL_LANES, magnitudes, distance);
+        return __all_sync(ALL_LANES, (i64(magnitudes) << 8 * sizeof(S)) + abs(params.settings.bias) <= LIMIT);
+    }
 
     static DEVICE i32 tap(const WindowParams& params, int column, int row) { return divisor_sign(params) * tap_at<i32>(params, column, row); }
     static DEVICE i32 start(const WindowParams& params, i32) { return divisor_sign(params) * params.settings.bias; }
@@ -96,7 +106,7 @@ struct DotSum : NarrowSum<S, D> {
 template <class S, class D>
 struct WideSum : WindowOperation<S, D> {
     using Tap = i32;
-    static constexpr int ROWS = 2;
+    static constexpr int ROWS = LOW_TILE_RUN;
 
     static DEVICE i32 tap(const WindowParams& params, int column, int row) { return tap_at<i32>(params, column, row); }
     static DEVICE i64 start(const WindowParams& params, i32) { return params.settings.bias; }
@@ -115,20 +125,17 @@ struct WideSum : WindowOperation<S, D> {
 template <class S, class D>
 struct ConvolveExact {
     static DEVICE void run(const WindowParams& params) {
-        constexpr u32 PLENTY = 1 << 25;
         await_previous_kernel();
         const int count = params.x.window * params.y.window;
         u32 total = 0, largest = 0;
 #pragma unroll 1
         for (int i = lane_id(); i < count; i += WARP) {
-            const u32 magnitude = abs(i64(tap_at<i32>(params.taps[0], i, count)));
-            total = min(total + magnitude, PLENTY), largest = max(largest, magnitude);
+            const i32 tap = tap_at<i32>(params.taps[0], i, count);
+            total = add_magnitude(total, tap), largest = max(largest, add_magnitude(0, tap));
         }
-#pragma unroll
-        for (int distance = 1; distance < WARP; distance *= 2) total += __shfl_xor_sync(ALL_LANES, total, distance);
-        if (__any_sync(ALL_LANES, (i64(total) << 8 * sizeof(S)) + abs(params.settings.bias) > NarrowSum<S, D>::LIMIT)) return WindowLoop<WideSum<S, D>>::filter(params);
+        if (!NarrowSum<S, D>::holds(params, total)) return WindowLoop<WideSum<S, D>>::filter(params);
         if constexpr (sizeof(S) == 1) {
-            if (__all_sync(ALL_LANES, largest <= 127)) return WindowLoop<DotSum<S, D>>::filter(params);
+            if (__all_sync(ALL_LANES, largest <= 127) && !has_low_tiles(params)) return WindowLoop<DotSum<S, D>>::filter(params);
         }
         WindowLoop<NarrowSum<S, D>>::filter(params);
     }

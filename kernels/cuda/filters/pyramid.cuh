@@ -6,15 +6,15 @@
 #include "../to_f32.cuh"
 #include "source.cuh"
 
-template <class T>
+template <class T, int TAPS>
 struct Pyramid {
-    // A thread's output rows, and the source rows that it sums at a time.
-    static constexpr int ROWS = PYRAMID_SIDE / (TILE_THREADS / WARP), LINES = 4;
+    // A thread's output rows, the source rows whose sums it keeps, and the terms of each that it loads together.
+    static constexpr int ROWS = PYRAMID_SIDE / (TILE_THREADS / WARP), LINES = 24, GROUP = 6;
 
     // The source pixels of one output column or row.
     struct Terms {
         i32 first, count;
-        f32 weights[PYRAMID_TAPS + 2];
+        f32 weights[TAPS + 2];
     };
 
     static DEVICE void weigh(const WindowParams& params, const WindowAxis& axis, i32 output, Terms& terms) {
@@ -60,6 +60,12 @@ struct Pyramid {
         }
     }
 
+    // The thread's sum along source row `line` of those that it keeps.
+    static DEVICE f32& line_sum(int line) {
+        __shared__ f32 sums[LINES][TILE_THREADS];
+        return sums[line][threadIdx.x];
+    }
+
     // One scalar of `rows` output rows, which share the sums along their source rows.
     static DEVICE Many<f32, ROWS> sum_down(const WindowParams& params, const Terms& across, const Terms* down, int rows, int channel) {
         i32 end = down[0].first;
@@ -67,34 +73,61 @@ struct Pyramid {
         Many<f32, ROWS> totals{};
 #pragma unroll 1
         for (i32 y = down[0].first, left = end - y; left > 0; left -= LINES, y = end - left) {
-            const auto lines = sum_across(params, across, y, left, channel);
+            sum_across(params, across, y, min(left, LINES), channel);
 #pragma unroll
             for (int r = 0; r < ROWS; ++r) {
-                const i32 first = y - down[r].first, count = down[r].count;
-                if (r >= rows || first + LINES <= 0 || first >= count) continue;
+                const i32 first = down[r].first - y, last = r < rows ? min(down[r].count, LINES - first) : 0;
+#pragma unroll 1
+                for (int k = max(-first, 0); k < last; k += GROUP) {
 #pragma unroll
-                for (int j = 0; j < LINES; ++j)
-                    if (is_inside(first + j, count)) totals[r] = fmaf(lines[j], down[r].weights[first + j], totals[r]);
+                    for (int i = 0; i < GROUP; ++i)
+                        if (i < last - k) totals[r] = fmaf(line_sum(first + k + i), down[r].weights[k + i], totals[r]);
+                }
             }
         }
         return totals;
     }
 
-    // For the source rows from `top` on. Those after the first `count` repeat the last.
-    static DEVICE Many<f32, LINES> sum_across(const WindowParams& params, const Terms& across, i32 top, i32 count, int channel) {
+    // For `lines` source rows from `top` on.
+    static DEVICE void sum_across(const WindowParams& params, const Terms& across, i32 top, int lines, int channel) {
         const T constant = bit_cast<T>(Bits<sizeof(T)>(params.border_bits[channel]));
-        const auto y = many<LINES>([&](int j) { return top + min(j, count - 1); });
-        const auto rows = many<LINES>([&](int j) { return row_of(params.src, border_index(y[j], params.y.size, params.border)); });
-        Many<f32, LINES> lines{};
 #pragma unroll 1
-        for (int i = 0; i < across.count; ++i) {
-            const i32 x = across.first + i;
-            const u32 scalar = border_index(x, params.x.size, params.border) * channel_count(params) + channel;
-            auto values = many<LINES>([&](int j) { return reinterpret_cast<const T*>(rows[j])[scalar]; });
-            if (params.border == BORDER_CONSTANT)
-                values = many<LINES>([&](int j) { return is_inside(x, params.x.size) && is_inside(y[j], params.y.size) ? values[j] : constant; });
-            lines = many<LINES>([&](int j) { return fmaf(to_f32(values[j]), across.weights[i], lines[j]); });
+        for (int k = 0; k < across.count; k += GROUP) {
+            const int count = across.count - k;
+            const auto x = many<GROUP>([&](int i) { return across.first + k + min(i, count - 1); });
+            const auto weights = many<GROUP>([&](int i) { return across.weights[k + min(i, count - 1)]; });
+            const auto column = [&](i32 x) { return reinterpret_cast<const T*>(params.src.data) + u32(x * channel_count(params) + channel); };
+            const auto sum_lines = [&](auto term) {
+#pragma unroll 4
+                for (int line = 0; line < lines; ++line) {
+                    f32 sum = k ? line_sum(line) : 0;
+#pragma unroll
+                    for (int i = 0; i < GROUP; ++i) {
+                        const f32 value = to_f32(term(top + line, i));
+                        if (i < count) sum = fmaf(value, weights[i], sum);
+                    }
+                    line_sum(line) = sum;
+                }
+            };
+            const auto nearest = [&](i32 y) { return border_index(y, params.y.size, BORDER_REPLICATE); };
+            const bool rows_clamp = params.border == BORDER_REPLICATE || (top >= 0 && top + lines <= params.y.size);
+            if (rows_clamp && x[0] >= 0 && x[0] + GROUP <= params.x.size && channel_count(params) % 2) {
+                // With a known stride, a row's terms share one address.
+                const auto with = [&](int stride) { sum_lines([&](i32 y, int i) { return rows_below(column(x[0]), nearest(y), params.src.step)[i * stride]; }); };
+                if (channel_count(params) == 1) with(1);
+                else with(3);
+                continue;
+            }
+            const auto columns = many<GROUP>([&](int i) { return column(border_index(x[i], params.x.size, params.border)); });
+            // Without a call in it, the loop's loads overlap.
+            if (rows_clamp && params.border != BORDER_CONSTANT) {
+                sum_lines([&](i32 y, int i) { return *rows_below(columns[i], nearest(y), params.src.step); });
+                continue;
+            }
+            sum_lines([&](i32 y, int i) {
+                const T value = *rows_below(columns[i], border_index(y, params.y.size, params.border), params.src.step);
+                return params.border == BORDER_CONSTANT && !(is_inside(x[i], params.x.size) && is_inside(y, params.y.size)) ? constant : value;
+            });
         }
-        return lines;
     }
 };

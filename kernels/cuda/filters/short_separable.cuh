@@ -6,13 +6,16 @@
 
 #include "window.cuh"
 
-template <class T>
+template <class T, int ROWS = 8>
 struct ShortSeparable {
-    static constexpr int ROWS = 8, COLUMNS = TILE_WIDTH / WARP;
+    static constexpr int COLUMNS = TILE_WIDTH / WARP;
     using Source = Tile<T, TILE_WIDTH, 2 * TILE_ROWS + SHORT_SEPARABLE_TAPS - 1>;
     using Quad = Many<f32, COLUMNS>;
 
     static DEVICE void run(const WindowParams& params) {
+        if constexpr (ROWS > LOW_TILE_RUN) {
+            if (has_low_tiles(params)) return ShortSeparable<T, LOW_TILE_RUN>::run(params);
+        }
         __shared__ f32 taps[2][SHORT_SEPARABLE_TAPS];
         const Place place(params);
         const int warp = warp_id(), column = lane_id() * COLUMNS;

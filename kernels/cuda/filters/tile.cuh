@@ -57,9 +57,7 @@ struct Tile {
 
     // The whole block calls this.
     static DEVICE void finish_loading() {
-#if __CUDA_ARCH__ >= 800
-        asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
+        finish_copies();
         __syncthreads();
     }
 
@@ -95,14 +93,7 @@ private:
     }
 
     static DEVICE void copy_chunk(const u8* from, u8* to, bool aligned) {
-        if (aligned) {
-#if __CUDA_ARCH__ >= 800
-            asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(u32(__cvta_generic_to_shared(to))), "l"(from) : "memory");
-#else
-            *reinterpret_cast<uint4*>(to) = *reinterpret_cast<const uint4*>(from);
-#endif
-            return;
-        }
+        if (aligned) return copy_to_shared<16>(from, to);
         const u32 offset = SIZE < 4 ? u64(from) % 4 : 0;
         const u32* words = reinterpret_cast<const u32*>(from - offset);
         const auto word = [&](int i) { return SIZE < 4 ? __funnelshift_r(words[i], words[i + 1], 8 * offset) : words[i]; };

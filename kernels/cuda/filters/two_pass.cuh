@@ -13,15 +13,36 @@ template <class T, int N>
 struct SourceColumns {
     using Raw = std::conditional_t<sizeof(T) == 8, u64, u32>;
     static constexpr int GROUP = 4;
+    static constexpr u32 AS_THEY_ARE = 0x3210;
     const WindowParams& params;
     i32 scalar;
-    // The top of their words, if each lane's are aligned and within the image.
+    // The top of their words, if each lane's columns lie in one aligned word of the image, and their bytes in it.
     const u8* words;
+    u32 selector = AS_THEY_ARE;
 
     DEVICE SourceColumns(const WindowParams& params, i32 scalar) : params(params), scalar(scalar) {
         const i32 x = params.x.start * channel_count(params) + scalar;
-        const bool whole = (N == 1 || params.src.step % 4 == 0) && x >= 0 && u32(x) + N <= params.src.scalars;
-        words = __all_sync(ALL_LANES, whole) ? params.src.data + u64(u32(x)) * sizeof(T) : nullptr;
+        const bool aligned = N == 1 || params.src.step % 4 == 0;
+        bool whole = aligned && x >= 0 && u32(x) + N <= params.src.scalars;
+        words = params.src.data + u64(u32(x)) * sizeof(T);
+        if constexpr (N > 1) {
+            if (aligned && !whole) whole = find_at_edge();
+        }
+        if (!__all_sync(ALL_LANES, whole)) words = nullptr;
+    }
+
+    // Most borders take their scalars from one word.
+    DEVICE bool find_at_edge() {
+        bool together = true;
+        selector = 0;
+#pragma unroll 1
+        for (int i = 0; i < N; ++i) {
+            const SourceColumn<T> column(params, scalar + i);
+            const u32 byte = u64(column.top) % 4;
+            together &= !column.is_constant && (i == 0 || column.top - byte == words);
+            words = column.top - byte, selector |= (sizeof(T) == 1 ? byte : 0x11 * byte + 0x10) << 4 * sizeof(T) * i;
+        }
+        return together && words >= params.src.data && words + 4 <= params.src.data + u64(params.src.scalars) * sizeof(T);
     }
 
     // At least `count` rows from `top` on. Each lane places one row, so the loads do not branch.
@@ -38,7 +59,14 @@ struct SourceColumns {
         };
 #pragma unroll
         for (Raw& word : raw) word = 0;
-        if (words && !constant_rows) return load_rows.template operator()<Bits<N * sizeof(T)>>(words, raw);
+        if (words && !constant_rows) {
+            load_rows.template operator()<Bits<N * sizeof(T)>>(words, raw);
+            if (N > 1 && __any_sync(ALL_LANES, selector != AS_THEY_ARE)) {
+#pragma unroll
+                for (Raw& word : raw) word = __byte_perm(word, 0, selector);
+            }
+            return;
+        }
 #pragma unroll 1
         for (int i = 0; i < N; ++i) {
             const SourceColumn<T> column(params, scalar + i);

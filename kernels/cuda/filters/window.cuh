@@ -42,19 +42,28 @@ using WindowTile = Tile<T, TILE_WIDTH + HALO<T>, ROWS + WINDOW_BAND>;
 template <class T>
 constexpr int THREAD_WORDS = TILE_WIDTH / WARP / PACK<T>;
 
-template <class Op>
+// An image that would occupy few multiprocessors has tiles whose threads take fewer rows.
+constexpr int LOW_TILE_RUN = LOW_TILE_ROWS / (TILE_THREADS / WARP);
+
+DEVICE bool has_low_tiles(const WindowParams& params) { return params.y.tile == LOW_TILE_ROWS; }
+
+template <class Tap, int ENTRIES>
+DEVICE Tap* tap_table() {
+    __shared__ __align__(16) Tap table[ENTRIES];
+    return table;
+}
+
+template <class Op, int ROWS = Op::ROWS>
 struct WindowLoop {
     using T = typename Op::Source;
     using Tap = typename Op::Tap;
     using Source = WindowTile<T, Op::TILE>;
     using Units = decltype(Op::expand(std::declval<WindowParams>(), 0));
-    static constexpr int ROWS = Op::ROWS, WORDS = THREAD_WORDS<T>, UNITS = sizeof(Units) / sizeof(Units{}.at[0]);
+    static constexpr int WORDS = THREAD_WORDS<T>, UNITS = sizeof(Units) / sizeof(Units{}.at[0]);
     using Sums = Many<decltype(Op::start(std::declval<WindowParams>(), Units{}.at[0])), UNITS>;
+    using Centres = Many<Word<T>, ROWS>;
 
-    static DEVICE Tap* taps() {
-        __shared__ __align__(16) Tap table[(HALO<T> + 1) * Op::ENTRIES];
-        return table;
-    }
+    static DEVICE Tap* taps() { return tap_table<Tap, (HALO<T> + 1) * Op::ENTRIES>(); }
 
     static DEVICE void run(const WindowParams& params) {
         await_previous_kernel();
@@ -62,6 +71,9 @@ struct WindowLoop {
     }
 
     static DEVICE void filter(const WindowParams& params) {
+        if constexpr (ROWS > LOW_TILE_RUN && !Op::OWN_COLUMNS) {
+            if (has_low_tiles(params)) return WindowLoop<Op, LOW_TILE_RUN>::filter(params);
+        }
         const Place place(params);
         const bool refills = params.x.window > params.x.part || params.y.window > WINDOW_BAND;
         const int channels = channel_count(params), x = place.x + lane_id() * PACK<T>;
@@ -69,8 +81,12 @@ struct WindowLoop {
 #pragma unroll 1
         for (int row = warp_id() * ROWS; row < params.y.tile; row += TILE_THREADS / WARP * ROWS) {
             Sums sums[WORDS][ROWS];
+            const auto start_from = [&](auto centres_of) {
 #pragma unroll
-            for (int w = 0; w < WORDS; ++w) start(params, sums[w], x + w * WARP * PACK<T>, place.y + row);
+                for (int w = 0; w < WORDS; ++w) start(params, sums[w], centres_of(w));
+            };
+            if (Op::CENTRED && refills) start_from([&](int w) { return load_centres(params, x + w * WARP * PACK<T>, place.y + row); });
+            else start_from([](int) { return Centres{}; });
 #pragma unroll 1
             for (int top = 0; top < params.y.window; top += WINDOW_BAND) {
 #pragma unroll 1
@@ -88,6 +104,10 @@ struct WindowLoop {
                         Source::finish_loading();
                     }
                     int byte = row * Source::PITCH + shift + lane_id() * sizeof(Word<T>);
+                    if (Op::CENTRED && !refills) {
+                        const typename Source::Reader centres(byte + params.y.centre * Source::PITCH + params.x.centre * channels * sizeof(T));
+                        start_from([&](int w) { return many<ROWS>([&](int r) { return centres.word(r, w * WARP); }); });
+                    }
 #pragma unroll 1
                     for (int i = 0; i < columns; ++i, byte += channels * sizeof(T)) {
                         if constexpr (Op::OWN_COLUMNS) Op::add_column(sums[0], typename Source::Reader(byte), taps() + i * Op::ENTRIES, rows);
@@ -103,16 +123,19 @@ struct WindowLoop {
         }
     }
 
-    static DEVICE void start(const WindowParams& params, Sums (&sums)[ROWS], i32 x, i32 y) {
-        Word<T> centres[ROWS] = {};
-        if constexpr (Op::CENTRED) {
+    // For a tile that does not hold the outputs' own pixels from the start.
+    static DEVICE Centres load_centres(const WindowParams& params, i32 x, i32 y) {
+        Centres centres{};
 #pragma unroll
-            for (int i = 0; i < PACK<T>; ++i) {
-                const SourceColumn<T> column(params, x + i + params.x.centre * channel_count(params));
+        for (int i = 0; i < PACK<T>; ++i) {
+            const SourceColumn<T> column(params, x + i + params.x.centre * channel_count(params));
 #pragma unroll
-                for (int r = 0; r < ROWS; ++r) centres[r] |= Word<T>(column.at(params, y + r + params.y.centre)) << 8 * sizeof(T) * i;
-            }
+            for (int r = 0; r < ROWS; ++r) centres[r] |= Word<T>(column.at(params, y + r + params.y.centre)) << 8 * sizeof(T) * i;
         }
+        return centres;
+    }
+
+    static DEVICE void start(const WindowParams& params, Sums (&sums)[ROWS], const Centres& centres) {
 #pragma unroll
         for (int r = 0; r < ROWS; ++r) {
             const Units centre = Op::expand(params, centres[r]);

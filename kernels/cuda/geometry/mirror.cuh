@@ -18,17 +18,15 @@ struct Mirror {
         return reversed ? Piece::of_scalars([&](int i) { return piece.scalar((N - 1 - i / C) * C + i % C); }) : piece;
     }
 
-    static DEVICE void put(u8* row, i32 width, i32 x, const Piece& piece, bool keeps_alpha) {
-        if constexpr (C == 4) {
-            if (keeps_alpha) return store_warp<true>(row, width * C, x, piece, Piece::of_scalars([](int i) { return T(i % 4 < 3 ? ~0u : 0); }));
-        }
+    static DEVICE void put(u8* row, i32 width, i32 x, Piece piece, const Piece& old, bool keeps_alpha) {
+        if (keeps_alpha) piece = Piece::of_scalars([&](int i) { return i % 4 < 3 ? piece.scalar(i) : old.scalar(i); });
         store_warp<false>(row, width * C, x, piece, piece);
     }
 
     static DEVICE void run(const MirrorParams& params) {
         const u32 warp = blockIdx.x * (MAP_THREADS / WARP) + threadIdx.x / WARP;
         const Tile tile(params.grid, warp);
-        const bool reversed = params.reverses_columns, keeps_alpha = params.pairs.keeps_alpha;
+        const bool reversed = params.reverses_columns, keeps_alpha = C == 4 && params.pairs.keeps_alpha;
         Picture src, dst;
         await_previous_kernel();
         if (warp >= params.warps || !find_pair<T>(params.pairs, tile.pair, C, src, dst, params.in_place)) return;
@@ -38,13 +36,14 @@ struct Mirror {
         const i32 width = params.in_place && other_y == y ? dst.width / 2 : dst.width;
         if (x >= width) return;
         u8 *near = dst.row<u8>(y), *far = src.row<u8>(other_y) + (reversed ? (dst.width - width) * C * sizeof(T) : 0);
-        const Piece piece = fetch(far, width, x, reversed);
+        const auto old = [&](const u8* row, i32 at) { return keeps_alpha ? fetch(row, width, at, false) : Piece{}; };
+        const Piece near_old = old(near, x), piece = fetch(far, width, x, reversed);
         if (params.in_place) {
             const i32 other_x = reversed ? width - x - WARP * N : x;
-            const Piece other = fetch(near, width, other_x, reversed);
+            const Piece far_old = old(far, other_x), other = fetch(near, width, other_x, reversed);
             __syncwarp();
-            put(far, width, other_x, other, keeps_alpha);
+            put(far, width, other_x, other, far_old, keeps_alpha);
         }
-        put(near, width, x, piece, keeps_alpha);
+        put(near, width, x, piece, near_old, keeps_alpha);
     }
 };

@@ -29,34 +29,54 @@ DEVICE Position mapped_position(const WarpParams& params, i32 x, i32 y) {
 
 DEVICE Position affine_position(const WarpParams& params, i32 x, i32 y) { return {matrix_row(params, 0, x, y), matrix_row(params, 1, x, y)}; }
 
-// For the kinds up to `POSITIONS_MAPS`.
-DEVICE Position f32_position(const WarpParams& params, i32 x, i32 y) {
-    if (params.positions.kind == POSITIONS_MAPS) return mapped_position(params, x, y);
-    const Position flat = affine_position(params, x, y);
-    if (params.positions.kind == POSITIONS_AFFINE) return flat;
-    const f32 depth = matrix_row(params, 2, x, y);
-    return {flat.x / depth, flat.y / depth};
-}
+// The positions of pixels in one column. The kind is chosen once, so that their loads overlap.
+struct RunPlaces {
+    const WarpParams& params;
+    i32 x, rows[WARP_RUN];
+    Position at[WARP_RUN];
 
-DEVICE Position listed_position(const WarpParams& params, u32 pair, i32 x, i32 y) {
-    const f64* matrix = reinterpret_cast<const WarpEntry*>(entry_of(params.pairs, pair))->backward;
-    const auto wide_dot = [&](int row) { return fma(matrix[3 * row], f64(x), fma(matrix[3 * row + 1], f64(y), matrix[3 * row + 2])); };
-    if (params.positions.kind == POSITIONS_LISTED_AFFINE) return {f32(wide_dot(0)), f32(wide_dot(1))};
-    const f64 inverse_depth = 1 / wide_dot(2);
-    return {f32(wide_dot(0) * inverse_depth), f32(wide_dot(1) * inverse_depth)};
-}
-
-DEVICE Position any_position(const WarpParams& params, u32 pair, i32 x, i32 y) {
-    const Positions& positions = params.positions;
-    if (positions.kind <= POSITIONS_MAPS) return f32_position(params, x, y);
-    if (positions.kind == POSITIONS_WIDE_MAPS) {
-        const f64 wide_x = map_value<f64>(positions, 0, x, y), wide_y = map_value<f64>(positions, 1, x, y);
-        if (params.filter != SAMPLE_LINEAR) return {f32(wide_x), f32(wide_y)};
-        const f32 below_x = __double2float_rd(wide_x), below_y = __double2float_rd(wide_y);
-        return {below_x, below_y, f32(wide_x - below_x), f32(wide_y - below_y)};
+    // Those below row `last` repeat it.
+    DEVICE RunPlaces(const WarpParams& params, i32 x, i32 top, i32 last) : params(params), x(x) {
+#pragma unroll
+        for (int i = 0; i < WARP_RUN; ++i) rows[i] = top + min(i * params.row_stride, last - top);
     }
-    return listed_position(params, pair, x, y);
-}
+
+    // For the kinds up to `POSITIONS_MAPS`.
+    DEVICE void find_f32() {
+        if (params.positions.kind == POSITIONS_MAPS) return fill([&](i32 y) { return mapped_position(params, x, y); });
+        if (params.positions.kind == POSITIONS_AFFINE) return fill([&](i32 y) { return affine_position(params, x, y); });
+        fill([&](i32 y) {
+            const Position flat = affine_position(params, x, y);
+            const f32 depth = matrix_row(params, 2, x, y);
+            return Position{flat.x / depth, flat.y / depth};
+        });
+    }
+
+    DEVICE void find_any(u32 pair) {
+        const Positions& positions = params.positions;
+        if (positions.kind <= POSITIONS_MAPS) return find_f32();
+        if (positions.kind == POSITIONS_WIDE_MAPS) {
+            return fill([&](i32 y) {
+                const f64 wide_x = map_value<f64>(positions, 0, x, y), wide_y = map_value<f64>(positions, 1, x, y);
+                const f32 below_x = __double2float_rd(wide_x), below_y = __double2float_rd(wide_y);
+                return params.filter == SAMPLE_LINEAR ? Position{below_x, below_y, f32(wide_x - below_x), f32(wide_y - below_y)} : Position{f32(wide_x), f32(wide_y)};
+            });
+        }
+        const f64* matrix = reinterpret_cast<const WarpEntry*>(entry_of(params.pairs, pair))->backward;
+        const auto wide_dot = [&](int row, i32 y) { return fma(matrix[3 * row], f64(x), fma(matrix[3 * row + 1], f64(y), matrix[3 * row + 2])); };
+        if (positions.kind == POSITIONS_LISTED_AFFINE) return fill([&](i32 y) { return Position{f32(wide_dot(0, y)), f32(wide_dot(1, y))}; });
+        fill([&](i32 y) {
+            const f64 inverse_depth = 1 / wide_dot(2, y);
+            return Position{f32(wide_dot(0, y) * inverse_depth), f32(wide_dot(1, y) * inverse_depth)};
+        });
+    }
+
+private:
+    DEVICE void fill(auto position_in) {
+#pragma unroll
+        for (int i = 0; i < WARP_RUN; ++i) at[i] = position_in(rows[i]);
+    }
+};
 
 // False for NaN. Otherwise it may move the position onto the source's first column or row.
 DEVICE bool admit(const Positions& positions, Position& at) {

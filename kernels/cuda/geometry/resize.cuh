@@ -3,30 +3,37 @@
 
 #include "resize_tile.cuh"
 
+template <int FILTER>
+constexpr int TAPS_OF = FILTER == SAMPLE_NEAREST ? 1 : FILTER == SAMPLE_LINEAR ? 2 : FILTER == SAMPLE_CUBIC ? 4 : FILTER == SAMPLE_LANCZOS ? 6 : 0;
+
+template <int FILTER>
+DEVICE ResizeAxis known(const ResizeAxis& axis) {
+    return {FILTER == SAMPLE_ANY ? axis.filter : FILTER, TAPS_OF<FILTER> ? TAPS_OF<FILTER> : axis.taps, axis.first, axis.scale, axis.offset};
+}
+
 // For one filter, and tiles that the host has sized to fit.
 template <class T, int FILTER>
 struct Resize {
-    static constexpr int TAPS = FILTER == SAMPLE_NEAREST ? 1 : FILTER == SAMPLE_LINEAR ? 2 : FILTER == SAMPLE_CUBIC ? 4 : FILTER == SAMPLE_LANCZOS ? 6 : 0;
-    using Job = ResizeTile<T, TAPS>;
-
-    static DEVICE ResizeAxis known(const ResizeAxis& axis) { return {FILTER, TAPS ? TAPS : axis.taps, axis.first, axis.scale, axis.offset}; }
+    using Job = ResizeTile<T, TAPS_OF<FILTER>>;
 
     static DEVICE void run(const ResizeParams& params) {
         __shared__ typename Job::Shared shared;
         const Tile tile(params.grid, blockIdx.x);
         const i32 channels = params.pairs.channels;
-        Job job{{}, {}, known(params.axes[0]), known(params.axes[1]), channels, channels - i32(params.pairs.keeps_alpha)};
+        Job job{{}, {}, known<FILTER>(params.axes[0]), known<FILTER>(params.axes[1]), channels, channels - i32(params.pairs.keeps_alpha)};
         await_previous_kernel();
         if (!find_pair<T>(params.pairs, tile.pair, channels, job.src, job.dst)) return;
         const i32 x = tile.column * params.tile_width, y = tile.row * RESIZE_ROWS, width = min(params.tile_width, job.dst.width - x);
-        job.run(shared, x, y, width, min(RESIZE_ROWS, job.dst.height - y), job.reach(x, width));
+        const i32 height = min(RESIZE_ROWS, job.dst.height - y);
+        job.prefetch_outputs(x, y, width, height);
+        job.run(shared, x, y, width, height, job.reach(x, width));
     }
 };
 
-// For any filter and scale, and for pairs that have their own regions. Its sums are the same.
-template <class T>
-struct ResizeAny : ResizeTile<T, 0> {
-    using Job = ResizeTile<T, 0>;
+// For any scale, and for pairs that have their own regions. Its sums are the same.
+template <class T, int FILTER>
+struct ResizeAny : ResizeTile<T, TAPS_OF<FILTER>> {
+    using Job = ResizeTile<T, TAPS_OF<FILTER>>;
     using S = Samples<T>;
     using Job::across, Job::channels, Job::down, Job::dst, Job::src;
 
@@ -40,6 +47,13 @@ struct ResizeAny : ResizeTile<T, 0> {
         if (!listed_axis(down, from.y, from.height, in.height, to.y, to.height, out.height, params.pairs.dst.height)) return false;
         src = {in.data, in.step, in.width, in.height}, dst = picture_of<T>(out.data, out.step, to, channels);
         return true;
+    }
+
+    // About the widest even share of `width` outputs that fits a tile. Twin of the host's `tile_width`.
+    DEVICE i32 even_part(i32 width) const {
+        const f32 steps = __fdividef(f32(this->pixel_of(Job::PITCH - 3) - across.taps - 1), across.scale);
+        const i32 most = max(min(i32(fminf(steps, RESIZE_COLUMNS - 1)) + 1, RESIZE_WEIGHTS / across.taps), 1), parts = (width + most - 1) / most;
+        return (width + parts - 1) / parts;
     }
 
     // For outputs that skip most source columns, or whose taps exceed a tile.
@@ -63,15 +77,16 @@ struct ResizeAny : ResizeTile<T, 0> {
         __shared__ typename Job::Shared shared;
         const Tile tile(params.grid, blockIdx.x);
         const i32 channels = params.pairs.channels;
-        ResizeAny job{{{}, {}, params.axes[0], params.axes[1], channels, channels - i32(params.pairs.keeps_alpha)}};
+        ResizeAny job{{{}, {}, known<FILTER>(params.axes[0]), known<FILTER>(params.axes[1]), channels, channels - i32(params.pairs.keeps_alpha)}};
         await_previous_kernel();
         if (!(params.regions ? job.find_listed(params, tile.pair) : find_pair<T>(params.pairs, tile.pair, channels, job.src, job.dst))) return;
 
         const i32 y = tile.row * RESIZE_ROWS, height = min(RESIZE_ROWS, job.dst.height - y);
         i32 x = tile.column * params.tile_width, left = min(params.tile_width, job.dst.width - x);
+        job.prefetch_outputs(x, y, left, height);
         // The host may not have known the scale, so a tile is done in parts that fit.
         while (left > 0 && height > 0) {
-            i32 width = job.across.scale > RESIZE_SPARSE * f32(job.across.taps) ? 0 : left;
+            i32 width = job.across.scale > RESIZE_SPARSE * f32(job.across.taps) ? 0 : job.even_part(left);
             typename Job::Reach reach;
             for (; width > 0; width /= 2) {
                 reach = job.reach(x, width);

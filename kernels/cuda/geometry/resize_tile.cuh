@@ -127,6 +127,16 @@ struct ResizeTile {
             prefetch(row + clamp_index(start + min(i, used), src.width * channels));
     }
 
+    // A store that skips alpha makes the cache read what it leaves, and whole lines come faster than those pieces.
+    // A warp's store of wider scalars covers a line already.
+    DEVICE void prefetch_outputs(i32 x, i32 y, i32 width, i32 height) const {
+        constexpr int ACROSS = RESIZE_THREADS / RESIZE_ROWS, LINE = 128 / (4 * sizeof(T));
+        if (sizeof(T) >= 4 || written == channels || i32(threadIdx.x / ACROSS) >= height) return;
+        const T* row = dst.row<T>(y + threadIdx.x / ACROSS);
+#pragma unroll 1
+        for (i32 i = threadIdx.x % ACROSS * LINE; i < width; i += ACROSS * LINE) prefetch(row + 4 * (x + i));
+    }
+
     DEVICE void sum_rows(const Shared& shared, i32 x, i32 y, i32 width, i32 height) const {
         T* const first = dst.row<T>(y) + x * channels;
         const i32 lead = u32(u64(first)) / sizeof(T) % WARP;

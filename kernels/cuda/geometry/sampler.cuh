@@ -49,13 +49,12 @@ struct Sampler {
 
     // Sums along each row, then down. `weigh(t, weights)` fills the weights for a fraction `t`.
     template <int TAPS, class Weigh>
-    static DEVICE Pixel filtered(const Picture& src, const Position& at, Weigh weigh) {
+    static DEVICE Pixel filtered(const Picture& src, const Position& at, bool aligned, Weigh weigh) {
         const f32 floor_x = floorf(at.x), floor_y = floorf(at.y);
         const i32 left = i32(floor_x) - (TAPS - 1) / 2, top = i32(floor_y) - (TAPS - 1) / 2;
         f32 across[TAPS], down[TAPS];
         weigh(TAPS == 2 ? at.x - floor_x + at.rest_x : at.x - floor_x, across);
         weigh(TAPS == 2 ? at.y - floor_y + at.rest_y : at.y - floor_y, down);
-        const bool aligned = src.aligned(ALIGNMENT);
         Real totals[C];
 #pragma unroll
         for (Real& total : totals) total = S::NOTHING;
@@ -81,14 +80,42 @@ struct Sampler {
         return pixel;
     }
 
-    static DEVICE Pixel linear(const Picture& src, const Position& at) {
-        return filtered<2>(src, at, [](f32 t, f32* weights) { weights[0] = 1 - t, weights[1] = t; });
+    static DEVICE Pixel linear(const Picture& src, const Position& at, bool aligned) {
+        return filtered<2>(src, at, aligned, [](f32 t, f32* weights) { weights[0] = 1 - t, weights[1] = t; });
     }
 
-    static DEVICE Pixel any(const Picture& src, const Position& at, u32 filter) {
-        if (filter == SAMPLE_NEAREST) return nearest(src, at);
+    // A run of nearest or linear samples. Pixels that are left out are sampled too, so that no load waits for a branch.
+    static DEVICE void write_run(const WarpParams& params, const Picture& src, const Picture& dst, RunPlaces& run, i32 top) {
+        constexpr int TOGETHER = sizeof(Pixel) <= 8 ? WARP_RUN : sizeof(Pixel) <= 16 ? 2 : 1;
+#pragma unroll
+        for (int first = 0; first < WARP_RUN; first += TOGETHER) {
+            Position* const at = run.at + first;
+            bool wanted[TOGETHER], any = false;
+#pragma unroll
+            for (int i = 0; i < TOGETHER; ++i) {
+                any |= wanted[i] = admit(params.positions, at[i]) & ((first + i) * params.row_stride < dst.height - top);
+                if (!wanted[i]) at[i] = {};
+            }
+            if (!any) continue;
+            Pixel pixels[TOGETHER];
+            const auto sample = [&](auto filter) {
+#pragma unroll
+                for (int i = 0; i < TOGETHER; ++i) pixels[i] = filter(at[i]);
+            };
+            if (params.filter == SAMPLE_NEAREST) sample([&](const Position& at) { return nearest(src, at); });
+            else if (C < 4 || src.aligned(ALIGNMENT)) sample([&](const Position& at) { return linear(src, at, true); });
+            else sample([&](const Position& at) { return linear(src, at, false); });
+#pragma unroll
+            for (int i = 0; i < TOGETHER; ++i)
+                if (wanted[i]) store(dst.row<T>(run.rows[first + i]) + run.x * C, pixels[i], dst.aligned(ALIGNMENT), params.pairs.keeps_alpha);
+        }
+    }
+
+    // For the filters with more than two taps.
+    static DEVICE Pixel wide(const Picture& src, const Position& at, u32 filter) {
+        const bool aligned = src.aligned(ALIGNMENT);
         if (filter == SAMPLE_LANCZOS) {
-            return filtered<6>(src, at, [](f32 t, f32* weights) {
+            return filtered<6>(src, at, aligned, [](f32 t, f32* weights) {
                 f32 total = 0;
 #pragma unroll
                 for (int k = 0; k < 6; ++k) total += weights[k] = lanczos(f32(k - 2) - t);
@@ -99,8 +126,8 @@ struct Sampler {
         }
         // As in NPP, the two-parameter cubics give way to the linear filter where they would reach past the image.
         const bool fits = at.x >= 1 && at.y >= 1 && at.x < f32(src.width - 2) && at.y < f32(src.height - 2);
-        if (filter == SAMPLE_LINEAR || (filter != SAMPLE_CUBIC && !fits)) return linear(src, at);
-        return filtered<4>(src, at, [&](f32 t, f32* weights) {
+        if (filter != SAMPLE_CUBIC && !fits) return linear(src, at, aligned);
+        return filtered<4>(src, at, aligned, [&](f32 t, f32* weights) {
             if (filter == SAMPLE_CUBIC) {
 #pragma unroll
                 for (int k = 0; k < 4; ++k) weights[k] = lagrange(t, k);

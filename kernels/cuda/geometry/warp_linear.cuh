@@ -14,7 +14,7 @@ struct Floor {
     DEVICE f32 value() const { return shifted - 0x1p23f; }
 };
 
-// Blocks that a multiprocessor holds. The oldest have room for 1024 threads.
+// The most blocks that a multiprocessor holds. The oldest have room for 1024 threads.
 #if __CUDA_ARCH__ >= 800
 constexpr int WARP_BLOCKS = 12;
 #else
@@ -189,14 +189,10 @@ struct WarpLinear {
     }
 
     static DEVICE void edge_run(const WarpParams& params, const Picture& src, const Picture& dst, i32 x, i32 top) {
-        if (u32(x) >= u32(dst.width)) return;
-#pragma unroll 1
-        for (i32 below = 0; below < min(dst.height - top, RUN * params.row_stride); below += params.row_stride) {
-            Position at = f32_position(params, x, top + below);
-            if (!admit(params.positions, at)) continue;
-            const Pixel pixel = params.filter == SAMPLE_LINEAR ? Any::linear(src, at) : Any::nearest(src, at);
-            Any::store(dst.row<T>(top + below) + x * C, pixel, dst.aligned(Any::ALIGNMENT), params.pairs.keeps_alpha);
-        }
+        if (u32(x) >= u32(dst.width) || top >= dst.height) return;
+        RunPlaces run(params, x, top, dst.height - 1);
+        run.find_f32();
+        Any::write_run(params, src, dst, run, top);
     }
 
     static DEVICE void run(const WarpParams& params) {

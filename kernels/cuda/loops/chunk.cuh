@@ -125,12 +125,18 @@ DEVICE void store_warp(u8* row, u32 row_scalars, i32 x, const Chunk<Unit, N>& ch
         if (!__any_sync(ALL_LANES, any)) return;
         whole = __all_sync(ALL_LANES, whole && all == ~0u);
     }
+    // The warp's scalars that are yet to be stored.
+    u32 begin = 0, end = WARP * C::SCALARS;
     if constexpr (C::BYTES == C::ACCESS) {
         if (whole) return chunk.write_aligned(address + lane * C::SCALARS);
-        // A row often ends between two lanes' chunks.
-        if (!SPARSE && C::divides_row(address, first, row_scalars)) {
-            if (first + lane * C::SCALARS < row_scalars) chunk.write_aligned(address + lane * C::SCALARS);
-            return;
+        if (!SPARSE && u64(address) % C::ACCESS == 0) {
+            // At an end of the row, only the lane that straddles it is left.
+            const u32 own = first + lane * C::SCALARS;
+            const bool inside = C::inside(own, C::SCALARS, row_scalars);
+            if (inside) chunk.write_aligned(address + lane * C::SCALARS);
+            const u32 straddling = __ballot_sync(ALL_LANES, !inside && (own < row_scalars || 0 - own < C::SCALARS));
+            if (!straddling) return;
+            begin = (__ffs(straddling) - 1) * C::SCALARS, end = (WARP - __clz(straddling)) * C::SCALARS;
         }
     }
 
@@ -148,8 +154,7 @@ DEVICE void store_warp(u8* row, u32 row_scalars, i32 x, const Chunk<Unit, N>& ch
         return;
     }
 #pragma unroll 4
-    for (int i = 0; i < C::SCALARS; ++i) {
-        const u32 at = i * WARP + lane;
+    for (u32 at = begin + lane; at < end; at += WARP) {
         if (first + at < row_scalars && (!SPARSE || stage[WARP * C::BYTES + at * sizeof(Scalar)]))
             address[at] = reinterpret_cast<Scalar*>(stage)[at];
     }

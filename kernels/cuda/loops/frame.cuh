@@ -127,7 +127,7 @@ DEVICE void convert_block(const FrameParams& params, u32 block, auto operation) 
     }
     const bool subsampled = (TO & FRAMES_SUBSAMPLED) && params.dst.shift[0];
     const u32 rows = subsampled ? 1 << params.dst.shift[1] : 1;
-    const u32 top = ((band - image * params.bands.value) * (FRAME_THREADS / WARP) + threadIdx.x / WARP) * rows;
+    const u32 top = ((band - image * params.bands.value) * (blockDim.x / WARP) + threadIdx.x / WARP) * rows;
     const u32 left = place.segment * (WARP * N);
     if (top >= place.height || left >= place.width) return;
     place.lanes = min((place.width - left + N - 1) / N, WARP);

@@ -1,4 +1,4 @@
-// The map loop's kinds of input. Each loads the N units from `x` of row `y`.
+// The map loop's kinds of input. Each loads the N units from `x` of row `y`, and the whole warp calls it.
 #pragma once
 
 #include "../border.cuh"
@@ -73,20 +73,37 @@ struct Padded {
         const bool blank = place.border == BORDER_CONSTANT && !is_inside(row, place.height);
         const u8* source = row_of(input.plane, border_index(row, place.height, place.border));
         const i64 first = x - i64(place.left) * input.period;
-        if (!blank && first >= 0 && first + N <= input.plane.scalars) return Chunk<U, N>::load(source, input.plane.scalars, first);
-        if (x >= i32(input.count) || x + N <= 0) return {};
-        return at_edge<N>(input, reinterpret_cast<const U*>(source), blank ? 0 : place.width, x);
+        const bool inner = !blank && first >= 0 && first + N <= input.plane.scalars;
+        const Chunk<U, N> chunk = inner ? Chunk<U, N>::load(source, input.plane.scalars, first) : Chunk<U, N>{};
+        const u32 edge_lanes = __ballot_sync(ALL_LANES, !inner && x < place.row_units && x + N > 0);
+        if (!edge_lanes) return chunk;
+        const Chunk<U, N> edge = at_edges<N>(input, reinterpret_cast<const U*>(source), blank ? 0 : place.width, x, edge_lanes);
+        return inner ? chunk : edge;
     }
 
+    // In each turn the warp's lanes take one unit each, for a few lanes' chunks.
     template <int N>
-    static __device__ __noinline__ Chunk<U, N> at_edge(const MapInput& input, const U* row, i32 width, i32 x) {
+    static __device__ __noinline__ Chunk<U, N> at_edges(const MapInput& input, const U* row, i32 width, i32 x, u32 edge_lanes) {
+        constexpr int SERVED = WARP / N, PER_WORD = 4 / sizeof(U);
         const Placement& place = input.placement;
-        const u32 channels = input.period;
-        return Chunk<U, N>::of_scalars([&](int i) {
-            const u32 unit = max(x + i, 0), pixel = channels == 3 ? unit / 3 : unit >> channels / 2, channel = unit - pixel * channels;
+        const u32 channels = input.period, lane = lane_id();
+        Chunk<U, N> chunk{};
+        while (edge_lanes) {
+            const int turn = (__ffs(edge_lanes) - 1) / SERVED;
+            edge_lanes &= ~(((1u << SERVED) - 1) << turn * SERVED);
+            const u32 unit = max(x - i32(lane) * (N - 1) + turn * WARP, 0), pixel = channels == 3 ? unit / 3 : unit >> channels / 2;
             const i32 column = pixel - place.left;
             const bool outside = place.border == BORDER_CONSTANT && !is_inside(column, width);
-            return (outside ? reinterpret_cast<const U*>(input.values) : row + border_index(column, width, place.border) * channels)[channel];
-        });
+            const U* values = outside ? reinterpret_cast<const U*>(input.values) : row + border_index(column, width, place.border) * channels;
+            u32 word = u32(values[unit - pixel * channels]) << 8 * sizeof(U) * (lane % PER_WORD);
+#pragma unroll
+            for (int distance = 1; distance < PER_WORD; distance *= 2) word |= __shfl_xor_sync(ALL_LANES, word, distance);
+#pragma unroll
+            for (int w = 0; w < chunk.WORDS; ++w) {
+                const u32 own = __shfl_sync(ALL_LANES, word, lane % SERVED * N + w * PER_WORD);
+                if (lane / SERVED == turn) chunk.words[w] = own;
+            }
+        }
+        return chunk;
     }
 };

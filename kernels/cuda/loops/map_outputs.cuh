@@ -88,8 +88,11 @@ struct Sparse {
             selected = chunk.of_scalars([&](int i) { return Scalar(0 - (results[i / C].channels >> i % C & 1)); });
         }
 
-        DEVICE void store(const MapParams& params, u32 y, i32 warp_x, i32) {
-            store_warp<true>(row_of(params.outputs[0], y), params.outputs[0].scalars, warp_x, chunk, selected);
+        DEVICE void store(const MapParams& params, u32 y, i32 warp_x, i32 x) {
+            const Plane& plane = params.outputs[0];
+            // A store that skips alpha makes the cache read what it leaves, and whole lines come faster than those pieces.
+            if (lanes_v<Pixel> == 4 && sizeof(Pixel) < 16 && params.args.mode == 0b0111 && selected.words[0]) prefetch(row_of(plane, y) + i64(x) * sizeof(Pixel));
+            store_warp<true>(row_of(plane, y), plane.scalars, warp_x, chunk, selected);
         }
     };
 };

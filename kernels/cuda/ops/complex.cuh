@@ -80,11 +80,16 @@ struct Mul<Vec<T, 2>> {
 };
 
 // The truncated `sum * 2^-scale / norm`, saturated.
-static __device__ __noinline__ i32 scaled_quotient(ProductSum sum, u64 norm, int scale) {
+static __device__ __noinline__ i32 wide_scaled_quotient(ProductSum sum, u64 norm, int scale) {
     if (norm == 0) return 0;
     if (scale >= 0) return from_magnitude<i32>(sum.negative, scale < 64 ? sum.magnitude / norm >> scale : 0);
     const unsigned __int128 quotient = (static_cast<unsigned __int128>(sum.magnitude) << min(-scale, 64)) / norm;
     return from_magnitude<i32>(sum.negative, quotient >> 64 ? ~0ULL : u64(quotient));
+}
+
+DEVICE i32 scaled_quotient(ProductSum sum, u64 norm, int scale) {
+    const bool is_narrow = (sum.magnitude | (norm - 1) | norm) >> 32 == 0 && u32(scale) < 32;
+    return is_narrow ? from_magnitude<i32>(sum.negative, u32(sum.magnitude) / u32(norm) >> scale) : wide_scaled_quotient(sum, norm, scale);
 }
 
 template <class T>

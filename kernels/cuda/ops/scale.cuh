@@ -21,10 +21,12 @@ DEVICE T truncate(f32 x) {
     else return saturate_cast<T>(__float2uint_rz(x));
 }
 
-// A whole half would carry the float just below 0.5 up to 1.
+// Truncating this rounds ties away from zero. A whole half would carry the float just below 0.5 up to 1.
+DEVICE f32 raised_by_half(f32 x) { return x + copysignf(0x1.fffffep-2f, x); }
+
 template <class T>
 DEVICE T round_away(f32 x) {
-    return truncate<T>(x + copysignf(0x1.fffffep-2f, x));
+    return truncate<T>(raised_by_half(x));
 }
 
 // `apply_in_f32` for an integer result that is rounded by `args.mode`.

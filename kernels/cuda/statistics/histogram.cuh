@@ -16,15 +16,20 @@ DEVICE u32 even_bin(const HistogramBins& channel, i32 value) {
 }
 
 template <class Level>
-DEVICE u32 searched_bin(const HistogramBins& channel, Level value) {
-    if (!channel.bins) return NO_BIN;
-    const Level* levels = reinterpret_cast<const Level*>(global(channel.levels));
-    if (!(value >= levels[0] && value < levels[channel.bins])) return NO_BIN;
+static __device__ __noinline__ u32 searched_bin(const Level* levels, u32 bins, Level value) {
+    levels = global(levels);
+    if (!(value >= levels[0] && value < levels[bins])) return NO_BIN;
     u32 bin = 0;
 #pragma unroll 1
-    for (u32 left = channel.bins; left > 1; left -= left / 2)
+    for (u32 left = bins; left > 1; left -= left / 2)
         if (levels[bin + left / 2] <= value) bin += left / 2;
     return bin;
+}
+
+template <class Level>
+DEVICE u32 any_bin(const HistogramBins& channel, Level value) {
+    if (channel.levels) return searched_bin(reinterpret_cast<const Level*>(channel.levels), channel.bins, value);
+    return std::is_integral_v<Level> ? even_bin(channel, i32(value)) : NO_BIN;
 }
 
 DEVICE u32* counts_of(const HistogramBins& channel) { return reinterpret_cast<u32*>(global(channel.counts)); }
@@ -43,38 +48,110 @@ template <class T>
 struct CountHistogram {
     static constexpr bool BY_VALUE = sizeof(T) == 1;
     using Level = std::conditional_t<std::is_integral_v<T>, i32, T>;
+    using Values = typename Walk<T>::Loaded;
+    static constexpr int N = Walk<T>::N;
     // With too many bins, shared memory holds the counts of this many, and then one more than their numbers.
     static constexpr u32 CACHED = HISTOGRAM_COUNTERS / 2;
+    static constexpr u32 STAGED_LEVELS = 3072;
+
+    const HistogramParams& params;
+    u32* counters;
+    Walk<T> walk;
+    // Each slot's channel, and this lane's copy of that channel's first counter.
+    u32 owners[SLOTS], firsts[SLOTS];
 
     static DEVICE void run(const HistogramParams& params) {
-        __shared__ u32 counters[HISTOGRAM_COUNTERS];
-        Walk<T> walk(params.walk);
-        const u32 shift = params.copies_log2, copy = lane_id() & ((1u << shift) - 1);
-        HistogramBins channels[SLOTS];
+        __shared__ u32 counters[HISTOGRAM_COUNTERS + WARP];
+        CountHistogram block{params, counters, Walk<T>(params.walk)};
 #pragma unroll
-        for (int slot = 0; slot < SLOTS; ++slot) channels[slot] = params.channels[walk.channel_of(slot)];
+        for (int slot = 0; slot < SLOTS; ++slot) {
+            block.owners[slot] = block.walk.channel_of(slot);
+            block.firsts[slot] = (block.channel(slot).first_counter << params.copies_log2) + (lane_id() & ((1u << params.copies_log2) - 1));
+        }
         for (u32 i = threadIdx.x; i < HISTOGRAM_COUNTERS; i += WALK_THREADS) counters[i] = 0;
         __syncthreads();
         await_previous_kernel();
 
         const bool all_fit = BY_VALUE || params.counters <= HISTOGRAM_COUNTERS;
-        const auto count_by = [&](auto bin_of) {
-            walk.template run<1, false, false>([&](int slot, T value, T, u32, u32) {
-                const u32 bin = bin_of(channels[slot], value);
-                if (!BY_VALUE && bin == NO_BIN) return;
-                if (all_fit) atomicAdd(&counters[(channels[slot].first_counter << shift) + copy + (bin << shift)], 1);
-                else count_through_cache(channels[slot], bin, counters);
-            });
-        };
-        [[maybe_unused]] const auto even = [](const HistogramBins& channel, i32 value) { return even_bin(channel, value); };
-        [[maybe_unused]] const auto searched = [](const HistogramBins& channel, Level value) { return searched_bin(channel, value); };
-        if constexpr (BY_VALUE) count_by([](const HistogramBins&, u32 value) { return value; });
-        else if (std::is_integral_v<T> && !params.channels[0].levels) count_by(even);
-        else count_by(searched);
+        if constexpr (BY_VALUE) block.each([&](int slot, u8 value) { block.count(slot, value); });
+        else if (std::is_integral_v<T> && all_fit && !params.channels[0].levels) block.count_even();
+        else if (params.counters + SLOTS <= STAGED_LEVELS) block.count_searched();
+        else block.count_any(all_fit);
         __syncthreads();
 
         if (all_fit) add_counters(params, counters);
         else add_cached(params, counters);
+    }
+
+    DEVICE const HistogramBins& channel(int slot) const { return params.channels[owners[slot]]; }
+
+    // Each lane has a spare counter for what no bin takes, which spares a branch.
+    DEVICE void count(int slot, u32 bin, bool counts = true) const {
+        atomicAdd(&counters[counts ? firsts[slot] + (bin << params.copies_log2) : HISTOGRAM_COUNTERS + lane_id()], 1);
+    }
+
+    DEVICE void each(auto visit) {
+        walk.template run<1, false, false>([&](int slot, T value, T, u32, u32) { visit(slot, value); });
+    }
+
+    DEVICE void count_even() {
+        const HistogramBins channels[SLOTS] = {channel(0), channel(1), channel(2), channel(3)};
+        walk.template run_chunks<1, false, false>([&]<int PERIOD>(const Values& values, const Values&, u32 chosen, u32, u32) {
+#pragma unroll
+            for (int i = 0; i < N; ++i) {
+                const u32 bin = even_bin(channels[i % PERIOD], i32(values[i]));
+                count(i % PERIOD, bin, (chosen >> i & 1) & (bin != NO_BIN));
+            }
+        });
+    }
+
+    // A chunk's searches go in step, so that their loads overlap. One that has ended stays where it is.
+    DEVICE void count_searched() {
+        const Level* staged = stage_levels(params);
+        u32 starts[SLOTS], bins[SLOTS], most_bins = 0;
+#pragma unroll
+        for (int slot = 0; slot < SLOTS; ++slot)
+            starts[slot] = channel(slot).first_counter + owners[slot], bins[slot] = channel(slot).bins, most_bins = max(most_bins, params.channels[slot].bins);
+        walk.template run_chunks<1, false, false>([&]<int PERIOD>(const Values& values, const Values&, u32 chosen, u32, u32) {
+            const Level* found[N];
+            u32 left[PERIOD];
+#pragma unroll
+            for (int i = 0; i < N; ++i) found[i] = staged + starts[i % PERIOD], left[i % PERIOD] = bins[i % PERIOD];
+#pragma unroll 1
+            for (u32 widest = most_bins; widest > 1; widest -= widest / 2) {
+#pragma unroll
+                for (int i = 0; i < N; ++i)
+                    if (found[i][left[i % PERIOD] / 2] <= values[i]) found[i] += left[i % PERIOD] / 2;
+#pragma unroll
+                for (u32& width : left) width -= width / 2;
+            }
+#pragma unroll
+            for (int i = 0; i < N; ++i) {
+                const Level* levels = staged + starts[i % PERIOD];
+                count(i % PERIOD, found[i] - levels, (chosen >> i & 1) & (values[i] >= levels[0]) & (values[i] < levels[bins[i % PERIOD]]));
+            }
+        });
+    }
+
+    DEVICE void count_any(bool all_fit) {
+        each([&](int slot, T value) {
+            const u32 bin = any_bin<Level>(channel(slot), value);
+            if (all_fit) count(slot, bin, bin != NO_BIN);
+            else if (bin != NO_BIN) count_through_cache(channel(slot), bin, counters);
+        });
+    }
+
+    // Each channel's levels follow those of the one before. The whole block calls this.
+    static DEVICE const Level* stage_levels(const HistogramParams& params) {
+        __shared__ Level staged[STAGED_LEVELS];
+#pragma unroll
+        for (int c = 0; c < SLOTS; ++c) {
+            const HistogramBins& channel = params.channels[c];
+            for (u32 i = threadIdx.x; channel.bins && i <= channel.bins; i += WALK_THREADS)
+                staged[channel.first_counter + c + i] = reinterpret_cast<const Level*>(global(channel.levels))[i];
+        }
+        __syncthreads();
+        return staged;
     }
 
     static DEVICE void add_cached(const HistogramParams& params, const u32* counters) {
@@ -111,7 +188,7 @@ struct CountHistogram {
         const HistogramBins& channel = params.channels[owner];
         u32 bin = index - channel.first_counter;
         if constexpr (BY_VALUE) {
-            bin = channel.levels ? searched_bin<Level>(channel, bin) : even_bin(channel, bin);
+            bin = any_bin<Level>(channel, bin);
             count = gather_equal_bins(bin, count);
         }
         if (count && bin != NO_BIN) atomicAdd(counts_of(channel) + bin, count);

@@ -67,12 +67,23 @@ struct SumBandColumns : Bands<Out> {
 };
 
 // Makes those sums cumulative. A block takes a warp's width of columns, and each warp a share of the bands.
+// For a small image it makes the sums too, which spares a launch.
 template <class Out>
 struct ScanBands : Bands<Out> {
     using B = Bands<Out>;
 
+    static DEVICE u32 column_sum(const IntegralParams& params, u32 band, u32 x) {
+        u32 sum = 0;
+#pragma unroll
+        for (int r = 0; r < INTEGRAL_SHORTEST; ++r) {
+            const u32 pixel = row_of(params.src, band * INTEGRAL_SHORTEST + r)[x];
+            sum += pixel * (params.squared ? pixel : 1);
+        }
+        return sum;
+    }
+
     static DEVICE void run(const IntegralParams& params) {
-        constexpr int WARPS = INTEGRAL_THREADS / WARP, BATCH = 5;
+        constexpr int WARPS = INTEGRAL_THREADS / WARP, BATCH = INTEGRAL_SCANNED / WARPS;
         __shared__ typename B::Sum shares[WARPS][WARP];
         const u32 x = blockIdx.x * WARP + lane_id(), warp = threadIdx.x / WARP;
         typename B::Sum above = 0;
@@ -80,8 +91,12 @@ struct ScanBands : Bands<Out> {
         for (u32 first = 1 + warp * BATCH; first - warp * BATCH < params.bands; first += WARPS * BATCH) {
             const u32 end = x < params.src.scalars ? params.bands : 0;
             typename B::Sum sums[BATCH], sum = 0;
+            const auto fetch = [&](auto sum_above) {
 #pragma unroll
-            for (int i = 0; i < BATCH; ++i) sums[i] = first + i < end ? B::load_carry(params, first + i, x) : 0;
+                for (int i = 0; i < BATCH; ++i) sums[i] = first + i < end ? sum_above(first + i) : 0;
+            };
+            if (params.summed) fetch([&](u32 band) { return B::load_carry(params, band, x); });
+            else fetch([&](u32 band) { return column_sum(params, band - 1, x); });
 #pragma unroll
             for (auto& each : sums) each = sum += each;
             shares[warp][lane_id()] = sum;

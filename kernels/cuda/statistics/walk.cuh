@@ -36,6 +36,18 @@ struct Walk {
     // A FLAT walk has one channel and one slot.
     template <int OPERANDS, bool MASKED, bool FLAT, class Visit>
     DEVICE void run(Visit visit) {
+        run_chunks<OPERANDS, MASKED, FLAT>([&]<int PERIOD>(const Loaded& first, const Loaded& second, u32 chosen, u32 x, u32 y) {
+#pragma unroll
+            for (int i = 0; i < N; ++i) {
+                const T a = bit_cast<T>(first[i]), b = bit_cast<T>(second[i]);
+                if (chosen & 1u << i) visit(i % PERIOD, a, b, x + i, y);
+            }
+        });
+    }
+
+    // Calls `visit<PERIOD>(a, b, chosen, x, y)` for chunks. Element i counts if bit i of `chosen` is set, and has slot i % PERIOD.
+    template <int OPERANDS, bool MASKED, bool FLAT, class Visit>
+    DEVICE void run_chunks(Visit visit) {
         // It takes about 64 bytes of loads in flight a thread to keep memory busy.
         constexpr int UNROLL = 4 / OPERANDS;
         while (y < params.height) {
@@ -57,14 +69,8 @@ struct Walk {
 
             const auto visit_all = [&]<int PERIOD>() {
 #pragma unroll
-                for (int u = 0; u < UNROLL; ++u) {
-                    if (!chosen[u]) continue;
-#pragma unroll
-                    for (int i = 0; i < N; ++i) {
-                        const T a = bit_cast<T>(loaded[u][0][i]), b = bit_cast<T>(loaded[u][OPERANDS - 1][i]);
-                        if (chosen[u] & 1u << i) visit(i % PERIOD, a, b, xs[u] + i, ys[u]);
-                    }
-                }
+                for (int u = 0; u < UNROLL; ++u)
+                    if (chosen[u]) visit.template operator()<PERIOD>(loaded[u][0], loaded[u][OPERANDS - 1], chosen[u], xs[u], ys[u]);
             };
             if constexpr (FLAT) visit_all.template operator()<1>();
             else if (params.channels.value == 3) visit_all.template operator()<3>();

@@ -10,12 +10,23 @@ shared_constants! {
     TILE_WIDTH = 128;
     /// Output rows of a tile. Most 8-bit kernels have twice as many, and 64-bit ones half.
     TILE_ROWS = 32;
+    /// Output rows of a tile of an image that would otherwise occupy few multiprocessors.
+    LOW_TILE_ROWS = 8;
     /// Scalars to the right of a tile's outputs that its windows can reach. 64-bit kernels have half.
     TILE_HALO = 64;
     /// Rows of a window that one filling of a tile serves. It fixes the order of a float sum.
     WINDOW_BAND = 16;
     /// Taps of a window that fit in a kernel's parameters.
     WINDOW_INLINE_TAPS = 25;
+
+    /// The most output scalars in a thread's chunk of the strip loop.
+    STRIP_SCALARS = 8;
+    /// The most output bytes in that chunk.
+    STRIP_BYTES = 16;
+    /// The most output rows of a thread of the strip loop. An 8-bit source has twice as many.
+    STRIP_ROWS = 4;
+    /// Blocks of it that a multiprocessor holds.
+    STRIP_BLOCKS = 6;
 
     /// Threads in a block of the two-pass loop.
     TWO_PASS_THREADS = 192;
@@ -58,6 +69,8 @@ shared_constants! {
     PYRAMID_SIDE = 32;
     /// The most taps of a pyramid's filter.
     PYRAMID_TAPS = 127;
+    /// The most of the kernel whose weights take little shared memory.
+    PYRAMID_FEW_TAPS = 15;
 }
 
 shared_structs! {
@@ -75,7 +88,7 @@ shared_structs! {
         window: i32,
         /// The place in the window of the output's own pixel.
         centre: i32,
-        /// How much of the window one filling of a tile serves.
+        /// How much of the window one filling of a tile serves. For the strip loop, the lanes without outputs.
         part: i32,
         /// Outputs along a tile. Where a kernel's tiles ignore pixels, this and `lead` count scalars.
         tile: i32,
@@ -89,7 +102,7 @@ shared_structs! {
         table: *mut u8,
         /// Nonzero if the last tap weighs the first pixel.
         reversed: u32,
-        /// The bits of taps from the host.
+        /// The bits of taps from the host. A call without taps has `f32` ones.
         values: [u32; WINDOW_INLINE_TAPS as usize],
     }
 

@@ -22,6 +22,8 @@ shared_constants! {
     SAMPLE_AREA = 7;
     /// The Lanczos window, stretched to an output pixel's footprint.
     SAMPLE_WIDE_LANCZOS = 8;
+    /// For a kernel that takes the filter from its parameters.
+    SAMPLE_ANY = 9;
     /// Entries of the Lanczos table for each pixel of distance.
     LANCZOS_STEPS = 100;
 

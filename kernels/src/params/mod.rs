@@ -143,13 +143,15 @@ shared_structs! {
         height: i32,
         /// A `BORDER_` constant.
         border: u32,
+        /// The units in an output row.
+        row_units: i32,
     }
 
     /// An image, or constants that repeat along each row.
     struct MapInput {
         /// The image, or the constants' address, which is null if they are in `values`.
         plane: Plane,
-        /// How many constants there are, or 0 for an image. A padded one has the units in an output row.
+        /// How many constants there are, or 0 for an image.
         count: u32,
         /// Units after which the constants repeat: 1 to 4.
         period: u32,

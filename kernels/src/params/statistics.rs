@@ -64,6 +64,10 @@ shared_constants! {
     INTEGRAL_THREADS = 1024;
     /// Columns that each of them takes.
     INTEGRAL_RUN = 4;
+    /// Bands that the scan takes at a time.
+    INTEGRAL_SCANNED = 160;
+    /// The fewest source rows in a band, whose first rows must hold the sums above it.
+    INTEGRAL_SHORTEST = 6;
     /// The most source rows in a band.
     INTEGRAL_TALLEST = 255;
     /// Threads in a block that takes windows' deviations.
@@ -186,6 +190,8 @@ shared_structs! {
         bands: u32,
         /// Whether pixels are squared.
         squared: u32,
+        /// Whether the bands' columns are summed before the scan. If not, the bands are the shortest.
+        summed: u32,
     }
 
     /// Windows' standard deviations.

@@ -3,19 +3,26 @@
 use oxpp_kernels::params::{self, *};
 
 use super::{Call, Conversion, Fourth, Planes};
-use crate::cuda::Launcher;
+use crate::cuda::{Launcher, WARP};
 use crate::{Error, Plane, Result, Stream};
 
-const WARP: usize = 32;
 /// Blocks for each multiprocessor, where each builds tables first.
 const TABULATING_BLOCKS: usize = 4;
+/// Threads in a block of a small frame, which then spreads over more multiprocessors.
+const FEW_THREADS: u32 = 64;
 
 pub fn run(conversion: &Conversion, call: &Call<'_>, stream: Stream) -> Result<()> {
     let Call { src, dst, .. } = call;
     let warp_pixels = WARP * FRAME_BYTES as usize / src.element.size().max(dst.element.size());
-    let block_rows = FRAME_THREADS as usize / WARP * dst.format.subsampling().group().height;
-    let (segments, bands) = (dst.size.width.div_ceil(warp_pixels), dst.size.height.div_ceil(block_rows));
-    let blocks = (segments * bands).saturating_mul(dst.count());
+    let (segments, warp_rows) = (dst.size.width.div_ceil(warp_pixels), dst.format.subsampling().group().height);
+    let launcher = Launcher::new(stream, dst.planes[0].data)?;
+    let tabulates = conversion.frames[0] & FRAMES_TABULATED != 0;
+    let layout = |threads: u32| {
+        let bands = dst.size.height.div_ceil(threads as usize / WARP * warp_rows);
+        (threads, bands, (segments * bands).saturating_mul(dst.count()))
+    };
+    let is_small = !tabulates && !launcher.is_busy_with(conversion.kernel, layout(FRAME_THREADS).2)?;
+    let (threads, bands, blocks) = layout(if is_small { FEW_THREADS } else { FRAME_THREADS });
     if blocks > Plane::LIMIT {
         return Err(Error::TooLarge);
     }
@@ -41,13 +48,10 @@ pub fn run(conversion: &Conversion, call: &Call<'_>, stream: Stream) -> Result<(
         fill,
         args: *call.args,
     };
-    let launcher = Launcher::new(stream, dst.planes[0].data)?;
-    let grid = match conversion.frames[0] & FRAMES_TABULATED {
-        0 => blocks,
-        _ => blocks.div_ceil(blocks.div_ceil(TABULATING_BLOCKS * launcher.multiprocessors(conversion.kernel)?)),
-    };
+    let resident = TABULATING_BLOCKS * launcher.multiprocessors(conversion.kernel)?;
+    let grid = if tabulates { blocks.div_ceil(blocks.div_ceil(resident)) } else { blocks };
     // SAFETY: the kernel takes `FrameParams` in these formats, and stays within the planes and tables.
-    unsafe { launcher.launch(conversion.kernel, grid, FRAME_THREADS, &params) }
+    unsafe { launcher.launch(conversion.kernel, grid, threads, &params) }
 }
 
 impl Planes {

@@ -10,11 +10,10 @@ use super::pairs::PairSet;
 use super::{channel_slot, tile_grid};
 use crate::cpu::store::Buffer;
 use crate::cpu::{self, Token, dispatch};
-use crate::cuda::Launcher;
+use crate::cuda::{Launcher, WARP};
 use crate::{Error, Location, Plane, Result, Size, Stream};
 
 const VECTOR_BYTES: usize = 16;
-const WARP: usize = 32;
 
 #[derive(Clone, Copy)]
 pub struct Reversal {

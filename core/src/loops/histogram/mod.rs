@@ -9,10 +9,8 @@ use oxpp_kernels::params::{HISTOGRAM_CLEAR_THREADS, HISTOGRAM_COUNTERS, Histogra
 use oxpp_kernels::{Instance, Kernel, catalog};
 
 use super::walk::Walk;
-use crate::cuda::Launcher;
+use crate::cuda::{Launcher, WARP};
 use crate::{Error, Location, Result, Stream};
-
-const WARP: usize = 32;
 
 /// The loop for one element type.
 pub struct Histogram {

@@ -6,15 +6,13 @@ mod cpu;
 
 pub use cpu::integrate_on_cpu;
 use oxpp_kernels::Kernel;
-use oxpp_kernels::params::{INTEGRAL_RUN, INTEGRAL_TALLEST, INTEGRAL_THREADS, IntegralParams};
+use oxpp_kernels::params::{
+    INTEGRAL_RUN, INTEGRAL_SCANNED, INTEGRAL_SHORTEST, INTEGRAL_TALLEST, INTEGRAL_THREADS, IntegralParams,
+};
 
 use super::walk::describe;
-use crate::cuda::Launcher;
+use crate::cuda::{Launcher, WARP};
 use crate::{Error, Location, Plane, Result, Size, Stream};
-
-const WARP: usize = 32;
-/// A band's first rows must hold the sums above it.
-const SHORTEST_GPU_BAND: usize = 6;
 
 /// The loop for one output type.
 pub struct Integrator {
@@ -55,8 +53,9 @@ impl Integrator {
         let threads = (size.width + 1).div_ceil(INTEGRAL_RUN as usize).next_multiple_of(WARP) as u32;
         let threads = threads.min(INTEGRAL_THREADS);
         let resident = launcher.multiprocessors(self.kernels[0])? * (INTEGRAL_THREADS / threads) as usize;
-        let band_rows = size.height.div_ceil(resident).clamp(SHORTEST_GPU_BAND, INTEGRAL_TALLEST as usize);
+        let band_rows = size.height.div_ceil(resident).clamp(INTEGRAL_SHORTEST as usize, INTEGRAL_TALLEST as usize);
         let bands = size.height.div_ceil(band_rows);
+        let summed = band_rows > INTEGRAL_SHORTEST as usize || bands > INTEGRAL_SCANNED as usize;
         let params = IntegralParams {
             src: describe(&call.src, 1),
             dst: describe(&call.dst, self.output_bytes),
@@ -65,13 +64,14 @@ impl Integrator {
             band_rows: band_rows as u32,
             bands: bands as u32,
             squared: call.squared.into(),
+            summed: summed.into(),
         };
         // SAFETY: all three take `IntegralParams`, and stay within the planes.
         unsafe {
-            if bands > 1 {
+            if summed {
                 launcher.launch(self.kernels[0], bands - 1, threads, &params)?;
             }
-            if bands > 2 {
+            if bands > 1 {
                 launcher.launch(self.kernels[1], size.width.div_ceil(WARP), INTEGRAL_THREADS, &params)?;
             }
             launcher.launch(self.kernels[2], bands, threads, &params)

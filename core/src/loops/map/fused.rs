@@ -28,7 +28,7 @@ pub fn run(call: &Call<'_>, stream: Stream) -> Result<()> {
         count: call.earlier.len() as u32 + 1,
         ..FusedParams::default()
     };
-    let (mut widest, mut listed, row_units) = (params.output_bytes, 0, call.size().width);
+    let (mut widest, mut listed) = (params.output_bytes, 0);
     for (i, (kernel, operands, args)) in earlier.chain([(call.map.kernel, &call.inputs[1..], call.args)]).enumerate() {
         let (step, bytes) = (kernel.step.expect("the steps fuse"), kernel.inputs[0].bytes() as u32);
         let fetch = match operands {
@@ -40,7 +40,7 @@ pub fn run(call: &Call<'_>, stream: Stream) -> Result<()> {
         let uniform = operands.iter().all(is_uniform).into();
         params.steps[i] = FusedStep { code: step.code, fetch, operands: listed as u32, uniform, args };
         for (operand, unit) in operands.iter().zip(&kernel.inputs[1..]) {
-            params.operands[listed] = describe_input(operand, *unit, row_units);
+            params.operands[listed] = describe_input(operand, *unit);
             listed += 1;
         }
         widest = widest.max(bytes);
@@ -52,7 +52,7 @@ pub fn run(call: &Call<'_>, stream: Stream) -> Result<()> {
     };
     let blocks;
     (params.map, blocks) = layout(call, WARP * FUSED_CHUNK_BYTES / widest * chunks)?;
-    params.map.inputs[0] = describe_input(&call.inputs[0], call.input_unit(0), row_units);
+    params.map.inputs[0] = describe_input(&call.inputs[0], call.input_unit(0));
     let launcher = Launcher::new(stream, call.outputs[0].data)?;
     let warps = launcher.multiprocessors(kernel)? as u32 * RESIDENT_WARPS;
     params.first_rows = warps.div_ceil(params.map.segments.value).min(params.map.height);

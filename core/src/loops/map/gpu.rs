@@ -14,7 +14,7 @@ pub fn run(call: &Call<'_>, stream: Stream) -> Result<()> {
     let kernel = call.map.kernel;
     let (mut params, blocks) = layout(call, kernel.warp_units)?;
     for (i, input) in call.inputs.iter().enumerate() {
-        params.inputs[i] = describe_input(input, kernel.inputs[i], call.size().width);
+        params.inputs[i] = describe_input(input, kernel.inputs[i]);
     }
     let launcher = Launcher::new(stream, call.outputs[0].data)?;
     // SAFETY: map kernels take `MapParams`, and stay within the planes, which come from views.
@@ -42,7 +42,7 @@ pub fn layout(call: &Call<'_>, warp_units: u32) -> Result<(MapParams, usize)> {
     Ok((params, warps.div_ceil(WARPS_PER_BLOCK)))
 }
 
-pub fn describe_input(input: &Input, unit: Unit, row_units: usize) -> MapInput {
+pub fn describe_input(input: &Input, unit: Unit) -> MapInput {
     match input {
         Input::Image(plane) => MapInput { plane: describe(plane, unit), ..MapInput::default() },
         Input::Constants(constants) => MapInput {
@@ -54,10 +54,10 @@ pub fn describe_input(input: &Input, unit: Unit, row_units: usize) -> MapInput {
         },
         Input::Padded(padded) => MapInput {
             plane: describe(&padded.plane, unit),
-            count: row_units as u32,
             period: padded.channels as u32,
             values: padded.values,
             placement: padded.placement,
+            ..MapInput::default()
         },
         // Only a step has it, and takes it from its registers.
         Input::Output => MapInput::default(),

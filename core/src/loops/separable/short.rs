@@ -1,7 +1,6 @@
 //! Hands short filters of narrow integers to the window kernels, which take the same terms in the same
 //! order, but a word of pixels at a time.
 
-use oxpp_kernels::Kernel;
 use oxpp_kernels::params::{SHORT_ROUNDED, SHORT_SEPARABLE_HALO, SHORT_SEPARABLE_TAPS, SHORT_TRUNCATED};
 
 use super::{Axis, Call, Weights};
@@ -14,9 +13,9 @@ const COLUMN_TAPS: usize = 32;
 
 pub struct Short {
     /// For one axis.
-    pub window: &'static Kernel,
+    pub window: &'static Plan,
     /// For both axes. Only `f32` taps have this.
-    pub both_axes: Option<&'static Kernel>,
+    pub both_axes: Option<&'static Plan>,
     /// The bits of the element nearest to a value.
     pub bits_of: fn(f32) -> u64,
 }
@@ -30,13 +29,13 @@ impl Short {
         static ONE: f32 = 1.0;
         let is_short = call.x.window().max(call.y.window()) <= SHORT_SEPARABLE_TAPS as usize;
         let (plan, taps) = match (call.x.taps, call.y.taps, self.both_axes) {
-            (None, Some(taps), _) if taps.count <= COLUMN_TAPS => (Plan::Window(self.window), [Some(taps), None]),
-            (Some(taps), None, None) if is_short => (Plan::Window(self.window), [Some(taps), None]),
-            (Some(rows), columns, Some(kernel))
+            (None, Some(taps), _) if taps.count <= COLUMN_TAPS => (self.window, [Some(taps), None]),
+            (Some(taps), None, None) if is_short => (self.window, [Some(taps), None]),
+            (Some(rows), columns, Some(plan))
                 if is_short && (rows.count - 1) * call.channels <= SHORT_SEPARABLE_HALO as usize =>
             {
                 let table = Plane { data: (&raw const ONE).cast_mut().cast(), location: Location::Host, ..rows.table };
-                (Plan::Separable(kernel), [Some(rows), columns.or(Some(Weights { table, count: 1, reversed: false }))])
+                (plan, [Some(rows), columns.or(Some(Weights { table, count: 1, reversed: false }))])
             }
             _ => return None,
         };

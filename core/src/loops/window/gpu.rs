@@ -1,63 +1,15 @@
-//! Chooses a window filter's kernel and lays out its tiles.
+//! Lays out a window filter's tiles, and launches them.
 
 use oxpp_kernels::Kernel;
 use oxpp_kernels::params::{self, *};
 
-use super::{Axis, Call, RUN};
-use crate::cuda::Launcher;
+use super::{Axis, Call, MedianKernels, RUN, TwoPass};
+use crate::cuda::{Launcher, SECTOR_BYTES, WARP};
 use crate::loops::separable::Weights;
 use crate::{Error, Location, Plane, Result};
 
-/// Up to this area, taking each pixel of a rectangle in turn is faster than two passes.
-const SMALL_RECTANGLE: usize = 25;
-/// Up to this side, float sums of 16-bit pixels give exact means, and faster than two passes.
-const SMALL_MEAN: usize = 7;
-/// From this area on, a mask that turns out to be full repays the launch that finds that out.
-const LARGE_MASK: usize = 81;
 /// Blocks of the two-pass loop that a multiprocessor holds.
 const TWO_PASS_BLOCKS: usize = 4;
-
-/// A filter's kernels, by how they are launched.
-pub enum Plan {
-    /// The window loop, with tiles as tall as the element's size allows.
-    Window(&'static Kernel),
-    /// The window loop, with tiles of `TILE_ROWS`.
-    Centred(&'static Kernel),
-    TwoPass(TwoPass),
-    /// Tiles whose last columns have no outputs.
-    Separable(&'static Kernel),
-    Maximum {
-        masked: &'static Kernel,
-        rectangle: Option<&'static Kernel>,
-    },
-    /// Integer sums, in the narrow kernel if they fit. A small window is a separable filter of ones.
-    Mean {
-        small: &'static Kernel,
-        narrow: TwoPass,
-        wide: &'static Kernel,
-    },
-    Median(MedianKernels),
-    /// For operators with sides of 3 and 5.
-    Gradient([&'static Kernel; 2]),
-    Pyramid(&'static Kernel),
-}
-
-#[derive(Clone, Copy)]
-pub struct TwoPass {
-    pub kernel: &'static Kernel,
-    /// The size of a column's result.
-    pub cell_bytes: usize,
-}
-
-pub struct MedianKernels {
-    /// For sides of 3, 5 and 7.
-    pub square: [&'static Kernel; 3],
-    /// For up to 16 and 32 pixels.
-    pub small: [&'static Kernel; 2],
-    pub histogram: Option<&'static Kernel>,
-    pub ranked: &'static Kernel,
-    pub bisected: &'static Kernel,
-}
 
 /// Column results across a tile of the two-pass loop, less those that alignment may take.
 fn two_pass_cells(cell_bytes: usize) -> usize {
@@ -70,85 +22,32 @@ pub(super) fn two_pass_part(cell_bytes: usize, channels: usize) -> usize {
 }
 
 /// The most of a window's width that a tile of the window loop holds.
-fn window_part(call: &Call) -> usize {
+pub(super) fn window_part(call: &Call) -> usize {
     (if call.element_bytes == 8 { TILE_HALO / 2 } else { TILE_HALO }) as usize / call.channels + 1
 }
 
-struct Launch<'a> {
-    launcher: &'a Launcher,
-    call: &'a Call,
-    params: WindowParams,
+pub(super) struct Launch<'a> {
+    pub launcher: &'a Launcher,
+    pub call: &'a Call,
+    pub params: WindowParams,
 }
 
-impl Plan {
+impl<'a> Launch<'a> {
     /// # Safety
-    /// As for [`super::Filter::run`], with the planes in the GPU's memory.
-    pub unsafe fn launch(&self, launcher: &Launcher, call: &Call) -> Result<()> {
+    /// As for [`super::Filter::run`], with the planes in the GPU's memory, and only kernels of the call's own plan.
+    pub unsafe fn new(launcher: &'a Launcher, call: &'a Call) -> Self {
         // SAFETY: the caller vouches for the taps.
-        let mut launch = Launch { launcher, call, params: unsafe { describe(call) } };
-        // A tile that is refilled takes just one step down.
-        let refills = call.x.window > window_part(call) || call.y.window > WINDOW_BAND as usize;
-        let tall = match call.element_bytes {
-            1 if !refills => 2 * TILE_ROWS,
-            8 => TILE_ROWS / 2,
-            _ => TILE_ROWS,
-        } as usize;
-        match self {
-            Self::Window(kernel) => launch.in_turns(kernel, [TILE_WIDTH as usize, tall], TILE_ROWS as usize),
-            Self::Centred(kernel) => {
-                launch.in_turns(kernel, [TILE_WIDTH as usize, TILE_ROWS as usize], TILE_ROWS as usize / 2)
-            }
-            Self::TwoPass(two_pass) => launch.in_two_passes(*two_pass),
-            Self::Separable(kernel) => launch.separable(kernel),
-            Self::Maximum { masked, rectangle } => {
-                let rectangle = rectangle.map(|kernel| TwoPass { kernel, cell_bytes: call.element_bytes });
-                match (rectangle, call.taps[0]) {
-                    (Some(rectangle), None) if call.area() > SMALL_RECTANGLE => launch.in_two_passes(rectangle),
-                    (Some(rectangle), Some(_)) if call.area() >= LARGE_MASK => {
-                        let mut sparse =
-                            Launch { params: WindowParams { gate: GATE_SPARSE_MASK, ..launch.params }, ..launch };
-                        launch.params.gate = GATE_FULL_MASK;
-                        launch.in_two_passes(rectangle).and_then(|()| sparse.in_tiles(masked, tall))
-                    }
-                    _ => launch.in_turns(masked, [TILE_WIDTH as usize, tall], TILE_ROWS as usize),
-                }
-            }
-            Self::Mean { small, .. } if call.x.window.max(call.y.window) <= SMALL_MEAN && call.settings.bias == 0 => {
-                launch.params.taps.iter_mut().for_each(|taps| taps.values.fill(1_f32.to_bits()));
-                launch.params.settings.mode = SHORT_MEAN;
-                launch.separable(small)
-            }
-            Self::Mean { narrow, wide, .. } => {
-                let limit = if call.element_bytes == 1 { 1 << 23 } else { 1 << 31 };
-                let largest = (1_usize << (8 * call.element_bytes)) - 1;
-                let fits = call.y.window * largest < 1 << (8 * narrow.cell_bytes)
-                    && call.area() * largest + (call.settings.bias.unsigned_abs() as usize) < limit;
-                launch.in_two_passes(if fits {
-                    *narrow
-                } else {
-                    TwoPass { kernel: wide, cell_bytes: size_of::<f64>() }
-                })
-            }
-            Self::Median(kernels) => launch.median(kernels),
-            Self::Gradient(kernels) => {
-                let side = super::gradient::side(call);
-                let tile = [GRADIENT_WIDTH, GRADIENT_ROWS].map(|gradients| gradients as usize + side - call.x.window);
-                launch.start(kernels[side / 5], TILE_THREADS, call.size.width, tile)
-            }
-            Self::Pyramid(kernel) => launch.start(kernel, TILE_THREADS, call.size.width, [PYRAMID_SIDE as usize; 2]),
-        }
+        Self { launcher, call, params: unsafe { describe(call) } }
     }
-}
 
-impl Launch<'_> {
     /// `across` is the output's width in the units of `tile`.
-    fn start(&mut self, kernel: &Kernel, threads: u32, across: usize, tile: [usize; 2]) -> Result<()> {
+    pub fn start(&mut self, kernel: &Kernel, threads: u32, across: usize, tile: [usize; 2]) -> Result<()> {
         let params = &mut self.params;
         [params.x.tile, params.y.tile] = tile.map(|side| side as i32);
         let tiles_across = (across + params.x.lead as usize).div_ceil(tile[0]);
         let tiles = tiles_across * (self.call.size.height + params.y.lead as usize).div_ceil(tile[1]);
         params.tiles_across = Divisor::new(u32::try_from(tiles_across).map_err(|_| Error::TooLarge)?);
-        // SAFETY: every plan's kernels take `WindowParams`, and `Plan::launch`'s caller vouches for the rest.
+        // SAFETY: every plan's kernels take `WindowParams`, and `new`'s caller vouches for the rest.
         unsafe { self.launcher.launch(kernel, tiles, threads, params) }
     }
 
@@ -156,30 +55,59 @@ impl Launch<'_> {
         self.in_tiles_of(kernel, [TILE_WIDTH as usize, rows])
     }
 
-    /// Tiles of scalars, the first of which starts on one of the output's 32-byte sectors.
     fn in_tiles_of(&mut self, kernel: &Kernel, tile: [usize; 2]) -> Result<()> {
-        let call = self.call;
-        let scalars = call.size.width * call.channels;
-        self.params.x.part = window_part(call) as i32;
-        self.params.x.lead = (call.dst.data.addr() % 32 / (call.dst.row_bytes / scalars)) as i32;
-        self.start(kernel, TILE_THREADS, scalars, tile)
+        self.params.x.part = window_part(self.call) as i32;
+        self.start_aligned(kernel, tile)
     }
 
-    /// For a kernel whose warps take `turn` rows of a tile at a time. A small image's tiles have just one turn.
-    fn in_turns(&mut self, kernel: &Kernel, [width, rows]: [usize; 2], turn: usize) -> Result<()> {
-        let tiles = (self.call.size.width * self.call.channels).div_ceil(width) * self.call.size.height.div_ceil(rows);
-        self.in_tiles_of(
-            kernel,
-            [width, if self.launcher.is_busy_with(kernel, tiles)? { rows } else { rows.min(turn) }],
-        )
+    /// Tiles of scalars, the first of which starts on one of the output's sectors.
+    fn start_aligned(&mut self, kernel: &Kernel, tile: [usize; 2]) -> Result<()> {
+        self.params.x.lead = (self.call.dst.data.addr() % SECTOR_BYTES / self.output_bytes()) as i32;
+        self.params.y.lead = 0;
+        self.start(kernel, TILE_THREADS, self.scalars(), tile)
     }
 
-    fn separable(&mut self, kernel: &Kernel) -> Result<()> {
+    /// Across the output.
+    fn scalars(&self) -> usize {
+        self.call.size.width * self.call.channels
+    }
+
+    fn output_bytes(&self) -> usize {
+        self.call.dst.row_bytes / self.scalars()
+    }
+
+    fn keeps_busy(&self, kernel: &Kernel, [width, rows]: [usize; 2]) -> Result<bool> {
+        self.launcher.is_busy_with(kernel, self.scalars().div_ceil(width) * self.call.size.height.div_ceil(rows))
+    }
+
+    /// For a kernel whose warps take `turn` rows of a tile at a time. A small image's tiles have just one turn, or
+    /// shorter turns.
+    pub fn in_turns(&mut self, kernel: &Kernel, [width, rows]: [usize; 2], turn: usize) -> Result<()> {
+        let low = LOW_TILE_ROWS as usize;
+        let rows = match (self.keeps_busy(kernel, [width, rows])?, self.keeps_busy(kernel, [width, low])?) {
+            (true, _) => rows,
+            (false, true) => rows.min(turn),
+            (false, false) => low,
+        };
+        self.in_tiles_of(kernel, [width, rows])
+    }
+
+    pub fn in_strips(&mut self, kernel: &Kernel) -> Result<()> {
+        let chunk = (STRIP_BYTES as usize / self.output_bytes()).min(STRIP_SCALARS as usize);
+        let idle_lanes = ((self.call.x.window - 1) * self.call.channels).div_ceil(chunk);
+        let width = (WARP - idle_lanes) * chunk;
+        let tallest = (TILE_THREADS as usize / WARP * STRIP_ROWS as usize) << usize::from(self.call.element_bytes == 1);
+        let rows = if self.keeps_busy(kernel, [width, tallest / 2])? { tallest } else { LOW_TILE_ROWS as usize };
+        self.params.x.part = idle_lanes as i32;
+        self.start_aligned(kernel, [width, rows])
+    }
+
+    pub fn separable(&mut self, kernel: &Kernel) -> Result<()> {
         let width = TILE_WIDTH as usize - (self.call.x.window - 1) * self.call.channels;
         self.in_turns(kernel, [width / 4 * 4, 2 * TILE_ROWS as usize], TILE_ROWS as usize)
     }
 
-    fn in_two_passes(&mut self, TwoPass { kernel, cell_bytes }: TwoPass) -> Result<()> {
+    pub fn in_two_passes(&mut self, TwoPass { kernel, cell_bytes }: TwoPass) -> Result<()> {
         let call = self.call;
         let rows = if cell_bytes <= 2 { 32 } else { 16 };
         let part = call.x.window.min(two_pass_part(cell_bytes, call.channels));
@@ -198,7 +126,7 @@ impl Launch<'_> {
         self.start(kernel, TWO_PASS_THREADS, call.size.width, [runs * RUN, rows])
     }
 
-    fn median(&mut self, kernels: &MedianKernels) -> Result<()> {
+    pub fn median(&mut self, kernels: &MedianKernels) -> Result<()> {
         let call = self.call;
         let (width, height, area) = (call.x.window, call.y.window, call.area());
         let fits_across = (width - 1) * call.channels <= TILE_HALO as usize;
@@ -248,6 +176,7 @@ unsafe fn describe(call: &Call) -> WindowParams {
         }
         taps
     };
+    let ones = WindowTaps { values: [1_f32.to_bits(); _], ..Default::default() };
     WindowParams {
         src: plane(call.src, call.x.size),
         dst: plane(call.dst, call.size.width),
@@ -260,7 +189,7 @@ unsafe fn describe(call: &Call) -> WindowParams {
         border_bits: call.border_bits,
         tiles_across: Divisor::default(),
         settings: call.settings,
-        taps: call.taps.map(|weights| weights.map(taps).unwrap_or_default()),
+        taps: call.taps.map(|weights| weights.map_or(ones, taps)),
         vectors: call.vectors.map(|vector| vector.map(|vector| plane(vector, 0)).unwrap_or_default()),
     }
 }

@@ -1,6 +1,6 @@
 //! The window filters: each output is a function of a rectangle of the source around it.
 //!
-//! `gpu` plans the launches. On the CPU, `rows` walks the image, and the other modules are the
+//! `plan` and `gpu` launch the kernels. On the CPU, `rows` walks the image, and the other modules are the
 //! arithmetic, each the twin of a header in `kernels/cuda/filters`.
 
 pub mod adaptive;
@@ -13,17 +13,19 @@ pub mod lanewise;
 pub mod linear;
 pub mod median;
 mod median_network;
+mod plan;
 pub mod pyramid;
 mod ring;
 mod rows;
 mod runs;
 mod spans;
+pub mod subpixel;
 pub mod sums;
 pub mod weigh;
 
-pub use gpu::{MedianKernels, Plan, TwoPass};
 pub use oxpp_kernels::params::WindowSettings as Settings;
 use oxpp_kernels::params::{TWO_PASS_RUN, WINDOW_INLINE_TAPS};
+pub use plan::{MedianKernels, Plan, Strip, TwoPass};
 
 use super::separable::Weights;
 use crate::cuda::Launcher;
@@ -57,6 +59,20 @@ macro_rules! kernel {
     };
 }
 pub(crate) use kernel;
+
+/// A [`Plan::Small`] with a kernel for each window.
+macro_rules! small {
+    ($name:ident<$source:tt, $output:tt> for $($width:tt x $height:tt),+ else $larger:expr) => {
+        $crate::loops::window::Plan::Small(
+            &[$($crate::loops::window::Strip {
+                kernel: $crate::loops::window::kernel!($name<$source, $output, $width, $height>),
+                window: $crate::Size::new($width, $height),
+            }),+],
+            &$larger,
+        )
+    };
+}
+pub(crate) use small;
 
 /// One direction of a call, in pixels.
 #[derive(Clone, Copy)]

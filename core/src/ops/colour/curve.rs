@@ -1,4 +1,4 @@
-//! A value from points that are joined by steps, lines or cubics. Twin of the first half of `lookup.cuh`.
+//! A value from points that are joined by steps, lines or cubics. Twin of `curve.cuh`.
 
 use oxpp_kernels::params::{TABLE_LINEAR, TABLE_STEPS};
 

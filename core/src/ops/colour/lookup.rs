@@ -10,7 +10,7 @@ pub use super::curve::Level;
 use super::curve::on_curve;
 use super::{Frame, FrameMut, frame_operation};
 use crate::cpu::table::translate;
-use crate::loops::frame::{Args, Call, Fourth, Stretch};
+use crate::loops::frame::{Args, Call, Conversion, Fourth, Stretch, conversion};
 use crate::numeric::Scalar;
 use crate::{C1, Element, Error, Location, Result, Stream, View};
 
@@ -40,25 +40,32 @@ frame_operation! {
 }
 
 impl Lookup for u8 {
-    const CONVERSION: &'static crate::loops::frame::Conversion =
-        crate::loops::frame::conversion!(Lookup<u8>: FRAMES_FULL_TABULATED => FRAMES_FULL, byte_rows);
+    const CONVERSION: &'static Conversion = conversion!(Lookup<u8>: FRAMES_FULL_TABULATED => FRAMES_FULL, byte_rows);
 }
 
 /// An element type, and that of the points of its curves.
 pub trait Leveled: Lookup {
     /// `i32` for integers.
     type Level: Level;
+
+    #[doc(hidden)]
+    const SPLINES: &'static Conversion = Self::CONVERSION;
+}
+
+impl Leveled for u8 {
+    type Level = i32;
 }
 
 macro_rules! leveled {
     ($($type:ty: $level:ty),*) => {$(
         impl Leveled for $type {
             type Level = $level;
+            const SPLINES: &'static Conversion = conversion!(LookupSplines<$type>: FRAMES_FULL_TABULATED => FRAMES_FULL, lookup_rows::<$type>);
         }
     )*};
 }
 
-leveled!(u8: i32, u16: i32, i16: i32, f32: f32);
+leveled!(u16: i32, i16: i32, f32: f32);
 
 /// The first `count` elements of a table.
 pub(super) fn table_start<T: Element>(table: &View<'_, T, C1>, count: usize) -> Result<*mut u8> {
@@ -67,6 +74,7 @@ pub(super) fn table_start<T: Element>(table: &View<'_, T, C1>, count: usize) -> 
 }
 
 fn run<T: Lookup>(
+    conversion: &Conversion,
     src: Frame<'_, T>,
     dst: FrameMut<'_, T>,
     args: &Args,
@@ -77,7 +85,7 @@ fn run<T: Lookup>(
     if [dst.components_from(&src), dst.planes.components()].iter().any(|&has| has != count && (has, count) != (4, 3)) {
         return Err(Error::Setting { name: "the tables", rule: "one for each component, but for alpha" });
     }
-    dst.run(T::CONVERSION, src, args, tables, stream)
+    dst.run(conversion, src, args, tables, stream)
 }
 
 /// Maps each component by its curve. A value passes through unless it is from the first level up to, and
@@ -101,7 +109,8 @@ pub fn lookup<'a, T: Leveled, const N: usize>(
         };
     }
     let locations = curves.map(|curve| [curve.levels.location(), curve.values.location()]);
-    run(src.into(), dst.into(), &args, locations.as_flattened(), stream)
+    let conversion = if joined == Joined::Cubic { T::SPLINES } else { T::CONVERSION };
+    run(conversion, src.into(), dst.into(), &args, locations.as_flattened(), stream)
 }
 
 /// The element types of [`palette`] and [`colourise`].
@@ -130,7 +139,7 @@ pub fn palette<'a, T: Index, const N: usize>(
     for (table, view) in args.tables.iter_mut().zip(tables) {
         *table = palette_table::<T, T>(view, bits, 1)?;
     }
-    run(src.into(), dst.into(), &args, &tables.map(|table| table.location()), stream)
+    run(<T as Lookup>::CONVERSION, src.into(), dst.into(), &args, &tables.map(|table| table.location()), stream)
 }
 
 /// BT.709's curve and its inverse, truncated.
@@ -151,7 +160,7 @@ pub(super) fn inline_table(table: &[u8; 256]) -> [[u32; 64]; 3] {
 fn gamma(src: Frame<'_, u8>, dst: FrameMut<'_, u8>, table: &[u8; 256], stream: Stream) -> Result<()> {
     let mut args = Args { mode: TABLE_INLINE, bytes: inline_table(table), ..Args::default() };
     args.tables[..dst.planes.components().min(3)].fill(LookupTable { count: 256, ..LookupTable::default() });
-    run(src, dst, &args, &[], stream)
+    run(<u8 as Lookup>::CONVERSION, src, dst, &args, &[], stream)
 }
 
 /// Applies BT.709's transfer curve to linear colours.

@@ -29,12 +29,13 @@ macro_rules! named_kernels {
 }
 
 macro_rules! resizes {
-    ($($type:ty: $($filter:ident)*;)*) => {$(
+    ($($type:ty: $($filter:ident)*, listed $($listed:ident)*;)*) => {$(
         impl Resize for $type {
             const RESIZER: &'static Resizer = {
                 // A static, for the reason that `map!` gives.
                 static RESIZER: Resizer = Resizer {
-                    kernel: catalog::ResizeAny::<$type>::KERNEL,
+                    kernel: catalog::ResizeAny::<$type, { params::SAMPLE_ANY }>::KERNEL,
+                    listed_kernels: &[$((params::$listed, catalog::ResizeAny::<$type, { params::$listed }>::KERNEL)),*],
                     filter_kernels: &[$((params::$filter, catalog::Resize::<$type, { params::$filter }>::KERNEL)),*],
                     named_kernels: [named_kernels!($type, LOOP_DIRECT), named_kernels!($type, LOOP_SHARED)],
                     cpu: cpu::Worker::band::<$type>,
@@ -43,13 +44,16 @@ macro_rules! resizes {
             };
         }
     )*};
-    ($($type:ty),*) => {
-        resizes!($($type: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA;)*);
-    };
 }
 
-resizes!(u8, u16, i16, f16, f32);
-resizes!(f64:;);
+resizes! {
+    u8: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed SAMPLE_LINEAR SAMPLE_CUBIC;
+    u16: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed;
+    i16: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed;
+    f16: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed SAMPLE_LINEAR;
+    f32: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed SAMPLE_LINEAR SAMPLE_CUBIC;
+    f64: SAMPLE_LINEAR SAMPLE_CUBIC, listed;
+}
 
 fn sides(size: Size) -> [usize; 2] {
     [size.width, size.height]

@@ -6,7 +6,7 @@ use std::num::NonZeroI32;
 use super::{Images, Window, window_operation};
 use crate::loops::separable::Weights;
 use crate::loops::window::linear::{with_floats, with_integers};
-use crate::loops::window::{Filter, Plan, kernel};
+use crate::loops::window::{Filter, Plan, kernel, small};
 use crate::ops::Bordered;
 use crate::{C1, Element, Layout, Result, Stream, View, ViewMut, f16};
 
@@ -39,20 +39,20 @@ impl Taps2d<'_, i32> {
 window_operation! {
     /// The element types that [`convolve`] turns into `D`, with taps of type `K`.
     Convolve<D, K> {
-        u8, u8, i32: Plan::Window(kernel!(ConvolveExact<u8, u8>)), with_integers::<u8, u8>;
-        u16, u16, i32: Plan::Window(kernel!(ConvolveExact<u16, u16>)), with_integers::<u16, u16>;
-        i16, i16, i32: Plan::Window(kernel!(ConvolveExact<i16, i16>)), with_integers::<i16, i16>;
-        u8, i16, i32: Plan::Window(kernel!(ConvolveExact<u8, i16>)), with_integers::<u8, i16>;
-        i8, i16, i32: Plan::Window(kernel!(ConvolveExact<i8, i16>)), with_integers::<i8, i16>;
-        u8, u8, f32: Plan::Window(kernel!(Convolve<u8, u8>)), with_floats::<u8, u8, f32>;
+        u8, u8, i32: small!(SmallConvolveExact<u8, u8> for 3 x 3, 5 x 1 else Plan::Window(kernel!(ConvolveExact<u8, u8>))), with_integers::<u8, u8>;
+        u16, u16, i32: small!(SmallConvolveExact<u16, u16> for 3 x 3, 5 x 1 else Plan::Window(kernel!(ConvolveExact<u16, u16>))), with_integers::<u16, u16>;
+        i16, i16, i32: small!(SmallConvolveExact<i16, i16> for 3 x 3, 5 x 1 else Plan::Window(kernel!(ConvolveExact<i16, i16>))), with_integers::<i16, i16>;
+        u8, i16, i32: small!(SmallConvolveExact<u8, i16> for 3 x 3 else Plan::Window(kernel!(ConvolveExact<u8, i16>))), with_integers::<u8, i16>;
+        i8, i16, i32: small!(SmallConvolveExact<i8, i16> for 3 x 3 else Plan::Window(kernel!(ConvolveExact<i8, i16>))), with_integers::<i8, i16>;
+        u8, u8, f32: small!(SmallConvolve<u8, u8> for 3 x 3 else Plan::Window(kernel!(Convolve<u8, u8>))), with_floats::<u8, u8, f32>;
         i8, i8, f32: Plan::Window(kernel!(Convolve<i8, i8>)), with_floats::<i8, i8, f32>;
-        u16, u16, f32: Plan::Window(kernel!(Convolve<u16, u16>)), with_floats::<u16, u16, f32>;
-        i16, i16, f32: Plan::Window(kernel!(Convolve<i16, i16>)), with_floats::<i16, i16, f32>;
+        u16, u16, f32: small!(SmallConvolve<u16, u16> for 3 x 3 else Plan::Window(kernel!(Convolve<u16, u16>))), with_floats::<u16, u16, f32>;
+        i16, i16, f32: small!(SmallConvolve<i16, i16> for 3 x 3 else Plan::Window(kernel!(Convolve<i16, i16>))), with_floats::<i16, i16, f32>;
         i32, i32, f32: Plan::Window(kernel!(Convolve<i32, i32>)), with_floats::<i32, i32, f32>;
         u8, i16, f32: Plan::Window(kernel!(Convolve<u8, i16>)), with_floats::<u8, i16, f32>;
         i8, i16, f32: Plan::Window(kernel!(Convolve<i8, i16>)), with_floats::<i8, i16, f32>;
         f16, f16, f32: Plan::Window(kernel!(Convolve<f16, f16>)), with_floats::<f16, f16, f32>;
-        f32, f32, f32: Plan::Window(kernel!(Convolve<f32, f32>)), with_floats::<f32, f32, f32>;
+        f32, f32, f32: small!(SmallConvolve<f32, f32> for 3 x 3 else Plan::Window(kernel!(Convolve<f32, f32>))), with_floats::<f32, f32, f32>;
         f64, f64, f64: Plan::Window(kernel!(Convolve<f64, f64>)), with_floats::<f64, f64, f64>;
     }
 }

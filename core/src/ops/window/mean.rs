@@ -1,9 +1,11 @@
 //! Means and sums of rectangles.
 
+use oxpp_kernels::params::SHORT_MEAN;
+
 use super::{Images, Window, require, window_operation};
 use crate::loops::map::{Args, Input, Rows, map};
 use crate::loops::window::sums::{integer_mean, scaled_sum};
-use crate::loops::window::{Filter, Plan, TwoPass, kernel};
+use crate::loops::window::{Filter, Plan, TwoPass, kernel, small};
 use crate::ops::Bordered;
 use crate::ops::operand::uniform;
 use crate::{C1, Layout, Result, Stream, ViewMut};
@@ -14,13 +16,29 @@ macro_rules! cells {
     };
 }
 
+macro_rules! integer_mean {
+    ($type:tt, $cell:tt) => {
+        small!(SmallSeparable<$type, $type> for 3 x 3, 5 x 5 else Plan::Mean {
+            small: kernel!(ShortSeparable<$type>),
+            narrow: cells!($cell, Mean<$type, $cell>),
+            wide: kernel!(Mean<$type, f64>),
+        })
+    };
+}
+
+macro_rules! total {
+    ($type:tt) => {
+        small!(SmallSeparable<$type, f32> for 5 x 5 else Plan::TwoPass(cells!(f32, Total<$type>)))
+    };
+}
+
 window_operation! {
     /// The element types of [`filter_box`].
     FilterBox {
-        u8: Plan::Mean { small: kernel!(ShortSeparable<u8>), narrow: cells!(u16, Mean<u8, u16>), wide: kernel!(Mean<u8, f64>) }, integer_mean::<u8>;
-        u16: Plan::Mean { small: kernel!(ShortSeparable<u16>), narrow: cells!(i32, Mean<u16, i32>), wide: kernel!(Mean<u16, f64>) }, integer_mean::<u16>;
-        i16: Plan::Mean { small: kernel!(ShortSeparable<i16>), narrow: cells!(i32, Mean<i16, i32>), wide: kernel!(Mean<i16, f64>) }, integer_mean::<i16>;
-        f32: Plan::TwoPass(cells!(f32, Mean<f32, f32>)), scaled_sum::<f32, f32>;
+        u8: integer_mean!(u8, u16), integer_mean::<u8>;
+        u16: integer_mean!(u16, i32), integer_mean::<u16>;
+        i16: integer_mean!(i16, i32), integer_mean::<i16>;
+        f32: small!(SmallSeparable<f32, f32> for 3 x 3, 5 x 5 else Plan::TwoPass(cells!(f32, Mean<f32, f32>))), scaled_sum::<f32, f32>;
         f64: Plan::TwoPass(cells!(f64, Mean<f64, f64>)), scaled_sum::<f64, f64>;
     }
 }
@@ -28,9 +46,9 @@ window_operation! {
 window_operation! {
     /// The element types of [`sum_window`].
     SumWindow {
-        u8: Plan::TwoPass(cells!(f32, Total<u8>)), scaled_sum::<u8, f32>;
-        u16: Plan::TwoPass(cells!(f32, Total<u16>)), scaled_sum::<u16, f32>;
-        i16: Plan::TwoPass(cells!(f32, Total<i16>)), scaled_sum::<i16, f32>;
+        u8: total!(u8), scaled_sum::<u8, f32>;
+        u16: total!(u16), scaled_sum::<u16, f32>;
+        i16: total!(i16), scaled_sum::<i16, f32>;
     }
 }
 
@@ -47,7 +65,7 @@ fn run(filter: &Filter, images: &Images, window: Window, quotient: Quotient, str
     match quotient {
         Quotient::Integer(bias) => {
             call.divide_by(window.area() as i32);
-            call.settings.bias = bias;
+            (call.settings.bias, call.settings.mode) = (bias, SHORT_MEAN);
         }
         Quotient::Float(divisor) => {
             (call.x, call.y) = (call.x.with_runs_fixed_to_source(), call.y.with_runs_fixed_to_source());

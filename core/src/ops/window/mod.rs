@@ -9,6 +9,7 @@ mod mean;
 mod morphology;
 mod pyramid;
 mod rank;
+mod subpixel;
 
 pub use adaptive::*;
 pub use convolve::*;
@@ -18,6 +19,7 @@ pub use mean::*;
 pub use morphology::*;
 pub use pyramid::*;
 pub use rank::*;
+pub use subpixel::*;
 
 use super::operand::bytes;
 use super::{Border, Bordered, MAX_TAPS};

@@ -1,6 +1,6 @@
 //! The layers of a Gaussian pyramid.
 
-use oxpp_kernels::params::PYRAMID_TAPS;
+use oxpp_kernels::params::{PYRAMID_FEW_TAPS, PYRAMID_TAPS};
 
 use super::{Images, Window, require, window_operation};
 use crate::loops::separable::Weights;
@@ -46,12 +46,18 @@ pub enum Layer {
     Larger(Rate),
 }
 
+macro_rules! pyramid {
+    ($type:tt) => {
+        Plan::Pyramid([kernel!(Pyramid<$type, PYRAMID_FEW_TAPS>), kernel!(Pyramid<$type, PYRAMID_TAPS>)])
+    };
+}
+
 window_operation! {
     /// The element types of [`pyramid_layer`].
     Pyramid {
-        u8: Plan::Pyramid(kernel!(Pyramid<u8>)), layer::<u8>;
-        u16: Plan::Pyramid(kernel!(Pyramid<u16>)), layer::<u16>;
-        f32: Plan::Pyramid(kernel!(Pyramid<f32>)), layer::<f32>;
+        u8: pyramid!(u8), layer::<u8>;
+        u16: pyramid!(u16), layer::<u16>;
+        f32: pyramid!(f32), layer::<f32>;
     }
 }
 

@@ -14,7 +14,8 @@ on_each_device!(
     crops_keep_their_float_sums,
     gauss_keeps_flat_images,
     adaptive,
-    pyramids
+    pyramids,
+    subpixel_copies
 );
 
 fn weighed(scene: &Scene, spot: Spot<'_>, taps: impl Iterator<Item = f64>) -> f64 {
@@ -49,6 +50,8 @@ fn integer_taps(memory: Memory) {
         format::<i8, i16, C1>,
     ];
     each_scene(memory, &WINDOWS[..20], false, &formats);
+    each_scene(memory, &[(5, 1), (4, 1), (1, 3), (3, 2)], false, &formats);
+    each_large_scene(memory, &[(3, 3)], &formats[..4]);
 }
 
 fn float_taps(memory: Memory) {
@@ -69,6 +72,7 @@ fn float_taps(memory: Memory) {
         format::<u8, i16, f32, AC4>,
     ];
     each_scene(memory, &WINDOWS[..22], false, &formats);
+    each_large_scene(memory, &[(3, 3), (7, 7)], &formats[..2]);
 }
 
 fn fixed_taps(memory: Memory) {
@@ -134,6 +138,7 @@ fn means(memory: Memory) {
     ];
     each_scene(memory, &WINDOWS, false, &formats);
     each_scene(memory, &WINDOWS[..13], false, &[sum::<u8, C3>, sum::<u16, C1>, sum::<i16, C4>, threshold]);
+    each_large_scene(memory, &[(5, 4)], &[mean::<u8, AC4>, mean::<f32, C3>, mean::<i16, C1>, sum::<u8, C3>]);
 }
 
 fn crops_keep_their_float_sums(memory: Memory) {
@@ -245,9 +250,9 @@ fn pyramids(memory: Memory) {
             return;
         }
         let origin = [scene.roi.origin.x, scene.roi.origin.y].map(|at| at as isize);
-        let check_layer = |layer, terms: &dyn Fn(isize) -> Vec<(isize, f64)>| {
+        let check_layer = |taps: &[f32], layer, terms: &dyn Fn(isize) -> Vec<(isize, f64)>| {
             let run: Run<'_, T, L, T, L> =
-                &|src, dst, memory| pyramid_layer(src, dst, layer, table(&TAPS, memory).view(), STREAM);
+                &|src, dst, memory| pyramid_layer(src, dst, layer, table(taps, memory).view(), STREAM);
             check(memory, scene, run, rounding::<T>(), &|Spot { picture, x, y, channel }| {
                 let across = terms(x - origin[0]);
                 let line = |j| {
@@ -256,16 +261,42 @@ fn pyramids(memory: Memory) {
                 terms(y - origin[1]).into_iter().map(|(j, tap)| tap * line(j)).sum()
             });
         };
-        for rate in [2.0, 1.25] {
-            check_layer(Layer::Smaller(Rate::new(rate).unwrap()), &|x| {
-                let (at, taps) = (x as f64 * f64::from(rate), (-2..).zip(TAPS.map(f64::from)));
+        let many: Vec<f32> = (1..=29).map(|i| i as f32 / 435.0).collect();
+        for (taps, rate) in [(&TAPS[..], 2.0), (&TAPS, 1.25), (&many[..13], 7.5), (&many, 3.0)] {
+            check_layer(taps, Layer::Smaller(Rate::new(rate).unwrap()), &|x| {
+                let at = x as f64 * f64::from(rate);
+                let taps = (-(taps.len() as isize / 2)..).zip(taps.iter().copied().map(f64::from));
                 taps.flat_map(|(i, tap)| {
                     [(at as isize + i, tap * (1.0 - at.fract())), (at as isize + i + 1, tap * at.fract())]
                 })
                 .collect()
             });
         }
-        check_layer(Layer::Larger(Rate::new(2.0).unwrap()), &|x| vec![(x / 2, 0.95), (x / 2 + x % 2, 0.05)]);
+        check_layer(&TAPS, Layer::Larger(Rate::new(2.0).unwrap()), &|x| vec![(x / 2, 0.95), (x / 2 + x % 2, 0.05)]);
     }
     each_scene(memory, &[(5, 5); 3], true, &[format::<u8, C3>, format::<u16, AC4>, format::<f32, C1>]);
+}
+
+fn subpixel_copies(memory: Memory) {
+    fn format<T: CopySubpixel, L: Layout>(memory: Memory, size: Size, outputs: Size) {
+        let (roi, window) = (Rect { size: outputs, ..Rect::default() }, Size::new(2, 2));
+        let scene = Scene { image: size, roi, border: Some(Border::Replicate), window, anchor: [0, 0], tight: false };
+        let source = noise::<T>(9, size.width * size.height * L::CHANNELS);
+        let run: Run<'_, T, L, T, L> =
+            &|_, dst, memory| copy_subpixel(upload::<T, L>(&source, size, memory).view(), dst, 0.25, 0.875, STREAM);
+        // These fractions leave a narrow integer's sums exact.
+        let tolerance = if size_of::<T>() < 4 { 0.0 } else { rounding::<T>() };
+        check(memory, &scene, run, tolerance, &|spot| {
+            let along = |y| 0.75 * spot.at((0, y)) + 0.25 * spot.at((1, y));
+            let value = 0.125 * along(0) + 0.875 * along(1);
+            if T::INTEGER { value.round() } else { value }
+        });
+    }
+    for (size, outputs) in [((1, 1), (3, 2)), ((300, 41), (300, 41)), ((1100, 600), (1203, 598))] {
+        let [size, outputs] = [size, outputs].map(|(width, height)| Size::new(width, height));
+        format::<u8, C3>(memory, size, outputs);
+        format::<i16, AC4>(memory, size, outputs);
+        format::<i32, C1>(memory, size, outputs);
+        format::<f32, C4>(memory, size, outputs);
+    }
 }

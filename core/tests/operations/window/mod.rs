@@ -87,6 +87,20 @@ fn each_scene(memory: Memory, windows: &[(usize, usize)], centred: bool, formats
     }
 }
 
+/// A GPU's threads take more rows of an image that is large enough to keep it busy.
+fn each_large_scene(memory: Memory, windows: &[(usize, usize)], formats: &[fn(Memory, &Scene)]) {
+    for (w, &(width, height)) in windows.iter().enumerate() {
+        for (f, format) in formats.iter().enumerate() {
+            let scene = scenes_of((width, height), false).nth((w + f) % (BORDERS.len() + 1)).unwrap();
+            let grown = |size: Size| Size::new(size.width + 1300, size.height + 750);
+            format(
+                memory,
+                &Scene { image: grown(scene.image), roi: Rect { size: grown(scene.roi.size), ..scene.roi }, ..scene },
+            );
+        }
+    }
+}
+
 /// A source with its border, as numbers.
 struct Picture {
     values: Vec<f64>,

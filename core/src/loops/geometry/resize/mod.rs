@@ -28,7 +28,7 @@ const DIRECT_TILE: usize = 32;
 /// In narrower images, rounding moves a position by less than the pixel that tiles have to spare.
 const EXACT_WIDTH: usize = 1 << 21;
 /// Output scalars across a tile whose scale only the GPU knows.
-const UNKNOWN_TILE: usize = 384;
+const UNKNOWN_TILE: usize = 1536;
 /// The most output scalars across a tile of an image that is too small to keep the GPU busy.
 const SMALL_TILE: usize = RESIZE_THREADS as usize / 2;
 
@@ -37,6 +37,8 @@ pub struct Resizer {
     pub kernel: &'static Kernel,
     /// Faster ones for some filters, where tiles are known to fit.
     pub filter_kernels: &'static [(u32, &'static Kernel)],
+    /// The same for pairs that have their own regions.
+    pub listed_kernels: &'static [(u32, &'static Kernel)],
     /// Those that follow another library.
     pub named_kernels: super::resample::gpu::Kernels,
     pub cpu: BandFunction,
@@ -108,7 +110,9 @@ impl Resizer {
                 ..ResizeParams::default()
             };
             let pairs = PairSet { format, location, count, src: whole, dst: whole, members };
-            return launch(self.kernel, &pairs, UNKNOWN_TILE / format.channels, params, stream);
+            let kernel =
+                self.listed_kernels.iter().find(|found| found.0 == filter).map_or(self.kernel, |found| found.1);
+            return launch(kernel, &pairs, UNKNOWN_TILE / format.channels, params, stream);
         }
         // SAFETY: the caller's promise, and the lists are aligned host memory.
         let (sources, destinations, regions) = unsafe {

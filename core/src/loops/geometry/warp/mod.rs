@@ -11,13 +11,11 @@ use oxpp_kernels::params::{POSITIONS_MAPS, Positions, SAMPLE_LINEAR, WARP_RUN, W
 
 use super::pairs::{Members, PairSet};
 use super::{channel_slot, tile_grid};
-use crate::cuda::Launcher;
+use crate::cuda::{Launcher, SECTOR_BYTES};
 use crate::{Location, Plane, Result, Size, Stream};
 
 /// Below this, the GPU floors a position by adding to it.
 const INNER_LIMIT: usize = (1 << 22) - 1;
-/// The least that a GPU writes to its memory.
-const SECTOR_BYTES: usize = 32;
 
 /// The loop for one type of scalar. Its tables have an entry for 1, 3 and 4 channels.
 pub struct Warper {
