@@ -19,17 +19,14 @@ from workloads import EXTENSIONS, WORKLOADS
 TRESPASS = Probe(Case("nppiNot_8u_C1R_Ctx", 0), lacking_bytes=1)
 # Blocks that walk down an image take several turns through their shared memory at this size.
 TALL = 70, 6000
-# Racecheck takes minutes over a tall image's tiles, each of which does what a small image's one tile does.
-WALKING = r"FilterRow|FilterColumn|GaussAdvanced|Separable|LUT|Histogram|Integral|SSIM"
 # These return before they reach the GPU.
 HOST_ONLY = r"Buffer|Get"
 
 
-def plan(library: str, only: str, tool: str) -> list[Probe]:
+def plan(library: str, only: str) -> list[Probe]:
     names = [name for name in exports(library) if name.endswith("_Ctx") and not re.search(HOST_ONLY, name)]
-    tall = (
-        each.at(*TALL) for each in WORKLOADS + EXTENSIONS if tool == "memcheck" or re.search(WALKING, each.function)
-    )
+    # The slowest come first.
+    tall = (workload.at(*TALL) for workload in WORKLOADS + EXTENSIONS)
     probes = [Probe(Case(each.function, 0, "", *TALL), tuple(each.overrides.items())) for each in tall]
     probes += [probe for name in names for probe in probes_of(name)]
     return [probe for probe in probes if re.search(only, probe.case.function)]
@@ -75,7 +72,7 @@ def main() -> int:
     parser.add_argument("--jobs", type=int, default=os.cpu_count() or 1)
     parser.add_argument("--part", help=argparse.SUPPRESS)
     args = parser.parse_args()
-    probes = plan(args.library, args.only, args.tool)
+    probes = plan(args.library, args.only)
     if args.part == "trespass":
         return work(args.library, [TRESPASS])
     if args.part:
