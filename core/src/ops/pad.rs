@@ -4,7 +4,7 @@ use super::copy::move_rows;
 use super::operand::bytes;
 use super::{BorderRule, operation};
 use crate::loops::map::{Args, Input, Padded, Placement};
-use crate::{Element, Error, Layout, Result, Size, Stream, View, ViewMut};
+use crate::{Element, Error, Layout, Result, Stream, View, ViewMut};
 
 /// What [`copy_padded`] puts around its source.
 #[derive(Clone, Copy, Debug)]
@@ -18,13 +18,21 @@ pub enum Padding<T: Element, L: Layout> {
     Wrap,
 }
 
-/// `src`, with its first pixel at `(left, top)` of an output of `size`.
-fn padded<T: Element, L: Layout>(
+operation! {
+    /// The element types of [`copy_padded`], by [`Element::Bits`].
+    Pad: move_rows for u8, u16, u32;
+}
+
+/// Fills `dst`, of any size, with `src` at column `left` and row `top`, and padding around it.
+pub fn copy_padded<T: Element<Bits: Pad>, L: Layout>(
     src: View<'_, T, L>,
+    dst: ViewMut<'_, T, L>,
+    left: i32,
+    top: i32,
     padding: Padding<T, L>,
-    (left, top): (i32, i32),
-    size: Size,
-) -> Result<Input> {
+    stream: Stream,
+) -> Result<()> {
+    let size = dst.as_view().size();
     let (border, values) = match padding {
         Padding::Constant(values) => (BorderRule::Constant, bytes(&values)),
         _ if src.size().is_empty() && !size.is_empty() => return Err(Error::Empty),
@@ -44,23 +52,6 @@ fn padded<T: Element, L: Layout>(
         border: border as u32,
         row_units: (size.width * L::CHANNELS) as i32,
     };
-    Ok(Input::Padded(Padded { plane: src.plane, placement, border, channels: L::CHANNELS, values }))
-}
-
-operation! {
-    /// The element types of [`copy_padded`], by [`Element::Bits`].
-    Pad: move_rows for u8, u16, u32;
-}
-
-/// Fills `dst`, of any size, with `src` at column `left` and row `top`, and padding around it.
-pub fn copy_padded<T: Element<Bits: Pad>, L: Layout>(
-    src: View<'_, T, L>,
-    dst: ViewMut<'_, T, L>,
-    left: i32,
-    top: i32,
-    padding: Padding<T, L>,
-    stream: Stream,
-) -> Result<()> {
-    let input = padded(src, padding, (left, top), dst.as_view().size())?;
+    let input = Input::Padded(Padded { plane: src.plane, placement, border, channels: L::CHANNELS, values });
     <T::Bits as Pad>::MAP.run_into(&[input], dst, Args::default(), stream)
 }

@@ -6,10 +6,9 @@ use oxpp_kernels::params::*;
 
 use super::gpu::{describe_input, layout};
 use super::{Call, Constants, Input, Step};
-use crate::cuda::Launcher;
+use crate::cuda::{Launcher, WARP};
 use crate::{Result, Stream};
 
-const WARP: u32 = 32;
 /// The warps that a multiprocessor holds.
 const RESIDENT_WARPS: u32 = 32;
 
@@ -51,7 +50,7 @@ pub fn run(call: &Call<'_>, stream: Stream) -> Result<()> {
         _ => (Fused::<4, 4>::KERNEL, 4),
     };
     let blocks;
-    (params.map, blocks) = layout(call, WARP * FUSED_CHUNK_BYTES / widest * chunks)?;
+    (params.map, blocks) = layout(call, WARP as u32 * FUSED_CHUNK_BYTES / widest * chunks)?;
     params.map.inputs[0] = describe_input(&call.inputs[0], call.input_unit(0));
     let launcher = Launcher::new(stream, call.outputs[0].data)?;
     let warps = launcher.multiprocessors(kernel)? as u32 * RESIDENT_WARPS;
