@@ -3,11 +3,14 @@
 
 import argparse
 import ctypes as C
+import itertools
 import os
 import re
 import shlex
 import subprocess
 import sys
+import tempfile
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -23,16 +26,35 @@ TALL = 70, 6000
 HOST_ONLY = r"Buffer|Get"
 
 
+def is_slow(probe: Probe) -> bool:
+    """These come first and one at a time, so that the workers end together."""
+    return probe.case.height == TALL[1] or bool(probe.overrides) and "Median" in probe.case.function
+
+
 def plan(library: str, only: str) -> list[Probe]:
     names = [name for name in exports(library) if name.endswith("_Ctx") and not re.search(HOST_ONLY, name)]
-    # The slowest come first.
     tall = (workload.at(*TALL) for workload in WORKLOADS + EXTENSIONS)
     probes = [Probe(Case(each.function, 0, "", *TALL), tuple(each.overrides.items())) for each in tall]
     probes += [probe for name in names for probe in probes_of(name)]
-    return [probe for probe in probes if re.search(only, probe.case.function)]
+    return sorted((probe for probe in probes if re.search(only, probe.case.function)), key=is_slow, reverse=True)
 
 
-def work(library: str, probes: list[Probe]) -> int:
+def claimed(probes: list[Probe], claims: str) -> Iterator[Probe]:
+    """Those that no other worker has taken. A folder in `claims` marks each turn."""
+    for turn, group in itertools.groupby(enumerate(probes), lambda each: turn_of(*each)):
+        try:
+            os.mkdir(f"{claims}/{turn}")
+        except FileExistsError:
+            continue
+        yield from (probe for _, probe in group)
+
+
+def turn_of(index: int, probe: Probe) -> str:
+    """Neighbours share their kernels, which the tool is slow to load."""
+    return f"slow-{index}" if is_slow(probe) else str(index // 64)
+
+
+def work(library: str, probes: Iterable[Probe]) -> int:
     runner = Runner(library, DeviceFences())
     for probe in probes:
         verdict = runner.check(probe)
@@ -76,17 +98,16 @@ def main() -> int:
     if args.part == "trespass":
         return work(args.library, [TRESPASS])
     if args.part:
-        # Neighbours share their kernels, which the tool is slow to load.
-        turns = (i if probe.case.height == TALL[1] else i // 128 for i, probe in enumerate(probes))
-        return work(args.library, [probe for turn, probe in zip(turns, probes) if turn % args.jobs == int(args.part)])
+        return work(args.library, claimed(probes, args.part))
 
-    def part(name: object) -> list[str]:
-        return [sys.executable, *sys.argv, "--part", str(name)]
+    def part(name: str) -> list[str]:
+        return [sys.executable, *sys.argv, "--part", name]
 
-    commands = [part("trespass"), *map(shlex.split, args.also), *map(part, range(args.jobs))]
-    tools = ["memcheck"] + [args.tool] * (len(commands) - 1)
-    with ThreadPoolExecutor(len(commands)) as pool:
-        (control, _), *results = pool.map(sanitized, tools, commands)
+    with tempfile.TemporaryDirectory() as claims:
+        commands = [part("trespass"), *map(shlex.split, args.also), *[part(claims)] * args.jobs]
+        tools = ["memcheck"] + [args.tool] * (len(commands) - 1)
+        with ThreadPoolExecutor(len(commands)) as pool:
+            (control, _), *results = pool.map(sanitized, tools, commands)
     faults = [complaint for complaint, _ in results if complaint]
     faults += [] if "Invalid __global__" in control else [f"an access one byte past an image went unnoticed\n{control}"]
     kernels, ran = kernels_in(args.library), set().union(*(names for _, names in results))
