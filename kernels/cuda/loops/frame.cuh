@@ -1,7 +1,8 @@
 // The frame loop: each output pixel's components are a function of the source pixel's, whatever the
 // two frames' formats. A warp takes one segment of a row, or of the two rows that share their chroma.
 //
-// An operation's `run` calls `convert_frames` with a function that fills a `Tile`'s output.
+// An operation's `run` calls `convert_frames` with a function that fills a `Tile`'s output. With `FRAMES_PAIRED`
+// it takes the tiles of both rows, and gives the upper one their chroma.
 #pragma once
 
 #include "frame_packing.cuh"
@@ -14,7 +15,6 @@ struct Tile {
     static constexpr int N = FRAME_BYTES / (sizeof(In) > sizeof(Out) ? sizeof(In) : sizeof(Out));
     Place place;
     u32 y;
-    bool is_second_row;  // of two that share their chroma
     Components<In, N> in;
     Components<Out, N> out;
 
@@ -95,6 +95,17 @@ struct ChromaSums {
         }
     }
 
+    // The block's second warp hands its sums to the first. Both call this.
+    DEVICE void join(bool is_second) {
+        __shared__ u32 handed[2 * WORDS][WARP];
+#pragma unroll
+        for (int i = 0; i < 2 * WORDS; ++i)
+            if (is_second) handed[i][lane_id()] = sums[i / WORDS][i % WORDS];
+        __syncthreads();
+#pragma unroll
+        for (int i = 0; i < 2 * WORDS; ++i) sums[i / WORDS][i % WORDS] += handed[i][lane_id()];
+    }
+
     DEVICE void finish(Components<T, N>& pixels, const FrameParams& params) {
 #pragma unroll
         for (int i = 0; i < 2 * WORDS; ++i) {
@@ -106,37 +117,24 @@ struct ChromaSums {
 };
 
 // A batch's lists are out of the host's sight, so an image with a null plane is passed over here.
+template <u32 FRAMES>
 DEVICE bool has_planes(const FramePlanes& frame, const Place& place) {
     bool all = true;
 #pragma unroll
-    for (const Plane& plane : frame.planes) all &= !plane.data || place.plane(plane).data;
+    for (int i = 0; i < ((FRAMES & FRAMES_YUV) ? 4 : 1) && (i == 0 || frame.planes[i].data); ++i) all &= place.plane(frame.planes[i]).data != nullptr;
     return all;
 }
 
+// Rows `first` up to `end` of those from `top` on that share their chroma.
 template <class In, class Out, u32 FROM, u32 TO>
-DEVICE void convert_block(const FrameParams& params, u32 block, auto operation) {
+DEVICE void convert_rows(const FrameParams& params, const Place& place, u32 top, u32 first, u32 end, bool is_split, auto operation) {
     constexpr int N = Tile<In, Out>::N;
-    const u32 band = quotient(block, params.segments), image = FROM & FRAMES_LISTED ? quotient(band, params.bands) : 0;
-    Place place{image, params.size[0], params.size[1], block - band * params.segments.value, 0, (FROM & FRAMES_LISTED) != 0};
-    if constexpr (FROM & FRAMES_LISTED) {
-        if (!has_planes(params.src, place) || !has_planes(params.dst, place)) return;
-        if (params.sizes.data) {
-            const i32* size = reinterpret_cast<const i32*>(row_of(params.sizes, image));
-            place.width = min(place.width, max(size[0], 0)), place.height = min(place.height, max(size[1], 0));
-        }
-    }
-    const bool subsampled = (TO & FRAMES_SUBSAMPLED) && params.dst.shift[0];
-    const u32 rows = subsampled ? 1 << params.dst.shift[1] : 1;
-    const u32 top = ((band - image * params.bands.value) * (blockDim.x / WARP) + threadIdx.x / WARP) * rows;
-    const u32 left = place.segment * (WARP * N);
-    if (top >= place.height || left >= place.width) return;
-    place.lanes = min((place.width - left + N - 1) / N, WARP);
-
     Tile<In, Out> tile{place};
     ChromaSums<Out, N> chroma;
+    u32 row = first;
 #pragma unroll 1
-    for (u32 row = 0; row < rows; ++row) {
-        tile.y = min(top + row, place.height - 1), tile.is_second_row = row;
+    do {
+        tile.y = min(top + row, place.height - 1);
         if constexpr (FROM != FRAMES_WINDOW) tile.in = unpack<In, N, FROM>(params.src, place, tile.y);
         if constexpr (std::is_same_v<In, Out>) tile.out = tile.in;
         operation(tile);
@@ -147,14 +145,52 @@ DEVICE void convert_block(const FrameParams& params, u32 block, auto operation) 
             }
             tile.out.reorder(params.dst.order);
         }
-        if (!subsampled) return pack<TO>(params.dst, place, top, tile.out, params.fourth == FOURTH_KEPT);
+        if (!((TO & FRAMES_SUBSAMPLED) && params.dst.shift[0])) return pack<TO>(params.dst, place, top, tile.out, params.fourth == FOURTH_KEPT);
         if (params.dst.packing < PACKING_YUYV) pack_plane(params.dst, place, tile.y, 0, tile.out);
         chroma.add(tile.out, params.chroma_masks[(top + row) % 2], row == 0);
-    }
+    } while (++row < end);
     if constexpr (TO & FRAMES_SUBSAMPLED) {
+        if (is_split) chroma.join(first);
+        if (first) return;
         chroma.finish(tile.out, params);
         pack_chroma(params.dst, place, top, tile.out);
     }
+}
+
+// A row that has its own chroma stands for both.
+template <class T, u32 FROM>
+DEVICE void convert_pair(const FrameParams& params, const Place& place, u32 top, auto operation) {
+    constexpr int N = Tile<T, T>::N;
+    Tile<T, T> upper{place, top, unpack<T, N, FROM>(params.src, place, top)}, lower = upper;
+    const bool has_lower = params.dst.shift[1] && top + 1 < place.height;
+    if (has_lower) lower.y = top + 1, lower.in = unpack<T, N, FROM>(params.src, place, lower.y);
+    operation(upper, lower);
+    upper.out.reorder(params.dst.order);
+    if (params.dst.packing < PACKING_YUYV) pack_plane(params.dst, place, top, 0, upper.out);
+    if (has_lower) pack_plane(params.dst, place, lower.y, 0, lower.out);
+    pack_chroma(params.dst, place, top, upper.out);
+}
+
+template <class In, class Out, u32 FROM, u32 TO>
+DEVICE void convert_block(const FrameParams& params, u32 block, auto operation) {
+    constexpr int N = Tile<In, Out>::N;
+    const u32 band = quotient(block, params.segments), image = FROM & FRAMES_LISTED ? quotient(band, params.bands) : 0;
+    Place place{image, params.size[0], params.size[1], block - band * params.segments.value, 0, (FROM & FRAMES_LISTED) != 0};
+    if constexpr (FROM & FRAMES_LISTED) {
+        if (!has_planes<FROM>(params.src, place) || !has_planes<TO>(params.dst, place)) return;
+        if (params.sizes.data) {
+            const i32* size = reinterpret_cast<const i32*>(row_of(params.sizes, image));
+            place.width = min(place.width, max(size[0], 0)), place.height = min(place.height, max(size[1], 0));
+        }
+    }
+    const bool is_split = (TO & FRAMES_SUBSAMPLED) && !(FROM & (FRAMES_TABULATED | FRAMES_PAIRED)) && params.splits_rows;
+    const u32 rows = (TO & FRAMES_SUBSAMPLED) && !is_split ? 1 << params.dst.shift[1] : 1;
+    const u32 own = ((band - image * params.bands.value) * (blockDim.x / WARP) + threadIdx.x / WARP) * rows;
+    const u32 first = is_split ? own % 2 : 0, top = own - first, left = place.segment * (WARP * N);
+    if (top >= place.height || left >= place.width) return;
+    place.lanes = min((place.width - left + N - 1) / N, WARP);
+    if constexpr (FROM & FRAMES_PAIRED) convert_pair<In, FROM>(params, place, top, operation);
+    else convert_rows<In, Out, FROM, TO>(params, place, top, first, first + rows, is_split, operation);
 }
 
 // FROM and TO are the sets of frames that the kernel is built for.

@@ -36,6 +36,12 @@ shared_constants! {
     FRAMES_TABULATED = 1 << 7;
     /// Among sources: a batch, and nothing else.
     FRAMES_LISTED = 1 << 8;
+    /// Among sources: the operation takes both rows that share the output's chroma at once.
+    FRAMES_PAIRED = 1 << 9;
+    /// `FRAMES_COLOUR`, paired.
+    FRAMES_COLOUR_PAIRED = FRAMES_COLOUR | FRAMES_PAIRED;
+    /// `FRAMES_GREY`, listed.
+    FRAMES_GREY_LISTED = FRAMES_GREY | FRAMES_LISTED;
     /// `FRAMES_FULL`, listed.
     FRAMES_FULL_LISTED = FRAMES_FULL | FRAMES_LISTED;
     /// `FRAMES_YUV`, listed.
@@ -78,6 +84,7 @@ shared_structs! {
     /// The planes of a frame, and how its components lie in them.
     struct FramePlanes {
         /// In a batch, `data` is where the first image's pointer and step are, and `step` leads to the next's.
+        /// Those that the format lacks are null.
         planes: [Plane; 4],
         /// A `PACKING_` constant.
         packing: u32,
@@ -135,6 +142,8 @@ shared_structs! {
         bands: Divisor,
         /// Blocks in all. There may be fewer in the grid.
         blocks: u32,
+        /// Nonzero if a block is two warps, one for each of two rows that share their chroma.
+        splits_rows: u32,
         /// Where the first image's own size is, or null.
         sizes: Plane,
         /// For even and odd rows, all ones in the bytes of those of four pixels that count toward chroma.

@@ -9,20 +9,22 @@ use crate::{Error, Plane, Result, Stream};
 /// Blocks for each multiprocessor, where each builds tables first.
 const TABULATING_BLOCKS: usize = 4;
 /// Threads in a block of a small frame, which then spreads over more multiprocessors.
-const FEW_THREADS: u32 = 64;
+const FEW_THREADS: u32 = 2 * WARP as u32;
 
 pub fn run(conversion: &Conversion, call: &Call<'_>, stream: Stream) -> Result<()> {
     let Call { src, dst, .. } = call;
     let warp_pixels = WARP * FRAME_BYTES as usize / src.element.size().max(dst.element.size());
-    let (segments, warp_rows) = (dst.size.width.div_ceil(warp_pixels), dst.format.subsampling().group().height);
+    let (segments, group_rows) = (dst.size.width.div_ceil(warp_pixels), dst.format.subsampling().group().height);
     let launcher = Launcher::new(stream, dst.planes[0].data)?;
     let tabulates = conversion.frames[0] & FRAMES_TABULATED != 0;
-    let layout = |threads: u32| {
+    let layout = |threads: u32, warp_rows: usize| {
         let bands = dst.size.height.div_ceil(threads as usize / WARP * warp_rows);
         (threads, bands, (segments * bands).saturating_mul(dst.count()))
     };
-    let is_small = !tabulates && !launcher.is_busy_with(conversion.kernel, layout(FRAME_THREADS).2)?;
-    let (threads, bands, blocks) = layout(if is_small { FEW_THREADS } else { FRAME_THREADS });
+    let is_small = !tabulates && !launcher.is_busy_with(conversion.kernel, layout(FRAME_THREADS, group_rows).2)?;
+    let splits_rows = is_small && group_rows == 2 && conversion.frames[0] & FRAMES_PAIRED == 0;
+    let (threads, bands, blocks) =
+        layout(if is_small { FEW_THREADS } else { FRAME_THREADS }, if splits_rows { 1 } else { group_rows });
     if blocks > Plane::LIMIT {
         return Err(Error::TooLarge);
     }
@@ -41,6 +43,7 @@ pub fn run(conversion: &Conversion, call: &Call<'_>, stream: Stream) -> Result<(
         segments: Divisor::new(segments as u32),
         bands: Divisor::new(bands as u32),
         blocks: blocks as u32,
+        splits_rows: splits_rows.into(),
         sizes: dst.sizes.as_ref().map(rows).unwrap_or_default(),
         chroma_masks,
         chroma_shift,
@@ -89,7 +92,7 @@ fn describe(frame: &Planes, order: [u8; 4]) -> FramePlanes {
     let group = frame.format.subsampling().group();
     let group = [group.width as u32, group.height as u32];
     FramePlanes {
-        planes: frame.planes.each_ref().map(rows),
+        planes: std::array::from_fn(|i| frame.planes[..frame.format.planes()].get(i).map(rows).unwrap_or_default()),
         packing: frame.format.packing,
         components: frame.format.components as u32,
         order: order.iter().rev().fold(0, |nibbles, &place| nibbles << 4 | u32::from(place)),

@@ -89,6 +89,13 @@ impl<'a, T: Scalar> FrameMut<'a, T> {
         Self { planes, fourth: None, borrow: PhantomData }
     }
 
+    /// For an operation that computes three components. In place, the source's alpha is the one to keep, so the output
+    /// need not be read for it.
+    pub(super) fn passing_alpha_of(self, src: &Frame<'_, T>) -> Self {
+        let is_own = src.planes.is_none() && self.planes.format == Format::interleaved(4);
+        if is_own && self.fourth == Some(Fourth::Kept) { Self { fourth: None, ..self } } else { self }
+    }
+
     /// The call from `src`. A frame in place can only have this one's type.
     pub(super) fn call_from<'b, S>(self, src: Frame<'_, S>, args: &'b Args) -> Call<'b> {
         let (src, dst) = (src.planes.unwrap_or(self.planes), self.planes);

@@ -4,8 +4,9 @@
 #include "matrix.cuh"
 
 // `mode` is how many components are twisted. `entry(r, c)` has the constant in column 4.
+template <u32 FRAMES>
 DEVICE void twist(auto& tile, u32 mode, auto entry, auto finish) {
-    with_components<FRAMES_FULL>(mode, [&](auto count) {
+    with_components<FRAMES>(mode, [&](auto count) {
         constexpr int C = count.value;
         f32 m[C][5];
 #pragma unroll
@@ -30,7 +31,7 @@ struct Twist {
     static DEVICE void run(const FrameParams& params) {
         const ColourArgs& args = params.args;
         convert_frames<T, T, FROM, TO>(params, [&](auto& tile) {
-            twist(tile, args.mode, [&](int r, int c) { return args.matrix[r][c]; }, [](f32 x) { return x; });
+            twist<TO>(tile, args.mode, [&](int r, int c) { return args.matrix[r][c]; }, [](f32 x) { return x; });
         });
     }
 };
@@ -43,7 +44,7 @@ struct TwistEach {
             const f32* matrix = global(*reinterpret_cast<f32* const*>(row_of(args.matrices, tile.place.image)));
             if (!matrix) return;
             const int columns = args.mode == 4 ? 5 : 4;
-            twist(tile, args.mode, [&](int r, int c) { return matrix[r * columns + min(c, columns - 1)]; }, [&](f32 x) {
+            twist<TO>(tile, args.mode, [&](int r, int c) { return matrix[r * columns + min(c, columns - 1)]; }, [&](f32 x) {
                 const f32 raised = x < args.range[0] ? args.range[0] : x;
                 return raised > args.range[1] ? args.range[1] : raised;
             });
@@ -53,20 +54,22 @@ struct TwistEach {
 
 template <class T, u32 FROM, u32 TO>
 struct TwistToYuv {
+    // Adds the pair of elements that has pixel i's.
+    static DEVICE u32 add_pair(Tile<T, T>& tile, int c, int i, u32 sum) {
+        const u32 word = tile.in.word(c, i * sizeof(T) / 4);
+        return sizeof(T) == 1 ? __dp4a(word, 0x0101u << i % 4 / 2 * 16, sum) : __dp2a_lo(word, 0x0101u, sum);
+    }
+
     static DEVICE void run(const FrameParams& params) {
         const auto& m = params.args.matrix;
-        convert_frames<T, T, FROM, TO>(params, [&](auto& tile) {
-            if (tile.is_second_row) return tile.convert([&](Numbers rgb) { return Vec<f32, 1>{{affine(m[0], rgb) + 0.5f}}; });
-            auto other = tile.in;
-            if (params.dst.shift[1]) other = unpack<T, decltype(other)::Component::SCALARS, FROM>(params.src, tile.place, min(tile.y + 1, tile.place.height - 1));
-            tile.set([&](int i) {
+        convert_frames<T, T, FROM, TO>(params, [&](auto& upper, auto& lower) {
+            if (lower.y != upper.y) lower.convert([&](Numbers rgb) { return Vec<f32, 1>{{affine(m[0], rgb) + 0.5f}}; });
+            upper.set([&](int i) {
                 Triple mean;
+                // The sum goes into the last bits of 2^23.
 #pragma unroll
-                for (int c = 0; c < 3; ++c) {
-                    const auto pair = [&](const auto& row) { return tile.number(row, c, i & ~1) + tile.number(row, c, i | 1); };
-                    mean[c] = (pair(tile.in) + pair(other)) * 0.25f;
-                }
-                return Triple{{affine(m[0], tile.numbers(i)) + 0.5f, affine(m[1], mean) + 0.5f, affine(m[2], mean) + 0.5f}};
+                for (int c = 0; c < 3; ++c) mean[c] = fmaf(__uint_as_float(add_pair(upper, c, i, add_pair(lower, c, i, 0x4b000000))), 0.25f, -0x1p21f);
+                return Triple{{affine(m[0], upper.numbers(i)) + 0.5f, affine(m[1], mean) + 0.5f, affine(m[2], mean) + 0.5f}};
             });
         });
     }
