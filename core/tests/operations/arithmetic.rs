@@ -7,7 +7,14 @@ use oxpp_core::*;
 use crate::pointwise::{ROUNDINGS, SCALES, check, inputs, times_scale};
 use crate::support::*;
 
-on_each_device!(integers_are_exact, quotients, complex_extremes, logarithms_and_exponentials, opaque_pixels_cover);
+on_each_device!(
+    integers_are_exact,
+    quotients,
+    complex_extremes,
+    complex_quotients_round_correctly,
+    logarithms_and_exponentials,
+    opaque_pixels_cover
+);
 
 /// Every pair of bytes, or for wider types every pair of edge values and then random ones.
 fn pairs<T: Scalar>() -> [Vec<T>; 2] {
@@ -121,6 +128,33 @@ fn complex_extremes(memory: Memory) {
         assert_eq!(results(memory, short, z(0, 0), 1), [z(0, 0); 2]);
         assert_eq!(results(memory, z(6_i32, 10), z(0, 1), 1), [z(-5, 3), z(5, -3)]);
         assert_eq!(results(memory, z(1_i32, -1), z(3, 0), -4), [z(48, -48), z(5, -5)]);
+    });
+}
+
+fn complex_quotients_round_correctly(memory: Memory) {
+    const COUNT: usize = 1 << 16;
+    let part = |seed: u64, i: usize| match random(seed, i) {
+        bits if bits >> 61 == 0 => [0.0, -0.0, f32::INFINITY, f32::NAN][bits as usize % 4],
+        bits if bits >> 62 == 0 => f32::from_bits(bits as u32),
+        bits => bits as i32 as f32 * 2_f32.powi((bits >> 32) as i32 & 63) * 2_f32.powi(-62),
+    };
+    let numbers = |seed| (0..COUNT).map(|i| Complex { re: part(seed, i), im: part(seed + 1, i) }).collect::<Vec<_>>();
+    let (mut dividends, mut divisors) = (numbers(1), numbers(3));
+    // Denormal quotients, among which are ties.
+    for i in 0..COUNT as u32 / 8 {
+        dividends[i as usize] = Complex { re: f32::from_bits(i), im: -f32::from_bits(7 * i) };
+        divisors[i as usize] = Complex { re: [2.0, 6.0, 14.0][i as usize % 3], im: 0.0 };
+    }
+    let quotient = |(a, b): (&Complex<f32>, &Complex<f32>)| {
+        let norm = b.re.mul_add(b.re, b.im * b.im);
+        [a.re.mul_add(b.re, a.im * b.im) / norm, a.im.mul_add(b.re, -(a.re * b.im)) / norm]
+    };
+    let want: Vec<f32> = dividends.iter().zip(&divisors).flat_map(quotient).collect();
+    let [a, b, mut dst] = [&dividends, &divisors, &divisors].map(|z| upload::<_, C1>(z, Size::new(COUNT, 1), memory));
+    for_each_setting(memory, || {
+        ops::div(a.view(), b.view(), dst.view_mut(), (), STREAM).unwrap();
+        let got: Vec<f32> = dst.view().to_vec(STREAM).unwrap().iter().flat_map(|z| [z.re, z.im]).collect();
+        assert_same(&got, &want, |i| format!("{:?} over {:?}", dividends[i / 2], divisors[i / 2]));
     });
 }
 

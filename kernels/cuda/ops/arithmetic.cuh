@@ -62,8 +62,9 @@ struct Div {
     static DEVICE void run(const MapArgs& args, auto& apply) {
         if constexpr (std::is_same_v<T, i32>) {
             apply([&](i32 a, i32 b) {
-                const f64 quotient = f64(a) / b * args.precise;
-                return saturate_cast<i32>(args.mode == ROUND_ZERO ? trunc(quotient) : args.mode == ROUND_AWAY ? round(quotient) : quotient);
+                // A dividend of zero would take the division's slow branch.
+                const f64 quotient = f64(a ? a : 1) / b * args.precise;
+                return saturate_cast<i32>(args.mode == ROUND_ZERO ? trunc(quotient) : args.mode == ROUND_AWAY ? round(quotient) : quotient) & -i32(a != 0);
             });
         } else if constexpr (is_integer<T>) {
             // One Newton step gives IEEE's quotient for 16-bit operands, without its slow branch for zeros.

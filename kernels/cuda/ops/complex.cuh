@@ -1,6 +1,7 @@
 // Twin of core's ops/complex.rs.
 #pragma once
 
+#include "../reciprocal.cuh"
 #include "arithmetic.cuh"
 
 template <class T>
@@ -44,7 +45,17 @@ struct ProductSum {
 
 DEVICE cf32 divide(cf32 a, cf32 b) {
     const f32 norm = fmaf(b[0], b[0], b[1] * b[1]);
-    return {{fmaf(a[0], b[0], a[1] * b[1]) / norm, fmaf(a[1], b[0], -(a[0] * b[1])) / norm}};
+    const f32 re = fmaf(a[0], b[0], a[1] * b[1]), im = fmaf(a[1], b[0], -(a[0] * b[1]));
+    // Zeros, NaNs and denormals can fill whole parts of images, and would take the division's slow branch.
+    const Reciprocal reciprocal(norm);
+    if (reciprocal.is_sound() & Reciprocal::takes(re) & Reciprocal::takes(im)) return {{copysignf(reciprocal.times(re), re), copysignf(reciprocal.times(im), im)}};
+    // In f64 no operand is extreme. The correction matters only for ties, which denormal quotients have.
+    const f64 inverse = 1 / f64(norm);
+    const auto part = [&](f64 dividend) {
+        const f64 rough = dividend * inverse, corrected = fma(fma(-f64(norm), rough, dividend), inverse, rough);
+        return f32(fabs(corrected) > 0 ? corrected : rough);
+    };
+    return {{part(re), part(im)}};
 }
 
 DEVICE ci16 scaled(cf32 value, f32 factor) { return saturate_cast<i16>(cf32{{value[0] * factor, value[1] * factor}}); }
