@@ -12,84 +12,82 @@ struct Position {
 // The order of NPP's roundings, which shows in a float image of any detail.
 DEVICE f32 dot(const f32 (&row)[3], f32 u, f32 v) { return fmaf(row[0], u, row[1] * v) + row[2]; }
 
-template <class T>
-DEVICE T map_value(const Positions& positions, int axis, i32 x, i32 y) {
-    return *advanced(reinterpret_cast<const T*>(positions.maps[axis]) + x, y, positions.map_steps[axis]);
-}
-
-// `x` and `y` count from the corner of what is written, here and below.
-DEVICE f32 matrix_row(const WarpParams& params, int row, i32 x, i32 y) {
-    const f32 u = f32(params.pairs.dst.x + x) - params.positions.origin[0], v = f32(params.pairs.dst.y + y) - params.positions.origin[1];
-    return dot(params.positions.matrix[row], u, v);
-}
-
-DEVICE Position mapped_position(const WarpParams& params, i32 x, i32 y) {
-    return {map_value<f32>(params.positions, 0, x, y), map_value<f32>(params.positions, 1, x, y)};
-}
-
-DEVICE Position affine_position(const WarpParams& params, i32 x, i32 y) { return {matrix_row(params, 0, x, y), matrix_row(params, 1, x, y)}; }
-
-// The positions of pixels in one column. The kind is chosen once, so that their loads overlap.
-struct RunPlaces {
+// The positions of a thread's pixels in one column, `row_stride` apart. The kind is chosen once, so that their
+// loads overlap. A pixel beyond the output gets a position too, which means nothing.
+struct Run {
     const WarpParams& params;
-    i32 x, rows[WARP_RUN];
+    const Picture& dst;
+    // They count from the corner of what is written.
+    i32 x, top;
     Position at[WARP_RUN];
 
-    // Those below row `last` repeat it.
-    DEVICE RunPlaces(const WarpParams& params, i32 x, i32 top, i32 last) : params(params), x(x) {
-#pragma unroll
-        for (int i = 0; i < WARP_RUN; ++i) rows[i] = top + min(i * params.row_stride, last - top);
+    // For the kinds up to `POSITIONS_MAPS`. `divide(position, depth)` is the perspective's.
+    DEVICE void find_f32(auto divide) {
+        const Positions& positions = params.positions;
+        if (positions.kind == POSITIONS_MAPS) return fill([&](int i) { return Position{map_value<f32>(0, i), map_value<f32>(1, i)}; });
+        fill([&](int i) { return Position{matrix_row(0, i), matrix_row(1, i)}; });
+        if (positions.kind != POSITIONS_AFFINE) fill([&](int i) { return divide(at[i], matrix_row(2, i)); });
     }
 
-    // For the kinds up to `POSITIONS_MAPS`.
     DEVICE void find_f32() {
-        if (params.positions.kind == POSITIONS_MAPS) return fill([&](i32 y) { return mapped_position(params, x, y); });
-        if (params.positions.kind == POSITIONS_AFFINE) return fill([&](i32 y) { return affine_position(params, x, y); });
-        fill([&](i32 y) {
-            const Position flat = affine_position(params, x, y);
-            const f32 depth = matrix_row(params, 2, x, y);
-            return Position{flat.x / depth, flat.y / depth};
-        });
+        find_f32([](const Position& flat, f32 depth) { return Position{flat.x / depth, flat.y / depth}; });
     }
 
     DEVICE void find_any(u32 pair) {
         const Positions& positions = params.positions;
         if (positions.kind <= POSITIONS_MAPS) return find_f32();
         if (positions.kind == POSITIONS_WIDE_MAPS) {
-            return fill([&](i32 y) {
-                const f64 wide_x = map_value<f64>(positions, 0, x, y), wide_y = map_value<f64>(positions, 1, x, y);
+            return fill([&](int i) {
+                const f64 wide_x = map_value<f64>(0, i), wide_y = map_value<f64>(1, i);
                 const f32 below_x = __double2float_rd(wide_x), below_y = __double2float_rd(wide_y);
                 return params.filter == SAMPLE_LINEAR ? Position{below_x, below_y, f32(wide_x - below_x), f32(wide_y - below_y)} : Position{f32(wide_x), f32(wide_y)};
             });
         }
         const f64* matrix = reinterpret_cast<const WarpEntry*>(entry_of(params.pairs, pair))->backward;
-        const auto wide_dot = [&](int row, i32 y) { return fma(matrix[3 * row], f64(x), fma(matrix[3 * row + 1], f64(y), matrix[3 * row + 2])); };
-        if (positions.kind == POSITIONS_LISTED_AFFINE) return fill([&](i32 y) { return Position{f32(wide_dot(0, y)), f32(wide_dot(1, y))}; });
-        fill([&](i32 y) {
-            const f64 inverse_depth = 1 / wide_dot(2, y);
-            return Position{f32(wide_dot(0, y) * inverse_depth), f32(wide_dot(1, y) * inverse_depth)};
+        const auto wide_dot = [&](int r, int i) { return fma(matrix[3 * r], f64(x), fma(matrix[3 * r + 1], f64(row(i)), matrix[3 * r + 2])); };
+        if (positions.kind == POSITIONS_LISTED_AFFINE) return fill([&](int i) { return Position{f32(wide_dot(0, i)), f32(wide_dot(1, i))}; });
+        fill([&](int i) {
+            const f64 inverse_depth = 1 / wide_dot(2, i);
+            return Position{f32(wide_dot(0, i) * inverse_depth), f32(wide_dot(1, i) * inverse_depth)};
         });
     }
 
 private:
-    DEVICE void fill(auto position_in) {
+    DEVICE u32 row(int i) const { return u32(top) + i * params.row_stride; }
+
+    DEVICE f32 matrix_row(int r, int i) const {
+        const f32 u = f32(params.pairs.dst.x + x) - params.positions.origin[0], v = f32(i32(params.pairs.dst.y + row(i))) - params.positions.origin[1];
+        return dot(params.positions.matrix[r], u, v);
+    }
+
+    template <class T>
+    DEVICE T map_value(int axis, int i) const {
+        const T* column = reinterpret_cast<const T*>(params.positions.maps[axis]) + min(u32(x), u32(dst.width - 1));
+        return *advanced(column, min(row(i), u32(dst.height - 1)), params.positions.map_steps[axis]);
+    }
+
+    DEVICE void fill(auto position_of) {
 #pragma unroll
-        for (int i = 0; i < WARP_RUN; ++i) at[i] = position_in(rows[i]);
+        for (int i = 0; i < WARP_RUN; ++i) at[i] = position_of(i);
     }
 };
 
-// False for NaN. Otherwise it may move the position onto the source's first column or row.
+// False for NaN.
+DEVICE bool is_within(const Position& at, const f32 (&low)[2], const f32 (&high)[2]) {
+    return (at.x >= low[0]) & (at.x <= high[0]) & (at.y >= low[1]) & (at.y <= high[1]);
+}
+
+// Whether the position is sampled. It may move onto the source's first column or row. EDGES is for quadrangles.
+template <bool EDGES>
 DEVICE bool admit(const Positions& positions, Position& at) {
-    if (!(at.x >= positions.low[0] && at.x <= positions.high[0] && at.y >= positions.low[1] && at.y <= positions.high[1])) return false;
-    if (positions.has_edges) {
-        bool inside = true;
+    bool inside = is_within(at, positions.low, positions.high);
+    if (EDGES && positions.has_edges) {
 #pragma unroll
         for (const auto& edge : positions.edges) inside &= dot(edge, at.x, at.y) >= 0;
-        if (!inside) return false;
     }
     if (at.x < positions.floor[0]) at.x = positions.floor[0], at.rest_x = 0;
     if (at.y < positions.floor[1]) at.y = positions.floor[1], at.rest_y = 0;
-    return true;
+    return inside;
 }
 
 struct InvertListed {

@@ -3,14 +3,6 @@
 
 #include "resize_tile.cuh"
 
-template <int FILTER>
-constexpr int TAPS_OF = FILTER == SAMPLE_NEAREST ? 1 : FILTER == SAMPLE_LINEAR ? 2 : FILTER == SAMPLE_CUBIC ? 4 : FILTER == SAMPLE_LANCZOS ? 6 : 0;
-
-template <int FILTER>
-DEVICE ResizeAxis known(const ResizeAxis& axis) {
-    return {FILTER == SAMPLE_ANY ? axis.filter : FILTER, TAPS_OF<FILTER> ? TAPS_OF<FILTER> : axis.taps, axis.first, axis.scale, axis.offset};
-}
-
 // For one filter, and tiles that the host has sized to fit.
 template <class T, int FILTER>
 struct Resize {
@@ -20,7 +12,7 @@ struct Resize {
         __shared__ typename Job::Shared shared;
         const Tile tile(params.grid, blockIdx.x);
         const i32 channels = params.pairs.channels;
-        Job job{{}, {}, known<FILTER>(params.axes[0]), known<FILTER>(params.axes[1]), channels, channels - i32(params.pairs.keeps_alpha)};
+        Job job{{{}, {}, known<FILTER>(params.axes[0]), known<FILTER>(params.axes[1])}, channels, channels - i32(params.pairs.keeps_alpha)};
         await_previous_kernel();
         if (!find_pair<T>(params.pairs, tile.pair, channels, job.src, job.dst)) return;
         const i32 x = tile.column * params.tile_width, y = tile.row * RESIZE_ROWS, width = min(params.tile_width, job.dst.width - x);
@@ -36,18 +28,6 @@ struct ResizeAny : ResizeTile<T, TAPS_OF<FILTER>> {
     using Job = ResizeTile<T, TAPS_OF<FILTER>>;
     using S = Samples<T>;
     using Job::across, Job::channels, Job::down, Job::dst, Job::src;
-
-    DEVICE bool find_listed(const ResizeParams& params, u32 pair) {
-        ListedImage in = reinterpret_cast<const ListedImage*>(params.sources)[pair];
-        const ListedImage out = reinterpret_cast<const ListedImage*>(params.destinations)[pair];
-        const Region from = reinterpret_cast<const Region*>(params.regions)[2 * u64(pair)];
-        Region to = reinterpret_cast<const Region*>(params.regions)[2 * u64(pair) + 1];
-        if (!usable<T>(in.data, in.step, in.width, channels) || !usable<T>(out.data, out.step, out.width, channels)) return false;
-        if (!listed_axis(across, from.x, from.width, in.width, to.x, to.width, out.width, params.pairs.dst.width)) return false;
-        if (!listed_axis(down, from.y, from.height, in.height, to.y, to.height, out.height, params.pairs.dst.height)) return false;
-        src = {in.data, in.step, in.width, in.height}, dst = picture_of<T>(out.data, out.step, to, channels);
-        return true;
-    }
 
     // About the widest even share of `width` outputs that fits a tile. Twin of the host's `tile_width`.
     DEVICE i32 even_part(i32 width) const {
@@ -77,9 +57,9 @@ struct ResizeAny : ResizeTile<T, TAPS_OF<FILTER>> {
         __shared__ typename Job::Shared shared;
         const Tile tile(params.grid, blockIdx.x);
         const i32 channels = params.pairs.channels;
-        ResizeAny job{{{}, {}, known<FILTER>(params.axes[0]), known<FILTER>(params.axes[1]), channels, channels - i32(params.pairs.keeps_alpha)}};
+        ResizeAny job{{{{}, {}, known<FILTER>(params.axes[0]), known<FILTER>(params.axes[1])}, channels, channels - i32(params.pairs.keeps_alpha)}};
         await_previous_kernel();
-        if (!(params.regions ? job.find_listed(params, tile.pair) : find_pair<T>(params.pairs, tile.pair, channels, job.src, job.dst))) return;
+        if (!job.template find<T>(params, tile.pair, channels)) return;
 
         const i32 y = tile.row * RESIZE_ROWS, height = min(RESIZE_ROWS, job.dst.height - y);
         i32 x = tile.column * params.tile_width, left = min(params.tile_width, job.dst.width - x);

@@ -4,6 +4,14 @@
 #include "pairs.cuh"
 #include "weights.cuh"
 
+template <int FILTER>
+constexpr int TAPS_OF = FILTER == SAMPLE_NEAREST ? 1 : FILTER == SAMPLE_LINEAR ? 2 : FILTER == SAMPLE_CUBIC ? 4 : FILTER == SAMPLE_LANCZOS ? 6 : 0;
+
+template <int FILTER>
+DEVICE ResizeAxis known(const ResizeAxis& axis) {
+    return {FILTER == SAMPLE_ANY ? axis.filter : FILTER, TAPS_OF<FILTER> ? TAPS_OF<FILTER> : axis.taps, axis.first, axis.scale, axis.offset};
+}
+
 // Interpolating filters may reach past the image, whose edge then repeats. The others stay within it.
 struct Span {
     i32 first, count;
@@ -73,3 +81,24 @@ DEVICE bool listed_axis(ResizeAxis& axis, i32 from, i32 from_size, i32& src_size
     axis.first = i32(first), to = max(to, 0), to_size = low - i32(first);
     return true;
 }
+
+// A block's images, and their axes.
+struct ResizePair {
+    Picture src, dst;
+    ResizeAxis across, down;
+
+    // As `find_pair`, but also for pairs that have their own regions.
+    template <class T>
+    DEVICE bool find(const ResizeParams& params, u32 pair, i32 channels) {
+        if (!params.regions) return find_pair<T>(params.pairs, pair, channels, src, dst);
+        ListedImage in = reinterpret_cast<const ListedImage*>(params.sources)[pair];
+        const ListedImage out = reinterpret_cast<const ListedImage*>(params.destinations)[pair];
+        const Region from = reinterpret_cast<const Region*>(params.regions)[2 * u64(pair)];
+        Region to = reinterpret_cast<const Region*>(params.regions)[2 * u64(pair) + 1];
+        if (!usable<T>(in.data, in.step, in.width, channels) || !usable<T>(out.data, out.step, out.width, channels)) return false;
+        if (!listed_axis(across, from.x, from.width, in.width, to.x, to.width, out.width, params.pairs.dst.width)) return false;
+        if (!listed_axis(down, from.y, from.height, in.height, to.y, to.height, out.height, params.pairs.dst.height)) return false;
+        src = {in.data, in.step, in.width, in.height}, dst = picture_of<T>(out.data, out.step, to, channels);
+        return true;
+    }
+};

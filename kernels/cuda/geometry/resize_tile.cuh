@@ -35,7 +35,7 @@ struct alignas(8) RowTap {
 
 // `TAPS` is the filter's, or 0 if only the axes know.
 template <class T, int TAPS>
-struct ResizeTile {
+struct ResizeTile : ResizePair {
     using S = Samples<T>;
     using Real = typename S::Real;
     static constexpr int PITCH = RESIZE_PITCH / sizeof(Real), QUADS = PITCH / (4 * WARP);
@@ -53,8 +53,6 @@ struct ResizeTile {
         u32 spans[RESIZE_COLUMNS];
     };
 
-    Picture src, dst;
-    ResizeAxis across, down;
     i32 channels, written;
 
     // There are 1, 3 or 4 channels. It rounds down for the few scalars before a row too.

@@ -32,6 +32,12 @@ struct Sampler {
         return pixel;
     }
 
+    // The compiler would take a word's bytes apart in two steps each.
+    static DEVICE Real channel(const Pixel& pixel, int c) {
+        if constexpr (C == 4 && sizeof(T) == 1) return __uint_as_float(__byte_perm(bit_cast<u32>(pixel), 0, 0x4440 + c));
+        else return S::load(pixel.channels[c]);
+    }
+
     static DEVICE void store(T* to, const Pixel& pixel, bool aligned, bool keeps_alpha) {
         if (C == 4 && aligned && !keeps_alpha) {
             *reinterpret_cast<Pixel*>(to) = pixel;
@@ -66,7 +72,7 @@ struct Sampler {
             for (int i = 0; i < TAPS; ++i) {
                 const Pixel pixel = load(row + clamp_index(left + i, src.width) * C, aligned);
 #pragma unroll
-                for (int c = 0; c < C; ++c) sums[c] = fma(Real(S::first_weight(across[i])), S::load(pixel.channels[c]), i ? sums[c] : S::NOTHING);
+                for (int c = 0; c < C; ++c) sums[c] = fma(Real(S::first_weight(across[i])), channel(pixel, c), i ? sums[c] : S::NOTHING);
             }
 #pragma unroll
             for (int c = 0; c < C; ++c) totals[c] = fma(Real(down[0]), sums[c], totals[c]);
@@ -85,15 +91,17 @@ struct Sampler {
     }
 
     // A run of nearest or linear samples. Pixels that are left out are sampled too, so that no load waits for a branch.
-    static DEVICE void write_run(const WarpParams& params, const Picture& src, const Picture& dst, RunPlaces& run, i32 top) {
+    template <bool EDGES>
+    static DEVICE void write_run(const WarpParams& params, const Picture& src, const Picture& dst, Run& run) {
         constexpr int TOGETHER = sizeof(Pixel) <= 8 ? WARP_RUN : sizeof(Pixel) <= 16 ? 2 : 1;
+        T* const top = dst.row<T>(run.top) + run.x * C;
 #pragma unroll
         for (int first = 0; first < WARP_RUN; first += TOGETHER) {
             Position* const at = run.at + first;
             bool wanted[TOGETHER], any = false;
 #pragma unroll
             for (int i = 0; i < TOGETHER; ++i) {
-                any |= wanted[i] = admit(params.positions, at[i]) & ((first + i) * params.row_stride < dst.height - top);
+                any |= wanted[i] = admit<EDGES>(params.positions, at[i]) & ((first + i) * params.row_stride < dst.height - run.top);
                 if (!wanted[i]) at[i] = {};
             }
             if (!any) continue;
@@ -107,7 +115,7 @@ struct Sampler {
             else sample([&](const Position& at) { return linear(src, at, false); });
 #pragma unroll
             for (int i = 0; i < TOGETHER; ++i)
-                if (wanted[i]) store(dst.row<T>(run.rows[first + i]) + run.x * C, pixels[i], dst.aligned(ALIGNMENT), params.pairs.keeps_alpha);
+                if (wanted[i]) store(advanced(top, (first + i) * params.row_stride, dst.step), pixels[i], dst.aligned(ALIGNMENT), params.pairs.keeps_alpha);
         }
     }
 

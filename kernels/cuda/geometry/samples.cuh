@@ -1,7 +1,7 @@
 // Takes scalars into the type that sums are kept in, and back.
 #pragma once
 
-#include "../common.cuh"
+#include "../to_f32.cuh"
 
 template <class T>
 struct Samples {
@@ -13,6 +13,7 @@ struct Samples {
 
     static DEVICE Real load(T value) {
         if constexpr (SUBNORMAL) return __uint_as_float(value);
+        else if constexpr (std::is_same_v<T, i16>) return to_f32(value);
         else return saturate_cast<Real>(value);
     }
 

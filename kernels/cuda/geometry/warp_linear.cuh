@@ -2,6 +2,7 @@
 // whose taps all lie well inside the source needs no clamps or branches, so its loads overlap.
 #pragma once
 
+#include "../reciprocal.cuh"
 #include "sampler.cuh"
 
 // The floor of a position from 0 to 2^22, without the slow conversion unit.
@@ -14,57 +15,20 @@ struct Floor {
     DEVICE f32 value() const { return shifted - 0x1p23f; }
 };
 
-// The most blocks that a multiprocessor holds. The oldest have room for 1024 threads.
+// The blocks that a multiprocessor is to hold. The oldest have room for 1024 threads.
+template <int WANTED>
 #if __CUDA_ARCH__ >= 800
-constexpr int WARP_BLOCKS = 12;
+constexpr int WARP_BLOCKS = WANTED;
 #else
 constexpr int WARP_BLOCKS = 8;
 #endif
 
 constexpr int RUN = WARP_RUN;
 
-// The positions of a thread's run.
-struct RunPositions {
-    Position at[RUN];
-    // False if they may be wrong, which takes a depth near the ends of f32's range.
-    bool exact = true;
-
-    DEVICE RunPositions(const WarpParams& params, i32 x, i32 top) {
-        const Positions& positions = params.positions;
-        if (positions.kind == POSITIONS_MAPS) {
-#pragma unroll
-            for (int i = 0; i < RUN; ++i) at[i] = mapped_position(params, x, top + i * params.row_stride);
-            return;
-        }
-        const f32 u = f32(params.pairs.dst.x + x) - positions.origin[0];
-        f32 v[RUN];
-#pragma unroll
-        for (int i = 0; i < RUN; ++i) {
-            v[i] = f32(params.pairs.dst.y + top + i * params.row_stride) - positions.origin[1];
-            at[i] = {dot(positions.matrix[0], u, v[i]), dot(positions.matrix[1], u, v[i])};
-        }
-        if (positions.kind == POSITIONS_AFFINE) return;
-#pragma unroll
-        for (int i = 0; i < RUN; ++i) {
-            // The steps of a correctly rounded division, with one reciprocal for both quotients.
-            const f32 depth = dot(positions.matrix[2], u, v[i]);
-            f32 inverse;
-            asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(depth));
-            inverse = fmaf(inverse, fmaf(-depth, inverse, 1), inverse);
-            const auto divided = [&](f32 value) { return fmaf(fmaf(-depth, value * inverse, value), inverse, value * inverse); };
-            at[i] = {divided(at[i].x), divided(at[i].y)};
-            exact &= (fabsf(depth) > 0x1p-40f) & (fabsf(depth) < 0x1p40f);
-        }
-    }
-
-    DEVICE bool within(int i, const f32 (&low)[2], const f32 (&high)[2]) const {
-        return (at[i].x >= low[0]) & (at[i].x <= high[0]) & (at[i].y >= low[1]) & (at[i].y <= high[1]);
-    }
-};
-
 template <class T, int C>
 struct WarpLinear {
     using S = Samples<T>;
+    using Real = typename S::Real;
     using Any = Sampler<T, C>;
     using Pixel = typename Any::Pixel;
     static constexpr int BYTES = sizeof(T) * C;
@@ -95,7 +59,7 @@ struct WarpLinear {
         }
 
         // Two neighbouring pixels, `below` rows down.
-        DEVICE void load_two(u32 offset, int below, f32 (&values)[2 * C]) const {
+        DEVICE void load_two(u32 offset, int below, Real (&values)[2 * C]) const {
             if constexpr (THREE_BYTES) {
                 const u32* words = below ? advanced(at<u32>(offset), 1, step) : at<u32>(offset);
                 const u32 low = __funnelshift_r(words[0], words[1], 8 * offset), high = __funnelshift_r(words[1], words[2], 8 * offset);
@@ -105,7 +69,7 @@ struct WarpLinear {
                 const T* scalars = below ? advanced(at<T>(offset), 1, step) : at<T>(offset);
                 const Pixel pixels[2] = {Any::load(scalars, true), Any::load(scalars + C, true)};
 #pragma unroll
-                for (int i = 0; i < 2 * C; ++i) values[i] = S::load(pixels[i / C].channels[i % C]);
+                for (int i = 0; i < 2 * C; ++i) values[i] = Any::channel(pixels[i / C], i % C);
             }
         }
 
@@ -118,13 +82,13 @@ struct WarpLinear {
         DEVICE Value linear(const Position& position) const {
             const Floor x = Floor::of(position.x), y = Floor::of(position.y);
             const f32 down = position.y - y.value(), right = S::first_weight(position.x - x.value()), left = S::first_weight(1) - right;
-            f32 above[2 * C], below[2 * C], sums[C];
+            Real above[2 * C], below[2 * C], sums[C];
             load_two(offset(x, y), 0, above);
             load_two(offset(x, y), 1, below);
 #pragma unroll
             for (int c = 0; c < C; ++c) {
-                const f32 upper = fmaf(right, above[C + c], left * above[c]), lower = fmaf(right, below[C + c], left * below[c]);
-                sums[c] = fmaf(down, lower, (1 - down) * upper);
+                const Real upper = fma(Real(right), above[C + c], left * above[c]), lower = fma(Real(right), below[C + c], left * below[c]);
+                sums[c] = fma(Real(down), lower, (1 - down) * upper);
             }
             if constexpr (THREE_BYTES) {
                 const auto whole = [&](int c) { return __float2int_rz(S::raised(sums[c])); };
@@ -161,21 +125,19 @@ struct WarpLinear {
         }
     }
 
-    // Whether this thread's run is done. The whole warp calls it.
-    static DEVICE bool try_inner(const WarpParams& params, const Picture& src, const Picture& dst, i32 x, i32 top) {
-        const RunPositions run(params, x, top);
-        bool inner = run.exact & run.within(0, params.inner_low, params.inner_high) & run.within(RUN - 1, params.inner_low, params.inner_high);
+    static DEVICE bool is_inner(const WarpParams& params, const Run& run) {
+        const auto inner = [&](int i) { return is_within(run.at[i], params.inner_low, params.inner_high); };
+        bool all = inner(0) & inner(RUN - 1);
         // Affine positions lie between a run's ends.
         if (params.positions.kind != POSITIONS_AFFINE) {
 #pragma unroll
-            for (int i = 1; i < RUN - 1; ++i) inner &= run.within(i, params.inner_low, params.inner_high);
+            for (int i = 1; i < RUN - 1; ++i) all &= inner(i);
         }
-        if (!__all_sync(ALL_LANES, inner)) {
-            bool wanted = !run.exact;
-#pragma unroll
-            for (int i = 0; i < RUN; ++i) wanted |= run.within(i, params.positions.low, params.positions.high);
-            return !wanted;
-        }
+        return all;
+    }
+
+    // The whole warp calls it.
+    static DEVICE void write_inner(const WarpParams& params, const Picture& src, const Picture& dst, const Run& run) {
         Value values[RUN];
         if (params.filter == SAMPLE_LINEAR) {
 #pragma unroll
@@ -184,15 +146,17 @@ struct WarpLinear {
 #pragma unroll
             for (int i = 0; i < RUN; ++i) values[i] = Inner(src).nearest(run.at[i]);
         }
-        store_run(params, dst, x, top, values);
-        return true;
+        store_run(params, dst, run.x, run.top, values);
     }
 
-    static DEVICE void edge_run(const WarpParams& params, const Picture& src, const Picture& dst, i32 x, i32 top) {
-        if (u32(x) >= u32(dst.width) || top >= dst.height) return;
-        RunPlaces run(params, x, top, dst.height - 1);
-        run.find_f32();
-        Any::write_run(params, src, dst, run, top);
+    static DEVICE void write_edge(const WarpParams& params, const Picture& src, const Picture& dst, Run& run, bool exact) {
+        bool wanted = !exact;
+#pragma unroll
+        for (const Position& at : run.at) wanted |= is_within(at, params.positions.low, params.positions.high);
+        if (!wanted) return;
+        // A position near zero needs the whole division.
+        if (params.positions.kind == POSITIONS_PERSPECTIVE) run.find_f32();
+        Any::template write_run<false>(params, src, dst, run);
     }
 
     static DEVICE void run(const WarpParams& params) {
@@ -205,7 +169,16 @@ struct WarpLinear {
         const i32 last = u32(x) < u32(dst.width) && Inner::suits(src) ? dst.height - 1 - (RUN - 1) * params.row_stride : -1;
         await_previous_kernel();
 #pragma unroll 1
-        for (i32 i = 0, y = top; i < params.pixels; i += RUN, y += RUN * params.row_stride)
-            if (!(__all_sync(ALL_LANES, y <= last) && try_inner(params, src, dst, x, y))) edge_run(params, src, dst, x, y);
+        for (i32 i = 0, y = top; i < params.pixels; i += RUN, y += RUN * params.row_stride) {
+            Run run{params, dst, x, y};
+            bool exact = true;
+            run.find_f32([&](const Position& flat, f32 depth) {
+                const Reciprocal reciprocal(depth);
+                exact &= reciprocal.is_sound();
+                return Position{reciprocal.times(flat.x), reciprocal.times(flat.y)};
+            });
+            if (__all_sync(ALL_LANES, (y <= last) & exact & is_inner(params, run))) write_inner(params, src, dst, run);
+            else if (u32(x) < u32(dst.width) && y < dst.height) write_edge(params, src, dst, run, exact);
+        }
     }
 };

@@ -29,7 +29,7 @@ macro_rules! named_kernels {
 }
 
 macro_rules! resizes {
-    ($($type:ty: $($filter:ident)*, listed $($listed:ident)*;)*) => {$(
+    ($($type:ty: $($filter:ident)*, listed $($listed:ident)*, wide $($channels:literal)*;)*) => {$(
         impl Resize for $type {
             const RESIZER: &'static Resizer = {
                 // A static, for the reason that `map!` gives.
@@ -37,6 +37,7 @@ macro_rules! resizes {
                     kernel: catalog::ResizeAny::<$type, { params::SAMPLE_ANY }>::KERNEL,
                     listed_kernels: &[$((params::$listed, catalog::ResizeAny::<$type, { params::$listed }>::KERNEL)),*],
                     filter_kernels: &[$((params::$filter, catalog::Resize::<$type, { params::$filter }>::KERNEL)),*],
+                    wide_kernels: &[$(($channels, catalog::ResizeWide::<$type, $channels>::KERNEL)),*],
                     named_kernels: [named_kernels!($type, LOOP_DIRECT), named_kernels!($type, LOOP_SHARED)],
                     cpu: cpu::Worker::band::<$type>,
                 };
@@ -47,12 +48,12 @@ macro_rules! resizes {
 }
 
 resizes! {
-    u8: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed SAMPLE_LINEAR SAMPLE_CUBIC;
-    u16: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed;
-    i16: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed;
-    f16: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed SAMPLE_LINEAR;
-    f32: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed SAMPLE_LINEAR SAMPLE_CUBIC;
-    f64: SAMPLE_LINEAR SAMPLE_CUBIC, listed;
+    u8: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed SAMPLE_LINEAR SAMPLE_CUBIC, wide;
+    u16: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed, wide 4;
+    i16: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed, wide 4;
+    f16: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed SAMPLE_LINEAR, wide 4;
+    f32: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed SAMPLE_LINEAR SAMPLE_CUBIC, wide 3 4;
+    f64: SAMPLE_LINEAR SAMPLE_CUBIC, listed, wide;
 }
 
 fn sides(size: Size) -> [usize; 2] {

@@ -28,27 +28,23 @@ macro_rules! warps {
     (@kernels $name:ident $type:ty) => {
         [catalog::$name::<$type, 1>::KERNEL, catalog::$name::<$type, 3>::KERNEL, catalog::$name::<$type, 4>::KERNEL]
     };
-    (@one $type:ty, $map:ty, $linear:expr) => {
+    ($($type:ty: $map:ty),*) => {$(
         impl Warp for $type {
             type Map = $map;
             const WARPER: &'static Warper = {
                 // A static, for the reason that `map!` gives.
                 static WARPER: Warper = Warper {
                     kernels: warps!(@kernels Warp $type),
-                    linear_kernels: $linear,
+                    linear_kernels: warps!(@kernels WarpLinear $type),
                     cpu: [cpu::sample::<$type, 1>, cpu::sample::<$type, 3>, cpu::sample::<$type, 4>],
                 };
                 &WARPER
             };
         }
-    };
-    ($($type:ty),*) => {$(
-        warps!(@one $type, f32, Some(warps!(@kernels WarpLinear $type)));
     )*};
 }
 
-warps!(u8, u16, i16, f16, i32, f32);
-warps!(@one f64, f64, None);
+warps!(u8: f32, u16: f32, i16: f32, f16: f32, i32: f32, f32: f32, f64: f64);
 
 /// A warp before its positions are known.
 struct Sampling {

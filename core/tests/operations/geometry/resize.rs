@@ -119,6 +119,13 @@ fn smooth_shrinking(memory: Memory) {
 }
 
 fn batches_with_their_own_regions(memory: Memory) {
+    batch_of::<u8, C3>(memory, &[Nearest, Linear, Cubic, Area]);
+    batch_of::<f32, C3>(memory, &[Linear]);
+    batch_of::<f16, C4>(memory, &[Linear]);
+    batch_of::<f32, AC4>(memory, &[Linear]);
+}
+
+fn batch_of<T: Scalar + Resize, L: GeometryLayout>(memory: Memory, interpolations: &[ops::Interpolation]) {
     // The sizes, then the regions, which may reach past their images.
     let pairs = [
         ([(700, 40), (150, 21)], [[0, 0, 700, 40], [0, 0, 150, 21]]),
@@ -127,12 +134,12 @@ fn batches_with_their_own_regions(memory: Memory) {
         ([(8, 8), (8, 8)], [[100, 0, 8, 8], [0, 0, 8, 8]]),
     ];
     let (most, region) = (Size::new(180, 45), |[x, y, width, height]: [i32; 4]| Region { x, y, width, height });
-    for interpolation in [Nearest, Cubic, Area] {
+    for &interpolation in interpolations {
         let mut pictures = pairs.map(|(sizes, _)| {
-            sizes.map(|(width, height)| Picture::<u8, C3>::noise(width as u64, Size::new(width, height), memory))
+            sizes.map(|(width, height)| Picture::<T, L>::noise(width as u64, Size::new(width, height), memory))
         });
         let lists = [0, 1].map(|side| {
-            let describe = |pair: &mut [Picture<u8, C3>; 2]| {
+            let describe = |pair: &mut [Picture<T, L>; 2]| {
                 let Size { width, height } = pair[side].size;
                 [
                     pair[side].view_mut().as_mut_ptr() as u64,
@@ -146,7 +153,7 @@ fn batches_with_their_own_regions(memory: Memory) {
         let images = lists.each_ref().map(|list| list.view().as_ptr().cast::<ListedImage>());
         // SAFETY: the lists describe the pictures.
         unsafe {
-            ops::resize_each::<u8, C3>(images, regions.view().as_ptr().cast(), pairs.len(), most, interpolation, STREAM)
+            ops::resize_each::<T, L>(images, regions.view().as_ptr().cast(), pairs.len(), most, interpolation, STREAM)
         }
         .unwrap();
         for ([src, dst], (_, [from, to])) in pictures.iter().zip(pairs) {
@@ -165,14 +172,19 @@ fn batches_with_their_own_regions(memory: Memory) {
 }
 
 fn zero_weights_hide_infinities(memory: Memory) {
-    let (size, whole) = (Size::new(67, 5), Rect::new(0, 0, 67, 5));
-    let elements = (0..67 * 5).map(|i| [1.5, f32::INFINITY, -0.0, f32::NAN][i % 4]).collect();
-    let src = Picture::<f32, C1>::of(elements, size, memory);
-    for_each_setting(memory, || {
-        for interpolation in [Nearest, Linear, Area] {
-            let mut dst = Picture::noise(1, size, memory);
-            ops::resize(Pairs::new(src.view(), dst.view_mut()).unwrap(), whole, whole, interpolation, STREAM).unwrap();
-            assert_same(&dst.result(), &src.elements, |_| format!("{interpolation:?}"));
-        }
-    });
+    fn format<L: GeometryLayout>(memory: Memory) {
+        let (size, whole) = (Size::new(67, 5), Rect::new(0, 0, 67, 5));
+        let elements = (0..67 * 5 * L::CHANNELS).map(|i| [1.5, f32::INFINITY, -0.0, f32::NAN][i % 4]).collect();
+        let src = Picture::<f32, L>::of(elements, size, memory);
+        for_each_setting(memory, || {
+            for interpolation in [Nearest, Linear, Area] {
+                let mut dst = Picture::noise(1, size, memory);
+                let images = Pairs::new(src.view(), dst.view_mut()).unwrap();
+                ops::resize(images, whole, whole, interpolation, STREAM).unwrap();
+                assert_same(&dst.result(), &src.elements, |_| format!("{interpolation:?}"));
+            }
+        });
+    }
+    format::<C1>(memory);
+    format::<C3>(memory);
 }

@@ -12,7 +12,7 @@ use std::slice;
 use oxpp_kernels::Kernel;
 use oxpp_kernels::params::{
     ListedImage, RESIZE_COLUMNS, RESIZE_PITCH, RESIZE_ROWS, RESIZE_SPARSE, RESIZE_THREADS, RESIZE_WEIGHTS, Region,
-    ResizeAxis, ResizeParams, SAMPLE_NEAREST,
+    ResizeAxis, ResizeParams, SAMPLE_LINEAR, SAMPLE_NEAREST,
 };
 
 use self::axis::{Fitted, Table};
@@ -29,6 +29,9 @@ const DIRECT_TILE: usize = 32;
 const EXACT_WIDTH: usize = 1 << 21;
 /// Output scalars across a tile whose scale only the GPU knows.
 const UNKNOWN_TILE: usize = 1536;
+/// Output pixels across a tile of wide pixels. Where pairs have their own regions, a block takes longer to start.
+const WIDE_TILE: usize = 64;
+const LISTED_WIDE_TILE: usize = 256;
 /// The most output scalars across a tile of an image that is too small to keep the GPU busy.
 const SMALL_TILE: usize = RESIZE_THREADS as usize / 2;
 
@@ -39,6 +42,8 @@ pub struct Resizer {
     pub filter_kernels: &'static [(u32, &'static Kernel)],
     /// The same for pairs that have their own regions.
     pub listed_kernels: &'static [(u32, &'static Kernel)],
+    /// Linear ones for pixels of some numbers of channels, at any scale and for any pairs.
+    pub wide_kernels: &'static [(usize, &'static Kernel)],
     /// Those that follow another library.
     pub named_kernels: super::resample::gpu::Kernels,
     pub cpu: BandFunction,
@@ -66,6 +71,11 @@ fn plan([x, y]: &[ResizeAxis; 2], src: Size, dst: Size, format: PixelFormat) -> 
 }
 
 impl Resizer {
+    fn wide_kernel(&self, axes: &[ResizeAxis; 2], format: PixelFormat) -> Option<&'static Kernel> {
+        let found = self.wide_kernels.iter().find(|found| found.0 == format.channels)?;
+        axes.iter().all(|axis| axis.filter == SAMPLE_LINEAR).then_some(found.1)
+    }
+
     /// The axes must lie within the pairs' images.
     pub fn run(&self, pairs: PairSet, fitted: [Fitted; 2], stream: Stream) -> Result<()> {
         let ([src, dst], axes) = (parts(&fitted), fitted.map(|fitted| fitted.axis));
@@ -80,6 +90,9 @@ impl Resizer {
             }
             Location::Device => {
                 let params = ResizeParams { axes, ..ResizeParams::default() };
+                if let Some(kernel) = self.wide_kernel(&axes, pairs.format) {
+                    return launch(kernel, &pairs, WIDE_TILE, params, stream);
+                }
                 let width = tile_width(&axes[0], pairs.format, dst.size.width);
                 let exact = src.size.width.max(dst.origin.x + dst.size.width) < EXACT_WIDTH;
                 let fits =
@@ -110,6 +123,9 @@ impl Resizer {
                 ..ResizeParams::default()
             };
             let pairs = PairSet { format, location, count, src: whole, dst: whole, members };
+            if let Some(kernel) = self.wide_kernel(&params.axes, format) {
+                return launch(kernel, &pairs, LISTED_WIDE_TILE, params, stream);
+            }
             let kernel =
                 self.listed_kernels.iter().find(|found| found.0 == filter).map_or(self.kernel, |found| found.1);
             return launch(kernel, &pairs, UNKNOWN_TILE / format.channels, params, stream);

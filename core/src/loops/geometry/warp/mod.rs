@@ -21,7 +21,7 @@ const INNER_LIMIT: usize = (1 << 22) - 1;
 pub struct Warper {
     pub kernels: [&'static Kernel; 3],
     /// Faster ones for nearest and linear sampling at `f32` positions.
-    pub linear_kernels: Option<[&'static Kernel; 3]>,
+    pub linear_kernels: [&'static Kernel; 3],
     pub cpu: [cpu::Sample; 3],
 }
 
@@ -55,7 +55,7 @@ impl Warper {
             && positions.kind <= POSITIONS_MAPS
             && positions.has_edges == 0
             && matches!(pairs.members, Members::Direct(_));
-        let kernel = self.linear_kernels.filter(|_| common).unwrap_or(self.kernels)[slot];
+        let kernel = if common { self.linear_kernels[slot] } else { self.kernels[slot] };
         let (skew, Size { width, height }) = (pairs.skew(SECTOR_BYTES), pairs.dst.size);
         // A warp of threads that is narrower reads fewer rows of a turned source.
         let turned = positions.kind < POSITIONS_MAPS && positions.matrix[1][0].abs() > 1.0 / 16.0;
