@@ -37,7 +37,13 @@ fn entry_point(kernel: &Kernel) -> String {
         }
         Kind::Separable => {
             let call = format!("separable_loop::run<{}>", kernel.arguments.join(", "));
-            ("SEPARABLE_THREADS, SEPARABLE_BLOCKS", "SeparableParams", call)
+            // A column's window of doubles needs the registers of two blocks.
+            let is_wide = kernel.arguments[1..] == ["f64", "2"];
+            (
+                if is_wide { "SEPARABLE_THREADS, 1" } else { "SEPARABLE_THREADS, SEPARABLE_BLOCKS" },
+                "SeparableParams",
+                call,
+            )
         }
     };
     format!(

@@ -42,6 +42,8 @@ WINDOW_SIZES = ("oMaskSize", "oKernelSize", "nMaskSize", "nFilterTaps", "nRowTap
 RARE_SETTINGS = [
     *((r"nppiFilterMedian\w*_C[13]R", (37, 5), window(side)) for side in (7, 17, 67)),
     (r"nppiFilterBoxBorder_", (37, 5), window(301)),
+    (r"nppiFilterThresholdAdaptive", (37, 5), window(5)),
+    (r"nppiFilterRow(Border)?32f_\w+_C1R", (37, 5), taps(5)),
     (r"nppiFilter(Canny|Harris\w+)Border_", (37, 5), {"eMaskSize": 201}),
     (r"nppi(Sqr)?Integral_", (37, 1000), {}),
     (r"nppi(Sqr)?Integral_", (37, 150), {}),
@@ -49,6 +51,7 @@ RARE_SETTINGS = [
     (r"nppiResize_(?!16f)\w+_C[13]R", (132, 40), resize(50, 17, 16)),
     (r"nppiResize_\w+_C[13]R", (1061, 9), resize(3, 2, 2)),
     *((r"nppiResize(SqrPixel_64f|Batch_\w+)_C1R", (37, 5), {"eInterpolation": mode}) for mode in (1, 4)),
+    (r"nppiWarpAffine_64f_C\dR", (37, 5), {"eInterpolation": 2}),
     (r"nppi(WarpAffine|Remap)_\w+_C\dR", (37, 5), {"eInterpolation": 4}),
 ]
 

@@ -96,7 +96,7 @@ macro_rules! short {
         short!($type, i32, None)
     };
     ($type:tt, f32) => {
-        short!($type, f32, Some(&small!(SmallSeparable<$type, $type> for 3 x 3, 5 x 5 else Plan::Separable(kernel!(ShortSeparable<$type>)))))
+        short!($type, f32, Some(&small!(SmallSeparable<$type, $type> for 3 x 3, 5 x 1, 5 x 5 else Plan::Separable(kernel!(ShortSeparable<$type>)))))
     };
     ($type:tt, $tap:ty, $both_axes:expr) => {
         Some(Short {

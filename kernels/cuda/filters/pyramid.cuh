@@ -12,9 +12,23 @@ struct Pyramid {
     static constexpr int ROWS = PYRAMID_SIDE / (TILE_THREADS / WARP), LINES = 24, GROUP = 6;
 
     // The source pixels of one output column or row.
-    struct Terms {
+    template <int WEIGHTS>
+    struct alignas(16) TermsOf {
         i32 first, count;
-        f32 weights[TAPS + 2];
+        f32 weights[WEIGHTS];
+    };
+    using Terms = TermsOf<TAPS + 2>;
+
+    // The source rows of a warp's outputs.
+    struct Reach {
+        i32 first, lines;
+        // Whether all their sums are kept at once, and no output has more than a group of terms.
+        bool is_short;
+
+        DEVICE Reach(const Terms* down, int rows) : first(down[0].first), lines(0), is_short(true) {
+            for (int r = 0; r < rows; ++r) lines = max(lines, down[r].first - first + down[r].count), is_short &= down[r].count <= GROUP;
+            is_short &= lines <= LINES && rows == ROWS;
+        }
     };
 
     static DEVICE void weigh(const WindowParams& params, const WindowAxis& axis, i32 output, Terms& terms) {
@@ -49,14 +63,17 @@ struct Pyramid {
         else if (threadIdx.x < 2 * PYRAMID_SIDE) weigh(params, params.y, place.y + lane_id(), terms[1][lane_id()]);
         __syncthreads();
         const int channels = channel_count(params), top = warp_id() * ROWS, rows = min(ROWS, params.y.outputs - place.y - top);
+        if (rows <= 0) return;
+        const Reach reach(terms[1] + top, rows);
 #pragma unroll 1
-        for (int scalar = lane_id(); scalar < PYRAMID_SIDE * channels && rows > 0; scalar += WARP) {
+        for (int scalar = lane_id(); scalar < PYRAMID_SIDE * channels; scalar += WARP) {
             const int pixel = quotient(scalar, params.channels), channel = scalar - pixel * channels;
             if (place.x + pixel >= params.x.outputs || (params.keep_alpha && channel == 3)) continue;
-            const auto results = sum_down(params, terms[0][pixel], terms[1] + top, rows, channel);
+            const auto results = sum_down(params, terms[0][pixel], terms[1] + top, reach, rows, channel);
+            T* const first = reinterpret_cast<T*>(row_of(params.dst, place.y + top)) + (place.x * channels + scalar);
 #pragma unroll
             for (int r = 0; r < ROWS; ++r)
-                if (r < rows) reinterpret_cast<T*>(row_of(params.dst, place.y + top + r))[place.x * channels + scalar] = truncated<T>(results[r]);
+                if (r < rows) *rows_below(first, r, params.dst.step) = truncated<T>(results[r]);
         }
     }
 
@@ -66,14 +83,31 @@ struct Pyramid {
         return sums[line][threadIdx.x];
     }
 
+    // The usual pyramid has five taps, and shrinks by a whole rate.
+    static DEVICE bool has_five_terms(const WindowParams& params) {
+        const f32 rate = params.settings.values[0];
+        return TAPS == PYRAMID_FEW_TAPS && params.x.window == 5 && !params.settings.mode && rate == floorf(rate);
+    }
+
+    // For one group of terms, whose sums are kept from source row `top` on.
+    static DEVICE f32 short_sum(const Terms& down, i32 top) {
+        const auto terms = reinterpret_cast<const TermsOf<GROUP>&>(down);
+        f32 total = 0;
+#pragma unroll
+        for (int i = 0; i < GROUP; ++i)
+            if (i < terms.count) total = fmaf(line_sum(terms.first - top + i), terms.weights[i], total);
+        return total;
+    }
+
     // One scalar of `rows` output rows, which share the sums along their source rows.
-    static DEVICE Many<f32, ROWS> sum_down(const WindowParams& params, const Terms& across, const Terms* down, int rows, int channel) {
-        i32 end = down[0].first;
-        for (int r = 0; r < rows; ++r) end = max(end, down[r].first + down[r].count);
+    static DEVICE Many<f32, ROWS> sum_down(const WindowParams& params, const Terms& across, const Terms* down, const Reach& reach, int rows, int channel) {
         Many<f32, ROWS> totals{};
 #pragma unroll 1
-        for (i32 y = down[0].first, left = end - y; left > 0; left -= LINES, y = end - left) {
-            sum_across(params, across, y, min(left, LINES), channel);
+        for (i32 done = 0; done < reach.lines; done += LINES) {
+            const i32 y = reach.first + done;
+            if (has_five_terms(params)) sum_across<5>(params, across, y, min(reach.lines - done, LINES), channel);
+            else sum_across<0>(params, across, y, min(reach.lines - done, LINES), channel);
+            if (reach.is_short) return many<ROWS>([&](int r) { return short_sum(down[r], y); });
 #pragma unroll
             for (int r = 0; r < ROWS; ++r) {
                 const i32 first = down[r].first - y, last = r < rows ? min(down[r].count, LINES - first) : 0;
@@ -88,12 +122,13 @@ struct Pyramid {
         return totals;
     }
 
-    // For `lines` source rows from `top` on.
+    // For `lines` source rows from `top` on. COUNT is the number of terms, or 0 if only `across` knows.
+    template <int COUNT>
     static DEVICE void sum_across(const WindowParams& params, const Terms& across, i32 top, int lines, int channel) {
         const T constant = bit_cast<T>(Bits<sizeof(T)>(params.border_bits[channel]));
 #pragma unroll 1
-        for (int k = 0; k < across.count; k += GROUP) {
-            const int count = across.count - k;
+        for (int k = 0; k < (COUNT ? COUNT : across.count); k += GROUP) {
+            const int count = (COUNT ? COUNT : across.count) - k;
             const auto x = many<GROUP>([&](int i) { return across.first + k + min(i, count - 1); });
             const auto weights = many<GROUP>([&](int i) { return across.weights[k + min(i, count - 1)]; });
             const auto column = [&](i32 x) { return reinterpret_cast<const T*>(params.src.data) + u32(x * channel_count(params) + channel); };

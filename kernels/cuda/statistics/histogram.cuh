@@ -113,22 +113,21 @@ struct CountHistogram {
         for (int slot = 0; slot < SLOTS; ++slot)
             starts[slot] = channel(slot).first_counter + owners[slot], bins[slot] = channel(slot).bins, most_bins = max(most_bins, params.channels[slot].bins);
         walk.template run_chunks<1, false, false>([&]<int PERIOD>(const Values& values, const Values&, u32 chosen, u32, u32) {
-            const Level* found[N];
-            u32 left[PERIOD];
+            u32 found[N], left[PERIOD];
 #pragma unroll
-            for (int i = 0; i < N; ++i) found[i] = staged + starts[i % PERIOD], left[i % PERIOD] = bins[i % PERIOD];
+            for (int i = 0; i < N; ++i) found[i] = starts[i % PERIOD], left[i % PERIOD] = bins[i % PERIOD];
 #pragma unroll 1
             for (u32 widest = most_bins; widest > 1; widest -= widest / 2) {
 #pragma unroll
                 for (int i = 0; i < N; ++i)
-                    if (found[i][left[i % PERIOD] / 2] <= values[i]) found[i] += left[i % PERIOD] / 2;
+                    if (staged[found[i] + left[i % PERIOD] / 2] <= values[i]) found[i] += left[i % PERIOD] / 2;
 #pragma unroll
                 for (u32& width : left) width -= width / 2;
             }
 #pragma unroll
             for (int i = 0; i < N; ++i) {
                 const Level* levels = staged + starts[i % PERIOD];
-                count(i % PERIOD, found[i] - levels, (chosen >> i & 1) & (values[i] >= levels[0]) & (values[i] < levels[bins[i % PERIOD]]));
+                count(i % PERIOD, found[i] - starts[i % PERIOD], (chosen >> i & 1) & (values[i] >= levels[0]) & (values[i] < levels[bins[i % PERIOD]]));
             }
         });
     }

@@ -139,13 +139,15 @@ impl Call {
         self.settings.reciprocal_above = if is_below { near.next_up() } else { near };
     }
 
-    pub fn location(&self) -> Result<Location> {
+    /// `None` if there is nothing to do.
+    pub fn checked_location(&self) -> Result<Option<Location>> {
         let travels = |taps: &Weights| {
             self.taps_travel && taps.count <= WINDOW_INLINE_TAPS as usize && taps.table.location == Location::Host
         };
         let tables = self.taps.iter().flatten().filter(|taps| !travels(taps)).map(|taps| &taps.table);
         let planes = tables.chain(self.vectors.iter().flatten()).chain([&self.src]);
-        super::common_location(self.dst.location, planes.map(|plane| plane.location))
+        let location = super::common_location(self.dst.location, planes.map(|plane| plane.location))?;
+        if self.is_within_reach() { Ok((!self.size.is_empty()).then_some(location)) } else { Err(Error::TooLarge) }
     }
 
     pub fn is_within_reach(&self) -> bool {
@@ -159,16 +161,12 @@ impl Filter {
     /// Every source pixel within the axes' sizes must be readable, as must the taps, and the outputs
     /// writable. All must have the types that the filter takes.
     pub unsafe fn run(&self, call: &Call, stream: Stream) -> Result<()> {
-        let location = call.location()?;
-        if !call.is_within_reach() {
-            return Err(Error::TooLarge);
-        }
         // SAFETY: the caller's promise, and everything is where that back end can reach it.
         unsafe {
-            match location {
-                _ if call.size.is_empty() => {}
-                Location::Host => (self.cpu)(call),
-                Location::Device => self.gpu.launch(&Launcher::new(stream, call.dst.data)?, call)?,
+            match call.checked_location()? {
+                None => {}
+                Some(Location::Host) => (self.cpu)(call),
+                Some(Location::Device) => self.gpu.launch(&Launcher::new(stream, call.dst.data)?, call)?,
             }
         }
         Ok(())

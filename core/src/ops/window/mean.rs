@@ -3,12 +3,13 @@
 use oxpp_kernels::params::SHORT_MEAN;
 
 use super::{Images, Window, require, window_operation};
+use crate::cuda::Launcher;
 use crate::loops::map::{Args, Input, Rows, map};
 use crate::loops::window::sums::{integer_mean, scaled_sum};
 use crate::loops::window::{Filter, Plan, TwoPass, kernel, small};
 use crate::ops::Bordered;
 use crate::ops::operand::uniform;
-use crate::{C1, Layout, Result, Stream, ViewMut};
+use crate::{C1, Layout, Location, Result, Stream, ViewMut};
 
 macro_rules! cells {
     ($cell:ty, $($kernel:tt)*) => {
@@ -111,12 +112,28 @@ pub fn threshold_adaptive(
     require(window.area() <= 1 << 22, "the window", "at most 4,194,304 pixels")?;
     let images = Images::new(src, dst.reborrow());
     let pixels = images.own_pixels()?;
+    let bias = (-f64::from(delta.clamp(-256.0, 256.0)) * window.area() as f64).floor() as i32;
+    let mut call = images.call(window);
+    if let (Some(plan), Some(Location::Device)) = (one_pass(window), call.checked_location()?) {
+        (call.settings.bias, call.settings.mode) = (bias, u16::from_le_bytes([rest, above]).into());
+        // SAFETY: the views vouch for the images, which are bytes on the GPU.
+        return unsafe { plan.launch(&Launcher::new(stream, call.dst.data)?, &call) };
+    }
     // The levels go through the destination. One that could be -1 is raised by one, to fit.
-    let (area, raised) = (window.area() as f64, delta > 0.0);
-    let bias = (-f64::from(delta.clamp(-256.0, 256.0)) * area).floor() + if raised { area } else { 0.0 };
-    run(<u8 as FilterBox>::FILTER, &images, window, Quotient::Integer(bias as i32), stream)?;
+    let raised = delta > 0.0;
+    let bias = bias + if raised { window.area() as i32 } else { 0 };
+    run(<u8 as FilterBox>::FILTER, &images, window, Quotient::Integer(bias), stream)?;
     let inputs = [Input::Image(pixels), Input::Output, uniform(&above), uniform(&rest)];
     map!(ChooseByLevel<u8>, choose_rows).run_into(&inputs, dst, Args { mode: raised.into(), ..Args::default() }, stream)
+}
+
+/// The GPU compares a pixel with a small square around it in one pass.
+fn one_pass(window: Window) -> Option<Plan> {
+    match (window.size.width, window.size.height, window.anchor) {
+        (3, 3, [1, 1]) => Some(Plan::Strip(kernel!(SmallThreshold<3>))),
+        (5, 5, [2, 2]) => Some(Plan::Strip(kernel!(SmallThreshold<5>))),
+        _ => None,
+    }
 }
 
 fn choose_rows(rows: Rows<'_>) {

@@ -138,6 +138,7 @@ fn means(memory: Memory) {
     ];
     each_scene(memory, &WINDOWS, false, &formats);
     each_scene(memory, &WINDOWS[..13], false, &[sum::<u8, C3>, sum::<u16, C1>, sum::<i16, C4>, threshold]);
+    each_scene(memory, &[(3, 3), (5, 5)], true, &[threshold]);
     each_large_scene(memory, &[(5, 4)], &[mean::<u8, AC4>, mean::<f32, C3>, mean::<i16, C1>, sum::<u8, C3>]);
 }
 
