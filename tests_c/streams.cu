@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <thread>
 #include <vector>
@@ -256,19 +257,21 @@ void test_a_million_calls() {
     CHECK(used == 0 && most > 0);
 }
 
-// With an argument, it leaves out what a sanitizer cannot follow or would take hours over.
-int main(int argc, char**) {
+// With `--brief`, it leaves out what a sanitizer cannot follow or would take hours over. `--brief --one-thread` is for
+// racecheck, which loses track of launches that come from many threads at once.
+int main(int argc, char** argv) {
+    const auto has = [&](const char* option) { return std::any_of(argv + 1, argv + argc, [&](const char* given) { return !strcmp(given, option); }); };
     test_graph(5);  // first, so that the kernels load during a capture
     test_graph(301);
     test_order(nullptr);
     test_order(new_stream());
     test_device_constant();
-    test_threads();
+    if (!has("--one-thread")) test_threads();
     test_kinds_of_memory();
     test_footprint();
     test_graph_of_preprocessing();
     test_callers_context();
-    if (argc == 1) test_fork(), test_a_million_calls();
+    if (!has("--brief")) test_fork(), test_a_million_calls();
 
     CUDA(cudaDeviceReset());
     int step;

@@ -13,11 +13,11 @@ step_peers() { python3 -B peers/compare.py ./liboxpp.so cuda; }
 step_streams() { ./streams_cuda && ./process ./liboxpp.so; }
 step_extremes() { ./extremes --gpu; }
 sanitize() {
-    python3 -B conformance/sanitize.py ./liboxpp.so --tool "$1" --also "./streams_cuda --brief" \
+    python3 -B conformance/sanitize.py ./liboxpp.so --tool "$1" --also "./streams_cuda --brief ${2-}" \
         --also "$(echo rust/operations-*) --ignored --test-threads 1 random_runs long_batches rust_only"
 }
 step_memcheck() { sanitize memcheck; }
-step_racecheck() { sanitize racecheck; }
+step_racecheck() { sanitize racecheck --one-thread; }
 agree() { python3 -B conformance/agree.py ./liboxpp.so --memory cuda "$@"; }
 # The second size keeps a GPU busy, so that these loops choose their larger tiles.
 step_tiles() { agree --size 613 197 && agree --size 1201 1003 --only '(Filter|Erode|Dilate|Warp|Remap|Resize).*_C3R'; }
