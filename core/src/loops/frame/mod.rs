@@ -22,7 +22,7 @@ use oxpp_kernels::{Instance, Kernel};
 pub use planes::Planes;
 pub use reader::{Decoding, READ_ALIGNMENT, ReadBuffers, Reader};
 pub use shared_chroma::{Decode, Real};
-pub use stretch::{BLOCK, STRETCH_BYTES, Stretch};
+pub use stretch::{BLOCK, STEP, STRETCH_BYTES, Stretch};
 
 use crate::{Error, Location, Result, Stream};
 

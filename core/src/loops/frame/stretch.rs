@@ -22,7 +22,7 @@ pub const BLOCK: usize = 128;
 /// The most bytes of one component in a stretch. The buffers that one call uses then fit the first cache.
 pub const STRETCH_BYTES: usize = 2048;
 /// Pixels in one turn of an operation's loop.
-const STEP: usize = CACHE_LINE;
+pub const STEP: usize = CACHE_LINE;
 
 /// The rows are of one length, with padding beyond the frame. Absent components are zero.
 pub struct Stretch<'a> {
@@ -57,7 +57,6 @@ impl<'a> Stretch<'a> {
     #[inline(always)]
     pub fn convert<T: Scalar, const M: usize, const K: usize>(self, function: impl Fn([f32; M]) -> [f32; K]) -> usize {
         self.convert_rows::<T, M, K, false>(
-            from_fn(|c| c),
             #[inline(always)]
             move |rows, i| function(numbers_at(rows, i)),
         )
@@ -67,48 +66,61 @@ impl<'a> Stretch<'a> {
     #[inline(always)]
     pub fn convert_bytes<const M: usize>(self, function: impl Fn([f32; M]) -> [f32; 3]) -> usize {
         self.convert_rows::<u8, M, 3, true>(
-            from_fn(|c| c),
             #[inline(always)]
             move |rows, i| function(numbers_at(rows, i)),
         )
     }
 
-    /// For a function of any elements: `function(rows, i)` gives pixel `i` from some of the `chosen` inputs.
+    /// For a function of any elements: `function(rows, i)` gives pixel `i`.
     /// With `MODERATE`, its results must stay below 2^31.
     #[inline(always)]
     pub fn convert_rows<T: Scalar, const M: usize, const K: usize, const MODERATE: bool>(
-        mut self,
-        chosen: [usize; M],
+        self,
         function: impl Fn([&[T; STEP]; M], usize) -> [f32; K],
     ) -> usize {
+        self.convert_steps::<T, M, K, MODERATE>(
+            from_fn(|c| c),
+            #[inline(always)]
+            move |sources, results| {
+                #[allow(clippy::needless_range_loop, reason = "it indexes each component's row")]
+                for i in 0..STEP {
+                    let result = function(sources, i);
+                    for c in 0..K {
+                        results[c][i] = result[c];
+                    }
+                }
+            },
+        )
+    }
+
+    /// The same for a function of [`STEP`] pixels of the `chosen` inputs, whose parts may be loops of their own.
+    #[inline(always)]
+    pub fn convert_steps<T: Scalar, const M: usize, const K: usize, const MODERATE: bool>(
+        mut self,
+        chosen: [usize; M],
+        function: impl Fn([&[T; STEP]; M], &mut [[f32; STEP]; K]),
+    ) -> usize {
         dispatch!(self.token, simd => {
-                    let (function, ahead, steps) = (function, self.ahead, self.inputs[0][0].len() / size_of::<[T; STEP]>());
-                    let mut inputs = [&[][..]; M];
-                    for (input, c) in inputs.iter_mut().zip(chosen) {
-                        *input = &cast_slice::<u8, T>(self.inputs[c / 4][c % 4]).as_chunks::<STEP>().0[..steps];
-                    }
-                    let mut outputs: [&mut [[T; STEP]]; K] = from_fn(#[inline(always)] |_| Default::default());
-                    for (output, row) in outputs.iter_mut().zip(&mut self.outputs) {
-                        *output = &mut cast_slice_mut::<u8, T>(row).as_chunks_mut::<STEP>().0[..steps];
-                    }
-                    for step in 0..steps {
-                        for line in step * size_of::<T>()..(step + 1) * size_of::<T>() {
-        ahead.fetch(line);
-                        }
-                        let sources = from_fn(#[inline(always)] |c| &inputs[c][step]);
-                        let mut results = [[0.0; STEP]; K];
-                        #[allow(clippy::needless_range_loop, reason = "it indexes each component's row")]
-                        for i in 0..STEP {
-                            let result = function(sources, i);
-                            for c in 0..K {
-                                results[c][i] = result[c];
-                            }
-                        }
-                        for c in 0..K {
-                            store::<_, T, MODERATE>(simd, &results[c], &mut outputs[c][step]);
-                        }
-                    }
-                });
+            let (function, ahead, steps) = (function, self.ahead, self.inputs[0][0].len() / size_of::<[T; STEP]>());
+            let mut inputs = [&[][..]; M];
+            for (input, c) in inputs.iter_mut().zip(chosen) {
+                *input = &cast_slice::<u8, T>(self.inputs[c / 4][c % 4]).as_chunks::<STEP>().0[..steps];
+            }
+            let mut outputs: [&mut [[T; STEP]]; K] = from_fn(#[inline(always)] |_| Default::default());
+            for (output, row) in outputs.iter_mut().zip(&mut self.outputs) {
+                *output = &mut cast_slice_mut::<u8, T>(row).as_chunks_mut::<STEP>().0[..steps];
+            }
+            for step in 0..steps {
+                for line in step * size_of::<T>()..(step + 1) * size_of::<T>() {
+                    ahead.fetch(line);
+                }
+                let mut results = [[0.0; STEP]; K];
+                function(from_fn(#[inline(always)] |c| &inputs[c][step]), &mut results);
+                for c in 0..K {
+                    store::<_, T, MODERATE>(simd, &results[c], &mut outputs[c][step]);
+                }
+            }
+        });
         K
     }
 

@@ -146,15 +146,24 @@ fn add_moments(sums: &mut Sums<'_>, values: &[f32], _: f32) {
 /// As for [`super::Filter::run`], in host memory, with elements `T`.
 pub unsafe fn wiener<T: Scalar>(call: &Call) {
     let scale = call.settings.scale as f32;
+    // A multiple of every number of channels.
+    const RUN: usize = 384;
+    let noises: [f32; RUN] = std::array::from_fn(|i| call.settings.values[i % call.channels]);
     let finish = |sums: &mut Sums<'_>, out: &mut [T]| {
-        dispatch!(sums.token, simd => {
-            let noises = call.settings.values[..call.channels].iter().cycle();
-            for (i, (out, &noise)) in out.iter_mut().zip(noises).enumerate() {
-                let mean = sums.first[i] * scale;
-                let variance = (sums.second[i] * scale - mean * mean).max(0.0);
-                *out = truncated(if noise == 0.0 { variance } else { mean.mul_add(noise / variance.max(noise), sums.centres[i]) });
-            }
-        })
+        for (x, out) in (0..).step_by(RUN).zip(out.chunks_mut(RUN)) {
+            let rows = [&sums.centres[x..], &sums.first[x..], &sums.second[x..], &noises];
+            zip_rows(
+                sums.token,
+                rows,
+                out,
+                #[inline(always)]
+                move |[centre, sum, squares, noise]| {
+                    let mean = sum * scale;
+                    let variance = (squares * scale - mean * mean).max(0.0);
+                    truncated(if noise == 0.0 { variance } else { mean.mul_add(noise / variance.max(noise), centre) })
+                },
+            );
+        }
     };
     // SAFETY: the caller's promise.
     unsafe { accumulate(call, &terms(call, |_, _| Some(1.0)), 0.0, &add_moments, &finish) }

@@ -8,7 +8,7 @@ use bytemuck::cast_slice;
 use super::Call;
 use super::lanewise::{map_row, zip_rows};
 use super::linear::truncated;
-use super::rows::{Block, load_reals, walk};
+use super::rows::{Block, CHUNK, load_reals, walk};
 use crate::cpu::store::Buffer;
 use crate::cpu::{Token, dispatch};
 use crate::numeric::Scalar;
@@ -93,14 +93,8 @@ impl<'a> Gradients<'a> {
         let (x, y) = planes.first::<f32>(2 * height * pitch).split_at_mut(height * pitch);
         smooth(call, token, &|j| &slopes[j * pitch..], call.settings.values[2], x);
         slope(call, token, &|j| &sums[j * pitch..], y);
-        if channels > 1 {
-            dispatch!(token, simd => for pixel in 0..width * height {
-                let mut longest = pixel * channels;
-                for i in pixel * channels + 1..(pixel + 1) * channels {
-                    longest = if squared_length(x[i], y[i]) > squared_length(x[longest], y[longest]) { i } else { longest };
-                }
-                (x[pixel], y[pixel]) = (x[longest], y[longest]);
-            });
+        if channels == 3 {
+            keep_longest(token, x, y);
         }
         if margins > 0 && call.border == BorderRule::Replicate {
             repeat_edges(block, &mut x[..width * height], width);
@@ -112,6 +106,27 @@ impl<'a> Gradients<'a> {
     fn from(&self, row: usize, column: usize) -> [&'a [f32]; 2] {
         [self.x, self.y].map(|plane| &plane[row * self.pitch + column..])
     }
+}
+
+/// Leaves one channel: the longest of each pixel's three gradients, and of equal ones the first.
+fn keep_longest(token: Token, x: &mut [f32], y: &mut [f32]) {
+    const C: usize = 3;
+    let pixels = x.len() / C;
+    dispatch!(token, simd => for first in (0..pixels).step_by(CHUNK) {
+        // The compiler does not vectorise a loop that writes where it reads.
+        let (count, mut longest) = (CHUNK.min(pixels - first), [[0.0; CHUNK]; 2]);
+        let [xs, ys] = [&*x, &*y].map(|plane| &plane.as_chunks::<C>().0[first..][..count]);
+        for i in 0..count {
+            let (mut best, mut length) = ((xs[i][0], ys[i][0]), squared_length(xs[i][0], ys[i][0]));
+            for c in 1..C {
+                let other = squared_length(xs[i][c], ys[i][c]);
+                (best, length) = if other > length { ((xs[i][c], ys[i][c]), other) } else { (best, length) };
+            }
+            (longest[0][i], longest[1][i]) = best;
+        }
+        x[first..][..count].copy_from_slice(&longest[0][..count]);
+        y[first..][..count].copy_from_slice(&longest[1][..count]);
+    });
 }
 
 /// A replicated border repeats the edge's gradients, as NPP's does.

@@ -6,7 +6,7 @@ use oxpp_kernels::params::LookupTable;
 use super::lookup::{entries, table_start};
 use super::matrix::each;
 use super::{Frame, FrameMut};
-use crate::loops::frame::{Args, Conversion, Stretch, conversion};
+use crate::loops::frame::{Args, Conversion, STEP, Stretch, conversion};
 use crate::{C1, Error, Result, Stream, View};
 
 const LOOKUP_CUBE: &Conversion = conversion!(LookupCube: FRAMES_COLOUR_TABULATED => FRAMES_COLOUR, cube_rows);
@@ -49,34 +49,40 @@ fn cube_rows(stretch: Stretch<'_>) -> usize {
     let places: &[[[u32; 2]; 256]] = cast_slice::<u32, [u32; 2]>(stretch.tables(make)).as_chunks().0;
     // SAFETY: the cube has an entry for each combination of levels.
     let cube = unsafe { entries::<[u8; 4]>(args.tables[0].values, strides[2] * counts[2]) };
-    stretch.convert_rows::<u8, 3, 3, false>(
+    stretch.convert_steps::<u8, 3, 3, false>(
         [0, 1, 2],
         #[inline(always)]
-        move |rows: [&[u8; _]; 3], i| {
-            let [x, y, z] = each([0, 1, 2], |c: usize| places[c][usize::from(rows[c][i])]);
-            let corner = (x[0] + y[0] + z[0]) as usize;
-            let [near, far] = each(
-                [corner, corner + strides[2]],
-                #[inline(always)]
-                |face| {
-                    let [top, bottom] = each(
-                        [face, face + strides[1]],
+        move |rows: [&[u8; _]; 3], results| {
+            // Looking up is scalar, so it is done first, and leaves the arithmetic to vectors.
+            let (mut corners, mut fractions) = ([[[0; STEP]; 2]; 4], [[0.0; STEP]; 3]);
+            for i in 0..STEP {
+                let found = each([0, 1, 2], |c: usize| places[c][usize::from(rows[c][i])]);
+                let first = (found[0][0] + found[1][0] + found[2][0]) as usize;
+                for (edge, offset) in corners.iter_mut().zip([0, strides[1], strides[2], strides[1] + strides[2]]) {
+                    [edge[0][i], edge[1][i]] = [0, 1].map(|end| u32::from_le_bytes(cube[first + offset + end]));
+                }
+                for (fractions, [_, bits]) in fractions.iter_mut().zip(found) {
+                    fractions[i] = f32::from_bits(bits);
+                }
+            }
+            for (c, results) in results.iter_mut().enumerate() {
+                for (i, result) in results.iter_mut().enumerate() {
+                    let at = |edge: usize, end: usize| (corners[edge][end][i] >> (8 * c) & 0xff) as i32 as f32;
+                    let [near_top, near_bottom, far_top, far_bottom] = each(
+                        [0, 1, 2, 3],
                         #[inline(always)]
-                        |at| mix(each(cube[at], f32::from), each(cube[at + 1], f32::from), x[1]),
+                        |edge| mix(at(edge, 0), at(edge, 1), fractions[0][i]),
                     );
-                    mix(top, bottom, y[1])
-                },
-            );
-            let [r, g, b, _] = mix(near, far, z[1]);
-            [r + 0.5, g + 0.5, b + 0.5]
+                    let (near, far) =
+                        (mix(near_top, near_bottom, fractions[1][i]), mix(far_top, far_bottom, fractions[1][i]));
+                    *result = mix(near, far, fractions[2][i]) + 0.5;
+                }
+            }
         },
     )
 }
 
 #[inline(always)]
-fn mix(a: [f32; 4], b: [f32; 4], fraction_bits: u32) -> [f32; 4] {
-    std::array::from_fn(
-        #[inline(always)]
-        |c| f32::from_bits(fraction_bits).mul_add(b[c] - a[c], a[c]),
-    )
+fn mix(a: f32, b: f32, fraction: f32) -> f32 {
+    fraction.mul_add(b - a, a)
 }

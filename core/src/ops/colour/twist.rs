@@ -6,7 +6,7 @@ use oxpp_kernels::params;
 
 use super::matrix::{Row, affine, each, row, weigh};
 use super::{Frame, FrameMut, frame_operation};
-use crate::loops::frame::{Args, Conversion, Stretch, conversion};
+use crate::loops::frame::{Args, Conversion, STEP, Stretch, conversion};
 use crate::numeric::Scalar;
 use crate::{C1, Error, Result, Stream, View, f16};
 
@@ -234,21 +234,23 @@ pub fn twist_to_yuv<'a, T: TwistToYuv>(
 
 fn to_yuv_rows<T: Scalar>(stretch: Stretch<'_>) -> usize {
     let m = stretch.args.matrix;
-    stretch.convert_rows::<T, 6, 3, false>(
+    stretch.convert_steps::<T, 6, 3, false>(
         [0, 1, 2, 4, 5, 6],
         #[inline(always)]
-        move |[r, g, b, other @ ..]: [&[T; _]; 6], i| {
-            let pair = |row: &[T; _]| row[i & !1].cast::<f32>() + row[i | 1].cast::<f32>();
-            let mean = each(
-                [(r, other[0]), (g, other[1]), (b, other[2])],
-                #[inline(always)]
-                |(own, other)| (pair(own) + pair(other)) * 0.25,
-            );
-            [
-                affine(&m[0], [r[i].cast(), g[i].cast(), b[i].cast()]) + 0.5,
-                affine(&m[1], mean) + 0.5,
-                affine(&m[2], mean) + 0.5,
-            ]
+        move |[r, g, b, other @ ..]: [&[T; _]; 6], [luma, cb, cr]| {
+            for i in 0..STEP {
+                luma[i] = affine(&m[0], [r[i].cast(), g[i].cast(), b[i].cast()]) + 0.5;
+            }
+            for i in (0..STEP / 2).map(|pair| 2 * pair) {
+                let pair = |row: &[T; _]| row[i].cast::<i32>() + row[i + 1].cast::<i32>();
+                let mean = each(
+                    [(r, other[0]), (g, other[1]), (b, other[2])],
+                    #[inline(always)]
+                    |(own, other)| (pair(own) + pair(other)) as f32 * 0.25,
+                );
+                [cb[i], cb[i + 1]] = [affine(&m[1], mean) + 0.5; 2];
+                [cr[i], cr[i + 1]] = [affine(&m[2], mean) + 0.5; 2];
+            }
         },
     )
 }

@@ -132,7 +132,6 @@ pub fn linear_rgb_to_yuv<'a>(
 fn gamma_to_yuv_rows(stretch: Stretch<'_>) -> usize {
     let (m, table) = (stretch.args.matrix, &*GAMMA_FORWARD);
     stretch.convert_rows::<u8, 3, 3, true>(
-        [0, 1, 2],
         #[inline(always)]
         move |rows: [&[u8; _]; 3], i| by_matrix(&m, each(rows, |row| table[usize::from(row[i])].into())),
     )
