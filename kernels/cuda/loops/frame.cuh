@@ -21,18 +21,18 @@ struct Tile {
     DEVICE i32 x() const { return (place.segment * WARP + lane_id()) * N; }
 
     // 2^23 plus an unsigned element. Setting it into the mantissa spares the slow conversion unit.
-    static DEVICE f32 raised(const Components<In, N>& pixels, int c, int i) {
+    DEVICE f32 raised(int c, int i) const {
         const int at = (c * N + i) * sizeof(In);
-        return bit_cast<f32>(__byte_perm(pixels.all.words[at / 4], 0x4b000000, sizeof(In) == 1 ? 0x7440 + at % 4 : 0x7410 + at % 4 * 0x11));
+        return bit_cast<f32>(__byte_perm(in.all.words[at / 4], 0x4b000000, sizeof(In) == 1 ? 0x7440 + at % 4 : 0x7410 + at % 4 * 0x11));
     }
 
     // `less` is a whole number.
-    static DEVICE f32 number(const Components<In, N>& pixels, int c, int i, f32 less = 0) {
-        if constexpr (std::is_unsigned_v<In>) return raised(pixels, c, i) - (0x1p23f + less);
-        else return saturate_cast<f32>(pixels.all.scalar(c * N + i)) - less;
+    DEVICE f32 number(int c, int i, f32 less = 0) const {
+        if constexpr (std::is_unsigned_v<In>) return raised(c, i) - (0x1p23f + less);
+        else return saturate_cast<f32>(in.all.scalar(c * N + i)) - less;
     }
 
-    DEVICE Numbers numbers(int i) const { return {{number(in, 0, i), number(in, 1, i), number(in, 2, i), number(in, 3, i)}}; }
+    DEVICE Numbers numbers(int i) const { return {{number(0, i), number(1, i), number(2, i), number(3, i)}}; }
 
     // `result(i)` gives pixel i's leading components. Floats are truncated and saturated to an integer `Out`.
     template <class Result>

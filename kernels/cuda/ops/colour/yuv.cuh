@@ -23,7 +23,7 @@ struct YuvToRgb {
         const auto& m = params.args.matrix;
         convert_frames<u8, u8, FROM, TO>(params, [&](auto& tile) {
             tile.set([&](int i) {
-                const f32 y = m[0][0] * tile.number(tile.in, 0, i, m[0][4]), u = tile.number(tile.in, 1, i, 128), v = tile.number(tile.in, 2, i, 128);
+                const f32 y = m[0][0] * tile.number(0, i, m[0][4]), u = tile.number(1, i, 128), v = tile.number(2, i, 128);
                 return Triple{{fmaf(m[0][2], v, y), fmaf(m[1][3], u, fmaf(m[1][2], v, fmaf(m[1][1], u, y))), fmaf(m[2][1], u, y)}};
             });
         });
