@@ -113,8 +113,10 @@ pub fn threshold_adaptive(
     let images = Images::new(src, dst.reborrow());
     let pixels = images.own_pixels()?;
     let bias = (-f64::from(delta.clamp(-256.0, 256.0)) * window.area() as f64).floor() as i32;
-    let mut call = images.call(window);
-    if let (Some(plan), Some(Location::Device)) = (one_pass(window), call.checked_location()?) {
+    if let Some(plan) = one_pass(window)
+        && let mut call = images.call(window)
+        && call.checked_location()? == Some(Location::Device)
+    {
         (call.settings.bias, call.settings.mode) = (bias, u16::from_le_bytes([rest, above]).into());
         // SAFETY: the views vouch for the images, which are bytes on the GPU.
         return unsafe { plan.launch(&Launcher::new(stream, call.dst.data)?, &call) };
