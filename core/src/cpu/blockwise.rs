@@ -10,7 +10,7 @@ pub const BLOCK: usize = 16;
 
 /// Returns the intrinsic for the width of `S`'s vectors, on x86-64.
 macro_rules! on_x86 {
-    ($sse2:ident, $avx2:ident, $avx512:ident, $a:expr, $b:expr) => {
+    ($sse2:path, $avx2:path, $avx512:path, $a:expr, $b:expr) => {
         #[cfg(target_arch = "x86_64")]
         // SAFETY: `S` proves the instructions for its own width, which every operand and the result have.
         unsafe {
@@ -38,6 +38,47 @@ pub fn zip_high<S: Simd>(a: S::u8s, b: S::u8s) -> S::u8s {
     a.zip_high(b)
 }
 
+/// Both, for values of `BYTES` bytes.
+#[inline(always)]
+fn zip<S: Simd, const BYTES: usize>(a: S::u8s, b: S::u8s) -> (S::u8s, S::u8s) {
+    macro_rules! half {
+        ($zip:ident of $values:ident, $($intrinsic:ident)*) => {{
+            #[inline(always)]
+            fn half<S: Simd>(a: S::u8s, b: S::u8s) -> S::u8s {
+                on_x86!($($intrinsic,)* a, b);
+                S::$values::from_bytes(a).$zip(S::$values::from_bytes(b)).to_bytes()
+            }
+            half::<S>(a, b)
+        }};
+    }
+    match BYTES {
+        1 => (zip_low::<S>(a, b), zip_high::<S>(a, b)),
+        2 => (
+            half!(zip_low of u16s, _mm_unpacklo_epi16 _mm256_unpacklo_epi16 _mm512_unpacklo_epi16),
+            half!(zip_high of u16s, _mm_unpackhi_epi16 _mm256_unpackhi_epi16 _mm512_unpackhi_epi16),
+        ),
+        4 => (
+            half!(zip_low of u32s, _mm_unpacklo_epi32 _mm256_unpacklo_epi32 _mm512_unpacklo_epi32),
+            half!(zip_high of u32s, _mm_unpackhi_epi32 _mm256_unpackhi_epi32 _mm512_unpackhi_epi32),
+        ),
+        _ => (
+            half!(zip_low of u64s, _mm_unpacklo_epi64 _mm256_unpacklo_epi64 _mm512_unpacklo_epi64),
+            half!(zip_high of u64s, _mm_unpackhi_epi64 _mm256_unpackhi_epi64 _mm512_unpackhi_epi64),
+        ),
+    }
+}
+
+/// The even words and the odd ones. Each block has two of the first vector's, then two of the second's.
+#[inline(always)]
+pub fn unzip_words<S: Simd>(simd: S, [a, b]: [S::u32s; 2]) -> [S::u32s; 2] {
+    #[inline(always)]
+    fn pick<S: Simd, const CHOICE: i32>(simd: S, a: S::u32s, b: S::u32s) -> S::u32s {
+        on_x86!(_mm_shuffle_ps::<CHOICE>, _mm256_shuffle_ps::<CHOICE>, _mm512_shuffle_ps::<CHOICE>, a, b);
+        S::u32s::from_fn(simd, |lane| [a, b][lane / 2][CHOICE as usize >> (2 * lane) & 3])
+    }
+    [pick::<S, 0b10_00_10_00>(simd, a, b), pick::<S, 0b11_01_11_01>(simd, a, b)]
+}
+
 /// Each lane's two 16-bit numbers, which are below 256, times its two weights.
 #[inline(always)]
 pub fn dot<S: Simd>(simd: S, values: S::u8s, weights: S::i16s) -> S::i32s {
@@ -63,6 +104,20 @@ pub fn pack<S: Simd>(simd: S, sums: [S::i32s; 4]) -> S::u8s {
         shorts::<S>(sums[2], sums[3])
     );
     S::u8s::from_fn(simd, |lane| sums[lane / 4][lane % 4].clamp(0, 255) as u8)
+}
+
+/// Saturates to bytes, and undoes one round of zips.
+#[inline(always)]
+pub fn pack_shorts<S: Simd>(simd: S, [low, high]: [S::i16s; 2]) -> S::u8s {
+    on_x86!(_mm_packus_epi16, _mm256_packus_epi16, _mm512_packus_epi16, low, high);
+    S::u8s::from_fn(simd, |lane| [low, high][lane / 8][lane % 8].clamp(0, 255) as u8)
+}
+
+/// The upper 16 bits of each lane's product with `factor`.
+#[inline(always)]
+pub fn high_products<S: Simd>(simd: S, values: S::u16s, factor: u16) -> S::u16s {
+    on_x86!(_mm_mulhi_epu16, _mm256_mulhi_epu16, _mm512_mulhi_epu16, values, S::u16s::splat(simd, factor));
+    S::u16s::from_fn(simd, |lane| ((u32::from(values[lane]) * u32::from(factor)) >> 16) as u16)
 }
 
 /// Each lane's two bytes times its two signed weights. The sum must fit.
@@ -111,33 +166,23 @@ pub fn from_blocks<S: Simd>(simd: S, block: impl Fn(usize) -> [u8; BLOCK]) -> S:
     }
 }
 
-/// Transposes the square of bytes in each block.
+/// Transposes the square of values of `BYTES` bytes that each block of the first rows makes. Interleaving the first
+/// half of those rows with the second, once for each bit of a row's number, does that.
 #[inline(always)]
-pub fn turn<S: Simd>(rows: &mut [S::u8s; BLOCK]) {
-    turn_with(
-        rows,
-        BLOCK,
-        #[inline(always)]
-        |a, b| (zip_low::<S>(a, b), zip_high::<S>(a, b)),
-    );
-}
-
-/// Transposes the first `side` rows, whose values `zip` interleaves. Interleaving the first half of the rows with
-/// the second, once for each bit of a row's number, does that.
-#[inline(always)]
-pub fn turn_with<V: Copy>(rows: &mut [V; BLOCK], side: usize, zip: impl Fn(V, V) -> (V, V) + Copy) {
+pub fn turn<S: Simd, const BYTES: usize>(rows: &mut [S::u8s; BLOCK]) {
     #[inline(always)]
-    fn interleave<V: Copy>(rows: &mut [V; BLOCK], side: usize, bit: u32, zip: impl Fn(V, V) -> (V, V)) {
+    fn interleave<S: Simd, const BYTES: usize>(rows: &mut [S::u8s; BLOCK], bit: u32) {
+        let side = BLOCK / BYTES;
         if bit < side.ilog2() {
             let before = *rows;
             for i in 0..side / 2 {
-                (rows[2 * i], rows[2 * i + 1]) = zip(before[i], before[i + side / 2]);
+                (rows[2 * i], rows[2 * i + 1]) = zip::<S, BYTES>(before[i], before[i + side / 2]);
             }
         }
     }
     // Written out, so that the rows stay in registers.
-    interleave(rows, side, 0, zip);
-    interleave(rows, side, 1, zip);
-    interleave(rows, side, 2, zip);
-    interleave(rows, side, 3, zip);
+    interleave::<S, BYTES>(rows, 0);
+    interleave::<S, BYTES>(rows, 1);
+    interleave::<S, BYTES>(rows, 2);
+    interleave::<S, BYTES>(rows, 3);
 }

@@ -2,11 +2,11 @@
 
 use std::slice;
 
-use fearless_simd::{Bytes, Simd, SimdBase, u8x16, u16x8, u32x4, u64x2};
+use fearless_simd::{Simd, SimdBase};
 use oxpp_kernels::TransposeKernel;
 use oxpp_kernels::params::{self, Divisor, TRANSPOSE_THREADS, TransposeParams};
 
-use crate::cpu::blockwise::turn_with;
+use crate::cpu::blockwise::{from_blocks, turn};
 use crate::cpu::store::{Buffer, CACHE_LINE, Store, prefetch, store_lines};
 use crate::cpu::{self, Token, dispatch};
 use crate::cuda::{Launcher, SECTOR_BYTES};
@@ -65,7 +65,7 @@ impl Transposer {
         let parts = size.width.div_ceil(run);
         cpu::share(parts * size.height.div_ceil(tile_height(pixel)), traffic, &|tasks| {
             let mut buffer = Buffer::default();
-            let buffer = buffer.first(tile_height(pixel) * (width + VECTOR_BYTES) * pixel);
+            let buffer = buffer.first(tile_height(pixel) * (tile_pitch(pixel) + VECTOR_BYTES * pixel));
             for task in tasks {
                 let (left, y) = (task % parts * run, task / parts * tile_height(pixel));
                 for x in (left..size.width.min(left + run)).step_by(width) {
@@ -91,6 +91,11 @@ const fn tile_width(pixel_bytes: usize) -> usize {
     (256 / pixel_bytes).next_power_of_two()
 }
 
+/// Bytes from one of its rows to the next. An odd number of cache lines spreads a column over the cache's sets.
+const fn tile_pitch(pixel_bytes: usize) -> usize {
+    (tile_width(pixel_bytes) * pixel_bytes).next_multiple_of(CACHE_LINE) | CACHE_LINE
+}
+
 /// Its rows, which become several whole cache lines too.
 const fn tile_height(pixel_bytes: usize) -> usize {
     if pixel_bytes < 4 { tile_width(pixel_bytes) } else { 64 }
@@ -102,21 +107,28 @@ const fn tile_height(pixel_bytes: usize) -> usize {
 /// `from` must be readable and `to` writable.
 pub unsafe fn cpu_tile<const PIXEL: usize>(token: Token, from: &Plane, to: &Plane, store: Store, buffer: &mut [u8]) {
     // Rows that are a power of two apart would evict each other, so each is read once, into the buffer.
-    let pitch = tile_width(PIXEL) * PIXEL;
-    let (tile, turned) = buffer.split_at_mut(tile_height(PIXEL) * pitch);
+    let (tile, turned) = buffer.split_at_mut(tile_height(PIXEL) * tile_pitch(PIXEL));
     // Columns go out a few at a time: a vector's worth, where a vector holds whole pixels.
     let side = if PIXEL.is_power_of_two() { VECTOR_BYTES / PIXEL } else { 1 };
     let (width, row_bytes) = (to.height, tile_height(PIXEL) * PIXEL);
     let whole_lines = to.row_bytes == row_bytes && (to.data.addr() | to.step as usize).is_multiple_of(CACHE_LINE);
     dispatch!(token, simd => {
-        for (y, row) in tile.chunks_exact_mut(tile_width(PIXEL) * PIXEL).take(from.height).enumerate() {
+        for (y, row) in tile.chunks_exact_mut(tile_pitch(PIXEL)).take(from.height).enumerate() {
+            let row = &mut row[..tile_width(PIXEL) * PIXEL];
             // SAFETY: the caller's promise.
             let source = unsafe { slice::from_raw_parts(from.row(y), from.row_bytes) };
-            if source.len() == row.len() { row.copy_from_slice(source) } else { row[..source.len()].copy_from_slice(source) }
+            if source.len() != row.len() {
+                row[..source.len()].copy_from_slice(source);
+                continue;
+            }
+            // As one copy, it would be a call.
+            for (to, from) in row.as_chunks_mut::<CACHE_LINE>().0.iter_mut().zip(source.as_chunks().0) {
+                *to = *from;
+            }
         }
         for x in (0..width).step_by(side) {
-            for y in (x * tile_height(PIXEL) / width..(x + side) * tile_height(PIXEL) / width).map(|y| from.row(y).wrapping_add(pitch)) {
-                prefetch(y, tile_width(PIXEL) * PIXEL);
+            for y in x * tile_height(PIXEL) / width..(x + side) * tile_height(PIXEL) / width {
+                prefetch(from.row(y).wrapping_add(from.row_bytes), tile_width(PIXEL) * PIXEL);
             }
             turn_columns::<_, PIXEL>(simd, &tile[x * PIXEL..], turned);
             for (i, row) in turned.chunks_exact(tile_height(PIXEL) * PIXEL).take(side.min(width - x)).enumerate() {
@@ -136,7 +148,7 @@ pub unsafe fn cpu_tile<const PIXEL: usize>(token: Token, from: &Plane, to: &Plan
 /// Makes the first columns of `tile` the rows of `turned`.
 #[inline(always)]
 fn turn_columns<S: Simd, const PIXEL: usize>(simd: S, tile: &[u8], turned: &mut [u8]) {
-    let (pitch, side) = (tile_width(PIXEL) * PIXEL, VECTOR_BYTES / PIXEL);
+    let (pitch, side) = (tile_pitch(PIXEL), VECTOR_BYTES / PIXEL);
     if !PIXEL.is_power_of_two() {
         let tile = &tile[..(tile_height(PIXEL) - 1) * pitch + PIXEL];
         return (0..tile_height(PIXEL))
@@ -144,35 +156,20 @@ fn turn_columns<S: Simd, const PIXEL: usize>(simd: S, tile: &[u8], turned: &mut 
     }
     let (tile, turned) =
         (&tile[..(tile_height(PIXEL) - 1) * pitch + VECTOR_BYTES], &mut turned[..tile_height(PIXEL) * VECTOR_BYTES]);
-    for y in (0..tile_height(PIXEL) / side).map(|square| square * side) {
-        let mut square = [u8x16::splat(simd, 0); VECTOR_BYTES];
-        for (i, vector) in square[..side].iter_mut().enumerate() {
-            *vector = u8x16::from_slice(simd, &tile[(y + i) * pitch..][..VECTOR_BYTES]);
+    // Each block of the vectors takes a square, one below another.
+    let (bytes, rows) = (S::u8s::LEN, S::u8s::LEN / PIXEL);
+    for y in (0..tile_height(PIXEL) / rows).map(|squares| squares * rows) {
+        let mut squares = [S::u8s::splat(simd, 0); VECTOR_BYTES];
+        for (i, vector) in squares[..side].iter_mut().enumerate() {
+            *vector = from_blocks(
+                simd,
+                #[inline(always)]
+                |block| *tile[(y + block * side + i) * pitch..].first_chunk().expect("the tile has these rows"),
+            );
         }
-        turn_with(
-            &mut square,
-            side,
-            #[inline(always)]
-            |a, b| zip_pixels::<S, PIXEL>(a, b),
-        );
-        for (i, vector) in square[..side].iter().enumerate() {
-            vector.store_slice(&mut turned[(i * tile_height(PIXEL) + y) * PIXEL..][..VECTOR_BYTES]);
+        turn::<S, PIXEL>(&mut squares);
+        for (i, vector) in squares[..side].iter().enumerate() {
+            vector.store_slice(&mut turned[(i * tile_height(PIXEL) + y) * PIXEL..][..bytes]);
         }
-    }
-}
-
-#[inline(always)]
-fn zip_pixels<S: Simd, const PIXEL: usize>(a: u8x16<S>, b: u8x16<S>) -> (u8x16<S>, u8x16<S>) {
-    macro_rules! zip {
-        ($vector:ident) => {{
-            let (a, b) = ($vector::<S>::from_bytes(a), $vector::<S>::from_bytes(b));
-            (a.zip_low(b).to_bytes(), a.zip_high(b).to_bytes())
-        }};
-    }
-    match PIXEL {
-        1 => zip!(u8x16),
-        2 => zip!(u16x8),
-        4 => zip!(u32x4),
-        _ => zip!(u64x2),
     }
 }

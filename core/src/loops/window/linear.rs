@@ -10,7 +10,7 @@ use super::fold::{Lane, Term, taps, terms};
 use super::lanewise::{map_chunk, map_row, truncate_row};
 use super::rows::{CHUNK, Load, load_reals, padded, walk};
 use super::weigh::{ROWS, Stacks};
-use super::{Call, few};
+use super::{Call, small_taps};
 use crate::cpu::narrow::to_bytes;
 use crate::cpu::{Token, half};
 use crate::numeric::{Scalar, truncate_f32, truncate_f64};
@@ -28,7 +28,7 @@ const PIECE_BYTES: usize = 1536;
 type Finish<'a, A> = Option<&'a (dyn Fn(Token, &[A], &mut [u8]) + Sync)>;
 
 /// An integer type in which sums are kept.
-pub(super) trait Exact: Lane + Into<i64> {
+pub trait Exact: Lane + Into<i64> {
     fn wrapped(value: i32) -> Self;
     fn to_f32(self) -> f32;
     fn to_f64(self) -> f64;
@@ -54,7 +54,7 @@ macro_rules! exact {
         }
     )*};
 }
-exact!(i16, i32, i64);
+exact!(i32, i64);
 
 pub(super) fn load_integers<T: Scalar, A: Exact>() -> Load<A> {
     Load::Converted(|_, token, from, to| map_row(token, cast_slice(from), to, |value: T| A::wrapped(value.cast())))
@@ -80,11 +80,7 @@ impl Division {
     /// `None` for the types whose sums are never small.
     #[inline(always)]
     fn narrow<A>(self) -> Option<[f32; 2]> {
-        match size_of::<A>() {
-            2 => Some(self.narrow.expect("16-bit sums are small")),
-            4 => self.narrow,
-            _ => None,
-        }
+        self.narrow.filter(|_| size_of::<A>() == 4)
     }
 
     #[inline(always)]
@@ -128,7 +124,7 @@ pub(super) fn truncated<D: Scalar>(value: f32) -> D {
     if D::INTEGER { truncate_f32(value) } else { value.cast() }
 }
 
-unsafe fn convolve<W: Lane + Into<A>, A: Lane>(call: &Call, terms: &[Term<A>], load: Load<W>, finish: Finish<'_, A>) {
+unsafe fn convolve<A: Lane>(call: &Call, terms: &[Term<A>], load: Load<A>, finish: Finish<'_, A>) {
     let (stacks, channels, output_pixel) = (Stacks::new(terms), call.channels, call.dst.row_bytes / call.size.width);
     let piece = PIECE_BYTES / size_of::<A>() / channels;
     let pitch = padded::<A>(piece * channels);
@@ -169,18 +165,13 @@ pub unsafe fn with_floats<S: Scalar, D: Scalar, A: Lane + Scalar + Mul<Output = 
     };
     let is_plain = !D::INTEGER && size_of::<D>() == size_of::<A>() && call.settings.scale == 1.0;
     // SAFETY: the caller's promise.
-    unsafe { convolve::<A, A>(call, &terms, load_reals::<S, A>(), (!is_plain).then_some(&finish)) }
+    unsafe { convolve::<A>(call, &terms, load_reals::<S, A>(), (!is_plain).then_some(&finish)) }
 }
 
 /// # Safety
 /// As for [`super::Filter::run`], in host memory, from elements `S` to `D` with `i32` taps.
 pub unsafe fn with_integers<S: Scalar, D: Scalar>(call: &Call) {
-    unsafe fn in_lanes<W: Lane + Into<A>, D: Scalar, A: Exact>(
-        call: &Call,
-        terms: &[Term<i32>],
-        bound: u64,
-        load: Load<W>,
-    ) {
+    unsafe fn in_lanes<D: Scalar, A: Exact>(call: &Call, terms: &[Term<i32>], bound: u64, load: Load<A>) {
         let division = Division::new(call, bound);
         let finish = |token, sums: &[A], out: &mut [u8]| division.of_row::<A, D>(token, sums, cast_slice_mut(out));
         // SAFETY: the caller's promise.
@@ -203,14 +194,9 @@ pub unsafe fn with_integers<S: Scalar, D: Scalar>(call: &Call) {
     // SAFETY: the caller's promise.
     unsafe {
         match bound {
-            ..=0x7fff if TypeId::of::<S>() == TypeId::of::<u8>() && terms.len() <= few::MOST_TERMS => {
-                few::convolve::<D>(call, &terms, divides(call).then(|| Division::new(call, bound)))
-            }
-            ..=0x7fff if TypeId::of::<S>() == TypeId::of::<u8>() => {
-                in_lanes::<u8, D, i16>(call, &terms, bound, Load::InPlace)
-            }
-            ..=0x7fff_ffff => in_lanes::<i32, D, i32>(call, &terms, bound, load_integers::<S, i32>()),
-            _ => in_lanes::<i64, D, i64>(call, &terms, bound, load_integers::<S, i64>()),
+            ..=0x7fff if TypeId::of::<S>() == TypeId::of::<u8>() => small_taps::convolve::<D>(call, &terms),
+            ..=0x7fff_ffff => in_lanes::<D, i32>(call, &terms, bound, load_integers::<S, i32>()),
+            _ => in_lanes::<D, i64>(call, &terms, bound, load_integers::<S, i64>()),
         }
     }
 }

@@ -5,7 +5,6 @@
 
 pub mod adaptive;
 pub mod extremes;
-mod few;
 pub mod fold;
 mod gpu;
 pub mod gradient;
@@ -18,6 +17,7 @@ pub mod pyramid;
 mod ring;
 mod rows;
 mod runs;
+mod small_taps;
 mod spans;
 pub mod subpixel;
 pub mod sums;

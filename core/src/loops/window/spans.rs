@@ -15,10 +15,13 @@ pub struct Spans<'a, A> {
     levels: &'a mut [A],
     pitch: usize,
     channels: usize,
-    /// The scalars that a row's windows cover.
+    /// A row's outputs, and the scalars that their windows cover.
+    scalars: usize,
     reach: usize,
     /// The level and offset of each span that makes up a window.
     parts: Vec<(usize, usize)>,
+    /// Where those start in the present row.
+    starts: Vec<*const A>,
 }
 
 impl<'a, A: Lane> Spans<'a, A> {
@@ -38,7 +41,15 @@ impl<'a, A: Lane> Spans<'a, A> {
         }
         let reach = block.scalars() + (width - 1) * channels;
         let pitch = padded::<A>(reach);
-        Self { levels: buffer.first(depth * pitch), pitch, channels, reach, parts }
+        Self {
+            levels: buffer.first(depth * pitch),
+            pitch,
+            channels,
+            scalars: block.scalars(),
+            reach,
+            starts: vec![std::ptr::null(); parts.len()],
+            parts,
+        }
     }
 
     /// Takes a padded row, and returns the function that gives its results from any scalar on.
@@ -62,18 +73,21 @@ impl<'a, A: Lane> Spans<'a, A> {
             }
             (below, stride) = (level, RADIX * stride);
         }
-        let (levels, parts) = (&*self.levels, &self.parts[..]);
-        let part = move |(level, offset): (usize, usize)| match level {
-            0 => &row[offset..],
-            _ => &levels[(level - 1) * pitch + offset..],
-        };
+        let length = self.scalars.next_multiple_of(CHUNK);
+        for (start, &(level, offset)) in self.starts.iter_mut().zip(&self.parts) {
+            let level = level.checked_sub(1).map_or(row, |level| &self.levels[level * pitch..]);
+            *start = level[offset..][..length].as_ptr();
+        }
+        let starts = &self.starts[..];
         let leading = four(
             #[inline(always)]
-            |i| part(parts[i.min(parts.len() - 1)]),
+            |i| starts[i.min(starts.len() - 1)],
         );
         #[inline(always)]
         move |first| {
-            let chunk = |row: &'r [A]| row[first..].first_chunk::<CHUNK>().expect("the row is padded");
+            assert!(first <= length - CHUNK);
+            // SAFETY: `length` values are borrowed from each start, and the assertion keeps the chunk within them.
+            let chunk = |start: *const A| unsafe { &*start.add(first).cast::<[A; CHUNK]>() };
             if F::REPEATS {
                 return join_four::<S, F, A>(
                     simd,
@@ -82,8 +96,8 @@ impl<'a, A: Lane> Spans<'a, A> {
                 );
             }
             let mut results = *chunk(leading[0]);
-            for &later in &parts[1..] {
-                join::<S, F, A>(simd, &mut results, chunk(part(later)));
+            for &later in &starts[1..] {
+                join::<S, F, A>(simd, &mut results, chunk(later));
             }
             results
         }

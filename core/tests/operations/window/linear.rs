@@ -25,7 +25,7 @@ fn weighed(scene: &Scene, spot: Spot<'_>, taps: impl Iterator<Item = f64>) -> f6
 fn integer_taps(memory: Memory) {
     fn format<S: Convolve<D, i32>, D: Scalar, L: Layout>(memory: Memory, scene: &Scene) {
         // Sums of every width, and divisors of either sign.
-        for (unit, divisor) in [(1, 1), (1, 23), (-40, -97), (1 << 20, 3 << 19)] {
+        for (unit, divisor) in [(1, 1), (1, 23), (1, -1), (-1, -2), (-40, -97), (1 << 20, 3 << 19)] {
             let divisor = if divisor == 1 { 1 } else { divisor * scene.area().min(1000) as i32 };
             let taps: Vec<_> = (0..scene.area()).map(|i| unit * (random(1, i) % 9) as i32 - 2 * unit).collect();
             let run: Run<'_, S, L, D, L> = &|src, dst, memory| {

@@ -102,7 +102,7 @@ pub unsafe fn gather<S: Simd>(simd: S, rows: &[*const u8], bytes: usize, columns
                     square[i] = S::u8s::from_slice(simd, &ends[i][..lanes]);
                 }
             }
-            turn::<S>(&mut square);
+            turn::<S, 1>(&mut square);
             for i in 0..BLOCK {
                 for (block, turned) in square[i].as_slice().as_chunks::<BLOCK>().0.iter().enumerate() {
                     columns[block * BLOCK + i][top..][..BLOCK].copy_from_slice(turned);
@@ -128,7 +128,7 @@ pub fn scatter<S: Simd>(simd: S, columns: &[[u8; GROUP]], count: usize, rows: &m
                     |block| columns[block * BLOCK + i].as_chunks().0[top / BLOCK],
                 );
             }
-            turn::<S>(&mut square);
+            turn::<S, 1>(&mut square);
             for (i, row) in square.iter().enumerate() {
                 row.store_slice(&mut rows[(top + i) * pitch + x..][..lanes]);
             }

@@ -3,16 +3,15 @@
 
 use std::any::TypeId;
 
-use fearless_simd::{Bytes, Simd, SimdBase, SimdFloat, SimdInt, f32x16, i32x16, u8x64, u32x16};
+use fearless_simd::{Bytes, Simd, SimdBase, SimdCvtFloat, SimdCvtTruncate, SimdFloat};
 
-use super::positions::{RUN, Run};
+use super::positions::{Places, RUN};
 use crate::Plane;
+use crate::cpu::blockwise::{BLOCK, unzip_words};
 use crate::cpu::store::prefetch;
+use crate::cpu::{Token, dispatch};
 use crate::loops::geometry::samples::Sample;
 
-const LANES: usize = 16;
-/// Pixels after the run that may be overwritten.
-pub const SPARE: usize = 16;
 /// How many source rows below a run are asked for ahead of their use.
 const ROWS_AHEAD: isize = 4;
 
@@ -26,82 +25,102 @@ pub fn suits<T: Sample, const C: usize>(src: &Plane) -> bool {
 }
 
 /// # Safety
-/// `src` must be readable pixels that it [`suits`], and the run inner to it.
+/// `src` must be readable pixels that it [`suits`], the places inner to it, and a run's pixels writable at `to`.
 #[inline(always)]
-pub unsafe fn linear<S: Simd, T: Sample, const C: usize>(
-    simd: S,
-    src: &Plane,
-    run: &Run,
-    pixels: &mut [[T; C]; RUN + SPARE],
-) {
-    let (scalar, pixel, step) = (size_of::<T>(), size_of::<[T; C]>(), src.step);
-    let (mut offsets, mut fractions) = ([0; RUN], [[f32x16::splat(simd, 0.0); 2]; RUN / LANES]);
-    for (i, fractions) in fractions.iter_mut().enumerate() {
-        let (x, y) = (
-            f32x16::from_slice(simd, &run.at[0][i * LANES..][..LANES]),
-            f32x16::from_slice(simd, &run.at[1][i * LANES..][..LANES]),
-        );
-        let (column, row): (i32x16<S>, i32x16<S>) = (x.to_int(), y.to_int());
-        (row * step as i32 + column * pixel as i32).store_slice(&mut offsets[i * LANES..][..LANES]);
-        *fractions = [x - column.to_float::<f32x16<S>>(), y - row.to_float::<f32x16<S>>()];
+pub unsafe fn linear<T: Sample, const C: usize>(token: Token, src: &Plane, at: &Places, to: *mut u8) {
+    // SAFETY: the caller's promise.
+    dispatch!(token, simd => unsafe { linear_in::<_, T, C>(simd, src, at, to) });
+}
+
+#[inline(always)]
+unsafe fn linear_in<S: Simd, T: Sample, const C: usize>(simd: S, src: &Plane, at: &Places, to: *mut u8) {
+    let (scalar, pixel, step, lanes) = (size_of::<T>(), size_of::<[T; C]>(), src.step, S::f32s::LEN);
+    let (mut offsets, mut fractions) = ([0; RUN], [[0.0; RUN]; 2]);
+    for first in (0..RUN / lanes).map(|vector| vector * lanes) {
+        let mut whole = [S::i32s::splat(simd, 0); 2];
+        for axis in 0..2 {
+            let at = S::f32s::from_slice(simd, &at[axis][first..][..lanes]);
+            whole[axis] = S::i32s::truncate_from(at);
+            (at - S::f32s::float_from(whole[axis])).store_slice(&mut fractions[axis][first..][..lanes]);
+        }
+        (whole[1] * step as i32 + whole[0] * pixel as i32).store_slice(&mut offsets[first..][..lanes]);
     }
     for &offset in offsets.iter().step_by(8) {
         prefetch(src.data.wrapping_offset(offset as isize + ROWS_AHEAD * step), 1);
     }
 
-    let mut pairs = [[0_u64; RUN]; 2];
-    for (row, pairs) in [src.data, src.row(1)].into_iter().zip(&mut pairs) {
-        for (pair, offset) in pairs.iter_mut().zip(&offsets) {
-            // SAFETY: an inner position has a row below it, and two pixels to spare after its taps.
-            *pair = unsafe {
-                let from = row.offset(*offset as isize);
-                if pixel > 2 { from.cast::<u64>().read_unaligned() } else { from.cast::<u32>().read_unaligned().into() }
-            };
-        }
-    }
-
-    // Closes the gaps between the pixels in each 16 bytes.
-    let order = u8x64::from_fn(
+    // Closes the gaps between the pixels in each block.
+    let order = S::u8s::from_fn(
         simd,
         #[inline(always)]
-        |i| (i % 16 / pixel % 4 * 4 + i % 16 % pixel) as u8,
+        |i| (i % BLOCK / pixel % 4 * 4 + i % BLOCK % pixel) as u8,
     );
-    let (bytes, one): (&mut [u8], _) = (bytemuck::cast_slice_mut(pixels.as_flattened_mut()), f32x16::splat(simd, 1.0));
-    for (i, [right, down]) in fractions.into_iter().enumerate() {
-        let (above, below) = (halves(simd, &pairs[0][i * LANES..]), halves(simd, &pairs[1][i * LANES..]));
-        let mut words = u32x16::splat(simd, 0);
+    let (rows, one) = ([src.data, src.row(1)], S::f32s::splat(simd, 1.0));
+    for first in (0..RUN / lanes).map(|vector| vector * lanes) {
+        let right = S::f32s::from_slice(simd, &fractions[0][first..][..lanes]);
+        let (down, offsets) = (S::f32s::from_slice(simd, &fractions[1][first..][..lanes]), &offsets[first..][..lanes]);
+        // SAFETY: an inner position has a row below it, and two pixels to spare after its taps.
+        let (above, below) = unsafe { (pairs(simd, rows[0], offsets, pixel), pairs(simd, rows[1], offsets, pixel)) };
+        let mut words = S::u32s::splat(simd, 0);
         for c in 0..C {
-            let (first, second) = (c * scalar, pixel + c * scalar);
-            let upper =
-                right.mul_add_precise(value::<S, T>(above, second), (one - right) * value::<S, T>(above, first));
-            let lower =
-                right.mul_add_precise(value::<S, T>(below, second), (one - right) * value::<S, T>(below, first));
+            let (left, next) = (c * scalar, pixel + c * scalar);
+            let upper = right.mul_add_precise(value::<S, T>(above, next), (one - right) * value::<S, T>(above, left));
+            let lower = right.mul_add_precise(value::<S, T>(below, next), (one - right) * value::<S, T>(below, left));
             let sum = down.mul_add_precise(lower, (one - down) * upper);
             words |= if T::INTEGER {
-                (sum + 0.5).to_int::<i32x16<S>>().bitcast::<u32x16<S>>() << (first * 8 % 32) as u32
+                S::i32s::truncate_from(sum + 0.5).bitcast::<S::u32s>() << (left * 8 % 32) as u32
             } else {
                 sum.bitcast()
             };
         }
-        for (j, four) in words.to_bytes().swizzle_dyn_within_blocks(order).as_chunks::<16>().0.iter().enumerate() {
-            bytes[(i * LANES + 4 * j) * pixel..][..16].copy_from_slice(four);
+        let bytes = words.bitcast::<S::u8s>().swizzle_dyn_within_blocks(order);
+        for (block, four) in bytes.as_slice().as_chunks::<BLOCK>().0.iter().enumerate() {
+            let start = (first + 4 * block) * pixel;
+            // SAFETY: the caller's promise. A whole block is one store, and the next overwrites its excess.
+            unsafe {
+                if pixel == 3 && start + BLOCK <= RUN * pixel {
+                    to.add(start).copy_from_nonoverlapping(four.as_ptr(), BLOCK);
+                } else {
+                    to.add(start).copy_from_nonoverlapping(four.as_ptr(), 4 * pixel);
+                }
+            }
         }
     }
 }
 
-/// The low and the high words of the first pairs.
+/// The low and the high words of the pair of pixels at each offset.
+///
+/// # Safety
+/// Eight bytes must be readable at each, or four if that holds the pair.
 #[inline(always)]
-fn halves<S: Simd>(simd: S, pairs: &[u64]) -> [u32x16<S>; 2] {
-    let (first, second) = bytemuck::cast_slice(&pairs[..LANES]).split_at(LANES);
-    u32x16::from_slice(simd, first).deinterleave(u32x16::from_slice(simd, second)).into()
+unsafe fn pairs<S: Simd>(simd: S, row: *const u8, offsets: &[i32], pixel: usize) -> [S::u32s; 2] {
+    let at = |i: usize| row.wrapping_offset(offsets[i] as isize);
+    if pixel <= 2 {
+        // SAFETY: the caller's promise.
+        return [S::u32s::from_fn(
+            simd,
+            #[inline(always)]
+            |i| unsafe { at(i).cast::<u32>().read_unaligned() },
+        ); 2];
+    }
+    // Each block's first two pairs and its last two, so that no word has to leave its block.
+    let mut halves = [S::u32s::splat(simd, 0); 2];
+    for (half, words) in halves.iter_mut().enumerate() {
+        // SAFETY: the caller's promise.
+        let pair = |i: usize| unsafe { at(i / 2 * 4 + 2 * half + i % 2).cast::<u64>().read_unaligned() };
+        *words = S::u64s::from_fn(simd, pair).bitcast();
+    }
+    unzip_words(simd, halves)
 }
 
 /// The scalar at this byte of each pair.
 #[inline(always)]
-fn value<S: Simd, T: Sample>(halves: [u32x16<S>; 2], byte: usize) -> f32x16<S> {
+fn value<S: Simd, T: Sample>(halves: [S::u32s; 2], byte: usize) -> S::f32s {
     let word = halves[byte / 4 % 2];
     if !T::INTEGER {
         return word.bitcast();
     }
-    ((word >> (byte % 4 * 8) as u32) & (u32::MAX >> (32 - 8 * size_of::<T>().min(4)))).bitcast::<i32x16<S>>().to_float()
+    S::f32s::float_from(
+        ((word >> (byte % 4 * 8) as u32) & (u32::MAX >> (32 - 8 * size_of::<T>().min(4)))).bitcast::<S::i32s>(),
+    )
 }

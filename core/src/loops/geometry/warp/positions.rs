@@ -1,5 +1,6 @@
 //! Where a run of output pixels samples the source.
 
+use std::hint::select_unpredictable;
 use std::slice;
 
 use oxpp_kernels::params::{
@@ -14,11 +15,13 @@ use crate::cpu::{Token, dispatch};
 /// Pixels in a run.
 pub const RUN: usize = 64;
 
+/// The x of each pixel of a run, then the y.
+pub type Places = [[f32; RUN]; 2];
+
 /// Every position is near the source, also those that are not sampled.
 #[repr(C, align(64))]
 pub struct Run {
-    /// The x, then the y.
-    pub at: [[f32; RUN]; 2],
+    pub at: Places,
     /// What a linear filter adds to them, from maps of `f64`.
     pub rest: [[f32; RUN]; 2],
     pub sampled: [bool; RUN],
@@ -34,10 +37,23 @@ pub enum Coverage {
     Inner,
 }
 
+/// A run with the corner of the inner bounds in place of each position outside them.
+#[repr(C, align(64))]
+pub struct InnerPart {
+    pub at: Places,
+    /// Those of the replaced positions that are sampled.
+    pub left_out: [bool; RUN],
+}
+
 /// The order of NPP's roundings, which shows in a float image of any detail.
 #[inline(always)]
 fn dot(row: [f32; 3], u: f32, v: f32) -> f32 {
     row[0].mul_add(u, row[1] * v) + row[2]
+}
+
+#[inline(always)]
+fn is_within([x, y]: [f32; 2], low: [f32; 2], high: [f32; 2]) -> bool {
+    (x >= low[0]) & (x <= high[0]) & (y >= low[1]) & (y <= high[1])
 }
 
 /// # Safety
@@ -46,7 +62,7 @@ fn dot(row: [f32; 3], u: f32, v: f32) -> f32 {
 unsafe fn map_values<'a, T>(positions: &Positions, axis: usize, x: usize, y: usize, length: usize) -> &'a [T] {
     let step = positions.map_steps[axis] as isize;
     let first = positions.maps[axis].wrapping_offset(y as isize * step).wrapping_add(x * size_of::<T>());
-    prefetch(first.wrapping_offset(2 * step), length * size_of::<T>());
+    prefetch(first.wrapping_offset(2 * step), RUN * size_of::<T>());
     // SAFETY: the caller's promise.
     unsafe { slice::from_raw_parts(first.cast(), length) }
 }
@@ -66,6 +82,24 @@ impl Run {
             unsafe { self.fill(params, pair, x, y) };
             self.admit(params);
         });
+    }
+
+    /// `None` if the source is too small to have inner positions, or they have a rest.
+    pub fn inner_part(&self, token: Token, params: &WarpParams) -> Option<InnerPart> {
+        let (low, high) = (params.inner_low, params.inner_high);
+        (low[0] <= high[0] && low[1] <= high[1] && params.positions.kind != POSITIONS_WIDE_MAPS).then(|| {
+            dispatch!(token, _simd => {
+                let (mut part, low, high) = (InnerPart { at: self.at, left_out: self.sampled }, low, high);
+                for i in 0..RUN {
+                    let (x, y) = (part.at[0][i], part.at[1][i]);
+                    let inner = is_within([x, y], low, high);
+                    part.at[0][i] = select_unpredictable(inner, x, low[0]);
+                    part.at[1][i] = select_unpredictable(inner, y, low[1]);
+                    part.left_out[i] &= !inner;
+                }
+                part
+            })
+        })
     }
 
     /// # Safety
@@ -91,7 +125,12 @@ impl Run {
             POSITIONS_MAPS => {
                 for (axis, at) in self.at.iter_mut().enumerate() {
                     // SAFETY: the caller's promise.
-                    at[..length].copy_from_slice(unsafe { map_values(positions, axis, x, y, length) });
+                    let map = unsafe { map_values(positions, axis, x, y, length) };
+                    // A known length needs no call.
+                    match map.first_chunk() {
+                        Some(whole) => *at = *whole,
+                        None => at[..length].copy_from_slice(map),
+                    }
                 }
             }
             POSITIONS_WIDE_MAPS => {
@@ -124,14 +163,19 @@ impl Run {
     #[inline(always)]
     fn admit(&mut self, params: &WarpParams) {
         let (Positions { low, high, floor, edges, has_edges, kind, .. }, [xs, ys]) = (params.positions, &self.at);
-        let within = |i: usize, low: [f32; 2], high: [f32; 2]| {
-            (xs[i] >= low[0]) & (xs[i] <= high[0]) & (ys[i] >= low[1]) & (ys[i] <= high[1])
+        let within = |i: usize, low: [f32; 2], high: [f32; 2]| is_within([xs[i], ys[i]], low, high);
+        let is_inner = |i: usize| within(i, params.inner_low, params.inner_high);
+        // Rounding keeps the order of an affine run's positions, so its ends bound it.
+        let all_inner = if kind == POSITIONS_AFFINE {
+            is_inner(0) && is_inner(RUN - 1)
+        } else {
+            let mut inner = 0;
+            for i in 0..RUN {
+                inner += u32::from(is_inner(i));
+            }
+            inner == RUN as u32
         };
-        let mut inner = 0;
-        for i in 0..RUN {
-            inner += u32::from(within(i, params.inner_low, params.inner_high));
-        }
-        if inner == RUN as u32 && self.length == RUN && has_edges == 0 && kind != POSITIONS_WIDE_MAPS {
+        if all_inner && self.length == RUN && has_edges == 0 && kind != POSITIONS_WIDE_MAPS {
             (self.sampled, self.coverage) = ([true; RUN], Coverage::Inner);
             return;
         }

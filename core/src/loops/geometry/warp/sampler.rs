@@ -24,29 +24,40 @@ pub unsafe fn sample<T: Sample, const C: usize>(
     run: &Run,
     to: *mut u8,
 ) {
-    let mut pixels = [[T::zeroed(); C]; RUN + packed::SPARE];
-    if packed::suits::<T, C>(src) && params.filter == SAMPLE_LINEAR && run.coverage == Coverage::Inner {
+    let keeps_alpha = params.pairs.keeps_alpha != 0;
+    let suits = packed::suits::<T, C>(src) && params.filter == SAMPLE_LINEAR;
+    if suits && run.coverage == Coverage::Inner && !keeps_alpha {
         // SAFETY: the caller's promise, and the run is inner.
-        dispatch!(token, simd => unsafe { packed::linear(simd, src, run, &mut pixels) });
-    } else {
-        let last = [(src.row_bytes / size_of::<[T; C]>()) as i32 - 1, src.height as i32 - 1];
-        // SAFETY: the caller's promise.
-        unsafe { Source { plane: src, last }.filter(token, params.filter, run, &mut pixels[..RUN]) };
+        return unsafe { packed::linear::<T, C>(token, src, &run.at, to) };
+    }
+    let mut pixels = [[T::zeroed(); C]; RUN];
+    let source = Source { plane: src, last: [(src.row_bytes / size_of::<[T; C]>()) as i32 - 1, src.height as i32 - 1] };
+    // SAFETY: the caller's promise. The packed positions are all inner, and the pixels have room for them.
+    unsafe {
+        if suits && run.coverage == Coverage::Inner {
+            packed::linear::<T, C>(token, src, &run.at, pixels.as_mut_ptr().cast());
+        } else if let Some(part) = suits.then(|| run.inner_part(token, params)).flatten() {
+            packed::linear::<T, C>(token, src, &part.at, pixels.as_mut_ptr().cast());
+            source.linear_at_edge(token, run, &part.left_out, &mut pixels);
+        } else {
+            source.filter(token, params.filter, run, &mut pixels);
+        }
     }
 
-    let (to, keeps_alpha) = (to.cast::<[T; C]>(), params.pairs.keeps_alpha != 0);
+    let to = to.cast::<[T; C]>();
     if run.coverage == Coverage::Inner && !keeps_alpha {
         // SAFETY: the caller's promise.
         return unsafe { to.copy_from_nonoverlapping(pixels.as_ptr(), RUN) };
     }
-    for i in (0..RUN).filter(|&i| run.sampled[i]) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            if keeps_alpha {
-                to.add(i).cast::<T>().copy_from(pixels[i].as_ptr(), C - 1)
-            } else {
-                to.add(i).write(pixels[i])
-            }
+    let sampled = (0..RUN).filter(|&i| run.sampled[i]);
+    // SAFETY: the caller's promise.
+    unsafe {
+        if !keeps_alpha {
+            sampled.for_each(|i| to.add(i).write(pixels[i]));
+        } else if run.coverage == Coverage::Inner {
+            (0..RUN).for_each(|i| to.add(i).cast::<T>().copy_from_nonoverlapping(pixels[i].as_ptr(), C - 1));
+        } else {
+            sampled.for_each(|i| to.add(i).cast::<T>().copy_from_nonoverlapping(pixels[i].as_ptr(), C - 1));
         }
     }
 }
@@ -155,6 +166,31 @@ impl Source<'_> {
             );
         }
         totals
+    }
+
+    /// Samples the run's `chosen` pixels, which are few.
+    ///
+    /// # Safety
+    /// As for [`window`](Self::window).
+    unsafe fn linear_at_edge<T: Sample, const C: usize>(
+        &self,
+        token: Token,
+        run: &Run,
+        chosen: &[bool; RUN],
+        pixels: &mut [[T; C]],
+    ) {
+        if *chosen == [false; RUN] {
+            return;
+        }
+        dispatch!(token, _simd => for i in (0..RUN).filter(|&i| chosen[i]) {
+            let ((left, right), (top, down)) = (split(run.at[0][i]), split(run.at[1][i]));
+            let weights = [[1.0 - right, right], [1.0 - down, down]];
+            // SAFETY: the caller's promise.
+            let sums = unsafe { self.window::<T, C, 2>([left, top], |axis, tap| weights[axis][tap]) };
+            for (result, sum) in pixels[i].iter_mut().zip(sums) {
+                *result = T::finish(sum);
+            }
+        });
     }
 
     /// # Safety
