@@ -26,14 +26,21 @@ fn fma<S: Simd>(a: f32x16<S>, b: impl SimdInto<f32x16<S>, S>, c: impl SimdInto<f
 pub(super) struct NaturalLog;
 
 impl WideFunction for NaturalLog {
+    const LEAST_STEP: usize = 32;
+
     #[inline(always)]
-    fn of<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    fn reduce<S: Simd>(x: f32x16<S>) -> [f32x16<S>; 2] {
         let all = |value: f32| f32x16::splat(x.simd, value);
         let subnormal = x.simd_lt(f32::MIN_POSITIVE);
         let bits: i32x16<S> = subnormal.select(x * 8_388_608.0, x).bitcast();
         let exponent = (bits - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
         let f = (bits - (exponent << 23)).bitcast::<f32x16<S>>() - 1.0;
-        let e = exponent.to_float::<f32x16<S>>() - subnormal.select(all(23.0), all(0.0));
+        [exponent.to_float::<f32x16<S>>() - subnormal.select(all(23.0), all(0.0)), f]
+    }
+
+    #[inline(always)]
+    fn finish<S: Simd>(x: f32x16<S>, [e, f]: [f32x16<S>; 2]) -> f32x16<S> {
+        let all = |value: f32| f32x16::splat(x.simd, value);
         let mut tail = all(-0.0762211);
         for coefficient in
             [0.12904692, -0.13242976, 0.1418178, -0.16609077, 0.20001976, -0.25001583, 0.33333325, -0.49999988]
@@ -51,13 +58,24 @@ impl WideFunction for NaturalLog {
 pub(super) struct Exponential;
 
 impl WideFunction for Exponential {
+    const LEAST_STEP: usize = 64;
+
     #[inline(always)]
-    fn of<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    fn reduce<S: Simd>(x: f32x16<S>) -> [f32x16<S>; 2] {
         const SHIFTER: f32 = 1.5 / f32::EPSILON;
-        let x = x.simd_gt(-88.0).select(x, f32x16::splat(x.simd, -88.0)).min(89.0);
+        let x = f32x16::from_fn(
+            x.simd,
+            #[inline(always)]
+            |lane| if x[lane] > -88.0 { x[lane] } else { -88.0 },
+        )
+        .min(89.0);
         let shifted = fma(x, std::f32::consts::LOG2_E, SHIFTER);
         let n = shifted - SHIFTER;
-        let r = fma(n, -LN2_LOW, fma(n, -LN2_HIGH, x));
+        [shifted, fma(n, -LN2_LOW, fma(n, -LN2_HIGH, x))]
+    }
+
+    #[inline(always)]
+    fn finish<S: Simd>(_: f32x16<S>, [shifted, r]: [f32x16<S>; 2]) -> f32x16<S> {
         let square = r * r;
         let high = fma(square, 0.0013814602, fma(r, 0.008368716, 0.04166839));
         let power = fma(square, fma(square, high, fma(r, 0.16666521, 0.49999994)), r + 1.0);

@@ -110,11 +110,11 @@ impl<'a> Stretch<'a> {
             for (output, row) in outputs.iter_mut().zip(&mut self.outputs) {
                 *output = &mut cast_slice_mut::<u8, T>(row).as_chunks_mut::<STEP>().0[..steps];
             }
+            let mut results = [[0.0; STEP]; K];
             for step in 0..steps {
                 for line in step * size_of::<T>()..(step + 1) * size_of::<T>() {
                     ahead.fetch(line);
                 }
-                let mut results = [[0.0; STEP]; K];
                 function(from_fn(#[inline(always)] |c| &inputs[c][step]), &mut results);
                 for c in 0..K {
                     store::<_, T, MODERATE>(simd, &results[c], &mut outputs[c][step]);

@@ -67,7 +67,7 @@ impl Rows<'_> {
             let (input_bytes, function) = (function.first_bytes(), function);
             // SAFETY: the maker of `blocks` vouches for them, and the units have the sizes that it assumed.
             unsafe {
-                blocks.run(simd, input_bytes, #[inline(always)] |inputs, first, results| {
+                blocks.run(simd, input_bytes, BLOCK / 4, #[inline(always)] |inputs, first, results| {
                     for (i, result) in results.iter_mut().enumerate() {
                         function.at(inputs, first + i).write(result);
                     }
@@ -90,7 +90,7 @@ impl Rows<'_> {
             let (test, combine) = (test, combine);
             // SAFETY: the maker of `blocks` vouches for them, and the units have the sizes that it assumed.
             unsafe {
-                blocks.run(simd, pixel, #[inline(always)] |inputs, first, results: &mut [MaybeUninit<u8>]| {
+                blocks.run(simd, pixel, BLOCK / 4, #[inline(always)] |inputs, first, results: &mut [MaybeUninit<u8>]| {
                     let mut tested = [[0; C]; BLOCK];
                     let scalar = |input: usize, i: usize| *inputs[input].cast::<T>().add(first * C + i);
                     for (i, byte) in tested[..results.len()].as_flattened_mut().iter_mut().enumerate() {
@@ -114,10 +114,16 @@ impl Rows<'_> {
             let finish = finish;
             // SAFETY: as in `apply`. A step is a whole number of these vectors.
             unsafe {
-                blocks.run(simd, size_of::<T>(), #[inline(always)] |inputs, first, results| {
-                    for (i, results) in results.as_chunks_mut::<16>().0.iter_mut().enumerate() {
-                        let values = *inputs[0].cast::<T>().add(first + 16 * i).cast::<[T; 16]>();
-                        let computed = F::of(f32x16::from_fn(simd, #[inline(always)] |lane| values[lane].cast()));
+                blocks.run(simd, size_of::<T>(), F::LEAST_STEP, #[inline(always)] |inputs, first, results| {
+                    let values = |i: usize| *inputs[0].cast::<T>().add(first + 16 * i).cast::<[T; 16]>();
+                    let results = results.as_chunks_mut::<16>().0;
+                    let mut reduced = [[f32x16::splat(simd, 0.0); 2]; BLOCK / 16];
+                    let numbers = |i: usize| f32x16::from_fn(simd, #[inline(always)] |lane| values(i)[lane].cast());
+                    for (i, reduced) in reduced[..results.len()].iter_mut().enumerate() {
+                        *reduced = F::reduce(numbers(i));
+                    }
+                    for (i, (results, reduced)) in results.iter_mut().zip(&reduced).enumerate() {
+                        let (values, computed) = (values(i), F::finish(numbers(i), *reduced));
                         for lane in 0..16 {
                             results[lane].write(finish(values[lane], computed.as_slice()[lane]));
                         }
@@ -180,16 +186,18 @@ impl Blocks {
 
     /// # Safety
     /// `Out` must be the output's unit, and `fill(inputs, first, results)` write every result, from unit `first` on.
+    /// `least_step` must divide a block.
     #[inline(always)]
     unsafe fn run<S: Simd, Out: 'static>(
         &self,
         simd: S,
         input_bytes: usize,
+        least_step: usize,
         fill: impl Fn(&[*const u8; INPUTS], usize, &mut [MaybeUninit<Out>]),
     ) {
         let (prefetch, sink) = (self.prefetch, self.sink);
         // Short steps keep reads, arithmetic and writes in flight together.
-        let step = (2 * CACHE_LINE / size_of::<Out>()).next_power_of_two().clamp(BLOCK / 4, BLOCK);
+        let step = (2 * CACHE_LINE / size_of::<Out>()).next_power_of_two().clamp(least_step, BLOCK);
         for (inputs, outputs) in self.rows() {
             for first in (0..self.count * (BLOCK / step)).map(|index| index * step) {
                 if prefetch {
@@ -249,9 +257,20 @@ impl<T: Element, const N: usize> Lanes for [T; N] {
     }
 }
 
-/// A function of several vectors at once, for [`Rows::apply_wide`].
+/// A function of several vectors at once, for [`Rows::apply_wide`]. A whole step is reduced before any is finished.
 pub trait WideFunction {
-    fn of<S: Simd>(x: f32x16<S>) -> f32x16<S>;
+    /// Units that are in flight together: 32, 64 or 128. More hide more latency, until the registers run out.
+    const LEAST_STEP: usize;
+
+    /// The exponent and the small rest that make up `x`.
+    fn reduce<S: Simd>(x: f32x16<S>) -> [f32x16<S>; 2];
+
+    fn finish<S: Simd>(x: f32x16<S>, reduced: [f32x16<S>; 2]) -> f32x16<S>;
+
+    #[inline(always)]
+    fn of<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+        Self::finish(x, Self::reduce(x))
+    }
 }
 
 /// A closure of one to five units.

@@ -1,35 +1,75 @@
 //! HSV and HLS. Twin of `hue.cuh`. A grey's hue is 0 / 0, which becomes 0.
 
-use super::space::{LEVEL, colour_space, larger, pick, scaled, smaller};
-use crate::loops::frame::Conversion;
+use std::hint::{black_box, select_unpredictable};
 
-pub const HSV: [&Conversion; 2] = [colour_space!(RgbToHsv, rgb_to_hsv), colour_space!(HsvToRgb, hsv_to_rgb)];
-pub const HLS: [&Conversion; 2] = [colour_space!(RgbToHls, rgb_to_hls), colour_space!(HlsToRgb, hls_to_rgb)];
+use super::space::{LEVEL, colour_space, pick, scaled};
+use crate::loops::frame::{Conversion, STEP, Stretch, conversion};
 
-/// The highest and lowest component, and the hue. Of the two that are not the highest, one is the
-/// lowest, so a single division places the other.
+pub const HSV: [&Conversion; 2] =
+    [conversion!(RgbToHsv: FRAMES_COLOUR => FRAMES_COLOUR, rgb_to_hsv), colour_space!(HsvToRgb, hsv_to_rgb)];
+pub const HLS: [&Conversion; 2] =
+    [conversion!(RgbToHls: FRAMES_COLOUR => FRAMES_COLOUR, rgb_to_hls), colour_space!(HlsToRgb, hls_to_rgb)];
+
+/// The hue, and `others` of the highest and lowest component. The middle one's place between those gives the hue
+/// within its sixth of the hexagon.
+///
+/// Bytes keep their order when scaled, so they are sorted first, four times as many to a vector. As one loop, the
+/// rest would be too long a chain for the processor to overlap its turns.
 #[inline(always)]
-fn hexagon(levels: [f32; 3]) -> (f32, f32, f32) {
-    let [r, g, b] = scaled(levels, LEVEL);
-    let (highest, lowest) = (larger(larger(r, g), b), smaller(smaller(r, g), b));
-    let by_highest = |red, green, blue| pick(r == highest, red, pick(g == highest, green, blue));
-    let (base, before, after) = (by_highest(0.0, 2.0, 4.0), by_highest(b, r, g), by_highest(g, b, r));
-    let middle = (highest - larger(before, after)) / (highest - lowest);
-    let turn = pick(before < after, base + 1.0 - middle, base + middle - 1.0) * 0.166_667;
-    (highest, lowest, pick(turn < 0.0, turn + 1.0, turn))
+fn from_hexagon(stretch: Stretch<'_>, others: impl Fn(f32, f32) -> [f32; 2]) -> usize {
+    stretch.convert_steps::<u8, 3, 3, true>(
+        [0, 1, 2],
+        #[inline(always)]
+        move |[red, green, blue], [hues, seconds, thirds]| {
+            let (mut sorted, mut corners) = ([[0; STEP]; 3], [0; STEP]);
+            for i in 0..STEP {
+                let (r, g, b) = (red[i], green[i], blue[i]);
+                let (highest, middle, lowest) = (r.max(g).max(b), r.min(g).max(r.max(g).min(b)), r.min(g).min(b));
+                (sorted[0][i], sorted[1][i], sorted[2][i]) = (highest, middle, lowest);
+                corners[i] = corner([r, g, b], highest);
+            }
+            black_box((&mut sorted, &mut corners));
+            for i in 0..STEP {
+                let [highest, middle, lowest] =
+                    scaled([sorted[0][i].into(), sorted[1][i].into(), sorted[2][i].into()], LEVEL);
+                hues[i] = (highest - middle) / (highest - lowest);
+                [seconds[i], thirds[i]] = others(highest, lowest);
+            }
+            black_box((&mut *hues, &mut *seconds, &mut *thirds));
+            for i in 0..STEP {
+                let sixths = f32::from(corners[i]) + hues[i];
+                let turn = pick(sixths < 0.0, -sixths, sixths - 1.0) * 0.166_667;
+                [hues[i], seconds[i], thirds[i]] =
+                    scaled([pick(turn < 0.0, turn + 1.0, turn), seconds[i], thirds[i]], 255.0);
+            }
+        },
+    )
 }
 
+/// The highest component's hue, in sixths of a turn. If the pixel's lies after that, it is the next corner's, negated.
 #[inline(always)]
-fn rgb_to_hsv(rgb: [f32; 3]) -> [f32; 3] {
-    let (highest, lowest, hue) = hexagon(rgb);
-    scaled([hue, (highest - lowest) / highest, highest], 255.0)
+fn corner([r, g, b]: [u8; 3], highest: u8) -> i8 {
+    let side = |own: i8, before: u8, after: u8| select_unpredictable(before < after, -(own + 1), own);
+    select_unpredictable(r == highest, side(0, b, g), select_unpredictable(g == highest, side(2, r, b), side(4, g, r)))
 }
 
-#[inline(always)]
-fn rgb_to_hls(rgb: [f32; 3]) -> [f32; 3] {
-    let (highest, lowest, hue) = hexagon(rgb);
-    let sum = highest + lowest;
-    scaled([hue, sum * 0.5, (highest - lowest) / pick(sum * 0.5 > 0.5, 1.0 - (sum - 1.0), sum)], 255.0)
+fn rgb_to_hsv(stretch: Stretch<'_>) -> usize {
+    from_hexagon(
+        stretch,
+        #[inline(always)]
+        |highest, lowest| [(highest - lowest) / highest, highest],
+    )
+}
+
+fn rgb_to_hls(stretch: Stretch<'_>) -> usize {
+    from_hexagon(
+        stretch,
+        #[inline(always)]
+        |highest, lowest| {
+            let sum = highest + lowest;
+            [sum * 0.5, (highest - lowest) / pick(sum * 0.5 > 0.5, 1.0 - (sum - 1.0), sum)]
+        },
+    )
 }
 
 #[inline(always)]
