@@ -1,9 +1,12 @@
 //! Choosing the instruction set at run time.
 
 use std::fmt;
+use std::hint::black_box;
+use std::mem::MaybeUninit;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU8, Ordering};
 
+use super::store::OnLines;
 use crate::{Error, Result};
 
 /// A set of vector instructions.
@@ -96,6 +99,13 @@ impl Token {
     }
 }
 
+/// Starts the calling function's stack frame on a cache line. The compiler aligns the vectors that it spills only
+/// in such a frame. In any other, it is chance whether they straddle lines.
+#[inline(always)]
+pub fn align_stack() {
+    black_box(&mut MaybeUninit::<OnLines<u8>>::uninit());
+}
+
 /// Compiles `$body` once for each level, and runs the token's. Only what is inlined into it gets
 /// the level's instructions. fearless_simd's own macro would add a fourth copy, for SSE4.2.
 macro_rules! dispatch {
@@ -109,7 +119,10 @@ macro_rules! dispatch {
         }
     };
     (@run $simd:ident, $body:expr) => {
-        fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body)
+        fearless_simd::Simd::vectorize($simd, #[inline(always)] || {
+            $crate::cpu::align_stack();
+            $body
+        })
     };
 }
 pub(crate) use dispatch;

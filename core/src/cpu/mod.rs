@@ -12,6 +12,6 @@ pub(crate) mod store;
 pub(crate) mod table;
 
 pub use level::{Level, level, set_level};
-pub(crate) use level::{Token, dispatch};
+pub(crate) use level::{Token, align_stack, dispatch};
 pub use pool::{MAX_THREADS, num_threads, set_num_threads};
 pub(crate) use pool::{TASK_COST, share};

@@ -101,6 +101,12 @@ pub struct Narrow<S: Simd, const FROM: usize, const TO: usize> {
 }
 
 impl<S: Simd, const FROM: usize, const TO: usize> Narrow<S, FROM, TO> {
+    /// For a permutation that fills no byte. Known zeros save an instruction and a register for each output.
+    #[inline(always)]
+    pub fn unfilled(self, simd: S) -> Self {
+        Self { fill: [u8x32::splat(simd, 0); TO], ..self }
+    }
+
     /// `source(i)` has input vector `i` of two groups.
     #[inline(always)]
     pub fn apply(&self, source: impl Fn(usize) -> u8x32<S>) -> [u8x32<S>; TO] {

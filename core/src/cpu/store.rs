@@ -7,6 +7,8 @@ use fearless_simd::Simd;
 use super::{Token, dispatch};
 
 pub const CACHE_LINE: usize = 64;
+/// Scalars that a loop makes in registers and stores at a time: whole cache lines, and whole pixels of four.
+pub const CHUNK: usize = 64;
 const PREFETCH_DISTANCE: usize = 2048;
 /// A call that moves more than this would push its own output out of most caches anyway.
 const STREAMING_BYTES: usize = 16 << 20;
@@ -34,6 +36,48 @@ impl Store {
             Self::Plain => to.copy_from_slice(from),
             Self::Streaming => stream(token, from, to),
             Self::KeepAlpha { pixel_bytes } => dispatch!(token, simd => keep_alpha(pixel_bytes, from, to)),
+        }
+    }
+
+    /// Writes `count` scalars as `make` gives them, a chunk from any scalar on, so that memory is busy during the
+    /// arithmetic. To stream, the first chunk is cut short at a cache line.
+    ///
+    /// # Safety
+    /// They must be writable at `to`, which starts at a pixel.
+    #[inline(always)]
+    pub unsafe fn write_chunks<S: Simd, T: bytemuck::Pod>(
+        self,
+        (simd, token): (S, Token),
+        to: *mut T,
+        count: usize,
+        spare: &mut Buffer,
+        mut make: impl FnMut(usize) -> [T; CHUNK],
+    ) {
+        let (streaming, blends) = (self == Self::Streaming, matches!(self, Self::KeepAlpha { .. }));
+        let head = if streaming { to.addr().wrapping_neg() % CACHE_LINE / size_of::<T>() } else { 0 };
+        let direct = if blends { 0..0 } else { head..(count + 1).saturating_sub(CHUNK) };
+        // The others wait here: a chunk at either end, or all that are blended, which one call does faster.
+        let spare = spare.first::<[T; CHUNK]>(if blends { count.div_ceil(CHUNK) } else { 1 });
+        let (mut first, mut waiting) = (0, 0);
+        while first < count {
+            let results = make(first);
+            if direct.contains(&first) {
+                // SAFETY: the caller's promise. The chunk ends within `count`, and to stream starts on a line.
+                unsafe {
+                    store_lines(simd, results.as_ptr().cast(), to.add(first).cast(), size_of_val(&results), streaming)
+                };
+                first += CHUNK;
+                continue;
+            }
+            spare[waiting] = results;
+            let start = first - waiting * CHUNK;
+            (first, waiting) = (count.min(if first < head { head } else { first + CHUNK }), waiting + 1);
+            if waiting == spare.len() {
+                let part: &[u8] = bytemuck::cast_slice(&spare.as_flattened()[..first - start]);
+                // SAFETY: the caller's promise.
+                self.write(token, part, unsafe { std::slice::from_raw_parts_mut(to.add(start).cast(), part.len()) });
+                waiting = 0;
+            }
         }
     }
 
@@ -224,6 +268,10 @@ impl Soon {
         prefetch(line, 1);
     }
 }
+
+/// A value that starts on a cache line. A vector that straddles two is slow to store, and far slower across two pages.
+#[repr(align(64))]
+pub struct OnLines<T>(pub T);
 
 /// Zeroed working memory that starts on a cache line.
 #[derive(Default)]

@@ -9,6 +9,7 @@ mod images;
 mod movement;
 mod numeric;
 mod pipeline;
+mod placement;
 mod pointwise;
 mod preprocess;
 mod rust_only;

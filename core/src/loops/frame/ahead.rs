@@ -40,7 +40,10 @@ impl Ahead {
     /// Asks for what corresponds to this cache line of a component.
     #[inline(always)]
     pub fn fetch(&self, line: usize) {
-        for (first, stride) in &self.lines[..self.count] {
+        for (i, (first, stride)) in self.lines.iter().enumerate() {
+            if i >= self.count {
+                break;
+            }
             self.soon.fetch(first.wrapping_add(line * stride));
         }
     }

@@ -89,7 +89,7 @@ impl Packing {
 
     /// Whether packing can store past the caches at `packed`.
     pub fn can_stream(&self, packed: *mut u8) -> bool {
-        self.permutation.width == CACHE_LINE && packed.addr().is_multiple_of(CACHE_LINE)
+        packed.addr().is_multiple_of(CACHE_LINE)
     }
 
     /// Moves `bytes` of each of the plane's components, which are whole cache lines, in its direction. Subsampled
@@ -153,7 +153,7 @@ unsafe fn shuffle_at_level<S: Simd, const FROM: usize, const TO: usize, const PA
             }
             return;
         }
-        let permutation = packing.permutation.narrow::<S, FROM, TO>(simd);
+        let permutation = packing.permutation.narrow::<S, FROM, TO>(simd).unfilled(simd);
         for group in (0..lines * CACHE_LINE / NARROW / 2).map(|pair| 2 * pair) {
             let results = permutation.apply(
                 #[inline(always)]
@@ -165,6 +165,15 @@ unsafe fn shuffle_at_level<S: Simd, const FROM: usize, const TO: usize, const PA
                     }
                 },
             );
+            if PACK && streaming {
+                // The two groups are neighbours, and go out in order, so that each line is finished before the next.
+                let part = |i: usize| results[i % TO].as_slice().as_chunks::<NARROW>().0[i / TO];
+                for pair in 0..TO {
+                    let both = join(simd, part(2 * pair), part(2 * pair + 1));
+                    store_lines(simd, both.as_slice().as_ptr(), output(group, 2 * pair), 2 * NARROW, true);
+                }
+                continue;
+            }
             for (vector, result) in results.into_iter().enumerate() {
                 if PACK {
                     let (low, high) = result.split();

@@ -5,6 +5,7 @@ use fearless_simd::{Simd, SimdFloat, f32x8, f32x16, f64x8};
 use half::f16;
 
 use crate::cpu::{self, Token};
+use crate::loops::window::lanewise::truncate_row;
 use crate::numeric::{Scalar, truncate_f32};
 
 pub trait Real: Pod + From<f32> + fearless_simd::SimdFloatElement {
@@ -82,6 +83,11 @@ macro_rules! integers {
             #[inline(always)]
             fn finish(sum: f32) -> Self {
                 truncate_f32(sum + if Self::MIN == 0 { 0.5 } else { 0.5_f32.copysign(sum) })
+            }
+
+            #[inline(always)]
+            fn finish_all(token: Token, sums: &[f32], results: &mut [Self]) {
+                truncate_row(token, sums, results, |sum| sum + if Self::MIN == 0 { 0.5 } else { 0.5_f32.copysign(sum) });
             }
         }
     )*};

@@ -58,7 +58,7 @@ outputs! {
 }
 
 /// A type that holds the sum of a few terms: `u16` for pixels, and `i32` for their squares.
-trait Window: Copy + Default + Add<Output = Self> + Into<i32> {
+trait Window: bytemuck::Pod + Add<Output = Self> + Into<i32> {
     fn term(pixel: u8) -> Self;
 }
 
@@ -92,7 +92,9 @@ fn integrate<T: Output, W: Window>(call: &Integral) {
     cpu::share(bands, traffic, &|mine| {
         for band in mine {
             let mut buffer = Buffer::default();
-            let sums = buffer.first::<T::Sum>(GROUP + 1 + size.width + GROUP);
+            // The groups of sums then start on cache lines, in every row that is aligned like the first.
+            let skew = call.dst.row(rows_of(band).start + 1).addr() % CACHE_LINE / size_of::<T>();
+            let sums = &mut buffer.first::<T::Sum>(skew + GROUP + 1 + size.width + GROUP)[skew..];
             for above in &columns[..band] {
                 sums[GROUP + 1..].iter_mut().zip(above).for_each(|(sum, more)| *sum = T::add(*sum, *more));
             }
@@ -129,8 +131,9 @@ fn integrate_rows<T: Output, W: Window>(
     sums: &mut [T::Sum],
     store: Store,
 ) {
-    // The four that end before output column `x` are at `GROUP + 4 + x`.
-    let mut fours = vec![W::default(); sums.len() + 4];
+    // The four that end before output column `x` are at `GROUP + 4 + x`. The first whole one starts a cache line.
+    let (mut buffer, skew) = (Buffer::default(), (GROUP + 8).next_multiple_of(CACHE_LINE) - (GROUP + 8));
+    let fours = &mut buffer.first::<W>(skew + sums.len() + 4)[skew..];
     dispatch!(token, simd => for y in rows {
         let (row, start, streaming) = (host_row::<u8>(&call.src, y), T::start(call.start), store == Store::Streaming);
         let (next_row, fours) = (row.as_ptr().wrapping_offset(call.src.step), &mut fours[..]);

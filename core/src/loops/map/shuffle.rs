@@ -3,6 +3,8 @@
 //! A group is as many pixels as one channel of them fills a vector. One permutation makes its output vectors from
 //! its input vectors, so one body serves every element size and channel order.
 
+use std::mem::MaybeUninit;
+
 use fearless_simd::{Simd, SimdBase, SimdCombine, SimdSplit};
 
 use super::Rows;
@@ -10,7 +12,11 @@ use super::rows::{BLOCK, Blocks, Sink};
 use crate::cpu::blockwise::join;
 use crate::cpu::dispatch;
 use crate::cpu::permute::{Line, MOST_FROM, MOST_TO, NARROW, Permutation, is_wide};
-use crate::cpu::store::{CACHE_LINE, prefetch_ahead, store_lines};
+use crate::cpu::store::{CACHE_LINE, OnLines, prefetch_ahead, store_lines};
+
+/// Lines of a plane that the narrow levels stream together. Planes often start alike within their pages, and
+/// streaming them in turn, a line each, then takes a Zen 3 twice as long.
+const BURST: usize = 16;
 
 /// Where an output channel's values come from.
 #[derive(Clone, Copy)]
@@ -79,22 +85,30 @@ impl Rows<'_> {
 #[inline(never)]
 fn run<const FROM: usize, const TO: usize>(blocks: &Blocks, tables: &Tables, lines: usize) {
     // SAFETY: the maker of `blocks` vouches for them, and the tables follow their units' sizes.
-    dispatch!(blocks.token, simd => unsafe { run_at_level::<_, FROM, TO>(simd, blocks, tables, lines) });
+    dispatch!(blocks.token, simd => unsafe {
+        match tables.to[0].2 {
+            1 => run_at_level::<_, FROM, TO, true>(simd, blocks, tables, lines),
+            _ => run_at_level::<_, FROM, TO, false>(simd, blocks, tables, lines),
+        }
+    });
 }
 
 /// # Safety
-/// `tables` must be for these blocks' units, and each of their rows hold `lines` lines of each channel.
+/// `tables` must be for these blocks' units, and each of their rows hold `lines` lines of each channel. `PLANAR` says
+/// whether each output has one channel.
 #[inline(always)]
-unsafe fn run_at_level<S: Simd, const FROM: usize, const TO: usize>(
+unsafe fn run_at_level<S: Simd, const FROM: usize, const TO: usize, const PLANAR: bool>(
     simd: S,
     blocks: &Blocks,
     tables: &Tables,
     lines: usize,
 ) {
-    let (planar, streaming, from) = (tables.to[0].2 == 1, blocks.sink == Sink::Streaming, tables.from);
+    let (streaming, from) = (blocks.sink == Sink::Streaming, tables.from);
     let (prefetch, width) = (blocks.prefetch, if is_wide::<S>() { CACHE_LINE } else { NARROW });
     let wide = if is_wide::<S>() { Some(tables.permutation.wide::<S, FROM, TO>(simd)) } else { None };
     let narrow = tables.permutation.narrow::<S, FROM, TO>(simd);
+    let mut bursts = OnLines([[MaybeUninit::<Line>::uninit(); BURST]; TO]);
+    let waiting = bursts.0.as_flattened_mut().as_mut_ptr();
     for (inputs, outputs) in blocks.rows() {
         // Each input vector's address in the first group, and the bytes between groups.
         let from: [_; FROM] = std::array::from_fn(
@@ -106,11 +120,12 @@ unsafe fn run_at_level<S: Simd, const FROM: usize, const TO: usize>(
             if prefetch {
                 prefetch_ahead(inputs[0].wrapping_add(line * FROM * CACHE_LINE), FROM * CACHE_LINE);
             }
-            let output = |i: usize| match planar {
+            let output = |i: usize| match PLANAR {
                 true => outputs[i].wrapping_add(line * CACHE_LINE),
                 false => outputs[0].wrapping_add((line * TO + i) * CACHE_LINE),
             };
             // SAFETY: these groups lie within the blocks. They are read first, should an output be an input too.
+            // A burst's lines are written before they are streamed.
             unsafe {
                 if let Some(wide) = &wide {
                     for (i, result) in wide.apply(|vector| *source(vector, line).cast::<Line>()).iter().enumerate() {
@@ -127,11 +142,29 @@ unsafe fn run_at_level<S: Simd, const FROM: usize, const TO: usize>(
                     };
                 }
                 let pairs = [two_groups!(4 * line), two_groups!(4 * line + 2)];
-                for i in 0..2 * TO {
-                    let half = |i: usize| <[_; 2]>::from(pairs[i / (2 * TO)][i % TO].split())[i / TO % 2];
-                    let result = if planar { pairs[i % 2][i / 2] } else { half(2 * i).combine(half(2 * i + 1)) };
-                    let to = output(i / 2).add(i % 2 * 2 * NARROW);
-                    store_lines(simd, result.as_slice().as_ptr(), to, 2 * NARROW, streaming);
+                // With nothing between them, the stores fill each line at once.
+                macro_rules! store {
+                    ($line:expr, $streaming:literal) => {
+                        for i in 0..2 * TO {
+                            let half = |i: usize| <[_; 2]>::from(pairs[i / (2 * TO)][i % TO].split())[i / TO % 2];
+                            let result =
+                                if PLANAR { pairs[i % 2][i / 2] } else { half(2 * i).combine(half(2 * i + 1)) };
+                            let to = $line(i / 2).add(i % 2 * 2 * NARROW);
+                            store_lines(simd, result.as_slice().as_ptr(), to, 2 * NARROW, $streaming);
+                        }
+                    };
+                }
+                if !streaming {
+                    store!(output, false);
+                } else if !PLANAR || TO == 1 {
+                    store!(output, true);
+                } else {
+                    let before = line % BURST;
+                    store!(|plane: usize| waiting.add(plane * BURST + before).cast::<u8>(), false);
+                    for plane in (0..TO).filter(|_| before + 1 == BURST || line + 1 == lines) {
+                        let (from, to) = (waiting.add(plane * BURST).cast(), output(plane).sub(before * CACHE_LINE));
+                        store_lines(simd, from, to, (before + 1) * CACHE_LINE, true);
+                    }
                 }
             }
         }

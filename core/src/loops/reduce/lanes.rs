@@ -3,7 +3,7 @@
 
 use super::passes::{LANES, RUNS, Rest, passes, prefetch_round};
 use crate::Element;
-use crate::cpu::store::Soon;
+use crate::cpu::store::{OnLines, Soon};
 use crate::cpu::{Token, dispatch};
 use crate::loops::walk::{CHANNELS, Tile, Walk};
 
@@ -112,7 +112,8 @@ impl Lanes<'_> {
         merges: [Merge; N],
         add: impl Fn([F; N], T, T) -> [F; N],
     ) -> Totals {
-        let mut fields = [[F::from_real(0.0); LANES]; N];
+        let mut aligned = OnLines([[F::from_real(0.0); LANES]; N]);
+        let fields = &mut aligned.0;
         for (lanes, merge) in fields.iter_mut().zip(merges) {
             self.start(lanes, merge);
         }
@@ -125,7 +126,7 @@ impl Lanes<'_> {
                     prefetch_round(soon, run);
                 }
                 for lane in 0..LANES {
-                    let mut values = gather(&fields, lane);
+                    let mut values = gather(fields, lane);
                     for run in 0..RUNS {
                         values = add(values, a[run][lane], b[run][lane]);
                     }
@@ -138,7 +139,7 @@ impl Lanes<'_> {
             while let Some(([a, b], chosen)) = rest.next(self.walk) {
                 for ((a, b), chosen) in a.iter().zip(b).zip(chosen) {
                     for lane in 0..LANES {
-                        let before = gather(&fields, lane);
+                        let before = gather(fields, lane);
                         let after = add(before, a[lane], b[lane]);
                         for k in 0..N {
                             fields[k][lane] = F::choose(chosen[lane], after[k], before[k]);
@@ -147,7 +148,7 @@ impl Lanes<'_> {
                 }
             }
         });
-        self.totals(&fields, &merges)
+        self.totals(fields, &merges)
     }
 
     #[inline(never)]

@@ -1,7 +1,8 @@
 //! The separable loop on the CPU. A task is a few rows of one strip of columns.
 //!
 //! Column sums are made straight from the source, and the left and right borders are applied to the
-//! sums. So a thread's working memory is a few rows of a strip, however tall the window.
+//! sums. So a thread's working memory is a few rows of a strip, however tall the window. Row sums go
+//! from registers to the output.
 
 use std::any::TypeId;
 use std::ops::Range;
@@ -9,34 +10,26 @@ use std::slice;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
+use super::finish::{Cast, Finish, Reciprocal};
 use super::fir::{self, ROWS, SLACK, Sum};
 use super::{Axis, Call};
-use crate::cpu::store::{Buffer, Store, prefetch};
-use crate::cpu::{self, Token, dispatch, half};
+use crate::cpu::store::{Buffer, CHUNK, Store, prefetch};
+use crate::cpu::{self, Token, dispatch};
 use crate::loops::window::fold::Term;
-use crate::loops::window::lanewise::{map_row, truncate_row};
 use crate::loops::window::weigh::{LONGEST, Stacks};
-use crate::numeric::{Scalar, truncate_f64};
+use crate::numeric::Scalar;
 
 /// Scalars across a strip, so that a window of its rows stays in the second-level cache.
 const STRIP: usize = 4096;
 const TASK_ROWS: usize = 8 * ROWS;
-/// Scalars that are finished and stored at a time: whole pixels and whole vectors.
-const PIECE: usize = 3 * SLACK;
 /// Multiply-adds that take as long as moving a byte.
 const TERMS_PER_COST: usize = 4;
 
 /// # Safety
 /// As for [`super::Separable::run`], in host memory, with elements `T` and taps `A`.
 pub unsafe fn run_float<T: Scalar, A: Sum + Scalar>(call: &Call) {
-    let truncate = call.truncate;
-    let finish = move |token, sums: &[A], out: &mut [T]| match (T::INTEGER, size_of::<T>()) {
-        (false, 2) => half::narrow(token, cast_slice(sums), cast_slice_mut(out)),
-        (true, _) if truncate => truncate_row(token, sums, out, Scalar::cast),
-        _ => map_row(token, sums, out, Scalar::cast),
-    };
     // SAFETY: the caller's promise.
-    unsafe { Filter::new(call, [taps(&call.x), taps(&call.y)], &finish).run() }
+    unsafe { Filter::<T, A, _>::new(call, [taps(&call.x), taps(&call.y)], Cast { truncate: call.truncate }).run() }
 }
 
 /// # Safety
@@ -45,16 +38,14 @@ pub unsafe fn run_integer<T: Scalar>(call: &Call) {
     // SAFETY: the caller's promise.
     let narrow: [Vec<i32>; 2] = unsafe { [taps(&call.x), taps(&call.y)] };
     let bound = narrow.iter().flatten().map(|tap| u64::from(tap.unsigned_abs())).sum::<u64>() << (8 * size_of::<T>());
-    let reciprocal = super::reciprocal(call.divisor);
-    let divide = move |sum: f64| truncate_f64::<T>(sum * reciprocal);
+    let finish = Reciprocal(super::reciprocal(call.divisor));
     // SAFETY: the caller's promise.
     unsafe {
         if bound <= i32::MAX as u64 {
-            Filter::new(call, narrow, &|token, sums, out| map_row(token, sums, out, move |sum| divide(sum.into())))
-                .run();
+            Filter::<T, _, _>::new(call, narrow, finish).run();
         } else {
             let wide = narrow.map(|taps| taps.into_iter().map(i64::from).collect());
-            Filter::new(call, wide, &|token, sums, out| map_row(token, sums, out, move |sum| divide(sum as f64))).run();
+            Filter::<T, i64, _>::new(call, wide, finish).run();
         }
     }
 }
@@ -70,16 +61,14 @@ unsafe fn taps<A: Copy>(axis: &Axis) -> Vec<A> {
     taps
 }
 
-type Finish<'a, A, T> = &'a (dyn Fn(Token, &[A], &mut [T]) + Sync);
-
-struct Filter<'a, T, A> {
+struct Filter<'a, T, A, F> {
     call: &'a Call,
     token: Token,
     row_taps: Vec<A>,
     column_taps: Vec<A>,
     /// The same taps for the window loop, whose unrolled sums are faster on bytes under a few floats.
     byte_columns: Option<Stacks<f32>>,
-    finish: Finish<'a, A, T>,
+    finish: F,
     store: Store,
     /// Pixels across a strip.
     strip: usize,
@@ -93,12 +82,11 @@ struct Workspace<'a, T> {
     lines: Buffer,
     /// The sums of the columns that a border repeats.
     side: Buffer,
-    sums: Buffer,
-    results: Buffer,
+    spare: Buffer,
 }
 
-impl<'a, T: Scalar, A: Sum> Filter<'a, T, A> {
-    fn new(call: &'a Call, [row_taps, column_taps]: [Vec<A>; 2], finish: Finish<'a, A, T>) -> Self {
+impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
+    fn new(call: &'a Call, [row_taps, column_taps]: [Vec<A>; 2], finish: F) -> Self {
         let store = match call.keep_alpha {
             true => Store::KeepAlpha { pixel_bytes: 4 * size_of::<T>() },
             false => Store::dense(2 * call.dst.row_bytes * call.dst.height),
@@ -128,24 +116,56 @@ impl<'a, T: Scalar, A: Sum> Filter<'a, T, A> {
                 rows: Vec::new(),
                 lines: Buffer::default(),
                 side: Buffer::default(),
-                sums: Buffer::default(),
-                results: Buffer::default(),
+                spare: Buffer::default(),
             };
             for task in tasks {
                 let (x, top) = (task / bands * self.strip, task % bands * TASK_ROWS);
-                for y in (top..size.height.min(top + TASK_ROWS)).step_by(ROWS) {
-                    // SAFETY: the caller's promise, and these outputs belong to this task alone.
-                    unsafe {
-                        self.filter_rows(
-                            &mut workspace,
-                            x..size.width.min(x + self.strip),
-                            y..size.height.min(y + ROWS),
-                        )
-                    };
+                let (parts, bottom) = (self.parts(x..size.width.min(x + self.strip)), size.height.min(top + TASK_ROWS));
+                for rows in (top..bottom).step_by(ROWS).map(|y| y..bottom.min(y + ROWS)) {
+                    for (part, columns) in parts.iter().enumerate().filter(|(_, columns)| !columns.is_empty()) {
+                        // SAFETY: the caller's promise, these outputs are this task's alone, and part 1 is the middle.
+                        unsafe {
+                            if part != 1 || self.filter_source(&mut workspace, columns, &rows).is_none() {
+                                self.filter_rows(&mut workspace, columns.clone(), rows.clone());
+                            }
+                        }
+                    }
                 }
             }
             self.store.finish();
         });
+    }
+
+    /// Cuts a strip in three. The middle part's sums may be taken straight from the source: it has their type, needs no
+    /// column filter, and holds all that the part's chunks read.
+    fn parts(&self, strip: Range<usize>) -> [Range<usize>; 3] {
+        let x = &self.call.x;
+        let start = ((-x.start).max(0) as usize).next_multiple_of(CHUNK);
+        let end = (x.size as i64 - x.start - (x.window() + CHUNK) as i64).max(0) as usize / CHUNK * CHUNK;
+        let suits = TypeId::of::<T>() == TypeId::of::<A>() && self.column_taps.is_empty() && end >= start + 4 * CHUNK;
+        let [start, end] =
+            if suits { [start, end].map(|end| end.clamp(strip.start, strip.end)) } else { [strip.end; 2] };
+        [strip.start..start, start..end, end..strip.end]
+    }
+
+    /// Makes the outputs of a strip's middle part. `None` at a row of constant border, which the source lacks.
+    unsafe fn filter_source(
+        &self,
+        workspace: &mut Workspace<'_, T>,
+        columns: &Range<usize>,
+        rows: &Range<usize>,
+    ) -> Option<()> {
+        let call = self.call;
+        for y in rows.clone() {
+            let source = call.src.row(call.border.index(call.y.start + y as i64, call.y.size)?);
+            // SAFETY: the caller vouches for the source's rows, whose elements are `A`, and for the outputs.
+            unsafe {
+                let row = slice::from_raw_parts(source.cast::<A>(), call.x.size * call.channels);
+                let line = &row[(call.x.start + columns.start as i64) as usize * call.channels..];
+                self.put_row(&mut workspace.spare, line, columns, y);
+            }
+        }
+        Some(())
     }
 
     /// Makes the outputs in `columns` of at most [`ROWS`] `rows`.
@@ -183,37 +203,38 @@ impl<'a, T: Scalar, A: Sum> Filter<'a, T, A> {
             }
         }
 
-        let scalars = columns.len() * channels;
         for (line, y) in lines.chunks_exact(pitch).zip(rows) {
-            let out = call.dst.row(y).wrapping_add(columns.start * channels * size_of::<T>());
-            // The row that this one's successor in the next group will be the first to read.
-            let ahead = call.y.start + (y + ROWS + call.y.window() - 1) as i64;
-            let ahead = call.src.data.wrapping_offset(
-                (ahead * call.src.step as i64 + inside.start * (channels * size_of::<T>()) as i64) as isize,
-            );
-            for start in (0..scalars).step_by(PIECE) {
-                let count = PIECE.min(scalars - start);
-                if !self.row_taps.is_empty() {
-                    prefetch(ahead.wrapping_add(start * size_of::<T>()), count * size_of::<T>());
-                }
-                self.store.prepare(
-                    out.wrapping_offset(call.dst.step).wrapping_add(start * size_of::<T>()),
-                    count * size_of::<T>(),
-                );
-                let sums = if self.row_taps.is_empty() {
-                    &line[start..]
-                } else {
-                    let sums = workspace.sums.first(count.next_multiple_of(SLACK));
-                    dispatch!(self.token, simd => fir::filter_row(simd, &line[start..], channels, &self.row_taps, sums));
-                    sums
-                };
-                let results = workspace.results.first::<T>(count);
-                (self.finish)(self.token, &sums[..count], results);
-                // SAFETY: these are outputs of this task, and no source row is being read.
-                let out = unsafe { slice::from_raw_parts_mut(out.add(start * size_of::<T>()), size_of_val(results)) };
-                self.store.write(self.token, cast_slice(results), out);
-            }
+            // SAFETY: the caller's promise.
+            unsafe { self.put_row(&mut workspace.spare, line, &columns, y) };
         }
+    }
+
+    /// Makes the outputs in `columns` of row `y` from their column sums, which have a chunk to spare.
+    unsafe fn put_row(&self, spare: &mut Buffer, line: &[A], columns: &Range<usize>, y: usize) {
+        let (call, pixel) = (self.call, self.call.channels * size_of::<T>());
+        let out = call.dst.row(y).wrapping_add(columns.start * pixel);
+        // The row that this one's successor in the next group will be the first to read.
+        let ahead = call.y.start + (y + ROWS + call.y.window() - 1) as i64;
+        let ahead = ahead * call.src.step as i64 + (call.x.start + columns.start as i64) * pixel as i64;
+        let (ahead, below) = (call.src.data.wrapping_offset(ahead as isize), out.wrapping_offset(call.dst.step));
+        dispatch!(self.token, simd => {
+            let &Self { token, finish, store, .. } = self;
+            let (taps, channels, count) = (&self.row_taps[..], call.channels, columns.len() * call.channels);
+            // SAFETY: the caller's promise.
+            unsafe {
+                store.write_chunks((simd, token), out.cast(), count, spare, #[inline(always)] |first| {
+                    store.prepare(below.wrapping_add(first * size_of::<T>()), size_of::<[T; CHUNK]>());
+                    let mut sums = [A::default(); CHUNK];
+                    if taps.is_empty() {
+                        sums.copy_from_slice(&line[first..][..CHUNK]);
+                    } else {
+                        prefetch(ahead.wrapping_add(first * size_of::<T>()), size_of::<[T; CHUNK]>());
+                        fir::filter_row(simd, &line[first..], channels, taps, slice::from_mut(&mut sums));
+                    }
+                    finish.of::<_, T>(simd, token, &sums)
+                });
+            }
+        });
     }
 
     /// The column sums of source `columns`, or of one pixel of constant border, for output `rows`.

@@ -161,15 +161,15 @@ fn column_block<S: Simd, T: Scalar, A: Sum, const VECTORS: usize>(
     }
 }
 
-/// `out[i] = sum of taps[k] * row[i + k * stride]`. `out` is a whole number of [`SLACK`]s.
+/// `out[i] = sum of taps[k] * row[i + k * stride]`, in chunks of whole vectors.
 #[inline(always)]
-pub fn filter_row<S: Simd, A: Sum>(simd: S, row: &[A], stride: usize, taps: &[A], out: &mut [A]) {
-    let lanes = A::Vector::<S>::LEN;
-    let block = ROW_VECTORS * lanes;
+pub fn filter_row<S: Simd, A: Sum, const N: usize>(simd: S, row: &[A], stride: usize, taps: &[A], out: &mut [[A; N]]) {
+    let (lanes, out) = (A::Vector::<S>::LEN, out.as_flattened_mut());
+    let block = N.min(ROW_VECTORS * lanes);
     assert!(row.len() >= out.len() + (taps.len() - 1) * stride);
     for (index, out) in out.chunks_exact_mut(block).enumerate() {
         let mut sums = [A::Vector::<S>::splat(simd, A::default()); ROW_VECTORS];
-        let mut start = index * block;
+        let (sums, mut start) = (&mut sums[..block / lanes], index * block);
         for tap in taps {
             // SAFETY: the assertion covers the last tap of the last block.
             let (values, tap) = (unsafe { row.get_unchecked(start..start + block) }, SimdBase::splat(simd, *tap));

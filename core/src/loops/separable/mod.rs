@@ -4,6 +4,7 @@
 //! fused multiply-add. Both back ends do so, and so does NPP.
 
 mod cpu;
+mod finish;
 pub mod fir;
 mod gpu;
 mod short;

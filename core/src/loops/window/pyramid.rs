@@ -117,6 +117,7 @@ impl Across {
     fn filter(&self, token: Token, line: &[f32], out: &mut [f32]) {
         let (columns, channels) = (&self.columns, self.channels);
         if self.stride.is_some() {
+            let out = out.as_chunks_mut::<{ fir::SLACK }>().0;
             return dispatch!(token, simd => fir::filter_row(simd, line, channels, &columns[0].weights, out));
         }
         dispatch!(token, simd => for (terms, out) in columns.iter().zip(out.chunks_exact_mut(channels)) {

@@ -13,6 +13,7 @@ use super::lanewise::map_row;
 use super::ring::Ring;
 use super::{Call, RUN};
 use crate::Plane;
+pub use crate::cpu::store::CHUNK;
 use crate::cpu::store::{Buffer, CACHE_LINE, Store, prefetch, store_lines};
 use crate::cpu::{self, Token, half};
 use crate::numeric::Scalar;
@@ -21,8 +22,6 @@ use crate::numeric::Scalar;
 pub(super) const SLACK_BYTES: usize = 512;
 /// The most scalars beyond its windows that the arithmetic reads, where it may be given the source's own rows.
 const OVERRUN: usize = 128;
-/// Scalars that [`Block::store_each`] takes at a time.
-pub const CHUNK: usize = 64;
 /// Convolutions store parts of this many rows at a time, so the next to be stored is that far below.
 const ROWS_AHEAD: isize = super::weigh::ROWS as isize;
 /// Bytes across a strip, so that the ring stays in the second-level cache.

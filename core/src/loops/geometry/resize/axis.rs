@@ -143,6 +143,12 @@ impl Table {
         self.spans[output..].iter().zip(self.weights[output * self.taps..].chunks_exact(self.taps))
     }
 
+    /// Each output's, in a table of `TAPS` taps.
+    #[inline(always)]
+    pub fn all_weights<const TAPS: usize>(&self) -> &[[f32; TAPS]] {
+        self.weights.as_chunks().0
+    }
+
     #[inline(always)]
     pub fn weights(&self, output: usize) -> &[f32] {
         &self.weights[output * self.taps..][..self.spans[output].count]

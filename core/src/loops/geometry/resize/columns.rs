@@ -12,7 +12,15 @@ use crate::loops::geometry::samples::{Real, Sample};
 const BLOCK: usize = 4;
 
 /// Sums down the columns of scalars from `start` on, for output row `y`.
-pub fn sum_columns<T: Sample>(token: Token, job: &Job<'_>, y: usize, start: usize, sums: &mut [T::Real]) {
+/// With `look_ahead`, it asks for the next strip's.
+pub fn sum_columns<T: Sample>(
+    token: Token,
+    job: &Job<'_>,
+    y: usize,
+    start: usize,
+    look_ahead: bool,
+    sums: &mut [T::Real],
+) {
     /// Taps whose rows are looked up together.
     const GROUP: usize = 8;
 
@@ -27,7 +35,7 @@ pub fn sum_columns<T: Sample>(token: Token, job: &Job<'_>, y: usize, start: usiz
         }
         // The rows that the output row above did not take will be new to the next strip too.
         let known = if y.is_multiple_of(BAND) { tap } else { job.rows.spans[y - 1].end().max(tap) };
-        let new = ((known - tap) as usize).min(weights.len());
+        let new = if look_ahead { ((known - tap) as usize).min(weights.len()) } else { weights.len() };
         let fresh = tap == span.first;
         dispatch!(token, simd => {
             let (rows, sums) = (&rows[..weights.len()], &mut *sums);

@@ -10,9 +10,9 @@ use super::axis::Table;
 use super::columns::sum_columns;
 pub use super::lanes::BAND;
 use super::lanes::{self, Lanes};
-use super::permuted::{self, Permutes};
+use super::permuted::{self, Ahead, Permutes};
 use crate::Plane;
-use crate::cpu::store::{Buffer, Store};
+use crate::cpu::store::{Buffer, CACHE_LINE, Store};
 use crate::cpu::{self, Token, dispatch};
 use crate::loops::geometry::channel_slot;
 use crate::loops::geometry::pairs::PixelFormat;
@@ -20,6 +20,8 @@ use crate::loops::geometry::samples::Sample;
 
 /// Scalars across a strip, in the source or the output, whichever has more.
 const STRIP: usize = 512;
+/// How many output rows before its use the permutes ask for a source row.
+const ROWS_AHEAD: usize = 2;
 
 /// Everything about a resize but its images and its rows' taps.
 pub struct Plan {
@@ -56,6 +58,17 @@ impl Plan {
 }
 
 impl Job<'_> {
+    /// Whether these output rows are as close as the source's, or closer.
+    fn grows_over(&self, band: &Range<usize>) -> bool {
+        self.rows.spans[band.end - 1].end() - self.rows.spans[band.start].end() < band.len() as isize
+    }
+
+    /// The last source row of the output row [`ROWS_AHEAD`] below `y`.
+    fn ahead_of<T>(&self, y: usize) -> Ahead {
+        let span = self.rows.spans[(y + ROWS_AHEAD).min(self.rows.spans.len() - 1)];
+        Ahead { row: self.source_row::<T>(span.end() - 1).as_ptr().cast(), scalar_bytes: size_of::<T>() }
+    }
+
     #[inline(always)]
     pub(super) fn source_row<T>(&self, y: isize) -> &[T] {
         let row = self.src.row(y.clamp(0, self.src.height as isize - 1) as usize);
@@ -142,11 +155,24 @@ impl Worker {
             // A linear filter's unused second tap is loaded too.
             let row = wide.first::<T::Real>(reach.before + inputs + reach.after + channels + permuted::SPARE);
             let sums = narrow.first::<T::Real>(count.next_multiple_of(permuted::WIDEST));
+            // Where an output row takes at most one new source row, the permutes' loop asks for them all.
+            let look_ahead = !job.grows_over(&band);
             for y in band {
-                sum_columns::<T>(token, job, y, reach.scalars.start, &mut row[reach.before..][..reach.scalars.len()]);
+                let (ahead, columns) = (job.ahead_of::<T>(y), &mut row[reach.before..][..reach.scalars.len()]);
+                sum_columns::<T>(token, job, y, reach.scalars.start, look_ahead, columns);
                 reach.repeat_edges(row, channels);
-                permutes.sum_row(start, reach.origin, cast_slice(row), cast_slice_mut(sums));
-                finish(y, sums);
+                let to = job.dst.row(y).cast::<f32>().wrapping_add(start);
+                let is_direct = TypeId::of::<T>() == TypeId::of::<f32>()
+                    && count.is_multiple_of(permuted::WIDEST)
+                    && (store == Store::Plain || (store == Store::Streaming && to.addr().is_multiple_of(CACHE_LINE)));
+                if is_direct {
+                    // SAFETY: these results lie within the row, which belongs to this task alone.
+                    let out = unsafe { slice::from_raw_parts_mut(to, count) };
+                    permutes.sum_row(start, reach.origin, cast_slice(row), ahead, out, store == Store::Streaming);
+                } else {
+                    permutes.sum_row(start, reach.origin, cast_slice(row), ahead, cast_slice_mut(sums), false);
+                    finish(y, sums);
+                }
             }
             return;
         }
@@ -155,7 +181,8 @@ impl Worker {
         let pitch = (inputs.max(outputs) / BAND).next_multiple_of(4) + 2;
         let rows = rows.first::<Lanes<T::Real>>(BAND * pitch);
         for (y, sums) in band.clone().zip(rows.chunks_exact_mut(pitch)) {
-            sum_columns::<T>(token, job, y, reach.scalars.start, &mut sums.as_flattened_mut()[..reach.scalars.len()]);
+            let columns = &mut sums.as_flattened_mut()[..reach.scalars.len()];
+            sum_columns::<T>(token, job, y, reach.scalars.start, true, columns);
         }
         let wide = wide.first::<Lanes<T::Real>>(reach.before + inputs + reach.after);
         lanes::gather(token, rows, &mut wide[reach.before..][..inputs]);

@@ -84,16 +84,35 @@ pub fn sum_rows<R: Real, const C: usize>(
     sums: &mut [Lanes<R>],
 ) {
     let (pixels, sums) = (lanes.as_chunks::<C>().0, sums.as_chunks_mut::<C>().0);
-    dispatch!(token, simd => for ((span, weights), sum) in table.windows_from(first).zip(sums) {
-        let pixels = &pixels[(span.first - origin) as usize..][..span.count];
-        // A known length unrolls the loop.
-        match span.count {
-            2 => add_taps(simd, &weights[..2], pixels, sum),
-            4 => add_taps(simd, &weights[..4], pixels, sum),
-            6 => add_taps(simd, &weights[..6], pixels, sum),
-            _ => add_taps(simd, weights, pixels, sum),
-        }
+    dispatch!(token, simd => match table.taps {
+        4 if table.uniform => sum_uniform::<_, R, C, 4>(simd, table, first, origin, pixels, sums),
+        6 if table.uniform => sum_uniform::<_, R, C, 6>(simd, table, first, origin, pixels, sums),
+        _ => for ((span, weights), sum) in table.windows_from(first).zip(sums) {
+            let pixels = &pixels[(span.first - origin) as usize..][..span.count];
+            // A known length unrolls the loop.
+            match span.count {
+                2 => add_taps(simd, &weights[..2], pixels, sum),
+                4 => add_taps(simd, &weights[..4], pixels, sum),
+                6 => add_taps(simd, &weights[..6], pixels, sum),
+                _ => add_taps(simd, weights, pixels, sum),
+            }
+        },
     });
+}
+
+/// The same where every output takes all the table's `TAPS`.
+#[inline(always)]
+fn sum_uniform<S: Simd, R: Real, const C: usize, const TAPS: usize>(
+    simd: S,
+    table: &Table,
+    first: usize,
+    origin: isize,
+    pixels: &[[Lanes<R>; C]],
+    sums: &mut [[Lanes<R>; C]],
+) {
+    for ((span, weights), sum) in table.spans[first..].iter().zip(&table.all_weights::<TAPS>()[first..]).zip(sums) {
+        add_taps(simd, weights, &pixels[(span.first - origin) as usize..][..TAPS], sum);
+    }
 }
 
 #[inline(always)]

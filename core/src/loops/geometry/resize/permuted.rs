@@ -3,11 +3,20 @@
 
 use super::axis::Table;
 use crate::cpu::Token;
+use crate::cpu::store::CACHE_LINE;
 
 /// The most outputs in a vector. Strips start at multiples of it, and their sums are padded to one.
 pub const WIDEST: usize = 16;
 /// Sums that may be loaded after a row's last tap.
 pub const SPARE: usize = 2 * WIDEST;
+
+/// A later source row. Each vector asks for its own part of it, which arrives behind the arithmetic.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only x86-64 has the permutes"))]
+pub struct Ahead {
+    pub row: *const u8,
+    pub scalar_bytes: usize,
+}
 
 #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only x86-64 has the permutes"))]
 pub struct Permutes {
@@ -55,8 +64,10 @@ impl Permutes {
         Some(Self { lanes, taps, channels, paired, bases, vectors })
     }
 
-    /// Sums for the output scalars from `first` on. `row` starts at source pixel `origin`.
-    pub fn sum_row(&self, first: usize, origin: isize, row: &[f32], sums: &mut [f32]) {
+    /// Sums for the output scalars from `first` on. `row` starts at source pixel `origin`. To be streamed, the sums
+    /// must start on a cache line.
+    pub fn sum_row(&self, first: usize, origin: isize, row: &[f32], ahead: Ahead, sums: &mut [f32], streaming: bool) {
+        assert!(!streaming || sums.as_ptr().addr().is_multiple_of(CACHE_LINE));
         #[cfg(target_arch = "x86_64")]
         {
             let sum = match (self.lanes, self.taps) {
@@ -67,20 +78,30 @@ impl Permutes {
                 (_, 4) => Self::sum_avx512::<4>,
                 (_, _) => Self::sum_avx512::<6>,
             };
-            // SAFETY: `new` chose the lanes by a level that the processor has.
-            unsafe { sum(self, first / self.lanes, origin * self.channels as isize, row, sums) }
+            // SAFETY: `new` chose the lanes by a level that the processor has, and the assertion covers the alignment.
+            unsafe { sum(self, first / self.lanes, origin * self.channels as isize, row, ahead, sums, streaming) }
         }
         #[cfg(not(target_arch = "x86_64"))]
-        let _ = (first, origin, row, sums);
+        let _ = (first, origin, row, ahead, sums);
     }
 }
 
 /// `$add` gives the total with one tap added, from its `$reach` sums, its offsets and its weights.
 #[cfg(target_arch = "x86_64")]
 macro_rules! sum_vectors {
-    ($name:ident, $features:literal, $lanes:literal of $reach:literal, $add:expr) => {
+    ($name:ident, $features:literal, $lanes:literal of $reach:literal, $stream:ident, $add:expr) => {
+        /// # Safety
+        /// The processor must have the features, and streamed sums start on a cache line.
         #[target_feature(enable = $features)]
-        fn $name<const TAPS: usize>(&self, first: usize, origin: isize, row: &[f32], sums: &mut [f32]) {
+        unsafe fn $name<const TAPS: usize>(
+            &self,
+            first: usize,
+            origin: isize,
+            row: &[f32],
+            ahead: Ahead,
+            sums: &mut [f32],
+            streaming: bool,
+        ) {
             use std::arch::x86_64::*;
 
             use bytemuck::cast;
@@ -88,6 +109,7 @@ macro_rules! sum_vectors {
             let (channels, vectors) =
                 (self.channels, self.vectors.as_chunks::<$lanes>().0[first * (1 + TAPS)..].chunks_exact(1 + TAPS));
             for ((base, vector), sum) in self.bases[first..].iter().zip(vectors).zip(sums.as_chunks_mut::<$lanes>().0) {
+                crate::cpu::store::prefetch(ahead.row.wrapping_offset(base * ahead.scalar_bytes as isize), 1);
                 let (scalars, mut total) =
                     (&row[(base - origin) as usize..][..(TAPS - 1) * channels + $reach], cast([-0.0_f32; $lanes]));
                 let mut add = |tap: usize, loaded: usize| {
@@ -109,7 +131,12 @@ macro_rules! sum_vectors {
                         add(tap, tap);
                     }
                 }
-                *sum = cast(total);
+                if streaming {
+                    // SAFETY: the caller's promise aligns every vector.
+                    unsafe { $stream(sum.as_mut_ptr(), total) };
+                } else {
+                    *sum = cast(total);
+                }
             }
         }
     };
@@ -117,12 +144,12 @@ macro_rules! sum_vectors {
 
 #[cfg(target_arch = "x86_64")]
 impl Permutes {
-    sum_vectors!(sum_avx2, "avx2,fma", 8 of 8, |total, values, offsets, weights, optional| {
+    sum_vectors!(sum_avx2, "avx2,fma", 8 of 8, _mm256_stream_ps, |total, values, offsets, weights, optional| {
         let added = _mm256_fmadd_ps(weights, _mm256_permutevar8x32_ps(values, offsets), total);
         if optional { _mm256_blendv_ps(added, total, _mm256_cmp_ps::<_CMP_EQ_OQ>(weights, _mm256_setzero_ps())) } else { added }
     });
 
-    sum_vectors!(sum_avx512, "avx512f", 16 of 32, |total, [low, high]: [__m512; 2], offsets, weights, optional| {
+    sum_vectors!(sum_avx512, "avx512f", 16 of 32, _mm512_stream_ps, |total, [low, high]: [__m512; 2], offsets, weights, optional| {
         let used = if optional { _mm512_cmpneq_ps_mask(weights, _mm512_setzero_ps()) } else { !0 };
         _mm512_mask3_fmadd_ps(weights, _mm512_permutex2var_ps(low, offsets, high), total, used)
     });
