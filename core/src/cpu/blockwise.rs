@@ -90,20 +90,12 @@ pub fn dot<S: Simd>(simd: S, values: S::u8s, weights: S::i16s) -> S::i32s {
 /// Saturates to bytes, and undoes two rounds of zips.
 #[inline(always)]
 pub fn pack<S: Simd>(simd: S, sums: [S::i32s; 4]) -> S::u8s {
-    #[cfg(target_arch = "x86_64")]
     #[inline(always)]
-    fn shorts<S: Simd>(a: S::i32s, b: S::i32s) -> S::i16s {
+    fn shorts<S: Simd>(simd: S, a: S::i32s, b: S::i32s) -> S::i16s {
         on_x86!(_mm_packs_epi32, _mm256_packs_epi32, _mm512_packs_epi32, a, b);
-        unreachable!("x86-64 has those three widths")
+        S::i16s::from_fn(simd, |lane| [a, b][lane / 4][lane % 4].clamp(i16::MIN.into(), i16::MAX.into()) as i16)
     }
-    on_x86!(
-        _mm_packus_epi16,
-        _mm256_packus_epi16,
-        _mm512_packus_epi16,
-        shorts::<S>(sums[0], sums[1]),
-        shorts::<S>(sums[2], sums[3])
-    );
-    S::u8s::from_fn(simd, |lane| sums[lane / 4][lane % 4].clamp(0, 255) as u8)
+    pack_shorts(simd, [shorts(simd, sums[0], sums[1]), shorts(simd, sums[2], sums[3])])
 }
 
 /// Saturates to bytes, and undoes one round of zips.

@@ -47,7 +47,8 @@ impl Store {
     #[inline(always)]
     pub unsafe fn write_chunks<S: Simd, T: bytemuck::Pod>(
         self,
-        (simd, token): (S, Token),
+        simd: S,
+        token: Token,
         to: *mut T,
         count: usize,
         spare: &mut Buffer,

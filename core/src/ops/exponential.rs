@@ -26,8 +26,6 @@ fn fma<S: Simd>(a: f32x16<S>, b: impl SimdInto<f32x16<S>, S>, c: impl SimdInto<f
 pub(super) struct NaturalLog;
 
 impl WideFunction for NaturalLog {
-    const LEAST_STEP: usize = 32;
-
     #[inline(always)]
     fn reduce<S: Simd>(x: f32x16<S>) -> [f32x16<S>; 2] {
         let all = |value: f32| f32x16::splat(x.simd, value);

@@ -40,6 +40,7 @@ impl Ahead {
     /// Asks for what corresponds to this cache line of a component.
     #[inline(always)]
     pub fn fetch(&self, line: usize) {
+        // A fixed bound is unrolled whole. Over a slice, the compiler works out a remainder at every call.
         for (i, (first, stride)) in self.lines.iter().enumerate() {
             if i >= self.count {
                 break;

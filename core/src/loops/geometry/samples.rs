@@ -70,6 +70,12 @@ pub trait Sample: Scalar {
     }
 }
 
+/// Truncating this rounds the sum. For an unsigned type, a negative sum becomes 0 either way.
+#[inline(always)]
+fn half_away(sum: f32, signed: bool) -> f32 {
+    sum + if signed { 0.5_f32.copysign(sum) } else { 0.5 }
+}
+
 macro_rules! integers {
     ($($type:ty),*) => {$(
         impl Sample for $type {
@@ -82,12 +88,12 @@ macro_rules! integers {
 
             #[inline(always)]
             fn finish(sum: f32) -> Self {
-                truncate_f32(sum + if Self::MIN == 0 { 0.5 } else { 0.5_f32.copysign(sum) })
+                truncate_f32(half_away(sum, Self::MIN != 0))
             }
 
             #[inline(always)]
             fn finish_all(token: Token, sums: &[f32], results: &mut [Self]) {
-                truncate_row(token, sums, results, |sum| sum + if Self::MIN == 0 { 0.5 } else { 0.5_f32.copysign(sum) });
+                truncate_row(token, sums, results, |sum| half_away(sum, Self::MIN != 0));
             }
         }
     )*};

@@ -23,6 +23,8 @@ use crate::{Complex, Element};
 
 /// Units in a block, which is whole cache lines of any operand.
 pub const BLOCK: usize = 128;
+/// The fewest units that are read, computed and stored together.
+const LEAST_STEP: usize = BLOCK / 4;
 
 /// The same whole blocks of each operand.
 pub struct Rows<'a> {
@@ -67,7 +69,7 @@ impl Rows<'_> {
             let (input_bytes, function) = (function.first_bytes(), function);
             // SAFETY: the maker of `blocks` vouches for them, and the units have the sizes that it assumed.
             unsafe {
-                blocks.run(simd, input_bytes, BLOCK / 4, #[inline(always)] |inputs, first, results| {
+                blocks.run(simd, input_bytes, LEAST_STEP, #[inline(always)] |inputs, first, results| {
                     for (i, result) in results.iter_mut().enumerate() {
                         function.at(inputs, first + i).write(result);
                     }
@@ -90,7 +92,7 @@ impl Rows<'_> {
             let (test, combine) = (test, combine);
             // SAFETY: the maker of `blocks` vouches for them, and the units have the sizes that it assumed.
             unsafe {
-                blocks.run(simd, pixel, BLOCK / 4, #[inline(always)] |inputs, first, results: &mut [MaybeUninit<u8>]| {
+                blocks.run(simd, pixel, LEAST_STEP, #[inline(always)] |inputs, first, results: &mut [MaybeUninit<u8>]| {
                     let mut tested = [[0; C]; BLOCK];
                     let scalar = |input: usize, i: usize| *inputs[input].cast::<T>().add(first * C + i);
                     for (i, byte) in tested[..results.len()].as_flattened_mut().iter_mut().enumerate() {
@@ -260,7 +262,7 @@ impl<T: Element, const N: usize> Lanes for [T; N] {
 /// A function of several vectors at once, for [`Rows::apply_wide`]. A whole step is reduced before any is finished.
 pub trait WideFunction {
     /// Units that are in flight together: 32, 64 or 128. More hide more latency, until the registers run out.
-    const LEAST_STEP: usize;
+    const LEAST_STEP: usize = LEAST_STEP;
 
     /// The exponent and the small rest that make up `x`.
     fn reduce<S: Simd>(x: f32x16<S>) -> [f32x16<S>; 2];

@@ -222,7 +222,7 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
             let (taps, channels, count) = (&self.row_taps[..], call.channels, columns.len() * call.channels);
             // SAFETY: the caller's promise.
             unsafe {
-                store.write_chunks((simd, token), out.cast(), count, spare, #[inline(always)] |first| {
+                store.write_chunks(simd, token, out.cast(), count, spare, #[inline(always)] |first| {
                     store.prepare(below.wrapping_add(first * size_of::<T>()), size_of::<[T; CHUNK]>());
                     let mut sums = [A::default(); CHUNK];
                     if taps.is_empty() {

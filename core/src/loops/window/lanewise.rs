@@ -3,7 +3,8 @@
 
 use std::any::TypeId;
 
-use bytemuck::{Pod, cast_slice_mut};
+use bytemuck::{Pod, cast_mut, cast_slice_mut};
+use fearless_simd::Simd;
 
 use super::rows::CHUNK;
 use crate::cpu::narrow::to_bytes;
@@ -30,6 +31,17 @@ pub fn map_chunk<A: Copy, B: Pod>(from: &[A; CHUNK], function: impl Fn(A) -> B) 
         *out = function(*value);
     }
     out
+}
+
+/// Truncates and saturates a chunk to an integer type. With `MODERATE`, no number may reach 2^31.
+#[inline(always)]
+pub fn truncate_chunk<S: Simd, D: Scalar, const MODERATE: bool>(simd: S, numbers: &[f32; CHUNK]) -> [D; CHUNK] {
+    if TypeId::of::<D>() != TypeId::of::<u8>() {
+        return map_chunk(numbers, truncate_f32);
+    }
+    let mut results = [D::zeroed(); CHUNK];
+    to_bytes::<S, MODERATE>(simd, numbers, cast_mut(&mut results));
+    results
 }
 
 /// `out[i] = function(the i-th value of each row)`

@@ -3,15 +3,14 @@
 use std::any::TypeId;
 use std::ops::Mul;
 
-use bytemuck::{cast_mut, cast_slice, cast_slice_mut};
+use bytemuck::{cast_slice, cast_slice_mut};
 use fearless_simd::Simd;
 
 use super::fold::{Lane, Term, taps, terms};
-use super::lanewise::{map_chunk, map_row, truncate_row};
+use super::lanewise::{map_chunk, map_row, truncate_chunk, truncate_row};
 use super::rows::{CHUNK, Load, load_reals, padded, walk};
 use super::weigh::{ROWS, Stacks};
 use super::{Call, small_taps};
-use crate::cpu::narrow::to_bytes;
 use crate::cpu::{Token, half};
 use crate::numeric::{Scalar, truncate_f32, truncate_f64};
 
@@ -109,12 +108,7 @@ impl Division {
             #[inline(always)]
             |sum| (sum.to_f32() + bias) * reciprocal,
         );
-        if TypeId::of::<D>() != TypeId::of::<u8>() {
-            return map_chunk(&quotients, truncate_f32);
-        }
-        let mut results = [D::zeroed(); CHUNK];
-        to_bytes::<S, true>(simd, &quotients, cast_mut(&mut results));
-        results
+        truncate_chunk::<S, D, true>(simd, &quotients)
     }
 }
 

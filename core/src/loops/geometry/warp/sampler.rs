@@ -49,15 +49,14 @@ pub unsafe fn sample<T: Sample, const C: usize>(
         // SAFETY: the caller's promise.
         return unsafe { to.copy_from_nonoverlapping(pixels.as_ptr(), RUN) };
     }
-    let sampled = (0..RUN).filter(|&i| run.sampled[i]);
-    // SAFETY: the caller's promise.
-    unsafe {
-        if !keeps_alpha {
-            sampled.for_each(|i| to.add(i).write(pixels[i]));
-        } else if run.coverage == Coverage::Inner {
-            (0..RUN).for_each(|i| to.add(i).cast::<T>().copy_from_nonoverlapping(pixels[i].as_ptr(), C - 1));
-        } else {
-            sampled.for_each(|i| to.add(i).cast::<T>().copy_from_nonoverlapping(pixels[i].as_ptr(), C - 1));
+    for i in (0..RUN).filter(|&i| run.sampled[i]) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if keeps_alpha {
+                to.add(i).cast::<T>().copy_from(pixels[i].as_ptr(), C - 1)
+            } else {
+                to.add(i).write(pixels[i])
+            }
         }
     }
 }
