@@ -132,15 +132,37 @@ impl Arithmetic for Complex<i32> {
     }
 
     fn div(rows: Rows<'_>) {
-        let (up, down) = ((-rows.args.scale).clamp(0, 64), rows.args.scale.clamp(0, 64));
-        rows.apply(move |a: Self, b: Self| {
-            let (a, b) = (each(a, i128::from), each(b, i128::from));
-            let norm = (b.re * b.re + b.im * b.im).unsigned_abs();
-            each(Complex { re: a.re * b.re + a.im * b.im, im: a.im * b.re - a.re * b.im }, |sum| {
-                let magnitude = (sum.unsigned_abs() << up).checked_div(norm).unwrap_or(0) >> down;
-                saturate(magnitude.min(1 << 32) as i128 * sum.signum())
-            })
-        });
+        // Adding this rounds to a whole number, in the last bits.
+        const WHOLE: f64 = (1_u64 << 52) as f64;
+        let scale = rows.args.scale;
+        let (up, down) = ((-scale).max(0) as u64, scale.clamp(0, 63));
+        let power = if scale < 64 { f64::from_bits((1023 + up) << 52) } else { 0.0 };
+        let raise = if scale.abs() < 64 { 1 << up } else { 0 };
+        rows.apply(
+            #[inline(always)]
+            move |a: Self, b: Self| {
+                let (a, b) = (each(a, i64::from), each(b, i64::from));
+                // These sums lie in -2^63 < sum <= 2^63, so wrapping loses nothing.
+                let norm = ((b.re * b.re).wrapping_add(b.im * b.im) as u64).max(1);
+                let sums = Complex { re: (a.re * b.re).wrapping_add(a.im * b.im), im: a.im * b.re - a.re * b.im };
+                let inverse = power / norm as f64;
+                each(
+                    sums,
+                    #[inline(always)]
+                    |sum| {
+                        let dividend = sum.unsigned_abs() >> down;
+                        // `f64` gives the quotient within one, and its remainder's sign settles it. That remainder is
+                        // less than the norm, so 64 bits of it are enough.
+                        let raised = (dividend as f64).mul_add(inverse, WHOLE);
+                        let nearest = (raised.to_bits() - WHOLE.to_bits()).min(1 << 32);
+                        let remainder = dividend.wrapping_mul(raise).wrapping_sub(nearest.wrapping_mul(norm));
+                        let quotient = nearest as i64 + (remainder as i64 >> 63);
+                        let is_negative = sum as u64 > 1 << 63;
+                        (if is_negative { -quotient.min(1 << 31) } else { quotient.min(i32::MAX.into()) }) as i32
+                    },
+                )
+            },
+        );
     }
 }
 

@@ -12,6 +12,7 @@ on_each_device!(
     quotients,
     complex_extremes,
     complex_quotients_round_correctly,
+    wide_complex_quotients_are_exact,
     logarithms_and_exponentials,
     opaque_pixels_cover
 );
@@ -158,6 +159,38 @@ fn complex_quotients_round_correctly(memory: Memory) {
     });
 }
 
+fn wide_complex_quotients_are_exact(memory: Memory) {
+    const COUNT: usize = 1 << 15;
+    let part = |seed: u64, i: usize| match random(seed, i) {
+        bits if bits >> 61 == 0 => [0, 1, -1, i32::MIN, i32::MAX][bits as usize % 5],
+        bits => bits as i32 >> (bits >> 32 & 31),
+    };
+    let numbers = |seed| (0..COUNT).map(|i| Complex { re: part(seed, i), im: part(seed + 1, i) }).collect::<Vec<_>>();
+    let (mut dividends, divisors) = (numbers(1), numbers(3));
+    // Quotients that are whole, or nearer to it than an `f64` can tell.
+    for (i, (a, b)) in dividends.iter_mut().zip(&divisors).enumerate().take(COUNT / 2) {
+        let times = part(5, i) >> 20;
+        *a = Complex { re: b.re.wrapping_mul(times).wrapping_add(i as i32 % 3 - 1), im: b.im.wrapping_mul(times) };
+    }
+    let [a, b, mut dst] = [&dividends, &divisors, &divisors].map(|z| upload::<_, C1>(z, Size::new(COUNT, 1), memory));
+    for scale in [-200, -90, -65, -64, -63, -31, -20, -1, 0, 1, 7, 31, 63, 64, 200_i32] {
+        let quotient = |(a, b): (&Complex<i32>, &Complex<i32>)| {
+            let [ar, ai, br, bi] = [a.re, a.im, b.re, b.im].map(i128::from);
+            let norm = (br * br + bi * bi).max(1);
+            [ar * br + ai * bi, ai * br - ar * bi].map(|sum| {
+                let raised = sum.saturating_mul(1 << (-scale).clamp(0, 126));
+                (raised / norm / (1 << scale.clamp(0, 126))).clamp(i32::MIN.into(), i32::MAX.into()) as i32
+            })
+        };
+        let want: Vec<i32> = dividends.iter().zip(&divisors).flat_map(quotient).collect();
+        for_each_setting(memory, || {
+            ops::div(a.view(), b.view(), dst.view_mut(), scale, STREAM).unwrap();
+            let got: Vec<i32> = dst.view().to_vec(STREAM).unwrap().iter().flat_map(|z| [z.re, z.im]).collect();
+            assert_same(&got, &want, |i| format!("{:?} over {:?} at {scale}", dividends[i / 2], divisors[i / 2]));
+        });
+    }
+}
+
 fn logarithms_and_exponentials(memory: Memory) {
     for scale in -7..=7 {
         let finish = |x: f64| times_scale(f64::from(x as f32), scale).cast::<u16>();
@@ -204,4 +237,18 @@ fn opaque_pixels_cover(memory: Memory) {
     all::<u8>(memory);
     all::<u16>(memory);
     all::<u32>(memory);
+}
+
+#[test]
+fn an_image_without_a_share_is_still_checked() {
+    let [a, b, mut dst] =
+        [2, 1, 2].map(|width| upload::<u8, C2>(&[9; 4][..2 * width], Size::new(width, 1), Memory::Host));
+    let colours = Colours::Straight;
+    assert!(ops::composite(a.view(), b.view(), dst.view_mut(), Composite::First, colours, STREAM).is_err());
+    assert!(
+        ops::composite_constant((a.view(), 7), (b.view(), 7), dst.view_mut(), Composite::In, colours, STREAM).is_err()
+    );
+    assert!(
+        ops::composite_constant((a.view(), 7), (a.view(), 7), dst.view_mut(), Composite::In, colours, STREAM).is_ok()
+    );
 }

@@ -1,6 +1,7 @@
 // Twin of core's ops/arithmetic.rs.
 #pragma once
 
+#include "../reciprocal.cuh"
 #include "packed.cuh"
 #include "scale.cuh"
 
@@ -69,10 +70,8 @@ struct Div {
         } else if constexpr (is_integer<T>) {
             // One Newton step gives IEEE's quotient for 16-bit operands, without its slow branch for zeros.
             apply_rounded<T>(args, apply, [&](f32 a, f32 b) {
-                f32 reciprocal;
-                asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(b));
-                const f32 rough = a * reciprocal;
-                return b == 0 ? (a + args.offset) * reciprocal : fmaf(fmaf(-rough, b, a), reciprocal, rough);
+                const f32 inverse = rough_inverse(b);
+                return b == 0 ? (a + args.offset) * inverse : corrected_quotient(a, b, inverse);
             });
         } else {
             apply_in_f32<T>(args, apply, [](f32 a, f32 b) { return a / b; });
@@ -100,9 +99,17 @@ using DivF32 = Div<T>;
 template <class T>
 struct MulScale {
     static DEVICE void run(const MapArgs&, auto& apply) {
-        apply([](T a, T b) {
-            const u32 product = u32(a) * b;
-            return T((product + 1 + (product >> 8 * sizeof(T))) >> 8 * sizeof(T));
-        });
+        if constexpr (sizeof(T) == 1) {
+            apply.packed([](u32 a, u32 b) {
+                // A product over 255 is the third byte of 257 times one more than it.
+                const auto at = [&](int i) { return __dp4a(a, b & 0xffu << 8 * i, 1u) * 257; };
+                return __byte_perm(__byte_perm(at(0), at(1), 0x62), __byte_perm(at(2), at(3), 0x62), 0x5410);
+            });
+        } else {
+            apply([](T a, T b) {
+                const u32 product = u32(a) * b;
+                return T((product + 1 + (product >> 16)) >> 16);
+            });
+        }
     }
 };

@@ -1,7 +1,6 @@
 // Twin of core's ops/complex.rs.
 #pragma once
 
-#include "../reciprocal.cuh"
 #include "arithmetic.cuh"
 
 template <class T>
@@ -31,14 +30,14 @@ struct Sub<Vec<T, 2>> {
     }
 };
 
-// A sum of two products of i32s. It reaches 2^63, so its sign is kept apart.
+// A sum of two products of i32s. It reaches 2^63 but not -2^63, so its sign is kept apart.
 struct ProductSum {
     bool negative;
     u64 magnitude;
 
     DEVICE ProductSum(i64 first, i64 second) {
         const u64 sum = u64(first) + u64(second);
-        negative = i64(sum) < 0 && (first < 0 || second < 0);
+        negative = sum > u64(1) << 63;
         magnitude = negative ? 0 - sum : sum;
     }
 };
@@ -90,18 +89,28 @@ struct Mul<Vec<T, 2>> {
     }
 };
 
-// The truncated `sum * 2^-scale / norm`, saturated.
-static __device__ __noinline__ i32 wide_scaled_quotient(ProductSum sum, u64 norm, int scale) {
-    if (norm == 0) return 0;
-    if (scale >= 0) return from_magnitude<i32>(sum.negative, scale < 64 ? sum.magnitude / norm >> scale : 0);
-    const unsigned __int128 quotient = (static_cast<unsigned __int128>(sum.magnitude) << min(-scale, 64)) / norm;
-    return from_magnitude<i32>(sum.negative, quotient >> 64 ? ~0ULL : u64(quotient));
-}
+// Divides by a norm and by 2^scale, truncates and saturates. `f64` gives a quotient within one, and its remainder's sign
+// settles it. That remainder is less than the norm, so 64 bits of it are enough.
+struct WideDivisor {
+    u64 norm, raise;
+    int down;
+    f64 inverse;
 
-DEVICE i32 scaled_quotient(ProductSum sum, u64 norm, int scale) {
-    const bool is_narrow = (sum.magnitude | (norm - 1) | norm) >> 32 == 0 && u32(scale) < 32;
-    return is_narrow ? from_magnitude<i32>(sum.negative, u32(sum.magnitude) / u32(norm) >> scale) : wide_scaled_quotient(sum, norm, scale);
-}
+    DEVICE WideDivisor(u64 divisor, int scale) : norm(divisor | (divisor == 0)), down(min(max(scale, 0), 63)) {
+        const int up = max(-scale, 0);
+        const f64 real = f64(norm), power = scale < 64 ? bit_cast<f64>(u64(1023 + up) << 52) : 0;
+        raise = abs(scale) < 64 ? u64(1) << up : 0;
+        asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(real));
+        inverse = fma(inverse, fma(-real, inverse, 1.0), inverse) * power;
+    }
+
+    DEVICE i32 into(ProductSum sum) const {
+        const u64 dividend = sum.magnitude >> down;
+        const f64 raised = fma(f64(dividend), inverse, 0x1p52);
+        const u32 nearest = __double2loint(raised), quotient = nearest - (i64(dividend * raise - nearest * norm) < 0);
+        return from_magnitude<i32>(sum.negative, __double2hiint(raised) == __double2hiint(0x1p52) ? quotient : ~0u);
+    }
+};
 
 template <class T>
 struct Div<Vec<T, 2>> {
@@ -119,9 +128,9 @@ struct Div<Vec<T, 2>> {
             });
         } else {
             apply([&](C a, C b) {
-                const u64 norm = u64(i64(b[0]) * b[0]) + u64(i64(b[1]) * b[1]);
+                const WideDivisor divisor(u64(i64(b[0]) * b[0]) + u64(i64(b[1]) * b[1]), args.scale);
                 const ProductSum re(i64(a[0]) * b[0], i64(a[1]) * b[1]), im(i64(a[1]) * b[0], -(i64(a[0]) * b[1]));
-                return C{{scaled_quotient(re, norm, args.scale), scaled_quotient(im, norm, args.scale)}};
+                return C{{divisor.into(re), divisor.into(im)}};
             });
         }
     }
