@@ -31,7 +31,11 @@ pub fn steps_source(modules: &[Module]) -> String {
 fn entry_point(kernel: &Kernel) -> String {
     let (bounds, params, call) = match &kernel.kind {
         Kind::Plain { params, bounds } => (bounds.as_str(), params.as_str(), format!("{}::run", kernel.spelling())),
-        Kind::Map(signature) => ("MAP_THREADS", "MapParams", map_instance(kernel, signature)),
+        Kind::Map(signature) => {
+            let pads = signature.inputs.iter().any(|input| input.role == "Padded");
+            let bounds = if pads { "MAP_THREADS, PADDED_BLOCKS" } else { "MAP_THREADS" };
+            (bounds, "MapParams", map_instance(kernel, signature))
+        }
         Kind::Transpose(side) => {
             ("TRANSPOSE_THREADS", "TransposeParams", format!("transpose<{}, {side}>", kernel.arguments.join(", ")))
         }

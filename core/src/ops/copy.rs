@@ -41,9 +41,9 @@ pub fn copy_masked<'a, T: Element<Bits: Select<L>>, L: Layout>(
     mask: View<'_, u8, C1>,
     stream: Stream,
 ) -> Result<()> {
-    let (inputs, args) =
-        ([src.into().to_input(), Input::Image(mask.plane)], Args { mode: (1 << L::WRITTEN) - 1, ..Args::default() });
-    <T::Bits as Select<L>>::MAP.run(&inputs, &[dst.plane], Written::Masked { channels: L::WRITTEN }, args, stream)
+    let (inputs, written) =
+        ([src.into().to_input(), Input::Image(mask.plane)], Written::Masked { channels: L::WRITTEN });
+    <T::Bits as Select<L>>::MAP.run(&inputs, &[dst.plane], written, Args::default(), stream)
 }
 
 /// The loop applies the mask as it stores.

@@ -20,7 +20,7 @@ struct Mirror {
 
     static DEVICE void put(u8* row, i32 width, i32 x, Piece piece, const Piece& old, bool keeps_alpha) {
         if (keeps_alpha) piece = Piece::of_scalars([&](int i) { return i % 4 < 3 ? piece.scalar(i) : old.scalar(i); });
-        store_warp<false>(row, width * C, x, piece, piece);
+        store_warp(row, width * C, x, piece);
     }
 
     static DEVICE void run(const MirrorParams& params) {

@@ -55,6 +55,15 @@ struct Chunk {
         });
     }
 
+    // `at(i)` gives unit i.
+    template <class At>
+    static DEVICE Chunk of_units(At at) {
+        Unit units[N];
+#pragma unroll
+        for (int i = 0; i < N; ++i) units[i] = at(i);
+        return of(units);
+    }
+
     static DEVICE Chunk read_aligned(const void* address) {
         Access parts[BYTES / ACCESS];
 #pragma unroll
@@ -107,29 +116,39 @@ struct Chunk {
     }
 };
 
-// Stores the adjacent chunks of a warp's lanes, the first of which starts at unit `x`. With `SPARSE`,
-// only the scalars whose bytes are set in `selected` are written. The whole warp calls this.
-template <bool SPARSE, class Unit, int N>
-DEVICE void store_warp(u8* row, u32 row_scalars, i32 x, const Chunk<Unit, N>& chunk, const Chunk<Unit, N>& selected) {
+// Chunks of one size share a place, unless their `SLOT`s differ.
+template <int BYTES, int SLOT>
+DEVICE u8* stage_of_warp() {
+    __shared__ __align__(16) u8 stages[MAP_THREADS / WARP][WARP * BYTES];
+    return stages[threadIdx.x / WARP];
+}
+
+// Puts a warp's chunks side by side in shared memory. From there, neighbouring lanes can write neighbouring addresses
+// whatever the chunk's size.
+template <int SLOT = 0, class Unit, int N>
+DEVICE const u8* staged(const Chunk<Unit, N>& chunk) {
+    u8* stage = stage_of_warp<sizeof chunk, SLOT>();
+    __syncwarp();
+    chunk.write_aligned(stage + lane_id() * sizeof chunk);
+    __syncwarp();
+    return stage;
+}
+
+// Stores the adjacent chunks of a warp's lanes, the first of which starts at unit `x`. The whole warp calls this.
+template <class Unit, int N>
+DEVICE void store_warp(u8* row, u32 row_scalars, i32 x, const Chunk<Unit, N>& chunk) {
     using C = Chunk<Unit, N>;
     using Scalar = typename C::Scalar;
     using Access = typename C::Access;
     const u32 lane = threadIdx.x % WARP, first = u32(x) * lanes_v<Unit>;
     Scalar* address = reinterpret_cast<Scalar*>(row) + i32(first);
 
-    bool whole = C::inside(first, WARP * C::SCALARS, row_scalars) && u64(address) % C::ACCESS == 0;
-    if constexpr (SPARSE) {
-        u32 all = ~0u, any = 0;
-#pragma unroll
-        for (u32 word : selected.words) all &= word, any |= word;
-        if (!__any_sync(ALL_LANES, any)) return;
-        whole = __all_sync(ALL_LANES, whole && all == ~0u);
-    }
+    const bool whole = C::inside(first, WARP * C::SCALARS, row_scalars) && u64(address) % C::ACCESS == 0;
     // The warp's scalars that are yet to be stored.
     u32 begin = 0, end = WARP * C::SCALARS;
     if constexpr (C::BYTES == C::ACCESS) {
         if (whole) return chunk.write_aligned(address + lane * C::SCALARS);
-        if (!SPARSE && u64(address) % C::ACCESS == 0) {
+        if (u64(address) % C::ACCESS == 0) {
             // At an end of the row, only the lane that straddles it is left.
             const u32 own = first + lane * C::SCALARS;
             const bool inside = C::inside(own, C::SCALARS, row_scalars);
@@ -140,22 +159,15 @@ DEVICE void store_warp(u8* row, u32 row_scalars, i32 x, const Chunk<Unit, N>& ch
         }
     }
 
-    // Through shared memory, neighbouring lanes write neighbouring addresses whatever the chunk's size.
-    __shared__ __align__(16) u8 stages[MAP_THREADS / WARP][(1 + SPARSE) * WARP * C::BYTES];
-    u8* stage = stages[threadIdx.x / WARP];
-    __syncwarp();
-    chunk.write_aligned(stage + lane * C::BYTES);
-    if constexpr (SPARSE) selected.write_aligned(stage + (WARP + lane) * C::BYTES);
-    __syncwarp();
+    const u8* stage = staged(chunk);
     if (C::BYTES > C::ACCESS && whole) {
 #pragma unroll
         for (int i = 0; i < C::BYTES / C::ACCESS; ++i)
-            reinterpret_cast<Access*>(address)[i * WARP + lane] = reinterpret_cast<Access*>(stage)[i * WARP + lane];
+            reinterpret_cast<Access*>(address)[i * WARP + lane] = reinterpret_cast<const Access*>(stage)[i * WARP + lane];
         return;
     }
 #pragma unroll 4
     for (u32 at = begin + lane; at < end; at += WARP) {
-        if (first + at < row_scalars && (!SPARSE || stage[WARP * C::BYTES + at * sizeof(Scalar)]))
-            address[at] = reinterpret_cast<Scalar*>(stage)[at];
+        if (first + at < row_scalars) address[at] = reinterpret_cast<const Scalar*>(stage)[at];
     }
 }

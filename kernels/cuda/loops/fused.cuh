@@ -184,6 +184,8 @@ struct Fused {
             Step step(thread, params.steps[i]);
             run_step(step.now.code, step);
         } while (++i < params.count);
+        // Otherwise parts of the store's addresses are kept from the start, in registers that the steps need.
+        asm volatile("" : "+r"(thread.x));
         with_size(params.output_bytes, [&]<class Unit>(Unit) { thread.template store<Unit>(); });
     }
 };

@@ -82,6 +82,13 @@ struct Apply : Inputs... {
             for (int w = 0; w < results[u].chunk.WORDS; ++w) results[u].chunk.words[w] = function(Inputs::chunks[u].words[w]...);
         }
     }
+
+    // For a `function` that takes each input's unit as one word.
+    template <class Function>
+    DEVICE void of_words(Function function) {
+#pragma unroll
+        for (int u = 0; u < UNROLL; ++u) results[u].chunk = results[u].chunk.of_units([&](int i) { return function(Inputs::chunks[u].words[i]...); });
+    }
 };
 
 // How many units lie between the previous aligned unit and `row`. The host's `lead` is its twin.
@@ -96,14 +103,18 @@ DEVICE u32 lead(const u8* row) {
 // A thread takes UNROLL chunks of N units. `Inputs` are `Loaded`s.
 template <class Operation, class Output, int N, int UNROLL, class... Inputs>
 DEVICE void map(const MapParams& params) {
+    using Unit = typename Output::Unit;
     const u32 warp = blockIdx.x * (MAP_THREADS / WARP) + threadIdx.x / WARP;
     const u32 y = quotient(warp, params.segments);
     const u32 segment = warp - y * params.segments.value;
-    const u32 warp_x = segment * (WARP * N * UNROLL) - lead<typename Output::Unit>(row_of(params.outputs[0], y));
+    const u32 warp_x = segment * (WARP * N * UNROLL) - lead<Unit>(row_of(params.outputs[0], y));
     const u32 x = warp_x + threadIdx.x % WARP * N;
     await_previous_kernel();
     if (y >= params.height) return;
 
+    // A padded input is mostly shifted into line, and so is waited for before the old alpha is loaded.
+    if constexpr ((std::is_same_v<Inputs, Loaded<Padded<Unit>, N, UNROLL, 0>> || ...))
+        if (params.keep_alpha && x < params.outputs[0].scalars) prefetch(row_of(params.outputs[0], y) + u64(x) * sizeof(Unit));
     Apply<Output, N, UNROLL, Inputs...> apply(params, y, x);
 #pragma unroll
     for (int u = 0; u < UNROLL; ++u) apply.results[u].prepare(params, y, x + u * WARP * N);

@@ -21,33 +21,52 @@ struct Constant {
 
     template <int N>
     static DEVICE Chunk<U, N> load(const MapInput& input, u32, i32 x) {
-        // Apart, so that constants in the parameters cost no load.
-        if (input.plane.data) return from<N>(reinterpret_cast<const U*>(global(input.plane.data)), input, x);
-        return from<N>(reinterpret_cast<const U*>(input.values), input, x);
+        if constexpr (lanes_v<U> <= 2) {
+            if (input.period == 3) return repeat<N, 3>(first_four(input), x);
+            if (input.period > 1) return repeat<N, 4>(first_four(input), x);
+        }
+        // Apart, so that a constant in the parameters costs no load.
+        return input.plane.data ? everywhere<N>(*table(input)) : everywhere<N>(*reinterpret_cast<const U*>(input.values));
     }
+
+    static DEVICE const U* table(const MapInput& input) { return reinterpret_cast<const U*>(global(input.plane.data)); }
 
     template <int N>
-    static DEVICE Chunk<U, N> from(const U* values, const MapInput& input, i32 x) {
-        U units[N];
-        if (lanes_v<U> > 2 || input.period == 1) {
-            const U value = *values;
-#pragma unroll
-            for (U& unit : units) unit = value;
-            return Chunk<U, N>::of(units);
-        }
-        return input.period == 3 ? repeat<N, 3>(values, input, x) : repeat<N, 4>(values, input, x);
+    static DEVICE Chunk<U, N> everywhere(U value) {
+        return Chunk<U, N>::of_units([&](int) { return value; });
     }
 
+    static DEVICE Chunk<U, 4> first_four(const MapInput& input) {
+        if (input.plane.data) return Chunk<U, 4>::of_units([&](u32 i) { return table(input)[min(input.period == 2 ? i % 2 : i, input.count - 1)]; });
+        Chunk<U, 4> four;
+        memcpy(four.words, input.values, sizeof four);
+        return four;
+    }
+
+    // Lanes differ in phase, and would read different parameters in turn. So they all read the same, and rotate them.
     template <int N, u32 PERIOD>
-    static DEVICE Chunk<U, N> repeat(const U* values, const MapInput& input, i32 x) {
+    static DEVICE Chunk<U, N> repeat(const Chunk<U, 4>& four, i32 x) {
         const u32 phase = (u32(x) + 3 * MAP_ALIGNMENT) % PERIOD;  // x may be negative
-        U units[N];
+        constexpr int UNIT = sizeof(U) / 4;
+        Chunk<U, N> chunk;
 #pragma unroll
-        for (int i = 0; i < N; ++i) {
-            const u32 channel = PERIOD == 3 ? (phase + i) - (phase + i >= 3 ? 3 : 0) : (phase + i) & (input.period - 1);
-            units[i] = i < PERIOD ? values[min(channel, input.count - 1)] : units[i % PERIOD];
+        for (int w = 0; w < chunk.WORDS; ++w) {
+            if constexpr (sizeof(U) < 4) {
+                chunk.words[w] = __byte_perm(four.words[0], four.words[four.WORDS - 1], selectors(PERIOD, w) >> 16 * phase);
+            } else {
+                const auto later = [&](int units) { return four.words[(w + units * UNIT) % (PERIOD * UNIT)]; };
+                chunk.words[w] = phase & 2 ? (PERIOD == 4 && phase & 1 ? later(3) : later(2)) : (phase & 1 ? later(1) : later(0));
+            }
         }
-        return Chunk<U, N>::of(units);
+        return chunk;
+    }
+
+    // Which bytes of the constants make up a chunk's word: 16 bits for each phase.
+    static DEVICE u64 selectors(u32 period, int word) {
+        u64 all = 0;
+#pragma unroll
+        for (int i = 0; i < 16; ++i) all |= u64((i / 4 * sizeof(U) + 4 * word + i % 4) % (period * sizeof(U))) << 4 * i;
+        return all;
     }
 };
 
@@ -60,6 +79,13 @@ struct ImageOrConstant {
         return input.count ? Constant<U>::template load<N>(input, y, x) : Image<U>::template load<N>(input, y, x);
     }
 };
+
+// Blocks with a padded input that a multiprocessor holds. Its rare edges would take registers that the loads need more.
+#if __CUDA_ARCH__ >= 800
+constexpr int PADDED_BLOCKS = 6;
+#else
+constexpr int PADDED_BLOCKS = 4;
+#endif
 
 // An image that lies at some place in the output's frame, with a border around it.
 template <class U>

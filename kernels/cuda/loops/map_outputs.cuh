@@ -34,7 +34,7 @@ struct Dense {
                 }
             }
             const Plane& plane = params.outputs[0];
-            store_warp<false>(row_of(plane, y), plane.scalars, warp_x, chunk, chunk);
+            store_warp(row_of(plane, y), plane.scalars, warp_x, chunk);
         }
     };
 };
@@ -59,40 +59,67 @@ struct Planar {
 
         DEVICE void store(const MapParams& params, u32 y, i32 warp_x, i32) {
 #pragma unroll
-            for (int c = 0; c < lanes_v<Pixel>; ++c)
-                store_warp<false>(row_of(params.outputs[c], y), params.outputs[c].scalars, warp_x, chunks[c], chunks[c]);
+            for (int c = 0; c < lanes_v<Pixel>; ++c) store_warp(row_of(params.outputs[c], y), params.outputs[c].scalars, warp_x, chunks[c]);
         }
     };
 };
 
-// An output of which only some channels of some pixels are written. The others are never stored to,
-// so that concurrent calls may fill them.
+// An output of which only some pixels are written, and their alpha only if the call does not keep it. Nothing else is
+// stored to, so that concurrent calls may fill it.
 template <class Pixel>
 struct Sparse {
     using Unit = Pixel;
+    using Scalar = element_t<Pixel>;
+    static constexpr int C = lanes_v<Pixel>;
+
     struct Result {
         Pixel value;
-        u32 channels;  // a bit for each channel to write
+        u8 mask;
     };
 
     template <int N>
     struct Results {
-        Chunk<Pixel, N> chunk, selected;
+        Chunk<Pixel, N> chunk;
+        Chunk<u8, N> masks;
 
         DEVICE void prepare(const MapParams&, u32, i32) {}
 
         DEVICE void set(const Result (&results)[N]) {
-            constexpr int C = lanes_v<Pixel>;
-            using Scalar = element_t<Pixel>;
             chunk = chunk.of_scalars([&](int i) { return results[i / C].value[i % C]; });
-            selected = chunk.of_scalars([&](int i) { return Scalar(0 - (results[i / C].channels >> i % C & 1)); });
+            masks = masks.of_scalars([&](int i) { return results[i].mask; });
         }
 
         DEVICE void store(const MapParams& params, u32 y, i32 warp_x, i32 x) {
-            const Plane& plane = params.outputs[0];
+            u8* row = row_of(params.outputs[0], y);
+            const u32 scalars = params.outputs[0].scalars;
+            const bool keeps_alpha = C == 4 && params.keep_alpha;
+            u32 set = 0, clear = 0;
+#pragma unroll
+            for (u32 word : masks.words) set |= word, clear |= __vseteq4(word, 0);
+            if (!__any_sync(ALL_LANES, set)) return;
+            if (!keeps_alpha && !__any_sync(ALL_LANES, clear)) return store_warp(row, scalars, warp_x, chunk);
             // A store that skips alpha makes the cache read what it leaves, and whole lines come faster than those pieces.
-            if (lanes_v<Pixel> == 4 && sizeof(Pixel) < 16 && params.args.mode == 0b0111 && selected.words[0]) prefetch(row_of(plane, y) + i64(x) * sizeof(Pixel));
-            store_warp<true>(row_of(plane, y), plane.scalars, warp_x, chunk, selected);
+            if (keeps_alpha && sizeof(Pixel) < 16 && masks[0]) prefetch(row + i64(x) * sizeof(Pixel));
+            if constexpr (C == 4) {
+                if (!keeps_alpha && u64(row) % sizeof(Pixel) == 0) return scatter<typename Chunk<Pixel, 1>::Access>(row, scalars / C, warp_x);
+            }
+            if (keeps_alpha) scatter<Scalar, true>(row, scalars, warp_x);
+            else scatter<Scalar>(row, scalars, warp_x);
+        }
+
+        // Each lane stores one `Piece` at a time, of a row that has `pieces`.
+        template <class Piece, bool KEEPS_ALPHA = false>
+        DEVICE void scatter(u8* row, u32 pieces, i32 warp_x) const {
+            constexpr u32 PER_PIXEL = sizeof(Pixel) / sizeof(Piece);
+            const Piece* values = reinterpret_cast<const Piece*>(staged(chunk));
+            const u8* chosen = staged<1>(masks);
+            const u32 lane = lane_id(), first = u32(warp_x) * PER_PIXEL;
+            if (KEEPS_ALPHA && lane % 4 == 3) return;
+#pragma unroll 4
+            for (u32 i = 0; i < N * PER_PIXEL; ++i) {
+                const u32 at = i * WARP + lane;
+                if (first + at < pieces && chosen[at / PER_PIXEL]) (reinterpret_cast<Piece*>(row) + i32(first))[at] = values[at];
+            }
         }
     };
 };
@@ -111,13 +138,8 @@ struct Strided {
 
         DEVICE void set(const Result (&results)[N]) { memcpy(values, results, sizeof values); }
 
-        // Through shared memory, neighbouring lanes write neighbouring pixels.
         DEVICE void store(const MapParams& params, u32 y, i32 warp_x, i32) {
-            __shared__ __align__(16) Result stages[MAP_THREADS / WARP][WARP * N];
-            Result* stage = stages[threadIdx.x / WARP];
-            __syncwarp();
-            Chunk<Result, N>::of(values).write_aligned(stage + lane_id() * N);
-            __syncwarp();
+            const Result* stage = reinterpret_cast<const Result*>(staged(Chunk<Result, N>::of(values)));
             const u32 first = (u32(warp_x) + lane_id()) * lanes_v<Pixel>;
             Result* address = reinterpret_cast<Result*>(row_of(params.outputs[0], y)) + i32(first);
 #pragma unroll

@@ -23,11 +23,10 @@ DEVICE Vec<T, C> repeated(T value) {
     return pixel;
 }
 
-// `mode` has a bit for each channel that is written.
 template <class T, int C>
 struct Select {
-    static DEVICE void run(const MapArgs& args, auto& apply) {
-        apply([&](Vec<T, C> pixel, u8 mask) { return typename Sparse<Vec<T, C>>::Result{pixel, mask ? args.mode : 0}; });
+    static DEVICE void run(const MapArgs&, auto& apply) {
+        apply([](Vec<T, C> pixel, u8 mask) { return typename Sparse<Vec<T, C>>::Result{pixel, mask}; });
     }
 };
 

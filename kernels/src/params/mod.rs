@@ -155,7 +155,7 @@ shared_structs! {
         count: u32,
         /// Units after which the constants repeat: 1 to 4.
         period: u32,
-        /// The constants' bytes, or those of a padded input's constant border.
+        /// The constants of a row's first units, up to four, or a padded input's constant border.
         values: [u64; 4],
         /// For a padded input, whose `period` is its channels.
         placement: Placement,

@@ -3,7 +3,7 @@
 use oxpp_kernels::Unit;
 use oxpp_kernels::params::{self, Divisor, MAP_ALIGNMENT, MAP_THREADS, MapInput, MapParams};
 
-use super::{Call, Input, Written};
+use super::{Call, Constants, Input, Written};
 use crate::cuda::Launcher;
 use crate::loops::walk;
 use crate::{Error, Plane, Result, Stream};
@@ -32,7 +32,11 @@ pub fn layout(call: &Call<'_>, warp_units: u32) -> Result<(MapParams, usize)> {
     let mut params = MapParams {
         segments: Divisor::new(segments as u32),
         height: size.height as u32,
-        keep_alpha: matches!(call.written, Written::ExceptAlpha).into(),
+        keep_alpha: match call.written {
+            Written::Masked { channels } => channels * kernel.outputs[0].scalar_bytes < kernel.outputs[0].bytes(),
+            written => matches!(written, Written::ExceptAlpha),
+        }
+        .into(),
         args: call.args,
         ..MapParams::default()
     };
@@ -49,7 +53,7 @@ pub fn describe_input(input: &Input, unit: Unit) -> MapInput {
             plane: constants.table.map(|table| describe(&table, unit)).unwrap_or_default(),
             count: constants.count as u32,
             period: constants.period as u32,
-            values: constants.values,
+            values: first_four(constants, unit),
             ..MapInput::default()
         },
         Input::Padded(padded) => MapInput {
@@ -62,6 +66,15 @@ pub fn describe_input(input: &Input, unit: Unit) -> MapInput {
         // Only a step has it, and takes it from its registers.
         Input::Output => MapInput::default(),
     }
+}
+
+/// The constants of a row's first four units, which the kernel can then read as whole words.
+fn first_four(constants: &Constants, unit: Unit) -> [u64; 4] {
+    let (given, mut four): ([u8; 32], _) = (bytemuck::cast(constants.values), [0; 32]);
+    for (i, place) in four.chunks_exact_mut(unit.bytes()).take(4).enumerate() {
+        place.copy_from_slice(&given[(i % constants.period).min(constants.count - 1) * unit.bytes()..][..unit.bytes()]);
+    }
+    bytemuck::cast::<[u8; 32], _>(four)
 }
 
 fn describe(plane: &Plane, unit: Unit) -> params::Plane {
