@@ -72,14 +72,18 @@ DEVICE T element_from(u32 bits) {
     else return bit_cast<f32>(bits);
 }
 
-// The commonest modes get code of their own, in which `use` sees a constant.
+// Each operator on integers gets code of its own, in which `use` sees a constant. The flags are those of the host's `mode`.
 template <class T>
 DEVICE void with_mode(u32 mode, auto use) {
-    constexpr u32 OVER = SHARE_ALL | SHARE_OUTSIDE << 2, PREMULTIPLY = SHARE_ALL | ALPHA_KEEP_FIRST;
-    if constexpr (sizeof(T) < 4 && !std::is_signed_v<T>) {
-        if (mode == OVER) return use(OVER);
-        if (mode == (OVER | ALPHA_PREMULTIPLIED)) return use(OVER | ALPHA_PREMULTIPLIED);
-        if (mode == PREMULTIPLY) return use(PREMULTIPLY);
+    if constexpr (is_integer<T>) {
+        constexpr bool SIGNED = std::is_signed_v<T>;
+        constexpr u32 OVER = SHARE_ALL | SHARE_OUTSIDE << 2, IN = SHARE_INSIDE, OUT = SHARE_OUTSIDE, PLUS = SHARE_ALL | SHARE_ALL << 2;
+        constexpr u32 ATOP = SHARE_INSIDE | SHARE_OUTSIDE << 2, XOR = SHARE_OUTSIDE | SHARE_OUTSIDE << 2;
+        constexpr u32 ONCE = SIGNED ? ALPHA_ROUND_ONCE : 0, WRAP = SIGNED ? ALPHA_WRAP : 0, IN_STEPS = !SIGNED && sizeof(T) < 4 ? ALPHA_IN_STEPS : 0;
+        const auto among = [&](u32 flags, auto... modes) { return ((mode == (flags | modes) && (use(flags | modes), true)) || ...); };
+        if (among(ONCE, OVER | WRAP, IN | WRAP, OUT | WRAP, PLUS, SHARE_ALL | ALPHA_KEEP_FIRST) || among(ALPHA_ROUND_ONCE, ATOP | IN_STEPS, XOR) ||
+            among(ALPHA_PREMULTIPLIED, OVER, IN | WRAP, OUT | WRAP, PLUS, ATOP, XOR | ONCE))
+            return;
     }
     use(mode);
 }

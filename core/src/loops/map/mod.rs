@@ -132,6 +132,23 @@ impl Map {
         self.run(inputs, &[dst.plane], Written::of::<L>(), args, stream)
     }
 
+    /// As [`Self::run_into`], for two images of one type. Unless the results depend on the second, that is only checked,
+    /// and the first is read in its place.
+    pub fn run_on_pair<T: Element, L: Layout>(
+        &self,
+        [first, second]: [Input; 2],
+        reads_second: bool,
+        dst: ViewMut<'_, T, L>,
+        args: Args,
+        stream: Stream,
+    ) -> Result<()> {
+        if !reads_second {
+            let (inputs, outputs) = (&mut [first, second], &mut [dst.plane]);
+            Call { earlier: &mut [], map: self, inputs, outputs, written: Written::of::<L>(), args }.validate()?;
+        }
+        self.run_into(&[first, if reads_second { second } else { first }], dst, args, stream)
+    }
+
     /// The planes must come from views, the outputs from mutable ones, that outlive the call.
     pub fn run(&self, inputs: &[Input], outputs: &[Plane], written: Written, args: Args, stream: Stream) -> Result<()> {
         assert!(inputs.len() == self.kernel.inputs.len() && outputs.len() == self.kernel.outputs.len());

@@ -82,12 +82,8 @@ pub fn composite<T: AlphaComp<L> + Scalar, L: Layout>(
     colours: Colours,
     stream: Stream,
 ) -> Result<()> {
-    T::MAP.run_into(
-        &[a.to_input(), b.to_input()],
-        dst,
-        Args { mode: mode::<T>(operator, colours), ..Args::default() },
-        stream,
-    )
+    let args = Args { mode: mode::<T>(operator, colours), ..Args::default() };
+    T::MAP.run_on_pair([a.to_input(), b.to_input()], operator != Composite::First, dst, args, stream)
 }
 
 /// Multiplies each pixel's colours by its alpha, which is copied.
@@ -129,7 +125,7 @@ pub fn composite_constant<T: AlphaCompConstant + Scalar, L: Layout>(
     stream: Stream,
 ) -> Result<()> {
     let args = Args { mode: mode::<T>(operator, colours), elements: [bits(a_alpha), bits(b_alpha)], ..Args::default() };
-    T::MAP.run_into(&[a.to_input(), b.to_input()], dst, args, stream)
+    T::MAP.run_on_pair([a.to_input(), b.to_input()], args.mode >> 2 & 3 != SHARE_NONE, dst, args, stream)
 }
 
 /// Multiplies every written channel by one alpha.
