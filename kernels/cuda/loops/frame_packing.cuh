@@ -60,6 +60,12 @@ struct Place {
 
     template <class C>
     DEVICE C load(Row row, u32 unit) const { return load_row<C>(row, segment, lanes, unit); }
+
+    // Each `load` is waited for before the next starts, so later planes are asked for ahead.
+    template <class C>
+    DEVICE void expect(Row row) const {
+        if (const u32 own = (segment * WARP + lane_id()) * C::BYTES; own < row.bytes) prefetch(row.data + own);
+    }
 };
 
 template <int VALUE>
@@ -121,6 +127,9 @@ DEVICE Components<T, N> unpack(const FramePlanes& frame, const Place& place, u32
     if ((FRAMES & FRAMES_SUBSAMPLED) && frame.shift[0]) {
         if constexpr (FRAMES & FRAMES_SUBSAMPLED) unpack_subsampled(frame, place, y, pixels);
     } else if ((FRAMES & FRAMES_FULL) == FRAMES_GREY || frame.packing == PACKING_PLANAR) {
+#pragma unroll
+        for (int c = 1; c < ((FRAMES & FRAMES_COLOUR) ? 4 : 1); ++c)
+            if (c < frame.components) place.expect<Chunk<T, N>>(place.row(frame, c, y, sizeof(T)));
 #pragma unroll
         for (int c = 0; c < ((FRAMES & FRAMES_COLOUR) ? 4 : 1); ++c)
             if (c < frame.components) pixels.set(c, place.load<Chunk<T, N>>(place.row(frame, c, y, sizeof(T)), sizeof(T)));

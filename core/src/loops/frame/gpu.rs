@@ -13,6 +13,8 @@ const FEW_THREADS: u32 = 2 * WARP as u32;
 
 pub fn run(conversion: &Conversion, call: &Call<'_>, stream: Stream) -> Result<()> {
     let Call { src, dst, .. } = call;
+    let is_grey = src.format.components == 1 && dst.format.components == 1;
+    let kernel = if is_grey { conversion.grey_kernel } else { conversion.kernel };
     let warp_pixels = WARP * FRAME_BYTES as usize / src.element.size().max(dst.element.size());
     let (segments, group_rows) = (dst.size.width.div_ceil(warp_pixels), dst.format.subsampling().group().height);
     let launcher = Launcher::new(stream, dst.planes[0].data)?;
@@ -21,7 +23,7 @@ pub fn run(conversion: &Conversion, call: &Call<'_>, stream: Stream) -> Result<(
         let bands = dst.size.height.div_ceil(threads as usize / WARP * warp_rows);
         (threads, bands, (segments * bands).saturating_mul(dst.count()))
     };
-    let is_small = !tabulates && !launcher.is_busy_with(conversion.kernel, layout(FRAME_THREADS, group_rows).2)?;
+    let is_small = !tabulates && !launcher.is_busy_with(kernel, layout(FRAME_THREADS, group_rows).2)?;
     let splits_rows = is_small && group_rows == 2 && conversion.frames[0] & FRAMES_PAIRED == 0;
     let (threads, bands, blocks) =
         layout(if is_small { FEW_THREADS } else { FRAME_THREADS }, if splits_rows { 1 } else { group_rows });
@@ -51,10 +53,10 @@ pub fn run(conversion: &Conversion, call: &Call<'_>, stream: Stream) -> Result<(
         fill,
         args: *call.args,
     };
-    let resident = TABULATING_BLOCKS * launcher.multiprocessors(conversion.kernel)?;
+    let resident = TABULATING_BLOCKS * launcher.multiprocessors(kernel)?;
     let grid = if tabulates { blocks.div_ceil(blocks.div_ceil(resident)) } else { blocks };
     // SAFETY: the kernel takes `FrameParams` in these formats, and stays within the planes and tables.
-    unsafe { launcher.launch(conversion.kernel, grid, threads, &params) }
+    unsafe { launcher.launch(kernel, grid, threads, &params) }
 }
 
 impl Planes {

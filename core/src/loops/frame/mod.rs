@@ -29,19 +29,29 @@ use crate::{Error, Location, Result, Stream};
 /// One operation on one pair of types, for both back ends.
 pub struct Conversion {
     kernel: &'static Kernel,
+    /// For frames of one component. It may be the same.
+    grey_kernel: &'static Kernel,
     /// Returns how many leading components it wrote. The source's others pass through.
     cpu: fn(Stretch<'_>) -> usize,
     /// The `FRAMES_` sets of its source and its output.
     frames: [u32; 2],
 }
 
-/// A `&'static Conversion` from a kernel of the catalog and a CPU function.
+/// A `&'static Conversion` from a kernel of the catalog and a CPU function. A source of `(FRAMES or GREY)` names a
+/// second kernel, for one component.
 macro_rules! conversion {
-    ($kernel:ident $(<$type:ty>)?: $from:ident => $to:ident, $cpu:expr) => {{
+    ($kernel:ident $(<$type:ty>)?: $from:ident => $to:ident, $cpu:expr) => {
+        $crate::loops::frame::conversion!(@ $kernel $(<$type>)?: $from => $to, $from => $to, $cpu)
+    };
+    ($kernel:ident $(<$type:ty>)?: ($from:ident or $grey:ident) => $to:ident, $cpu:expr) => {
+        $crate::loops::frame::conversion!(@ $kernel $(<$type>)?: $from => $to, $grey => FRAMES_GREY, $cpu)
+    };
+    (@ $kernel:ident $(<$type:ty>)?: $from:ident => $to:ident, $grey_from:ident => $grey_to:ident, $cpu:expr) => {{
         use oxpp_kernels::{catalog, params};
         type Kernel = catalog::$kernel<$($type,)? { params::$from }, { params::$to }>;
+        type GreyKernel = catalog::$kernel<$($type,)? { params::$grey_from }, { params::$grey_to }>;
         static CONVERSION: $crate::loops::frame::Conversion =
-            $crate::loops::frame::Conversion::new::<Kernel>($cpu, [params::$from, params::$to]);
+            $crate::loops::frame::Conversion::new::<Kernel, GreyKernel>($cpu, [params::$from, params::$to]);
         &CONVERSION
     }};
 }
@@ -84,8 +94,11 @@ pub struct Call<'a> {
 unsafe impl Sync for Call<'_> {}
 
 impl Conversion {
-    pub const fn new<K: Instance<FrameParams>>(cpu: fn(Stretch<'_>) -> usize, frames: [u32; 2]) -> Self {
-        Self { kernel: K::KERNEL, cpu, frames }
+    pub const fn new<K: Instance<FrameParams>, Grey: Instance<FrameParams>>(
+        cpu: fn(Stretch<'_>) -> usize,
+        frames: [u32; 2],
+    ) -> Self {
+        Self { kernel: K::KERNEL, grey_kernel: Grey::KERNEL, cpu, frames }
     }
 
     /// The planes and tables must come from views, the output's from mutable ones, that outlive the call.

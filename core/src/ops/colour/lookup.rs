@@ -36,11 +36,12 @@ pub struct Curve<'a, L> {
 
 frame_operation! {
     /// The element types of [`lookup`].
-    Lookup: FRAMES_FULL => FRAMES_FULL, lookup_rows for u16, i16, f32;
+    Lookup: (FRAMES_FULL or FRAMES_GREY) => FRAMES_FULL, lookup_rows for u16, i16, f32;
 }
 
 impl Lookup for u8 {
-    const CONVERSION: &'static Conversion = conversion!(Lookup<u8>: FRAMES_FULL_TABULATED => FRAMES_FULL, byte_rows);
+    const CONVERSION: &'static Conversion =
+        conversion!(Lookup<u8>: (FRAMES_FULL_TABULATED or FRAMES_GREY_TABULATED) => FRAMES_FULL, byte_rows);
 }
 
 /// An element type, and that of the points of its curves.
@@ -60,7 +61,7 @@ macro_rules! leveled {
     ($($type:ty: $level:ty),*) => {$(
         impl Leveled for $type {
             type Level = $level;
-            const SPLINES: &'static Conversion = conversion!(LookupSplines<$type>: FRAMES_FULL_TABULATED => FRAMES_FULL, lookup_rows::<$type>);
+            const SPLINES: &'static Conversion = conversion!(LookupSplines<$type>: (FRAMES_FULL_TABULATED or FRAMES_GREY_TABULATED) => FRAMES_FULL, lookup_rows::<$type>);
         }
     )*};
 }

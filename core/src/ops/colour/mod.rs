@@ -47,7 +47,7 @@ pub use crate::loops::frame::{Format, Subsampling};
 /// Declares an operation's trait, and implements it for each type from the catalog's kernel of the
 /// same name and a CPU function that is generic over the type.
 macro_rules! frame_operation {
-    ($(#[$doc:meta])* $name:ident: $from:ident => $to:ident, $($cpu:ident for $($type:ty),+;)+) => {
+    ($(#[$doc:meta])* $name:ident: $from:tt => $to:ident, $($cpu:ident for $($type:ty),+;)+) => {
         $(#[$doc])*
         pub trait $name: $crate::numeric::Scalar {
             #[doc(hidden)]

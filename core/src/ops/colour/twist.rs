@@ -6,7 +6,7 @@ use oxpp_kernels::params;
 
 use super::matrix::{Row, affine, each, row, weigh};
 use super::{Frame, FrameMut, frame_operation};
-use crate::loops::frame::{Args, Conversion, STEP, Stretch, conversion};
+use crate::loops::frame::{Args, STEP, Stretch};
 use crate::numeric::Scalar;
 use crate::{C1, Error, Result, Stream, View, f16};
 
@@ -51,33 +51,9 @@ fn twisted<T: Scalar>(src: &Frame<'_, T>, dst: &FrameMut<'_, T>, most: usize) ->
     Ok(count as u32)
 }
 
-/// As `frame_operation!`, with a second kernel for one component. A thread then has too few elements to repay the
-/// choice of a format.
-macro_rules! twist_operation {
-    ($(#[$doc:meta])* $name:ident: $full:ident or $grey:ident, $($cpu:ident for $($type:ty),+;)+) => {
-        $(#[$doc])*
-        pub trait $name: Scalar {
-            #[doc(hidden)]
-            const CONVERSION: &'static Conversion;
-            #[doc(hidden)]
-            const OF_GREY: &'static Conversion;
-        }
-        $($(
-            impl $name for $type {
-                const CONVERSION: &'static Conversion = conversion!($name<$type>: $full => FRAMES_FULL, $cpu::<$type>);
-                const OF_GREY: &'static Conversion = conversion!($name<$type>: $grey => FRAMES_GREY, $cpu::<$type>);
-            }
-        )+)+
-    };
-}
-
-fn is_grey<T: Scalar>(src: &Frame<'_, T>, dst: &FrameMut<'_, T>) -> bool {
-    dst.components_from(src) == 1 && dst.planes.components() == 1
-}
-
-twist_operation! {
+frame_operation! {
     /// The element types of [`twist`].
-    Twist: FRAMES_FULL or FRAMES_GREY,
+    Twist: (FRAMES_FULL or FRAMES_GREY) => FRAMES_FULL,
     twist_rows for u8, i8, u16, i16, f32;
     twist_halves for f16;
 }
@@ -91,9 +67,8 @@ pub fn twist<'a, T: Twist>(
 ) -> Result<()> {
     let (src, dst) = (src.into(), dst.into());
     let args = Args { mode: twisted(&src, &dst, matrix.components)?, ..matrix.args() };
-    let conversion = if is_grey(&src, &dst) { T::OF_GREY } else { T::CONVERSION };
     let dst = if args.mode == 3 { dst.passing_alpha_of(&src) } else { dst };
-    dst.run(conversion, src, &args, &[], stream)
+    dst.run(T::CONVERSION, src, &args, &[], stream)
 }
 
 #[inline(always)]
@@ -152,9 +127,9 @@ fn twist_halves<T>(stretch: Stretch<'_>) -> usize {
     stretch.widened(twist_rows::<f32>)
 }
 
-twist_operation! {
+frame_operation! {
     /// The element types of [`twist_each`].
-    TwistEach: FRAMES_FULL_LISTED or FRAMES_GREY_LISTED,
+    TwistEach: (FRAMES_FULL_LISTED or FRAMES_GREY_LISTED) => FRAMES_FULL,
     each_rows for u8, f32;
     each_halves for f16;
 }
@@ -179,8 +154,7 @@ pub unsafe fn twist_each<T: TwistEach>(
         mode: twisted(&src, &dst, 3 + usize::from(of_four))?,
         ..Args::default()
     };
-    let conversion = if is_grey(&src, &dst) { T::OF_GREY } else { T::CONVERSION };
-    dst.run(conversion, src, &args, &[matrices.location()], stream)
+    dst.run(T::CONVERSION, src, &args, &[matrices.location()], stream)
 }
 
 fn each_rows<T: Scalar>(stretch: Stretch<'_>) -> usize {

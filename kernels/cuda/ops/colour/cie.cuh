@@ -49,11 +49,13 @@ DEVICE Triple rgb_to_luv(Numbers rgb) {
     return {{l * 255 * 0.01f, (u + 134) * 255 * 0.0028249f, (v + 140) * 255 * 0.0038168f}};
 }
 
+// A zero divisor gives NaN, not infinity. A test of all 2^24 colours shows that no result differs.
 DEVICE Triple luv_to_rgb(Numbers luv) {
     const f32 l = luv[0] * 100 * LEVEL, y = l > 7.9996248f ? cube((l + 16) * 0.008621f) : l * 0.001107f;
-    const f32 u = fmaf(luv[1] * 354, LEVEL, -134) / (13 * l) + WHITE_U, v = fmaf(luv[2] * 262, LEVEL, -140) / (13 * l) + WHITE_V;
-    const f32 x = -9 * y * u / ((u - 4) * v - u * v);
-    return rgb_of({{x, y, (9 * y - 15 * v * y - v * x) / (3 * v)}});
+    const Reciprocal over_l(13 * l);
+    const f32 u = over_l.times(fmaf(luv[1] * 354, LEVEL, -134)) + WHITE_U, v = over_l.times(fmaf(luv[2] * 262, LEVEL, -140)) + WHITE_V;
+    const f32 x = Reciprocal((u - 4) * v - u * v).times(-9 * y * u);
+    return rgb_of({{x, y, Reciprocal(3 * v).times(9 * y - 15 * v * y - v * x)}});
 }
 
 COLOUR_SPACE(RgbToXyz, rgb_to_xyz);

@@ -32,7 +32,7 @@ DEVICE void convert_quads(const FrameParams& params, auto function) {
     convert_frames<T, T, FROM, TO>(params, [&](auto& tile) {
         constexpr int QUAD_WORDS = sizeof(T), WORDS = FRAME_BYTES / 4;
 #pragma unroll
-        for (int w = 0; w < 4 * WORDS; w += QUAD_WORDS) {
+        for (int w = 0; w < (TO == FRAMES_GREY ? 1 : 4) * WORDS; w += QUAD_WORDS) {
             if (w / WORDS >= table_count(params.args)) break;
             Vec<T, 4> quad;
             memcpy(&quad, tile.in.all.words + w, sizeof quad);

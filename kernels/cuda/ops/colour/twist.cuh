@@ -6,7 +6,7 @@
 // `mode` is how many components are twisted. `entry(r, c)` has the constant in column 4.
 template <u32 FRAMES>
 DEVICE void twist(auto& tile, u32 mode, auto entry, auto finish) {
-    with_components<FRAMES>(mode, [&](auto count) {
+    with_components<FRAMES == FRAMES_GREY ? FRAMES : FRAMES & ~FRAMES_GREY>(mode, [&](auto count) {
         constexpr int C = count.value;
         f32 m[C][5];
 #pragma unroll
