@@ -70,6 +70,8 @@ struct Column {
         height = is_inside(x, params.x.size) ? params.y.size : 0;
     }
 
+    DEVICE const u8* in_row(i32 row) const { return global(top + i64(row) * params.src.step); }
+
     // Starts to load the N rows of the table from `entry` on.
     template <int N>
     DEVICE void fetch(int entry, T (&values)[N]) const {
@@ -77,7 +79,7 @@ struct Column {
         for (int j = 0; j < N; j += QUAD) {
             const Quad<i32> rows = quad_at(RowTable::entries() + entry + j);
 #pragma unroll
-            for (int i = 0; i < QUAD; ++i) values[j + i] = *reinterpret_cast<const T*>(global(top + i64(rows.values[i]) * params.src.step));
+            for (int i = 0; i < QUAD; ++i) values[j + i] = *reinterpret_cast<const T*>(in_row(rows.values[i]));
         }
     }
 
@@ -202,6 +204,9 @@ DEVICE void stream_down(const Strip& strip) {
     const Tile<Tap> tile(strip);
     RowTable::fill(strip, strip.top + first_y, (params.band_runs + (params.taller_bands > 0)) * RUN + KEPT);
     __syncthreads();
+    // A warp's columns are neighbours, so each lane asks for a row of the first window while the previous kernel ends.
+#pragma unroll 1
+    for (int j = lane_id(); j < KEPT + RUN; j += WARP) prefetch(column.in_row(RowTable::entries()[j]));
     await_previous_kernel();
 
     Tap window[KEPT + RUN];

@@ -91,20 +91,24 @@ struct ScanBands : Bands<Out> {
         for (u32 first = 1 + warp * BATCH; first - warp * BATCH < params.bands; first += WARPS * BATCH) {
             const u32 end = x < params.src.scalars ? params.bands : 0;
             typename B::Sum sums[BATCH], sum = 0;
-            const auto fetch = [&](auto sum_above) {
+            if (params.summed || first >= end) {
 #pragma unroll
-                for (int i = 0; i < BATCH; ++i) sums[i] = first + i < end ? sum_above(first + i) : 0;
-            };
-            if (params.summed) fetch([&](u32 band) { return B::load_carry(params, band, x); });
-            else fetch([&](u32 band) { return column_sum(params, band - 1, x); });
+                for (int i = 0; i < BATCH; ++i) sums[i] = first + i < end ? B::load_carry(params, first + i, x) : 0;
+            } else {
+                // Without branches, all the loads are in flight together. What lies past the last band is never stored.
+#pragma unroll
+                for (int i = 0; i < BATCH; ++i) sums[i] = column_sum(params, min(first + i, end - 1) - 1, x);
+            }
 #pragma unroll
             for (auto& each : sums) each = sum += each;
             shares[warp][lane_id()] = sum;
             __syncthreads();
+            if (first < end) {
 #pragma unroll
-            for (int other = 0; other < WARPS; ++other) {
-                if (other == warp) sum = above;
-                above += shares[other][lane_id()];
+                for (int other = 0; other < WARPS; ++other) {
+                    if (other == warp) sum = above;
+                    above += shares[other][lane_id()];
+                }
             }
             __syncthreads();
 #pragma unroll
