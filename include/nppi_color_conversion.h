@@ -645,12 +645,12 @@ NppStatus nppiYCbCr422ToBGR_JPEG_8u_P3R_Ctx(const Npp8u *const pSrc[3], int aSrc
 NppStatus nppiYCbCr422ToBGR_JPEG_8u_P3C3R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Converts luma and chroma to RGB, and sets alpha to 0. It leaves out an odd last row, with a warning.
+ * Converts luma and chroma to RGB, and keeps alpha. It leaves out an odd last row, with a warning.
  */
 NppStatus nppiYUV420ToRGB_8u_P3AC4R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Converts luma and chroma to RGB, and sets alpha to 0. It leaves out an odd last row, with a warning.
+ * Converts luma and chroma to RGB, and keeps alpha. It leaves out an odd last row, with a warning.
  */
 NppStatus nppiYUV422ToRGB_8u_P3AC4R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -710,14 +710,14 @@ NppStatus nppiYCbCr420ToBGR_709HDTV_8u_P3C4R_Ctx(const Npp8u *const pSrc[3], int
 NppStatus nppiYCrCb420ToRGB_8u_P3C4R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nAval, NppStreamContext nppStreamCtx);
 
 /**
- * Converts luma and chroma to B, G, R and an opaque alpha.
- */
-NppStatus nppiYUV420ToBGR_8u_P3C4R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
-
-/**
- * Converts luma and chroma to an opaque alpha, R, G and B, in that order.
+ * Converts luma and chroma to three colours and an opaque alpha.
  */
 NppStatus nppiYUV420ToRGB_8u_P3C4R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma to three colours and an opaque alpha.
+ */
+NppStatus nppiYUV420ToBGR_8u_P3C4R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
  * Converts each image of a batch from luma and chroma to RGB.
@@ -880,247 +880,247 @@ NppStatus nppiYCbCr422ToRGBBatch_8u_P3C3R_Advanced_Ctx(const NppiImageDescriptor
 NppStatus nppiYCbCr422ToBGRBatch_8u_P3C3R_Advanced_Ctx(const NppiImageDescriptor *const pSrcBatchList[3], NppiImageDescriptor *pDstBatchList, int nBatchSize, NppiSize oMaxSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiCbYCr422ToYCbCr422_8u_C2R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr422ToCbYCr422_8u_C2R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr422ToYCrCb422_8u_C2R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiCbYCr422ToYCbCr420_8u_C2P2R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDstY, int nDstYStep, Npp8u *pDstCbCr, int nDstCbCrStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr422ToYCbCr411_8u_C2P2R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDstY, int nDstYStep, Npp8u *pDstCbCr, int nDstCbCrStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr422ToYCbCr420_8u_C2P2R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDstY, int nDstYStep, Npp8u *pDstCbCr, int nDstCbCrStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiCbYCr422ToYCbCr411_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiCbYCr422ToYCbCr420_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiCbYCr422ToYCbCr422_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCrCb422ToYCbCr411_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCrCb422ToYCbCr420_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCrCb422ToYCbCr422_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr422_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr422ToYCbCr411_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr422ToYCbCr420_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr422ToYCrCb420_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiCbYCr422ToYCrCb420_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr411ToYCbCr422_8u_P2C2R_Ctx(const Npp8u *pSrcY, int nSrcYStep, const Npp8u *pSrcCbCr, int nSrcCbCrStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr420ToCbYCr422_8u_P2C2R_Ctx(const Npp8u *pSrcY, int nSrcYStep, const Npp8u *pSrcCbCr, int nSrcCbCrStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr420ToYCbCr422_8u_P2C2R_Ctx(const Npp8u *pSrcY, int nSrcYStep, const Npp8u *pSrcCbCr, int nSrcCbCrStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr411_8u_P2P3R_Ctx(const Npp8u *pSrcY, int nSrcYStep, const Npp8u *pSrcCbCr, int nSrcCbCrStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr411ToYCbCr420_8u_P2P3R_Ctx(const Npp8u *pSrcY, int nSrcYStep, const Npp8u *pSrcCbCr, int nSrcCbCrStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr411ToYCbCr422_8u_P2P3R_Ctx(const Npp8u *pSrcY, int nSrcYStep, const Npp8u *pSrcCbCr, int nSrcCbCrStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr411ToYCrCb420_8u_P2P3R_Ctx(const Npp8u *pSrcY, int nSrcYStep, const Npp8u *pSrcCbCr, int nSrcCbCrStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr420_8u_P2P3R_Ctx(const Npp8u *pSrcY, int nSrcYStep, const Npp8u *pSrcCbCr, int nSrcCbCrStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr420ToYCbCr411_8u_P2P3R_Ctx(const Npp8u *pSrcY, int nSrcYStep, const Npp8u *pSrcCbCr, int nSrcCbCrStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr420ToYCbCr422_8u_P2P3R_Ctx(const Npp8u *pSrcY, int nSrcYStep, const Npp8u *pSrcCbCr, int nSrcCbCrStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr420ToYCrCb420_8u_P2P3R_Ctx(const Npp8u *pSrcY, int nSrcYStep, const Npp8u *pSrcCbCr, int nSrcCbCrStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr411ToYCbCr422_8u_P3C2R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr411ToYCrCb422_8u_P3C2R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr422_8u_P3C2R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr422ToYCrCb422_8u_P3C2R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCrCb420ToCbYCr422_8u_P3C2R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCrCb420ToYCbCr422_8u_P3C2R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr411_8u_P3P2R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDstY, int nDstYStep, Npp8u *pDstCbCr, int nDstCbCrStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr420_8u_P3P2R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDstY, int nDstYStep, Npp8u *pDstCbCr, int nDstCbCrStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr411ToYCbCr420_8u_P3P2R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDstY, int nDstYStep, Npp8u *pDstCbCr, int nDstCbCrStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr420ToYCbCr411_8u_P3P2R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDstY, int nDstYStep, Npp8u *pDstCbCr, int nDstCbCrStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr422ToYCbCr411_8u_P3P2R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDstY, int nDstYStep, Npp8u *pDstCbCr, int nDstCbCrStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr422ToYCbCr420_8u_P3P2R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDstY, int nDstYStep, Npp8u *pDstCbCr, int nDstCbCrStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCrCb420ToYCbCr411_8u_P3P2R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDstY, int nDstYStep, Npp8u *pDstCbCr, int nDstCbCrStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCrCb420ToYCbCr420_8u_P3P2R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDstY, int nDstYStep, Npp8u *pDstCbCr, int nDstCbCrStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr411ToYCbCr420_8u_P3R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst[3], int nDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr411ToYCbCr422_8u_P3R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst[3], int nDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr411ToYCrCb422_8u_P3R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst[3], int nDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr420ToYCbCr422_8u_P3R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst[3], int nDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr422ToYCbCr420_8u_P3R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst[3], int nDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCbCr422ToYCbCr411_8u_P3R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Changes the format of luma and chroma.
+ * Changes the format of luma and chroma. At an odd size, chroma planes round down.
  */
 NppStatus nppiYCrCb420ToYCbCr422_8u_P3R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1780,42 +1780,42 @@ NppStatus nppiColorTwist_32f_P3R_Ctx(const Npp32f *const pSrc[3], int nSrcStep, 
 NppStatus nppiColorTwist_32f_IP3R_Ctx(Npp32f *const pSrcDst[3], int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. The constants' fractions are dropped first.
+ * Multiplies each pixel by a matrix, and truncates.
  */
 NppStatus nppiColorTwist32f_8u_P3R_Ctx(const Npp8u *const pSrc[3], int nSrcStep, Npp8u *const pDst[3], int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. The constants' fractions are dropped first.
+ * Multiplies each pixel by a matrix, and truncates.
  */
 NppStatus nppiColorTwist32f_8u_IP3R_Ctx(Npp8u *const pSrcDst[3], int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. The constants' fractions are dropped first.
+ * Multiplies each pixel by a matrix, and truncates.
  */
 NppStatus nppiColorTwist32f_8s_P3R_Ctx(const Npp8s *const pSrc[3], int nSrcStep, Npp8s *const pDst[3], int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. The constants' fractions are dropped first.
+ * Multiplies each pixel by a matrix, and truncates.
  */
 NppStatus nppiColorTwist32f_8s_IP3R_Ctx(Npp8s *const pSrcDst[3], int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. The constants' fractions are dropped first.
+ * Multiplies each pixel by a matrix, and truncates.
  */
 NppStatus nppiColorTwist32f_16u_P3R_Ctx(const Npp16u *const pSrc[3], int nSrcStep, Npp16u *const pDst[3], int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. The constants' fractions are dropped first.
+ * Multiplies each pixel by a matrix, and truncates.
  */
 NppStatus nppiColorTwist32f_16u_IP3R_Ctx(Npp16u *const pSrcDst[3], int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. The constants' fractions are dropped first.
+ * Multiplies each pixel by a matrix, and truncates.
  */
 NppStatus nppiColorTwist32f_16s_P3R_Ctx(const Npp16s *const pSrc[3], int nSrcStep, Npp16s *const pDst[3], int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. The constants' fractions are dropped first.
+ * Multiplies each pixel by a matrix, and truncates.
  */
 NppStatus nppiColorTwist32f_16s_IP3R_Ctx(Npp16s *const pSrcDst[3], int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
@@ -1850,84 +1850,54 @@ NppStatus nppiColorTwist_32fC_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *
 NppStatus nppiColorTwist_32fC_C4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[4][4], const Npp32f aConstants[4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel keeps its value.
- */
-NppStatus nppiColorTwistBatch32f_8u_C1R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
-
-/**
- * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel keeps its value.
- */
-NppStatus nppiColorTwistBatch32f_8u_C1IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
-
-/**
- * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel keeps its value.
- */
-NppStatus nppiColorTwistBatch32f_8u_C3R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
-
-/**
- * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel keeps its value.
- */
-NppStatus nppiColorTwistBatch32f_8u_C3IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
-
-/**
- * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel keeps its value.
- */
-NppStatus nppiColorTwistBatch32f_8u_C4R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
-
-/**
- * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel keeps its value.
- */
-NppStatus nppiColorTwistBatch32f_8u_C4IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
-
-/**
- * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel keeps its value.
+ * Multiplies each image of a batch by its own 3x4 matrix, and clamps. Alpha keeps its value.
  */
 NppStatus nppiColorTwistBatch32f_8u_AC4R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel keeps its value.
+ * Multiplies each image of a batch by its own 3x4 matrix, and clamps. Alpha keeps its value.
  */
 NppStatus nppiColorTwistBatch32f_8u_AC4IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel keeps its value.
- */
-NppStatus nppiColorTwistBatch_32f_C1R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
-
-/**
- * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel keeps its value.
- */
-NppStatus nppiColorTwistBatch_32f_C1IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
-
-/**
- * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel keeps its value.
- */
-NppStatus nppiColorTwistBatch_32f_C3R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
-
-/**
- * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel keeps its value.
- */
-NppStatus nppiColorTwistBatch_32f_C3IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
-
-/**
- * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel keeps its value.
- */
-NppStatus nppiColorTwistBatch_32f_C4R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
-
-/**
- * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel keeps its value.
- */
-NppStatus nppiColorTwistBatch_32f_C4IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
-
-/**
- * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel keeps its value.
+ * Multiplies each image of a batch by its own 3x4 matrix, and clamps. Alpha keeps its value.
  */
 NppStatus nppiColorTwistBatch_32f_AC4R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel keeps its value.
+ * Multiplies each image of a batch by its own 3x4 matrix, and clamps. Alpha keeps its value.
  */
 NppStatus nppiColorTwistBatch_32f_AC4IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel is copied.
+ */
+NppStatus nppiColorTwistBatch32f_8u_C1R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel is copied.
+ */
+NppStatus nppiColorTwistBatch32f_8u_C1IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel is copied.
+ */
+NppStatus nppiColorTwistBatch32f_8u_C3R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel is copied.
+ */
+NppStatus nppiColorTwistBatch32f_8u_C3IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel is copied.
+ */
+NppStatus nppiColorTwistBatch32f_8u_C4R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel is copied.
+ */
+NppStatus nppiColorTwistBatch32f_8u_C4IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
 
 /**
  * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel is copied.
@@ -1960,6 +1930,36 @@ NppStatus nppiColorTwistBatch32f_16f_C4R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize 
 NppStatus nppiColorTwistBatch32f_16f_C4IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
 
 /**
+ * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel is copied.
+ */
+NppStatus nppiColorTwistBatch_32f_C1R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel is copied.
+ */
+NppStatus nppiColorTwistBatch_32f_C1IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel is copied.
+ */
+NppStatus nppiColorTwistBatch_32f_C3R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel is copied.
+ */
+NppStatus nppiColorTwistBatch_32f_C3IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel is copied.
+ */
+NppStatus nppiColorTwistBatch_32f_C4R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel is copied.
+ */
+NppStatus nppiColorTwistBatch_32f_C4IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
+
+/**
  * Multiplies each image of a batch by its own 4x5 matrix, and clamps.
  */
 NppStatus nppiColorTwistBatch32fC_8u_C4R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
@@ -1990,142 +1990,142 @@ NppStatus nppiColorTwistBatch_32fC_C4R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oS
 NppStatus nppiColorTwistBatch_32fC_C4IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
 
 /**
- * Converts RGB to luma and chroma by a matrix, and rounds. An odd size gets only a warning.
+ * Converts RGB to luma and chroma by a matrix, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiRGBToYUV420_8u_ColorTwist32f_C3P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Converts RGB to luma and chroma by a matrix, and rounds. An odd size gets only a warning.
+ * Converts RGB to luma and chroma by a matrix, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiRGBToYUV420_16u_ColorTwist32f_C3P3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Converts RGB to luma and chroma by a matrix, and rounds. An odd size gets only a warning.
+ * Converts RGB to luma and chroma by a matrix, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiRGBToYUV422_8u_ColorTwist32f_C3P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Converts RGB to luma and chroma by a matrix, and rounds. An odd size gets only a warning.
+ * Converts RGB to luma and chroma by a matrix, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiRGBToYUV422_16u_ColorTwist32f_C3P3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Converts RGB to luma and chroma by a matrix, and rounds. An odd size gets only a warning.
+ * Converts RGB to luma and chroma by a matrix, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiRGBToNV12_8u_ColorTwist32f_C3P2R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[2], int aDstStep[2], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Converts RGB to luma and chroma by a matrix, and rounds. An odd size gets only a warning.
+ * Converts RGB to luma and chroma by a matrix, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiRGBToNV12_16u_ColorTwist32f_C3P2R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst[2], int aDstStep[2], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Converts RGB to luma and chroma by a matrix, and rounds. An odd size gets only a warning.
+ * Converts RGB to luma and chroma by a matrix, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiRGBToYUV420_8u_ColorTwist32f_P3R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Converts RGB to luma and chroma by a matrix, and rounds. An odd size gets only a warning.
+ * Converts RGB to luma and chroma by a matrix, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiRGBToYUV420_16u_ColorTwist32f_P3R_Ctx(const Npp16u *const pSrc[3], int aSrcStep[3], Npp16u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Converts RGB to luma and chroma by a matrix, and rounds. An odd size gets only a warning.
+ * Converts RGB to luma and chroma by a matrix, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiRGBToYUV422_8u_ColorTwist32f_P3R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Converts RGB to luma and chroma by a matrix, and rounds. An odd size gets only a warning.
+ * Converts RGB to luma and chroma by a matrix, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiRGBToYUV422_16u_ColorTwist32f_P3R_Ctx(const Npp16u *const pSrc[3], int aSrcStep[3], Npp16u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Converts RGB to luma and chroma by a matrix, and rounds. An odd size gets only a warning.
+ * Converts RGB to luma and chroma by a matrix, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiRGBToNV12_8u_ColorTwist32f_P3P2R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst[2], int aDstStep[2], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Converts RGB to luma and chroma by a matrix, and rounds. An odd size gets only a warning.
+ * Converts RGB to luma and chroma by a matrix, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiRGBToNV12_16u_ColorTwist32f_P3P2R_Ctx(const Npp16u *const pSrc[3], int aSrcStep[3], Npp16u *pDst[2], int aDstStep[2], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Converts RGB to U, Y, V, Y by a matrix, and rounds. An odd width gets only a warning.
+ * Converts RGB to U, Y, V, Y by a matrix, and rounds. It leaves out an odd last column, and warns.
  */
 NppStatus nppiRGBToYUV422_8u_ColorTwist32f_C3C2R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Converts RGB to U, Y, V, Y by a matrix, and rounds. An odd width gets only a warning.
+ * Converts RGB to U, Y, V, Y by a matrix, and rounds. It leaves out an odd last column, and warns.
  */
 NppStatus nppiRGBToYUV422_16u_ColorTwist32f_C3C2R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to U, Y, V, Y, multiplies by the rest, and rounds. An odd width gets only a warning.
+ * Adds the last column to U, Y, V, Y, multiplies by the rest, and rounds. It leaves out an odd last column, and warns.
  */
 NppStatus nppiYUV422ToRGB_8u_ColorTwist32f_C2C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to U, Y, V, Y, multiplies by the rest, and rounds. An odd width gets only a warning.
+ * Adds the last column to U, Y, V, Y, multiplies by the rest, and rounds. It leaves out an odd last column, and warns.
  */
 NppStatus nppiYUV422ToRGB_16u_ColorTwist32f_C2C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. An odd size gets only a warning.
+ * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV420ToRGB_8u_ColorTwist32f_P3C3R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. An odd size gets only a warning.
+ * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV420ToRGB_8u_ColorTwist32f_P3C4R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. An odd size gets only a warning.
+ * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV420ToRGB_16u_ColorTwist32f_P3C3R_Ctx(const Npp16u *const pSrc[3], int aSrcStep[3], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. An odd size gets only a warning.
+ * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV420ToRGB_16u_ColorTwist32f_P3C4R_Ctx(const Npp16u *const pSrc[3], int aSrcStep[3], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. An odd size gets only a warning.
+ * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV422ToRGB_8u_ColorTwist32f_P3C3R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. An odd size gets only a warning.
+ * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV422ToRGB_16u_ColorTwist32f_P3C3R_Ctx(const Npp16u *const pSrc[3], int aSrcStep[3], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. An odd size gets only a warning.
+ * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV420ToRGB_8u_ColorTwist32f_P3R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. An odd size gets only a warning.
+ * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV420ToRGB_16u_ColorTwist32f_P3R_Ctx(const Npp16u *const pSrc[3], int aSrcStep[3], Npp16u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. An odd size gets only a warning.
+ * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV422ToRGB_8u_ColorTwist32f_P3R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. An odd size gets only a warning.
+ * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV422ToRGB_16u_ColorTwist32f_P3R_Ctx(const Npp16u *const pSrc[3], int aSrcStep[3], Npp16u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. An odd width gets only a warning.
+ * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last column, and warns.
  */
 NppStatus nppiNV12ToRGB_8u_ColorTwist32f_P2C3R_Ctx(const Npp8u *const pSrc[2], int aSrcStep[2], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. An odd width gets only a warning.
+ * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last column, and warns.
  */
 NppStatus nppiNV12ToRGB_16u_ColorTwist32f_P2C3R_Ctx(const Npp16u *const pSrc[2], int aSrcStep[2], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
@@ -2530,162 +2530,162 @@ NppStatus nppiLUT_Linear_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *
 NppStatus nppiLUT_Linear_32f_AC4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f *pValues[3], const Npp32f *pLevels[3], int nLevels[3], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pValues, const Npp32s *pLevels, int nLevels, NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_8u_C1IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32s *pValues, const Npp32s *pLevels, int nLevels, NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pValues[3], const Npp32s *pLevels[3], int nLevels[3], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_8u_C3IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32s *pValues[3], const Npp32s *pLevels[3], int nLevels[3], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pValues[4], const Npp32s *pLevels[4], int nLevels[4], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_8u_C4IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32s *pValues[4], const Npp32s *pLevels[4], int nLevels[4], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pValues[3], const Npp32s *pLevels[3], int nLevels[3], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_8u_AC4IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32s *pValues[3], const Npp32s *pLevels[3], int nLevels[3], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pValues, const Npp32s *pLevels, int nLevels, NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_16u_C1IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32s *pValues, const Npp32s *pLevels, int nLevels, NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pValues[3], const Npp32s *pLevels[3], int nLevels[3], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_16u_C3IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32s *pValues[3], const Npp32s *pLevels[3], int nLevels[3], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pValues[4], const Npp32s *pLevels[4], int nLevels[4], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_16u_C4IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32s *pValues[4], const Npp32s *pLevels[4], int nLevels[4], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pValues[3], const Npp32s *pLevels[3], int nLevels[3], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_16u_AC4IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32s *pValues[3], const Npp32s *pLevels[3], int nLevels[3], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pValues, const Npp32s *pLevels, int nLevels, NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_16s_C1IR_Ctx(Npp16s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32s *pValues, const Npp32s *pLevels, int nLevels, NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pValues[3], const Npp32s *pLevels[3], int nLevels[3], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_16s_C3IR_Ctx(Npp16s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32s *pValues[3], const Npp32s *pLevels[3], int nLevels[3], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pValues[4], const Npp32s *pLevels[4], int nLevels[4], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_16s_C4IR_Ctx(Npp16s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32s *pValues[4], const Npp32s *pLevels[4], int nLevels[4], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pValues[3], const Npp32s *pLevels[3], int nLevels[3], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_16s_AC4IR_Ctx(Npp16s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32s *pValues[3], const Npp32s *pLevels[3], int nLevels[3], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pValues, const Npp32f *pLevels, int nLevels, NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_32f_C1IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f *pValues, const Npp32f *pLevels, int nLevels, NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pValues[3], const Npp32f *pLevels[3], int nLevels[3], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_32f_C3IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f *pValues[3], const Npp32f *pLevels[3], int nLevels[3], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pValues[4], const Npp32f *pLevels[4], int nLevels[4], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_32f_C4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f *pValues[4], const Npp32f *pLevels[4], int nLevels[4], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pValues[3], const Npp32f *pLevels[3], int nLevels[3], NppStreamContext nppStreamCtx);
 
 /**
- * Interpolates between the levels by cubics. Values outside them pass through, and integers wrap.
+ * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
  */
 NppStatus nppiLUT_Cubic_32f_AC4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f *pValues[3], const Npp32f *pLevels[3], int nLevels[3], NppStreamContext nppStreamCtx);
 
@@ -3059,9 +3059,9 @@ NppStatus nppiYCbCr420ToBGR_709HDTV_8u_P3C4R(const Npp8u *const pSrc[3], int rSr
 
 NppStatus nppiYCrCb420ToRGB_8u_P3C4R(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nAval);
 
-NppStatus nppiYUV420ToBGR_8u_P3C4R(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
-
 NppStatus nppiYUV420ToRGB_8u_P3C4R(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiYUV420ToBGR_8u_P3C4R(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
 
 NppStatus nppiYUVToRGBBatch_8u_C3R(const NppiImageDescriptor *pSrcBatchList, NppiImageDescriptor *pDstBatchList, int nBatchSize, NppiSize oSizeROI);
 
@@ -3515,6 +3515,14 @@ NppStatus nppiColorTwist_32fC_C4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst
 
 NppStatus nppiColorTwist_32fC_C4IR(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[4][4], const Npp32f aConstants[4]);
 
+NppStatus nppiColorTwistBatch32f_8u_AC4R(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
+
+NppStatus nppiColorTwistBatch32f_8u_AC4IR(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
+
+NppStatus nppiColorTwistBatch_32f_AC4R(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
+
+NppStatus nppiColorTwistBatch_32f_AC4IR(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
+
 NppStatus nppiColorTwistBatch32f_8u_C1R(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
 
 NppStatus nppiColorTwistBatch32f_8u_C1IR(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
@@ -3527,9 +3535,17 @@ NppStatus nppiColorTwistBatch32f_8u_C4R(Npp32f nMin, Npp32f nMax, NppiSize oSize
 
 NppStatus nppiColorTwistBatch32f_8u_C4IR(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
 
-NppStatus nppiColorTwistBatch32f_8u_AC4R(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
+NppStatus nppiColorTwistBatch32f_16f_C1R(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
 
-NppStatus nppiColorTwistBatch32f_8u_AC4IR(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
+NppStatus nppiColorTwistBatch32f_16f_C1IR(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
+
+NppStatus nppiColorTwistBatch32f_16f_C3R(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
+
+NppStatus nppiColorTwistBatch32f_16f_C3IR(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
+
+NppStatus nppiColorTwistBatch32f_16f_C4R(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
+
+NppStatus nppiColorTwistBatch32f_16f_C4IR(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
 
 NppStatus nppiColorTwistBatch_32f_C1R(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
 
@@ -3542,22 +3558,6 @@ NppStatus nppiColorTwistBatch_32f_C3IR(Npp32f nMin, Npp32f nMax, NppiSize oSizeR
 NppStatus nppiColorTwistBatch_32f_C4R(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
 
 NppStatus nppiColorTwistBatch_32f_C4IR(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
-
-NppStatus nppiColorTwistBatch_32f_AC4R(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
-
-NppStatus nppiColorTwistBatch_32f_AC4IR(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
-
-NppStatus nppiColorTwistBatch32f_16f_C1R(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
-
-NppStatus nppiColorTwistBatch32f_16f_C1IR(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
-
-NppStatus nppiColorTwistBatch32f_16f_C3R(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
-
-NppStatus nppiColorTwistBatch32f_16f_C3IR(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
-
-NppStatus nppiColorTwistBatch32f_16f_C4R(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
-
-NppStatus nppiColorTwistBatch32f_16f_C4IR(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
 
 NppStatus nppiColorTwistBatch32fC_8u_C4R(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize);
 

@@ -4154,98 +4154,98 @@ NppStatus nppiFilterWienerBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, N
 NppStatus nppiFilterWienerBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp32f aNoise[3], NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
 /**
- * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
- * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold, which in integers is a
+ * share of half the type's largest value. The source is taken to end where the ROI does. The buffer is not used.
  */
 NppStatus nppiFilterUnsharpBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
- * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold, which in integers is a
+ * share of half the type's largest value. The source is taken to end where the ROI does. The buffer is not used.
  */
 NppStatus nppiFilterUnsharpBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
- * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold, which in integers is a
+ * share of half the type's largest value. The source is taken to end where the ROI does. The buffer is not used.
  */
 NppStatus nppiFilterUnsharpBorder_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
- * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold, which in integers is a
+ * share of half the type's largest value. The source is taken to end where the ROI does. The buffer is not used.
  */
 NppStatus nppiFilterUnsharpBorder_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
- * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold, which in integers is a
+ * share of half the type's largest value. The source is taken to end where the ROI does. The buffer is not used.
  */
 NppStatus nppiFilterUnsharpBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
- * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold, which in integers is a
+ * share of half the type's largest value. The source is taken to end where the ROI does. The buffer is not used.
  */
 NppStatus nppiFilterUnsharpBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
- * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold, which in integers is a
+ * share of half the type's largest value. The source is taken to end where the ROI does. The buffer is not used.
  */
 NppStatus nppiFilterUnsharpBorder_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
- * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold, which in integers is a
+ * share of half the type's largest value. The source is taken to end where the ROI does. The buffer is not used.
  */
 NppStatus nppiFilterUnsharpBorder_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
- * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold, which in integers is a
+ * share of half the type's largest value. The source is taken to end where the ROI does. The buffer is not used.
  */
 NppStatus nppiFilterUnsharpBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
- * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold, which in integers is a
+ * share of half the type's largest value. The source is taken to end where the ROI does. The buffer is not used.
  */
 NppStatus nppiFilterUnsharpBorder_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
- * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold, which in integers is a
+ * share of half the type's largest value. The source is taken to end where the ROI does. The buffer is not used.
  */
 NppStatus nppiFilterUnsharpBorder_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
- * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold, which in integers is a
+ * share of half the type's largest value. The source is taken to end where the ROI does. The buffer is not used.
  */
 NppStatus nppiFilterUnsharpBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
- * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold, which in integers is a
+ * share of half the type's largest value. The source is taken to end where the ROI does. The buffer is not used.
  */
 NppStatus nppiFilterUnsharpBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
- * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold, which in integers is a
+ * share of half the type's largest value. The source is taken to end where the ROI does. The buffer is not used.
  */
 NppStatus nppiFilterUnsharpBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
- * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold, which in integers is a
+ * share of half the type's largest value. The source is taken to end where the ROI does. The buffer is not used.
  */
 NppStatus nppiFilterUnsharpBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold times half the
- * type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold, which in integers is a
+ * share of half the type's largest value. The source is taken to end where the ROI does. The buffer is not used.
  */
 NppStatus nppiFilterUnsharpBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -4360,32 +4360,32 @@ NppStatus nppiFilterGaussPyramidLayerDownBorder_32f_C1R_Ctx(const Npp32f *pSrc, 
 NppStatus nppiFilterGaussPyramidLayerDownBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
 /**
- * Enlarges by nRate, with the taps laid out as NPP lays them. Integer results are truncated.
+ * Enlarges by nRate. Source pixel i lies at output i * nRate, and weighs as the taps do at its distance. Integer results are truncated.
  */
 NppStatus nppiFilterGaussPyramidLayerUpBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
 /**
- * Enlarges by nRate, with the taps laid out as NPP lays them. Integer results are truncated.
+ * Enlarges by nRate. Source pixel i lies at output i * nRate, and weighs as the taps do at its distance. Integer results are truncated.
  */
 NppStatus nppiFilterGaussPyramidLayerUpBorder_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
 /**
- * Enlarges by nRate, with the taps laid out as NPP lays them. Integer results are truncated.
+ * Enlarges by nRate. Source pixel i lies at output i * nRate, and weighs as the taps do at its distance. Integer results are truncated.
  */
 NppStatus nppiFilterGaussPyramidLayerUpBorder_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
 /**
- * Enlarges by nRate, with the taps laid out as NPP lays them. Integer results are truncated.
+ * Enlarges by nRate. Source pixel i lies at output i * nRate, and weighs as the taps do at its distance. Integer results are truncated.
  */
 NppStatus nppiFilterGaussPyramidLayerUpBorder_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
 /**
- * Enlarges by nRate, with the taps laid out as NPP lays them. Integer results are truncated.
+ * Enlarges by nRate. Source pixel i lies at output i * nRate, and weighs as the taps do at its distance. Integer results are truncated.
  */
 NppStatus nppiFilterGaussPyramidLayerUpBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
 /**
- * Enlarges by nRate, with the taps laid out as NPP lays them. Integer results are truncated.
+ * Enlarges by nRate. Source pixel i lies at output i * nRate, and weighs as the taps do at its distance. Integer results are truncated.
  */
 NppStatus nppiFilterGaussPyramidLayerUpBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -4544,26 +4544,26 @@ NppStatus nppiGradientVectorSobelBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrc
 NppStatus nppiGradientVectorSobelBorder_32f_C3C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDstX, int nDstXStep, Npp32f *pDstY, int nDstYStep, Npp32f *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
 /**
- * Gives 255 where the gradient peaks along its direction and is at least nLowThreshold. As in NPP,
- * nHighThreshold does not change the result. The buffer is not used.
+ * Gives 255 where the gradient peaks along its direction, is at least nLowThreshold, and is joined by such pixels to
+ * one of at least nHighThreshold. If pDeviceBuffer is NULL, the call allocates its own.
  */
 NppStatus nppiFilterCannyBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiDifferentialKernel eFilterType, NppiMaskSize eMaskSize, Npp16s nLowThreshold, Npp16s nHighThreshold, NppiNorm eNorm, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Gives 255 where the gradient peaks along its direction and is at least nLowThreshold. As in NPP,
- * nHighThreshold does not change the result. The buffer is not used.
+ * Gives 255 where the gradient peaks along its direction, is at least nLowThreshold, and is joined by such pixels to
+ * one of at least nHighThreshold. If pDeviceBuffer is NULL, the call allocates its own.
  */
 NppStatus nppiFilterCannyBorder_8u_C3C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiDifferentialKernel eFilterType, NppiMaskSize eMaskSize, Npp16s nLowThreshold, Npp16s nHighThreshold, NppiNorm eNorm, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the bytes of pDeviceBuffer.
+ */
+NppStatus nppiFilterCannyBorderGetBufferSize(NppiSize oSizeROI, int *hpBufferSize);
 
 /**
  * Gives Harris's corner response, from sums of the gradients' products. The buffer is not used.
  */
 NppStatus nppiFilterHarrisCornersBorder_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiDifferentialKernel eFilterType, NppiMaskSize eMaskSize, NppiMaskSize eAvgWindowSize, Npp32f nK, Npp32f nScale, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
-
-/**
- * Gives a few bytes, since the filter needs no buffer.
- */
-NppStatus nppiFilterCannyBorderGetBufferSize(NppiSize oSizeROI, int *hpBufferSize);
 
 /**
  * Gives a few bytes, since the filter needs no buffer.

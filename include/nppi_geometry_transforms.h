@@ -11,343 +11,343 @@ extern "C" {
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp8u *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp8u *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp8u *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp8u *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_8u_P3R_Ctx(const Npp8u *pSrc[3], int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp8u *pDst[3], int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_8u_P4R_Ctx(const Npp8u *pSrc[4], int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp8u *pDst[4], int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp16u *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp16u *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp16u *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp16u *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_16u_P3R_Ctx(const Npp16u *pSrc[3], int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp16u *pDst[3], int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_16u_P4R_Ctx(const Npp16u *pSrc[4], int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp16u *pDst[4], int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp16s *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp16s *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp16s *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp16s *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_16s_P3R_Ctx(const Npp16s *pSrc[3], int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp16s *pDst[3], int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_16s_P4R_Ctx(const Npp16s *pSrc[4], int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp16s *pDst[4], int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp32f *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp32f *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp32f *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp32f *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_32f_P3R_Ctx(const Npp32f *pSrc[3], int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp32f *pDst[3], int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
  */
 NppStatus nppiResize_32f_P4R_Ctx(const Npp32f *pSrc[4], int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp32f *pDst[4], int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, and SUPER where no side grows.
  */
 NppStatus nppiResize_16f_C1R_Ctx(const Npp16f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp16f *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, and SUPER where no side grows.
  */
 NppStatus nppiResize_16f_C3R_Ctx(const Npp16f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp16f *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
- * It takes NN, LINEAR, CUBIC, and SUPER where both sides shrink.
+ * It takes NN, LINEAR, CUBIC, and SUPER where no side grows.
  */
 NppStatus nppiResize_16f_C4R_Ctx(const Npp16f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp16f *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_8u_C1R_Ctx(const Npp8u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp8u *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_8u_C3R_Ctx(const Npp8u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp8u *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_8u_C4R_Ctx(const Npp8u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp8u *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_8u_AC4R_Ctx(const Npp8u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp8u *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_8u_P3R_Ctx(const Npp8u *const pSrc[3], NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp8u *pDst[3], int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_8u_P4R_Ctx(const Npp8u *const pSrc[4], NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp8u *pDst[4], int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_16u_C1R_Ctx(const Npp16u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp16u *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_16u_C3R_Ctx(const Npp16u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp16u *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_16u_C4R_Ctx(const Npp16u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp16u *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_16u_AC4R_Ctx(const Npp16u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp16u *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_16u_P3R_Ctx(const Npp16u *const pSrc[3], NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp16u *pDst[3], int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_16u_P4R_Ctx(const Npp16u *const pSrc[4], NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp16u *pDst[4], int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_16s_C1R_Ctx(const Npp16s *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp16s *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_16s_C3R_Ctx(const Npp16s *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp16s *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_16s_C4R_Ctx(const Npp16s *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp16s *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_16s_AC4R_Ctx(const Npp16s *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp16s *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_16s_P3R_Ctx(const Npp16s *const pSrc[3], NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp16s *pDst[3], int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_16s_P4R_Ctx(const Npp16s *const pSrc[4], NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp16s *pDst[4], int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_32f_C1R_Ctx(const Npp32f *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp32f *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_32f_C3R_Ctx(const Npp32f *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp32f *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_32f_C4R_Ctx(const Npp32f *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp32f *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_32f_AC4R_Ctx(const Npp32f *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp32f *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_32f_P3R_Ctx(const Npp32f *const pSrc[3], NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp32f *pDst[3], int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_32f_P4R_Ctx(const Npp32f *const pSrc[4], NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp32f *pDst[4], int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_64f_C1R_Ctx(const Npp64f *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp64f *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_64f_C3R_Ctx(const Npp64f *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp64f *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_64f_C4R_Ctx(const Npp64f *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp64f *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_64f_AC4R_Ctx(const Npp64f *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp64f *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_64f_P3R_Ctx(const Npp64f *const pSrc[3], NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp64f *pDst[3], int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
- * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where both factors are under 1.
+ * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
  */
 NppStatus nppiResizeSqrPixel_64f_P4R_Ctx(const Npp64f *const pSrc[4], NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp64f *pDst[4], int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 

@@ -3845,257 +3845,257 @@ NppStatus nppiMinMax_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSiz
 NppStatus nppiMinMax_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeROI, Npp32f aMin[3], Npp32f aMax[3], Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's least value, and the least column and the least row that hold it.
+ * Each channel's least value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMinIndx_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp8u *pMin, int *pIndexX, int *pIndexY, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's least value, and the least column and the least row that hold it.
+ * Each channel's least value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMinIndx_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp8u aMin[3], int aIndexX[3], int aIndexY[3], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's least value, and the least column and the least row that hold it.
+ * Each channel's least value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMinIndx_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp8u aMin[4], int aIndexX[4], int aIndexY[4], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's least value, and the least column and the least row that hold it.
+ * Each channel's least value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMinIndx_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp8u aMin[3], int aIndexX[3], int aIndexY[3], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's least value, and the least column and the least row that hold it.
+ * Each channel's least value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMinIndx_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp16u *pMin, int *pIndexX, int *pIndexY, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's least value, and the least column and the least row that hold it.
+ * Each channel's least value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMinIndx_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp16u aMin[3], int aIndexX[3], int aIndexY[3], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's least value, and the least column and the least row that hold it.
+ * Each channel's least value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMinIndx_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp16u aMin[4], int aIndexX[4], int aIndexY[4], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's least value, and the least column and the least row that hold it.
+ * Each channel's least value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMinIndx_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp16u aMin[3], int aIndexX[3], int aIndexY[3], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's least value, and the least column and the least row that hold it.
+ * Each channel's least value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMinIndx_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp16s *pMin, int *pIndexX, int *pIndexY, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's least value, and the least column and the least row that hold it.
+ * Each channel's least value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMinIndx_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp16s aMin[3], int aIndexX[3], int aIndexY[3], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's least value, and the least column and the least row that hold it.
+ * Each channel's least value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMinIndx_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp16s aMin[4], int aIndexX[4], int aIndexY[4], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's least value, and the least column and the least row that hold it.
+ * Each channel's least value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMinIndx_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp16s aMin[3], int aIndexX[3], int aIndexY[3], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's least value, and the least column and the least row that hold it.
+ * Each channel's least value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMinIndx_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp32f *pMin, int *pIndexX, int *pIndexY, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's least value, and the least column and the least row that hold it.
+ * Each channel's least value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMinIndx_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp32f aMin[3], int aIndexX[3], int aIndexY[3], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's least value, and the least column and the least row that hold it.
+ * Each channel's least value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMinIndx_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp32f aMin[4], int aIndexX[4], int aIndexY[4], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's least value, and the least column and the least row that hold it.
+ * Each channel's least value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMinIndx_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp32f aMin[3], int aIndexX[3], int aIndexY[3], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's greatest value, and the least column and the least row that hold it.
+ * Each channel's greatest value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMaxIndx_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp8u *pMax, int *pIndexX, int *pIndexY, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's greatest value, and the least column and the least row that hold it.
+ * Each channel's greatest value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMaxIndx_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp8u aMax[3], int aIndexX[3], int aIndexY[3], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's greatest value, and the least column and the least row that hold it.
+ * Each channel's greatest value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMaxIndx_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp8u aMax[4], int aIndexX[4], int aIndexY[4], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's greatest value, and the least column and the least row that hold it.
+ * Each channel's greatest value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMaxIndx_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp8u aMax[3], int aIndexX[3], int aIndexY[3], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's greatest value, and the least column and the least row that hold it.
+ * Each channel's greatest value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMaxIndx_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp16u *pMax, int *pIndexX, int *pIndexY, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's greatest value, and the least column and the least row that hold it.
+ * Each channel's greatest value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMaxIndx_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp16u aMax[3], int aIndexX[3], int aIndexY[3], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's greatest value, and the least column and the least row that hold it.
+ * Each channel's greatest value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMaxIndx_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp16u aMax[4], int aIndexX[4], int aIndexY[4], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's greatest value, and the least column and the least row that hold it.
+ * Each channel's greatest value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMaxIndx_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp16u aMax[3], int aIndexX[3], int aIndexY[3], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's greatest value, and the least column and the least row that hold it.
+ * Each channel's greatest value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMaxIndx_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp16s *pMax, int *pIndexX, int *pIndexY, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's greatest value, and the least column and the least row that hold it.
+ * Each channel's greatest value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMaxIndx_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp16s aMax[3], int aIndexX[3], int aIndexY[3], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's greatest value, and the least column and the least row that hold it.
+ * Each channel's greatest value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMaxIndx_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp16s aMax[4], int aIndexX[4], int aIndexY[4], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's greatest value, and the least column and the least row that hold it.
+ * Each channel's greatest value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMaxIndx_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp16s aMax[3], int aIndexX[3], int aIndexY[3], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's greatest value, and the least column and the least row that hold it.
+ * Each channel's greatest value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMaxIndx_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp32f *pMax, int *pIndexX, int *pIndexY, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's greatest value, and the least column and the least row that hold it.
+ * Each channel's greatest value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMaxIndx_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp32f aMax[3], int aIndexX[3], int aIndexY[3], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's greatest value, and the least column and the least row that hold it.
+ * Each channel's greatest value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMaxIndx_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp32f aMax[4], int aIndexX[4], int aIndexY[4], NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's greatest value, and the least column and the least row that hold it.
+ * Each channel's greatest value, and the first pixel in reading order that holds it.
  */
 NppStatus nppiMaxIndx_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp32f aMax[3], int aIndexX[3], int aIndexY[3], NppStreamContext nppStreamCtx);
 
 /**
- * One channel's extremes, each with the least column and the least row that hold it, or zeros if the mask is empty.
+ * One channel's extremes, each with the first pixel in reading order that holds it, or zeros if the mask is empty.
  * An index may be NULL, and so may a value whose index is.
  */
 NppStatus nppiMinMaxIndx_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pMinValue, Npp8u *pMaxValue, NppiPoint *pMinIndex, NppiPoint *pMaxIndex, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * One channel's extremes, each with the least column and the least row that hold it, or zeros if the mask is empty.
+ * One channel's extremes, each with the first pixel in reading order that holds it, or zeros if the mask is empty.
  * An index may be NULL, and so may a value whose index is.
  */
 NppStatus nppiMinMaxIndx_8u_C1MR_Ctx(const Npp8u *pSrc, int nSrcStep, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, Npp8u *pMinValue, Npp8u *pMaxValue, NppiPoint *pMinIndex, NppiPoint *pMaxIndex, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * One channel's extremes, each with the least column and the least row that hold it, or zeros if the mask is empty.
+ * One channel's extremes, each with the first pixel in reading order that holds it, or zeros if the mask is empty.
  * An index may be NULL, and so may a value whose index is.
  */
 NppStatus nppiMinMaxIndx_8u_C3CR_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, int nCOI, Npp8u *pMinValue, Npp8u *pMaxValue, NppiPoint *pMinIndex, NppiPoint *pMaxIndex, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * One channel's extremes, each with the least column and the least row that hold it, or zeros if the mask is empty.
+ * One channel's extremes, each with the first pixel in reading order that holds it, or zeros if the mask is empty.
  * An index may be NULL, and so may a value whose index is.
  */
 NppStatus nppiMinMaxIndx_8u_C3CMR_Ctx(const Npp8u *pSrc, int nSrcStep, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, int nCOI, Npp8u *pMinValue, Npp8u *pMaxValue, NppiPoint *pMinIndex, NppiPoint *pMaxIndex, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * One channel's extremes, each with the least column and the least row that hold it, or zeros if the mask is empty.
+ * One channel's extremes, each with the first pixel in reading order that holds it, or zeros if the mask is empty.
  * An index may be NULL, and so may a value whose index is.
  */
 NppStatus nppiMinMaxIndx_8s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8s *pMinValue, Npp8s *pMaxValue, NppiPoint *pMinIndex, NppiPoint *pMaxIndex, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * One channel's extremes, each with the least column and the least row that hold it, or zeros if the mask is empty.
+ * One channel's extremes, each with the first pixel in reading order that holds it, or zeros if the mask is empty.
  * An index may be NULL, and so may a value whose index is.
  */
 NppStatus nppiMinMaxIndx_8s_C1MR_Ctx(const Npp8s *pSrc, int nSrcStep, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, Npp8s *pMinValue, Npp8s *pMaxValue, NppiPoint *pMinIndex, NppiPoint *pMaxIndex, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * One channel's extremes, each with the least column and the least row that hold it, or zeros if the mask is empty.
+ * One channel's extremes, each with the first pixel in reading order that holds it, or zeros if the mask is empty.
  * An index may be NULL, and so may a value whose index is.
  */
 NppStatus nppiMinMaxIndx_8s_C3CR_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSizeROI, int nCOI, Npp8s *pMinValue, Npp8s *pMaxValue, NppiPoint *pMinIndex, NppiPoint *pMaxIndex, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * One channel's extremes, each with the least column and the least row that hold it, or zeros if the mask is empty.
+ * One channel's extremes, each with the first pixel in reading order that holds it, or zeros if the mask is empty.
  * An index may be NULL, and so may a value whose index is.
  */
 NppStatus nppiMinMaxIndx_8s_C3CMR_Ctx(const Npp8s *pSrc, int nSrcStep, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, int nCOI, Npp8s *pMinValue, Npp8s *pMaxValue, NppiPoint *pMinIndex, NppiPoint *pMaxIndex, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * One channel's extremes, each with the least column and the least row that hold it, or zeros if the mask is empty.
+ * One channel's extremes, each with the first pixel in reading order that holds it, or zeros if the mask is empty.
  * An index may be NULL, and so may a value whose index is.
  */
 NppStatus nppiMinMaxIndx_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp16u *pMinValue, Npp16u *pMaxValue, NppiPoint *pMinIndex, NppiPoint *pMaxIndex, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * One channel's extremes, each with the least column and the least row that hold it, or zeros if the mask is empty.
+ * One channel's extremes, each with the first pixel in reading order that holds it, or zeros if the mask is empty.
  * An index may be NULL, and so may a value whose index is.
  */
 NppStatus nppiMinMaxIndx_16u_C1MR_Ctx(const Npp16u *pSrc, int nSrcStep, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, Npp16u *pMinValue, Npp16u *pMaxValue, NppiPoint *pMinIndex, NppiPoint *pMaxIndex, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * One channel's extremes, each with the least column and the least row that hold it, or zeros if the mask is empty.
+ * One channel's extremes, each with the first pixel in reading order that holds it, or zeros if the mask is empty.
  * An index may be NULL, and so may a value whose index is.
  */
 NppStatus nppiMinMaxIndx_16u_C3CR_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSizeROI, int nCOI, Npp16u *pMinValue, Npp16u *pMaxValue, NppiPoint *pMinIndex, NppiPoint *pMaxIndex, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * One channel's extremes, each with the least column and the least row that hold it, or zeros if the mask is empty.
+ * One channel's extremes, each with the first pixel in reading order that holds it, or zeros if the mask is empty.
  * An index may be NULL, and so may a value whose index is.
  */
 NppStatus nppiMinMaxIndx_16u_C3CMR_Ctx(const Npp16u *pSrc, int nSrcStep, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, int nCOI, Npp16u *pMinValue, Npp16u *pMaxValue, NppiPoint *pMinIndex, NppiPoint *pMaxIndex, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * One channel's extremes, each with the least column and the least row that hold it, or zeros if the mask is empty.
+ * One channel's extremes, each with the first pixel in reading order that holds it, or zeros if the mask is empty.
  * An index may be NULL, and so may a value whose index is.
  */
 NppStatus nppiMinMaxIndx_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeROI, Npp32f *pMinValue, Npp32f *pMaxValue, NppiPoint *pMinIndex, NppiPoint *pMaxIndex, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * One channel's extremes, each with the least column and the least row that hold it, or zeros if the mask is empty.
+ * One channel's extremes, each with the first pixel in reading order that holds it, or zeros if the mask is empty.
  * An index may be NULL, and so may a value whose index is.
  */
 NppStatus nppiMinMaxIndx_32f_C1MR_Ctx(const Npp32f *pSrc, int nSrcStep, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, Npp32f *pMinValue, Npp32f *pMaxValue, NppiPoint *pMinIndex, NppiPoint *pMaxIndex, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * One channel's extremes, each with the least column and the least row that hold it, or zeros if the mask is empty.
+ * One channel's extremes, each with the first pixel in reading order that holds it, or zeros if the mask is empty.
  * An index may be NULL, and so may a value whose index is.
  */
 NppStatus nppiMinMaxIndx_32f_C3CR_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeROI, int nCOI, Npp32f *pMinValue, Npp32f *pMaxValue, NppiPoint *pMinIndex, NppiPoint *pMaxIndex, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * One channel's extremes, each with the least column and the least row that hold it, or zeros if the mask is empty.
+ * One channel's extremes, each with the first pixel in reading order that holds it, or zeros if the mask is empty.
  * An index may be NULL, and so may a value whose index is.
  */
 NppStatus nppiMinMaxIndx_32f_C3CMR_Ctx(const Npp32f *pSrc, int nSrcStep, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, int nCOI, Npp32f *pMinValue, Npp32f *pMaxValue, NppiPoint *pMinIndex, NppiPoint *pMaxIndex, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);

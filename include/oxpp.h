@@ -206,7 +206,7 @@ typedef struct {
   OxppConvention eConvention;
   int eInterpolation;
   /**
-   * Each element is level * scale + offset, for levels of 0 to 255.
+   * Each element is level * scale + offset, for levels of 0 to 255. No channel's scale may be zero.
    */
   Npp32f aScale[3];
   Npp32f aOffset[3];
@@ -302,7 +302,7 @@ NppStatus oxppPipelineUnary(OxppPipeline *hPipeline, OxppUnary eOperation, int n
 
 /**
  * Adds an operation whose second operand is a constant for each written channel. They are in host memory,
- * and are rounded and saturated to the element type, or for 16F to Npp32f.
+ * and in an integer step must be values of its type: to halve, use a scale factor or OXPP_DIV. For 16F they are Npp32f.
  */
 NppStatus oxppPipelineConstant(OxppPipeline *hPipeline, OxppBinary eOperation, const Npp64f *aConstants, int nScaleFactor);
 

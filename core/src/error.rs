@@ -26,6 +26,8 @@ pub enum Error {
     SizeMismatch(Size, Size),
     #[error("some of the call's memory is the GPU's, and some is ordinary host memory")]
     MixedMemory,
+    #[error("the stream is being captured, and work on the CPU cannot be")]
+    HostWorkInCapture,
     #[error("the memory belongs to the GPU")]
     NotHostMemory,
     #[error("cannot allocate {bytes} bytes")]
@@ -50,6 +52,8 @@ pub enum Error {
     NoKernels,
     #[error("no GPU is usable: {0}")]
     NoGpu(String),
+    #[error("a GPU is present, but this build cannot run on it: {0}. Set OXPP_BACKEND=cpu to use host memory")]
+    UnusableGpu(String),
     #[error("{call} failed with {name} ({code})")]
     Cuda { call: &'static str, code: u32, name: String },
 }

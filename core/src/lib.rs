@@ -21,8 +21,9 @@ mod image;
 mod loops;
 pub mod numeric;
 pub mod ops;
+pub mod settings;
 
-pub use cuda::{GpuProperties, Stream, gpu_name, is_host_readable};
+pub use cuda::{GpuProperties, Stream, gpu_name, is_host_readable, with_host_memory_on_gpu};
 pub use error::{Error, Result};
 pub use half::{bf16, f16};
 pub use image::*;

@@ -1,21 +1,25 @@
-//! The boundary that every export goes through. It stops panics, and turns a failure into a status
-//! and the thread's last error message.
+//! The boundary that every export goes through. It sets the caller's float mode aside, stops panics, and turns a
+//! failure into a status and the thread's last error message.
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::ffi::{CString, c_char};
+use std::ffi::c_char;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::LazyLock;
 
-use oxpp_core::{Error, Location};
+use oxpp_core::cpu::in_default_float_mode;
+use oxpp_core::settings::{Log, print_line};
+use oxpp_core::{Error, Location, with_host_memory_on_gpu};
 
 use crate::arguments::Call;
 use crate::enums::*;
 use crate::exports::oxpp::{OXPP_NO_GPU_ERROR, OXPP_NO_KERNELS_ERROR};
 
+const MESSAGE_BYTES: usize = 512;
+
 thread_local! {
-    static LAST_ERROR: RefCell<CString> = RefCell::default();
+    /// It has no destructor, since registering one takes memory that a failing call may not have.
+    static LAST_ERROR: RefCell<[u8; MESSAGE_BYTES]> = const { RefCell::new([0; MESSAGE_BYTES]) };
 }
 
 /// Boxed, so that the thousands of exports pass a single word around.
@@ -69,7 +73,7 @@ fn status_of(error: &Error) -> NppStatus {
         Error::ShortStep { .. } => NPP_STEP_ERROR,
         Error::UnevenStep { .. } => NPP_NOT_EVEN_STEP_ERROR,
         Error::OutOfBounds => NPP_OUT_OFF_RANGE_ERROR,
-        Error::MixedMemory => NPP_INVALID_DEVICE_POINTER_ERROR,
+        Error::MixedMemory | Error::HostWorkInCapture => NPP_INVALID_DEVICE_POINTER_ERROR,
         Error::NotHostMemory => NPP_INVALID_HOST_POINTER_ERROR,
         Error::OutOfMemory { .. } => NPP_MEMORY_ALLOCATION_ERR,
         Error::TapCount { .. } => NPP_MASK_SIZE_ERROR,
@@ -79,7 +83,7 @@ fn status_of(error: &Error) -> NppStatus {
         Error::Fraction => NPP_RANGE_ERROR,
         Error::UnsupportedLevel(_) => NPP_NOT_SUPPORTED_MODE_ERROR,
         Error::NoKernels => OXPP_NO_KERNELS_ERROR,
-        Error::NoGpu(_) => OXPP_NO_GPU_ERROR,
+        Error::NoGpu(_) | Error::UnusableGpu(_) => OXPP_NO_GPU_ERROR,
         Error::Cuda { .. } => NPP_CUDA_KERNEL_EXECUTION_ERROR,
         _ => NPP_ERROR,
     }
@@ -87,9 +91,18 @@ fn status_of(error: &Error) -> NppStatus {
 
 #[inline(never)]
 pub fn guard(function: &'static str, body: &mut dyn FnMut(&mut Call) -> Outcome) -> NppStatus {
-    let mut call = Call::default();
-    let outcome =
-        catch_unwind(AssertUnwindSafe(|| body(&mut call))).unwrap_or_else(|payload| Err(Failure::from_panic(payload)));
+    let mut attempt = || {
+        let mut call = Call::default();
+        let outcome = catch_unwind(AssertUnwindSafe(|| in_default_float_mode(&mut || body(&mut call))));
+        (call, outcome.unwrap_or_else(|payload| Err(Failure::from_panic(payload))))
+    };
+    let (call, outcome) = match attempt() {
+        // Nothing has been written, and some GPUs can take the host memory too.
+        (call, Err(refusal)) if refusal.0.status == NPP_INVALID_DEVICE_POINTER_ERROR => {
+            with_host_memory_on_gpu(attempt).unwrap_or((call, Err(refusal)))
+        }
+        finished => finished,
+    };
     let Err(Failure(details)) = outcome else {
         log(function, &call, NPP_SUCCESS, "");
         return NPP_SUCCESS;
@@ -97,21 +110,18 @@ pub fn guard(function: &'static str, body: &mut dyn FnMut(&mut Call) -> Outcome)
     let argument = details.argument.or(call.first_pointer()).map(|name| format!("{name}: ")).unwrap_or_default();
     let reason = format!(": {argument}{}", details.cause);
     log(function, &call, details.status, &reason);
-    let message = CString::new(format!("{function}{reason}")).unwrap_or_default();
-    // A thread that is exiting has nowhere to keep it.
-    let _ = LAST_ERROR.try_with(|last| last.replace(message));
+    LAST_ERROR.with_borrow_mut(|message| {
+        message.fill(0);
+        // One that is too long is cut short.
+        let _ = write!(&mut message[..MESSAGE_BYTES - 1], "{function}{reason}");
+    });
     details.status
 }
 
 fn log(function: &str, call: &Call, status: NppStatus, reason: &str) {
-    static WANTED: LazyLock<bool> = LazyLock::new(|| {
-        std::env::var_os("OXPP_LOG").is_some_and(|value| !value.is_empty() && value != "0" && value != "kernels")
-    });
-    if *WANTED {
+    if Log::wanted() == Log::Calls {
         let device = call.location().map_or("host", |location| if location == Location::Host { "CPU" } else { "GPU" });
-        // One write keeps threads' lines apart, and a closed stream is no reason to fail.
-        let _ = std::io::stderr()
-            .write_all(format!("oxpp: {function} on the {device}: status {status}{reason}\n").as_bytes());
+        print_line(format_args!("{function} on the {device}: status {status}{reason}"));
     }
 }
 
@@ -123,5 +133,5 @@ pub fn guard_pointer<T>(function: &'static str, body: &mut dyn FnMut(&mut Call) 
 }
 
 pub fn last_error() -> *const c_char {
-    LAST_ERROR.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+    LAST_ERROR.with(|message| message.as_ptr().cast_const().cast())
 }

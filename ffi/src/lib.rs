@@ -11,6 +11,10 @@ mod exports;
 mod guard;
 mod types;
 
+/// Running out of memory must end a call, and not the program.
+#[global_allocator]
+static ALLOCATOR: oxpp_core::cpu::ReserveAllocator = oxpp_core::cpu::ReserveAllocator;
+
 #[allow(dead_code, reason = "the headers declare more than is used here")]
 mod enums {
     include!(concat!(env!("OUT_DIR"), "/enums.rs"));

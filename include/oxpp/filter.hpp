@@ -1,4 +1,4 @@
-// Separable filters. The source and the destination have one size, and must not overlap.
+// Separable filters. The source and the destination have one size.
 #ifndef OXPP_FILTER_HPP
 #define OXPP_FILTER_HPP
 

@@ -1,4 +1,4 @@
-// Resizing, warping, mirroring and transposing. The source and the destination must not overlap.
+// Resizing, warping, mirroring and transposing.
 #ifndef OXPP_GEOMETRY_HPP
 #define OXPP_GEOMETRY_HPP
 
@@ -35,8 +35,7 @@ template <class Dst, auto function = detail::ResizeSqrPixel(detail::output_forma
 void resize(detail::Input<Dst> src, Dst&& dst, Interpolation interpolation = Interpolation::linear,
             Stream stream = {}) {
     const auto out = detail::as_view(dst);
-    if (src.width() < 2 || src.height() < 2)
-        throw Error(NPP_SIZE_ERROR, "oxpp::resize: a side of the source is under 2");
+    if (src.width() < 1 || src.height() < 1) throw Error(NPP_SIZE_ERROR, "oxpp::resize: the source is empty");
     const double x_factor = double(out.width()) / src.width(), y_factor = double(out.height()) / src.height();
     detail::sample(function, src, out, interpolation, stream, x_factor, y_factor, 0.0, 0.0);
 }

@@ -33,6 +33,7 @@ fn build() -> Result<()> {
     let modules = catalog::read(&crate_dir.join("catalog"))?;
 
     let compiler = nvcc::Nvcc::find(workspace)?;
+    let architectures = compiler.as_ref().map(nvcc::Nvcc::architectures).transpose()?.unwrap_or_default();
     if let Some(compiler) = &compiler {
         println!("cargo::rerun-if-changed=cuda");
         println!("cargo::rerun-if-changed=../include/oxpp");
@@ -46,8 +47,15 @@ fn build() -> Result<()> {
             fs::write(&source, cpp::module_source(module))?;
             sources.push(source);
         }
-        compiler.compile_all(&sources, &[out.clone(), crate_dir.join("cuda"), workspace.join("include")])?;
+        compiler.compile_all(
+            &sources,
+            &architectures,
+            &[out.clone(), crate_dir.join("cuda"), workspace.join("include")],
+        )?;
     }
-    fs::write(out.join("catalog.rs"), rust::catalog_source(&modules, compiler.map(|nvcc| nvcc.release)))?;
+    fs::write(
+        out.join("catalog.rs"),
+        rust::catalog_source(&modules, compiler.map(|nvcc| nvcc.release), &architectures),
+    )?;
     Ok(())
 }

@@ -74,7 +74,7 @@ impl Nvcc {
     }
 
     /// OXPP_CUDA_ARCHS, or else this machine's GPUs, or else the default.
-    fn architectures(&self) -> Result<BTreeSet<u32>> {
+    pub fn architectures(&self) -> Result<BTreeSet<u32>> {
         let parse = |word: &str| word.trim_start_matches("sm_").replace('.', "").parse::<u32>().ok();
         if let Some(list) = variable("OXPP_CUDA_ARCHS") {
             let checked = |word| {
@@ -93,13 +93,11 @@ impl Nvcc {
     }
 
     /// Makes `x.fatbin` from each `x.cu`, unless nothing that it is made from has changed.
-    pub fn compile_all(&self, sources: &[PathBuf], includes: &[PathBuf]) -> Result<()> {
+    pub fn compile_all(&self, sources: &[PathBuf], architectures: &BTreeSet<u32>, includes: &[PathBuf]) -> Result<()> {
         // Rust never fuses a * b + c, so the kernels may not either.
         let mut flags = ["--fatbin", "-std=c++20", "-fmad=false", "-Xfatbin=-compress-all"].map(String::from).to_vec();
         flags.push(format!("-gencode=arch=compute_{OLDEST_ARCHITECTURE},code=compute_{OLDEST_ARCHITECTURE}"));
-        flags.extend(
-            self.architectures()?.iter().map(|number| format!("-gencode=arch=compute_{number},code=sm_{number}")),
-        );
+        flags.extend(architectures.iter().map(|number| format!("-gencode=arch=compute_{number},code=sm_{number}")));
         flags.extend(includes.iter().map(|directory| format!("-I{}", directory.display())));
         if self.release >= (12, 4) {
             // Otherwise the fused loop chooses each step by a tree of branches.

@@ -5,16 +5,20 @@ use std::collections::BTreeSet;
 use crate::catalog::{Kernel, Kind, Module, Operand};
 
 /// `release` is nvcc's version, or `None` if nothing was compiled.
-pub fn catalog_source(modules: &[Module], release: Option<(u32, u32)>) -> String {
+pub fn catalog_source(modules: &[Module], release: Option<(u32, u32)>, architectures: &BTreeSet<u32>) -> String {
     let mut text = format!(
         "use half::f16;\nuse crate::params::*;\nuse crate::*;\n\
          /// Whether this build holds the kernels.\npub const COMPILED: bool = {};\n\
-         /// The major CUDA version that the driver must support.\npub const CUDA_MAJOR: u32 = {};\n\
+         /// Whether it was asked not to, by `OXPP_CUDA=off`.\npub const CPU_ONLY: bool = {};\n\
+         /// The compiler's version, in CUDA's form: 12030 is 12.3.\npub const CUDA_VERSION: u32 = {};\n\
+         /// The compute capabilities that have machine code: 86 is 8.6.\npub const ARCHITECTURES: &[i32] = &{:?};\n\
          /// Whether a kernel's parameters may exceed 4 KiB.\npub const LONG_PARAMETERS: bool = {};\n\
          /// How many modules there are.\npub const MODULE_COUNT: usize = {};\n\
          #[repr(align(16))]\nstruct Aligned<T: ?Sized>(T);\n",
         release.is_some(),
-        release.map_or(0, |(major, _)| major),
+        std::env::var("OXPP_CUDA").is_ok_and(|switch| switch == "off"),
+        release.map_or(0, |(major, minor)| 1000 * major + 10 * minor),
+        Vec::from_iter(architectures),
         release >= Some((12, 1)),
         modules.len(),
     );

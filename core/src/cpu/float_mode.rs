@@ -1,24 +1,25 @@
-//! A caller built with `-ffast-math` flushes denormals, and one may round another way. Results must
-//! not depend on that.
+//! A caller built with `-ffast-math` flushes denormals, one may round another way, and one may trap on NaN or
+//! overflow. Results must not depend on that.
 
 use std::arch::asm;
 
-/// Runs `work` in IEEE's default mode, and puts the caller's back.
-pub fn with_default(work: &mut dyn FnMut()) {
+/// Runs `work` in IEEE's default mode, and puts back the caller's mode and its flags of past exceptions.
+pub fn in_default_float_mode<T>(work: &mut dyn FnMut() -> T) -> T {
     struct Restore(Control);
     impl Drop for Restore {
         fn drop(&mut self) {
-            write(self.0);
+            if read() != self.0 {
+                write(self.0);
+            }
         }
     }
 
-    let callers = read();
-    let _restore = (callers & !STATUS_BITS != DEFAULT).then(|| {
+    let callers = Restore(read());
+    if callers.0 & !STATUS_BITS != DEFAULT {
         write(DEFAULT);
-        Restore(callers)
-    });
+    }
     // An opaque call, so that no arithmetic can move across the change of mode.
-    std::hint::black_box(work)();
+    std::hint::black_box(work)()
 }
 
 #[cfg(target_arch = "x86_64")]

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use super::store::OnLines;
-use crate::{Error, Result};
+use crate::{Error, Result, settings};
 
 /// A set of vector instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,8 +37,9 @@ impl fmt::Display for Level {
 }
 
 static LEVEL: LazyLock<AtomicU8> = LazyLock::new(|| {
-    let name = std::env::var("OXPP_CPU_LEVEL").unwrap_or_default();
-    let named = Level::supported().find(|level| level.to_string().eq_ignore_ascii_case(&name));
+    let parse = |word: &str| Level::ALL.into_iter().find(|level| level.to_string() == word.replace(['-', '_'], ""));
+    let named = settings::read("OXPP_CPU_LEVEL", "baseline, avx2 or avx512", parse);
+    let named = named.filter(|&level| Token::of(level).is_some());
     AtomicU8::new(named.or(Level::supported().last()).unwrap_or(Level::Baseline) as u8)
 });
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use fearless_simd::Simd;
 
-use super::{Token, dispatch};
+use super::{Token, dispatch, memory};
 
 pub const CACHE_LINE: usize = 64;
 /// Scalars that a loop makes in registers and stores at a time: whole cache lines, and whole pixels of four.
@@ -290,8 +290,25 @@ impl Buffer {
     pub fn first<T: bytemuck::Pod>(&mut self, count: usize) -> &mut [T] {
         let bytes = count * size_of::<T>();
         if self.lines.len() * CACHE_LINE < bytes {
-            self.lines.resize(bytes.div_ceil(CACHE_LINE), Line([0; CACHE_LINE]));
+            self.grow(bytes.div_ceil(CACHE_LINE));
         }
         bytemuck::cast_slice_mut(&mut bytemuck::cast_slice_mut::<_, u8>(&mut self.lines)[..bytes])
+    }
+
+    /// Takes memory without touching it. A small buffer never fails, so a loop that works in place never has to repeat
+    /// a task.
+    pub fn reserve(&mut self, bytes: usize) {
+        let more = bytes.div_ceil(CACHE_LINE).saturating_sub(self.lines.len());
+        if bytes > memory::SMALL_BYTES {
+            memory::reserve(&mut self.lines, more)
+        } else {
+            self.lines.reserve_exact(more)
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, lines: usize) {
+        self.reserve(lines * CACHE_LINE);
+        self.lines.resize(lines, Line([0; CACHE_LINE]));
     }
 }

@@ -1,16 +1,12 @@
 //! Choosing the CUDA context, as the CUDA runtime would.
 
-use std::ffi::CStr;
 use std::ptr;
 
-use cudarc::driver::sys::{CUcontext, CUdevice, CUdevice_attribute};
-use oxpp_kernels::catalog;
+use cudarc::driver::sys::{CUcontext, CUdevice};
 
 use super::driver::{Driver, call};
-use super::{Stream, memory};
-use crate::{Error, Result};
-
-pub const OLDEST_COMPUTE_CAPABILITY: (i32, i32) = (7, 5);
+use super::{Stream, memory, support};
+use crate::Result;
 
 /// While it lives, the thread's context is one to make driver calls in.
 pub struct Current {
@@ -23,10 +19,7 @@ impl Current {
     pub fn for_stream(stream: Stream, memory: *const u8) -> Result<Self> {
         let driver = Driver::get()?;
         if !stream.is_default() {
-            let mut context = ptr::null_mut();
-            // SAFETY: a `Stream` is a live stream.
-            unsafe { call!(driver, cuStreamGetCtx(stream.handle(), &mut context)) }?;
-            return Self::enter(driver, context);
+            return Self::enter(driver, stream_context(driver, stream)?);
         }
         // Memory exists, so a context that is current is live, and need not be asked.
         if current(driver).is_none() {
@@ -46,7 +39,7 @@ impl Current {
 
     /// The thread's context, or else the first GPU's. This alone initialises CUDA.
     pub fn for_allocation() -> Result<Self> {
-        let driver = initialised()?;
+        let driver = support::initialised()?;
         if thread_context(driver).is_none() {
             bind_primary(driver, thread_device(driver))?;
         }
@@ -76,6 +69,21 @@ impl Drop for Current {
     }
 }
 
+fn stream_context(driver: &Driver, stream: Stream) -> Result<CUcontext> {
+    let (mut context, mut green) = (ptr::null_mut(), ptr::null_mut());
+    // SAFETY: a `Stream` is a live stream, and each call writes one handle.
+    unsafe {
+        if let Err(error) = call!(driver, cuStreamGetCtx(stream.handle(), &mut context)) {
+            // CUDA 12's drivers refuse that for the stream of a green context.
+            if (driver.cuStreamGetGreenCtx)(stream.handle(), &mut green) != 0 || green.is_null() {
+                return Err(error);
+            }
+            call!(driver, cuCtxFromGreenCtx(&mut context, green))?;
+        }
+    }
+    Ok(context)
+}
+
 fn current(driver: &Driver) -> Option<CUcontext> {
     let mut context = ptr::null_mut();
     // SAFETY: it writes one pointer. Before initialisation it only returns an error.
@@ -96,7 +104,7 @@ pub fn primary_is_active(driver: &Driver) -> bool {
 }
 
 /// The device of the thread's context, or else the first.
-fn thread_device(driver: &Driver) -> CUdevice {
+pub fn thread_device(driver: &Driver) -> CUdevice {
     let mut device = 0;
     // SAFETY: it writes one integer, or fails.
     if unsafe { (driver.cuCtxGetDevice)(&mut device) } == 0 { device } else { 0 }
@@ -110,35 +118,4 @@ fn bind_primary(driver: &Driver, device: CUdevice) -> Result<()> {
         call!(driver, cuDevicePrimaryCtxRetain(&mut context, device))?;
         call!(driver, cuCtxSetCurrent(context))
     }
-}
-
-fn initialised() -> Result<&'static Driver> {
-    let driver = Driver::get()?;
-    // SAFETY: it takes no pointer.
-    unsafe { call!(driver, cuInit(0)) }.map_err(|error| Error::NoGpu(error.to_string()))?;
-    Ok(driver)
-}
-
-/// The name of the GPU that this thread allocates on, or why oxpp cannot run on it.
-pub fn gpu_name() -> Result<String> {
-    if !catalog::COMPILED {
-        return Err(Error::NoKernels);
-    }
-    let driver = initialised()?;
-    if (driver.version()? / 1000).cmp(&catalog::CUDA_MAJOR).is_lt() {
-        return Err(Error::NoGpu(format!("the driver is older than this build's CUDA {}", catalog::CUDA_MAJOR)));
-    }
-    let (device, mut name, mut major, mut minor) = (thread_device(driver), [0_u8; 256], 0, 0);
-    // SAFETY: each call writes within the place that it is given.
-    unsafe {
-        use CUdevice_attribute::*;
-        call!(driver, cuDeviceGetName(name.as_mut_ptr().cast(), 255, device))?;
-        call!(driver, cuDeviceGetAttribute(&mut major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device))?;
-        call!(driver, cuDeviceGetAttribute(&mut minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device))?;
-    }
-    let name = CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy();
-    if (major, minor) < OLDEST_COMPUTE_CAPABILITY {
-        return Err(Error::NoGpu(format!("{name} has compute capability {major}.{minor}, which is below 7.5")));
-    }
-    Ok(name.into_owned())
 }

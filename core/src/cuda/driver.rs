@@ -18,16 +18,18 @@ macro_rules! entry_points {
         }
 
         impl Driver {
-            fn resolve(library: *mut c_void) -> std::result::Result<Self, String> {
-                Ok(Self {$($name: {
+            /// An entry point that an old driver lacks refuses every call, so that the rest can still be used.
+            fn resolve(library: *mut c_void) -> Self {
+                Self {$($name: {
+                    extern "C" fn absent($(_: $parameter),*) -> u32 {
+                        CUresult::CUDA_ERROR_NOT_SUPPORTED as u32
+                    }
                     // SAFETY: the library is open, and the name ends in NUL.
                     let address = unsafe { libc::dlsym(library, concat!(stringify!($name), "\0").as_ptr().cast()) };
-                    if address.is_null() {
-                        return Err(concat!("the driver is older than CUDA 12: it lacks ", stringify!($name)).into());
-                    }
-                    // SAFETY: the driver's ABI gives this symbol this signature.
-                    unsafe { std::mem::transmute::<*mut c_void, unsafe extern "C" fn($($parameter),*) -> u32>(address) }
-                },)*})
+                    // SAFETY: the driver's ABI gives this symbol this signature, and null is `None`.
+                    unsafe { std::mem::transmute::<*mut c_void, Option<unsafe extern "C" fn($($parameter),*) -> u32>>(address) }
+                        .unwrap_or(absent)
+                },)*}
             }
         }
     };
@@ -49,13 +51,27 @@ entry_points! {
     cuCtxPopCurrent_v2(*mut CUcontext);
     cuCtxSynchronize();
     cuStreamGetCtx(CUstream, *mut CUcontext);
+    cuCtxGetId(CUcontext, *mut u64);
+    cuCtxFromGreenCtx(*mut CUcontext, *mut c_void);
+    cuStreamGetGreenCtx(CUstream, *mut *mut c_void);
+    cuStreamGetCaptureInfo_v2(CUstream, *mut c_uint, *mut c_void, *mut CUgraph, *mut c_void, *mut c_void);
+    cuStreamWaitEvent(CUstream, CUevent, c_uint);
+    cuThreadExchangeStreamCaptureMode(*mut c_uint);
+    cuEventCreate(*mut CUevent, c_uint);
+    cuEventRecord(CUevent, CUstream);
+    cuEventQuery(CUevent);
+    cuUserObjectCreate(*mut CUuserObject, *mut c_void, unsafe extern "C" fn(*mut c_void), c_uint, c_uint);
+    cuGraphRetainUserObject(CUgraph, CUuserObject, c_uint, c_uint);
     cuStreamGetFlags(CUstream, *mut c_uint);
     cuStreamIsCapturing(CUstream, *mut c_uint);
     cuStreamSynchronize(CUstream);
     cuPointerGetAttributes(c_uint, *const CUpointer_attribute, *const *mut c_void, *const u8);
     cuMemAllocPitch_v2(*mut *mut u8, *mut usize, usize, usize, c_uint);
     cuMemHostAlloc(*mut *mut u8, usize, c_uint);
-    cuMemAllocAsync(*mut *mut u8, usize, CUstream);
+    cuMemAlloc_v2(*mut *mut u8, usize);
+    cuMemPoolCreate(*mut CUmemoryPool, *const CUmemPoolProps);
+    cuMemPoolSetAttribute(CUmemoryPool, CUmemPool_attribute, *const u64);
+    cuMemAllocFromPoolAsync(*mut *mut u8, usize, CUmemoryPool, CUstream);
     cuMemFree_v2(*mut u8);
     cuMemFreeHost(*mut u8);
     cuMemFreeAsync(*mut u8, CUstream);
@@ -75,9 +91,29 @@ macro_rules! call {
 }
 pub(super) use call;
 
+static DRIVER: OnceLock<std::result::Result<Driver, String>> = OnceLock::new();
+
+/// While it lives, the thread's calls are allowed during captures, and spoil none.
+pub struct BesideCaptures<'a> {
+    driver: &'a Driver,
+    callers_mode: c_uint,
+}
+
+impl BesideCaptures<'_> {
+    fn exchange(&mut self) {
+        // SAFETY: it reads and writes one integer.
+        unsafe { (self.driver.cuThreadExchangeStreamCaptureMode)(&mut self.callers_mode) };
+    }
+}
+
+impl Drop for BesideCaptures<'_> {
+    fn drop(&mut self) {
+        self.exchange();
+    }
+}
+
 impl Driver {
     fn loaded() -> &'static std::result::Result<Self, String> {
-        static DRIVER: OnceLock<std::result::Result<Driver, String>> = OnceLock::new();
         DRIVER.get_or_init(|| {
             // SAFETY: the name ends in NUL.
             if !unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"oxppHostCudart".as_ptr()) }.is_null() {
@@ -88,7 +124,7 @@ impl Driver {
             if library.is_null() {
                 Err("NVIDIA's driver (libcuda.so.1) is not installed".into())
             } else {
-                Self::resolve(library)
+                Ok(Self::resolve(library))
             }
         })
     }
@@ -99,6 +135,31 @@ impl Driver {
 
     pub fn if_present() -> Option<&'static Self> {
         Self::loaded().as_ref().ok()
+    }
+
+    /// The same without loading it.
+    pub fn if_loaded() -> Option<&'static Self> {
+        DRIVER.get()?.as_ref().ok()
+    }
+
+    pub fn beside_captures(&self) -> BesideCaptures<'_> {
+        let relaxed = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED as c_uint;
+        let mut guard = BesideCaptures { driver: self, callers_mode: relaxed };
+        guard.exchange();
+        guard
+    }
+
+    pub fn attribute(&self, attribute: CUdevice_attribute, device: CUdevice) -> Result<i32> {
+        let mut value = 0;
+        // SAFETY: it writes one integer.
+        unsafe { call!(self, cuDeviceGetAttribute(&mut value, attribute, device)) }.map(|()| value)
+    }
+
+    /// The same where failing is usual, and needs no message.
+    pub fn try_attribute(&self, attribute: CUdevice_attribute, device: CUdevice) -> Option<i32> {
+        let mut value = 0;
+        // SAFETY: it writes one integer.
+        (unsafe { (self.cuDeviceGetAttribute)(&mut value, attribute, device) } == 0).then_some(value)
     }
 
     pub fn check(&self, call: &'static str, code: u32) -> Result<()> {

@@ -1,7 +1,6 @@
 //! Loading kernels on first use, and queueing them.
 
 use std::ffi::c_void;
-use std::io::Write;
 use std::ptr;
 use std::sync::atomic::{AtomicPtr, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -14,7 +13,8 @@ use oxpp_kernels::{Kernel, catalog};
 
 use super::context::Current;
 use super::driver::call;
-use super::{Stream, memory};
+use super::{Stream, support};
+use crate::settings::{Log, print_line};
 use crate::{Error, Result};
 
 /// Library handles belong to no context, so one load serves every device and survives a reset.
@@ -32,14 +32,8 @@ struct Device {
 
 /// Queues work in one stream, in that stream's context.
 pub struct Launcher {
-    pub(super) current: Current,
-    pub(super) stream: Stream,
-}
-
-/// Memory that lives, in stream order, until it is dropped.
-pub struct Scratch<'a> {
-    pub data: *mut u8,
-    launcher: &'a Launcher,
+    current: Current,
+    pub stream: Stream,
 }
 
 impl Launcher {
@@ -77,14 +71,6 @@ impl Launcher {
         unsafe { call!(self.current.driver, cuLaunchKernelEx(&config, handle, arguments.as_ptr(), ptr::null())) }
     }
 
-    pub fn scratch(&self, bytes: usize) -> Result<Scratch<'_>> {
-        let mut data = ptr::null_mut();
-        // SAFETY: it writes a pointer.
-        unsafe { call!(self.current.driver, cuMemAllocAsync(&mut data, bytes, self.stream.handle())) }
-            .map_err(|error| memory::allocation_error(error, bytes))?;
-        Ok(Scratch { data, launcher: self })
-    }
-
     /// Whether a kernel's parameters may exceed 4 KiB, which came with CUDA 12.1.
     pub fn takes_long_parameters(&self) -> bool {
         catalog::LONG_PARAMETERS && self.current.driver.version().is_ok_and(|version| version >= 12010)
@@ -105,6 +91,7 @@ impl Launcher {
             return Ok(known.cast());
         }
         let driver = self.current.driver;
+        support::check(driver, self.current.device())?;
         let mut libraries = LIBRARIES.lock().unwrap_or_else(PoisonError::into_inner);
         let mut library = ptr::with_exposed_provenance_mut(libraries[kernel.module.index]);
         let (mut handle, none) = (ptr::null_mut(), ptr::null());
@@ -119,9 +106,8 @@ impl Launcher {
             }
             call!(driver, cuLibraryGetKernel(&mut handle, library, kernel.name.as_ptr()))?;
         }
-        if std::env::var_os("OXPP_LOG").is_some_and(|value| value == "kernels") {
-            // One write keeps threads' lines apart, and a closed stream is no reason to fail.
-            let _ = std::io::stderr().write_all(&[b"oxpp: loaded ", kernel.name.to_bytes(), b"\n"].concat());
+        if Log::wanted() == Log::Kernels {
+            print_line(format_args!("loaded {}", kernel.name.to_string_lossy()));
         }
         KERNELS[kernel.index].store(handle.cast(), Ordering::Release);
         Ok(handle)
@@ -156,12 +142,5 @@ impl Launcher {
         let mut status = 0;
         // SAFETY: a `Stream` is a live stream, and it writes one integer.
         unsafe { (self.current.driver.cuStreamIsCapturing)(self.stream.handle(), &mut status) != 0 || status != 0 }
-    }
-}
-
-impl Drop for Scratch<'_> {
-    fn drop(&mut self) {
-        // SAFETY: it is freed in the stream that allocated it, after the work that uses it.
-        unsafe { (self.launcher.current.driver.cuMemFreeAsync)(self.data, self.launcher.stream.handle()) };
     }
 }

@@ -6,9 +6,9 @@ use cudarc::driver::sys::{
     CU_MEMHOSTALLOC_PORTABLE, CUDA_MEMCPY2D, CUcontext, CUmemorytype, CUpointer_attribute, CUresult,
 };
 
-use super::Stream;
 use super::context::Current;
 use super::driver::{Driver, call};
+use super::{Stream, pageable, support};
 use crate::{Error, Location, Plane, Result};
 
 pub struct Attributes {
@@ -42,7 +42,7 @@ pub fn attributes(driver: &Driver, pointer: *const u8) -> Attributes {
 
 pub fn locate(pointer: *const u8) -> Location {
     let known = Driver::if_present().is_some_and(|driver| attributes(driver, pointer).kind != 0);
-    if known { Location::Device } else { Location::Host }
+    if known || pageable::is_host_memory_on_gpu() { Location::Device } else { Location::Host }
 }
 
 /// Whether the host can read through `pointer`: true of all memory but the GPU's own.
@@ -61,6 +61,7 @@ pub fn allocation_error(error: Error, bytes: usize) -> Error {
 /// The address and the pitch.
 pub fn allocate_pitched(row_bytes: usize, height: usize) -> Result<(*mut u8, usize)> {
     const WIDEST_ACCESS: u32 = 16;
+    support::check_for_allocation()?;
     let (current, mut data, mut pitch) = (Current::for_allocation()?, ptr::null_mut(), 0);
     // SAFETY: it writes a pointer and a size.
     unsafe { call!(current.driver, cuMemAllocPitch_v2(&mut data, &mut pitch, row_bytes, height, WIDEST_ACCESS)) }

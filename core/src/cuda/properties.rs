@@ -30,7 +30,7 @@ impl GpuProperties {
             threads_per_multiprocessor: 1024,
             threads_per_block: 1024,
             shared_bytes_per_block: 48 << 10,
-            compute_capability: super::context::OLDEST_COMPUTE_CAPABILITY,
+            compute_capability: super::support::OLDEST_COMPUTE_CAPABILITY,
             stream_flags: 0,
         }
     }
@@ -42,11 +42,7 @@ impl Stream {
         let current =
             if self.is_default() { Current::for_allocation() } else { Current::for_stream(self, std::ptr::null()) }?;
         let (device, mut stream_flags) = (current.device(), 0);
-        let ask = |attribute| {
-            let mut value = 0;
-            // SAFETY: it writes one integer.
-            unsafe { call!(current.driver, cuDeviceGetAttribute(&mut value, attribute, device)) }.map(|()| value)
-        };
+        let ask = |attribute| current.driver.attribute(attribute, device);
         // SAFETY: a `Stream` is a live stream, and it writes one integer.
         unsafe { call!(current.driver, cuStreamGetFlags(self.handle(), &mut stream_flags)) }?;
         Ok(GpuProperties {

@@ -1,7 +1,7 @@
 use std::ffi::c_void;
 use std::ptr;
 
-use cudarc::driver::sys::CUstream;
+use cudarc::driver::sys::{CUgraph, CUresult, CUstream};
 
 use super::context::{self, Current};
 use super::driver::{Driver, call};
@@ -10,7 +10,7 @@ use crate::Result;
 /// `cudaStreamPerThread`, the last of the handles that name a context's default streams.
 const PER_THREAD: usize = 2;
 
-/// The CUDA stream that orders GPU work. Work on the CPU ignores it.
+/// The CUDA stream that orders GPU work. Work on the CPU waits for it only where the GPU can read ordinary host memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stream(*mut c_void);
 
@@ -41,6 +41,30 @@ impl Stream {
         let _current = Current::for_stream(self, ptr::null())?;
         // SAFETY: a `Stream` is a live stream.
         unsafe { call!(driver, cuStreamSynchronize(self.handle())) }
+    }
+
+    /// The graph that it is being captured into.
+    pub(super) fn graph(self, driver: &Driver) -> Result<Option<CUgraph>> {
+        let (mut status, mut graph, unwanted) = (0, ptr::null_mut(), ptr::null_mut());
+        // SAFETY: a `Stream` is a live stream. The calls write an integer and a handle, and pass over null places.
+        unsafe {
+            call!(driver, cuStreamIsCapturing(self.handle(), &mut status))?;
+            if status == 0 {
+                return Ok(None);
+            }
+            call!(
+                driver,
+                cuStreamGetCaptureInfo_v2(self.handle(), &mut status, unwanted, &mut graph, unwanted, unwanted)
+            )?;
+        }
+        Ok(Some(graph))
+    }
+
+    /// Whether it is the legacy stream while one that it would wait for is captured. Using it would spoil that capture.
+    pub(super) fn is_beside_capture(self, driver: &Driver) -> bool {
+        // SAFETY: a `Stream` is a live stream, and it writes one integer.
+        let code = unsafe { (driver.cuStreamIsCapturing)(self.handle(), &mut 0) };
+        code == CUresult::CUDA_ERROR_STREAM_CAPTURE_IMPLICIT as u32
     }
 
     pub(super) fn is_default(self) -> bool {

@@ -4,7 +4,7 @@ use std::ptr::{self, NonNull};
 use std::sync::OnceLock;
 
 use super::{Location, Plane, Size};
-use crate::{Error, Result, Stream, cuda};
+use crate::{Error, Result, Stream, cuda, settings};
 
 /// Host images start on a cache line, and padded rows do too.
 const HOST_ALIGNMENT: usize = 64;
@@ -24,12 +24,15 @@ pub enum Memory {
 }
 
 impl Memory {
-    /// `Device` where a GPU is usable and `OXPP_BACKEND` is not `cpu`, and otherwise `Host`.
+    /// `Host` where there is no GPU, `OXPP_BACKEND` is `cpu`, or the build was made with `OXPP_CUDA=off`. Otherwise it
+    /// is `Device`, also if this build cannot run on the GPU. Allocating then fails and says why, since a program that
+    /// uses CUDA would take host memory for the GPU's.
     pub fn preferred() -> Self {
         static PREFERRED: OnceLock<Memory> = OnceLock::new();
         *PREFERRED.get_or_init(|| {
-            let forced = std::env::var("OXPP_BACKEND").is_ok_and(|name| name.eq_ignore_ascii_case("cpu"));
-            if forced || cuda::gpu_name().is_err() { Self::Host } else { Self::Device }
+            let on_cpu = |word: &str| ["auto", "gpu", "cuda", "cpu"].contains(&word).then_some(word == "cpu");
+            let forced = settings::read("OXPP_BACKEND", "auto or cpu", on_cpu) == Some(true);
+            if forced || !cuda::is_gpu_expected() { Self::Host } else { Self::Device }
         })
     }
 
@@ -63,6 +66,12 @@ impl Allocation {
         let location = memory.location();
         let allocation = Self { plane: Plane { data, step: step as isize, row_bytes, height, location }, memory };
         if step > Plane::LIMIT { Err(Error::TooLarge) } else { Ok(allocation) }
+    }
+
+    /// `bytes` with no gaps. Its rows are only a way past the limit on a row's bytes.
+    pub fn in_one_piece(bytes: usize, memory: Memory) -> Result<Self> {
+        const ROW_BYTES: usize = 1 << 16;
+        Self::new(Size::new(bytes.min(ROW_BYTES), bytes.div_ceil(ROW_BYTES)), 1, memory)
     }
 
     /// Gives up ownership, and returns the address and the step in bytes.

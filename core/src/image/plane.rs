@@ -1,5 +1,7 @@
 //! Rows of bytes with no type or lifetime. The loops take these, so that they are compiled once.
 
+use std::ops::Range;
+
 use crate::{Error, Rect, Result, Size, cuda};
 
 /// Which processor works on some memory.
@@ -43,7 +45,9 @@ impl Plane {
         } else if step.unsigned_abs().max(row_bytes).max(size.height) > Self::LIMIT {
             Err(Error::TooLarge)
         } else if !step.unsigned_abs().is_multiple_of(alignment) {
-            Err(Error::UnevenStep { step, alignment })
+            // As in NPP, being short is the first thing that is wrong with a step.
+            let is_short = step.unsigned_abs() < row_bytes;
+            Err(if is_short { Error::ShortStep { step, row_bytes } } else { Error::UnevenStep { step, alignment } })
         } else if !data.addr().is_multiple_of(alignment) {
             Err(Error::Misaligned { alignment })
         } else {
@@ -80,12 +84,17 @@ impl Plane {
         Self { data: self.data.wrapping_offset(rows * self.step + bytes), ..self }
     }
 
+    /// Some of its columns and rows, which are not checked.
+    pub fn part(self, columns: Range<usize>, rows: Range<usize>, pixel_bytes: usize) -> Self {
+        let moved = self.translated((columns.start * pixel_bytes) as isize, rows.start as isize);
+        Self { row_bytes: columns.len() * pixel_bytes, height: rows.len(), ..moved }
+    }
+
     pub fn roi(self, Rect { origin, size }: Rect, pixel_bytes: usize) -> Result<Self> {
         let whole = self.size(pixel_bytes);
         if origin.x.saturating_add(size.width) > whole.width || origin.y.saturating_add(size.height) > whole.height {
             return Err(Error::OutOfBounds);
         }
-        let moved = self.translated((origin.x * pixel_bytes) as isize, origin.y as isize);
-        Ok(Self { row_bytes: size.width * pixel_bytes, height: size.height, ..moved })
+        Ok(self.part(origin.x..origin.x + size.width, origin.y..origin.y + size.height, pixel_bytes))
     }
 }

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use super::copy::copy;
 use super::{AC4, C4, Element, Layout, Location, Plane, Rect, Size};
+use crate::cpu::memory;
 use crate::{Error, Result, Stream};
 
 /// A borrowed image or ROI, in any kind of memory.
@@ -109,7 +110,8 @@ impl<'a, T: Element, L: Layout> View<'a, T, L> {
 
     /// Its elements in tight rows, once the stream's earlier work is done.
     pub fn to_vec(self, stream: Stream) -> Result<Vec<T>> {
-        let mut elements = vec![T::zeroed(); self.plane.row_bytes / size_of::<T>() * self.plane.height];
+        let count = self.plane.row_bytes / size_of::<T>() * self.plane.height;
+        let mut elements = memory::catching(|| Ok(memory::filled(T::zeroed(), count)))?;
         ViewMut::from_slice(&mut elements, self.size())?.copy_from(self, stream)?;
         Ok(elements)
     }
@@ -129,8 +131,8 @@ impl<'a, T: Element, L: Layout> ViewMut<'a, T, L> {
     ///
     /// # Safety
     /// The rows must stay writable for `'a`, and until the GPU work that was queued on them is done.
-    /// During that time nothing else may use them, except that a pointwise operation may also be
-    /// given exactly these rows as a source.
+    /// During that time nothing else may use them, except that the operation which writes them may also be
+    /// given some of them as a source. Its result is then that of separate images.
     pub unsafe fn from_raw_parts(data: *mut T, step: isize, size: Size) -> Result<Self> {
         Plane::new(data.cast(), step, size, pixel::<T, L>(), None)?.with_separate_rows().map(Self::of)
     }

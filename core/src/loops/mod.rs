@@ -4,6 +4,7 @@
 pub mod frame;
 pub mod geometry;
 pub mod histogram;
+pub mod hysteresis;
 pub mod integral;
 pub mod map;
 pub mod reduce;

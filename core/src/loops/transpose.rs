@@ -10,7 +10,7 @@ use crate::cpu::blockwise::{from_blocks, turn};
 use crate::cpu::store::{Buffer, CACHE_LINE, Store, prefetch, store_lines};
 use crate::cpu::{self, Token, dispatch};
 use crate::cuda::{Launcher, SECTOR_BYTES};
-use crate::{Error, Location, Plane, Result, Size, Stream};
+use crate::{Error, Location, Plane, Result, Size, Stream, Temporaries};
 
 const VECTOR_BYTES: usize = 16;
 
@@ -24,17 +24,20 @@ pub struct Transposer {
 
 impl Transposer {
     /// The planes must come from views, `dst` from a mutable one, that outlive the call.
-    pub fn run(&self, src: Plane, dst: Plane, stream: Stream) -> Result<()> {
+    pub fn run(&self, mut src: Plane, dst: Plane, stream: Stream) -> Result<()> {
         let (size, turned) = (src.size(self.pixel_bytes), dst.size(self.pixel_bytes));
         if turned != Size::new(size.height, size.width) {
             return Err(Error::SizeMismatch(size, turned));
         }
-        match super::common_location(dst.location, [src.location])? {
-            _ if size.is_empty() => {}
-            Location::Host => self.run_on_cpu(src, dst, size),
-            Location::Device => self.run_on_gpu(src, dst, size, stream)?,
+        let (location, mut temporaries) =
+            (super::common_location(dst.location, [src.location])?, Temporaries::new(stream));
+        // SAFETY: the source comes from a view.
+        unsafe { temporaries.detach(&mut src, [&dst]) }?;
+        match location {
+            _ if size.is_empty() => Ok(()),
+            Location::Host => cpu::run(stream, || self.run_on_cpu(src, dst, size)),
+            Location::Device => self.run_on_gpu(src, dst, size, stream),
         }
-        Ok(())
     }
 
     fn run_on_gpu(&self, src: Plane, dst: Plane, size: Size, stream: Stream) -> Result<()> {

@@ -7,6 +7,7 @@ use std::slice;
 
 use oxpp_kernels::params::{self, Divisor, WALK_CHUNK_BYTES, WALK_THREADS, WalkParams};
 
+use crate::cpu::memory::Gather;
 use crate::{Element, Error, Location, Plane, Result, Size, cpu};
 
 /// The most channels.
@@ -159,9 +160,9 @@ pub unsafe fn host_row_mut<'a, T: Element>(plane: &Plane, y: usize) -> &'a mut [
 
 /// `work` of each of `0..tasks`, in that order, whichever threads did it.
 pub fn collect_shared<R: Send + Sync>(tasks: usize, cost: usize, work: impl Fn(usize) -> R + Sync) -> Vec<R> {
-    let results: Vec<_> = (0..tasks).map(|_| std::sync::OnceLock::new()).collect();
+    let results: Vec<_> = (0..tasks).map(|_| std::sync::OnceLock::new()).gather();
     cpu::share(tasks, cost, &|mine| mine.for_each(|task| drop(results[task].set(work(task)))));
-    results.into_iter().map(|result| result.into_inner().expect("each task has run")).collect()
+    results.into_iter().map(|result| result.into_inner().expect("each task has run")).gather()
 }
 
 /// Merges `work` of each of `0..tasks` in that order, and keeps only some of the results at a time.
@@ -173,15 +174,10 @@ pub fn reduce_shared<R: Send + Sync>(
 ) -> Option<R> {
     /// Enough that threads seldom wait for each other.
     const TASKS_PER_THREAD: usize = 128;
-    let batch = TASKS_PER_THREAD * cpu::num_threads();
+    let batch = TASKS_PER_THREAD * cpu::threads_for(tasks.div_ceil(TASKS_PER_THREAD));
     let results = |first: usize| {
         let count = batch.min(tasks - first);
         collect_shared(count, cost / tasks * count, |task| work(first + task))
     };
     (0..tasks).step_by(batch).flat_map(results).reduce(merge)
-}
-
-/// Runs arithmetic that is too little to share, in the same float mode as shared work.
-pub fn unshared(work: impl Fn() + Sync) {
-    cpu::share(1, 0, &|_| work());
 }

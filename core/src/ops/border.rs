@@ -1,5 +1,7 @@
 //! What a filter sees beyond the edge of its source.
 
+use std::ops::Range;
+
 use oxpp_kernels::params::{BORDER_CONSTANT, BORDER_MIRROR, BORDER_REFLECT, BORDER_REPLICATE, BORDER_WRAP};
 
 use crate::{Element, Error, Layout, Point, Result, View};
@@ -78,6 +80,19 @@ impl BorderRule {
 
     pub fn wraps(self) -> bool {
         self == Self::Wrap
+    }
+
+    /// The coordinates below `size` from the least that stands for one of `wanted` to the greatest.
+    pub fn reach(self, wanted: Range<i64>, size: usize) -> Range<usize> {
+        let (Range { start, end }, last) = (wanted, size as i64 - 1);
+        let hull = match self {
+            _ if start >= 0 && end <= last + 1 => [start, end - 1],
+            Self::Constant | Self::Replicate => [start, end - 1],
+            Self::Wrap => [0, last],
+            Self::Reflect | Self::Mirror => [start.min(2 * last - (end - 1)), (end - 1).max(-start)],
+        };
+        let [least, greatest] = hull.map(|i| i.min(last).max(0) as usize);
+        least..(greatest + 1).min(size)
     }
 
     /// The coordinate below `size` that stands for `i`, or `None` where the constant does.

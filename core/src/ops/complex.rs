@@ -61,7 +61,7 @@ impl Arithmetic for Complex<f32> {
     }
 }
 
-/// Like NPP, it is exact at scale 0, where division truncates, and computes in `f32` otherwise.
+/// Products are exact. As in NPP, a quotient is truncated at scale 0, and is otherwise worked out in `f32`.
 impl Arithmetic for Complex<i16> {
     const ADD: fn(Rows<'_>) = add_rows::<i16>;
     const SUB: fn(Rows<'_>) = sub_rows::<i16>;
@@ -83,9 +83,9 @@ impl Arithmetic for Complex<i16> {
         rows.apply(
             #[inline(always)]
             move |a: Self, b: Self| {
-                let (a, b) = (each(a, f32::from), each(b, f32::from));
-                let product = Complex { re: a.re.mul_add(b.re, -(a.im * b.im)), im: a.re.mul_add(b.im, a.im * b.re) };
-                each(product, |part| i16::from_f32(part * factor))
+                let (a, b) = (each(a, f64::from), each(b, f64::from));
+                let product = Complex { re: a.re * b.re - a.im * b.im, im: a.re * b.im + a.im * b.re };
+                each(product, |part| i16::from_f64(part * f64::from(factor)))
             },
         );
     }

@@ -20,18 +20,14 @@ pub enum Odd {
     Whole,
     /// The same, but chroma planes round down.
     ShortChroma,
-    /// Leaves out the partial groups.
-    Trim,
-    /// The same, with a warning.
+    /// Leaves out the partial groups, with a warning.
     TrimAndWarn,
     /// Leaves out an odd last row with a warning, whatever the subsampling.
     EvenRows,
     /// Refuses an odd width.
     RefuseOddWidth,
-    /// Does nothing, with a warning.
-    Skip,
-    /// The same for an odd width alone.
-    SkipOddWidth,
+    /// Leaves out an odd last column, with a warning.
+    EvenColumns,
     /// Converts it all, with a warning.
     Warn,
     /// Warns, and leaves out only a partial row of groups.
@@ -55,28 +51,17 @@ impl Region {
         let trimmed = Size::new(asked.width / group.width * group.width, asked.height / group.height * group.height);
         let size = match odd {
             Odd::Whole | Odd::ShortChroma | Odd::Warn => asked,
-            Odd::Trim | Odd::TrimAndWarn => trimmed,
+            Odd::TrimAndWarn => trimmed,
             Odd::EvenRows => Size::new(asked.width, asked.height / 2 * 2),
             Odd::WarnAndTrimRows => Size::new(asked.width, trimmed.height),
             Odd::RefuseOddWidth if trimmed.width != asked.width => {
                 return Err(Failure::new(NPP_SIZE_ERROR, roi.name, "the width is odd".into()));
             }
-            Odd::SkipOddWidth if trimmed.width != asked.width => Size::default(),
-            Odd::RefuseOddWidth | Odd::SkipOddWidth => asked,
-            Odd::Skip => {
-                if trimmed == asked {
-                    asked
-                } else {
-                    Size::default()
-                }
-            }
+            Odd::RefuseOddWidth => asked,
+            Odd::EvenColumns => Size::new(trimmed.width, asked.height),
         };
-        let warns = match odd {
-            Odd::TrimAndWarn | Odd::EvenRows => size != asked && !size.is_empty(),
-            Odd::Skip | Odd::Warn | Odd::WarnAndTrimRows => trimmed != asked && !asked.is_empty(),
-            Odd::SkipOddWidth => size != asked,
-            _ => false,
-        };
+        let whole_groups = if matches!(odd, Odd::Warn | Odd::WarnAndTrimRows) { trimmed } else { size };
+        let warns = whole_groups != asked && !asked.is_empty();
         Ok(Self { size, short_chroma: odd == Odd::ShortChroma, warning: warns.then_some(roi.name) })
     }
 

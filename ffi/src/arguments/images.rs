@@ -172,22 +172,24 @@ impl Call {
         // SAFETY: the caller's promise.
         let step = unsafe { out(step) }?;
         let size = Size::new(width.count(NPP_SIZE_ERROR)?, height.count(NPP_SIZE_ERROR)?);
-        let allocation = Allocation::new(size, pixel_bytes, memory).map_err(|error| match error {
-            Error::NoGpu(_) | Error::Cuda { .. } => Failure::blaming("the GPU", error),
-            _ => Failure::blaming(if size.height == 0 { height.name } else { width.name }, error),
-        })?;
+        let allocation = Allocation::new(size, pixel_bytes, memory)
+            .map_err(|error| blame_allocation(if size.height == 0 { height.name } else { width.name }, error))?;
         let (data, bytes) = allocation.into_raw();
         *step = bytes as c_int;
         Ok(data.as_ptr())
     }
 }
 
-/// `length` elements in one piece. Rows are only a way past the limit on a row's bytes.
+/// Blames the GPU for what is wrong with it, and `size` for the rest.
+fn blame_allocation(size: &'static str, error: Error) -> Failure {
+    let on_gpu = matches!(error, Error::NoGpu(_) | Error::UnusableGpu(_) | Error::Cuda { .. });
+    Failure::blaming(if on_gpu { "the GPU" } else { size }, error)
+}
+
+/// `length` elements in one piece.
 pub fn allocate_signal(length: usize, element_bytes: usize) -> Outcome<*mut u8> {
-    const ROW_BYTES: usize = 1 << 16;
-    let bytes = length.saturating_mul(element_bytes);
-    let size = Size::new(bytes.min(ROW_BYTES), bytes.div_ceil(ROW_BYTES));
-    let allocation = Allocation::new(size, 1, Memory::preferred()).map_err(|error| Failure::blaming("nSize", error))?;
+    let allocation = Allocation::in_one_piece(length.saturating_mul(element_bytes), Memory::preferred())
+        .map_err(|error| blame_allocation("nSize", error))?;
     Ok(allocation.into_raw().0.as_ptr())
 }
 

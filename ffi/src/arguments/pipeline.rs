@@ -107,6 +107,8 @@ fn area(size: Named<NppiSize>) -> Outcome<Size> {
     Some(extent(size)?).filter(|size| !size.is_empty()).ok_or_else(|| Failure::blaming(size.name, Error::Empty))
 }
 
+/// An integer must be exact, and a float may be rounded but not overflow.
+///
 /// # Safety
 /// `values` must be null or point at one for each written channel.
 unsafe fn per_channel<T: Scalar, L: Layout>(values: Named<*const f64>) -> Outcome<L::Values<T>> {
@@ -115,6 +117,11 @@ unsafe fn per_channel<T: Scalar, L: Layout>(values: Named<*const f64>) -> Outcom
         // SAFETY: the caller's promise, and a null pointer fails at the first channel.
         let [value] = unsafe { host_array(Named { value: values.value.wrapping_add(channel), ..values }) }?;
         *place = value.cast();
+        let kept: f64 = place.cast();
+        if if T::INTEGER { kept != value } else { kept.is_finite() != value.is_finite() } {
+            let cause = format!("{value:?} is no value of the step's type, so convert to a type that holds it first");
+            return Err(Failure::new(NPP_BAD_ARGUMENT_ERROR, values.name, cause));
+        }
     }
     Ok(converted)
 }

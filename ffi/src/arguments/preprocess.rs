@@ -26,7 +26,12 @@ pub unsafe fn pictures<'a>(
             picture(call, &given).map_err(|failure| failure.within(&format!("picture {i}")))
         }
     };
-    (0..count.count(NPP_SIZE_ERROR)?).map(each).collect()
+    let (count, mut pictures) = (count.count(NPP_SIZE_ERROR)?, Vec::new());
+    for picture in (0..count).map(each) {
+        pictures.try_reserve(1).map_err(|_| Error::OutOfMemory { bytes: count * size_of::<Picture<'_>>() })?;
+        pictures.push(picture?);
+    }
+    Ok(pictures)
 }
 
 /// # Safety
@@ -127,7 +132,9 @@ pub unsafe fn run(
     given: &OxppModelInput,
     stream: Stream,
 ) -> Outcome {
-    let (input, eType) = (model_input(given)?, given.eType);
+    let (input, OxppModelInput { eType, aScale, .. }) = (model_input(given)?, *given);
+    let cause = "each channel's must be finite and not zero, and 1 leaves its levels as they are";
+    named!(aScale).refuse_if(!input.has_usable_scale(), NPP_BAD_ARGUMENT_ERROR, cause)?;
     let types = [
         (OXPP_TENSOR_8U, run_as::<u8> as unsafe fn(_, _, _, _, _) -> _),
         (OXPP_TENSOR_16F, run_as::<f16>),

@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 
 use oxpp_core::ops::{Aperture, Border, Bordered, GradientNorm, GradientOperator, Mask, Rate, Taps2d, Window};
-use oxpp_core::{C1, Element, Error, Layout, Size, ViewMut};
+use oxpp_core::{C1, Element, Error, Layout, Scratch, Size, ViewMut};
 
 use super::{Call, Named, check_host_output, extent, named, out};
 use crate::enums::*;
@@ -77,10 +77,9 @@ pub fn gradient_norm(norm: Named<NppiNorm>) -> Outcome<GradientNorm> {
     norm.one_of(&choices, NPP_BAD_ARGUMENT_ERROR)
 }
 
-/// As in NPP, the higher threshold is checked and has no other effect.
-pub fn canny_threshold(low: Named<i16>, high: i16) -> Outcome<u16> {
+pub fn canny_thresholds(low: Named<i16>, high: i16) -> Outcome<(u16, u16)> {
     let refusal = || Failure::new(NPP_BAD_ARGUMENT_ERROR, low.name, format!("{} is not from 0 to {high}", low.value));
-    u16::try_from(low.value).ok().filter(|_| low.value <= high).ok_or_else(refusal)
+    (0..=high).contains(&low.value).then_some((low.value as u16, high as u16)).ok_or_else(refusal)
 }
 
 pub fn pyramid_rate(rate: Named<f32>) -> Outcome<Rate> {
@@ -93,11 +92,6 @@ unsafe fn report<T>(place: Named<*mut T>, value: T) -> Outcome {
     // SAFETY: the caller's promise.
     *unsafe { out(place) }? = value;
     Ok(())
-}
-
-/// The step of the image in a morphology buffer.
-pub fn morph_step<T: Element, L: Layout>(size: Size) -> usize {
-    (size.width * L::CHANNELS * size_of::<T>()).next_multiple_of(16)
 }
 
 impl Call {
@@ -151,21 +145,10 @@ impl Call {
     }
 
     /// # Safety
-    /// `data` must point at as many bytes as nppiMorphGetBufferSize gives.
-    pub unsafe fn morph_buffer<'a, T: Element, L: Layout>(
-        &mut self,
-        data: Named<*mut u8>,
-        size: Size,
-    ) -> Outcome<ViewMut<'a, T, L>> {
-        let step = morph_step::<T, L>(size).try_into().map_err(|_| Failure::blaming("oSizeROI", Error::TooLarge))?;
+    /// `data` must be null, or as [`Call::lent_scratch`] asks.
+    pub unsafe fn optional_scratch<'a>(&mut self, data: Named<*mut u8>, bytes: usize) -> Outcome<Scratch<'a>> {
         // SAFETY: the caller's promise.
-        unsafe {
-            self.view_mut(
-                Named { name: data.name, value: data.value.cast() },
-                Named { name: data.name, value: step },
-                size,
-            )
-        }
+        if data.value.is_null() { Ok(Scratch::NONE) } else { unsafe { self.lent_scratch(data, bytes) } }
     }
 
     /// `None` for a null pointer.

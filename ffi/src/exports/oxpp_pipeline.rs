@@ -70,7 +70,7 @@ pub unsafe extern "C" fn oxppPipelineUnary(
 }
 
 /// Adds an operation whose second operand is a constant for each written channel. They are in host memory,
-/// and are rounded and saturated to the element type, or for 16F to Npp32f.
+/// and in an integer step must be values of its type: to halve, use a scale factor or OXPP_DIV. For 16F they are Npp32f.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn oxppPipelineConstant(
     hPipeline: *mut OxppPipeline,

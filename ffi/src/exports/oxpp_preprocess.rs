@@ -38,7 +38,7 @@ pub struct OxppModelInput {
     /// These two are as for oxppResize.
     pub eConvention: OxppConvention,
     pub eInterpolation: c_int,
-    /// Each element is level * scale + offset, for levels of 0 to 255.
+    /// Each element is level * scale + offset, for levels of 0 to 255. No channel's scale may be zero.
     pub aScale: [Npp32f; 3],
     pub aOffset: [Npp32f; 3],
     /// The levels where the picture does not reach.

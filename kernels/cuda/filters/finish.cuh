@@ -1,14 +1,7 @@
-// The pointwise steps that end some filters.
+// The pointwise step that ends an adaptive threshold.
 #pragma once
 
 #include "../loops/map.cuh"
-
-template <class T>
-struct WrappingSub {
-    static DEVICE void run(const MapArgs&, auto& apply) {
-        apply([](T a, T b) { return T(a - b); });
-    }
-};
 
 // A nonzero `mode` counts the level itself as above it.
 template <class T>

@@ -3,6 +3,7 @@
 // `values[0]` and `values[1]` are a 3x3 operator's outer and middle weights, and `values[2]` is X's sign.
 #pragma once
 
+#include "hysteresis.cuh"
 #include "tile.cuh"
 
 DEVICE f32 squared_length(float2 gradient) { return fmaf(gradient.x, gradient.x, gradient.y * gradient.y); }
@@ -24,10 +25,10 @@ DEVICE f32 angle(float2 gradient) {
 }
 
 // A thread's column of a tile's gradients. Of several channels, the longest gradient is taken.
-template <class T, int SIDE>
+template <class T, int SIDE, int THREADS = TILE_THREADS>
 struct Gradients {
-    static constexpr int RUN = GRADIENT_ROWS * GRADIENT_WIDTH / TILE_THREADS, REACH = SIDE / 2;
-    using Source = Tile<T, 3 * (GRADIENT_WIDTH + SIDE - 1), GRADIENT_ROWS + SIDE - 1>;
+    static constexpr int RUN = GRADIENT_ROWS * GRADIENT_WIDTH / THREADS, REACH = SIDE / 2;
+    using Source = Tile<T, 3 * (GRADIENT_WIDTH + SIDE - 1), GRADIENT_ROWS + SIDE - 1, THREADS>;
     const Place place;
     const int column = threadIdx.x % GRADIENT_WIDTH, top = threadIdx.x / GRADIENT_WIDTH * RUN;
     float2 values[RUN];
@@ -90,8 +91,8 @@ struct Gradient {
 
 // Shares something of each of a tile's gradients among the block. A detector's window is the operator's
 // and a margin. A replicated border repeats the edge's gradients, as NPP's does.
-template <class Value, int SIDE>
-DEVICE Value* share(const WindowParams& params, const Gradients<u8, SIDE>& gradients, auto value_of) {
+template <class Value, int SIDE, int THREADS>
+DEVICE Value* share(const WindowParams& params, const Gradients<u8, SIDE, THREADS>& gradients, auto value_of) {
     __shared__ Value values[GRADIENT_ROWS * GRADIENT_WIDTH];
     Value* own = values + gradients.top * GRADIENT_WIDTH + gradients.column;
 #pragma unroll
@@ -121,24 +122,44 @@ DEVICE void store_detected(const WindowParams& params, const Gradients<u8, SIDE>
     for (int r = 0; r < rows; ++r, address += params.dst.step) *reinterpret_cast<D*>(global(address)) = detect(r * GRADIENT_WIDTH);
 }
 
-// An edge is at least `bias`, and at least as strong as its two neighbours along the gradient.
-template <int SIDE>
+// A candidate is at least `bias`, and at least as strong as its two neighbours along the gradient. A strong one is at
+// least `values[3]` too.
+template <int SIDE, int THREADS>
 struct Canny {
     static DEVICE void run(const WindowParams& params) {
         constexpr f32 TANGENT = 0.41421357f;  // of 22.5 degrees
-        const Gradients<u8, SIDE> gradients(params);
+        const Gradients<u8, SIDE, THREADS> gradients(params);
         // The magnitude, and below it the distance in the tile to a neighbour.
         const u32* cells = share<u32>(params, gradients, [&](float2 gradient) {
             const f32 x = fabsf(gradient.x), y = fabsf(gradient.y);
             const u32 diagonal = gradient.x * gradient.y > 0 ? GRADIENT_WIDTH - 1 : GRADIENT_WIDTH + 1;
             return __float_as_uint(__fadd_rz(magnitude(params, gradient), 0x1p23f)) * 256 + (y <= TANGENT * x ? 1 : x <= TANGENT * y ? GRADIENT_WIDTH : diagonal);
         });
-        store_detected<u8>(params, gradients, [&](int at) {
-            const u32* centre = cells + at + GRADIENT_WIDTH + 1;
-            const int distance = *centre & 255;
-            const bool peaks = (*centre | 255) >= max(centre[distance], centre[-distance]);
-            return (peaks ? i32(*centre >> 8) : 0) >= params.settings.bias ? 255 : 0;
-        });
+        __shared__ TileMarks<THREADS> marks;
+        const i32 x = gradients.place.x + gradients.column, rows = min(params.y.tile, params.y.outputs - gradients.place.y);
+        const int own_rows = gradients.column < params.x.tile && x < params.x.outputs ? rows - gradients.top : 0;
+        const i32 high = params.settings.values[3];
+        u32 candidates = 0, strong = 0;
+#pragma unroll
+        for (int r = 0; r < gradients.RUN; ++r) {
+            i32 peak = 0;
+            if (r < own_rows) {
+                const u32* centre = cells + (r + 1) * GRADIENT_WIDTH + 1;
+                const int distance = *centre & 255;
+                peak = (*centre | 255) >= max(centre[distance], centre[-distance]) ? *centre >> 8 : 0;
+            }
+            const u32 above_low = __ballot_sync(ALL_LANES, peak >= params.settings.bias), above_high = __ballot_sync(ALL_LANES, peak >= high);
+            if (lane_id() == r) candidates = above_low, strong = above_high;
+        }
+        if (lane_id() < gradients.RUN) {
+            const int row = gradients.top + lane_id(), half = gradients.column / WARP;
+            reinterpret_cast<u32*>(marks.candidates + row)[half] = candidates, reinterpret_cast<u32*>(marks.strong + row)[half] = strong;
+        }
+        __syncthreads();
+        const Plane &words = params.vectors[0], &parents = params.vectors[1];
+        const RunNodes nodes{{reinterpret_cast<u32*>(global(parents.data))}, u32(parents.scalars)};
+        const u32 across = params.tiles_across.value;
+        marks.settle(reinterpret_cast<Marks*>(global(words.data)), nodes, gradients.place.y / 2 * across + gradients.place.x / MARK_PIXELS, across, rows);
     }
 };
 

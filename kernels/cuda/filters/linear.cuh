@@ -7,8 +7,9 @@
 template <class S, class D>
 struct FloatSum : WindowOperation<S, D> {
     using Tap = Real<S>;
+    static constexpr int ROWS = sizeof(Tap) == 8 ? 4 : 8;
 
-    static DEVICE Tap tap(const WindowParams& params, int column, int row) { return tap_at<Tap>(params, column, row); }
+    static DEVICE Tap tap(const WindowParams& params, int column, int row) { return tap_at<std::conditional_t<sizeof(S) == 8, f64, f32>>(params, column, row); }
     static DEVICE Tap start(const WindowParams&, Tap) { return 0; }
     static DEVICE void add(const WindowParams&, Tap& sum, Tap value, Tap tap) { sum = fma(value, tap, sum); }
 
@@ -52,7 +53,8 @@ struct NarrowSum : WindowOperation<S, D> {
         if (sizeof(D) > 1 && params.settings.divisor.value == 1) return pack<D>(sums);
         return pack<D>(many<PACK<S>>([&](int i) {
             if constexpr (sizeof(D) == 1) return divided_as_float(__int_as_float(max(sums[i], 0)), params.settings);
-            else return divided<std::is_signed_v<D>>(sums[i], params.settings.divisor);
+            // The sums began with the bias, which belongs to their magnitudes.
+            else return divided<std::is_signed_v<D>>(sums[i] - (std::is_signed_v<D> && sums[i] < 0 ? 2 * params.settings.bias : 0), params.settings.divisor);
         }));
     }
 };

@@ -3,6 +3,12 @@
 
 #include "window.cuh"
 
+static __device__ __noinline__ bool selects_nothing(const u8* mask, int entries) {
+    for (int i = 0; mask && i < entries; ++i)
+        if (mask[i]) return false;
+    return mask;
+}
+
 // Without a mask, every pixel counts.
 template <class T>
 struct Largest : WindowOperation<T> {
@@ -15,7 +21,12 @@ struct Largest : WindowOperation<T> {
     static DEVICE Unit start(const WindowParams&, Unit) { return Order::least(); }
     static DEVICE void add(const WindowParams&, Unit& most, Unit value, u32) { most = Order::larger(most, value); }
 
-    static DEVICE Word<T> finish(const WindowParams& params, const typename Order::Units& most, i32) {
+    static DEVICE Word<T> finish(const WindowParams& params, typename Order::Units most, i32) {
+        if constexpr (std::is_same_v<T, f32> || std::is_same_v<T, f64>) {
+            // Such a mask gives the least finite value, as in integers.
+            if (most[0] == Order::least() && selects_nothing(params.taps[0].table, params.x.window * params.y.window))
+                most[0] = bit_cast<T>(bit_cast<Word<T>>(most[0]) - 1);
+        }
         return Order::flipped(Order::join(most), params.settings.flip);
     }
 };

@@ -1,6 +1,7 @@
 // A pyramid's next layer. Twin of core's loops/window/pyramid.rs, which explains the weights.
 //
-// `values[0]` is the rate, `mode` is nonzero for a larger layer, and an axis's `centre` is half the taps.
+// `values[0]` is the rate, `mode` is nonzero for a larger layer, `scale` multiplies each sum, and an axis's `centre` is
+// half the taps.
 #pragma once
 
 #include "../to_f32.cuh"
@@ -32,27 +33,39 @@ struct Pyramid {
     };
 
     static DEVICE void weigh(const WindowParams& params, const WindowAxis& axis, i32 output, Terms& terms) {
-        const int taps = axis.window;
         const f64 rate = params.settings.values[0];
-        const bool up = params.settings.mode;
-        const i32 whole = up ? i32(f32(output) / params.settings.values[0]) : i32(output * rate);
-        terms.first = axis.start + whole + (up ? axis.centre : 0);
-        terms.count = 0;
-        for (int i = 0; i <= taps; ++i) terms.weights[i] = 0;
-        for (int i = 0; i < taps; ++i) {
-            int near = i;
-            f32 share = output * rate - whole;
-            if (up) {
-                const f64 position = fmax(output - whole * rate + (i + 1 - axis.centre) - 1.5 * rate, 0.0);
-                near = min(i32(position / rate), taps - 1);
-                const f64 beyond = position - near * rate;
-                share = beyond < 1 ? beyond / rate : 1;
-            }
-            const f32 tap = tap_at<f32>(params.taps[0], i, taps);
-            terms.weights[near] += tap * (1 - share);
-            terms.weights[near + 1] += tap * share;
-            terms.count = near + 1 + (share != 0);
+        if (params.settings.mode) weigh_enlarging(params, axis, rate, output, terms);
+        else weigh_shrinking(params, axis, output * rate, terms);
+    }
+
+    static DEVICE void weigh_shrinking(const WindowParams& params, const WindowAxis& axis, f64 position, Terms& terms) {
+        const f32 share = position - i32(position);
+        terms.first = axis.start + i32(position), terms.count = axis.window + (share != 0);
+        for (int i = 0; i <= axis.window; ++i) terms.weights[i] = 0;
+        for (int i = 0; i < axis.window; ++i) {
+            const f32 tap = tap_at<f32>(params.taps[0], i, axis.window);
+            terms.weights[i] += tap * (1 - share);
+            terms.weights[i + 1] += tap * share;
         }
+    }
+
+    static DEVICE void weigh_enlarging(const WindowParams& params, const WindowAxis& axis, f64 rate, f64 output, Terms& terms) {
+        const f64 places = axis.centre + 1, reach = fmax(places, rate), density = places / reach;
+        const f64 first = floor((output - reach) / rate) + 1, last = ceil((output + reach) / rate) - 1;
+        const auto tap = [&](int place) { return is_inside(place - 1, axis.window) ? tap_at<f32>(params.taps[0], place - 1, axis.window) : 0; };
+        terms.first = axis.start + axis.centre + i32(first), terms.count = i32(last - first) + 1;
+        f64 total = 0, own = 0;
+#pragma unroll 1
+        for (int i = 0; i < axis.window; ++i) total += tap(i + 1);
+#pragma unroll 1
+        for (int i = 0; i < terms.count; ++i) {
+            const f64 place = ((first + i) * rate - output) * density + places;
+            const f32 share = place - floor(place);
+            own += terms.weights[i] = tap(i32(floor(place))) * (1 - share) + tap(i32(floor(place)) + 1) * share;
+        }
+        const f64 gain = total / (own == 0 ? terms.count : own);
+#pragma unroll 1
+        for (int i = 0; i < terms.count; ++i) terms.weights[i] = own == 0 ? gain : terms.weights[i] * gain;
     }
 
     static DEVICE void run(const WindowParams& params) {
@@ -65,6 +78,7 @@ struct Pyramid {
         const int channels = channel_count(params), top = warp_id() * ROWS, rows = min(ROWS, params.y.outputs - place.y - top);
         if (rows <= 0) return;
         const Reach reach(terms[1] + top, rows);
+        const f32 scale = params.settings.scale;
 #pragma unroll 1
         for (int scalar = lane_id(); scalar < PYRAMID_SIDE * channels; scalar += WARP) {
             const int pixel = quotient(scalar, params.channels), channel = scalar - pixel * channels;
@@ -73,7 +87,7 @@ struct Pyramid {
             T* const first = reinterpret_cast<T*>(row_of(params.dst, place.y + top)) + (place.x * channels + scalar);
 #pragma unroll
             for (int r = 0; r < ROWS; ++r)
-                if (r < rows) *rows_below(first, r, params.dst.step) = truncated<T>(results[r]);
+                if (r < rows) *rows_below(first, r, params.dst.step) = truncated<T>(results[r] * scale);
         }
     }
 

@@ -145,16 +145,17 @@ struct SmallThreshold {
 template <class T>
 struct Subpixel {
     const WindowParams& params;
-    using Pair = Many<f32, 2>;
+    using R = Real<T>;
+    using Pair = Many<R, 2>;
 
     static DEVICE void run(const WindowParams& params) {
         const Strip<T, T, 2, 2> strip(params);
         strip.filter(strip.load(), Subpixel{params});
     }
 
-    static DEVICE f32 between(f32 a, f32 b, f32 fraction) { return fmaf(a, 1 - fraction, b * fraction); }
+    static DEVICE R between(R a, R b, R fraction) { return fma(a, 1 - fraction, b * fraction); }
 
-    DEVICE f32 expand(u32 word, int i) const { return real_at<T>(word, i); }
+    DEVICE R expand(u32 word, int i) const { return real_at<T>(word, i); }
     DEVICE auto terms(const auto& lines) const { return lines; }
     DEVICE Pair start() const { return {}; }
 
@@ -167,8 +168,9 @@ struct Subpixel {
 
     DEVICE auto finish(const Many<Pair, PACK<T>>& sums, i32) const {
         return pack<T>(many<PACK<T>>([&](int i) {
-            const f32 value = between(sums[i][0], sums[i][1], params.settings.values[1]);
-            return std::is_integral_v<T> ? raised_by_half(value) : value;
+            const R value = between(sums[i][0], sums[i][1], params.settings.values[1]);
+            if constexpr (sizeof(R) == 8) return value + copysign(0.5, value);
+            else return std::is_integral_v<T> ? raised_by_half(value) : value;
         }));
     }
 };

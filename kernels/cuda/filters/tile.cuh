@@ -7,7 +7,7 @@
 #include "source.cuh"
 
 // It holds up to ROWS rows of SCALARS scalars.
-template <class T, int SCALARS, int ROWS>
+template <class T, int SCALARS, int ROWS, int THREADS = TILE_THREADS>
 struct Tile {
     static constexpr int SIZE = sizeof(T), CHUNK = 16 / SIZE;
     static constexpr int PITCH = (SCALARS * SIZE + 15) / 16 * 16 + 32;
@@ -44,7 +44,7 @@ struct Tile {
         if (const int chunk = first + threadIdx.x % ACROSS; chunk < last) {
             const u8* column = params.src.data + i64(origin + chunk * CHUNK) * SIZE;
 #pragma unroll 1
-            for (int row = skipped + threadIdx.x / ACROSS; row < rows; row += TILE_THREADS / ACROSS) {
+            for (int row = skipped + threadIdx.x / ACROSS; row < rows; row += THREADS / ACROSS) {
                 const u8* from = rows_below(column, border_index(y + row, params.y.size, params.border), params.src.step);
                 copy_chunk(from, bytes() + row * PITCH + chunk * 16, aligned);
             }
@@ -81,7 +81,7 @@ private:
 
     // Most tiles are aligned and meet no border, and these kernels are bound by their instructions.
     static DEVICE void copy_interior(const WindowParams& params, const u8* column, i32 top, int chunks, int rows) {
-        constexpr int DOWN = TILE_THREADS / ACROSS;
+        constexpr int DOWN = THREADS / ACROSS;
         const int chunk = threadIdx.x % ACROSS, first = threadIdx.x / ACROSS;
         if (chunk >= chunks) return;
         const u8* from = rows_below(column + chunk * 16, top + first, params.src.step);
@@ -104,7 +104,7 @@ private:
     template <class PlaceOf>
     static DEVICE void load_scalars(const WindowParams& params, i32 left, i32 top, int first_row, int rows, int count, PlaceOf place_of) {
         constexpr int BATCH = 4;
-        const int across = min(count, TILE_THREADS), down = TILE_THREADS / across, first = threadIdx.x / across;
+        const int across = min(count, THREADS), down = THREADS / across, first = threadIdx.x / across;
         if (first >= down) return;
 #pragma unroll 1
         for (int i = threadIdx.x - first * across; i < count; i += across) {

@@ -14,8 +14,9 @@ using Bits = std::conditional_t<BYTES == 1, u8, std::conditional_t<BYTES == 2, u
 template <class T>
 using Word = Bits<PACK<T> * sizeof(T)>;
 
+// The narrowest float that holds every element.
 template <class T>
-using Real = std::conditional_t<sizeof(T) == 8, f64, f32>;
+using Real = std::conditional_t<sizeof(T) == 8 || std::is_same_v<T, i32>, f64, f32>;
 
 // An array that can be returned.
 template <class T, int N>
@@ -80,7 +81,7 @@ DEVICE Bits<N * sizeof(D)> pack(const Many<i32, N>& values) {
 template <class D, class A, int N>
     requires std::is_floating_point_v<A>
 DEVICE Bits<N * sizeof(D)> pack(const Many<A, N>& values) {
-    if constexpr (std::is_integral_v<D>) return pack<D>(many<N>([&](int i) { return __float2int_rz(values[i]); }));
+    if constexpr (std::is_integral_v<D>) return pack<D>(many<N>([&](int i) { return sizeof(A) == 8 ? __double2int_rz(values[i]) : __float2int_rz(values[i]); }));
     else return bit_cast<Bits<N * sizeof(D)>>(many<N>([&](int i) { return saturate_cast<D>(values[i]); }));
 }
 

@@ -32,13 +32,16 @@ struct Mirror {
         if (warp >= params.warps || !find_pair<T>(params.pairs, tile.pair, C, src, dst, params.in_place)) return;
 
         const i32 x = tile.column * (WARP * N) - params.skew, y = tile.row, other_y = params.reverses_rows ? dst.height - 1 - y : y;
+        // The host cannot see that a listed pair is one image, so gives its every row a warp.
+        const bool in_place = src.data == dst.data && src.step == dst.step;
+        if (in_place && other_y < y) return;
         // A row that is its own image has its left half exchanged with its right.
-        const i32 width = params.in_place && other_y == y ? dst.width / 2 : dst.width;
+        const i32 width = in_place && other_y == y ? dst.width / 2 : dst.width;
         if (x >= width) return;
         u8 *near = dst.row<u8>(y), *far = src.row<u8>(other_y) + (reversed ? (dst.width - width) * C * sizeof(T) : 0);
         const auto old = [&](const u8* row, i32 at) { return keeps_alpha ? fetch(row, width, at, false) : Piece{}; };
         const Piece near_old = old(near, x), piece = fetch(far, width, x, reversed);
-        if (params.in_place) {
+        if (in_place) {
             const i32 other_x = reversed ? width - x - WARP * N : x;
             const Piece far_old = old(far, other_x), other = fetch(near, width, other_x, reversed);
             __syncwarp();

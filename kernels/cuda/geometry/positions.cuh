@@ -105,9 +105,7 @@ struct InvertListed {
         const f64 determinant = m[0] * cofactor(0, 0) + m[1] * cofactor(0, 1) + m[2] * cofactor(0, 2);
 #pragma unroll
         for (u32 i = 0; i < 9; ++i) {
-            const f64 value = cofactor(i % 3, i / 3) / determinant;
-            // NPP keeps an affine inverse to f32's precision.
-            if (i < 3 * params.rows) entry->backward[i] = params.rows == 2 ? f64(f32(value)) : value;
+            if (i < 3 * params.rows) entry->backward[i] = cofactor(i % 3, i / 3) / determinant;
         }
     }
 };

@@ -79,3 +79,6 @@ struct ResizeAny : ResizeTile<T, TAPS_OF<FILTER>> {
         }
     }
 };
+
+template <class T>
+using ResizeLong = ResizeAny<InDoubles<T>, SAMPLE_ANY>;

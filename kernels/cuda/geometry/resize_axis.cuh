@@ -24,7 +24,8 @@ struct Span {
             const f32 from = area ? floorf(position) : ceilf(position - reach);
             const f32 to = area ? ceilf(position + axis.scale) : floorf(position + reach) + 1;
             first = clamp_index(__float2int_rz(from), size);
-            count = min(max(min(__float2int_rz(to), size), first) - first, axis.taps);
+            // An area's mean is at least of the nearest pixel.
+            count = min(max(min(__float2int_rz(to), size), first + area) - first, axis.taps);
             return;
         }
         position = fminf(fmaxf(position, -4), f32(size) + 3);
@@ -36,9 +37,13 @@ struct Span {
 struct Window : Span {
     f32 norm = 1;
 
+    // What an area's footprint covers of the source.
+    DEVICE f32 start() const { return fmaxf(position, 0); }
+    DEVICE f32 end(const ResizeAxis& axis) const { return fminf(position + axis.scale, f32(first + count)); }
+
     DEVICE Window(const ResizeAxis& axis, i32 size, i32 output) : Span(axis, size, output) {
         if (axis.filter == SAMPLE_AREA) {
-            norm = 1 / axis.scale;
+            norm = 1 / (end(axis) - start());
         } else if (axis.filter >= SAMPLE_LANCZOS) {
             f32 total = 0;
             for (int k = 0; k < count; ++k) total += raw_lanczos(axis, k);
@@ -50,7 +55,7 @@ struct Window : Span {
         const f32 t = position - floorf(position), tap = f32(first + k);
         if (axis.filter == SAMPLE_LINEAR) return k == 0 ? 1 - t : t;
         if (axis.filter == SAMPLE_CUBIC) return lagrange(t, k);
-        if (axis.filter == SAMPLE_AREA) return (fminf(position + axis.scale, tap + 1) - fmaxf(position, tap)) * norm;
+        if (axis.filter == SAMPLE_AREA) return count == 1 ? 1 : (fminf(end(axis), tap + 1) - fmaxf(start(), tap)) * norm;
         return axis.filter == SAMPLE_NEAREST ? 1 : raw_lanczos(axis, k) * norm;
     }
 

@@ -11,7 +11,7 @@ struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) Quad {
     u32 words[sizeof(T)];
 
     static DEVICE Quad gather(const T* from) {
-        if constexpr (sizeof(T) == 1) {
+        if constexpr (std::is_same_v<T, u8>) {
             return {{u32(from[0] | from[1] << 8 | from[2] << 16 | from[3] << 24)}};
         } else {
             const T scalars[4] = {from[0], from[1], from[2], from[3]};
@@ -20,7 +20,8 @@ struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) Quad {
     }
 
     DEVICE typename Samples<T>::Real operator[](int i) const {
-        if constexpr (sizeof(T) == 1) return __uint_as_float(__byte_perm(words[0], 0, 0x4440 + i));
+        if constexpr (std::is_same_v<T, u8>) return __uint_as_float(__byte_perm(words[0], 0, 0x4440 + i));
+        else if constexpr (sizeof(T) == 1) return Samples<T>::load(bit_cast<T>(u8(words[0] >> i * 8)));
         else if constexpr (sizeof(T) == 2) return Samples<T>::load(bit_cast<T>(u16(words[i / 2] >> i % 2 * 16)));
         else if constexpr (sizeof(T) == 4) return __uint_as_float(words[i]);
         else return __hiloint2double(words[2 * i + 1], words[2 * i]);

@@ -61,6 +61,10 @@ struct Sampler {
         f32 across[TAPS], down[TAPS];
         weigh(TAPS == 2 ? at.x - floor_x + at.rest_x : at.x - floor_x, across);
         weigh(TAPS == 2 ? at.y - floor_y + at.rest_y : at.y - floor_y, down);
+        // Weights in f32 add up to one only to 24 bits, which wider sums would show.
+        [[maybe_unused]] Real across_total = 0, down_total = 0;
+#pragma unroll
+        for (int i = 0; i < TAPS; ++i) across_total += across[i], down_total += down[i];
         Real totals[C];
 #pragma unroll
         for (Real& total : totals) total = S::NOTHING;
@@ -79,6 +83,13 @@ struct Sampler {
             // Indexing by `j` would put the weights in local memory.
 #pragma unroll
             for (int i = 1; i < TAPS; ++i) down[i - 1] = down[i];
+        }
+        if constexpr (sizeof(Real) == 8) {
+            if (const Real weight = across_total * down_total; weight != 1) {
+                const Real norm = 1 / weight;
+#pragma unroll
+                for (Real& total : totals) total *= norm;
+            }
         }
         Pixel pixel;
 #pragma unroll

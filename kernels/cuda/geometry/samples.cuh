@@ -5,7 +5,7 @@
 
 template <class T>
 struct Samples {
-    using Real = std::conditional_t<std::is_same_v<T, f64>, f64, f32>;
+    using Real = std::conditional_t<std::is_same_v<T, f64> || std::is_same_v<T, i32>, f64, f32>;
 
     // An unsigned integer's bits are already a subnormal float, 2^-149 times its value, so it needs no
     // conversion. Powers of two in the first weights and in `finish` undo that, and change no rounding.
@@ -36,6 +36,8 @@ struct Samples {
     static DEVICE T finish(Real sum) {
         if constexpr (SUBNORMAL) {
             return truncated(raised(sum));
+        } else if constexpr (std::is_same_v<T, i32>) {
+            return __double2int_rz(sum + copysign(0.5, sum));
         } else if constexpr (std::is_integral_v<T>) {
             return saturate_cast<T>(__float2int_rz(sum + copysignf(0.5f, sum)));
         } else {
@@ -45,4 +47,21 @@ struct Samples {
 
     // Adding to it changes nothing, not even a zero's sign.
     static constexpr Real NOTHING = -0.0;
+};
+
+// A narrow integer whose sums are kept in f64. nvcc 13.0 cannot compile a pointer to a struct of one byte in `advanced`.
+template <class T>
+struct LevelOf {
+    enum class Type : T {};
+};
+template <class T>
+using InDoubles = typename LevelOf<T>::Type;
+
+template <class Level>
+    requires std::is_enum_v<Level>
+struct Samples<Level> : Samples<f64> {
+    using T = std::underlying_type_t<Level>;
+
+    static DEVICE f64 load(Level scalar) { return T(scalar); }
+    static DEVICE Level finish(f64 sum) { return Level(saturate_cast<T>(Samples<i32>::finish(sum))); }
 };

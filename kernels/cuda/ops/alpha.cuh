@@ -7,9 +7,9 @@ template <class T>
 struct Blend {
     static constexpr bool SIGNED = std::is_signed_v<T>;
     static constexpr int BITS = 8 * sizeof(T) - SIGNED;
-    // Arithmetic is unsigned, so that it wraps. `W` reads the result.
-    using U = std::conditional_t<sizeof(T) < 4, u32, u64>;
-    using W = std::conditional_t<SIGNED, std::make_signed_t<U>, U>;
+    // Alphas and weights, and their products.
+    using W = std::conditional_t<sizeof(T) < 4, std::conditional_t<SIGNED, i32, u32>, std::conditional_t<SIGNED, i64, u64>>;
+    using U = std::conditional_t<!SIGNED || sizeof(T) == 1, W, std::conditional_t<sizeof(T) == 2, i64, __int128>>;
     static constexpr W ONE = W(1) << BITS, HALF = ONE / 2 - 1, MAX = ONE - 1;
     static constexpr W NEARLY_ONE = ONE - (BITS == 16 ? 128 : BITS == 15 ? 32 : BITS == 32 ? 1024 : BITS == 31 ? 256 : 1);
 
@@ -23,17 +23,17 @@ struct Blend {
         return kind == SHARE_NONE ? 0 : kind == SHARE_ALL ? ONE : kind == SHARE_INSIDE ? other : outside;
     }
 
-    static DEVICE W times(W alpha, W share) {
-        if constexpr (std::is_same_v<T, i16>) return (i64(alpha) * share + HALF) >> BITS;
-        else return sizeof(T) > 1 && !SIGNED && alpha == ONE ? share : W(U(alpha) * U(share) + HALF) >> BITS;
-    }
+    static DEVICE W times(W alpha, W share) { return sizeof(T) > 1 && !SIGNED && alpha == ONE ? share : W((U(alpha) * share + HALF) >> BITS); }
 
-    static DEVICE W round(U product) { return W(SIGNED && std::make_signed_t<U>(product) < 0 ? product - HALF : product + HALF) >> BITS; }
+    static DEVICE W round(U product) {
+        if constexpr (SIGNED) return W((product + (product < 0 ? -HALF : HALF)) >> BITS);
+        else return (product + HALF) >> BITS;
+    }
 
     DEVICE Blend(u32 mode, T a, T b) : mode(mode), first_alpha(widen(a)), second_alpha(widen(b)) {
         const W first_share = share(mode & 3, second_alpha), second_share = share(mode >> 2 & 3, first_alpha);
         const W first = times(first_alpha, first_share), second = times(second_alpha, second_share);
-        alpha = mode & ALPHA_KEEP_FIRST ? W(a) : min(first + second, MAX);
+        alpha = mode & ALPHA_KEEP_FIRST ? W(a) : W(saturate_wide<T>(first + second));
         first_weight = mode & (ALPHA_PREMULTIPLIED | ALPHA_IN_STEPS) ? first_share : first;
         second_weight = mode & ALPHA_PREMULTIPLIED ? second_share : second;
     }
@@ -42,7 +42,7 @@ struct Blend {
         const U first = U(mode & ALPHA_IN_STEPS ? round(U(W(a)) * first_alpha) : W(a)) * first_weight, second = U(W(b)) * second_weight;
         const auto alone = [&](u32 share, W colour, U product) { return SIGNED && mode & ALPHA_PREMULTIPLIED && (share & 3) == SHARE_ALL ? colour : round(product); };
         const W sum = mode & ALPHA_ROUND_ONCE ? round(first + second) : alone(mode, a, first) + alone(mode >> 2, b, second);
-        return SIGNED && mode & ALPHA_WRAP ? T(sum) : saturate_wide<T>(sum);
+        return saturate_wide<T>(sum);
     }
 };
 
@@ -79,10 +79,10 @@ DEVICE void with_mode(u32 mode, auto use) {
         constexpr bool SIGNED = std::is_signed_v<T>;
         constexpr u32 OVER = SHARE_ALL | SHARE_OUTSIDE << 2, IN = SHARE_INSIDE, OUT = SHARE_OUTSIDE, PLUS = SHARE_ALL | SHARE_ALL << 2;
         constexpr u32 ATOP = SHARE_INSIDE | SHARE_OUTSIDE << 2, XOR = SHARE_OUTSIDE | SHARE_OUTSIDE << 2;
-        constexpr u32 ONCE = SIGNED ? ALPHA_ROUND_ONCE : 0, WRAP = SIGNED ? ALPHA_WRAP : 0, IN_STEPS = !SIGNED && sizeof(T) < 4 ? ALPHA_IN_STEPS : 0;
+        constexpr u32 ONCE = SIGNED ? ALPHA_ROUND_ONCE : 0, IN_STEPS = !SIGNED && sizeof(T) < 4 ? ALPHA_IN_STEPS : 0;
         const auto among = [&](u32 flags, auto... modes) { return ((mode == (flags | modes) && (use(flags | modes), true)) || ...); };
-        if (among(ONCE, OVER | WRAP, IN | WRAP, OUT | WRAP, PLUS, SHARE_ALL | ALPHA_KEEP_FIRST) || among(ALPHA_ROUND_ONCE, ATOP | IN_STEPS, XOR) ||
-            among(ALPHA_PREMULTIPLIED, OVER, IN | WRAP, OUT | WRAP, PLUS, ATOP, XOR | ONCE))
+        if (among(ONCE, OVER, IN, OUT, PLUS, SHARE_ALL | ALPHA_KEEP_FIRST) || among(ALPHA_ROUND_ONCE, ATOP | IN_STEPS, XOR) ||
+            among(ALPHA_PREMULTIPLIED, OVER, IN, OUT, PLUS, ATOP, XOR | ONCE))
             return;
     }
     use(mode);

@@ -77,10 +77,17 @@ struct Mul<Vec<T, 2>> {
                 // Only (-32768 - 32768i) squared overflows, and 2^31 - 1 saturates just as well.
                 return apply([](C a, C b) { return saturate_cast<i16>(ci32{{a[0] * b[0] - a[1] * b[1], min(a[0] * b[1], (1 << 30) - 1 + (a[1] * b[0] < 0)) + a[1] * b[0]}}); });
             }
-            apply([&](C first, C second) {
-                const cf32 a = saturate_cast<f32>(first), b = saturate_cast<f32>(second);
-                return scaled({{fmaf(a[0], b[0], -(a[1] * b[1])), fmaf(a[0], b[1], a[1] * b[0])}}, args.factor);
-            });
+            const auto with = [&](auto scale) {
+                // A sum of two products has a magnitude of at most 2^31.
+                const auto part = [&](i32 first, i32 second) {
+                    const bool negative = first < -second;
+                    const u32 sum = u32(first) + u32(second);
+                    return from_magnitude<T>(negative, scale(negative ? -sum : sum));
+                };
+                apply([&](C a, C b) { return C{{part(a[0] * b[0], -(a[1] * b[1])), part(a[0] * b[1], a[1] * b[0])}}; });
+            };
+            if (args.scale > 0) with(ScaleDown<u32>(args.scale, ROUND_EVEN));
+            else with(ScaleUp<u32>(args.scale));
         } else if (args.scale > 0) {
             exactly(ScaleDown<u64>(args.scale, ROUND_EVEN));
         } else {

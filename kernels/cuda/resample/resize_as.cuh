@@ -26,3 +26,6 @@ struct ResizeAs {
         resample_tile<T, C, LOOP>(params.how, Tile(params.grid, blockIdx.x), images, images);
     }
 };
+
+template <class T, int C>
+using ResizeAsLong = ResizeAs<InDoubles<T>, C, LOOP_SHARED>;

@@ -17,7 +17,7 @@ DEVICE void resample_tile(const Resampling& how, const Tile& tile, const auto& s
         resample_directly<std::conditional_t<BYTES, FixedSums, FloatSums<T>>, C>(how, corner, source, sink);
     } else {
         const i32 corner[] = {tile.column * SHARED_WIDTH, tile.row * SHARED_HEIGHT};
-        auto& memory = shared_memory<TileMemory<std::conditional_t<sizeof(T) == 8, u64, u32>, C>>();
+        auto& memory = shared_memory<TileMemory<std::conditional_t<sizeof(typename Samples<T>::Real) == 8, u64, u32>, C>>();
         if (threadIdx.x < SHARED_WIDTH + SHARED_HEIGHT) {
             const bool down = threadIdx.x >= SHARED_WIDTH;
             memory.windows[down][lane_id()] = window_of(how, down, down ? corner[1] : corner[0], lane_id(), sink.size[down]);

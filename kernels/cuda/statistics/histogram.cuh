@@ -34,6 +34,12 @@ DEVICE u32 any_bin(const HistogramBins& channel, Level value) {
 
 DEVICE u32* counts_of(const HistogramBins& channel) { return reinterpret_cast<u32*>(global(channel.counts)); }
 
+// Only an image with more pixels than a count can hold needs the slower, saturating way.
+DEVICE void add_to_bin(const HistogramParams& params, u32* total, u32 count) {
+    if (u64(params.walk.elements) * params.walk.height <= highest<i32>) return void(atomicAdd(total, count));
+    for (u32 seen = 0, found; (found = atomicCAS(total, seen, min(u64(seen) + count, u64(highest<i32>)))) != seen;) seen = found;
+}
+
 struct ClearHistogram {
     static DEVICE void run(const HistogramParams& params) {
         const u32 bin = blockIdx.x * HISTOGRAM_CLEAR_THREADS + threadIdx.x;
@@ -136,7 +142,7 @@ struct CountHistogram {
         each([&](int slot, T value) {
             const u32 bin = any_bin<Level>(channel(slot), value);
             if (all_fit) count(slot, bin, bin != NO_BIN);
-            else if (bin != NO_BIN) count_through_cache(channel(slot), bin, counters);
+            else if (bin != NO_BIN) count_through_cache(params, channel(slot), bin, counters);
         });
     }
 
@@ -159,13 +165,13 @@ struct CountHistogram {
     }
 
     // The first bin to come to an entry keeps it. Common bins come early, so they do not queue in global memory.
-    static DEVICE void count_through_cache(const HistogramBins& channel, u32 bin, u32* counters) {
+    static DEVICE void count_through_cache(const HistogramParams& params, const HistogramBins& channel, u32 bin, u32* counters) {
         const u32 tag = channel.first_counter + bin + 1, entry = __umulhi(tag * 0x9e3779b1, CACHED);
         // This load races with claims, harmlessly: a tag is set once, and a zero is asked about again.
         u32 owner = *static_cast<volatile u32*>(&counters[CACHED + entry]);
         if (!owner) owner = atomicCAS(&counters[CACHED + entry], 0, tag);
         if (!owner || owner == tag) atomicAdd(&counters[entry], 1);
-        else atomicAdd(counts_of(channel) + bin, 1);
+        else add_to_bin(params, counts_of(channel) + bin, 1);
     }
 
     static DEVICE void add_counters(const HistogramParams& params, const u32* counters) {
@@ -190,7 +196,7 @@ struct CountHistogram {
             bin = any_bin<Level>(channel, bin);
             count = gather_equal_bins(bin, count);
         }
-        if (count && bin != NO_BIN) atomicAdd(counts_of(channel) + bin, count);
+        if (count && bin != NO_BIN) add_to_bin(params, counts_of(channel) + bin, count);
     }
 
     // The first of each run of lanes with one bin gets the run's count, and the others none.

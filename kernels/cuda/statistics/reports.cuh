@@ -40,7 +40,7 @@ DEVICE void report_fields(const ReduceParams& params, const Field (&fields)[N]) 
     switch (params.report) {
     case REPORT_TOTAL: return write_result(params, 0, first);
     case REPORT_EXACT: return write_result(params, 0, i64(fields[0]));
-    case REPORT_COUNT: return write_result(params, 0, i32(fields[0]));
+    case REPORT_COUNT: return write_result(params, 0, __double2int_rz(first));
     case REPORT_ROOT: return write_result(params, 0, sqrt(first));
     case REPORT_MEAN: return write_result(params, 0, first / count);
     case REPORT_MSE: return write_result(params, 0, f32(first / count));
@@ -69,7 +69,8 @@ DEVICE void report_quality(const ReduceParams& params, const f64* pivots, const 
     const Field count = params.count;
     const f64 a = pivots[0] + f64(sums[0]) / f64(count), b = pivots[1] + f64(sums[1]) / f64(count);
     const f64 spreads = scatter(count, sums[0], sums[0], products[0]) + scatter(count, sums[1], sums[1], products[1]);
-    write_result(params, 0, f32(4 * scatter(count, sums[0], sums[1], products[2]) * a * b / ((a * a + b * b) * spreads)));
+    const auto agreement = [](f64 product, f64 squares) { return squares == 0 ? 1 : 2 * product / squares; };
+    write_result(params, 0, f32(agreement(scatter(count, sums[0], sums[1], products[2]), spreads) * agreement(a * b, a * a + b * b)));
 }
 
 template <class Field, int N>

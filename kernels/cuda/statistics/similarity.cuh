@@ -157,9 +157,9 @@ struct SsimScore {
             return {{2 * spread / (variance_a + variance_b), covariance / spread, luminance}};
         } else {
             constexpr f32 C1 = 6.5025f, C2 = 58.5225f;
-            f32 similarity = (2 * fabsf(covariance) + C2) / (variance_a + variance_b + C2);
+            f32 similarity = (2 * covariance + C2) / (variance_a + variance_b + C2);
             if (params.is_last) similarity *= (2 * a * b + C1) / (a * a + b * b + C1);
-            return {{METHOD == SSIM_WANG ? __powf(similarity, params.weight) : similarity, 0, 0}};
+            return {{METHOD == SSIM_WANG ? copysignf(__powf(fabsf(similarity), params.weight), similarity) : similarity, 0, 0}};
         }
     }
 };
@@ -179,7 +179,10 @@ struct SsimReport {
             for (u32 block = lane_id(); block < scale.blocks; block += WARP) sums.merge(blocks[block * params.channels]);
             sums = merge_warp(sums);
             const auto mean = [&](int i) { return sums.fields[i] / scale.count; };
-            product *= params.method == SSIM_STAR ? pow(fabs(mean(0) * mean(1) * mean(2)), scale.weight) : mean(0);
+            const f64 base = mean(0) * mean(1) * mean(2);
+            const f64 factor = params.method == SSIM_STAR ? copysign(pow(fabs(base), scale.weight), base) : mean(0);
+            // Two negative factors do not make a likeness.
+            product *= product < 0 ? fabs(factor) : factor;
         }
         if (lane_id() == 0) reinterpret_cast<f32*>(params.output)[channel] = product;
     }

@@ -100,7 +100,7 @@ struct Range {
     DEVICE void merge(const Range& other) { low = min(low, other.low), high = max(high, other.high); }
 };
 
-// An extreme, and the least column and the least row that hold it.
+// An extreme, and the first pixel in reading order that holds it.
 template <bool GREATEST>
 struct Place {
     static constexpr u32 NOWHERE = ~0u;
@@ -111,8 +111,8 @@ struct Place {
     static DEVICE Place none() { return {GREATEST ? least_value<f32>() : greatest_value<f32>(), NOWHERE, NOWHERE}; }
 
     DEVICE void merge(const Place& other) {
-        if (other.value == value) x = min(x, other.x), y = min(y, other.y);
-        if (GREATEST ? other.value > value : other.value < value) *this = other;
+        const bool is_earlier = (u64(other.y) << 32 | other.x) < (u64(y) << 32 | x);
+        if ((GREATEST ? other.value > value : other.value < value) | ((other.value == value) & is_earlier)) *this = other;
     }
 };
 

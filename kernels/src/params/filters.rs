@@ -65,6 +65,21 @@ shared_constants! {
     /// Rows of gradients in a tile.
     GRADIENT_ROWS = 32;
 
+    /// Threads for each of Canny's tiles, in an image that has too few to keep the GPU busy.
+    CROWDED_TILE_THREADS = 512;
+    /// Bytes in a word of marks, which is a pair of rows of a tile of Canny's.
+    MARK_BYTES = 32;
+    /// Its columns.
+    MARK_PIXELS = GRADIENT_WIDTH - 2;
+    /// Rows in that tile.
+    MARK_ROWS = GRADIENT_ROWS - 2;
+    /// Threads that join a tile's edges to its neighbours'.
+    JOIN_THREADS = 96;
+    /// Threads in a block that writes the edges that are kept.
+    KEEP_THREADS = 256;
+    /// Pixels that each of those writes.
+    KEEP_PIXELS = 16;
+
     /// Output pixels along each side of a pyramid's tile.
     PYRAMID_SIDE = 32;
     /// The most taps of a pyramid's filter.
@@ -111,7 +126,7 @@ shared_structs! {
         /// Toggled in each word of the source and of the output, so that signed values compare as
         /// unsigned ones and a minimum becomes a maximum.
         flip: u32,
-        /// Added to an integer sum before it is divided.
+        /// Added to an integer sum before it is divided. In a signed result, it is added to the sum's magnitude.
         bias: i32,
         /// The magnitude of an integer sum's divisor.
         divisor: Divisor,
@@ -154,6 +169,25 @@ shared_structs! {
         /// The window's taps. A separable filter has its row taps and then its column taps.
         taps: [WindowTaps; 2],
         /// A gradient's X, Y, magnitude and angle. One that is not wanted has a null address.
+        /// For Canny, the marks and the parents of a `HysteresisParams`, with `slots` as the latter's scalars.
         vectors: [Plane; 4],
+    }
+
+    /// The launches that follow edges.
+    struct HysteresisParams {
+        /// The words of each pair of rows.
+        marks: *mut u8,
+        /// An unused `u32` for the strong node, and then `slots` for each word.
+        parents: *mut u8,
+        /// The output.
+        dst: Plane,
+        /// Its rows.
+        height: u32,
+        /// The most runs of weak pixels in a word.
+        slots: u32,
+        /// Words in a row.
+        words_across: Divisor,
+        /// Threads that write a row.
+        chunks_across: Divisor,
     }
 }

@@ -91,12 +91,10 @@ shared_constants! {
     ALPHA_PREMULTIPLIED = 16;
     /// The two terms are rounded together, not each on its own.
     ALPHA_ROUND_ONCE = 32;
-    /// The result wraps, which only negative alphas can make it do.
-    ALPHA_WRAP = 64;
     /// The first colour is rounded after its own alpha, before the other's is applied.
-    ALPHA_IN_STEPS = 128;
+    ALPHA_IN_STEPS = 64;
     /// The result has the first image's alpha.
-    ALPHA_KEEP_FIRST = 256;
+    ALPHA_KEEP_FIRST = 128;
 
     /// The separable loop writes `u8`.
     OUTPUT_U8 = 0;

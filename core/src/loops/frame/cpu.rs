@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::slice;
 use std::sync::OnceLock;
 
-use bytemuck::{Zeroable, cast_slice_mut};
+use bytemuck::{Zeroable, cast_slice_mut, zeroed_box};
 
 use super::ahead::Ahead;
 use super::packing::{Direction, Packing};
@@ -12,10 +12,12 @@ use super::shared_chroma::Below;
 use super::unpack::{ABSENT, Aligned, Components, Packed, Unpacker, Wanted, plane_row};
 use super::{BLOCK, Call, Conversion, Fourth, Planes, STRETCH_BYTES, Stretch, Subsampling};
 use crate::Result;
+use crate::cpu::memory::Gather;
 use crate::cpu::store::Store;
 use crate::cpu::{self, TASK_COST, Token, dispatch};
+use crate::{PlaneIndex, Stream, Temporaries};
 
-/// One thread's buffers. Two rows go together where they share their chroma.
+/// One thread's buffers, which would fill a small stack. Two rows go together where they share their chroma.
 #[derive(Zeroable)]
 struct Workspace {
     inputs: [Components; 2],
@@ -48,7 +50,7 @@ struct Image {
     in_place: bool,
 }
 
-pub fn run(conversion: &Conversion, call: &Call<'_>) -> Result<()> {
+pub fn run(conversion: &Conversion, call: &Call<'_>, stream: Stream) -> Result<()> {
     let Call { src, dst, .. } = call;
     let image = |index: usize| {
         let size = dst.size_of(index);
@@ -56,7 +58,14 @@ pub fn run(conversion: &Conversion, call: &Call<'_>) -> Result<()> {
         let in_place = src.planes.iter().any(|from| dst.planes.iter().any(|to| from.data == to.data));
         Ok(Image { index, src, dst, in_place })
     };
-    let images = (0..dst.count()).map(image).collect::<Result<Vec<_>>>()?;
+    let (mut images, mut temporaries) = ((0..dst.count()).map(image).try_gather()?, Temporaries::new(stream));
+    let outputs = PlaneIndex::new(images.iter().flat_map(|image| image.dst.touched()));
+    for Image { src, dst, .. } in &mut images {
+        let given = *src;
+        src.detach(&mut temporaries, |index, plane| {
+            outputs.sharing(*plane).count() > usize::from(conversion.is_in_place(&given, dst, index))
+        })?;
+    }
 
     let pixel_cost = src.components() * src.element.size() + dst.components() * dst.element.size();
     let cost = images.iter().map(|image| image.dst.size.width * image.dst.size.height * pixel_cost).sum();
@@ -88,7 +97,7 @@ pub fn run(conversion: &Conversion, call: &Call<'_>) -> Result<()> {
         (dst.size.width.div_ceil(task_pixels), (task_pixels / dst.size.width).max(1).next_multiple_of(2));
     let bands = dst.size.height.div_ceil(rows);
     cpu::share(images.len() * bands * parts, cost, &|tasks| {
-        let (mut workspace, mut ahead) = (Workspace::zeroed(), Ahead::new());
+        let (mut workspace, mut ahead) = (zeroed_box::<Workspace>(), Ahead::new());
         if let Fourth::Filled(word) = call.fourth {
             cast_slice_mut(&mut workspace.fill.0).fill(word);
         }

@@ -24,7 +24,7 @@ pub use reader::{Decoding, READ_ALIGNMENT, ReadBuffers, Reader};
 pub use shared_chroma::{Decode, Real};
 pub use stretch::{BLOCK, STEP, STRETCH_BYTES, Stretch};
 
-use crate::{Error, Location, Result, Stream};
+use crate::{Error, Location, Plane, Result, Stream, Temporaries};
 
 /// One operation on one pair of types, for both back ends.
 pub struct Conversion {
@@ -119,9 +119,28 @@ impl Conversion {
         let others = src.locations().chain(dst.locations()).chain(call.tables.iter().copied());
         match super::common_location(dst.planes[0].location, others)? {
             _ if dst.size.is_empty() || dst.count() == 0 => Ok(()),
-            Location::Host => cpu::run(self, call),
-            Location::Device => gpu::run(self, call, stream),
+            Location::Host => crate::cpu::try_run(stream, &mut || cpu::run(self, call, stream)),
+            // The host cannot read a batch's lists.
+            Location::Device if src.batched => gpu::run(self, call, stream),
+            Location::Device => {
+                let (mut temporaries, mut src) = (Temporaries::new(stream), *src);
+                src.detach(&mut temporaries, |index, plane| {
+                    dst.touched().enumerate().any(|(to, output)| {
+                        output.shares_bytes_with(plane) && !(to == index && self.is_in_place(&call.src, dst, index))
+                    })
+                })?;
+                gpu::run(self, &Call { src, ..*call }, stream)
+            }
         }
+    }
+
+    /// Whether each pixel's elements in a plane are overwritten by its own results alone.
+    fn is_in_place(&self, src: &Planes, dst: &Planes, plane: usize) -> bool {
+        let place = |frame: &Planes| {
+            let Plane { data, step, .. } = frame.planes[plane];
+            (data, step, frame.format.lanes(plane) * frame.element.size(), frame.format.subsampling())
+        };
+        !self.reads_window() && plane < dst.format.planes() && place(src) == place(dst)
     }
 
     fn reads_window(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::alloc::Layout;
 
 use super::Format;
-use crate::{Error, Location, Plane, Result, Size};
+use crate::{Error, Location, Plane, Result, Size, Temporaries};
 
 /// A batch's record for one plane is a pointer, and then its step as an `i32`.
 const RECORD_BYTES: usize = size_of::<*mut u8>() + size_of::<i32>();
@@ -97,6 +97,27 @@ impl Planes {
 
     pub fn locations(&self) -> impl Iterator<Item = Location> {
         self.planes.into_iter().chain(self.sizes).map(|plane| plane.location)
+    }
+
+    /// What may be touched of each plane. The frame must not be a batch.
+    pub fn touched(&self) -> impl Iterator<Item = Plane> {
+        let touched =
+            |(plane, extent): (&Plane, Size)| plane.part(0..extent.width, 0..extent.height, self.element.size());
+        self.planes.iter().zip(self.extents).take(self.format.planes()).map(touched)
+    }
+
+    /// Replaces each plane that `is_overwritten` by a copy. The frame must not be a batch.
+    pub fn detach(
+        &mut self,
+        temporaries: &mut Temporaries,
+        is_overwritten: impl Fn(usize, &Plane) -> bool,
+    ) -> Result<()> {
+        let given = *self;
+        for (index, plane) in given.touched().enumerate().filter(|(index, plane)| is_overwritten(*index, plane)) {
+            // SAFETY: the planes come from views, or from a list that was vouched for.
+            self.planes[index] = unsafe { temporaries.copy_of(&plane) }?;
+        }
+        Ok(())
     }
 
     /// The size of one image, whose lists must be in host memory.

@@ -125,19 +125,25 @@ impl<'a> Stretch<'a> {
     }
 
     /// Runs a function of `f32` on `f16` components.
-    pub fn widened(self, function: fn(Stretch<'_>) -> usize) -> usize {
-        let pixels = self.inputs[0][0].len() / size_of::<f16>();
-        let [mut inputs, mut outputs] = [[[0.0_f32; STRETCH_BYTES / size_of::<f16>()]; 4]; 2];
-        for (narrow, wide) in self.inputs[0].iter().zip(&mut inputs) {
-            halves::widen(self.token, cast_slice(narrow), &mut wide[..pixels]);
-        }
-        let written = function(Stretch {
-            inputs: [&from_fn(|c| cast_slice(&inputs[c][..pixels])); 2],
-            outputs: outputs.each_mut().map(|row| cast_slice_mut(&mut row[..pixels])),
-            ..self
-        });
-        for (wide, narrow) in outputs.iter().zip(self.outputs).take(written) {
-            halves::narrow(self.token, &wide[..pixels], cast_slice_mut(narrow));
+    pub fn widened(mut self, function: fn(Stretch<'_>) -> usize) -> usize {
+        const PART: usize = STRETCH_BYTES / size_of::<f32>();
+        let (pixels, mut written) = (self.inputs[0][0].len() / size_of::<f16>(), 0);
+        let [mut inputs, mut outputs] = [[[0.0_f32; PART]; 4]; 2];
+        for start in (0..pixels).step_by(PART) {
+            let count = PART.min(pixels - start);
+            for (narrow, wide) in self.inputs[0].iter().zip(&mut inputs) {
+                halves::widen(self.token, &cast_slice(narrow)[start..][..count], &mut wide[..count]);
+            }
+            written = function(Stretch {
+                x: self.x + start,
+                inputs: [&from_fn(|c| cast_slice(&inputs[c][..count])); 2],
+                outputs: outputs.each_mut().map(|row| cast_slice_mut(&mut row[..count])),
+                below: None,
+                ..self
+            });
+            for (wide, narrow) in outputs.iter().zip(&mut self.outputs).take(written) {
+                halves::narrow(self.token, &wide[..count], &mut cast_slice_mut(narrow)[start..][..count]);
+            }
         }
         written
     }

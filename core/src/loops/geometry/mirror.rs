@@ -11,7 +11,7 @@ use super::{channel_slot, tile_grid};
 use crate::cpu::store::Buffer;
 use crate::cpu::{self, Token, dispatch};
 use crate::cuda::{Launcher, WARP};
-use crate::{Error, Location, Plane, Result, Size, Stream};
+use crate::{Error, Location, Plane, Result, Size, Stream, Temporaries};
 
 const VECTOR_BYTES: usize = 16;
 
@@ -33,9 +33,12 @@ pub fn run(kernels: &[&'static Kernel; 3], pairs: PairSet, reversal: Reversal, s
         return Ok(());
     }
     let rows = if reversal.in_place && reversal.rows { height.div_ceil(2) } else { height };
+    let mut temporaries = Temporaries::new(stream);
+    let pairs = if reversal.in_place { pairs } else { pairs.detached(&mut temporaries)? };
     if pairs.location == Location::Host {
-        run_on_cpu(&pairs, &pairs.planes()?, rows, reversal);
-        return Ok(());
+        return cpu::try_run(stream, &mut || {
+            pairs.planes(&mut temporaries).map(|planes| run_on_cpu(&pairs, &planes, rows, reversal))
+        });
     }
     let (format, skew) = (pairs.format, pairs.skew(MAP_ALIGNMENT as usize));
     let segment = WARP * VECTOR_BYTES / if format.channels == 4 { format.bytes() } else { format.scalar_bytes };

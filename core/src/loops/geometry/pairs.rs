@@ -4,9 +4,10 @@ use std::alloc::Layout;
 
 use oxpp_kernels::params::{ImagePair, PairList, Region};
 
+use crate::cpu::memory::Gather;
 use crate::cpu::store::Store;
 use crate::loops::common_location;
-use crate::{Error, Location, Plane, Rect, Result, Size, cuda};
+use crate::{Error, Location, Plane, PlaneIndex, Rect, Result, Size, Temporaries, cuda};
 
 #[derive(Clone, Copy, Debug)]
 pub struct PixelFormat {
@@ -31,6 +32,16 @@ impl PixelFormat {
     pub fn store(self, traffic: usize) -> Store {
         if self.keeps_alpha { Store::KeepAlpha { pixel_bytes: self.bytes() } } else { Store::dense(traffic) }
     }
+}
+
+/// Replaces each source that any destination shares bytes with by a copy.
+///
+/// # Safety
+/// The sources must be readable.
+pub unsafe fn detach_sources(pairs: &mut [[Plane; 2]], temporaries: &mut Temporaries) -> Result<()> {
+    let outputs = PlaneIndex::new(pairs.iter().map(|[_, dst]| *dst));
+    // SAFETY: the source is readable.
+    pairs.iter_mut().try_for_each(|[src, _]| unsafe { temporaries.detach(src, outputs.sharing(*src)) })
 }
 
 /// Checks a list's own pointer, and finds where the call runs.
@@ -102,6 +113,12 @@ impl PairSet {
         }
     }
 
+    /// Each destination's part, if the host knows it.
+    pub fn outputs(&self) -> [Option<Plane>; 4] {
+        let Members::Direct(pairs) = self.members else { return [None; 4] };
+        std::array::from_fn(|i| (i < self.count).then(|| self.part(pairs[i].dst, pairs[i].dst_step, self.dst)))
+    }
+
     /// Pixels by which a kernel starts before the destination, so that its stores are aligned.
     pub fn skew(&self, alignment: usize) -> usize {
         match self.members {
@@ -116,8 +133,24 @@ impl PairSet {
             .translated((origin.x * self.format.bytes()) as isize, origin.y as isize)
     }
 
-    /// Each source's part and its destination's, for a call on the CPU.
-    pub fn planes(&self) -> Result<Vec<[Plane; 2]>> {
+    /// The same pairs, with a copy in place of each source that a destination shares bytes with. Lists are left as they
+    /// are: [`planes`](Self::planes) sees to those that the host can read.
+    pub fn detached(mut self, temporaries: &mut Temporaries) -> Result<Self> {
+        let (given, Members::Direct(pairs)) = (self, &mut self.members) else { return Ok(self) };
+        let outputs = given.outputs();
+        for pair in &mut pairs[..given.count] {
+            let mut part = given.part(pair.src, pair.src_step, given.src);
+            // SAFETY: the sources come from views.
+            unsafe { temporaries.detach(&mut part, outputs.iter().flatten()) }?;
+            let origin = given.src.origin;
+            let whole = part.translated(-((origin.x * given.format.bytes()) as isize), -(origin.y as isize));
+            (pair.src, pair.src_step) = (whole.data, whole.step as i32);
+        }
+        Ok(self)
+    }
+
+    /// Each source's part and its destination's, for a call on the CPU. A list's sources are detached.
+    pub fn planes(&self, temporaries: &mut Temporaries) -> Result<Vec<[Plane; 2]>> {
         let parts = |pair: ImagePair| {
             [self.part(pair.src, pair.src_step, self.src), self.part(pair.dst, pair.dst_step, self.dst)]
         };
@@ -134,7 +167,12 @@ impl PairSet {
             self.format.listed_plane(pair.dst, pair.dst_step, reach(self.dst))?;
             Ok(parts(pair))
         };
-        (0..self.count).map(listed).collect()
+        let mut planes = (0..self.count).map(listed).try_gather()?;
+        if !in_place {
+            // SAFETY: whoever made the set vouched for the images.
+            unsafe { detach_sources(&mut planes, temporaries) }?;
+        }
+        Ok(planes)
     }
 
     pub fn for_kernel(&self) -> PairList {

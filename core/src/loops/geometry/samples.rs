@@ -6,7 +6,7 @@ use half::f16;
 
 use crate::cpu::{self, Token};
 use crate::loops::window::lanewise::truncate_row;
-use crate::numeric::{Scalar, truncate_f32};
+use crate::numeric::{Scalar, truncate_f32, truncate_f64};
 
 pub trait Real: Pod + From<f32> + fearless_simd::SimdFloatElement {
     /// Eight of them.
@@ -20,6 +20,16 @@ pub trait Real: Pod + From<f32> + fearless_simd::SimdFloatElement {
 
     /// `self + weight * value`, rounded once.
     fn plus(self, weight: f32, value: Self) -> Self;
+
+    /// Weights in `f32` add up to one only to 24 bits, which wider sums would show. These are each axis's.
+    #[inline(always)]
+    fn normalise<const TAPS: usize>(sums: &mut [Self], weights: [[f32; TAPS]; 2]) {
+        if size_of::<Self>() == size_of::<f64>() {
+            let [across, down] =
+                weights.map(|weights| weights.iter().fold(0.0, |total, &weight| total + f64::from(weight)));
+            bytemuck::cast_slice_mut::<_, f64>(sums).iter_mut().for_each(|sum| *sum *= 1.0 / (across * down));
+        }
+    }
 }
 
 macro_rules! reals {
@@ -54,7 +64,7 @@ macro_rules! reals {
 
 reals!(f32: f32x8 f32x16, f64: f64x8 f64x8);
 
-pub trait Sample: Scalar {
+pub trait Sample: Pod {
     type Real: Real;
 
     fn load(self) -> Self::Real;
@@ -99,7 +109,40 @@ macro_rules! integers {
     )*};
 }
 
-integers!(u8, u16, i16, i32);
+integers!(u8, u16, i16);
+
+impl Sample for i32 {
+    type Real = f64;
+
+    #[inline(always)]
+    fn load(self) -> f64 {
+        self.into()
+    }
+
+    #[inline(always)]
+    fn finish(sum: f64) -> Self {
+        truncate_f64(sum + 0.5_f64.copysign(sum))
+    }
+}
+
+/// A narrow integer whose sums are kept in `f64`.
+#[derive(Clone, Copy, Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub struct InDoubles<T>(T);
+
+impl<T: Scalar> Sample for InDoubles<T> {
+    type Real = f64;
+
+    #[inline(always)]
+    fn load(self) -> f64 {
+        self.0.cast()
+    }
+
+    #[inline(always)]
+    fn finish(sum: f64) -> Self {
+        Self(<i32 as Sample>::finish(sum).cast())
+    }
+}
 
 impl Sample for f16 {
     type Real = f32;

@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::Bins;
 use crate::cpu;
+use crate::cpu::memory::{self, Gather};
 use crate::cpu::store::prefetch_ahead;
 use crate::loops::walk::{Walk, host_row_mut};
 use crate::numeric::Scalar;
@@ -29,28 +30,38 @@ pub fn count<T: Scalar, L: Scalar>(walk: &Walk, channels: &[Bins]) {
     };
     for (bins, histogram) in channels.iter().zip(histograms) {
         // SAFETY: the counts come from a mutable view, and this borrow ends before another begins.
-        unsafe { host_row_mut::<u32>(&bins.counts, 0) }.copy_from_slice(&histogram[..bins.count()]);
+        let counts = unsafe { host_row_mut::<i32>(&bins.counts, 0) };
+        counts.iter_mut().zip(histogram).for_each(|(to, count)| *to = count.cast());
     }
 }
 
 fn add_counts(total: &mut [u32], counts: &[u32]) {
-    total.iter_mut().zip(counts).for_each(|(total, count)| *total = total.wrapping_add(*count));
+    total.iter_mut().zip(counts).for_each(|(total, count)| *total = total.saturating_add(*count));
 }
 
 /// Gives each thread `length` counters of its own and rows to count in them, and adds those up.
 fn count_rows<T: Scalar>(walk: &Walk, length: usize, count_row: impl Fn(&[T], &mut [u32]) + Sync) -> Vec<u32> {
     // Small tiles let the threads finish together.
-    let (mut walk, total) = (*walk, Mutex::new(Vec::new()));
+    let (mut walk, total) = (*walk, Mutex::new(memory::filled(0, length)));
     walk.tile_bytes = cpu::TASK_COST / ELEMENT_COST;
     // A thread must repay clearing and adding its counters.
     let cost = walk.elements() * walk.size().height * ELEMENT_COST / length.div_ceil(1 << 16);
     cpu::share(walk.tile_count(), cost, &|tiles| {
-        let mut counters = vec![0; length];
+        let (mut counters, mut counted) = (memory::filled(0, length), 0);
+        let hand_in = |counters: &mut [u32]| {
+            add_counts(&mut total.lock().unwrap_or_else(PoisonError::into_inner), counters);
+        };
         for tile in tiles.map(|index| walk.tile(index)) {
+            counted += tile.columns.len() * tile.rows.len();
             tile.rows.for_each(|y| count_row(&walk.row(0, y)[tile.columns.clone()], &mut counters));
+            // Long before a counter could wrap.
+            if counted > i32::MAX as usize {
+                hand_in(&mut counters);
+                counters.fill(0);
+                counted = 0;
+            }
         }
-        let mut total = total.lock().unwrap_or_else(PoisonError::into_inner);
-        if total.is_empty() { *total = counters } else { add_counts(&mut total, &counters) }
+        hand_in(&mut counters);
     });
     total.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
@@ -78,14 +89,14 @@ fn by_value<T: Scalar, L: Scalar, const TABLES: usize, const LENGTH: usize>(
         rest.iter().enumerate().for_each(|(i, value)| increment(i % TABLES, value));
     });
     let value_of = |bits: usize| bytemuck::pod_read_unaligned::<T>(&bits.to_le_bytes()[..size_of::<T>()]).cast();
-    let values: Vec<L> = (0..LENGTH - PADDING).map(value_of).collect();
-    let mut found = vec![0; values.len()];
+    let values: Vec<L> = (0..LENGTH - PADDING).map(value_of).gather();
+    let mut found = memory::filled(0, values.len());
     let bin_channel = |(channel, bins): (usize, &Bins)| {
         bins.find(&values, &mut found);
-        let mut histogram = vec![0_u32; bins.count() + 1];
+        let mut histogram = memory::filled(0_u32, bins.count() + 1);
         for table in tables.chunks(LENGTH).skip(channel).step_by(walk.channels) {
             for (&bin, &count) in found.iter().zip(table).filter(|(_, count)| **count != 0) {
-                histogram[bin as usize] = histogram[bin as usize].wrapping_add(count);
+                histogram[bin as usize] = histogram[bin as usize].saturating_add(count);
             }
         }
         histogram
@@ -110,6 +121,6 @@ fn by_bin<T: Scalar, L: Scalar>(walk: &Walk, channels: &[Bins]) -> Vec<Vec<u32>>
             }
         }
     });
-    let add_copies = |copies: &[u32]| copies.iter().fold(0_u32, |total, count| total.wrapping_add(*count));
-    counters.chunks(length).map(|channel| channel.chunks(COPIES).map(add_copies).collect()).collect()
+    let add_copies = |copies: &[u32]| copies.iter().fold(0_u32, |total, count| total.saturating_add(*count));
+    counters.chunks(length).map(|channel| channel.chunks(COPIES).map(add_copies).gather()).collect()
 }

@@ -22,11 +22,10 @@ impl Histogram {
     /// `channels` has the bins of each leading channel.
     pub fn run(&self, walk: &Walk, channels: &[Bins], stream: Stream) -> Result<()> {
         match walk.validate(channels.iter().flat_map(Bins::locations))? {
-            _ if walk.size().is_empty() => return Err(Error::Empty),
-            Location::Host => (self.cpu)(walk, channels),
-            Location::Device => self.run_on_gpu(walk, channels, stream)?,
+            _ if walk.size().is_empty() => Err(Error::Empty),
+            Location::Host => crate::cpu::run(stream, || (self.cpu)(walk, channels)),
+            Location::Device => self.run_on_gpu(walk, channels, stream),
         }
-        Ok(())
     }
 
     fn run_on_gpu(&self, walk: &Walk, channels: &[Bins], stream: Stream) -> Result<()> {

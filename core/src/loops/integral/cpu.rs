@@ -84,7 +84,7 @@ fn integrate<T: Output, W: Window>(call: &Integral) {
     let (size, token) = (call.src.size(1), Token::current());
     let traffic = size.width * size.height * (1 + size_of::<T>());
     // Each band but the last is read twice, so there are no more than threads.
-    let band_rows = size.height.div_ceil(cpu::num_threads().min(traffic.div_ceil(4 * cpu::TASK_COST)));
+    let band_rows = size.height.div_ceil(cpu::threads_for(traffic.div_ceil(4 * cpu::TASK_COST)));
     let bands = size.height.div_ceil(band_rows);
     let rows_of = |band: usize| band * band_rows..size.height.min((band + 1) * band_rows);
     let columns = collect_shared(bands - 1, traffic, |band| column_sums::<T, W>(token, call, rows_of(band)));
@@ -111,7 +111,7 @@ fn integrate<T: Output, W: Window>(call: &Integral) {
 }
 
 fn column_sums<T: Output, W: Window>(token: Token, call: &Integral, rows: Range<usize>) -> Vec<T::Sum> {
-    let mut sums = vec![T::Sum::default(); call.src.row_bytes];
+    let mut sums = cpu::memory::filled(T::Sum::default(), call.src.row_bytes);
     dispatch!(token, simd => for y in rows {
         for (sum, &pixel) in sums.iter_mut().zip(host_row::<u8>(&call.src, y)) {
             *sum = T::add(*sum, T::widen(W::term(pixel).into()));

@@ -39,13 +39,13 @@ impl Integrator {
         super::common_location(dst.location, [src.location])
     }
 
+    /// The images must share no bytes.
     pub fn run(&self, call: &Integral, stream: Stream) -> Result<()> {
         match self.validate(call)? {
-            _ if call.src.is_empty() => {}
-            Location::Host => (self.cpu)(call),
-            Location::Device => self.run_on_gpu(call, stream)?,
+            _ if call.src.is_empty() => Ok(()),
+            Location::Host => crate::cpu::run(stream, || (self.cpu)(call)),
+            Location::Device => self.run_on_gpu(call, stream),
         }
-        Ok(())
     }
 
     fn run_on_gpu(&self, call: &Integral, stream: Stream) -> Result<()> {

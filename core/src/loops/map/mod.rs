@@ -19,7 +19,7 @@ pub use rows::{OnCpu, Rows, WideFunction};
 pub use shuffle::Origin;
 
 use crate::ops::BorderRule;
-use crate::{Element, Error, Layout, Location, Plane, Result, Stream, ViewMut};
+use crate::{Element, Error, Layout, Location, Plane, Result, Stream, Temporaries, ViewMut};
 
 const INPUTS: usize = MAP_INPUTS as usize;
 const OUTPUTS: usize = MAP_OUTPUTS as usize;
@@ -193,11 +193,38 @@ impl Call<'_> {
         if self.outputs[0].is_empty() {
             return Ok(());
         }
+        let mut temporaries = Temporaries::new(stream);
+        self.detach_inputs(&mut temporaries)?;
         self.merge_rows();
         match location {
-            Location::Host => cpu::run(&self),
-            Location::Device if self.earlier.is_empty() => gpu::run(&self, stream)?,
-            Location::Device => fused::run(&self, stream)?,
+            Location::Host => crate::cpu::run(stream, || cpu::run(&self)),
+            Location::Device if self.earlier.is_empty() => gpu::run(&self, stream),
+            Location::Device => fused::run(&self, stream),
+        }
+    }
+
+    /// Copies each input that an output could overwrite before it is read.
+    fn detach_inputs(&mut self, temporaries: &mut Temporaries) -> Result<()> {
+        let units = std::array::from_fn::<_, INPUTS, _>(|i| (i < self.inputs.len()).then(|| self.input_unit(i)));
+        let output_bytes = self.map.kernel.outputs[0].bytes();
+        // Within a unit, only another channel can lie.
+        let slack = if matches!(self.written, Written::FirstChannel) { output_bytes } else { 1 };
+        let operands =
+            self.earlier.iter_mut().flat_map(|step| step.operands.iter_mut().zip(&step.map.kernel.inputs[1..]));
+        for (input, unit) in self.inputs.iter_mut().zip(units.iter().flatten()).chain(operands) {
+            let (plane, is_pointwise) = match input {
+                Input::Image(plane) => (plane, unit.bytes() == output_bytes),
+                Input::Padded(Padded { plane, .. }) | Input::Constants(Constants { table: Some(plane), .. }) => {
+                    (plane, false)
+                }
+                _ => continue,
+            };
+            let Plane { data, step, .. } = *plane;
+            let is_in_place = |output: &Plane| {
+                is_pointwise && output.step == step && output.data.addr().abs_diff(data.addr()) < slack
+            };
+            // SAFETY: the inputs come from views.
+            unsafe { temporaries.detach(plane, self.outputs.iter().filter(|output| !is_in_place(output))) }?;
         }
         Ok(())
     }

@@ -21,7 +21,8 @@ fn usual_blocks(size: Size) -> usize {
     size.width.saturating_mul(size.height).div_ceil(FEWEST_BLOCK_PIXELS).min(USUAL_BLOCKS)
 }
 
-/// Enough for any reduction of an image of this size.
+/// The [`Scratch`] memory that serves every reduction of an image of this size, of any type and layout.
+/// It is under 50 kB up to 150 million pixels.
 pub fn scratch_bytes(size: Size) -> usize {
     // The widest pixel is two chunks, and a row may be padded to three.
     let most_chunks = size.width.saturating_add(1).saturating_mul(2).saturating_mul(size.height);

@@ -18,8 +18,7 @@ use oxpp_kernels::{Instance, Kernel};
 pub use places::first_place;
 
 use super::walk::{CHANNELS, Tile, Walk};
-use crate::ops::statistics::Scratch;
-use crate::{Error, Location, Plane, Point, Result, Stream};
+use crate::{Error, Location, Plane, Point, Result, Scratch, Stream};
 
 /// The most results for each channel.
 pub const OUTPUTS: usize = 6;
@@ -101,10 +100,9 @@ impl Reduction {
             return Err(Error::Channel(call.results.start));
         }
         match location {
-            _ if call.walk.size().is_empty() => {}
-            Location::Host => cpu::run(self, call),
-            Location::Device => gpu::run(self, call, scratch, stream)?,
+            _ if call.walk.size().is_empty() => Ok(()),
+            Location::Host => crate::cpu::run(stream, || cpu::run(self, call)),
+            Location::Device => gpu::run(self, call, scratch, stream),
         }
-        Ok(())
     }
 }

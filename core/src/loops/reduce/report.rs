@@ -38,7 +38,7 @@ impl Report<'_> {
         match self.call.report {
             REPORT_TOTAL => self.write(0, first),
             REPORT_EXACT => self.write(0, exact(0) as i64),
-            REPORT_COUNT => self.write(0, first as i64 as i32),
+            REPORT_COUNT => self.write(0, first as i32),
             REPORT_ROOT => self.write(0, first.sqrt()),
             REPORT_MEAN => self.write(0, first / count),
             REPORT_MSE => self.write(0, (first / count) as f32),
@@ -53,7 +53,9 @@ impl Report<'_> {
             }
             REPORT_QUALITY => {
                 let (a, b, spreads) = (self.mean(0), self.mean(1), self.scatter(0, 0, 2) + self.scatter(1, 1, 3));
-                self.write(0, (4.0 * self.scatter(0, 1, 4) * a * b / ((a * a + b * b) * spreads)) as f32);
+                // Two flat images agree in structure, and two with means of zero in brightness.
+                let agreement = |product: f64, squares: f64| if squares == 0.0 { 1.0 } else { 2.0 * product / squares };
+                self.write(0, (agreement(self.scatter(0, 1, 4), spreads) * agreement(a * b, a * a + b * b)) as f32);
             }
             other => unreachable!("report {other} is not of sums"),
         }

@@ -13,6 +13,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use super::finish::{Cast, Finish, Reciprocal};
 use super::fir::{self, ROWS, SLACK, Sum};
 use super::{Axis, Call};
+use crate::cpu::memory::{self, Gather};
 use crate::cpu::store::{Buffer, CHUNK, Store, prefetch};
 use crate::cpu::{self, Token, dispatch};
 use crate::loops::window::fold::Term;
@@ -44,7 +45,7 @@ pub unsafe fn run_integer<T: Scalar>(call: &Call) {
         if bound <= i32::MAX as u64 {
             Filter::<T, _, _>::new(call, narrow, finish).run();
         } else {
-            let wide = narrow.map(|taps| taps.into_iter().map(i64::from).collect());
+            let wide = narrow.map(|taps| taps.into_iter().map(i64::from).gather());
             Filter::<T, i64, _>::new(call, wide, finish).run();
         }
     }
@@ -54,7 +55,8 @@ pub unsafe fn run_integer<T: Scalar>(call: &Call) {
 unsafe fn taps<A: Copy>(axis: &Axis) -> Vec<A> {
     let Some(weights) = axis.taps else { return Vec::new() };
     // SAFETY: the caller vouches for the table and its type.
-    let mut taps = unsafe { slice::from_raw_parts(weights.table.data.cast::<A>(), weights.count) }.to_vec();
+    let mut taps =
+        unsafe { slice::from_raw_parts(weights.table.data.cast::<A>(), weights.count) }.iter().copied().gather();
     if weights.reversed {
         taps.reverse();
     }
@@ -95,11 +97,11 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
         let strip = call.size.width.div_ceil(call.size.width.div_ceil(widest)).next_multiple_of(64);
         let constant = call.border_value[..call.channels].iter().map(|value| T::from_f32(*value)).cycle();
         let constant_length = if call.border.is_constant() { (strip + row_taps.len()) * call.channels } else { 0 };
-        let constant_row = constant.take(constant_length).collect();
+        let constant_row = constant.take(constant_length).gather();
         let suits = TypeId::of::<(T, A)>() == TypeId::of::<(u8, f32)>() && column_taps.len() <= LONGEST;
         let byte_columns = suits.then(|| {
             let terms = cast_slice(&column_taps).iter().enumerate().map(|(row, &tap)| Term { row, offset: 0, tap });
-            Stacks::new(&terms.collect::<Vec<_>>())
+            Stacks::new(&terms.gather())
         });
         Self { call, token: Token::current(), row_taps, column_taps, byte_columns, finish, store, strip, constant_row }
     }
@@ -250,6 +252,7 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
         let length = columns.as_ref().map_or(1, Range::len) * call.channels;
         let needed = rows.len() + call.y.window() - 1;
         // A short last group repeats its last row, so as not to read one that no output needs.
+        memory::reserve(sources, ROWS + call.y.window() - 1);
         sources.extend((0..ROWS + call.y.window() - 1).map(|j| {
             let y = call.border.index(call.y.start + (rows.start + j.min(needed - 1)) as i64, call.y.size);
             match y.zip(columns.as_ref()) {
@@ -267,7 +270,7 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
         } else {
             let done = self.byte_columns.as_ref().map_or(0, |stacks| {
                 let (rows, whole): (Vec<&[u8]>, _) =
-                    (sources.iter().map(|row| cast_slice(row)).collect(), length / 32 * 32);
+                    (sources.iter().map(|row| cast_slice(row)).gather(), length / 32 * 32);
                 stacks.weigh(self.token, &rows, 0..whole, cast_slice_mut(out), pitch);
                 whole
             });

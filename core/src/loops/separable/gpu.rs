@@ -6,7 +6,7 @@ use oxpp_kernels::params::{
 use oxpp_kernels::{Kernel, SeparableInstance, catalog};
 
 use super::{Axis, Call, Separable, Short};
-use crate::cuda::Launcher;
+use crate::cuda::{Launcher, Scratch};
 use crate::{Location, Plane, Result, Size, Stream};
 
 const THREADS: usize = SEPARABLE_THREADS as usize;
@@ -49,7 +49,7 @@ unsafe fn run_in_two_passes(launcher: &Launcher, separable: &Separable, call: &C
     let halo = call.x.window() - 1;
     let step = ((call.size.width.min(SCRATCH_WIDTH) + halo) * call.channels * size_of::<f32>()).next_multiple_of(128);
     let band = (SCRATCH_BYTES / step).next_multiple_of(RUN).min(call.size.height);
-    let scratch = launcher.scratch(step * band)?;
+    let scratch = Scratch::new(step * band, launcher.stream, call.dst.data)?;
     let sums = Plane { data: scratch.data, step: step as isize, ..call.dst };
     for y in (0..call.size.height).step_by(band) {
         for x in (0..call.size.width).step_by(SCRATCH_WIDTH) {

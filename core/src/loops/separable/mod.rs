@@ -16,7 +16,7 @@ pub use cpu::{run_float as cpu_float, run_integer as cpu_integer};
 pub use short::Short;
 
 use crate::ops::BorderRule;
-use crate::{Error, Location, Plane, Result, Size, Stream};
+use crate::{Error, Location, Plane, Result, Size, Stream, write_apart};
 
 /// The kernel's coordinates are 32-bit, and a tile may overshoot the last.
 const FARTHEST: i64 = i32::MAX as i64 - 1024;
@@ -107,14 +107,22 @@ impl Separable {
         if call.x.last(call.size.width).max(call.y.last(call.size.height)) > FARTHEST {
             return Err(Error::TooLarge);
         }
+        if call.size.is_empty() {
+            return Ok(());
+        }
+        let reach = |axis: &Axis, outputs| call.border.reach(axis.start..axis.last(outputs) + 1, axis.size);
+        let (columns, rows) = (reach(&call.x, call.size.width), reach(&call.y, call.size.height));
+        let [row_taps, column_taps] = [call.x, call.y].map(|axis| axis.taps.map(|taps| taps.table));
+        let inputs = [Some(call.src.part(columns, rows, call.channels * self.element_bytes)), row_taps, column_taps];
         // SAFETY: the caller's promise, and everything is where that back end can reach it.
         unsafe {
-            match location {
-                _ if call.size.is_empty() => {}
-                Location::Host => (self.cpu)(call),
-                Location::Device => gpu::run(self, call, stream)?,
-            }
+            write_apart([Some(call.dst)], &inputs, call.keep_alpha, stream, &mut |[dst]| {
+                let call = &Call { dst: dst.unwrap_or(call.dst), ..*call };
+                match location {
+                    Location::Host => crate::cpu::run(stream, || (self.cpu)(call)),
+                    Location::Device => gpu::run(self, call, stream),
+                }
+            })
         }
-        Ok(())
     }
 }

@@ -6,9 +6,10 @@ use std::ops::Range;
 use std::slice;
 use std::sync::OnceLock;
 
-use bytemuck::{Zeroable, cast_slice};
+use bytemuck::{cast_slice, zeroed_box};
 
 use super::{Source, Tensor};
+use crate::cpu::memory::{self, Gather};
 use crate::cpu::store::{Buffer, CACHE_LINE, Store};
 use crate::cpu::{self, Token, dispatch};
 use crate::loops::frame::{BLOCK, READ_ALIGNMENT, ReadBuffers, Reader};
@@ -41,20 +42,18 @@ impl Source {
 pub fn run(sources: &[Source], tensor: &Tensor) {
     // Pictures of one size share their taps, which the first task to need them works out.
     let key = |source: &Source| (source.geometry.clone(), source.frame.element.size());
-    let resamplers: HashMap<_, OnceLock<Resampler>> =
-        sources.iter().map(|source| (key(source), OnceLock::new())).collect();
+    let mut resamplers = HashMap::<_, OnceLock<Resampler>>::new();
+    memory::require(resamplers.try_reserve(sources.len()).is_ok(), size_of_val(sources));
+    resamplers.extend(sources.iter().map(|source| (key(source), OnceLock::new())));
     let bands = |(image, source): (usize, &Source)| source.bands(tensor.size.height).map(move |rows| (image, rows));
-    let tasks: Vec<_> = sources.iter().enumerate().flat_map(bands).collect();
+    let tasks: Vec<_> = sources.iter().enumerate().flat_map(bands).gather();
     let written = tensor.rows.row_bytes * tensor.rows.height;
     let pixels: usize =
         sources.iter().map(|source| source.geometry.axes.iter().map(|axis| axis.sources).product::<usize>()).sum();
     let (token, store) = (Token::current(), Store::dense(written));
     cpu::share(tasks.len(), 8 * pixels + 2 * written, &|mine| {
-        let mut resizer = Resizer {
-            worker: resample::Worker::new(Store::Plain, 1),
-            read: ReadBuffers::zeroed(),
-            rows: Default::default(),
-        };
+        let mut resizer =
+            Resizer { worker: resample::Worker::new(Store::Plain, 1), read: zeroed_box(), rows: Default::default() };
         let mut writer = Writer { tensor, token, store, buffers: Default::default() };
         for (image, rows) in mine.map(|task| tasks[task].clone()) {
             let source = &sources[image];
@@ -72,7 +71,7 @@ pub fn run(sources: &[Source], tensor: &Tensor) {
 
 struct Resizer {
     worker: resample::Worker,
-    read: ReadBuffers,
+    read: Box<ReadBuffers>,
     rows: [Buffer; 2],
 }
 

@@ -18,20 +18,33 @@ pub fn run(sources: &[Source], tensor: &Tensor, stream: Stream) -> Result<()> {
     for (first, batch) in (0..).step_by(capacity).zip(sources.chunks(capacity)) {
         let geometry = &batch[0].geometry;
         let (grid, blocks) = geometry.gpu_tiles(tensor.size, batch.len())?;
-        let picture = |i: usize| batch.get(i).map(|source| picture(source, tensor)).unwrap_or_default();
-        let tensor = shared(tensor, first, grid);
         macro_rules! launch {
             ($params:ident, $capacity:ident) => {{
                 let kernels =
                     [Preprocess::<LOOP_DIRECT, $capacity>::KERNEL, Preprocess::<LOOP_SHARED, $capacity>::KERNEL];
-                let params = $params { tensor, pictures: from_fn(picture) };
+                // A long batch's would take half of a small stack.
+                // SAFETY: they are numbers and pointers, for which zeros are values.
+                let params = &mut *unsafe { zeroed_box::<$params>() };
+                params.tensor = shared(tensor, first, grid);
+                params.pictures.iter_mut().zip(batch).for_each(|(to, source)| *to = picture(source, tensor));
                 // SAFETY: the kernel takes these parameters, and the caller's promise covers what it touches.
-                unsafe { launcher.launch(kernels[geometry.gpu_loop() as usize], blocks, RESAMPLE_THREADS, &params) }
+                unsafe { launcher.launch(kernels[geometry.gpu_loop() as usize], blocks, RESAMPLE_THREADS, params) }
             }};
         }
         if long { launch!(LongBatchParams, LONG_BATCH) } else { launch!(ShortBatchParams, SHORT_BATCH) }?;
     }
     Ok(())
+}
+
+/// # Safety
+/// Zeros must be a `T`.
+unsafe fn zeroed_box<T>() -> Box<T> {
+    let mut place = Box::<T>::new_uninit();
+    // SAFETY: the box has room for one `T`, which the zeros then are.
+    unsafe {
+        place.as_mut_ptr().write_bytes(0, 1);
+        place.assume_init()
+    }
 }
 
 /// The tensor from image `first` on.

@@ -8,7 +8,7 @@ use super::geometry::resample::Geometry;
 use super::geometry::resize::cpu::BandFunction;
 use crate::cpu::Token;
 use crate::cpu::store::Buffer;
-use crate::{Location, Plane, Point, Result, Size, Stream};
+use crate::{Location, Plane, Point, Result, Size, Stream, Temporaries};
 
 /// One picture of a batch.
 pub struct Source {
@@ -56,10 +56,15 @@ impl Channel {
 
 /// The frames and the tensor must come from views, the tensor from a mutable one that has an image for each
 /// source. Each picture must lie within its frame and its image, and all have one convention and filter.
-pub fn run(sources: &[Source], tensor: &Tensor, stream: Stream) -> Result<()> {
-    match super::common_location(tensor.rows.location, sources.iter().flat_map(|source| source.frame.locations()))? {
-        Location::Host => cpu::run(sources, tensor),
-        Location::Device => gpu::run(sources, tensor, stream)?,
+pub fn run(sources: &mut [Source], tensor: &Tensor, stream: Stream) -> Result<()> {
+    let locations = sources.iter().flat_map(|source| source.frame.locations());
+    let (location, mut temporaries) =
+        (super::common_location(tensor.rows.location, locations)?, Temporaries::new(stream));
+    for source in &mut *sources {
+        source.frame.detach(&mut temporaries, |_, plane| plane.shares_bytes_with(&tensor.rows))?;
     }
-    Ok(())
+    match location {
+        Location::Host => crate::cpu::run(stream, || cpu::run(sources, tensor)),
+        Location::Device => gpu::run(sources, tensor, stream),
+    }
 }

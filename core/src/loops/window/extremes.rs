@@ -16,6 +16,9 @@ pub trait Key: Lane + Ord {
     /// What no key is below.
     const LEAST: Self;
 
+    /// That of the least finite element, which is what a mask that selects nothing gives.
+    const LEAST_FINITE: Self = Self::LEAST;
+
     fn flipped(self, flip: u32) -> Self;
 
     /// Turns bits into a key and back. Signed integers hold floats.
@@ -42,6 +45,7 @@ macro_rules! keys {
         })*
         $(impl Key for $signed {
             const LEAST: Self = <$float>::NEG_INFINITY.to_bits() as Self ^ Self::MAX;
+            const LEAST_FINITE: Self = Self::LEAST + 1;
 
             #[inline(always)]
             fn flipped(self, flip: u32) -> Self {
@@ -106,7 +110,8 @@ pub unsafe fn maximum<K: Key>(call: &Call) {
         walk(call, cost, keys_by(call, load_keys::<K>), &|block, [columns, spans, keys, results, ..]| match &sparse {
             Some(terms) => (0..block.count).for_each(|r| {
                 let keys = keys.first(padded::<K>(block.scalars()));
-                fold::<Larger, K>(block.token, &block.rows[r..], terms, K::LEAST, keys, block.scalars());
+                let start = if terms.is_empty() { K::LEAST_FINITE } else { K::LEAST };
+                fold::<Larger, K>(block.token, &block.rows[r..], terms, start, keys, block.scalars());
                 store_keys(block, r, keys, results);
             }),
             None => {

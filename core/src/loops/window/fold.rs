@@ -6,7 +6,7 @@ use fearless_simd::{Simd, SimdBase, SimdFloat};
 use oxpp_kernels::params::WINDOW_BAND;
 
 use super::Call;
-use crate::cpu::{Token, dispatch};
+use crate::cpu::{Token, dispatch, memory};
 
 /// Enough independent sums to hide the latency of a multiply-add.
 const VECTORS: usize = 8;
@@ -107,7 +107,9 @@ pub fn terms<A>(call: &Call, tap_at: impl Fn(usize, usize) -> Option<A>) -> Vec<
     for top in (0..call.y.window).step_by(WINDOW_BAND as usize) {
         for column in 0..call.x.window {
             for row in top..call.y.window.min(top + WINDOW_BAND as usize) {
-                terms.extend(tap_at(column, row).map(|tap| Term { row, offset: column * call.channels, tap }));
+                if let Some(tap) = tap_at(column, row) {
+                    memory::push(&mut terms, Term { row, offset: column * call.channels, tap });
+                }
             }
         }
     }

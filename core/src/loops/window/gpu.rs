@@ -6,6 +6,7 @@ use oxpp_kernels::params::{self, *};
 use super::{Axis, Call, MedianKernels, RUN, TwoPass};
 use crate::cuda::{Launcher, SECTOR_BYTES, WARP};
 use crate::loops::separable::Weights;
+use crate::loops::walk::describe as describe_plane;
 use crate::{Error, Location, Plane, Result};
 
 /// Blocks of the two-pass loop that a multiprocessor holds.
@@ -78,6 +79,12 @@ impl<'a> Launch<'a> {
 
     fn keeps_busy(&self, kernel: &Kernel, [width, rows]: [usize; 2]) -> Result<bool> {
         self.launcher.is_busy_with(kernel, self.scalars().div_ceil(width) * self.call.size.height.div_ceil(rows))
+    }
+
+    /// Whether every tile of pixels runs from the start, for a kernel of which four blocks fill a multiprocessor.
+    pub fn fits_at_once(&self, kernel: &Kernel, [width, rows]: [usize; 2]) -> Result<bool> {
+        let tiles = self.call.size.width.div_ceil(width) * self.call.size.height.div_ceil(rows);
+        Ok(tiles <= 4 * self.launcher.multiprocessors(kernel)?)
     }
 
     /// For a kernel whose warps take `turn` rows of a tile at a time. A small image's tiles have just one turn, or
@@ -190,6 +197,8 @@ unsafe fn describe(call: &Call) -> WindowParams {
         tiles_across: Divisor::default(),
         settings: call.settings,
         taps: call.taps.map(|weights| weights.map_or(ones, taps)),
-        vectors: call.vectors.map(|vector| vector.map(|vector| plane(vector, 0)).unwrap_or_default()),
+        vectors: call
+            .vectors
+            .map(|vector| vector.map(|vector| describe_plane(&vector, size_of::<u32>())).unwrap_or_default()),
     }
 }

@@ -11,6 +11,7 @@ use super::linear::truncated;
 use super::rows::{Block, CHUNK, load_reals, walk};
 use crate::cpu::store::Buffer;
 use crate::cpu::{Token, dispatch};
+use crate::loops::hysteresis::{CPU_MARK_PIXELS, Marks};
 use crate::numeric::Scalar;
 use crate::ops::BorderRule;
 
@@ -187,9 +188,10 @@ fn angles(token: Token, gradients: [&[f32]; 2], out: &mut [f32]) {
 }
 
 /// # Safety
-/// As for [`super::Filter::run`], in host memory, from `u8` to one channel of `u8`.
+/// As for [`super::Filter::run`], in host memory, from `u8` to the marks in the first of the call's vectors.
 pub unsafe fn canny(call: &Call) {
-    let least = call.settings.bias as f32;
+    let (low, high) = (call.settings.bias as f32, call.settings.values[3]);
+    let marks = call.vectors[0].expect("Canny has marks");
     // SAFETY: the caller's promise.
     unsafe {
         walk(call, COST, load_reals::<u8, f32>(), &|block, [across, planes, strengths, results, ..]| {
@@ -202,20 +204,25 @@ pub unsafe fn canny(call: &Call) {
                 let [x, y] = gradients.from(r + 1, 1);
                 let [a, b, c, d, e, f, g, h, i] =
                     std::array::from_fn(|n| &strengths[(r + n / 3) * gradients.pitch + n % 3..]);
-                let results = results.first::<u8>(block.width);
+                let results = results.first::<[u8; CPU_MARK_PIXELS]>(block.width.div_ceil(CPU_MARK_PIXELS));
+                let (own_results, beyond) = results.as_flattened_mut().split_at_mut(block.width);
+                beyond.fill(0);
                 zip_rows(
                     token,
                     [x, y, a, b, c, d, e, f, g, h, i],
-                    results,
+                    own_results,
                     #[inline(always)]
                     move |[x, y, a, b, c, d, own, f, g, h, i]| {
                         let diagonal = if x * y > 0.0 { (c, g) } else { (a, i) };
                         let steep = if x.abs() <= TANGENT * y.abs() { (b, h) } else { diagonal };
                         let (one, other) = if y.abs() <= TANGENT * x.abs() { (d, f) } else { steep };
-                        if (if (own >= one) & (own >= other) { own } else { 0.0 }) >= least { 255 } else { 0 }
+                        let peak = if (own >= one) & (own >= other) { own } else { 0.0 };
+                        (if peak >= low { Marks::WEAK } else { 0 }) | if peak >= high { Marks::STRONG } else { 0 }
                     },
                 );
-                block.store_in(call.dst, r, results);
+                // Blocks start at whole words, so these are this block's alone.
+                let words = marks.row(block.y as usize + r).cast::<Marks>().add(block.x as usize / CPU_MARK_PIXELS);
+                results.iter().enumerate().for_each(|(i, bytes)| words.add(i).write(Marks::of(bytes)));
             }
         });
     }

@@ -11,6 +11,7 @@ use super::lanewise::{map_chunk, map_row, truncate_chunk, truncate_row};
 use super::rows::{CHUNK, Load, load_reals, padded, walk};
 use super::weigh::{ROWS, Stacks};
 use super::{Call, small_taps};
+use crate::cpu::memory::Gather;
 use crate::cpu::{Token, half};
 use crate::numeric::{Scalar, truncate_f32, truncate_f64};
 
@@ -59,7 +60,7 @@ pub(super) fn load_integers<T: Scalar, A: Exact>() -> Load<A> {
     Load::Converted(|_, token, from, to| map_row(token, cast_slice(from), to, |value: T| A::wrapped(value.cast())))
 }
 
-/// Adds a call's bias to its sums, divides them, and truncates.
+/// Adds a call's bias to its sums, or for a signed result to their magnitudes, divides them, and truncates.
 #[derive(Clone, Copy)]
 pub(super) struct Division {
     bias: i32,
@@ -84,12 +85,15 @@ impl Division {
 
     #[inline(always)]
     fn wide<A: Exact, D: Scalar>(self, sum: A) -> D {
-        truncate_f64((sum.to_f64() + f64::from(self.bias)) * self.reciprocal)
+        let (sum, bias) = (sum.to_f64(), f64::from(self.bias));
+        truncate_f64((sum + if is_signed::<D>() { bias.copysign(sum) } else { bias }) * self.reciprocal)
     }
 
     pub fn of_row<A: Exact, D: Scalar>(self, token: Token, sums: &[A], out: &mut [D]) {
         match self.narrow::<A>() {
-            Some([bias, reciprocal]) => truncate_row(token, sums, out, move |sum| (sum.to_f32() + bias) * reciprocal),
+            Some([bias, reciprocal]) => {
+                truncate_row(token, sums, out, move |sum| biased::<D>(sum.to_f32(), bias) * reciprocal)
+            }
             None => map_row(token, sums, out, move |sum| self.wide(sum)),
         }
     }
@@ -106,10 +110,20 @@ impl Division {
         let quotients = map_chunk(
             sums,
             #[inline(always)]
-            |sum| (sum.to_f32() + bias) * reciprocal,
+            |sum| biased::<D>(sum.to_f32(), bias) * reciprocal,
         );
         truncate_chunk::<S, D, true>(simd, &quotients)
     }
+}
+
+#[inline(always)]
+fn is_signed<D: Scalar>() -> bool {
+    D::from_i32(-1) < D::zeroed()
+}
+
+#[inline(always)]
+fn biased<D: Scalar>(sum: f32, bias: f32) -> f32 {
+    sum + if is_signed::<D>() { bias.copysign(sum) } else { bias }
 }
 
 /// One result, truncated and saturated if `D` is an integer.
@@ -145,16 +159,17 @@ unsafe fn convolve<A: Lane>(call: &Call, terms: &[Term<A>], load: Load<A>, finis
 }
 
 /// # Safety
-/// As for [`super::Filter::run`], in host memory, from elements `S` to `D` with taps `A`.
-pub unsafe fn with_floats<S: Scalar, D: Scalar, A: Lane + Scalar + Mul<Output = A>>(call: &Call) {
+/// As for [`super::Filter::run`], in host memory, from elements `S` to `D` with taps `K`. Sums are `A`.
+pub unsafe fn with_floats<S: Scalar, D: Scalar, K: Scalar, A: Lane + Scalar + Mul<Output = A>>(call: &Call) {
     // SAFETY: the caller's promise.
-    let tap_at = unsafe { taps::<A>(call) }.expect("a convolution has taps");
-    let terms = terms(call, |column, row| Some(tap_at(column, row)).filter(|tap| *tap != A::default()));
+    let tap_at = unsafe { taps::<K>(call) }.expect("a convolution has taps");
+    let terms = terms(call, |column, row| Some(tap_at(column, row).cast::<A>()).filter(|tap| *tap != A::default()));
     let scale: A = call.settings.scale.cast();
     let finish = |token, sums: &[A], out: &mut [u8]| match (D::INTEGER, size_of::<D>()) {
         // No filter of halves has a scale.
         (false, 2) => half::narrow(token, cast_slice(sums), cast_slice_mut(out)),
         (false, _) => map_row(token, sums, cast_slice_mut(out), move |sum| (sum * scale).cast::<D>()),
+        (true, 4) => map_row(token, sums, cast_slice_mut(out), move |sum| truncate_f64::<D>((sum * scale).cast())),
         (true, _) => truncate_row::<A, D>(token, sums, cast_slice_mut(out), move |sum| (sum * scale).cast()),
     };
     let is_plain = !D::INTEGER && size_of::<D>() == size_of::<A>() && call.settings.scale == 1.0;
@@ -196,7 +211,7 @@ pub unsafe fn with_integers<S: Scalar, D: Scalar>(call: &Call) {
 }
 
 fn in_type<A: Exact>(terms: &[Term<i32>]) -> Vec<Term<A>> {
-    terms.iter().map(|&Term { row, offset, tap }| Term { row, offset, tap: A::wrapped(tap) }).collect()
+    terms.iter().map(|&Term { row, offset, tap }| Term { row, offset, tap: A::wrapped(tap) }).gather()
 }
 
 /// Whether the call does more with its integer sums than saturate them.

@@ -8,6 +8,7 @@ use super::median_network::{Network, PIECE_BYTES, square};
 use super::rows::{Block, padded, walk};
 use super::{Call, RUN};
 use crate::cpu::Token;
+use crate::cpu::memory::{self, Gather};
 use crate::cpu::store::Buffer;
 
 /// The largest window that a network sorts.
@@ -97,7 +98,7 @@ struct Histogram {
 
 impl Histogram {
     fn new(levels: usize) -> Self {
-        Self { counts: vec![0; levels], level: 0, below: 0 }
+        Self { counts: memory::filled(0, levels), level: 0, below: 0 }
     }
 
     #[inline(always)]
@@ -167,15 +168,17 @@ fn by_ranks<K: Key + Into<i32>>(block: &Block<'_, K>, middles: &mut Middles<'_, 
         // Pixels are numbered down the columns.
         let key_at = |pixel: usize| block.rows[pixel % height][first + pixel / height * call.channels];
         sorted.clear();
-        sorted.extend(
-            (0..(width + call.x.window - 1) * height).map(|pixel| i64::from(key_at(pixel).into()) << 32 | pixel as i64),
-        );
+        (0..(width + call.x.window - 1) * height)
+            .map(|pixel| i64::from(key_at(pixel).into()) << 32 | pixel as i64)
+            .gather_into(&mut sorted);
         sorted.sort_unstable();
+        ranks.clear();
+        memory::reserve(&mut ranks, sorted.len());
         ranks.resize(sorted.len(), 0);
         sorted.iter().enumerate().for_each(|(rank, entry)| ranks[*entry as u32 as usize] = rank);
 
         let levels = sorted.len().div_ceil(64);
-        let mut window = (Histogram::new(levels), vec![0_u64; levels]);
+        let mut window = (Histogram::new(levels), memory::filled(0_u64, levels));
         for r in 0..block.count {
             let change = |(histogram, members): &mut (Histogram, Vec<u64>), column: usize, sign| {
                 for rank in &ranks[column * height + r..][..call.y.window] {

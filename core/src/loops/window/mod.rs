@@ -30,7 +30,7 @@ pub use plan::{MedianKernels, Plan, Strip, TwoPass};
 use super::separable::Weights;
 use crate::cuda::Launcher;
 use crate::ops::BorderRule;
-use crate::{Error, Location, Plane, Result, Size, Stream};
+use crate::{Error, Location, Plane, Result, Size, Stream, cpu, write_apart};
 
 /// The kernels' coordinates are 32-bit, and a tile may overshoot the last.
 const FARTHEST: i64 = i32::MAX as i64 - 8192;
@@ -108,7 +108,7 @@ pub struct Call {
     /// Whether taps in host memory can go into a kernel's parameters, as a few of four bytes can.
     pub taps_travel: bool,
     pub settings: Settings,
-    /// A gradient's X, Y, magnitude and angle.
+    /// A gradient's X, Y, magnitude and angle, or Canny's marks and parents.
     pub vectors: [Option<Plane>; 4],
 }
 
@@ -150,6 +150,13 @@ impl Call {
         if self.is_within_reach() { Ok((!self.size.is_empty()).then_some(location)) } else { Err(Error::TooLarge) }
     }
 
+    /// The part of the source that its windows cover.
+    pub fn footprint(&self) -> Plane {
+        let reach = |axis: &Axis, outputs| self.border.reach(axis.start..axis.last(outputs) + 1, axis.size);
+        let (columns, rows) = (reach(&self.x, self.size.width), reach(&self.y, self.size.height));
+        self.src.part(columns, rows, self.channels * self.element_bytes)
+    }
+
     pub fn is_within_reach(&self) -> bool {
         let reach = |axis: &Axis, outputs| axis.start.abs() + (outputs + axis.window) as i64;
         (reach(&self.x, self.size.width) * self.channels as i64).max(reach(&self.y, self.size.height)) <= FARTHEST
@@ -161,14 +168,26 @@ impl Filter {
     /// Every source pixel within the axes' sizes must be readable, as must the taps, and the outputs
     /// writable. All must have the types that the filter takes.
     pub unsafe fn run(&self, call: &Call, stream: Stream) -> Result<()> {
-        // SAFETY: the caller's promise, and everything is where that back end can reach it.
+        let Some(location) = call.checked_location()? else { return Ok(()) };
+        // A pyramid's windows are not one for each source pixel.
+        let source = if matches!(self.gpu, Plan::Pyramid(_)) { call.src } else { call.footprint() };
+        let [first_taps, second_taps] = call.taps.map(|taps| taps.map(|taps| taps.table));
+        let run = |call: &Call| match location {
+            // SAFETY: the caller's promise, and everything is in host memory.
+            Location::Host => cpu::run(stream, || unsafe { (self.cpu)(call) }),
+            // SAFETY: the caller's promise, and everything is where the GPU can reach it.
+            Location::Device => unsafe { self.gpu.launch(&Launcher::new(stream, call.dst.data)?, call) },
+        };
+        // A call with vectors writes only those.
+        let has_vectors = call.vectors.iter().any(Option::is_some);
+        let outputs = if has_vectors { call.vectors } else { [Some(call.dst), None, None, None] };
+        let inputs = [Some(source), first_taps, second_taps];
+        // SAFETY: the outputs are writable.
         unsafe {
-            match call.checked_location()? {
-                None => {}
-                Some(Location::Host) => (self.cpu)(call),
-                Some(Location::Device) => self.gpu.launch(&Launcher::new(stream, call.dst.data)?, call)?,
-            }
+            write_apart(outputs, &inputs, call.keep_alpha, stream, &mut |outputs| match outputs {
+                [Some(dst), ..] if !has_vectors => run(&Call { dst, ..*call }),
+                vectors => run(&Call { vectors, ..*call }),
+            })
         }
-        Ok(())
     }
 }

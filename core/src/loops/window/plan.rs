@@ -39,7 +39,11 @@ pub enum Plan {
     },
     Median(MedianKernels),
     /// For operators with sides of 3 and 5.
-    Gradient([&'static Kernel; 2]),
+    Gradient {
+        kernels: [&'static Kernel; 2],
+        /// Those with `CROWDED_TILE_THREADS`.
+        crowded: Option<[&'static Kernel; 2]>,
+    },
     /// For up to `PYRAMID_FEW_TAPS`, and for more.
     Pyramid([&'static Kernel; 2]),
 }
@@ -129,10 +133,14 @@ impl Plan {
                 })
             }
             Self::Median(kernels) => launch.median(kernels),
-            Self::Gradient(kernels) => {
+            Self::Gradient { kernels, crowded } => {
                 let side = super::gradient::side(call);
                 let tile = [GRADIENT_WIDTH, GRADIENT_ROWS].map(|gradients| gradients as usize + side - call.x.window);
-                launch.start(kernels[side / 5], TILE_THREADS, call.size.width, tile)
+                let (kernels, threads) = match crowded {
+                    Some(crowded) if launch.fits_at_once(crowded[side / 5], tile)? => (crowded, CROWDED_TILE_THREADS),
+                    _ => (kernels, TILE_THREADS),
+                };
+                launch.start(kernels[side / 5], threads, call.size.width, tile)
             }
             Self::Pyramid(kernels) => {
                 let kernel = kernels[usize::from(call.x.window > PYRAMID_FEW_TAPS as usize)];

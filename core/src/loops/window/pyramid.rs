@@ -1,8 +1,7 @@
 //! A pyramid's next layer on the CPU. Twin of `pyramid.cuh`, which says what each setting is.
 //!
-//! A smaller layer is the filtered source, sampled linearly at `x * rate`. A larger one follows NPP,
-//! which lays the taps on the output's grid from one and a half source pixels back, and moves those
-//! that fall before the output's own source pixel onto it.
+//! A smaller layer is the filtered source, sampled linearly at `x * rate`. In a larger one, source pixel `i`
+//! lies at output `i * rate`, and weighs as the taps do at its distance.
 
 use std::ops::Range;
 use std::slice;
@@ -12,6 +11,7 @@ use bytemuck::{cast_slice, pod_read_unaligned};
 use super::lanewise::map_row;
 use super::linear::truncated;
 use super::{Axis, Call};
+use crate::cpu::memory::{self, Gather};
 use crate::cpu::store::{Buffer, Store};
 use crate::cpu::{self, Token, dispatch};
 use crate::loops::separable::fir;
@@ -31,24 +31,42 @@ struct Terms {
 
 impl Terms {
     fn new(call: &Call, axis: &Axis, taps: &[f32], output: usize) -> Self {
-        let (rate, up) = (f64::from(call.settings.values[0]), call.settings.mode != 0);
-        let whole = if up { (output as f32 / rate as f32) as i64 } else { (output as f64 * rate) as i64 };
-        let (mut weights, mut count) = (vec![0.0; taps.len() + 1], 0);
-        for (i, tap) in taps.iter().enumerate() {
-            let (near, share) = if up {
-                let position = output as f64 - whole as f64 * rate + (i as f64 + 1.0 - axis.centre as f64) - 1.5 * rate;
-                let near = ((position.max(0.0) / rate) as usize).min(taps.len() - 1);
-                let beyond = position.max(0.0) - near as f64 * rate;
-                (near, if beyond < 1.0 { (beyond / rate) as f32 } else { 1.0 })
-            } else {
-                (i, (output as f64 * rate - whole as f64) as f32)
-            };
-            weights[near] += tap * (1.0 - share);
-            weights[near + 1] += tap * share;
-            count = near + 1 + usize::from(share != 0.0);
+        let rate = f64::from(call.settings.values[0]);
+        if call.settings.mode != 0 {
+            Self::enlarging(axis, taps, rate, output as f64)
+        } else {
+            Self::shrinking(axis, taps, output as f64 * rate)
         }
-        weights.truncate(count);
-        Self { first: axis.start + whole + if up { axis.centre as i64 } else { 0 }, weights }
+    }
+
+    fn shrinking(axis: &Axis, taps: &[f32], position: f64) -> Self {
+        let (share, mut weights) = (position.fract() as f32, memory::filled(0.0, taps.len() + 1));
+        for (i, tap) in taps.iter().enumerate() {
+            weights[i] += tap * (1.0 - share);
+            weights[i + 1] += tap * share;
+        }
+        weights.truncate(taps.len() + usize::from(share != 0.0));
+        Self { first: axis.start + position as i64, weights }
+    }
+
+    fn enlarging(axis: &Axis, taps: &[f32], rate: f64, output: f64) -> Self {
+        // The taps fall to zero one place beyond their ends, and at least as far away as the next source pixel.
+        let places = axis.centre as f64 + 1.0;
+        let reach = places.max(rate);
+        let (first, last) = (((output - reach) / rate).floor() + 1.0, ((output + reach) / rate).ceil() - 1.0);
+        let tap = |place: f64| if place >= 1.0 { taps.get(place as usize - 1).map_or(0.0, |&tap| tap) } else { 0.0 };
+        let weight = |i: usize| {
+            let place = ((first + i as f64) * rate - output) * (places / reach) + places;
+            let share = (place - place.floor()) as f32;
+            tap(place.floor()) * (1.0 - share) + tap(place.floor() + 1.0) * share
+        };
+        let mut weights = (0..=(last - first) as usize).map(weight).gather();
+        let [total, own] = [taps, &weights].map(|terms| terms.iter().fold(0.0, |sum, &term| sum + f64::from(term)));
+        let (gain, even) = (total / own, total / weights.len() as f64);
+        weights
+            .iter_mut()
+            .for_each(|weight| *weight = if own == 0.0 { even } else { f64::from(*weight) * gain } as f32);
+        Self { first: axis.start + axis.centre as i64 + first as i64, weights }
     }
 
     fn end(&self) -> i64 {
@@ -163,14 +181,13 @@ pub unsafe fn layer<T: Scalar>(call: &Call) {
     let taps = unsafe { slice::from_raw_parts(table.table.data.cast::<f32>(), table.count) };
     let constant = call.border_bits.map(|bits| pod_read_unaligned::<T>(&bits.to_le_bytes()[..size_of::<T>()]));
     let store = if call.keep_alpha { Store::KeepAlpha { pixel_bytes: 4 * size_of::<T>() } } else { Store::Plain };
-    let bands = size.height.div_ceil(TASK_ROWS);
+    let (bands, scale) = (size.height.div_ceil(TASK_ROWS), call.settings.scale as f32);
     let cost = (size.width * size.height * channels).saturating_mul(4 * taps.len());
     cpu::share(bands * size.width.div_ceil(STRIP), cost, &|tasks| {
         let [mut line, mut lines] = <[Buffer; 2]>::default();
         for task in tasks {
             let (left, top) = (task / bands * STRIP, task % bands * TASK_ROWS);
-            let weigh =
-                |axis, outputs: Range<usize>| outputs.map(|i| Terms::new(call, axis, taps, i)).collect::<Vec<_>>();
+            let weigh = |axis, outputs: Range<usize>| outputs.map(|i| Terms::new(call, axis, taps, i)).gather();
             let across = Across::new(weigh(&call.x, left..size.width.min(left + STRIP)), channels);
             let rows = weigh(&call.y, top..size.height.min(top + TASK_ROWS));
             let (count, pitch) = (across.columns.len() * channels, across.sums());
@@ -186,7 +203,7 @@ pub unsafe fn layer<T: Scalar>(call: &Call) {
                 across.filter(token, line, out);
             }
 
-            let (mut sums, mut results) = (vec![0.0; pitch], vec![T::zeroed(); count]);
+            let (mut sums, mut results) = (memory::filled(0.0, pitch), memory::filled(T::zeroed(), count));
             for (y, terms) in (top..).zip(&rows) {
                 sums.fill(0.0);
                 for (line, weight) in
@@ -195,7 +212,7 @@ pub unsafe fn layer<T: Scalar>(call: &Call) {
                     add_line(token, line, *weight, &mut sums);
                 }
                 across.pick(&mut sums);
-                map_row(token, &sums, &mut results, truncated::<T>);
+                map_row(token, &sums, &mut results, move |sum| truncated::<T>(sum * scale));
                 // SAFETY: the caller vouches for the output, and this part belongs to this task alone.
                 let out = unsafe {
                     slice::from_raw_parts_mut(

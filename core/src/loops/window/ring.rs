@@ -7,6 +7,7 @@ use bytemuck::Pod;
 
 use super::rows::SLACK_BYTES;
 use super::{Call, RUN};
+use crate::cpu::memory::Gather as _;
 use crate::cpu::store::Buffer;
 
 /// From elements to the arithmetic's type, both as bytes.
@@ -32,8 +33,13 @@ impl<'a> Ring<'a> {
     pub fn new(call: &'a Call, strip: usize, unit: usize) -> Self {
         // An odd number of cache lines spreads a column of the ring over the cache's sets.
         let pitch = (((strip + call.x.window) * call.channels * unit).next_multiple_of(64) + SLACK_BYTES) | 64;
-        let (lines, side, stand_ins) = Default::default();
-        Self { call, lines, side, stand_ins, unit, pitch, length: RUN + call.y.window - 1, x: i64::MIN, held: 0..0 }
+        let (length, (lines, side, stand_ins)) = (RUN + call.y.window - 1, Default::default());
+        Self { call, lines, side, stand_ins, unit, pitch, length, x: i64::MIN, held: 0..0 }
+    }
+
+    /// Takes its memory now, so that it cannot run out after other rings' outputs are written.
+    pub fn reserve(&mut self) {
+        self.lines.reserve(self.pitch * self.length);
     }
 
     /// A run's rows.
@@ -41,7 +47,7 @@ impl<'a> Ring<'a> {
         let (pitch, length) = (self.pitch / self.unit, self.length);
         let lines = self.lines.first::<W>(pitch * length);
         let (later, earlier) = lines.split_at(first % length * pitch);
-        earlier.chunks_exact(pitch).chain(later.chunks_exact(pitch)).collect()
+        earlier.chunks_exact(pitch).chain(later.chunks_exact(pitch)).gather()
     }
 
     /// Loads those of `rows` that it lacks, for `width` outputs from `x` on. Without `convert` they are copied.
@@ -58,7 +64,7 @@ impl<'a> Ring<'a> {
         let inside = 0_i64.clamp(first, end)..(call.x.size as i64).clamp(first, end);
         let sides = [first..inside.start, inside.end..end];
         for (stand_ins, side) in self.stand_ins.iter_mut().zip(&sides).filter(|_| self.x != x) {
-            *stand_ins = side.clone().map(|column| call.border.index(column, call.x.size)).collect();
+            *stand_ins = side.clone().map(|column| call.border.index(column, call.x.size)).gather();
         }
         (self.x, self.held) = (x, rows);
 

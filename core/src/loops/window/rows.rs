@@ -176,6 +176,7 @@ pub unsafe fn walk<W: Pod + Sync>(
     let cost = (width * height * call.channels).saturating_mul(2 * call.element_bytes + cost);
     cpu::share(bands * width.div_ceil(strip), cost, &|tasks| {
         let mut rings = [(); 3].map(|()| Ring::new(call, strip, size_of::<W>()));
+        rings.iter_mut().filter(|_| interior.is_some()).for_each(Ring::reserve);
         let (mut scratch, mut next) = (Scratch::default(), (i64::MIN, 0));
         let converter = if let Load::Converted(load) = load { Some(load) } else { None };
         let convert =

@@ -8,6 +8,7 @@ use super::RUN;
 use super::fold::{Lane, Step, Term, fold, load};
 use super::rows::{Block, padded};
 use crate::cpu::dispatch;
+use crate::cpu::memory::Gather;
 use crate::cpu::store::Buffer;
 
 /// Shorter windows than this do not all share a middle.
@@ -44,7 +45,7 @@ pub fn combine_columns<'a, F: Step, A: Lane>(block: &Block<'_, A>, identity: A, 
     let pitch = padded::<A>(count + RUN * call.channels) | (64 / size_of::<A>());
     let out = out.first::<A>(RUN * pitch);
     if call.y.window < SHARING_WINDOW {
-        let terms: Vec<_> = (0..call.y.window).map(|row| Term { row, offset: 0, tap: () }).collect();
+        let terms: Vec<_> = (0..call.y.window).map(|row| Term { row, offset: 0, tap: () }).gather();
         for (r, out) in out.chunks_exact_mut(pitch).take(block.count).enumerate() {
             fold::<F, A>(block.token, &block.rows[r..], &terms, identity, out, count);
         }
@@ -84,7 +85,7 @@ pub fn sum_row<'a, A: Lane + ops::Add<Output = A>>(
     let (token, width, channels, count) = (block.token, block.call.x.window, block.call.channels, block.scalars());
     let (zero, out) = (A::default(), scratch.first::<A>(padded::<A>(count + RUN * channels)));
     if width < SHARING_WINDOW {
-        let terms: Vec<_> = (0..width).map(|place| Term { row: 0, offset: place * channels, tap: () }).collect();
+        let terms: Vec<_> = (0..width).map(|place| Term { row: 0, offset: place * channels, tap: () }).gather();
         fold::<super::fold::Add, A>(token, &[row], &terms, zero, out, count);
         return out;
     }

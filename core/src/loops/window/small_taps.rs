@@ -117,7 +117,7 @@ unsafe fn weigh_chunk<S: Simd, D: Scalar>(
         // Hoisted out of the loop, the reciprocal would be widened, and the compiler lose the 16-bit product.
         let division = Division { reciprocal: black_box(division.reciprocal), ..division };
         for sum in sums.as_flattened_mut() {
-            *sum = if to_bytes { division.of_magnitudes(simd, sum.max(0)) } else { division.of(simd, *sum) };
+            *sum = if to_bytes { division.of_magnitudes(simd, sum.max(0)) } else { division.of(simd, *sum, bias) };
         }
     }
     if to_bytes {
@@ -158,9 +158,10 @@ impl Division {
     }
 
     #[inline(always)]
-    fn of<S: Simd>(self, simd: S, sums: S::i16s) -> S::i16s {
+    fn of<S: Simd>(self, simd: S, sums: S::i16s, bias: i16) -> S::i16s {
         let negative = sums >> 15;
-        (self.of_magnitudes(simd, sums.abs()) ^ negative) - negative
+        // The sums began with the bias, which belongs to their magnitudes.
+        (self.of_magnitudes(simd, sums.abs() + (negative & (2 * bias))) ^ negative) - negative
     }
 }
 

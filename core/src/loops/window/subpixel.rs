@@ -3,13 +3,27 @@
 use super::Call;
 use super::rows::{CHUNK, Load, walk};
 use crate::cpu::dispatch;
-use crate::numeric::{Scalar, raised_by_half, truncate_f32};
+use crate::numeric::{Scalar, raised_by_half, truncate_f32, truncate_f64};
 
 const COST: usize = 2;
 
 #[inline(always)]
-fn between(a: f32, b: f32, fraction: f32) -> f32 {
-    a.mul_add(1.0 - fraction, b * fraction)
+fn interpolated<T: Scalar>(corners: [T; 4], [dx, dy]: [f32; 2]) -> T {
+    macro_rules! sum_in {
+        ($real:ty) => {{
+            let between = |a: $real, b: $real, fraction: $real| a.mul_add(1.0 - fraction, b * fraction);
+            let along = |row: usize| between(corners[2 * row].cast(), corners[2 * row + 1].cast(), dx.into());
+            between(along(0), along(1), dy.into())
+        }};
+    }
+    match (T::INTEGER, size_of::<T>()) {
+        (true, 4) => {
+            let value = sum_in!(f64);
+            truncate_f64(value + 0.5_f64.copysign(value))
+        }
+        (true, _) => truncate_f32(raised_by_half(sum_in!(f32))),
+        (false, _) => T::from_f32(sum_in!(f32)),
+    }
 }
 
 /// The samples from scalar `first` on.
@@ -21,10 +35,7 @@ fn sample<T: Scalar>(rows: &[&[T]], first: usize, channels: usize, [dx, dy]: [f3
     let (here, right, below, diagonal) = (chunk(0, 0), chunk(0, channels), chunk(1, 0), chunk(1, channels));
     let mut results = [T::zeroed(); CHUNK];
     for (i, result) in results.iter_mut().enumerate() {
-        let (upper, lower) =
-            (between(here[i].cast(), right[i].cast(), dx), between(below[i].cast(), diagonal[i].cast(), dx));
-        let value = between(upper, lower, dy);
-        *result = if T::INTEGER { truncate_f32(raised_by_half(value)) } else { T::from_f32(value) };
+        *result = interpolated([here[i], right[i], below[i], diagonal[i]], [dx, dy]);
     }
     results
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use fearless_simd::{Simd, SimdBase};
 
 use super::fold::{Lane, Term, load};
+use crate::cpu::memory;
 use crate::cpu::{Token, dispatch};
 
 /// Output rows that are made at once.
@@ -33,7 +34,7 @@ impl<A: Lane> Stacks<A> {
             while let Some(&Term { row, offset, .. }) = rest.first() {
                 let length = (rest.len().min(LONGEST) - 1) / 2 * 2 + 1;
                 let taps = std::array::from_fn(|i| rest.get(i).map_or(A::default(), |term| term.tap));
-                stacks.push(Stack { row, offset, length, taps });
+                memory::push(&mut stacks, Stack { row, offset, length, taps });
                 rest = &rest[length..];
             }
         }

@@ -41,7 +41,7 @@ fn share<W>(kind: u32, [none, all, inside, outside]: [W; 4]) -> W {
 }
 
 macro_rules! integers {
-    ($($type:ty: in $wide:ty, alphas in $product:ty, nearly one within $gap:literal;)*) => {$(
+    ($($type:ty: in $wide:ty, nearly one within $gap:literal;)*) => {$(
         const _: () = {
             const SIGNED: bool = <$type>::MIN != 0;
             const MAX: $wide = <$type>::MAX as $wide;
@@ -58,8 +58,8 @@ macro_rules! integers {
             /// One times one would overflow an unsigned product.
             #[inline(always)]
             fn times(alpha: $wide, share: $wide) -> $wide {
-                let product = (alpha as $product).wrapping_mul(share as $product).wrapping_add(HALF as $product) >> BITS;
-                pick(!SIGNED && BITS > 8 && alpha == ONE, share, product as $wide)
+                let product = alpha.wrapping_mul(share).wrapping_add(HALF) >> BITS;
+                pick(!SIGNED && BITS > 8 && alpha == ONE, share, product)
             }
 
             #[inline(always)]
@@ -80,7 +80,7 @@ macro_rules! integers {
                         first_alpha,
                         first: pick(mode & (ALPHA_PREMULTIPLIED | ALPHA_IN_STEPS) != 0, first_share, first),
                         second: pick(mode & ALPHA_PREMULTIPLIED != 0, second_share, second),
-                        alpha: pick(mode & ALPHA_KEEP_FIRST != 0, a as $wide, (first + second).min(MAX)),
+                        alpha: pick(mode & ALPHA_KEEP_FIRST != 0, a as $wide, (first + second).clamp(<$type>::MIN as $wide, MAX)),
                     }
                 }
             }
@@ -99,20 +99,21 @@ macro_rules! integers {
                     let whole = |share: u32| SIGNED && self.mode & ALPHA_PREMULTIPLIED != 0 && share & 3 == SHARE_ALL;
                     let alone = |share: u32, colour: $wide, product: $wide| pick(whole(share), colour, round(product));
                     let sum = pick(self.mode & ALPHA_ROUND_ONCE != 0, round(first.wrapping_add(second)), alone(self.mode, a, first) + alone(self.mode >> 2, b as $wide, second));
-                    pick(SIGNED && self.mode & ALPHA_WRAP != 0, sum, sum.clamp(<$type>::MIN as $wide, MAX)) as $type
+                    sum.clamp(<$type>::MIN as $wide, MAX) as $type
                 }
             }
         };
     )*};
 }
 
+// A negative alpha leaves a share of up to two, which the signed types' products need room for.
 integers! {
-    u8: in u32, alphas in u32, nearly one within 1;
-    i8: in i32, alphas in i32, nearly one within 1;
-    u16: in u32, alphas in u32, nearly one within 128;
-    i16: in i32, alphas in i64, nearly one within 32;
-    u32: in u64, alphas in u64, nearly one within 1024;
-    i32: in i64, alphas in i64, nearly one within 256;
+    u8: in u32, nearly one within 1;
+    i8: in i32, nearly one within 1;
+    u16: in u32, nearly one within 128;
+    i16: in i64, nearly one within 32;
+    u32: in u64, nearly one within 1024;
+    i32: in i128, nearly one within 256;
 }
 
 /// A second image without a share is left out, since zero times infinity would be NaN.

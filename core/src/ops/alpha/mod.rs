@@ -54,10 +54,8 @@ pub(super) fn mode<T: Scalar>(operator: Composite, colours: Colours) -> u32 {
     let signed = T::from_i32(-1) < T::zeroed();
     let flags = match (colours, signed, operator) {
         (Colours::Straight, false, Atop) if size_of::<T>() < 4 => ALPHA_ROUND_ONCE | ALPHA_IN_STEPS,
-        (Colours::Straight, true, Over | In | Out) => ALPHA_ROUND_ONCE | ALPHA_WRAP,
         (Colours::Straight, true, _) | (Colours::Straight, false, Atop | Xor) => ALPHA_ROUND_ONCE,
         (Colours::Straight, false, _) => 0,
-        (Colours::Premultiplied, true, In | Out) => ALPHA_PREMULTIPLIED | ALPHA_WRAP,
         (Colours::Premultiplied, true, Xor) => ALPHA_PREMULTIPLIED | ALPHA_ROUND_ONCE,
         (Colours::Premultiplied, ..) => ALPHA_PREMULTIPLIED,
     };

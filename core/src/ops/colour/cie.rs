@@ -75,11 +75,11 @@ fn lab_to_rgb([l, a, b]: [f32; 3]) -> [f32; 3] {
     rgb_of([0.950_455 * cube((a - 128.0).mul_add(0.002, y)), cube(y), 1.088_753 * cube((b - 128.0).mul_add(-0.005, y))])
 }
 
-/// Black's u and v are 0 / 0, which becomes 0.
+/// Black has no chromaticity, and with a lightness of zero any will do.
 #[inline(always)]
 fn rgb_to_luv(rgb: [f32; 3]) -> [f32; 3] {
     let [x, y, z] = xyz_of(rgb);
-    let sum = z.mul_add(3.0, y.mul_add(15.0, x));
+    let sum = larger(z.mul_add(3.0, y.mul_add(15.0, x)), 1e-12);
     let l = smaller(larger(cube_root(y).mul_add(116.0, -16.0), 0.0), 100.0);
     let (u, v) = (13.0 * l * (4.0 * x / sum - WHITE_U), 13.0 * l * (9.0 * y / sum - WHITE_V));
     [l * 255.0 * 0.01, (u + 134.0) * 255.0 * 0.002_824_9, (v + 140.0) * 255.0 * 0.003_816_8]

@@ -9,6 +9,7 @@ use oxpp_kernels::params::*;
 pub use super::curve::Level;
 use super::curve::on_curve;
 use super::{Frame, FrameMut, frame_operation};
+use crate::cpu::memory;
 use crate::cpu::table::translate;
 use crate::loops::frame::{Args, Call, Conversion, Fourth, Stretch, conversion};
 use crate::numeric::Scalar;
@@ -90,8 +91,8 @@ fn run<T: Lookup>(
 }
 
 /// Maps each component by its curve. A value passes through unless it is from the first level up to, and
-/// not at, the last; a `u8` curve of 256 points is a plain table, whatever its levels. Integers are
-/// truncated, and wrap.
+/// not at, the last. A `u8` curve whose levels are 0 to 255 is a plain table, and maps 255 too. Integers are
+/// truncated, and saturate.
 pub fn lookup<'a, T: Leveled, const N: usize>(
     src: impl Into<Frame<'a, T>>,
     dst: impl Into<FrameMut<'a, T>>,
@@ -200,12 +201,9 @@ fn function_of<T: Leveled>(args: &Args, c: usize) -> impl Fn(T) -> T {
         }
         // SAFETY: a curve has `count` levels and values.
         let (levels, values) = unsafe { (entries::<T::Level>(levels, count), entries(values, count)) };
-        let result = if size_of::<T>() == 1 && count == 256 {
-            values[x.cast::<u32>() as usize]
-        } else {
-            on_curve(x.cast(), levels, values, kind)
-        };
-        pod_read_unaligned(&bytes_of(&result)[..size_of::<T>()])
+        let index = x.cast::<u32>() as usize;
+        let is_own_level = size_of::<T>() == 1 && count == 256 && levels[index] == x.cast();
+        if is_own_level { values[index] } else { on_curve(x.cast(), levels, values, kind) }.cast()
     }
 }
 
@@ -234,7 +232,7 @@ fn lookup_rows<T: Leveled>(stretch: Stretch<'_>) -> usize {
     // A curve of 16 bits is worked out for every value, if there are more pixels than that.
     let tabulated = size_of::<T>() == 2 && args.mode != TABLE_PALETTE && stretch.frame_pixels > VALUES;
     let tables: &[u16] = cast_slice(stretch.tables(|| {
-        let mut words = vec![0; if tabulated { count * VALUES / 2 } else { 0 }];
+        let mut words = memory::filled(0, if tabulated { count * VALUES / 2 } else { 0 });
         for (c, table) in cast_slice_mut::<u32, T>(&mut words).chunks_mut(VALUES).enumerate() {
             let function = function_of::<T>(args, c);
             (0_u32..)

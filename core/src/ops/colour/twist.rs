@@ -29,11 +29,6 @@ impl TwistMatrix {
         Self { rows, components: 4 }
     }
 
-    /// Without the constants' fractions.
-    pub fn with_whole_constants(self) -> Self {
-        Self { rows: self.rows.map(|[a, b, c, d, constant]| [a, b, c, d, constant.trunc()]), ..self }
-    }
-
     fn args(&self) -> Args {
         Args { matrix: self.rows, ..Args::default() }
     }

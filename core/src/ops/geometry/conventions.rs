@@ -3,7 +3,7 @@
 use super::pairs::{GeometryLayout, format};
 use super::{Interpolation, Resize};
 use crate::loops::geometry::resample::{self, Axis, Geometry};
-use crate::{Error, Location, Result, Stream, View, ViewMut};
+use crate::{Error, Location, Result, Stream, Temporaries, View, ViewMut, cpu};
 
 /// Whose sampling positions, filters and rounding a resize has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,13 +49,17 @@ pub fn resize_as<T: Resize, L: GeometryLayout>(
             let axes = [(from.width, to.width), (from.height, to.height)];
             let axes = axes.map(|(sources, outputs)| Axis { sources, outputs, wanted: 0..outputs });
             let (geometry, format) = (Geometry { axes, convention, interpolation }, format::<T, L>());
+            let (mut src, mut temporaries) = (src.plane, Temporaries::new(stream));
+            // SAFETY: the source comes from a view.
+            unsafe { temporaries.detach(&mut src, [&dst.plane]) }?;
+            let (sum, kernels) = match T::RESIZER.long_for(geometry.taps()) {
+                Some(long) if !geometry.is_fixed_point(format.scalar_bytes) => (long.cpu, long.named_kernels),
+                _ => (T::RESIZER.cpu, T::RESIZER.named_kernels[geometry.gpu_loop() as usize]),
+            };
             match location {
-                Location::Host => resample::cpu::run(&geometry, format, T::RESIZER.cpu, src.plane, dst.plane),
-                Location::Device => {
-                    resample::gpu::run(&geometry, format, &T::RESIZER.named_kernels, [src.plane, dst.plane], stream)?
-                }
+                Location::Host => cpu::run(stream, || resample::cpu::run(&geometry, format, sum, src, dst.plane)),
+                Location::Device => resample::gpu::run(&geometry, format, kernels, [src, dst.plane], stream),
             }
-            Ok(())
         }
     }
 }

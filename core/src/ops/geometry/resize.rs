@@ -9,10 +9,11 @@ use super::Interpolation;
 use super::pairs::{GeometryLayout, Pairs, clipped, format, ranges};
 use crate::loops::geometry::pairs::PairSet;
 use crate::loops::geometry::resize::axis::{self, Fitted};
-use crate::loops::geometry::resize::{Lists, Resizer, cpu};
+use crate::loops::geometry::resize::{Lists, LongResizer, Resizer, cpu};
+use crate::loops::geometry::samples::InDoubles;
 use crate::{Element, Error, Plane, Rect, Result, Size, Stream};
 
-/// The types of the resizes. They sum in `f32`, except for `f64`.
+/// The types of the resizes. They sum in `f32`, except for `f64` and for long sums of integers.
 pub trait Resize: Element {
     #[doc(hidden)]
     const RESIZER: &'static Resizer;
@@ -29,7 +30,7 @@ macro_rules! named_kernels {
 }
 
 macro_rules! resizes {
-    ($($type:ty: $($filter:ident)*, listed $($listed:ident)*, wide $($channels:literal)*;)*) => {$(
+    ($($type:ty: $($filter:ident)*, listed $($listed:ident)*, wide $($channels:literal)*, long $long:expr;)*) => {$(
         impl Resize for $type {
             const RESIZER: &'static Resizer = {
                 // A static, for the reason that `map!` gives.
@@ -40,6 +41,7 @@ macro_rules! resizes {
                     wide_kernels: &[$(($channels, catalog::ResizeWide::<$type, $channels>::KERNEL)),*],
                     named_kernels: [named_kernels!($type, LOOP_DIRECT), named_kernels!($type, LOOP_SHARED)],
                     cpu: cpu::Worker::band::<$type>,
+                    long: $long,
                 };
                 &RESIZER
             };
@@ -47,13 +49,28 @@ macro_rules! resizes {
     )*};
 }
 
+macro_rules! long {
+    ($type:ty) => {
+        Some(LongResizer {
+            bits: <$type>::BITS,
+            kernel: catalog::ResizeLong::<$type>::KERNEL,
+            named_kernels: [
+                catalog::ResizeAsLong::<$type, 1>::KERNEL,
+                catalog::ResizeAsLong::<$type, 3>::KERNEL,
+                catalog::ResizeAsLong::<$type, 4>::KERNEL,
+            ],
+            cpu: cpu::Worker::band::<InDoubles<$type>>,
+        })
+    };
+}
+
 resizes! {
-    u8: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed SAMPLE_LINEAR SAMPLE_CUBIC, wide;
-    u16: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed, wide 4;
-    i16: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed, wide 4;
-    f16: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed SAMPLE_LINEAR, wide 4;
-    f32: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed SAMPLE_LINEAR SAMPLE_CUBIC, wide 3 4;
-    f64: SAMPLE_LINEAR SAMPLE_CUBIC, listed, wide;
+    u8: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed SAMPLE_LINEAR SAMPLE_CUBIC, wide, long long!(u8);
+    u16: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed, wide 4, long long!(u16);
+    i16: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed, wide 4, long long!(i16);
+    f16: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed SAMPLE_LINEAR, wide 4, long None;
+    f32: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, listed SAMPLE_LINEAR SAMPLE_CUBIC, wide 3 4, long None;
+    f64: SAMPLE_LINEAR SAMPLE_CUBIC, listed, wide, long None;
 }
 
 fn sides(size: Size) -> [usize; 2] {

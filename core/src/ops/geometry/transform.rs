@@ -31,6 +31,7 @@ impl Transform {
 
     /// The same with the roundings of `nppiWarpAffineQuad`, which show in a detailed image. Its results
     /// are those of reaching `to` by way of a square of side 10, with both maps kept in `f32`.
+    /// Where that would miss a vertex by more than a few roundings, it is the exact map.
     pub fn rounded_affine_between(from: &Quad, to: &Quad) -> Option<Self> {
         const SQUARE: Quad = Quad([[0.0, 0.0], [10.0, 0.0], [10.0, 10.0], [0.0, 10.0]]);
         let rounded = |from: &Quad, to: &Quad| {
@@ -40,7 +41,16 @@ impl Transform {
                 [a, b, round(to.0[0][i] - a * from.0[0][0] - b * from.0[0][1])]
             })))
         };
-        rounded(from, &rounded(to, &SQUARE)?.inverse()?.apply(&SQUARE))
+        let exact = Self::affine_between(from, to)?;
+        let (wanted, terms) = (exact.apply(from), exact.terms_at(&exact.apply(from), [0.0; 2]));
+        let is_close = |map: &Self| {
+            let misses = |(got, wanted): (&[f64; 2], [f64; 2])| {
+                (0..2).any(|i| (got[i] - wanted[i]).abs() > 2.0 * f64::from(f32::EPSILON) * terms[i])
+            };
+            !map.apply(from).0.iter().zip(wanted.0).any(misses)
+        };
+        let by_square = || rounded(from, &rounded(to, &SQUARE)?.inverse()?.apply(&SQUARE));
+        Some(by_square().filter(is_close).unwrap_or(exact))
     }
 
     /// The projective map that takes `from` to `to`, scaled so that its last element is 1.
@@ -73,6 +83,21 @@ impl Transform {
     /// Whether it keeps parallel lines parallel.
     pub fn is_affine(&self) -> bool {
         self.0[2] == Self::AFFINE_ROW
+    }
+
+    /// For each axis, the summed magnitudes of the terms that give a position, at their greatest over those of `reached`.
+    /// The map is applied to points less `origin`.
+    pub(super) fn terms_at(&self, reached: &Quad, origin: [f64; 2]) -> [f64; 2] {
+        let points = self.inverse().map_or(*reached, |inverse| inverse.apply(reached));
+        let at_vertex = |axis: usize, ([u, v], position): ([f64; 2], [f64; 2])| {
+            let terms = |[a, b, c]: [f64; 3]| {
+                a.abs() * (u.abs() + origin[0].abs()) + b.abs() * (v.abs() + origin[1].abs()) + c.abs()
+            };
+            let depth = self.0[2][0] * u + self.0[2][1] * v + self.0[2][2];
+            let of_depth = if self.is_affine() { 0.0 } else { position[axis].abs() * terms(self.0[2]) };
+            (terms(self.0[axis]) + of_depth) / depth.abs()
+        };
+        [0, 1].map(|axis| points.0.into_iter().zip(reached.0).map(|vertex| at_vertex(axis, vertex)).fold(0.0, f64::max))
     }
 
     /// Where a quadrilateral's vertices go.

@@ -1,6 +1,7 @@
 //! Warps, rotations and remapping. An output whose position is not sampled keeps its value.
 //!
-//! `from` bounds the positions that are sampled. Taps may lie outside it, and stop at the image's edge.
+//! `from` bounds the positions that are sampled. Taps may lie outside it, and stop at the image's edge. A position that
+//! misses it by no more than rounding could explain is sampled too.
 
 use half::f16;
 use oxpp_kernels::params::{
@@ -14,9 +15,15 @@ use super::{Interpolation, Quad, Transform};
 use crate::loops::common_location;
 use crate::loops::geometry::pairs::{Members, PairSet};
 use crate::loops::geometry::warp::{Warper, cpu, listed};
-use crate::{C1, Element, Error, Rect, Result, Stream, View};
+use crate::{C1, Element, Error, Rect, Result, Stream, Temporaries, View};
 
-/// The types of the warps. They sum in `f32`, except for `f64`.
+/// The most by which a position in `f32` is off, as a share of the terms that it is summed from: the rounding of each
+/// coefficient, product and sum, and as much again for a matrix that was itself worked out in `f32`.
+const ROUNDING: f64 = 4.0 * f32::EPSILON as f64;
+/// Near a horizon that bound is useless. No position counts as inside from further away than this.
+const WIDEST_TOLERANCE: f64 = 1.0 / 16.0;
+
+/// The types of the warps. They sum in `f32`, except for `i32` and `f64`.
 pub trait Warp: Element {
     /// The type of [`remap`]'s positions.
     type Map: Element;
@@ -51,6 +58,8 @@ struct Sampling {
     set: PairSet,
     positions: Positions,
     filter: u32,
+    /// The quadrilateral that bounds them, if one does.
+    outline: Option<Quad>,
 }
 
 impl Sampling {
@@ -64,7 +73,7 @@ impl Sampling {
         };
         let (low, high) = ([0, 1].map(|i| sources[i].start as f32), [0, 1].map(|i| sources[i].end as f32 - 1.0));
         let positions = Positions { low, high, floor: low, ..Positions::default() };
-        Ok(Self { set: PairSet { dst, ..set }, positions, filter: interpolation.for_warp()? })
+        Ok(Self { set: PairSet { dst, ..set }, positions, filter: interpolation.for_warp()?, outline: None })
     }
 
     /// Also samples up to half a pixel before `from`, as if at its start.
@@ -73,20 +82,38 @@ impl Sampling {
         self
     }
 
-    fn within(mut self, quad: &Quad) -> Self {
-        let Positions { low, high, floor, edges, has_edges, .. } = &mut self.positions;
-        if quad.is_upright() {
-            let [least, greatest] = quad.bounds();
-            (*low, *high) =
-                ([0, 1].map(|i| low[i].max(least[i] as f32)), [0, 1].map(|i| high[i].min(greatest[i] as f32)));
-            *floor = *low;
-        } else {
-            (*edges, *has_edges) = (quad.sides().map(|side| side.map(|value| value as f32)), 1);
-        }
+    /// The corners of what is sampled.
+    fn corners(&self) -> Quad {
+        let [[left, top], [right, bottom]] =
+            [self.positions.floor, self.positions.high].map(|corner| corner.map(f64::from));
+        Quad([[left, top], [right, top], [right, bottom], [left, bottom]])
+    }
+
+    /// Also samples positions that are this far outside, along each axis.
+    fn with_tolerance(mut self, tolerance: [f64; 2]) -> Self {
+        let Positions { low, high, floor, edges, .. } = &mut self.positions;
+        let tolerance = tolerance.map(|distance| distance.min(WIDEST_TOLERANCE) as f32);
+        *low = [0, 1].map(|i| low[i].min(floor[i] - tolerance[i]));
+        *high = [0, 1].map(|i| high[i] + tolerance[i]);
+        // Twice, since a side's own test rounds as much.
+        edges.iter_mut().for_each(|[a, b, c]| *c += 2.0 * (a.abs() * tolerance[0] + b.abs() * tolerance[1]));
         self
     }
 
-    fn by_matrix(self, warper: &Warper, backward: &Transform, origin: [f64; 2], stream: Stream) -> Result<()> {
+    fn within(mut self, quad: &Quad) -> Self {
+        let Positions { low, high, floor, edges, has_edges, .. } = &mut self.positions;
+        let [least, greatest] = quad.bounds();
+        (*low, *high) = ([0, 1].map(|i| low[i].max(least[i] as f32)), [0, 1].map(|i| high[i].min(greatest[i] as f32)));
+        *floor = *low;
+        if !quad.is_upright() {
+            (*edges, *has_edges) = (quad.sides().map(|side| side.map(|value| value as f32)), 1);
+        }
+        Self { outline: Some(*quad), ..self }
+    }
+
+    fn by_matrix(mut self, warper: &Warper, backward: &Transform, origin: [f64; 2], stream: Stream) -> Result<()> {
+        let terms = backward.terms_at(&self.outline.unwrap_or(self.corners()), origin);
+        self = self.with_tolerance(terms.map(|terms| terms * ROUNDING));
         let positions = Positions {
             kind: if backward.is_affine() { POSITIONS_AFFINE } else { POSITIONS_PERSPECTIVE },
             matrix: backward.0.map(|row| row.map(|value| value as f32)),
@@ -150,11 +177,16 @@ pub fn remap<T: Warp, L: GeometryLayout>(
         return Err(Error::SizeMismatch(map.size(), to.size));
     }
     common_location(images.set.location, maps.map(|map| map.location()))?;
-    let Sampling { set, positions, filter } = Sampling::new(images.set, from, to, interpolation)?.with_margin();
+    let Sampling { set, positions, filter, .. } = Sampling::new(images.set, from, to, interpolation)?.with_margin();
+    let (mut maps, mut temporaries) = (maps.map(|map| map.plane), Temporaries::new(stream));
+    for map in &mut maps {
+        // SAFETY: it comes from a view.
+        unsafe { temporaries.detach(map, set.outputs().iter().flatten()) }?;
+    }
     let positions = Positions {
         kind: if size_of::<T::Map>() == size_of::<f64>() { POSITIONS_WIDE_MAPS } else { POSITIONS_MAPS },
-        maps: maps.map(|map| map.plane.data),
-        map_steps: maps.map(|map| map.plane.step as i32),
+        maps: maps.map(|map| map.data),
+        map_steps: maps.map(|map| map.step as i32),
         high: positions.high.map(|last| (last + 1.0).next_down()),
         ..positions
     };
@@ -195,7 +227,10 @@ pub fn warp_each<T: Warp, L: GeometryLayout>(
     {
         return Err(Error::Setting { name: "the pairs", rule: "a list of this kind of entry" });
     }
-    let Sampling { set, positions, filter } = Sampling::new(images.set, from, to, interpolation)?;
+    // Only the GPU may know the matrices. Positions are worked out in `f64`, so it is the caller's own rounding that counts.
+    let sampling = Sampling::new(images.set, from, to, interpolation)?;
+    let extent = sampling.positions.high.iter().map(|&last| f64::from(last) + 1.0).sum::<f64>();
+    let Sampling { set, positions, filter, .. } = sampling.with_tolerance([extent * ROUNDING; 2]);
     let kind = if kind == WarpKind::Affine { POSITIONS_LISTED_AFFINE } else { POSITIONS_LISTED_PERSPECTIVE };
     // SAFETY: the list's entries are readable, and have the size of this kind's.
     unsafe { T::WARPER.run(set, Positions { kind, ..positions }, filter, stream) }

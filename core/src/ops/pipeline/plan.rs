@@ -108,14 +108,9 @@ impl<'a> AnyPlan<'a> {
             Plane::new(plane.data, plane.step, shape.size, shape.pixel, Some(plane.location))?;
         }
         common_location(self.location, [src.location, dst.location])?;
-        let in_place = src.data == dst.data;
-        if in_place && (self.input.size, src.row_bytes, src.step) != (last.output.size, dst.row_bytes, dst.step) {
-            return Err(Error::Setting {
-                name: "a result in place",
-                rule: "of the source's size, in pixels and bytes",
-            });
-        }
-
+        // The plan's own buffer serves a filter that runs in place. For any other overlap, the loops make a copy.
+        let in_place =
+            (src.data, src.step, src.row_bytes, src.height) == (dst.data, dst.step, dst.row_bytes, dst.height);
         let detour =
             (in_place && earlier.is_empty() && matches!(last.action, Action::Whole(_))).then(|| copying(last.output));
         let (last, earlier) = detour.as_ref().map_or((last, earlier), |copy| (copy, &self.passes));

@@ -9,6 +9,7 @@ use oxpp_kernels::params::{TENSOR_BF16, TENSOR_F16, TENSOR_F32, TENSOR_U8};
 pub use picture::{Picture, PictureElement, Standard, YuvRange};
 
 use super::{Convention, Interpolation};
+use crate::cpu::memory::Gather;
 use crate::cpu::store::Buffer;
 use crate::cpu::{Token, dispatch, half};
 use crate::loops::geometry::resample::{Axis, Geometry};
@@ -53,6 +54,11 @@ pub struct ModelInput {
 }
 
 impl ModelInput {
+    /// A scale of zero, as in a struct that was only cleared, would give a tensor that is the same for every picture.
+    pub fn has_usable_scale(&self) -> bool {
+        self.scale[..self.components().len()].iter().all(|scale| scale.is_finite() && *scale != 0.0)
+    }
+
     /// Planar RGB levels of 0 to 255, stretched to `size`.
     pub fn new(size: Size, convention: Convention, interpolation: Interpolation) -> Self {
         let (channels, fit) = (Channels::Rgb, Fit::Stretch);
@@ -183,11 +189,14 @@ pub fn preprocess<T: TensorElement>(
     stream: Stream,
 ) -> Result<()> {
     input.interpolation.for_resize()?;
+    if !input.has_usable_scale() {
+        return Err(Error::Setting { name: "each channel's scale", rule: "a finite number other than zero" });
+    }
     let (wanted, given) = (input.tensor_size(pictures.len()), tensor.as_view().size());
     if wanted != given {
         return Err(Error::SizeMismatch(wanted, given));
     }
-    let sources = pictures.iter().map(|picture| input.source(picture)).collect::<Result<Vec<_>>>()?;
+    let mut sources = pictures.iter().map(|picture| input.source(picture)).try_gather()?;
     let channel = |(c, &component): (usize, &usize)| Channel {
         component,
         scale: input.scale[c],
@@ -196,5 +205,5 @@ pub fn preprocess<T: TensorElement>(
     };
     let channels = input.components().iter().enumerate().map(channel).collect();
     let (rows, ModelInput { size, planar, .. }) = (tensor.plane, *input);
-    tensor::run(&sources, &Tensor { rows, size, planar, channels, narrow: T::NARROW, element: T::CODE }, stream)
+    tensor::run(&mut sources, &Tensor { rows, size, planar, channels, narrow: T::NARROW, element: T::CODE }, stream)
 }

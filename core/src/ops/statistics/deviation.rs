@@ -75,16 +75,20 @@ pub fn rect_std_dev<S: Deviation<Q, D>, Q: Scalar, D: Scalar>(
     let reach = Size::new(size.width.saturating_add(window.size.width), size.height.saturating_add(window.size.height));
     let read = Rect { size: reach, ..window };
     let factor = 2_f64.powi(-scale.exponent().clamp(-64, 64));
-    let call = Windows {
+    let mut call = Windows {
         sums: sums.roi(read)?.plane,
         squares: squares.roi(read)?.plane,
         dst: dst.plane,
         window: window.size,
         factor,
     };
+    let mut temporaries = crate::Temporaries::new(stream);
+    for source in [&mut call.sums, &mut call.squares] {
+        // SAFETY: it comes from a view.
+        unsafe { temporaries.detach(source, [&call.dst]) }?;
+    }
     if location == Location::Host {
-        (S::DEVIATOR.cpu)(&call);
-        return Ok(());
+        return crate::cpu::run(stream, || (S::DEVIATOR.cpu)(&call));
     }
     let across = size.width.div_ceil(DEVIATION_THREADS as usize);
     let params = DeviationParams {

@@ -15,7 +15,7 @@ use crate::{Layout, Result, Stream, View};
 pub struct Extreme<'a, T> {
     /// The value.
     pub value: Results<'a, T>,
-    /// The least column and the least row that hold it. Among ties, the two may be of different pixels.
+    /// The column and the row of the first pixel, in reading order, that holds it.
     pub place: Option<[Results<'a, i32>; 2]>,
 }
 

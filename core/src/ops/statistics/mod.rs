@@ -21,11 +21,12 @@ mod extremes;
 mod histogram;
 mod integral;
 mod norms;
-mod scratch;
 mod similarity;
 mod sums;
 mod terms;
 
+pub use crate::Scratch;
+pub use crate::loops::reduce::scratch_bytes;
 pub use deviation::*;
 pub use errors::*;
 pub use every::*;
@@ -33,7 +34,6 @@ pub use extremes::*;
 pub use histogram::*;
 pub use integral::*;
 pub use norms::*;
-pub use scratch::*;
 pub use similarity::*;
 pub use sums::*;
 

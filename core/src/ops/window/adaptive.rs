@@ -107,7 +107,7 @@ pub struct Unsharp {
     pub sigma: f32,
     /// The share of the detail that is added.
     pub amount: f32,
-    /// Less detail than this is left alone. As in NPP, it is a share of half the type's largest value.
+    /// Less detail than this is left alone. In integers, as in NPP, it is a share of half the type's largest value.
     pub threshold: f32,
 }
 
@@ -128,17 +128,17 @@ pub fn filter_unsharp<T: FilterUnsharp, L: Layout>(
     settings: Unsharp,
     stream: Stream,
 ) -> Result<()> {
-    fn run(filter: &Filter, images: &Images, settings: Unsharp, full_scale: f32, stream: Stream) -> Result<()> {
+    fn run(filter: &Filter, images: &Images, settings: Unsharp, unit: f32, stream: Stream) -> Result<()> {
         let Unsharp { radius, sigma, amount, threshold } = settings;
         require((0.0..=FARTHEST_REACH as f32).contains(&radius), "the radius", "from 0 to 2,047")?;
         require(sigma > 0.0, "the sigma", "positive")?;
         let (reach, falloff) = (radius.ceil() as i32, falloff(sigma * sigma));
         let mut call = images.centred_call(square(reach as usize)?);
-        call.settings.values = [falloff, amount, threshold * (0.5 * full_scale), 0.0];
+        call.settings.values = [falloff, amount, threshold * unit, 0.0];
         let line: f64 = (-reach..=reach).map(|i| (f64::from(falloff) * f64::from(i * i)).exp2()).sum();
         call.settings.scale = line.powi(-2);
         // SAFETY: the views vouch for the images, and the trait for their types.
         unsafe { filter.run(&call, stream) }
     }
-    run(T::FILTER, &Images::new(src, dst), settings, full_scale::<T>(), stream)
+    run(T::FILTER, &Images::new(src, dst), settings, if T::INTEGER { 0.5 * full_scale::<T>() } else { 1.0 }, stream)
 }

@@ -44,16 +44,16 @@ window_operation! {
         i16, i16, i32: small!(SmallConvolveExact<i16, i16> for 3 x 3, 5 x 1 else Plan::Window(kernel!(ConvolveExact<i16, i16>))), with_integers::<i16, i16>;
         u8, i16, i32: small!(SmallConvolveExact<u8, i16> for 3 x 3 else Plan::Window(kernel!(ConvolveExact<u8, i16>))), with_integers::<u8, i16>;
         i8, i16, i32: small!(SmallConvolveExact<i8, i16> for 3 x 3 else Plan::Window(kernel!(ConvolveExact<i8, i16>))), with_integers::<i8, i16>;
-        u8, u8, f32: small!(SmallConvolve<u8, u8> for 3 x 3 else Plan::Window(kernel!(Convolve<u8, u8>))), with_floats::<u8, u8, f32>;
-        i8, i8, f32: Plan::Window(kernel!(Convolve<i8, i8>)), with_floats::<i8, i8, f32>;
-        u16, u16, f32: small!(SmallConvolve<u16, u16> for 3 x 3 else Plan::Window(kernel!(Convolve<u16, u16>))), with_floats::<u16, u16, f32>;
-        i16, i16, f32: small!(SmallConvolve<i16, i16> for 3 x 3 else Plan::Window(kernel!(Convolve<i16, i16>))), with_floats::<i16, i16, f32>;
-        i32, i32, f32: Plan::Window(kernel!(Convolve<i32, i32>)), with_floats::<i32, i32, f32>;
-        u8, i16, f32: Plan::Window(kernel!(Convolve<u8, i16>)), with_floats::<u8, i16, f32>;
-        i8, i16, f32: Plan::Window(kernel!(Convolve<i8, i16>)), with_floats::<i8, i16, f32>;
-        f16, f16, f32: Plan::Window(kernel!(Convolve<f16, f16>)), with_floats::<f16, f16, f32>;
-        f32, f32, f32: small!(SmallConvolve<f32, f32> for 3 x 3 else Plan::Window(kernel!(Convolve<f32, f32>))), with_floats::<f32, f32, f32>;
-        f64, f64, f64: Plan::Window(kernel!(Convolve<f64, f64>)), with_floats::<f64, f64, f64>;
+        u8, u8, f32: small!(SmallConvolve<u8, u8> for 3 x 3 else Plan::Window(kernel!(Convolve<u8, u8>))), with_floats::<u8, u8, f32, f32>;
+        i8, i8, f32: Plan::Window(kernel!(Convolve<i8, i8>)), with_floats::<i8, i8, f32, f32>;
+        u16, u16, f32: small!(SmallConvolve<u16, u16> for 3 x 3 else Plan::Window(kernel!(Convolve<u16, u16>))), with_floats::<u16, u16, f32, f32>;
+        i16, i16, f32: small!(SmallConvolve<i16, i16> for 3 x 3 else Plan::Window(kernel!(Convolve<i16, i16>))), with_floats::<i16, i16, f32, f32>;
+        i32, i32, f32: Plan::Window(kernel!(Convolve<i32, i32>)), with_floats::<i32, i32, f32, f64>;
+        u8, i16, f32: Plan::Window(kernel!(Convolve<u8, i16>)), with_floats::<u8, i16, f32, f32>;
+        i8, i16, f32: Plan::Window(kernel!(Convolve<i8, i16>)), with_floats::<i8, i16, f32, f32>;
+        f16, f16, f32: Plan::Window(kernel!(Convolve<f16, f16>)), with_floats::<f16, f16, f32, f32>;
+        f32, f32, f32: small!(SmallConvolve<f32, f32> for 3 x 3 else Plan::Window(kernel!(Convolve<f32, f32>))), with_floats::<f32, f32, f32, f32>;
+        f64, f64, f64: Plan::Window(kernel!(Convolve<f64, f64>)), with_floats::<f64, f64, f64, f64>;
     }
 }
 

@@ -1,9 +1,12 @@
 //! Gradients, edges and corners.
 
+use oxpp_kernels::params::{CROWDED_TILE_THREADS, TILE_THREADS};
+
 use super::{Aperture, Images, Window, require, window_operation};
+use crate::loops::hysteresis::Hysteresis;
 use crate::loops::window::{Call, Filter, Plan, filter, gradient, kernel};
 use crate::ops::Bordered;
-use crate::{C1, C3, Element, Error, Layout, Plane, Result, Size, Stream, ViewMut};
+use crate::{C1, C3, Element, Error, Layout, Location, Plane, Result, Scratch, Size, Stream, Temporaries, ViewMut};
 
 /// A gradient's operator. Y grows with the rows below. As in NPP, X grows with the columns to the left,
 /// except for Scharr's, whose X grows with those to the right.
@@ -50,7 +53,7 @@ impl GradientOperator {
 
 macro_rules! both_sides {
     ($name:ident $(<$type:tt>)?) => {
-        Plan::Gradient([kernel!($name<$($type,)? 3>), kernel!($name<$($type,)? 5>)])
+        Plan::Gradient { kernels: [kernel!($name<$($type,)? 3>), kernel!($name<$($type,)? 5>)], crowded: None }
     };
 }
 
@@ -99,24 +102,58 @@ pub fn gradient_vectors<S: Gradient<D>, D: Element, L: GradientLayout>(
     unsafe { S::FILTER.run(&call, stream) }
 }
 
-/// NPP's Canny detector: 255 where a gradient's truncated magnitude is at least `threshold`, and at least
-/// that of both neighbours along the gradient, and 0 elsewhere. NPP does not follow edges from a higher
-/// threshold, so there is none here.
+/// The settings of [`canny`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Canny {
+    /// The gradients' operator.
+    pub operator: GradientOperator,
+    /// How their magnitudes are measured. They are truncated.
+    pub norm: GradientNorm,
+    /// The least magnitude of an edge's pixels.
+    pub low: u16,
+    /// The magnitude that one of them must reach. It is not below `low`.
+    pub high: u16,
+}
+
+/// The [`Scratch`] memory with which [`canny`] allocates nothing, on either device.
+pub fn canny_scratch_bytes(size: Size) -> usize {
+    Hysteresis::bytes(size, Location::Device).saturating_add(Scratch::ALIGNMENT)
+}
+
+/// Canny's detector. A candidate's magnitude is above zero, at least `low`, and at least that of both neighbours along
+/// its gradient. Those that reach one of at least `high` through others in the region, 8-connected, get 255, and all
+/// other pixels 0.
 pub fn canny<L: GradientLayout>(
     src: Bordered<'_, u8, L>,
     dst: ViewMut<'_, u8, C1>,
-    operator: GradientOperator,
-    norm: GradientNorm,
-    threshold: u16,
+    settings: Canny,
+    scratch: Scratch<'_>,
     stream: Stream,
 ) -> Result<()> {
-    let mut call = operator.call(&Images::new(src, dst), 1, norm)?;
-    call.settings.bias = threshold.into();
-    // SAFETY: the views vouch for the images.
-    unsafe { CANNY.run(&call, stream) }
+    fn run(images: &Images, settings: Canny, mut scratch: Scratch<'_>, stream: Stream) -> Result<()> {
+        let Canny { operator, norm, low, high } = settings;
+        require(low <= high, "the low threshold", "at most the high one")?;
+        let mut call = operator.call(images, 1, norm)?;
+        let Some(location) = call.checked_location()? else { return Ok(()) };
+        let (mut temporaries, bytes) = (Temporaries::new(stream), Hysteresis::bytes(call.size, location));
+        let edges = Hysteresis::at(scratch.take_or_allocate(bytes, &call.dst, &mut temporaries)?, call.size, location)?;
+        call.vectors = [Some(edges.marks), Some(edges.parents), None, None];
+        // The choice of a diagonal takes X to grow to the left, whatever the operator.
+        (call.settings.bias, call.settings.values[2], call.settings.values[3]) =
+            (low.max(1).into(), -1.0, high.max(1).into());
+        // SAFETY: the views vouch for the images, and the detector fills the working memory.
+        unsafe { CANNY.run(&call, stream).and_then(|()| edges.finish(call.dst, stream)) }
+    }
+    run(&Images::new(src, dst), settings, scratch, stream)
 }
 
-const CANNY: &Filter = filter!(both_sides!(Canny), gradient::canny);
+const CANNY: &Filter = filter!(
+    Plan::Gradient {
+        kernels: [kernel!(Canny<3, TILE_THREADS>), kernel!(Canny<5, TILE_THREADS>)],
+        crowded: Some([kernel!(Canny<3, CROWDED_TILE_THREADS>), kernel!(Canny<5, CROWDED_TILE_THREADS>)]),
+    },
+    gradient::canny
+);
 
 /// The settings of [`harris`].
 #[derive(Clone, Copy, Debug, PartialEq)]

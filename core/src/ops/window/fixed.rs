@@ -117,8 +117,8 @@ fixed_filters! {
     f32 => f32, by f32;
 }
 
-/// Applies a fixed filter. Integer results saturate. Where the filter divides, they are rounded as NPP's
-/// are: just under half the divisor is added, and the quotient truncated.
+/// Applies a fixed filter. Integer results saturate. Where the filter divides, they are rounded to the nearest, with
+/// ties toward zero.
 pub fn filter_fixed<S: FilterFixed<D>, D: Element, L: Layout>(
     src: Bordered<'_, S, L>,
     dst: ViewMut<'_, D, L>,

@@ -4,12 +4,12 @@ use oxpp_kernels::params::SHORT_MEAN;
 
 use super::{Images, Window, require, window_operation};
 use crate::cuda::Launcher;
-use crate::loops::map::{Args, Input, Rows, map};
+use crate::loops::map::{Args, Input, Rows, Written, map};
 use crate::loops::window::sums::{integer_mean, scaled_sum};
 use crate::loops::window::{Filter, Plan, TwoPass, kernel, small};
 use crate::ops::Bordered;
 use crate::ops::operand::uniform;
-use crate::{C1, Layout, Location, Result, Stream, ViewMut};
+use crate::{C1, Layout, Location, Plane, Result, Stream, ViewMut, write_apart};
 
 macro_rules! cells {
     ($cell:ty, $($kernel:tt)*) => {
@@ -102,7 +102,7 @@ pub fn sum_window<T: SumWindow, L: Layout>(
 /// The region must lie within the source, and the window have at most 2^22 pixels.
 pub fn threshold_adaptive(
     src: Bordered<'_, u8, C1>,
-    mut dst: ViewMut<'_, u8, C1>,
+    dst: ViewMut<'_, u8, C1>,
     window: Window,
     delta: f32,
     [above, rest]: [u8; 2],
@@ -110,12 +110,39 @@ pub fn threshold_adaptive(
 ) -> Result<()> {
     require(!delta.is_nan(), "the delta", "a number")?;
     require(window.area() <= 1 << 22, "the window", "at most 4,194,304 pixels")?;
-    let images = Images::new(src, dst.reborrow());
-    let pixels = images.own_pixels()?;
+    let images = Images::new(src, dst);
+    let (pixels, call) = (images.own_pixels()?, images.call(window));
+    if call.checked_location()?.is_none() {
+        return Ok(());
+    }
+    // SAFETY: the output comes from a mutable view.
+    unsafe {
+        write_apart([Some(images.dst)], &[Some(call.footprint())], false, stream, &mut |[dst]| {
+            threshold_apart(
+                &Images { dst: dst.unwrap_or(images.dst), ..images },
+                pixels,
+                window,
+                delta,
+                [above, rest],
+                stream,
+            )
+        })
+    }
+}
+
+/// For images that share no bytes. `pixels` are the outputs' own.
+fn threshold_apart(
+    images: &Images,
+    pixels: Plane,
+    window: Window,
+    delta: f32,
+    [above, rest]: [u8; 2],
+    stream: Stream,
+) -> Result<()> {
     let bias = (-f64::from(delta.clamp(-256.0, 256.0)) * window.area() as f64).floor() as i32;
     if let Some(plan) = one_pass(window)
         && let mut call = images.call(window)
-        && call.checked_location()? == Some(Location::Device)
+        && call.dst.location == Location::Device
     {
         (call.settings.bias, call.settings.mode) = (bias, u16::from_le_bytes([rest, above]).into());
         // SAFETY: the views vouch for the images, which are bytes on the GPU.
@@ -124,9 +151,15 @@ pub fn threshold_adaptive(
     // The levels go through the destination. One that could be -1 is raised by one, to fit.
     let raised = delta > 0.0;
     let bias = bias + if raised { window.area() as i32 } else { 0 };
-    run(<u8 as FilterBox>::FILTER, &images, window, Quotient::Integer(bias), stream)?;
+    run(<u8 as FilterBox>::FILTER, images, window, Quotient::Integer(bias), stream)?;
     let inputs = [Input::Image(pixels), Input::Output, uniform(&above), uniform(&rest)];
-    map!(ChooseByLevel<u8>, choose_rows).run_into(&inputs, dst, Args { mode: raised.into(), ..Args::default() }, stream)
+    map!(ChooseByLevel<u8>, choose_rows).run(
+        &inputs,
+        &[images.dst],
+        Written::All,
+        Args { mode: raised.into(), ..Args::default() },
+        stream,
+    )
 }
 
 /// The GPU compares a pixel with a small square around it in one pass.

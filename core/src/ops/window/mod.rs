@@ -1,5 +1,5 @@
-//! Filters of a two-dimensional window. The source is a [`Bordered`], which must not overlap the
-//! destination, and the destination gives the size of the region that is filtered.
+//! Filters of a two-dimensional window. The source is a [`Bordered`], and
+//! the destination gives the size of the region that is filtered.
 
 mod adaptive;
 mod convolve;
@@ -7,6 +7,7 @@ mod edges;
 mod fixed;
 mod mean;
 mod morphology;
+mod opening;
 mod pyramid;
 mod rank;
 mod subpixel;
@@ -17,6 +18,7 @@ pub use edges::*;
 pub use fixed::*;
 pub use mean::*;
 pub use morphology::*;
+pub use opening::*;
 pub use pyramid::*;
 pub use rank::*;
 pub use subpixel::*;

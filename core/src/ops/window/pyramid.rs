@@ -41,8 +41,8 @@ impl Rate {
 pub enum Layer {
     /// The filtered source, sampled linearly at `x * rate`.
     Smaller(Rate),
-    /// NPP's enlargement, which is close to taking the source pixel at `x / rate`: only the last taps
-    /// reach the pixels after that one.
+    /// Source pixel `i` lies at output `i * rate`, and each output weighs those around it by the taps at their distances,
+    /// scaled to the taps' sum. Taps are joined by lines, and spread out if they would not reach the next pixel.
     Larger(Rate),
 }
 
@@ -70,7 +70,14 @@ pub fn pyramid_layer<T: Pyramid, L: Layout>(
     taps: View<'_, f32, C1>,
     stream: Stream,
 ) -> Result<()> {
-    fn run(filter: &Filter, images: &Images, layer: Layer, taps: View<'_, f32, C1>, stream: Stream) -> Result<()> {
+    fn run(
+        filter: &Filter,
+        images: &Images,
+        layer: Layer,
+        taps: View<'_, f32, C1>,
+        truncates: bool,
+        stream: Stream,
+    ) -> Result<()> {
         let count = if taps.size().is_empty() { 0 } else { taps.size().width };
         if count > PYRAMID_TAPS as usize || count.is_multiple_of(2) {
             return Err(Error::TapCount { count, rule: "an odd number up to 127" });
@@ -85,8 +92,12 @@ pub fn pyramid_layer<T: Pyramid, L: Layout>(
         }
         (call.taps[0], call.taps_travel) = (Some(Weights { table: taps.plane, count, reversed: false }), true);
         (call.settings.values[0], call.settings.mode) = (rate, matches!(layer, Layer::Larger(_)).into());
+        // Weights that are derived from the taps are rounded, which must not take a flat image to the level below.
+        if truncates && (matches!(layer, Layer::Larger(_)) || rate.fract() != 0.0) {
+            call.settings.scale += 8.0 * f64::from(f32::EPSILON);
+        }
         // SAFETY: the views vouch for the images and taps, and the trait for their types.
         unsafe { filter.run(&call, stream) }
     }
-    run(T::FILTER, &Images::new(src, dst), layer, taps, stream)
+    run(T::FILTER, &Images::new(src, dst), layer, taps, T::INTEGER, stream)
 }

@@ -18,7 +18,7 @@ window_operation! {
 }
 
 /// Samples `src` linearly, `dx` to the right and `dy` down, each at least 0 and below 1. Its last column
-/// and row repeat. Like NPP, it computes in `f32`, and rounds ties away from zero.
+/// and row repeat. It computes in `f32`, or for `i32` in `f64`, and rounds ties away from zero.
 pub fn copy_subpixel<T: CopySubpixel, L: Layout>(
     src: View<'_, T, L>,
     dst: ViewMut<'_, T, L>,

@@ -16,8 +16,11 @@ fn axis_taps(interpolation: Interpolation, position: f32, scale: f32, end: usize
     if interpolation != Area {
         return taps(interpolation, position);
     }
-    let (from, to) = (f64::from(position), f64::from(position + scale));
-    let share = |i: isize| (to.min(i as f64 + 1.0) - from.max(i as f64)) / f64::from(scale);
+    let (from, to) = (f64::from(position).max(0.0), f64::from(position + scale).min(end as f64));
+    if to <= from {
+        return vec![(from as isize, 1.0)];
+    }
+    let share = |i: isize| (to.min(i as f64 + 1.0) - from.max(i as f64)) / (to - from);
     ((from as isize).max(0)..(to.ceil() as isize).min(end as isize)).map(|i| (i, share(i))).collect()
 }
 

@@ -67,8 +67,8 @@ fn places(memory: Memory) {
                 let extreme =
                     choice.values(&src, channel).into_iter().reduce(if greatest { f64::max } else { f64::min })?;
                 let values = src.channel(channel);
-                let ties = (0..values.len()).filter(|&i| choice.has(i) && values[i] == extreme);
-                Some((extreme, ties.clone().map(|i| i % size.width).min()? as i32, (ties.min()? / size.width) as i32))
+                let first = (0..values.len()).find(|&i| choice.has(i) && values[i] == extreme)?;
+                Some((extreme, (first % size.width) as i32, (first / size.width) as i32))
             };
             let want: Vec<_> = choice.channels::<L>().map(|channel| reference(channel).unwrap_or_default()).collect();
             for_each_setting(memory, || {
@@ -90,7 +90,7 @@ fn ties_nan_and_empty_masks(memory: Memory) {
     let (size, all) = (Size::new(3, 2), Choice { mask: None, channel: None });
     let image = |values: [f32; 6]| Sample::<f32, C1>::new(values.to_vec(), size, memory);
     let tied = image([NAN, 1.0, 9.0, 9.0, -0.0, 0.0]);
-    assert_eq!(placed(&tied, &all, true, memory), [(9.0, 0, 0)]);
+    assert_eq!(placed(&tied, &all, true, memory), [(9.0, 2, 0)]);
     assert_eq!(placed(&tied, &all, false, memory), [(0.0, 1, 1)]);
     assert_same(&range(&tied, memory), &[0.0, 9.0], |_| "ties".into());
     assert_same(&range(&image([NAN; 6]), memory), &[NAN; 2], |_| "only NaN".into());

@@ -65,7 +65,7 @@ fn mean_score(a: &Grid, b: &Grid, inside: bool, score: impl Fn([f64; 5]) -> f64)
 
 fn reference(method: Similarity, [mut a, mut b]: [Grid; 2]) -> f64 {
     let luminance = |[a, b, ..]: [f64; 5], steady: f64| (2.0 * a * b + steady) / (a * a + b * b + steady);
-    let structure = |[.., aa, bb, ab]: [f64; 5]| (2.0 * ab.abs() + 58.5225) / (aa + bb + 58.5225);
+    let structure = |[.., aa, bb, ab]: [f64; 5]| (2.0 * ab + 58.5225) / (aa + bb + 58.5225);
     if method == Similarity::Single {
         let factor = (a.len().min(a[0].len()) as f64 / 256.0).round() as usize;
         if factor > 1 {
@@ -73,21 +73,20 @@ fn reference(method: Similarity, [mut a, mut b]: [Grid; 2]) -> f64 {
         }
         return mean_score(&a, &b, false, |window| luminance(window, 6.5025) * structure(window));
     }
-    let mut product = 1.0;
+    let (mut factors, power) = (Vec::new(), |base: f64, exponent| base.abs().powf(exponent).copysign(base));
     for (level, weight) in WEIGHTS.into_iter().enumerate() {
         let last = |window, steady| if level == 4 { luminance(window, steady) } else { 1.0 };
         if method == Similarity::MultiScale {
-            product *= mean_score(&a, &b, false, |window| (last(window, 6.5025) * structure(window)).powf(weight));
+            factors.push(mean_score(&a, &b, false, |window| power(last(window, 6.5025) * structure(window), weight)));
             [a, b] = [a, b].map(|grid| shrink(&grid, &[0.5; 2], 2));
         } else {
             let contrast = mean_score(&a, &b, true, |[.., aa, bb, _]| 2.0 * (aa * bb).sqrt() / (aa + bb));
             let correlation = mean_score(&a, &b, true, |[.., aa, bb, ab]| ab / (aa * bb).sqrt());
-            product *=
-                (contrast * correlation * mean_score(&a, &b, true, |window| last(window, 0.0))).abs().powf(weight);
+            factors.push(power(contrast * correlation * mean_score(&a, &b, true, |window| last(window, 0.0)), weight));
             [a, b] = [a, b].map(|grid| shrink(&grid, &LOWPASS, 2));
         }
     }
-    product
+    factors.iter().product::<f64>().copysign(factors.iter().copied().fold(1.0, f64::min))
 }
 
 fn measure<L: Layout>(method: Similarity, [a, b]: &[Sample<u8, L>; 2], memory: Memory) -> Vec<f64> {

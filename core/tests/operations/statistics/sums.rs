@@ -309,6 +309,6 @@ fn totals_fit_npps_smallest_buffers(memory: Memory) {
                 statistics::quality_index(floats.view(), floats.view(), out, scratch, STREAM)
             });
         });
-        assert!(least == [0] && quality[0].is_nan());
+        assert!(least == [0] && quality == [1.0]);
     }
 }

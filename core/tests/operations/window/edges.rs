@@ -105,7 +105,9 @@ fn edges(memory: Memory) {
             GradientNorm::Length,
             GradientNorm::Sum,
         ]) {
-            let run: Run<'_, u8, L, u8, C1> = &|src, dst, _| canny(src, dst, operator, norm, 300, STREAM);
+            // With one threshold every candidate is kept. `right_values.py` checks the following of edges.
+            let settings = Canny { operator, norm, low: 300, high: 300 };
+            let run: Run<'_, u8, L, u8, C1> = &|src, dst, _| canny(src, dst, settings, Scratch::NONE, STREAM);
             check(memory, scene, run, 0.0, &|spot| {
                 let strength = |place| match (nearby(scene, spot, place, operator), norm) {
                     ([x, y], GradientNorm::Largest) => x.abs().max(y.abs()),
@@ -113,7 +115,8 @@ fn edges(memory: Memory) {
                     ([x, y], GradientNorm::Length) => x.hypot(y).trunc(),
                 };
                 let [x, y] = gradient(spot, operator);
-                let (dx, dy) = [(1, 0), (-1, 1), (0, 1), (1, 1)][(y.atan2(x).to_degrees() / 45.0 + 4.5) as usize % 4];
+                let x = if operator == GradientOperator::Scharr { x } else { -x };
+                let (dx, dy) = [(1, 0), (1, 1), (0, 1), (-1, 1)][(y.atan2(x).to_degrees() / 45.0 + 4.5) as usize % 4];
                 if strength((0, 0)) >= strength((dx, dy)).max(strength((-dx, -dy))).max(300.0) { 255.0 } else { 0.0 }
             });
         }

@@ -91,7 +91,8 @@ fn fixed_taps(memory: Memory) {
                 &|src, dst, _| filter_fixed(src, dst, kind, STREAM),
                 tolerance,
                 &|spot| {
-                    (weighed(scene, spot, taps.into_iter().rev().map(f64::from)) + f64::from(bias)) / f64::from(divisor)
+                    let sum = weighed(scene, spot, taps.into_iter().rev().map(f64::from));
+                    (sum + f64::from(bias).copysign(sum)) / f64::from(divisor)
                 },
             );
         }
@@ -273,7 +274,22 @@ fn pyramids(memory: Memory) {
                 .collect()
             });
         }
-        check_layer(&TAPS, Layer::Larger(Rate::new(2.0).unwrap()), &|x| vec![(x / 2, 0.95), (x / 2 + x % 2, 0.05)]);
+        // Zeros between the pixels, the filter, and a gain for each phase.
+        for (taps, rate) in [(&TAPS[..], 2), (&TAPS, 3), (&many, 4)] {
+            check_layer(taps, Layer::Larger(Rate::new(rate as f32).unwrap()), &|x| {
+                let places = (x - taps.len() as isize / 2..).zip(taps.iter().copied().map(f64::from));
+                let terms: Vec<_> = places.filter(|(place, _)| place % rate == 0).collect();
+                terms
+                    .iter()
+                    .map(|(place, tap)| (place / rate, tap / terms.iter().map(|term| term.1).sum::<f64>()))
+                    .collect()
+            });
+        }
+        // One tap reaches no other pixel, so it is spread into a line.
+        check_layer(&[1.0], Layer::Larger(Rate::new(2.5).unwrap()), &|x| {
+            let at = x as f64 / 2.5;
+            vec![(at as isize, 1.0 - at.fract()), (at as isize + 1, at.fract())]
+        });
     }
     each_scene(memory, &[(5, 5); 3], true, &[format::<u8, C3>, format::<u16, AC4>, format::<f32, C1>]);
 }

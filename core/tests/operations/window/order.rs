@@ -7,7 +7,7 @@ use super::*;
 on_each_device!(extremes, masks, gray_masks, two_steps, medians, extremes_pass_over_nan);
 
 fn largest(values: impl Iterator<Item = f64>, sign: f64) -> f64 {
-    sign * values.fold(f64::NEG_INFINITY, |most, value| most.max(sign * value))
+    sign * values.map(|value| sign * value).reduce(f64::max).unwrap_or(f32::MIN.into())
 }
 
 fn extremes(memory: Memory) {
@@ -74,13 +74,13 @@ fn gray_masks(memory: Memory) {
 }
 
 fn two_steps(memory: Memory) {
-    fn format<T: Morphology, L: Layout>(memory: Memory, scene: &Scene) {
+    fn format<T: Extremes + Sub, L: Layout>(memory: Memory, scene: &Scene) {
         let mask = mask_of(scene, false);
         let once = |spot: Spot<'_>, sign| largest(under(scene, &mask).map(|place| spot.at(place)), sign);
         let twice = |spot: Spot<'_>, sign: f64| {
-            // The image that the second step sees.
-            let Rect { origin, size } = match spot.picture.border {
-                Border::Replicate => scene.roi,
+            // The image that the second step sees: all of it, unless there is only the region to go by.
+            let Rect { origin, size } = match scene.border {
+                None => scene.roi,
                 _ => Rect { size: scene.image, ..Rect::default() },
             };
             let place = |at: isize, first: usize, size| {
@@ -95,23 +95,22 @@ fn two_steps(memory: Memory) {
         };
         for kind in [Morph::Open, Morph::Close, Morph::TopHat, Morph::BlackHat, Morph::Gradient] {
             let run: Run<'_, T, L, T, L> = &|src, dst, memory| {
-                let (mut scratch, table) = (Image::new(scene.roi.size, memory)?, table(&mask, memory));
-                morph(src, dst, scratch.view_mut(), kind, Mask::new(table.view(), scene.window())?, STREAM)
+                let bytes = if scene.tight { 1 } else { morph_scratch_bytes::<T, L>(scene.roi.size) };
+                let (mut scratch, table) = (Image::new(Size::new(bytes, 1), memory)?, table(&mask, memory));
+                morph(src, dst, scratch.view_mut().into(), kind, Mask::new(table.view(), scene.window())?, STREAM)
             };
-            let wrapped =
-                |difference: f64| if T::INTEGER { from_bits::<T>(difference as i64 as u64).cast() } else { difference };
             check(memory, scene, run, 0.0, &|spot| match kind {
                 Morph::Open => twice(spot, 1.0),
                 Morph::Close => twice(spot, -1.0),
-                Morph::TopHat => wrapped(spot.at((0, 0)) - twice(spot, 1.0)),
-                Morph::BlackHat => wrapped(twice(spot, -1.0) - spot.at((0, 0))),
-                Morph::Gradient => wrapped(once(spot, 1.0) - once(spot, -1.0)),
+                Morph::TopHat => spot.at((0, 0)) - twice(spot, 1.0),
+                Morph::BlackHat => twice(spot, -1.0) - spot.at((0, 0)),
+                Morph::Gradient => once(spot, 1.0) - once(spot, -1.0),
             });
         }
     }
     each_scene(
         memory,
-        &[(1, 1), (3, 3), (2, 4), (5, 3)],
+        &[(1, 1), (3, 3), (2, 4), (5, 3), (9, 8), (40, 3)],
         false,
         &[format::<u8, C3>, format::<i16, C1>, format::<f32, C1>],
     );

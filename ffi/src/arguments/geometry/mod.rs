@@ -107,17 +107,16 @@ impl Named<NppiRect> {
         Ok(Rect::new(x as usize, y as usize, width as usize, height as usize))
     }
 
-    /// A rectangle with `side` columns and rows or more in `image`. It is `thin` with fewer, and `apart` with none.
-    fn inside(self, image: Size, side: c_int, thin: NppStatus, apart: NppStatus) -> Outcome<Rect> {
-        let rect = self.at_least(side, thin)?.rect()?;
-        let room = image.width.saturating_sub(rect.origin.x).min(image.height.saturating_sub(rect.origin.y));
-        self.refuse_if(room == 0, apart, "it misses its image")?;
-        self.refuse_if(room < side as usize, thin, "only one column or row of it is in its image").map(|()| rect)
+    /// A rectangle with a pixel in `image`. It is `empty` with none at all, and `apart` with none there.
+    fn inside(self, image: Size, empty: NppStatus, apart: NppStatus) -> Outcome<Rect> {
+        let rect = self.at_least(1, empty)?.rect()?;
+        let misses = rect.origin.x >= image.width || rect.origin.y >= image.height;
+        self.refuse_if(misses, apart, "it misses its image").map(|()| rect)
     }
 
     /// The source ROI of the functions that only warn when it misses the image, or `None` for an empty image.
     fn lenient_source(self, image: Size) -> Outcome<Option<Rect>> {
-        let inside = || self.inside(image, 2, NPP_RECTANGLE_ERROR, NPP_WRONG_INTERSECTION_ROI_WARNING);
+        let inside = || self.inside(image, NPP_RECTANGLE_ERROR, NPP_WRONG_INTERSECTION_ROI_WARNING);
         (!image.is_empty()).then(inside).transpose()
     }
 }

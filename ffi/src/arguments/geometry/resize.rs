@@ -24,9 +24,9 @@ pub fn resize_factors(x: Named<f64>, y: Named<f64>) -> Outcome<[f64; 2]> {
     Ok([x.value, y.value])
 }
 
-fn check_area(mode: Interpolation, shrinks: bool) -> Outcome {
-    let (mode, cause) = (Named { name: "eInterpolation", value: mode }, "NPPI_INTER_SUPER needs both sides to shrink");
-    mode.refuse_if(mode.value == Interpolation::Area && !shrinks, NPP_RESIZE_FACTOR_ERROR, cause)
+fn check_area(mode: Interpolation, grows: bool) -> Outcome {
+    let (mode, cause) = (Named { name: "eInterpolation", value: mode }, "NPPI_INTER_SUPER lets no side grow");
+    mode.refuse_if(mode.value == Interpolation::Area && grows, NPP_RESIZE_FACTOR_ERROR, cause)
 }
 
 fn stretch(
@@ -35,8 +35,8 @@ fn stretch(
     to: Named<NppiRect>,
     mode: Interpolation,
 ) -> Outcome<(Rect, Rect)> {
-    let (from, to) = (from.inside(src, 2, NO_OPERATION, NO_OPERATION)?, to.inside(dst, 1, NO_OPERATION, NO_OPERATION)?);
-    check_area(mode, to.size.width < from.size.width && to.size.height < from.size.height).map(|()| (from, to))
+    let (from, to) = (from.inside(src, NO_OPERATION, NO_OPERATION)?, to.inside(dst, NO_OPERATION, NO_OPERATION)?);
+    check_area(mode, to.size.width > from.size.width || to.size.height > from.size.height).map(|()| (from, to))
 }
 
 pub fn npp_resize<T: Resize, L: GeometryLayout>(
@@ -90,7 +90,7 @@ pub fn npp_resize_by<T: Resize, L: GeometryLayout>(
     stream: Stream,
 ) -> Outcome {
     let Some(from) = from.lenient_source(images.sizes()[0])? else { return Ok(()) };
-    check_area(mode, scaling.factor.iter().all(|&factor| factor < 1.0))?;
+    check_area(mode, scaling.factor.iter().any(|&factor| factor > 1.0))?;
     Ok(ops::resize_by(images, from, to.rect()?, scaling, mode, stream)?)
 }
 
@@ -124,6 +124,6 @@ pub fn resized_rect(from: Named<NppiRect>, scaling: Scaling, result: &mut NppiRe
 
 pub fn tile_source_offset(from: Named<NppiRect>, to: Named<NppiRect>) -> Outcome<NppiPoint> {
     let [x, y] =
-        ops::tile_source_offset(from.at_least(2, NO_OPERATION)?.region(), to.at_least(1, NO_OPERATION)?.region());
+        ops::tile_source_offset(from.at_least(1, NO_OPERATION)?.region(), to.at_least(1, NO_OPERATION)?.region());
     Ok(NppiPoint { x, y })
 }

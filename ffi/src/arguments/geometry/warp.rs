@@ -35,20 +35,20 @@ fn between(from: &Quad, to: Named<Quad>, kind: WarpKind) -> Outcome<Transform> {
 }
 
 pub fn matrix_onto(from: Named<NppiRect>, to: Named<Quad>, kind: WarpKind) -> Outcome<Transform> {
-    let matrix = between(&Quad::of_extent(from.at_least(2, NPP_RECTANGLE_ERROR)?.region()), to, kind)?;
+    let matrix = between(&Quad::of_extent(from.at_least(1, NPP_RECTANGLE_ERROR)?.region()), to, kind)?;
     let flat = kind == WarpKind::Affine && matrix.inverse().is_none();
     to.refuse_if(flat, NPP_COEFFICIENT_ERROR, "its first three vertices are in line").map(|()| matrix)
 }
 
 fn check_size(image: Size) -> Outcome {
     let size = Named { name: "oSrcSize", value: image };
-    size.refuse_if(image.width < 2 || image.height < 2, NPP_SIZE_ERROR, "its width or height is under 2")
+    size.refuse_if(image.is_empty(), NPP_SIZE_ERROR, "its width or height is zero")
 }
 
 /// A warp's destination ROI may start before its image.
 fn warp_rects(image: Size, from: Named<NppiRect>, to: Named<NppiRect>) -> Outcome<(Rect, Rect)> {
     check_size(image)?;
-    let from = from.inside(image, 2, NPP_RECTANGLE_ERROR, NPP_WRONG_INTERSECTION_ROI_ERROR)?;
+    let from = from.inside(image, NPP_RECTANGLE_ERROR, NPP_WRONG_INTERSECTION_ROI_ERROR)?;
     let (NppiRect { x, y, width, height }, end) = (to.at_least(0, NPP_SIZE_ERROR)?.value, reach(to.value));
     to.refuse_if(width > 0 && height > 0 && end.is_empty(), NPP_SIZE_ERROR, "it ends before its image")?;
     let (x, y) = (x.max(0) as usize, y.max(0) as usize);
@@ -71,7 +71,7 @@ fn check_quads(rects: [Named<NppiRect>; 2], quads: [Named<Quad>; 2]) -> Outcome 
     quads
         .iter()
         .try_for_each(|quad| quad.refuse_if(quad.value.is_improper(), NPP_QUADRANGLE_ERROR, "it is not convex"))?;
-    rects[0].at_least(2, NPP_RECTANGLE_ERROR)?;
+    rects[0].at_least(1, NPP_RECTANGLE_ERROR)?;
     quads.iter().zip(rects).try_for_each(|(quad, rect)| {
         let apart = rect.value.width.min(rect.value.height) < 1 || quad.value.misses(&Quad::of_extent(rect.region()));
         quad.refuse_if(apart, NPP_WRONG_INTERSECTION_QUAD_WARNING, "it misses its ROI")
@@ -107,7 +107,7 @@ pub fn npp_warp_batch<T: Warp, L: GeometryLayout>(
     mode: Interpolation,
     stream: Stream,
 ) -> Outcome {
-    let from = from.inside(images.sizes()[0], 2, NPP_RECTANGLE_ERROR, NPP_RECTANGLE_ERROR)?;
+    let from = from.inside(images.sizes()[0], NPP_RECTANGLE_ERROR, NPP_RECTANGLE_ERROR)?;
     let to = to.at_least(1, NPP_RECTANGLE_ERROR)?.rect()?;
     ops::warp_each(images, from, to, kind, mode, stream).map_err(|error| Failure::blaming("pBatchList", error))
 }
@@ -124,7 +124,7 @@ pub fn npp_rotate<T: Warp, L: GeometryLayout>(
     if images.sizes()[0].is_empty() {
         return Ok(());
     }
-    let turned = corners(from.at_least(2, NPP_RECTANGLE_ERROR)?, Transform::rotation(degrees, shift))?;
+    let turned = corners(from.at_least(1, NPP_RECTANGLE_ERROR)?, Transform::rotation(degrees, shift))?;
     let apart = to.value.width.min(to.value.height) < 1 || turned.bounds_miss(&Quad::of_extent(to.region()));
     to.refuse_if(apart, NPP_WRONG_INTERSECTION_QUAD_WARNING, "the turned source misses it")?;
     let Some(from) = from.lenient_source(images.sizes()[0])? else { return Ok(()) };

@@ -44,7 +44,7 @@ DEVICE Triple lab_to_rgb(Numbers lab) {
 
 DEVICE Triple rgb_to_luv(Numbers rgb) {
     const Triple xyz = xyz_of(rgb);
-    const f32 sum = fmaf(3, xyz[2], fmaf(15, xyz[1], xyz[0])), l = fminf(fmaxf(fmaf(116, cube_root(xyz[1]), -16), 0), 100);
+    const f32 sum = fmaxf(fmaf(3, xyz[2], fmaf(15, xyz[1], xyz[0])), 1e-12f), l = fminf(fmaxf(fmaf(116, cube_root(xyz[1]), -16), 0), 100);
     const f32 u = 13 * l * (divide(4 * xyz[0], sum) - WHITE_U), v = 13 * l * (divide(9 * xyz[1], sum) - WHITE_V);
     return {{l * 255 * 0.01f, (u + 134) * 255 * 0.0028249f, (v + 140) * 255 * 0.0038168f}};
 }

@@ -106,7 +106,7 @@ DEVICE Vec<T, N> on_curve(Vec<T, N> elements, const auto& curve, auto piece) {
 #pragma unroll
     for (int i = 0; i < N; ++i) {
         const Level<T> result = piece(x[i], below[i]);
-        elements[i] = inside[i] ? T(result) : elements[i];
+        elements[i] = inside[i] ? saturate_cast<T>(result) : elements[i];
     }
     return elements;
 }

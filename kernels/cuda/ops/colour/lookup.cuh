@@ -16,8 +16,9 @@ DEVICE Vec<T, N> look_up(const ColourArgs& args, int c, Vec<T, N> elements) {
         }
     }
     if constexpr (sizeof(T) == 1) {
-        if (table.count == 256) return {{T(values[elements[0]])}};
-        if (args.mode == TABLE_CUBIC) return on_splines(elements, GivenCurve<Level<T>>(table));
+        const GivenCurve<i32> curve(table);
+        if (table.count == 256 && curve.level(elements[0]) == elements[0]) return {{saturate_cast<T>(values[elements[0]])}};
+        if (args.mode == TABLE_CUBIC) return on_splines(elements, curve);
     }
     return on_steps_or_lines(elements, GivenCurve<Level<T>>(table), args.mode);
 }

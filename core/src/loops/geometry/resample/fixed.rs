@@ -7,6 +7,7 @@ use std::slice;
 
 use super::bytes::{self, AHEAD, GROUP, PRECISION, Pair};
 use crate::Plane;
+use crate::cpu::memory::Gather;
 use crate::cpu::store::{Buffer, Store};
 use crate::cpu::{Token, dispatch};
 use crate::loops::geometry::resize::axis::{Span, Table};
@@ -58,10 +59,10 @@ impl Plan {
         let pixels = (AHEAD / channels).saturating_sub(columns.taps).max(4 * columns.taps);
         let width = ((pixels as f64 / scale.max(1.0)) as usize).max(1);
         Self {
-            pairs: columns.windows_from(0).flat_map(|(_, weights)| pairs(weights)).collect(),
+            pairs: columns.windows_from(0).flat_map(|(_, weights)| pairs(weights)).gather(),
             spans: columns.spans,
             stride,
-            strips: (0..outputs).step_by(width).map(|x| x..outputs.min(x + width)).collect(),
+            strips: (0..outputs).step_by(width).map(|x| x..outputs.min(x + width)).gather(),
             channels,
             down_first,
         }
@@ -143,7 +144,7 @@ impl Plan {
 unsafe fn weigh_down(token: Token, src: Plane, rows: &Table, y: usize, buffer: &mut Vec<Pair>, results: &mut [u8]) {
     let span = rows.spans[y];
     buffer.clear();
-    buffer.extend(pairs(rows.weights(y)));
+    pairs(rows.weights(y)).gather_into(buffer);
     // SAFETY: the caller's promise.
     dispatch!(token, simd => unsafe { bytes::weigh(simd, src.row(span.first as usize), src.step, buffer, span.count, results) });
 }

@@ -51,11 +51,12 @@ impl Geometry {
     }
 }
 
-/// The planes must come from views, `dst` from a mutable one, of the geometry's sizes and the kernels' type.
+/// The planes must come from views, `dst` from a mutable one, of the geometry's sizes and the kernels' type. The kernels
+/// are those of its loop.
 pub fn run(
     geometry: &Geometry,
     format: PixelFormat,
-    kernels: &Kernels,
+    kernels: [&'static Kernel; 3],
     [src, dst]: [Plane; 2],
     stream: Stream,
 ) -> Result<()> {
@@ -67,7 +68,7 @@ pub fn run(
         grid,
         how: geometry.describe(format.scalar_bytes, Point::default(), Point::default()),
     };
-    let kernel = kernels[geometry.gpu_loop() as usize][channel_slot(params.channels - u32::from(format.keeps_alpha))];
+    let kernel = kernels[channel_slot(params.channels - u32::from(format.keeps_alpha))];
     // SAFETY: the kernel takes `ResizeAsParams`, and the caller's promise covers what it touches.
     unsafe { Launcher::new(stream, dst.data)?.launch(kernel, blocks, RESAMPLE_THREADS, &params) }
 }

@@ -20,6 +20,13 @@ pub struct Geometry {
 }
 
 impl Geometry {
+    /// About the most taps that an output has along each axis.
+    pub fn taps(&self) -> [usize; 2] {
+        let along =
+            |axis| if self.only_picks() { 1 } else { windows::most_taps(axis, self.interpolation, self.is_pillow()) };
+        self.axes.each_ref().map(along)
+    }
+
     fn is_pillow(&self) -> bool {
         self.convention != Convention::OpenCv
     }
@@ -39,7 +46,7 @@ impl Geometry {
     }
 
     /// Both libraries sum bytes as integers, except for OpenCV's true area.
-    fn is_fixed_point(&self, scalar_bytes: usize) -> bool {
+    pub fn is_fixed_point(&self, scalar_bytes: usize) -> bool {
         let true_area = !self.is_pillow() && self.interpolation == Interpolation::Area && !self.grows();
         scalar_bytes == 1 && !self.only_picks() && !true_area
     }

@@ -10,6 +10,7 @@ use oxpp_kernels::params::OPENCV_PRECISION as PRECISION;
 use super::bytes::GROUP;
 use crate::Plane;
 use crate::cpu::blockwise::{BLOCK, dot, from_blocks};
+use crate::cpu::memory::{self, Gather};
 use crate::cpu::store::{Buffer, Store};
 use crate::cpu::{Token, dispatch};
 use crate::loops::geometry::resize::axis::Table;
@@ -63,19 +64,20 @@ struct Blocks {
 impl Blocks {
     /// `None` if a quad needs more pieces.
     fn new(firsts: &[i32], channels: usize, pieces: usize) -> Option<Self> {
-        let (mut bases, mut indices) = (Vec::new(), Vec::with_capacity(firsts.len()));
+        let (mut bases, mut indices) = (Vec::new(), memory::with_capacity(firsts.len()));
         for quad in firsts.as_chunks::<QUAD>().0 {
             let (start, length) = (bases.len(), BLOCK / pieces);
             for (i, &first) in quad.iter().enumerate() {
                 let fits =
                     |base: &u32| (first as u32).checked_sub(*base).is_some_and(|at| at as usize + channels < length);
                 if !bases[start..].last().is_some_and(fits) {
-                    bases.push(*quad[i..].iter().min()? as u32);
+                    memory::push(&mut bases, *quad[i..].iter().min()? as u32);
                 }
                 let (piece, base) = (bases.len() - 1 - start, bases.last().filter(|base| fits(base))?);
                 let at = (piece * length) as u8 + (first as u32 - base) as u8;
                 indices.push([at, ELSEWHERE, at + channels as u8, ELSEWHERE]);
             }
+            memory::reserve(&mut bases, pieces);
             (bases.len() <= start + pieces).then(|| bases.resize(start + pieces, 0))?;
         }
         Some(Self { pieces, bases, indices })
@@ -86,7 +88,8 @@ impl Plan {
     /// For a source of `width` pixels.
     pub fn new(columns: &Table, width: usize, channels: usize) -> Self {
         let (outputs, pairs) = (columns.spans.len() * channels, columns.taps.div_ceil(2));
-        let (mut firsts, mut weights) = (Vec::with_capacity(outputs), vec![Vec::with_capacity(outputs); pairs]);
+        let (mut firsts, mut weights) =
+            (memory::with_capacity(outputs), (0..pairs).map(|_| memory::with_capacity(outputs)).gather());
         for (span, exact) in columns.windows_from(0) {
             firsts.extend((0..channels).map(|channel| (span.first * channels as isize) as i32 + channel as i32));
             for (list, pair) in weights.iter_mut().zip(quantise(exact).as_chunks::<2>().0) {

@@ -5,6 +5,7 @@ use std::f64::consts::PI;
 use std::ops::Range;
 
 use super::fixed;
+use crate::cpu::memory::Gather;
 use crate::loops::geometry::resize::axis::{Span, Table};
 use crate::ops::Interpolation;
 
@@ -124,7 +125,7 @@ pub fn pillow(axis: &Axis, interpolation: Interpolation, fixed_point: bool) -> T
         let centre = (output as f64 + 0.5) * scale;
         let taps = (centre - reach + 0.5) as usize..((centre + reach + 0.5) as usize).min(axis.sources);
         exact.clear();
-        exact.extend(taps.clone().map(|tap| weight((tap as f64 - centre + 0.5) * (1.0 / stretch))));
+        taps.clone().map(|tap| weight((tap as f64 - centre + 0.5) * (1.0 / stretch))).gather_into(&mut exact);
         let total: f64 = exact.iter().sum();
         for (weight, exact) in weights.iter_mut().zip(&exact) {
             let share = if total == 0.0 { *exact } else { exact / total };

@@ -6,6 +6,7 @@ use oxpp_kernels::params::{
     ResizeAxis, SAMPLE_AREA, SAMPLE_CUBIC, SAMPLE_LANCZOS, SAMPLE_LINEAR, SAMPLE_NEAREST, SAMPLE_WIDE_LANCZOS,
 };
 
+use crate::cpu::memory::{self, Gather};
 use crate::cpu::{Token, dispatch};
 use crate::loops::geometry::weights::{lagrange, lanczos, norm};
 
@@ -91,7 +92,7 @@ pub struct Table {
 impl Table {
     pub fn new(axis: &ResizeAxis, size: usize, outputs: usize) -> Self {
         let taps = axis.taps as usize;
-        let (mut spans, mut weights) = (Vec::with_capacity(outputs), vec![0.0; outputs * taps]);
+        let (mut spans, mut weights) = (memory::with_capacity(outputs), memory::filled(0.0, outputs * taps));
         dispatch!(Token::current(), _simd => {
             for (output, weights) in weights.chunks_exact_mut(taps).enumerate() {
                 spans.push(window(axis, size, position(axis, output), weights));
@@ -107,15 +108,15 @@ impl Table {
         uniform: bool,
         mut window: impl FnMut(usize, &mut [f32]) -> Span,
     ) -> Self {
-        let mut weights = vec![0.0; outputs.len() * taps];
+        let mut weights = memory::filled(0.0, outputs.len() * taps);
         let spans =
-            outputs.zip(weights.chunks_exact_mut(taps)).map(|(output, weights)| window(output, weights)).collect();
+            outputs.zip(weights.chunks_exact_mut(taps)).map(|(output, weights)| window(output, weights)).gather();
         Self { spans, taps, uniform, weights }
     }
 
     pub fn part(&self, outputs: Range<usize>) -> Self {
-        let weights = self.weights[outputs.start * self.taps..outputs.end * self.taps].to_vec();
-        Self { spans: self.spans[outputs].to_vec(), weights, ..*self }
+        let weights = self.weights[outputs.start * self.taps..outputs.end * self.taps].iter().copied().gather();
+        Self { spans: self.spans[outputs].iter().copied().gather(), weights, ..*self }
     }
 
     /// Returns the part of a source of `size` pixels that the taps cover, and counts them from its start.
@@ -130,7 +131,9 @@ impl Table {
     pub fn compact(&mut self, size: usize) -> Vec<usize> {
         let (mut taken, mut end) = (Vec::new(), isize::MIN);
         for span in &mut self.spans {
-            taken.extend((end.max(span.first)..span.end()).map(|tap| tap.clamp(0, size as isize - 1) as usize));
+            (end.max(span.first)..span.end())
+                .map(|tap| tap.clamp(0, size as isize - 1) as usize)
+                .gather_into(&mut taken);
             end = end.max(span.end());
             span.first += taken.len() as isize - end;
         }
@@ -180,10 +183,16 @@ fn window(axis: &ResizeAxis, size: usize, position: f32, weights: &mut [f32]) ->
         }
         SAMPLE_LANCZOS => lanczos_window(around, near, 1.0, weights),
         SAMPLE_AREA => {
-            let end = position + axis.scale;
-            let span = within(position.floor(), end.ceil());
+            // The mean is of what the footprint covers of the source, and at least of the nearest pixel.
+            let (start, end) = (position.max(0.0), (position + axis.scale).min(size as f32));
+            let span = within(start.floor(), end.ceil());
+            let end = end.min(span.end() as f32);
+            if span.count <= 1 {
+                weights[0] = 1.0;
+                return Span { count: 1, ..span };
+            }
             for (tap, weight) in (span.first..span.end()).zip(weights) {
-                *weight = (end.min(tap as f32 + 1.0) - position.max(tap as f32)) * (1.0 / axis.scale);
+                *weight = (end.min(tap as f32 + 1.0) - start.max(tap as f32)) * (1.0 / (end - start));
             }
             span
         }

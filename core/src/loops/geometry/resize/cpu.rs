@@ -12,6 +12,7 @@ pub use super::lanes::BAND;
 use super::lanes::{self, Lanes};
 use super::permuted::{self, Ahead, Permutes};
 use crate::Plane;
+use crate::cpu::memory::Gather;
 use crate::cpu::store::{Buffer, CACHE_LINE, Store};
 use crate::cpu::{self, Token, dispatch};
 use crate::loops::geometry::channel_slot;
@@ -52,7 +53,7 @@ impl Plan {
         // Permutes keep one row at a time, so more of it fits.
         let width = if permutes.is_some() { 2 * width } else { width };
         let outputs = columns.spans.len();
-        let strips = (0..outputs).step_by(width).map(|x| x..outputs.min(x + width)).collect();
+        let strips = (0..outputs).step_by(width).map(|x| x..outputs.min(x + width)).gather();
         Self { columns, strips, permutes, copies }
     }
 }

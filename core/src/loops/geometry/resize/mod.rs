@@ -17,11 +17,12 @@ use oxpp_kernels::params::{
 
 use self::axis::{Fitted, Table};
 use self::cpu::{BandFunction, Job, Plan};
-use super::pairs::{Members, PairSet, PixelFormat, locate_list};
+use super::pairs::{Members, PairSet, PixelFormat, detach_sources, locate_list};
 use super::tile_grid;
+use crate::cpu::memory::{self, Gather};
 use crate::cuda::Launcher;
 use crate::loops::common_location;
-use crate::{Error, Location, Rect, Result, Size, Stream};
+use crate::{Error, Location, Rect, Result, Size, Stream, Temporaries};
 
 /// Output pixels across a tile that does without shared sums.
 const DIRECT_TILE: usize = 32;
@@ -47,6 +48,17 @@ pub struct Resizer {
     /// Those that follow another library.
     pub named_kernels: super::resample::gpu::Kernels,
     pub cpu: BandFunction,
+    pub long: Option<LongResizer>,
+}
+
+/// The loop in `f64`, for a type whose levels a long sum in `f32` would lose.
+pub struct LongResizer {
+    /// The bits of a level.
+    pub bits: u32,
+    pub kernel: &'static Kernel,
+    /// Those that follow another library, for 1, 3 and 4 channels.
+    pub named_kernels: [&'static Kernel; 3],
+    pub cpu: BandFunction,
 }
 
 /// A batch in which each pair has its own sizes and regions.
@@ -71,6 +83,12 @@ fn plan([x, y]: &[ResizeAxis; 2], src: Size, dst: Size, format: PixelFormat) -> 
 }
 
 impl Resizer {
+    /// The loop in `f64`, if outputs with these taps along each axis need it.
+    pub fn long_for(&self, taps: [usize; 2]) -> Option<&LongResizer> {
+        // Each term in `f32` may lose 2^(bits - 25) of a level, so this many stay within 3/8 of one.
+        self.long.as_ref().filter(|long| taps[0] + taps[1] > 3 << (22 - long.bits))
+    }
+
     fn wide_kernel(&self, axes: &[ResizeAxis; 2], format: PixelFormat) -> Option<&'static Kernel> {
         let found = self.wide_kernels.iter().find(|found| found.0 == format.channels)?;
         axes.iter().all(|axis| axis.filter == SAMPLE_LINEAR).then_some(found.1)
@@ -79,17 +97,24 @@ impl Resizer {
     /// The axes must lie within the pairs' images.
     pub fn run(&self, pairs: PairSet, fitted: [Fitted; 2], stream: Stream) -> Result<()> {
         let ([src, dst], axes) = (parts(&fitted), fitted.map(|fitted| fitted.axis));
-        let pairs = PairSet { src, dst, ..pairs };
+        let (pairs, mut temporaries) = (PairSet { src, dst, ..pairs }, Temporaries::new(stream));
+        if pairs.is_empty() {
+            return Ok(());
+        }
+        let pairs = pairs.detached(&mut temporaries)?;
+        let long = self.long_for(axes.map(|axis| axis.taps as usize));
         match pairs.location {
-            _ if pairs.is_empty() => Ok(()),
-            Location::Host => {
-                let (planes, (plan, rows)) = (pairs.planes()?, &plan(&axes, src.size, dst.size, pairs.format));
-                let jobs: Vec<_> = planes.into_iter().map(|[src, dst]| Job { src, dst, plan, rows }).collect();
-                cpu::run(self.cpu, pairs.format, &jobs);
+            Location::Host => crate::cpu::try_run(stream, &mut || {
+                let (plan, rows) = &plan(&axes, src.size, dst.size, pairs.format);
+                let jobs = pairs.planes(&mut temporaries)?.into_iter().map(|[src, dst]| Job { src, dst, plan, rows });
+                cpu::run(long.map_or(self.cpu, |long| long.cpu), pairs.format, &jobs.gather());
                 Ok(())
-            }
+            }),
             Location::Device => {
                 let params = ResizeParams { axes, ..ResizeParams::default() };
+                if let Some(long) = long {
+                    return launch(long.kernel, &pairs, DIRECT_TILE, params, stream);
+                }
                 if let Some(kernel) = self.wide_kernel(&axes, pairs.format) {
                     return launch(kernel, &pairs, WIDE_TILE, params, stream);
                 }
@@ -131,6 +156,14 @@ impl Resizer {
             return launch(kernel, &pairs, UNKNOWN_TILE / format.channels, params, stream);
         }
         // SAFETY: the caller's promise, and the lists are aligned host memory.
+        crate::cpu::try_run(stream, &mut || unsafe { self.run_listed_on_cpu(format, lists, filter, stream) })
+    }
+
+    /// # Safety
+    /// As for [`run_listed`](Self::run_listed), with the lists aligned and in host memory.
+    unsafe fn run_listed_on_cpu(&self, format: PixelFormat, lists: &Lists, filter: u32, stream: Stream) -> Result<()> {
+        let &Lists { sources, destinations, regions, count, most } = lists;
+        // SAFETY: the caller's promise.
         let (sources, destinations, regions) = unsafe {
             use slice::from_raw_parts as list;
             (list(sources, count), list(destinations, count), list(regions, count))
@@ -139,7 +172,7 @@ impl Resizer {
             let side = |side: i32| usize::try_from(side).map_err(|_| Error::Empty);
             format.listed_plane(image.data, image.step, Size::new(side(image.width)?, side(image.height)?))
         };
-        let mut planned = Vec::new();
+        let (mut pairs, mut plans) = (memory::with_capacity(count), memory::with_capacity(count));
         for ((src, dst), [from, to]) in sources.iter().zip(destinations).zip(regions) {
             let (src_plane, dst_plane) = (plane(src)?, plane(dst)?);
             let x =
@@ -154,11 +187,14 @@ impl Resizer {
             );
             let Some(fitted) = x.zip(y).map(<[_; 2]>::from) else { continue };
             let [from, to] = parts(&fitted);
-            let plan = plan(&fitted.map(|fitted| fitted.axis), from.size, to.size, format);
-            planned.push((src_plane.roi(from, format.bytes())?, dst_plane.roi(to, format.bytes())?, plan));
+            plans.push(plan(&fitted.map(|fitted| fitted.axis), from.size, to.size, format));
+            pairs.push([src_plane.roi(from, format.bytes())?, dst_plane.roi(to, format.bytes())?]);
         }
-        let jobs = planned.iter().map(|(src, dst, (plan, rows))| Job { src: *src, dst: *dst, plan, rows });
-        cpu::run(self.cpu, format, &jobs.collect::<Vec<_>>());
+        let mut temporaries = Temporaries::new(stream);
+        // SAFETY: the caller vouches for the images.
+        unsafe { detach_sources(&mut pairs, &mut temporaries) }?;
+        let jobs = pairs.into_iter().zip(&plans).map(|([src, dst], (plan, rows))| Job { src, dst, plan, rows });
+        cpu::run(self.cpu, format, &jobs.gather());
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 
 use super::axis::Table;
 use crate::cpu::Token;
+use crate::cpu::memory;
 use crate::cpu::store::CACHE_LINE;
 
 /// The most outputs in a vector. Strips start at multiples of it, and their sums are padded to one.
@@ -43,7 +44,7 @@ impl Permutes {
             Token::Avx512(_) => Some((16, 32)),
         }?;
         let (count, taps) = ((table.spans.len() * channels).div_ceil(lanes), table.taps);
-        let (mut bases, mut vectors) = (Vec::with_capacity(count), vec![0; count * (1 + taps) * lanes]);
+        let (mut bases, mut vectors) = (memory::with_capacity(count), memory::filled(0, count * (1 + taps) * lanes));
         let (mut output, mut channel, mut paired) = (0, 0, true);
         for vector in vectors.chunks_exact_mut((1 + taps) * lanes) {
             // An output that starts at the same pixel as the first may take an earlier channel.

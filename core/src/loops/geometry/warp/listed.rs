@@ -8,7 +8,7 @@ use oxpp_kernels::{Instance, catalog};
 use crate::cuda::Launcher;
 use crate::loops::common_location;
 use crate::loops::geometry::pairs::locate_list;
-use crate::{Error, Location, Result, Stream};
+use crate::{Error, Location, Result, Stream, cpu};
 
 pub type Matrix = [[f64; 3]; 3];
 
@@ -53,14 +53,13 @@ pub unsafe fn invert_all(list: *mut u8, count: usize, rows: usize, stream: Strea
     for index in 0..count {
         common_location(location, [locate_list(forward(index), align_of::<f64>())?])?;
     }
-    for index in 0..count {
-        // SAFETY: as above, and so is each matrix.
-        unsafe {
-            let (inverse, _) = invert(&read_matrix(forward(index), rows));
-            // NPP keeps an affine inverse to f32's precision.
-            let kept = inverse.map(|row| row.map(|value| if rows == 2 { f64::from(value as f32) } else { value }));
-            field(index, offset_of!(WarpEntry, backward)).cast::<[f64; 3]>().copy_from(kept.as_ptr(), rows);
+    cpu::run(stream, || {
+        for index in 0..count {
+            // SAFETY: as above, and so is each matrix.
+            unsafe {
+                let (inverse, _) = invert(&read_matrix(forward(index), rows));
+                field(index, offset_of!(WarpEntry, backward)).cast::<[f64; 3]>().copy_from(inverse.as_ptr(), rows);
+            }
         }
-    }
-    Ok(())
+    })
 }

@@ -12,7 +12,7 @@ use oxpp_kernels::params::{POSITIONS_MAPS, Positions, SAMPLE_LINEAR, WARP_RUN, W
 use super::pairs::{Members, PairSet};
 use super::{channel_slot, tile_grid};
 use crate::cuda::{Launcher, SECTOR_BYTES};
-use crate::{Location, Plane, Result, Size, Stream};
+use crate::{Location, Plane, Result, Size, Stream, Temporaries};
 
 /// Below this, the GPU floors a position by adding to it.
 const INNER_LIMIT: usize = (1 << 22) - 1;
@@ -35,6 +35,8 @@ impl Warper {
         if pairs.is_empty() {
             return Ok(());
         }
+        let mut temporaries = Temporaries::new(stream);
+        let pairs = pairs.detached(&mut temporaries)?;
         let (Size { width, height }, slot) = (pairs.src.size, channel_slot(pairs.format.channels as u32));
         let last = [width as f32 - 3.0, height as f32 - 1.0].map(|side| side.min(INNER_LIMIT as f32).next_down());
         let params = WarpParams {
@@ -46,10 +48,9 @@ impl Warper {
             ..WarpParams::default()
         };
         if pairs.location == Location::Host {
-            let planes: Vec<[Plane; 2]> = pairs.planes()?;
             // SAFETY: the caller's promise.
-            unsafe { cpu::run(self.cpu[slot], &params, &planes) };
-            return Ok(());
+            let run = |planes: Vec<[Plane; 2]>| unsafe { cpu::run(self.cpu[slot], &params, &planes) };
+            return crate::cpu::try_run(stream, &mut || pairs.planes(&mut temporaries).map(run));
         }
         let common = filter <= SAMPLE_LINEAR
             && positions.kind <= POSITIONS_MAPS

@@ -67,7 +67,7 @@ unsafe fn linear_in<S: Simd, T: Sample, const C: usize>(simd: S, src: &Plane, at
             let upper = right.mul_add_precise(value::<S, T>(above, next), (one - right) * value::<S, T>(above, left));
             let lower = right.mul_add_precise(value::<S, T>(below, next), (one - right) * value::<S, T>(below, left));
             let sum = down.mul_add_precise(lower, (one - down) * upper);
-            words |= if T::INTEGER {
+            words |= if size_of::<T>() < 4 {
                 S::i32s::truncate_from(sum + 0.5).bitcast::<S::u32s>() << (left * 8 % 32) as u32
             } else {
                 sum.bitcast()
@@ -117,7 +117,7 @@ unsafe fn pairs<S: Simd>(simd: S, row: *const u8, offsets: &[i32], pixel: usize)
 #[inline(always)]
 fn value<S: Simd, T: Sample>(halves: [S::u32s; 2], byte: usize) -> S::f32s {
     let word = halves[byte / 4 % 2];
-    if !T::INTEGER {
+    if size_of::<T>() == 4 {
         return word.bitcast();
     }
     S::f32s::float_from(

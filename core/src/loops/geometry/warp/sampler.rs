@@ -164,6 +164,7 @@ impl Source<'_> {
                 |c| totals[c] = totals[c].plus(weight(1, j), sums[c]),
             );
         }
+        T::Real::normalise(&mut totals, [0, 1].map(|axis| std::array::from_fn::<_, TAPS, _>(|tap| weight(axis, tap))));
         totals
     }
 

@@ -6,9 +6,10 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use super::{Call, Images, LOWPASS, Scale, Shrink, Similarity, TAPS, WINDOW};
+use crate::cpu::store::Buffer;
 use crate::cpu::{self, Token, dispatch};
 use crate::loops::map::WideFunction;
-use crate::loops::walk::{host_row, host_row_mut, reduce_shared, unshared};
+use crate::loops::walk::{host_row, host_row_mut, reduce_shared};
 use crate::numeric::Scalar;
 use crate::ops::exponential::{Exponential, NaturalLog};
 use crate::{Point, Size};
@@ -25,23 +26,26 @@ impl Real for f32 {}
 impl Real for f64 {}
 
 pub fn run(call: &Call) {
-    unshared(|| {
-        // SAFETY: the results come from a mutable view, and this is their only borrow.
-        let results = unsafe { host_row_mut::<f32>(&call.results, 0) };
-        let (mut products, mut previous) = (vec![1.0; results.len()], &call.original);
-        for (scale, images) in &call.scales {
-            match scale.shrink {
-                Some(filter) if previous.are_bytes => shrink::<u8>(previous, images, filter),
-                Some(filter) => shrink::<f32>(previous, images, filter),
-                None => {}
-            }
-            for (channel, product) in products.iter_mut().enumerate() {
-                *product *= score(call.method, scale, images, channel);
-            }
-            previous = images;
+    // SAFETY: the results come from a mutable view, and this is their only borrow.
+    let results = unsafe { host_row_mut::<f32>(&call.results, 0) };
+    let (mut products, mut previous) = (vec![1.0; results.len()], &call.original);
+    for (scale, images) in &call.scales {
+        match scale.shrink {
+            Some(filter) if previous.are_bytes => shrink::<u8>(previous, images, filter),
+            Some(filter) => shrink::<f32>(previous, images, filter),
+            None => {}
         }
-        results.iter_mut().zip(products).for_each(|(result, product)| *result = product as f32);
-    });
+        for (channel, product) in products.iter_mut().enumerate() {
+            *product = times(*product, score(call.method, scale, images, channel));
+        }
+        previous = images;
+    }
+    results.iter_mut().zip(products).for_each(|(result, product)| *result = product as f32);
+}
+
+/// A product in which two negative factors do not make a likeness.
+fn times(a: f64, b: f64) -> f64 {
+    if a < 0.0 && b < 0.0 { -a * b } else { a * b }
 }
 
 /// No window reaches further outside than the image is large.
@@ -54,7 +58,7 @@ fn shrink<T: Scalar>(src: &Images, dst: &Images, filter: Shrink) {
     let taps = if let Shrink::Box(_) = filter { vec![1.0; factor] } else { LOWPASS.map(|tap| tap as f32).to_vec() };
     let (elements, padded) = (src.size.width * channels, src.size.width + reach + taps.len());
     cpu::share(2 * dst.size.height, 2 * dst.size.height * elements * taps.len(), &|rows| {
-        let mut columns = vec![0.0; padded * channels];
+        let mut columns = cpu::memory::filled(0.0, padded * channels);
         for (image, y) in rows.map(|row| (row / dst.size.height, row % dst.size.height)) {
             let sums = &mut columns[reach * channels..][..elements];
             sums.fill(0.0);
@@ -102,7 +106,11 @@ fn score(method: Similarity, scale: &Scale, images: &Images, channel: usize) -> 
     let add = |a: [f64; 3], b: [f64; 3]| [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
     let sums = reduce_shared(across * size.height.div_ceil(TILE_HEIGHT), pixels * PIXEL_COST, of_tile, add);
     let mean = |field: usize| sums.unwrap_or_default()[field] / pixels as f64;
-    if method == Similarity::MultiScaleStar { (mean(0) * mean(1) * mean(2)).abs().powf(scale.weight) } else { mean(0) }
+    if method != Similarity::MultiScaleStar {
+        return mean(0);
+    }
+    let product = mean(0) * mean(1) * mean(2);
+    product.abs().powf(scale.weight).copysign(product)
 }
 
 struct Tile<'a> {
@@ -149,7 +157,9 @@ impl Tile<'_> {
         // Distances from a nearby value keep more of a variance's digits.
         let mut pivots = [[R::zeroed()]; 2];
         (0..2).for_each(|i| self.load(i, self.origin.x + self.outside, self.origin.y + self.outside, &mut pivots[i]));
-        let mut ring = [[[R::zeroed(); TILE_WIDTH]; TAPS]; MOMENTS];
+        // On the stack, it would be most of a small one.
+        let mut ring = Buffer::default();
+        let ring = ring.first::<[[R; TILE_WIDTH]; TAPS]>(MOMENTS);
         let mut terms = [[R::zeroed(); TILE_WIDTH + TAPS - 1]; MOMENTS];
         let mut row = [[R::zeroed(); TILE_WIDTH]; MOMENTS];
         for y in 0..self.size.height + TAPS - 1 {
@@ -159,7 +169,7 @@ impl Tile<'_> {
                 (a[x], b[x]) = (a[x] - pivots[0][0], b[x] - pivots[1][0]);
                 (aa[x], bb[x], ab[x]) = (a[x] * a[x], b[x] * b[x], a[x] * b[x]);
             }
-            for (terms, ring) in terms.iter().zip(&mut ring) {
+            for (terms, ring) in terms.iter().zip(&mut *ring) {
                 filter(std::array::from_fn(|k| terms[k..].first_chunk().expect("it has a halo")), &mut ring[y % TAPS]);
             }
             if y + 1 < TAPS {
@@ -185,11 +195,12 @@ impl Tile<'_> {
         dispatch!(self.token, simd => self.for_each_row(#[inline(always)] |[a, b, variances_a, variances_b, covariances]: &Statistics<f32>| {
             for x in 0..TILE_WIDTH {
                 let luminance = if scale.is_last { (2.0 * a[x] * b[x] + C1) / (a[x] * a[x] + b[x] * b[x] + C1) } else { 1.0 };
-                scores[x] = (2.0 * covariances[x].abs() + C2) / (variances_a[x] + variances_b[x] + C2) * luminance;
+                scores[x] = (2.0 * covariances[x] + C2) / (variances_a[x] + variances_b[x] + C2) * luminance;
             }
             if raised {
                 for scores in scores.chunks_exact_mut(16) {
-                    Exponential::of(NaturalLog::of(f32x16::from_slice(simd, scores)) * scale.weight as f32).store_slice(scores);
+                    let bases = f32x16::from_slice(simd, scores);
+                    Exponential::of(NaturalLog::of(bases.abs()) * scale.weight as f32).copysign(bases).store_slice(scores);
                 }
             }
             for x in 0..TILE_WIDTH {

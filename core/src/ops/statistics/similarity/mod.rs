@@ -26,8 +26,8 @@ const WEIGHTS: [f64; SSIM_SCALES as usize] = [0.0448, 0.2856, 0.3001, 0.2363, 0.
 /// SSIM first shrinks the shorter side to about this.
 const VIEWED_SIDE: usize = 256;
 
-/// A measure of structural similarity, as NPP defines it. None tells an image from its negative well: they
-/// take the covariance's magnitude.
+/// A measure of structural similarity, with NPP's scales and windows. It is below zero for an image and its negative:
+/// a power keeps its base's sign, and a product of scales is negative if any of them is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Similarity {
     /// SSIM, after a box filter has shrunk the shorter side to about 256 pixels.
@@ -181,10 +181,9 @@ pub fn similarity<L: Layout>(
     let call =
         Call { method, original, scales: method.scales(size).into_iter().map(place).collect::<Result<_>>()?, results };
     match location {
-        Location::Host => cpu::run(&call),
-        Location::Device => gpu::run(&call, scratch, stream)?,
+        Location::Host => crate::cpu::run(stream, || cpu::run(&call)),
+        Location::Device => gpu::run(&call, scratch, stream),
     }
-    Ok(())
 }
 
 impl Images {

@@ -2,8 +2,7 @@
 
 use std::marker::PhantomData;
 
-use crate::loops::reduce;
-use crate::{C1, Error, Location, Result, Size, ViewMut, cuda};
+use crate::{C1, Error, Location, Plane, Result, Temporaries, ViewMut, cuda};
 
 /// Borrowed working memory, where the images are. It may hold anything, before and after.
 #[derive(Debug)]
@@ -14,14 +13,8 @@ pub struct Scratch<'a> {
     borrow: PhantomData<&'a mut [u8]>,
 }
 
-/// The [`Scratch`] memory that serves every reduction of an image of this size, of any type and layout.
-/// It is under 50 kB up to 150 million pixels.
-pub fn scratch_bytes(size: Size) -> usize {
-    reduce::scratch_bytes(size)
-}
-
 impl Scratch<'_> {
-    /// No memory, which is enough for a reduction on the CPU.
+    /// No memory. It is enough for a reduction on the CPU, and a filter that is given it allocates.
     pub const NONE: Self = Self { data: std::ptr::null_mut(), bytes: 0, location: None, borrow: PhantomData };
 
     /// That of each part that is taken. Sizes allow for any address.
@@ -40,6 +33,19 @@ impl Scratch<'_> {
 
     pub(crate) fn location(&self) -> Option<Location> {
         self.location
+    }
+
+    /// The next `bytes` of it, or else of `temporaries`. It must be where `beside` is.
+    pub(crate) fn take_or_allocate(
+        &mut self,
+        bytes: usize,
+        beside: &Plane,
+        temporaries: &mut Temporaries,
+    ) -> Result<*mut u8> {
+        if self.location.is_some_and(|location| location != beside.location) {
+            return Err(Error::MixedMemory);
+        }
+        self.take(bytes).or_else(|_| temporaries.bytes(bytes, beside))
     }
 
     /// The next `bytes` of it.
