@@ -168,6 +168,8 @@ static void test_unrecorded_functions(void) {
     CHECK(nppiFusedAbsDiff_Threshold_GTVal_I_Ctx(NPP_8U, NPP_CH_4, image, 4, table, 4, size, factors, factors, ctx) == NPP_NUMBER_OF_CHANNELS_ERROR);
     CHECK(nppiFusedAbsDiff_Threshold_GTVal_I_Ctx(NPP_8U, NPP_CH_1, image, 4, table, 4, size, NULL, factors, ctx) == NPP_NULL_POINTER_ERROR);
     CHECK(message_has("pThreshold"));
+    CHECK(nppiSet_32f_C1R_Ctx(0, (Npp32f *)image, 3, size, ctx) == NPP_STEP_ERROR);
+    CHECK(nppiSet_32f_C1R_Ctx(0, (Npp32f *)image, 5, size, ctx) == NPP_NOT_EVEN_STEP_ERROR);
     const int order[] = {0, 1, 4, 2};
     CHECK(nppiSwapChannels_8u_C4IR_Ctx(image, 4, size, order, ctx) == NPP_BAD_ARGUMENT_ERROR && message_has("aDstOrder"));
     CHECK(nppiThreshold_8u_C1IR_Ctx(image, 4, size, 9, NPP_CMP_EQ, ctx) == NPP_NOT_SUPPORTED_MODE_ERROR);

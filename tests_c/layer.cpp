@@ -151,7 +151,8 @@ void geometry() {
     CHECK(holds(big, AT(4 * clamp(x / 2.0 - 0.25, 0, 36) + 9 * clamp(y / 4.0 - 0.375, 0, 5) + 20 * c), 1e-3));
     resize(a.roi({1, 0, 36, 6}), small, Interpolation::area);
     CHECK(holds(small, AT(4 * (2 * x + 1.5) + 9 * (3 * y + 1) + 20 * c), 1e-3));
-    THROWS(NPP_SIZE_ERROR, "under 2", resize(a.roi({0, 0, 1, 6}), big));
+    resize(a.roi({0, 0, 1, 6}), big);
+    CHECK(holds(big, AT(0 * x + 9 * clamp(y / 4.0 - 0.375, 0, 5) + 20 * c), 1e-3));
     THROWS(NPP_RESIZE_FACTOR_ERROR, "eInterpolation", resize(a, big, Interpolation::area));
 }
 

@@ -108,6 +108,15 @@ static void refusals(void) {
     CHECK(oxppPipelineUnary(pipeline, OXPP_SQR, 1) == NPP_BAD_ARGUMENT_ERROR && blames("nScaleFactor"));
     CHECK(oxppPipelineUnary(pipeline, (OxppUnary)OXPP_ADD, 0) == NPP_NOT_SUPPORTED_MODE_ERROR);
     CHECK(oxppPipelineConstant(pipeline, OXPP_ADD, NULL, 0) == NPP_NULL_POINTER_ERROR && blames("aConstants"));
+    OxppPipeline *of_bytes;
+    const double inexact[] = {0.5, -10, 256}, overflowing = 1e39;
+    CHECK(oxppPipelineCreate(&of_bytes, (NppiSize){2, 1}, NPP_8U, NPP_CH_1) == NPP_SUCCESS);
+    for (int i = 0; i < COUNT(inexact); ++i) {
+        CHECK(oxppPipelineConstant(of_bytes, OXPP_MUL, inexact + i, 0) == NPP_BAD_ARGUMENT_ERROR && blames("aConstants"));
+        CHECK(oxppPipelineThreshold(of_bytes, NPP_CMP_LESS, inexact + i, &three) == NPP_BAD_ARGUMENT_ERROR);
+    }
+    oxppPipelineDestroy(of_bytes);
+    CHECK(oxppPipelineConstant(pipeline, OXPP_ADD, &overflowing, 0) == NPP_BAD_ARGUMENT_ERROR && blames("aConstants"));
     CHECK(oxppPipelineImage(pipeline, OXPP_ADD, NULL, 8, 0) == NPP_NULL_POINTER_ERROR && blames("pImage"));
     CHECK(oxppPipelineThreshold(pipeline, NPP_CMP_EQ, &three, &three) == NPP_NOT_SUPPORTED_MODE_ERROR);
     CHECK(oxppPipelineConvert(pipeline, NPP_64F) == NPP_DATA_TYPE_ERROR);

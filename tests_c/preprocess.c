@@ -119,6 +119,7 @@ static void refusals_name_the_field_and_write_nothing(void) {
     REFUSED(count = -1, NPP_SIZE_ERROR, "nPictures");
     REFUSED(to = NULL, NPP_NULL_POINTER_ERROR, "pTensor");
     REFUSED(input = NULL, NPP_NULL_POINTER_ERROR, "pInput");
+    REFUSED(input->aScale[1] = 0, NPP_BAD_ARGUMENT_ERROR, "aScale");
     REFUSED(picture->aPlanes[1] = NULL, NPP_NULL_POINTER_ERROR, "aPlanes: the pointer is null, in picture 1");
     REFUSED(picture->aPlanes[0] = tensor + 1, NPP_ALIGNMENT_ERROR, "aPlanes");
     REFUSED(picture->oSize.width = 3, NPP_STEP_ERROR, "aSteps");

@@ -81,7 +81,7 @@ cudaGraphExec_t capture(cudaStream_t stream, Work work) {
     return executable;
 }
 
-// 301 taps take two passes, through memory that is allocated in stream order.
+// 301 taps take two passes, through scratch memory.
 void test_graph(int tap_count) {
     Buffer a, b, taps(tap_count);
     const cudaStream_t stream = new_stream();
@@ -92,6 +92,46 @@ void test_graph(int tap_count) {
         CHECK(b.is_all(3 * 2 * tap_count, stream));
     }
     CUDA(cudaGraphExecDestroy(executable));
+}
+
+// Each copy of a graph runs while a rival does, so scratch memory that was given back too soon shows.
+void test_copies_of_a_graph() {
+    Buffer a, b, taps(301), rival_a, rival_b, rival_taps(301);
+    const cudaStream_t stream = new_stream(), rival_stream = new_stream();
+    cudaGraph_t graph, clone, parent;
+    cudaGraphNode_t child;
+    CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    chain(a, b, taps, 2, stream);
+    CUDA(cudaStreamEndCapture(stream, &graph));
+    CUDA(cudaGraphClone(&clone, graph));
+    CUDA(cudaGraphCreate(&parent, 0));
+    CUDA(cudaGraphAddChildGraphNode(&child, parent, nullptr, 0, graph));
+    std::vector<cudaGraphExec_t> copies;
+    for (cudaGraph_t each : {graph, graph, clone, parent}) CUDA(cudaGraphInstantiate(&copies.emplace_back(), each, 0));
+    for (cudaGraph_t each : {graph, clone, parent}) CUDA(cudaGraphDestroy(each));
+
+    for (cudaGraphExec_t copy : copies) {
+        const cudaGraphExec_t rival = capture(rival_stream, [&] { chain(rival_a, rival_b, rival_taps, 4, rival_stream); });
+        b.set(-1, stream);
+        CUDA(cudaGraphLaunch(copy, stream));
+        CUDA(cudaGraphLaunch(rival, rival_stream));
+        CHECK(b.is_all(3 * 2 * 301, stream) && rival_b.is_all(3 * 4 * 301, rival_stream));
+        CUDA(cudaGraphExecDestroy(copy));
+        CUDA(cudaGraphExecDestroy(rival));
+    }
+}
+
+// A global capture forbids most allocations on every thread.
+void test_beside_a_capture() {
+    Buffer a, b, taps(301), captured;
+    const cudaStream_t stream = new_stream(), capturing = new_stream();
+    const cudaGraphExec_t graph = capture(capturing, [&] {
+        captured.set(5, capturing);
+        std::thread([&] { chain(a, b, taps, 2, stream); }).join();
+    });
+    CUDA(cudaGraphLaunch(graph, capturing));
+    CHECK(b.is_all(3 * 2 * 301, stream) && captured.is_all(5, capturing));
+    CUDA(cudaGraphExecDestroy(graph));
 }
 
 // A device constant is read when the kernel runs: not when it is queued, and not when it is captured.
@@ -239,8 +279,6 @@ void test_graph_of_preprocessing() {
 void test_a_million_calls() {
     Buffer a(64), b(64), taps(301);
     const cudaStream_t stream = new_stream();
-    cudaMemPool_t pool;
-    CUDA(cudaDeviceGetDefaultMemPool(&pool, 0));
     const auto heap_after = [&](int calls) {
         for (int i = 0; i < calls; ++i) {
             if (i % 100) CHECK(!nppiSqr_32f_C1R_Ctx(a.data, 32, b.data, 32, {8, 8}, in(stream)));
@@ -250,11 +288,14 @@ void test_a_million_calls() {
         return static_cast<long>(mallinfo2().uordblks);
     };
     const long before = heap_after(100'000);
+    size_t free_before, free_after, total;
+    CUDA(cudaMemGetInfo(&free_before, &total));
     CHECK(heap_after(1'000'000) - before < 500'000);
-    unsigned long long used, most;
-    CUDA(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &used));
-    CUDA(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemHigh, &most));
-    CHECK(used == 0 && most > 0);
+    // Graphs that come and go share their scratch memory.
+    Buffer large_a, large_b;
+    for (int i = 0; i < 200; ++i) CUDA(cudaGraphExecDestroy(capture(stream, [&] { chain(large_a, large_b, taps, 2, stream); })));
+    CUDA(cudaMemGetInfo(&free_after, &total));
+    CHECK(free_after + (64 << 20) > free_before);
 }
 
 // With `--brief`, it leaves out what a sanitizer cannot follow or would take hours over. `--brief --one-thread` is for
@@ -262,7 +303,9 @@ void test_a_million_calls() {
 int main(int argc, char** argv) {
     const auto has = [&](const char* option) { return std::any_of(argv + 1, argv + argc, [&](const char* given) { return !strcmp(given, option); }); };
     test_graph(5);  // first, so that the kernels load during a capture
+    test_beside_a_capture();  // before any other scratch memory, so that the pool is made then
     test_graph(301);
+    test_copies_of_a_graph();
     test_order(nullptr);
     test_order(new_stream());
     test_device_constant();
@@ -279,5 +322,7 @@ int main(int argc, char** argv) {
     CHECK(image && nppiSqr_8u_C1IRSfs_Ctx(image, step, {100, 100}, 0, {}) == NPP_SUCCESS);
     nppiFree(image);
     test_order(new_stream());
+    test_beside_a_capture();
+    test_graph(301);
     puts("streams: passed");
 }

@@ -9,7 +9,7 @@ unset OXPP_BACKEND
 
 step_rust() { for test in rust/*; do "$test" --include-ignored --quiet || return; done; }
 step_interface() { ./interface | grep GPU && ./pipeline && ./preprocess; }
-step_peers() { python3 -B peers/compare.py ./liboxpp.so cuda; }
+step_peers() { python3 -B peers/compare.py ./liboxpp.so cuda && python3 -B conformance/right_values.py ./liboxpp.so cuda; }
 step_streams() { ./streams_cuda && ./process ./liboxpp.so; }
 step_extremes() { ./extremes --gpu; }
 sanitize() {

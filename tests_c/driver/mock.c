@@ -2,12 +2,18 @@
  *   -DINIT_CODE=n  cuInit and everything else fail with that code
  *   -DVERSION=n    what cuDriverGetVersion gives
  *   -DCUDA_11      the entry points that came with CUDA 12 are missing
- *   -DMAJOR=n      the GPU's compute capability */
+ *   -DMAJOR=n      the GPU's compute capability
+ *   -DPLATFORMS    the GPU reads ordinary host memory, and launches seem to succeed */
 #define _DEFAULT_SOURCE
 #include <stddef.h>
 #include <string.h>
 #include <sys/mman.h>
 
+#include "mock.h"
+
+#ifndef PLATFORMS
+#define PLATFORMS 0
+#endif
 #ifndef INIT_CODE
 #define INIT_CODE 0
 #endif
@@ -19,10 +25,11 @@
 #endif
 
 enum { NOT_INITIALIZED = 3, STUB_LIBRARY = 34, NO_DEVICE = 100, INVALID_IMAGE = 200, NOT_SUPPORTED = 801 };
-enum { MEMORY_TYPE = 2, DEVICE_MEMORY = 2, COMPUTE_MAJOR = 75, ARENA_BYTES = 1 << 20 };
+enum { MEMORY_TYPE = 2, DEVICE_MEMORY = 2, COMPUTE_MAJOR = 75, PAGEABLE_ACCESS = 88, ARENA_BYTES = 1 << 20 };
 
+Mock mock;
 static char *arena;
-static void *current;
+static void *current, *before_push;
 
 static int readiness(void) { return INIT_CODE ? INIT_CODE : arena ? 0 : NOT_INITIALIZED; }
 
@@ -51,39 +58,45 @@ int cuGetErrorName(int code, const char **name) {
 int cuPointerGetAttributes(unsigned count, const int *attributes, void **places, const char *pointer) {
     if (readiness()) return readiness();
     for (unsigned i = 0; i < count; ++i)
-        if (attributes[i] == MEMORY_TYPE) *(int *)places[i] = pointer == arena ? DEVICE_MEMORY : 0;
+        if (attributes[i] == MEMORY_TYPE) *(int *)places[i] = (size_t)(pointer - arena) < ARENA_BYTES ? DEVICE_MEMORY : 0;
     return 0;
 }
 
-ENTRY(cuDriverGetVersion(int *version), *version = VERSION)
+int cuDriverGetVersion(int *version) { return *version = VERSION, 0; }
+
+int cuStreamSynchronize(void *stream) {
+    ++mock.waits, mock.waited_for = stream;
+    if (mock.late_byte) *mock.late_byte = mock.late_value;
+    return readiness();
+}
+
 ENTRY(cuDeviceGetName(char *name), strcpy(name, "Mock"))
-ENTRY(cuDeviceGetAttribute(int *value, int attribute), *value = attribute == COMPUTE_MAJOR ? MAJOR : 0)
+ENTRY(cuDeviceGetAttribute(int *value, int attribute), *value = attribute == COMPUTE_MAJOR ? MAJOR : attribute == PAGEABLE_ACCESS && PLATFORMS)
 ENTRY(cuDevicePrimaryCtxRetain(void **context), *context = &current)
 ENTRY(cuCtxGetCurrent(void **context), *context = current)
 ENTRY(cuCtxSetCurrent(void *context), current = context)
 ENTRY(cuCtxGetDevice(int *device), *device = 0)
-ENTRY(cuMemAlloc_v2(void **data), *data = arena)
+ENTRY(cuCtxPushCurrent_v2(void *context), (before_push = current, current = context))
+ENTRY(cuCtxPopCurrent_v2(void), current = before_push)
+ENTRY(cuStreamGetCtx(void *stream, void **context), if (stream == mock.green) return NOT_SUPPORTED; *context = &current)
+ENTRY(cuStreamGetGreenCtx(void *stream, void **green), *green = stream == mock.green ? stream : NULL)
+ENTRY(cuCtxFromGreenCtx(void **context), *context = &mock.green)
+ENTRY(cuStreamIsCapturing(void *stream, int *status), *status = stream && stream == mock.captured)
+ENTRY(cuMemAlloc_v2(void **data), (*data = arena + ARENA_BYTES / 2, ++mock.allocations))
+ENTRY(cuMemcpy2DAsync_v2(void), ++mock.copies)
 ENTRY(cuMemAllocPitch_v2(void **data, size_t *pitch, size_t row_bytes), (*data = arena, *pitch = row_bytes))
 ENTRY(cuMemHostAlloc(void **data), *data = arena)
 
 ANSWERS(cuCtxGetApiVersion, 0)
 ANSWERS(cuCtxSynchronize, 0)
-ANSWERS(cuStreamSynchronize, 0)
+ANSWERS(cuCtxGetId, 0)
+ANSWERS(cuEventCreate, 0)
+ANSWERS(cuEventRecord, 0)
+ANSWERS(cuStreamWaitEvent, 0)
+ANSWERS(cuStreamGetCaptureInfo_v2, 0)
 ANSWERS(cuMemFree_v2, 0)
-ANSWERS(cuDevicePrimaryCtxGetState, NOT_SUPPORTED)
-ANSWERS(cuCtxPushCurrent_v2, NOT_SUPPORTED)
-ANSWERS(cuCtxPopCurrent_v2, NOT_SUPPORTED)
-ANSWERS(cuStreamGetCtx, NOT_SUPPORTED)
-ANSWERS(cuStreamGetFlags, NOT_SUPPORTED)
-ANSWERS(cuStreamIsCapturing, NOT_SUPPORTED)
-ANSWERS(cuMemAllocAsync, NOT_SUPPORTED)
-ANSWERS(cuMemFreeHost, NOT_SUPPORTED)
-ANSWERS(cuMemFreeAsync, NOT_SUPPORTED)
-ANSWERS(cuMemsetD8_v2, NOT_SUPPORTED)
-ANSWERS(cuMemcpy2DAsync_v2, NOT_SUPPORTED)
 #ifndef CUDA_11
-ANSWERS(cuLibraryLoadData, INVALID_IMAGE)
-ANSWERS(cuLibraryGetKernel, NOT_SUPPORTED)
-ANSWERS(cuKernelGetAttribute, NOT_SUPPORTED)
-ANSWERS(cuLaunchKernelEx, NOT_SUPPORTED)
+ANSWERS(cuLibraryLoadData, PLATFORMS ? 0 : INVALID_IMAGE)
+ENTRY(cuLibraryGetKernel(void **kernel), *kernel = &mock)
+ENTRY(cuLaunchKernelEx(void), (++mock.launches, mock.launched_in = current))
 #endif

@@ -1,9 +1,11 @@
 /* With a driver that is missing or unusable, host calls work, and whatever needs the GPU says why it cannot have it.
- * usage: unusable REASON, where REASON is a part of the message */
+ * usage: unusable absent|present REASON, for whether there is a GPU, and a part of the message */
 #define _POSIX_C_SOURCE 200809L
 #include <dlfcn.h>
 #include <oxpp.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "../check.h"
 
@@ -51,16 +53,35 @@ static Npp8u *own_device_memory(void) {
     return initialise(0) == 0 && allocate(&data, SIDE * SIDE) == 0 ? data : NULL;
 }
 
+/* A program that uses CUDA must not be handed host memory, nor its own memory be given to the CPU. */
+static void check_no_memory_is_mistaken(void) {
+    int step, status;
+    if (fork() == 0) {
+        CHECK(setenv("OXPP_BACKEND", "CPU\r", 1) == 0);
+        check_host_calls();
+        _exit(0);
+    }
+    CHECK(wait(&status) > 0 && status == 0);
+    CHECK(!nppiMalloc_8u_C1(SIDE, SIDE, &step) && says(reason) && says("OXPP_BACKEND=cpu"));
+    CHECK(!nppsMalloc_8u(SIDE) && says(reason) && says("OXPP_BACKEND=cpu"));
+    check_no_allocation(OXPP_MEMORY_AUTO);
+    Npp8u *own = own_device_memory(), on_host[SIDE * SIDE] = {0};
+    CHECK(!own || (nppiNot_8u_C1IR_Ctx(own, SIDE, size, ctx) == OXPP_NO_GPU_ERROR && says(reason)));
+    CHECK(nppiNot_8u_C1IR_Ctx(on_host, SIDE, size, ctx) == NPP_SUCCESS && on_host[0] == 255);
+}
+
 int main(int argc, char **argv) {
-    CHECK(argc == 2 && unsetenv("OXPP_BACKEND") == 0);
-    reason = argv[1];
-    check_host_calls();
+    CHECK(argc == 3 && unsetenv("OXPP_BACKEND") == 0);
+    reason = argv[2];
     CHECK(!oxppGetGpuName() && says_why());
     printf("unusable: %s\n", oxppGetLastErrorMessage());
-    if (!own_device_memory()) {
+    const int has_kernels = !strstr(oxppGetLastErrorMessage(), "without nvcc");
+    if (!strcmp(argv[1], "absent")) {
+        check_host_calls();
         check_no_allocation(OXPP_MEMORY_DEVICE);
         check_no_allocation(OXPP_MEMORY_PINNED);
+    } else if (has_kernels) {
+        check_no_memory_is_mistaken();
     }
-    check_host_calls();
     return 0;
 }

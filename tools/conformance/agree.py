@@ -16,7 +16,7 @@ import numpy as np
 from api import Function, extensions, functions
 from cases import MODE_COUNTS, SPECIAL, Builder, Case, NoCase, variants
 from conform import load
-from float_mode import in_odd_float_mode
+from hostile import as_hostile_caller
 from runner import CudaMemory, HostMemory, Library, Memory, home, place, prepare, run_all
 from values import Buffer, Call
 
@@ -65,7 +65,7 @@ class Runner:
                 want = [triangle(function, call, *parts) for parts in zip(outputs_of(call), before, want)]
                 work = lambda arguments: each_width(symbol, call, arguments)  # noqa: E731
             elif not all(
-                map(np.array_equal, want, self.results(call, self.host, self.best, partial(in_odd_float_mode, work)))
+                map(np.array_equal, want, self.results(call, self.host, self.best, partial(as_hostile_caller, work)))
             ):
                 return "differs in the caller's float mode"
             for memory, level in self.settings[not each_row :]:
@@ -76,6 +76,9 @@ class Runner:
                 ):
                     return f"differs on {type(memory).__name__}, level {level}"
             if self.gpu and case.variant == 0:
+                hostile = self.results(call, self.gpu, BASELINE, partial(as_hostile_caller, work))
+                if not all(map(np.array_equal, got, hostile)):
+                    return "differs on the GPU in the caller's float mode"
                 replayed = self.results(call, self.gpu, BASELINE, lambda arguments: self.gpu.as_graph(work, arguments))
                 if not all(map(np.array_equal, got, replayed)):
                     return "differs in a graph"
@@ -86,7 +89,9 @@ class Runner:
 
 def same_sums(buffer: Buffer, want: np.ndarray, got: np.ndarray) -> bool:
     tolerance = 1e-5 if buffer.dtype == np.float32 else 1e-11
-    return np.allclose(want.view(buffer.dtype), got.view(buffer.dtype), rtol=tolerance, atol=0, equal_nan=True)
+    # A similarity's terms are of either sign and up to 1, so their sum may be far smaller than they are.
+    floor = 1e-7 if "SSIM" in buffer.name else 0
+    return np.allclose(want.view(buffer.dtype), got.view(buffer.dtype), rtol=tolerance, atol=floor, equal_nan=True)
 
 
 def outputs_of(call: Call) -> list[Buffer]:

@@ -45,11 +45,18 @@ RARE_SETTINGS = [
     (r"nppiFilterThresholdAdaptive", (37, 5), window(5)),
     (r"nppiFilterRow(Border)?32f_\w+_C1R", (37, 5), taps(5)),
     (r"nppiFilter(Canny|Harris\w+)Border_", (37, 5), {"eMaskSize": 201}),
+    *(
+        (r"nppiFilterCannyBorder_8u_C1", size, {"eMaskSize": mask, "nLowThreshold": 100, "nHighThreshold": high})
+        for size in ((261, 70), (1301, 900))
+        for mask, high in ((200, 700), (201, 7000))
+    ),
     (r"nppi(Sqr)?Integral_", (37, 1000), {}),
     (r"nppi(Sqr)?Integral_", (37, 150), {}),
     *((r"nppiResize_\w+_C[13]R", (132, 40), resize(50, 17, mode)) for mode in (1, 4, 8)),
     (r"nppiResize_(?!16f)\w+_C[13]R", (132, 40), resize(50, 17, 16)),
     (r"nppiResize_\w+_C[13]R", (1061, 9), resize(3, 2, 2)),
+    (r"(nppi|oxpp)Resize_16[us]_C\dR", (1061, 9), resize(3, 2, 8)),
+    (r"(nppi|oxpp)Resize_8u_C\dR", (50001, 2), resize(1, 1, 8) | {"eConvention": 303}),
     *((r"nppiResize(SqrPixel_64f|Batch_\w+)_C1R", (37, 5), {"eInterpolation": mode}) for mode in (1, 4)),
     (r"nppiWarpAffine_64f_C\dR", (37, 5), {"eInterpolation": 2}),
     (r"nppi(WarpAffine|Remap)_\w+_C\dR", (37, 5), {"eInterpolation": 4}),

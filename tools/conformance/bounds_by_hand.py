@@ -57,8 +57,8 @@ def convolution(library: C.CDLL, name: str, fences: Fences) -> Statuses:
 
 def model_input(fences: Fences, convention: int, interpolation: int) -> C.c_void_p:
     """Planar bytes, stretched."""
-    settings = np.array([*TENSOR, 801, 901, 1001, 0, convention, interpolation, *[0] * 7], "i4")
-    return fences.hold(settings.tobytes(), on_host=True)
+    settings = np.array([*TENSOR, 801, 901, 1001, 0, convention, interpolation], "i4")
+    return fences.hold(settings.tobytes() + np.array([1] * 3 + [0] * 4, "f4").tobytes(), on_host=True)
 
 
 def preprocess(library: C.CDLL, name: str, fences: Fences) -> Statuses:

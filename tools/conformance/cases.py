@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 import batches
+import draws
 from api import Function, Parameter
 from values import Buffer, Call, Scratch
 
@@ -119,7 +120,8 @@ class Builder:
 
     def __init__(self, function: Function, case: Case, overrides: dict[str, Any] | None = None) -> None:
         self.function, self.case, self.overrides = function, case, overrides or {}
-        self.k = case.variant % SPECIAL
+        self.dice = draws.Dice(f"{case.function}:{case.variant}:{case.seed}") if case.variant >= draws.FIRST else None
+        self.k = self.dice.whole(0, 1 << 20) if self.dice else case.variant % SPECIAL
         self.pitch = 0  # of the latest image, for the step that follows it
         self.slot = 0
 
@@ -130,7 +132,8 @@ class Builder:
         return re.search(pattern, self.function.name) is not None
 
     def build(self) -> Call:
-        table = self.plain_values() | self.overrides
+        drawn = draws.values(self.dice, self.function, self.case.width, self.case.height) if self.dice else {}
+        table = self.plain_values() | drawn | self.overrides
         call = Call({p.name: self.value(p, table) for p in self.function.parameters})
         if self.case.fault:
             self.spoil(call)

@@ -5,7 +5,7 @@ import mmap
 
 import numpy as np
 
-ROW_BYTES = 64 << 10
+ROW_BYTES = 256 << 10
 BLOCK_BYTES = 8 << 20
 
 

@@ -21,14 +21,17 @@ check() {
 
 case $2 in
 host | cuda)
+    [ "$2" = cuda ] || python3 excuses.py
     check --memory "$2"
     python3 agree.py "$library" --memory "$2"
+    python3 overlap.py "$library" --memory "$2"
     python3 bounds.py "$library"
     python3 misuse.py "$library"
     ;;
 live)
     check --memory cuda --live --size 333 77 --seed 5
     check --memory cuda --live --size 1027 9 --seed 2
+    check --memory cuda --live --size 57 23 --seed 3 --draws 2
     ;;
 *) exit 2 ;;
 esac

@@ -17,8 +17,8 @@ CONVOLUTIONS = r"nppiFilter(Row|Column)?(32f)?_"
 # The rows of "Odd sizes" in docs/colour.md that leave out a partial group of pixels, and those that leave out a row.
 WHOLE_GROUPS = (
     r"(RGB|BGR)To(?!\w+411_JPEG_8u_P3R)\w+4(20|22|11)\w+P3R|(RGB|BGR)\w+(P3C2|C2P3)R|411To(RGB|BGR)\w+P3(C3)?R"
-    r"|nppi(Y|Cb)[A-Za-z]+\d+(_8u|To(Y|Cb))"
 )
+BETWEEN_YUV = r"nppi(Y|Cb)[A-Za-z]+\d+(_8u|To(Y|Cb))|NV12ToYUV"
 WHOLE_ROWS = r"42[02]To(RGB|BGR)_(?!\w+(P3C4|C2\w+)R)|420To(RGB|BGR)Batch(?!\w+Advanced)"
 ONE_RESULT = r"p(Min|Max|Mean|Sum|Norm|StdDev|Index|Counts|Dp|Error|DstRect|DstSizeROI|NewSrcRectOffset|Constant$)"
 ONE_PER_CHANNEL = r"p(Constants|MSE|PSNR|SSIM|MSSSIM)$"
@@ -128,8 +128,7 @@ class Footprints:
         channels = 1 if layout[0] == "P" else 2 if layout == "AC1" else int(layout[-1])
         if layout[0] == "P" and re.search(r"\[[12]\]|CbCr|[12]\.\d", buffer.name):
             across, down = group_of(self.name.split("To")[0 if is_source else -1])
-            # NV12ToYUV420 copies all of the luma, and the chroma of whole groups.
-            rounded = floor if "NV12ToYUV" in self.name else ceil
+            rounded = floor if re.search(BETWEEN_YUV, self.name) else ceil
             width, height = rounded(width / across), rounded(height / down)
             channels = 2 if layout == "P2" else 1
         element = buffer.dtype.itemsize * (1 if listed else self.parameters[name].layout[1])

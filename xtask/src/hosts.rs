@@ -11,18 +11,19 @@ use crate::shell::{Run, release, root, target};
 use crate::tools::Tools;
 
 const DRIVER: &str = "libcuda.so.1";
-/// The mock's options, and a part of the reason that oxpp must give.
-const UNUSABLE_DRIVERS: [(&[&str], &str); 5] = [
-    (&["-DINIT_CODE=34"], "cuInit failed with an unknown error (34)"),
-    (&["-DINIT_CODE=100"], "CUDA_ERROR_NO_DEVICE"),
-    (&["-DVERSION=11080", "-DCUDA_11"], "older than CUDA 12"),
-    (&["-DVERSION=11080"], "older than this build's CUDA"),
-    (&["-DMAJOR=6"], "compute capability 6.0"),
+/// The mock's options, whether it has a GPU, and a part of the reason that oxpp must give.
+const UNUSABLE_DRIVERS: [(&[&str], [&str; 2]); 6] = [
+    (&["-DINIT_CODE=34"], ["absent", "cuInit failed with an unknown error (34)"]),
+    (&["-DINIT_CODE=100"], ["absent", "CUDA_ERROR_NO_DEVICE"]),
+    (&["-DINIT_CODE=803"], ["present", "(803)"]),
+    (&["-DVERSION=11080", "-DCUDA_11"], ["present", "the driver is for CUDA 11.8"]),
+    (&["-DVERSION=11080"], ["present", "the driver is for CUDA 11.8"]),
+    (&["-DMAJOR=6"], ["present", "compute capability 6.0"]),
 ];
 
 pub fn check(tools: &Tools) -> Result<()> {
     tools.command(programs::build("tests_c/process.c", false)?).arg(release().join("liboxpp.so")).run()?;
-    for source in ["tests_c/threads.c", "tests_c/leaks.c"] {
+    for source in ["tests_c/threads.c", "tests_c/leaks.c", "tests_c/guest.c", "tests_c/exhaustion.c"] {
         tools.command(programs::build(source, true)?).run()?;
     }
     drivers(tools)
@@ -39,11 +40,13 @@ fn drivers(tools: &Tools) -> Result<()> {
     // A file that cannot be loaded hides the machine's own driver, if it has one.
     fs::create_dir_all(driver_directory())?;
     fs::write(driver_directory().join(DRIVER), "")?;
-    with_driver(&unusable).arg("is not installed").run()?;
+    with_driver(&unusable).args(["absent", "is not installed"]).run()?;
     for (options, reason) in UNUSABLE_DRIVERS {
         build_mock(options)?;
-        with_driver(&unusable).arg(reason).run()?;
+        with_driver(&unusable).args(reason).run()?;
     }
+    build_mock(&["-DPLATFORMS=1"])?;
+    with_driver(&programs::build("tests_c/driver/platforms.c", true)?).run()?;
     build_mock(&[])?;
     with_driver(&usable).run()?;
     let mut misuse = with_driver(Path::new("python3"));

@@ -21,7 +21,8 @@ type Step = fn(&Tools) -> Result<Outcome>;
 const STEPS: [(&str, Step); 18] = [
     ("generated", |_| passed(generated::check())),
     ("headers", |tools| passed(headers(tools))),
-    ("rust", |_| passed(cargo("test --release").run())),
+    // These run on the CPU, and compiling the kernels for another profile would take minutes.
+    ("rust", |_| passed(cargo("test --profile checked").env("OXPP_CUDA", "off").run())),
     ("numerics", |tools| passed(numerics(tools))),
     ("conformance", |tools| passed(conformance(tools))),
     ("peers", |tools| passed(peers(tools))),
@@ -32,7 +33,7 @@ const STEPS: [(&str, Step); 18] = [
     ("docs", docs),
     ("installed", |tools| passed(consumers::installed(tools))),
     ("dropin", |tools| passed(consumers::drop_in(tools))),
-    ("demo", |_| passed(demo::run(&root().join("examples/astronaut.jpg")))),
+    ("demo", |_| passed(demo::check(&root().join("examples/astronaut.jpg")))),
     ("gpu-build", gpu_build),
     ("gpu", gpu),
     ("lint", |tools| passed(lint(tools))),
@@ -149,12 +150,9 @@ fn conformance(tools: &Tools) -> Result<()> {
 }
 
 fn peers(tools: &Tools) -> Result<()> {
-    tools
-        .python_with_peers()?
-        .args(["-B", "tools/peers/compare.py"])
-        .arg(release().join("liboxpp.so"))
-        .arg("host")
-        .run()
+    ["tools/peers/compare.py", "tools/conformance/right_values.py"].into_iter().try_for_each(|script| {
+        tools.python_with_peers()?.args(["-B", script]).arg(release().join("liboxpp.so")).arg("host").run()
+    })
 }
 
 fn extremes(tools: &Tools) -> Result<()> {

@@ -1,0 +1,55 @@
+"""The listed differences from NPP, and the functions that other tests cover in place of a recording.
+
+Run in a checkout, it checks that each of those tests still has the text that unrecorded.tsv quotes.
+"""
+
+import csv
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from api import functions
+from cases import Builder, Case
+
+HERE = Path(__file__).parent
+
+
+def rows(paths: Iterable[str | Path]) -> list[dict[str, str]]:
+    lines = (Path(path).read_text(encoding="utf-8-sig").splitlines() for path in paths)
+    return [row for table in lines for row in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)]
+
+
+def settings(case: Case) -> dict[str, Any]:
+    """A case's numbers, structs and arrays of numbers, by parameter name."""
+    found = {}
+    for name, value in Builder(functions()[case.function], case).build().values.items():
+        if hasattr(value, "_fields_"):
+            found[name] = tuple(getattr(value, field) for field, _ in value._fields_)
+        elif hasattr(value, "_type_") and not name.endswith("Step"):
+            found[name] = tuple(value) if hasattr(value, "_length_") else value.value
+    return found
+
+
+def is_excused(case: Case, gap: float, excuses: list[dict[str, str]]) -> bool:
+    """A row names functions by a regex, and may narrow their cases by an expression of the arguments and the gap."""
+    matching = [row for row in excuses if re.fullmatch(row["functions"], case.function)]
+    names = settings(case) | {"case": case, "gap": gap} if matching else {}
+    return any(eval(row["when"] or "True", names) for row in matching)
+
+
+def is_covered_elsewhere(function: str) -> bool:
+    return any(re.fullmatch(row["functions"], function) for row in rows([HERE / "unrecorded.tsv"]))
+
+
+def main() -> int:
+    listed = rows([HERE / "unrecorded.tsv"])
+    stale = [row for row in listed if row["text"] not in (HERE / "../.." / row["test"]).read_text()]
+    for row in stale:
+        print(f"{row['test']} lacks `{row['text']}`, so {row['functions']} has no test")
+    return int(bool(stale))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
