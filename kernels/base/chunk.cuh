@@ -2,7 +2,23 @@
 // address allows and without touching a byte outside the row. A unit is a scalar or a Vec.
 #pragma once
 
-#include "../common.cuh"
+#include "common.cuh"
+
+// The most threads in a block that calls `staged`.
+constexpr int STAGING_THREADS = 256;
+
+// Takes every fourth channel, from channel `alpha` on, from `old`.
+template <int CHANNEL_BYTES, int WORDS>
+DEVICE void restore_alpha(u32 (&words)[WORDS], const u32 (&old)[WORDS], u32 alpha = 3) {
+#pragma unroll
+    for (int w = 0; w < WORDS; ++w) {
+        u32 kept;
+        if constexpr (CHANNEL_BYTES == 1) kept = 0xffu << 8 * alpha;
+        else if constexpr (CHANNEL_BYTES == 2) kept = w % 2 == alpha / 2 ? 0xffffu << alpha % 2 * 16 : 0;
+        else kept = w * 4 / CHANNEL_BYTES % 4 == alpha ? ~0u : 0;
+        words[w] = (words[w] & ~kept) | (old[w] & kept);
+    }
+}
 
 template <class Unit, int N>
 struct Chunk {
@@ -119,7 +135,7 @@ struct Chunk {
 // Chunks of one size share a place, unless their `SLOT`s differ.
 template <int BYTES, int SLOT>
 DEVICE u8* stage_of_warp() {
-    __shared__ __align__(16) u8 stages[MAP_THREADS / WARP][WARP * BYTES];
+    __shared__ __align__(16) u8 stages[STAGING_THREADS / WARP][WARP * BYTES];
     return stages[threadIdx.x / WARP];
 }
 

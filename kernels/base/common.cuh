@@ -1,24 +1,13 @@
-// What every kernel needs: type names spelled as in Rust, and the start of a launch.
+// What every kernel needs: vector types, and the start of a launch.
 #pragma once
 
 #include <oxpp/math.hpp>
 
-#include "params.cuh"
+#include <declared/base/cuda.cuh>
 
 #define DEVICE __device__ __forceinline__
 
-using u8 = unsigned char;
-using i8 = signed char;
-using u16 = unsigned short;
-using i16 = short;
-using u32 = unsigned;
-using i32 = int;
-using u64 = unsigned long long;
-using i64 = long long;
 using f16 = oxpp::half;
-using f32 = float;
-using f64 = double;
-
 using oxpp::element_t;
 using oxpp::lanes_v;
 using oxpp::saturate_cast;
@@ -79,4 +68,4 @@ DEVICE T* global(T* pointer) {
 
 DEVICE u32 quotient(u32 dividend, const Divisor& divisor) { return __umulhi(2 * dividend, divisor.reciprocal) >> divisor.shift; }
 
-DEVICE u8* row_of(const Plane& plane, i32 y) { return global(plane.data + i64(y) * plane.step); }
+DEVICE u8* row_of(const DevicePlane& plane, i32 y) { return global(plane.data + i64(y) * plane.step); }

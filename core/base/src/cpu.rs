@@ -1,31 +1,15 @@
-//! The CPU back end's settings: its instruction level and its threads. Neither changes a result.
+//! Runs an operation's work on the CPU. Neither the instruction level nor the threads change a result.
 
-pub(crate) mod blockwise;
-mod cores;
-mod float_mode;
-pub(crate) mod half;
-mod job;
-mod level;
-pub(crate) mod memory;
-pub(crate) mod narrow;
-pub(crate) mod permute;
-mod pool;
-pub(crate) mod store;
-pub(crate) mod table;
-
-pub use float_mode::in_default_float_mode;
-pub use level::{Level, level, set_level};
-pub(crate) use level::{Token, align_stack, dispatch};
-pub use memory::ReserveAllocator;
-pub use pool::{MAX_THREADS, num_threads, set_num_threads};
-pub(crate) use pool::{TASK_COST, keep_code_mapped, share, threads_for};
-
+use crate::os::float_mode::in_default_float_mode;
+use crate::os::memory;
+pub use crate::os::pool::{MAX_THREADS, TASK_COST, num_threads, set_num_threads, share, threads_for};
+pub use crate::simd::{Level, level, set_level};
 use crate::{Result, Stream};
 
 /// Every operation on the CPU runs through this: after the GPU's work that could be using its memory, in the default
 /// float mode, and with an error if memory runs out.
 #[inline]
-pub(crate) fn run(stream: Stream, mut work: impl FnMut()) -> Result<()> {
+pub fn run(stream: Stream, mut work: impl FnMut()) -> Result<()> {
     try_run(stream, &mut || {
         work();
         Ok(())
@@ -33,7 +17,7 @@ pub(crate) fn run(stream: Stream, mut work: impl FnMut()) -> Result<()> {
 }
 
 /// The same for work that can be refused.
-pub(crate) fn try_run(stream: Stream, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+pub fn try_run(stream: Stream, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
     stream.await_host_memory()?;
     memory::catching(|| in_default_float_mode(work))
 }

@@ -1,4 +1,6 @@
-use crate::Size;
+use std::fmt::Debug;
+
+use crate::{ElementType, PixelType, Size};
 
 /// The result of anything that can be refused.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -24,6 +26,12 @@ pub enum Error {
     OutOfBounds,
     #[error("one image is {0}, and another {1}")]
     SizeMismatch(Size, Size),
+    #[error("an image is {given:?}, where {wanted:?} is needed")]
+    TypeMismatch { given: PixelType, wanted: PixelType },
+    #[error("the operation does not take {0}")]
+    UnsupportedType(String),
+    #[error("{number} is no value of {element:?}, so convert to a type that holds it first")]
+    Unrepresentable { number: String, element: ElementType },
     #[error("some of the call's memory is the GPU's, and some is ordinary host memory")]
     MixedMemory,
     #[error("the stream is being captured, and work on the CPU cannot be")]
@@ -47,7 +55,7 @@ pub enum Error {
     #[error("{name} must be {rule}")]
     Setting { name: &'static str, rule: &'static str },
     #[error("this processor lacks the instruction level {0}")]
-    UnsupportedLevel(crate::cpu::Level),
+    UnsupportedLevel(&'static str),
     #[error("this build of oxpp has no GPU kernels, because it was made without nvcc")]
     NoKernels,
     #[error("no GPU is usable: {0}")]
@@ -56,4 +64,18 @@ pub enum Error {
     UnusableGpu(String),
     #[error("{call} failed with {name} ({code})")]
     Cuda { call: &'static str, code: u32, name: String },
+}
+
+impl Error {
+    /// [`UnsupportedType`](Self::UnsupportedType), of an element type, a layout, or a tuple of those.
+    #[cold]
+    pub fn unsupported(types: &dyn Debug) -> Self {
+        Self::UnsupportedType(format!("{types:?}"))
+    }
+}
+
+/// Refuses a setting unless it `holds`. The message is "`name` must be `rule`".
+#[inline]
+pub fn require(holds: bool, name: &'static str, rule: &'static str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::Setting { name, rule }) }
 }

@@ -1,92 +1,190 @@
-//! Macros that declare an item for Rust, and spell it for C++.
+//! Declares constants and types once, for Rust, CUDA and C.
+//!
+//! The build reads these macros' items from the source. Those of a top-level module `m` of the crate in folder `c`
+//! are in the CUDA header `<declared/c/m.cuh>`, and `m` must export them. Settings are in `oxpp.h` too.
 
-/// A type that both languages have.
+use std::mem::MaybeUninit;
+
+/// A type that the three languages lay out alike.
 pub trait Shared: Copy {
-    /// All bits zero.
+    /// Zeros, and each enum's first variant.
     const ZERO: Self;
 
-    /// The C++ declaration of a field of this type.
-    fn declare(field: &str) -> String;
+    /// The field that holds no value of its type, in bytes that C wrote. It is empty if the type has no fields.
+    ///
+    /// # Safety
+    /// `bytes` must be aligned and readable, and initialised except for padding.
+    unsafe fn invalid_field(bytes: *const Self) -> Option<&'static str> {
+        let _ = bytes;
+        None
+    }
 }
 
-macro_rules! shared_scalars {
-    ($($rust:ty = $zero:expr, $cpp:literal;)*) => {$(
-        impl Shared for $rust {
-            const ZERO: Self = $zero;
-
-            fn declare(field: &str) -> String {
-                format!("{} {field}", $cpp)
-            }
+macro_rules! numbers {
+    ($($type:ty),*) => {$(
+        impl Shared for $type {
+            const ZERO: Self = 0 as $type;
         }
     )*};
 }
 
-shared_scalars! {
-    u8 = 0, "unsigned char";
-    u32 = 0, "unsigned";
-    i32 = 0, "int";
-    i64 = 0, "long long";
-    u64 = 0, "unsigned long long";
-    f32 = 0.0, "float";
-    f64 = 0.0, "double";
-    *mut u8 = std::ptr::null_mut(), "unsigned char*";
+numbers!(u8, i8, u16, i16, u32, i32, u64, i64, usize, f32, f64);
+
+impl Shared for *mut u8 {
+    const ZERO: Self = std::ptr::null_mut();
+}
+
+impl Shared for () {
+    const ZERO: Self = ();
+}
+
+impl Shared for bool {
+    const ZERO: Self = false;
+
+    unsafe fn invalid_field(bytes: *const Self) -> Option<&'static str> {
+        // SAFETY: the byte is readable and initialised, and any bits are a `u8`.
+        (unsafe { *bytes.cast::<u8>() } > 1).then_some("")
+    }
 }
 
 impl<T: Shared, const N: usize> Shared for [T; N] {
     const ZERO: Self = [T::ZERO; N];
 
-    fn declare(field: &str) -> String {
-        T::declare(&format!("{field}[{N}]"))
+    unsafe fn invalid_field(bytes: *const Self) -> Option<&'static str> {
+        // SAFETY: each element lies within the array, which is readable.
+        (0..N).find_map(|i| unsafe { T::invalid_field(bytes.cast::<T>().add(i)) })
     }
 }
 
+/// A kernel's parameter: its loop's, and then its operation's settings. In CUDA it derives from the loop's.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct WithSettings<Params, Settings> {
+    /// The loop's.
+    pub params: Params,
+    /// The operation's.
+    pub settings: Settings,
+}
+
+/// A few settings of any type, for a loop that is compiled once.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct SettingsBytes(MaybeUninit<[u64; 4]>);
+
+impl Shared for SettingsBytes {
+    const ZERO: Self = Self(MaybeUninit::zeroed());
+}
+
+impl SettingsBytes {
+    /// Settings that are too large do not compile.
+    #[inline]
+    pub fn new<S: Shared>(settings: S) -> Self {
+        const { assert!(size_of::<S>() <= size_of::<Self>() && align_of::<S>() <= align_of::<Self>()) };
+        let mut bytes = Self::ZERO;
+        // SAFETY: the assertion shows that an `S` fits there, and is aligned.
+        unsafe { bytes.0.as_mut_ptr().cast::<S>().write(settings) };
+        bytes
+    }
+
+    /// # Safety
+    /// They must have been made from an `S`.
+    #[inline]
+    pub unsafe fn get<S: Shared>(&self) -> S {
+        // SAFETY: `new` wrote an `S` at this place.
+        unsafe { self.0.as_ptr().cast::<S>().read() }
+    }
+}
+
+/// Declares `u32` constants that CUDA has too.
+#[macro_export]
 macro_rules! shared_constants {
-    ($($(#[$doc:meta])* $name:ident = $value:expr;)*) => {
-        $($(#[$doc])* pub const $name: u32 = $value;)*
+    ($($(#[$meta:meta])* $name:ident = $value:expr;)*) => {
+        $($(#[$meta])* pub const $name: u32 = $value;)*
+    };
+}
 
-        #[doc(hidden)]
-        pub fn cpp_constants() -> String {
-            let constants: &[(&str, u32)] = &[$((stringify!($name), $name)),*];
-            constants.iter().map(|(name, value)| format!("constexpr int {name} = {value};\n")).collect()
+/// Declares structs and enums that CUDA has too. Their default is [`Shared::ZERO`].
+#[macro_export]
+macro_rules! shared_types {
+    ($($(#[$meta:meta])* $keyword:ident $name:ident $body:tt)*) => {$(
+        $crate::shared_type!($(#[$meta])* $keyword $name $body);
+
+        impl Default for $name {
+            fn default() -> Self {
+                $crate::shared::Shared::ZERO
+            }
+        }
+    )*};
+}
+
+/// Declares structs and enums that users give, in Rust and in C, and that CUDA has too. Each field is followed by its
+/// default. An enum's default is its first variant.
+///
+/// The name in C is `Oxpp` and the type's, and for a variant that in capitals, unless `#[doc(alias)]` gives one.
+#[macro_export]
+macro_rules! settings {
+    ($($(#[$meta:meta])* $keyword:ident $name:ident $body:tt)*) => {
+        $($crate::settings!(@item $(#[$meta])* $keyword $name $body);)*
+    };
+    (@item $(#[$meta:meta])* enum $name:ident $body:tt) => {
+        $crate::shared_types!($(#[$meta])* enum $name $body);
+    };
+    (@item $(#[$meta:meta])* struct $name:ident { $($(#[$doc:meta])* $field:ident: $type:ty = $default:expr,)* }) => {
+        $crate::shared_type!($(#[$meta])* #[derive(PartialEq)] struct $name {
+            $($(#[$doc])* #[doc = ""] #[doc = concat!("Default: `", stringify!($default), "`")] $field: $type,)*
+        });
+
+        impl $name {
+            /// Each field's default.
+            pub const DEFAULT: Self = Self { $($field: $default,)* };
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self::DEFAULT
+            }
         }
     };
 }
 
-macro_rules! shared_structs {
-    ($($(#[$doc:meta])* struct $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*) => {
-        $(
-            $(#[$doc])*
-            #[repr(C)]
-            #[derive(Clone, Copy, Debug)]
-            pub struct $name {
-                $($(#[$field_doc])* pub $field: $type,)*
+#[doc(hidden)]
+#[macro_export]
+macro_rules! shared_type {
+    ($(#[$meta:meta])* struct $name:ident { $($(#[$doc:meta])* $field:ident: $type:ty,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug)]
+        #[repr(C)]
+        pub struct $name {
+            $($(#[$doc])* pub $field: $type,)*
+        }
+
+        impl $crate::shared::Shared for $name {
+            const ZERO: Self = Self { $($field: $crate::shared::Shared::ZERO,)* };
+
+            unsafe fn invalid_field(bytes: *const Self) -> Option<&'static str> {
+                // SAFETY: each field lies within the struct, which is readable.
+                $(if unsafe { $crate::shared::Shared::invalid_field(&raw const (*bytes).$field) }.is_some() {
+                    return Some(stringify!($field));
+                })*
+                None
             }
+        }
+    };
+    ($(#[$meta:meta])* enum $name:ident { $($(#[$doc:meta])* $variant:ident $(= $value:expr)?,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[repr(u32)]
+        pub enum $name {
+            $($(#[$doc])* $variant $(= $value)?,)*
+        }
 
-            impl $crate::shared::Shared for $name {
-                const ZERO: Self = Self { $($field: $crate::shared::Shared::ZERO,)* };
+        impl $crate::shared::Shared for $name {
+            const ZERO: Self = [$(Self::$variant),*][0];
 
-                fn declare(field: &str) -> String {
-                    format!("{} {field}", stringify!($name))
-                }
+            unsafe fn invalid_field(bytes: *const Self) -> Option<&'static str> {
+                // SAFETY: the enum is a readable `u32`, of which any bits are one.
+                (![$(Self::$variant as u32),*].contains(&unsafe { *bytes.cast::<u32>() })).then_some("")
             }
-
-            impl Default for $name {
-                fn default() -> Self {
-                    $crate::shared::Shared::ZERO
-                }
-            }
-        )*
-
-        #[doc(hidden)]
-        pub fn cpp_structs() -> String {
-            let structs: &[String] = &[$({
-                let fields = [$(<$type as $crate::shared::Shared>::declare(stringify!($field))),*].join(";\n    ");
-                let (name, bytes) = (stringify!($name), size_of::<$name>());
-                format!("struct {name} {{\n    {fields};\n}};\nstatic_assert(sizeof({name}) == {bytes});\n")
-            }),*];
-            structs.concat()
         }
     };
 }
-
-pub(crate) use {shared_constants, shared_structs};

@@ -1,29 +1,35 @@
+//! What the operations' tests share. They compare with plain references. Each has a `cpu` form, which runs at every
+//! instruction level and several thread counts, and a `gpu` form, which is ignored unless asked for.
+
+#![allow(missing_docs, reason = "the names say it")]
+
 use std::sync::{Mutex, PoisonError};
 
-use oxpp_core::cpu::{self, Level};
-use oxpp_core::numeric::Scalar;
-use oxpp_core::{Element, Image, Layout, Memory, Size, Stream, View};
+pub use oxpp_base::Memory;
+use oxpp_base::cpu::{self, Level};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{Element, Image, Layout, Size, Stream};
 
 pub const STREAM: Stream = Stream::DEFAULT;
 
 /// Declares the `cpu` and `gpu` forms of tests that take a `Memory`.
+#[macro_export]
 macro_rules! on_each_device {
     ($($test:ident),* $(,)?) => {$(
         mod $test {
             #[test]
             fn cpu() {
-                super::$test(oxpp_core::Memory::Host);
+                super::$test($crate::Memory::Host);
             }
 
             #[test]
             #[ignore = "needs a GPU"]
             fn gpu() {
-                super::$test(oxpp_core::Memory::Device);
+                super::$test($crate::Memory::Device);
             }
         }
     )*};
 }
-pub(crate) use on_each_device;
 
 /// Runs `check` once for the GPU, or at each of the CPU's levels with one thread and with three.
 pub fn for_each_setting(memory: Memory, mut check: impl FnMut()) {
@@ -40,9 +46,7 @@ pub fn for_each_setting(memory: Memory, mut check: impl FnMut()) {
 }
 
 pub fn upload<T: Element, L: Layout>(elements: &[T], size: Size, memory: Memory) -> Image<T, L> {
-    let mut image = Image::new(size, memory).unwrap();
-    image.view_mut().copy_from(View::from_slice(elements, size).unwrap(), STREAM).unwrap();
-    image
+    Image::from_slice(elements, size, memory).unwrap()
 }
 
 /// SplitMix64.

@@ -1,92 +1,24 @@
 //! The boundary that every export goes through. It sets the caller's float mode aside, stops panics, and turns a
 //! failure into a status and the thread's last error message.
 
-use std::any::Any;
 use std::cell::RefCell;
 use std::ffi::c_char;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use oxpp_core::cpu::in_default_float_mode;
-use oxpp_core::settings::{Log, print_line};
-use oxpp_core::{Error, Location, with_host_memory_on_gpu};
+use oxpp_base::os::environment::{Log, print_line};
+use oxpp_base::os::float_mode::in_default_float_mode;
+use oxpp_base::{Location, with_host_memory_on_gpu};
 
-use crate::arguments::Call;
 use crate::enums::*;
-use crate::exports::oxpp::{OXPP_NO_GPU_ERROR, OXPP_NO_KERNELS_ERROR};
+use crate::failure::{Failure, Outcome};
+use crate::images::Call;
 
 const MESSAGE_BYTES: usize = 512;
 
 thread_local! {
     /// It has no destructor, since registering one takes memory that a failing call may not have.
     static LAST_ERROR: RefCell<[u8; MESSAGE_BYTES]> = const { RefCell::new([0; MESSAGE_BYTES]) };
-}
-
-/// Boxed, so that the thousands of exports pass a single word around.
-pub struct Failure(Box<Details>);
-
-struct Details {
-    status: NppStatus,
-    /// `None` leaves it to the guard, for a failure of the call as a whole.
-    argument: Option<&'static str>,
-    cause: String,
-}
-
-pub type Outcome<T = ()> = Result<T, Failure>;
-
-impl Failure {
-    #[cold]
-    pub fn new(status: NppStatus, argument: &'static str, cause: String) -> Self {
-        Self(Box::new(Details { status, argument: Some(argument), cause }))
-    }
-
-    #[cold]
-    pub fn blaming(argument: &'static str, error: Error) -> Self {
-        Self::new(status_of(&error), argument, error.to_string())
-    }
-
-    /// Says which item of a list is at fault.
-    pub fn within(mut self, item: &str) -> Self {
-        self.0.cause += &format!(", in {item}");
-        self
-    }
-
-    fn from_panic(payload: Box<dyn Any + Send>) -> Self {
-        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        Self::new(NPP_ERROR, "internal error", text.unwrap_or("a panic").into())
-    }
-}
-
-impl From<Error> for Failure {
-    #[cold]
-    fn from(error: Error) -> Self {
-        let argument = matches!(error, Error::Cuda { .. }).then_some("nppStreamCtx");
-        Self(Box::new(Details { status: status_of(&error), argument, cause: error.to_string() }))
-    }
-}
-
-fn status_of(error: &Error) -> NppStatus {
-    match error {
-        Error::NullPointer => NPP_NULL_POINTER_ERROR,
-        Error::Misaligned { .. } => NPP_ALIGNMENT_ERROR,
-        Error::Empty | Error::TooLarge | Error::SizeMismatch(..) => NPP_SIZE_ERROR,
-        Error::ShortStep { .. } => NPP_STEP_ERROR,
-        Error::UnevenStep { .. } => NPP_NOT_EVEN_STEP_ERROR,
-        Error::OutOfBounds => NPP_OUT_OFF_RANGE_ERROR,
-        Error::MixedMemory | Error::HostWorkInCapture => NPP_INVALID_DEVICE_POINTER_ERROR,
-        Error::NotHostMemory => NPP_INVALID_HOST_POINTER_ERROR,
-        Error::OutOfMemory { .. } => NPP_MEMORY_ALLOCATION_ERR,
-        Error::TapCount { .. } => NPP_MASK_SIZE_ERROR,
-        Error::Anchor { .. } => NPP_ANCHOR_ERROR,
-        Error::Channel(_) | Error::Setting { .. } => NPP_BAD_ARGUMENT_ERROR,
-        Error::EmptyRange => NPP_SCALE_RANGE_ERROR,
-        Error::Fraction => NPP_RANGE_ERROR,
-        Error::UnsupportedLevel(_) => NPP_NOT_SUPPORTED_MODE_ERROR,
-        Error::NoKernels => OXPP_NO_KERNELS_ERROR,
-        Error::NoGpu(_) | Error::UnusableGpu(_) => OXPP_NO_GPU_ERROR,
-        Error::Cuda { .. } => NPP_CUDA_KERNEL_EXECUTION_ERROR,
-        _ => NPP_ERROR,
-    }
 }
 
 #[inline(never)]

@@ -1,14 +1,21 @@
-//! Pointers to images and tables.
+//! Pointers to images, tables and scratch memory.
 
-use std::ffi::c_int;
+use std::ffi::{c_int, c_void};
 
-use oxpp_core::{
-    Allocation, C1, C2, Channel, ChannelMut, Element, Error, Layout, Location, Memory, Size, View, ViewMut,
-};
+use oxpp_base::{AnyView, AnyViewMut, ElementType, Error, LayoutType, Location, PixelType, Scratch, Size};
 
-use super::{Named, out};
 use crate::enums::*;
-use crate::guard::{Failure, Outcome};
+use crate::failure::{Failure, Outcome};
+use crate::oxpp_types::OxppImage;
+use crate::types::NppiSize;
+use crate::values::{Named, checked, each_named, extent, try_each};
+
+/// What a function's name says of it. Planes count as images of one channel.
+pub struct Form {
+    pub name: &'static str,
+    pub src: PixelType,
+    pub dst: PixelType,
+}
 
 /// One call's pointers, which must all be for one device.
 #[derive(Default)]
@@ -23,6 +30,11 @@ pub fn blame(pointer: &'static str, step: &'static str, error: Error) -> Failure
     Failure::blaming(if on_step { step } else { pointer }, error)
 }
 
+/// One channel of `element`.
+pub const fn scalars(element: ElementType) -> PixelType {
+    PixelType::new(element, LayoutType::C1)
+}
+
 impl Call {
     pub fn first_pointer(&self) -> Option<&'static str> {
         self.first.map(|first| first.name)
@@ -30,10 +42,6 @@ impl Call {
 
     pub fn location(&self) -> Option<Location> {
         self.first.map(|first| first.value)
-    }
-
-    pub fn is_for_gpu(&self) -> bool {
-        self.first.is_some_and(|first| first.value == Location::Device)
     }
 
     fn agree(&mut self, name: &'static str, location: Location) -> Outcome {
@@ -47,181 +55,133 @@ impl Call {
     }
 
     /// # Safety
-    /// As for [`View::from_raw_parts`].
-    #[inline(never)]
-    pub unsafe fn view<'a, T: Element, L: Layout>(
+    /// As for [`AnyView::from_raw_parts`], unless `data` is null.
+    pub unsafe fn view<'a>(
         &mut self,
-        data: Named<*const T>,
+        data: Named<*const c_void>,
         step: Named<c_int>,
         size: Size,
-    ) -> Outcome<View<'a, T, L>> {
-        // SAFETY: the caller's promise.
-        let view = unsafe { View::from_raw_parts(data.value, step.value as isize, size) }
-            .and_then(View::with_separate_rows)
+        pixel: PixelType,
+    ) -> Outcome<AnyView<'a>> {
+        // SAFETY: null is refused, and otherwise the rows are readable.
+        let view = unsafe { AnyView::from_raw_parts(data.value.cast(), step.value as isize, size, pixel) }
+            .and_then(AnyView::with_separate_rows)
             .map_err(|error| blame(data.name, step.name, error))?;
-        self.agree(data.name, view.location())?;
-        Ok(view)
+        self.agree(data.name, view.location()).map(|()| view)
     }
 
     /// # Safety
-    /// As for [`ViewMut::from_raw_parts`].
-    #[inline(never)]
-    pub unsafe fn view_mut<'a, T: Element, L: Layout>(
+    /// As for [`AnyViewMut::from_raw_parts`], unless `data` is null.
+    pub unsafe fn view_mut<'a>(
         &mut self,
-        data: Named<*mut T>,
+        data: Named<*mut c_void>,
         step: Named<c_int>,
         size: Size,
-    ) -> Outcome<ViewMut<'a, T, L>> {
-        // SAFETY: the caller's promise.
-        let view = unsafe { ViewMut::from_raw_parts(data.value, step.value as isize, size) }
+        pixel: PixelType,
+    ) -> Outcome<AnyViewMut<'a>> {
+        // SAFETY: null is refused, and otherwise the rows are writable.
+        let view = unsafe { AnyViewMut::from_raw_parts(data.value.cast(), step.value as isize, size, pixel) }
             .map_err(|error| blame(data.name, step.name, error))?;
-        self.agree(data.name, view.as_view().location())?;
-        Ok(view)
-    }
-
-    /// Pixels of two channels, at a step that need only hold one.
-    ///
-    /// # Safety
-    /// As for [`View::from_raw_parts`].
-    pub unsafe fn view_of_pairs<'a, T: Element>(
-        &mut self,
-        data: Named<*const T>,
-        step: Named<c_int>,
-        size: Size,
-    ) -> Outcome<View<'a, T, C2>> {
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.view::<T, C1>(data, step, size)?;
-            View::from_raw_parts(data.value, step.value as isize, size)
-                .map_err(|error| blame(data.name, step.name, error))
-        }
+        self.agree(data.name, view.location()).map(|()| view)
     }
 
     /// # Safety
-    /// As for [`Channel::from_raw_parts`].
-    pub unsafe fn channel<'a, T: Element, L: Layout>(
+    /// `planes` must be null or point at `N` pointers, each as [`view`](Self::view) asks.
+    pub unsafe fn planes<'a, const N: usize>(
         &mut self,
-        data: Named<*const T>,
+        planes: Named<*const *const c_void>,
         step: Named<c_int>,
         size: Size,
-    ) -> Outcome<Channel<'a, T, L>> {
-        // SAFETY: the caller's promise.
-        let channel = unsafe { Channel::from_raw_parts(data.value, step.value as isize, size) }
-            .map_err(|error| blame(data.name, step.name, error))?;
-        self.agree(data.name, channel.location()).map(|()| channel)
+        pixel: PixelType,
+    ) -> Outcome<[AnyView<'a>; N]> {
+        // SAFETY: the array has `N` pointers, and each is null or leads to readable rows.
+        unsafe { each_named::<_, N>(planes).and_then(|each| try_each(|i| self.view(each[i], step, size, pixel))) }
     }
 
     /// # Safety
-    /// As for [`ChannelMut::from_raw_parts`].
-    pub unsafe fn channel_mut<'a, T: Element, L: Layout>(
+    /// `planes` must be null or point at `N` pointers, each as [`view_mut`](Self::view_mut) asks.
+    pub unsafe fn planes_mut<'a, const N: usize>(
         &mut self,
-        data: Named<*mut T>,
+        planes: Named<*const *mut c_void>,
         step: Named<c_int>,
         size: Size,
-    ) -> Outcome<ChannelMut<'a, T, L>> {
-        // SAFETY: the caller's promise.
-        let channel = unsafe { ChannelMut::from_raw_parts(data.value, step.value as isize, size) }
-            .map_err(|error| blame(data.name, step.name, error))?;
-        self.agree(data.name, channel.location()).map(|()| channel)
-    }
-
-    /// # Safety
-    /// `planes` must be null or point at `N` pointers, each as [`View::from_raw_parts`] asks.
-    pub unsafe fn planes<'a, T: Element, const N: usize>(
-        &mut self,
-        planes: Named<*const *const T>,
-        step: Named<c_int>,
-        size: Size,
-    ) -> Outcome<[View<'a, T, C1>; N]> {
-        // SAFETY: the caller's promise.
-        unsafe { each_of(planes, |plane| self.view(plane, step, size)) }
-    }
-
-    /// # Safety
-    /// `planes` must be null or point at `N` pointers, each as [`ViewMut::from_raw_parts`] asks.
-    pub unsafe fn planes_mut<'a, T: Element, const N: usize>(
-        &mut self,
-        planes: Named<*const *mut T>,
-        step: Named<c_int>,
-        size: Size,
-    ) -> Outcome<[ViewMut<'a, T, C1>; N]> {
-        // SAFETY: the caller's promise.
-        unsafe { each_of(planes, |plane| self.view_mut(plane, step, size)) }
+        pixel: PixelType,
+    ) -> Outcome<[AnyViewMut<'a>; N]> {
+        // SAFETY: the array has `N` pointers, and each is null or leads to writable rows.
+        unsafe { each_named::<_, N>(planes).and_then(|each| try_each(|i| self.view_mut(each[i], step, size, pixel))) }
     }
 
     /// `count` values that are where the images are.
     ///
     /// # Safety
-    /// As for [`View::from_raw_parts`].
-    pub unsafe fn table<'a, T: Element>(&mut self, data: Named<*const T>, count: usize) -> Outcome<View<'a, T, C1>> {
-        let step = Named { name: data.name, value: (count * size_of::<T>()) as c_int };
-        // SAFETY: the caller's promise.
-        unsafe { self.view(data, step, Size::new(count, 1)) }
+    /// As for [`view`](Self::view).
+    pub unsafe fn table<'a>(
+        &mut self,
+        data: Named<*const c_void>,
+        count: usize,
+        element: ElementType,
+    ) -> Outcome<AnyView<'a>> {
+        // SAFETY: the values are the view's one row.
+        unsafe { self.view(data, row_step(data.name, count, element), Size::new(count, 1), scalars(element)) }
+    }
+
+    /// The same, to write.
+    ///
+    /// # Safety
+    /// As for [`view_mut`](Self::view_mut).
+    pub unsafe fn table_mut<'a>(
+        &mut self,
+        data: Named<*mut c_void>,
+        count: usize,
+        element: ElementType,
+    ) -> Outcome<AnyViewMut<'a>> {
+        // SAFETY: the values are the view's one row.
+        unsafe { self.view_mut(data, row_step(data.name, count, element), Size::new(count, 1), scalars(element)) }
     }
 
     /// # Safety
-    /// `step` must be null or writable.
-    pub unsafe fn allocate(
-        &self,
-        width: Named<c_int>,
-        height: Named<c_int>,
-        pixel_bytes: usize,
-        memory: Memory,
-        step: Named<*mut c_int>,
-    ) -> Outcome<*mut u8> {
-        // SAFETY: the caller's promise.
-        let step = unsafe { out(step) }?;
-        let size = Size::new(width.count(NPP_SIZE_ERROR)?, height.count(NPP_SIZE_ERROR)?);
-        let allocation = Allocation::new(size, pixel_bytes, memory)
-            .map_err(|error| blame_allocation(if size.height == 0 { height.name } else { width.name }, error))?;
-        let (data, bytes) = allocation.into_raw();
-        *step = bytes as c_int;
-        Ok(data.as_ptr())
+    /// As for [`Scratch::from_raw_parts`], unless `data` is null.
+    pub unsafe fn scratch<'a>(&mut self, data: Named<*mut u8>, bytes: usize) -> Outcome<Scratch<'a>> {
+        // SAFETY: the bytes are writable, and the empty row only checks the pointer.
+        unsafe {
+            self.table_mut(data.cast(), 0, ElementType::U8)?;
+            Scratch::from_raw_parts(data.value, bytes).map_err(|error| data.blame(error))
+        }
+    }
+
+    /// The same, but null gives none.
+    ///
+    /// # Safety
+    /// As for [`scratch`](Self::scratch).
+    pub unsafe fn optional_scratch<'a>(&mut self, data: Named<*mut u8>, bytes: usize) -> Outcome<Scratch<'a>> {
+        // SAFETY: the bytes are writable.
+        if data.value.is_null() { Ok(Scratch::NONE) } else { unsafe { self.scratch(data, bytes) } }
+    }
+
+    /// # Safety
+    /// `image` must be null or lead to a struct whose image is as [`view`](Self::view) asks.
+    pub unsafe fn described<'a>(&mut self, image: Named<*const OxppImage>) -> Outcome<AnyView<'a>> {
+        // SAFETY: the struct is readable, and so are its rows.
+        unsafe { parts(image).and_then(|(data, step, size, pixel)| self.view(data.cast_const(), step, size, pixel)) }
+    }
+
+    /// # Safety
+    /// `image` must be null or lead to a struct whose image is as [`view_mut`](Self::view_mut) asks.
+    pub unsafe fn described_mut<'a>(&mut self, image: Named<*const OxppImage>) -> Outcome<AnyViewMut<'a>> {
+        // SAFETY: the struct is readable, and its rows are writable.
+        unsafe { parts(image).and_then(|(data, step, size, pixel)| self.view_mut(data, step, size, pixel)) }
     }
 }
 
-/// Blames the GPU for what is wrong with it, and `size` for the rest.
-fn blame_allocation(size: &'static str, error: Error) -> Failure {
-    let on_gpu = matches!(error, Error::NoGpu(_) | Error::UnusableGpu(_) | Error::Cuda { .. });
-    Failure::blaming(if on_gpu { "the GPU" } else { size }, error)
+fn row_step(name: &'static str, count: usize, element: ElementType) -> Named<c_int> {
+    Named { name, value: c_int::try_from(count.saturating_mul(element.bytes())).unwrap_or(c_int::MAX) }
 }
 
-/// `length` elements in one piece.
-pub fn allocate_signal(length: usize, element_bytes: usize) -> Outcome<*mut u8> {
-    let allocation = Allocation::in_one_piece(length.saturating_mul(element_bytes), Memory::preferred())
-        .map_err(|error| blame_allocation("nSize", error))?;
-    Ok(allocation.into_raw().0.as_ptr())
-}
-
-/// Reads an array parameter, which NPP takes in host memory whichever device runs the call.
-///
 /// # Safety
-/// `data` must be null or point at `N` values.
-pub unsafe fn host_array<T: Copy, const N: usize>(data: Named<*const T>) -> Outcome<[T; N]> {
-    if data.value.is_null() {
-        return Err(Failure::blaming(data.name, Error::NullPointer));
-    }
-    if !oxpp_core::is_host_readable(data.value.cast()) {
-        return Err(Failure::blaming(data.name, Error::NotHostMemory));
-    }
-    // SAFETY: the caller's promise, and the host can reach the memory.
-    Ok(unsafe { data.value.cast::<[T; N]>().read_unaligned() })
-}
-
-unsafe fn each_of<P: Copy, V, const N: usize>(
-    array: Named<*const P>,
-    mut convert: impl FnMut(Named<P>) -> Outcome<V>,
-) -> Outcome<[V; N]> {
-    let mut converted = [const { None }; N];
-    // SAFETY: the caller vouches for the array.
-    for (place, value) in converted.iter_mut().zip(unsafe { host_array::<P, N>(array) }?) {
-        *place = Some(convert(Named { name: array.name, value })?);
-    }
-    Ok(converted.map(|place| place.expect("the loop filled each")))
-}
-
-impl<T> Named<*mut T> {
-    pub fn cast_const(self) -> Named<*const T> {
-        Named { name: self.name, value: self.value.cast_const() }
-    }
+/// `image` must be null, the GPU's, or lead to the struct.
+unsafe fn parts(image: Named<*const OxppImage>) -> Outcome<(Named<*mut c_void>, Named<c_int>, Size, PixelType)> {
+    // SAFETY: that is what `checked` asks.
+    let (OxppImage { data, step, width, height, element, channels }, name) = (unsafe { checked(image) }?, image.name);
+    let size = extent(Named { name, value: NppiSize { width, height } })?;
+    Ok((Named { name, value: data }, Named { name, value: step }, size, PixelType::new(element, channels)))
 }

@@ -1,11 +1,9 @@
 //! The types of `nppdefs.h`, which cbindgen writes from this file.
 
-#![allow(dead_code, reason = "the header declares more than is used here")]
-
 use std::ffi::{c_int, c_longlong, c_schar, c_short, c_uchar, c_uint, c_ulonglong, c_ushort, c_void};
 
 /// cbindgen:ignore
-pub(crate) type cudaStream_t = *mut c_void;
+pub type cudaStream_t = *mut c_void;
 
 pub type Npp8u = c_uchar;
 pub type Npp8s = c_schar;

@@ -1,15 +1,55 @@
-//! Numbers, sizes and enums.
+//! Numbers, sizes, enums, settings and arrays in host memory.
 
-use std::ffi::c_int;
-use std::num::NonZeroI32;
+use std::ffi::{c_int, c_void};
+use std::sync::atomic::{AtomicPtr, Ordering};
+use std::{ptr, slice};
 
-use oxpp_core::ops::{Colours, Comparison, Composite, Rounding, Side};
-use oxpp_core::{Error, Memory, Size, Stream};
+use oxpp_base::shared::Shared;
+use oxpp_base::{AnyValues, Element, ElementType, Error, Memory, Rounding, Size, Stream};
 
-use super::{Named, host_array};
 use crate::enums::*;
-use crate::guard::{Failure, Outcome};
+use crate::failure::{Failure, Outcome};
 use crate::types::{NppStreamContext, NppiSize};
+
+/// The stream of the functions without `_Ctx`.
+pub static CURRENT_STREAM: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
+
+/// What those functions pass on. Only its stream is read.
+#[inline(never)]
+pub fn current_context() -> NppStreamContext {
+    // SAFETY: its fields are integers and a pointer.
+    NppStreamContext { hStream: CURRENT_STREAM.load(Ordering::Acquire), ..unsafe { std::mem::zeroed() } }
+}
+
+/// A C argument with its parameter's name.
+#[derive(Clone, Copy)]
+pub struct Named<T> {
+    pub name: &'static str,
+    pub value: T,
+}
+
+#[macro_export]
+macro_rules! named {
+    ($parameter:ident) => {
+        $crate::Named { name: stringify!($parameter), value: $parameter }
+    };
+}
+
+impl<T> Named<*const T> {
+    pub fn cast<U>(self) -> Named<*const U> {
+        Named { name: self.name, value: self.value.cast() }
+    }
+}
+
+impl<T> Named<*mut T> {
+    pub fn cast<U>(self) -> Named<*mut U> {
+        Named { name: self.name, value: self.value.cast() }
+    }
+
+    pub fn cast_const(self) -> Named<*const T> {
+        Named { name: self.name, value: self.value.cast_const() }
+    }
+}
 
 impl<T> Named<T> {
     pub fn blame(&self, error: Error) -> Failure {
@@ -37,7 +77,7 @@ impl Named<c_int> {
 /// # Safety
 /// `hStream` must be a live stream, if the call turns out to be for the GPU.
 pub unsafe fn stream(context: NppStreamContext) -> Stream {
-    // SAFETY: the caller's promise.
+    // SAFETY: only a call for the GPU uses the stream, and then it is live.
     unsafe { Stream::from_raw(context.hStream) }
 }
 
@@ -46,7 +86,7 @@ pub fn check_host_output<T>(place: Named<*mut T>) -> Outcome {
     let error = match place.value {
         pointer if pointer.is_null() => Error::NullPointer,
         pointer if !pointer.is_aligned() => Error::Misaligned { alignment: align_of::<T>() },
-        pointer if !oxpp_core::is_host_readable(pointer.cast()) => Error::NotHostMemory,
+        pointer if !oxpp_base::is_host_readable(pointer.cast()) => Error::NotHostMemory,
         _ => return Ok(()),
     };
     Err(place.blame(error))
@@ -57,7 +97,7 @@ pub fn check_host_output<T>(place: Named<*mut T>) -> Outcome {
 /// # Safety
 /// `place` must be null, the GPU's, or writable and used by nothing else.
 pub unsafe fn out<'a, T>(place: Named<*mut T>) -> Outcome<&'a mut T> {
-    // SAFETY: the caller's promise, and the host can reach the memory.
+    // SAFETY: nothing else uses the place, and the check shows that the host can write it.
     check_host_output(place).map(|()| unsafe { &mut *place.value })
 }
 
@@ -86,65 +126,108 @@ pub fn rounding(mode: Named<NppRoundMode>) -> Outcome<Rounding> {
     mode.one_of(&choices, NPP_ROUND_MODE_NOT_SUPPORTED_ERROR)
 }
 
-pub fn divisor(divisor: Named<c_int>) -> Outcome<NonZeroI32> {
-    NonZeroI32::new(divisor.value).ok_or_else(|| Failure::new(NPP_DIVISOR_ERROR, divisor.name, "it is zero".into()))
-}
-
-pub fn side(operation: Named<NppCmpOp>) -> Outcome<Side> {
-    operation.one_of(&[(NPP_CMP_LESS, Side::Below), (NPP_CMP_GREATER, Side::Above)], NPP_NOT_SUPPORTED_MODE_ERROR)
-}
-
-pub fn comparison(operation: Named<NppCmpOp>) -> Outcome<Comparison> {
-    let choices = [
-        (NPP_CMP_LESS, Comparison::Less),
-        (NPP_CMP_LESS_EQ, Comparison::LessOrEqual),
-        (NPP_CMP_EQ, Comparison::Equal),
-        (NPP_CMP_GREATER_EQ, Comparison::GreaterOrEqual),
-        (NPP_CMP_GREATER, Comparison::Greater),
-    ];
-    operation.one_of(&choices, NPP_NOT_SUPPORTED_MODE_ERROR)
-}
-
-pub fn compositing(operator: Named<NppiAlphaOp>) -> Outcome<(Composite, Colours)> {
-    use {Colours::*, Composite::*};
-    let choices = [
-        (NPPI_OP_ALPHA_OVER, (Over, Straight)),
-        (NPPI_OP_ALPHA_IN, (In, Straight)),
-        (NPPI_OP_ALPHA_OUT, (Out, Straight)),
-        (NPPI_OP_ALPHA_ATOP, (Atop, Straight)),
-        (NPPI_OP_ALPHA_XOR, (Xor, Straight)),
-        (NPPI_OP_ALPHA_PLUS, (Plus, Straight)),
-        (NPPI_OP_ALPHA_OVER_PREMUL, (Over, Premultiplied)),
-        (NPPI_OP_ALPHA_IN_PREMUL, (In, Premultiplied)),
-        (NPPI_OP_ALPHA_OUT_PREMUL, (Out, Premultiplied)),
-        (NPPI_OP_ALPHA_ATOP_PREMUL, (Atop, Premultiplied)),
-        (NPPI_OP_ALPHA_XOR_PREMUL, (Xor, Premultiplied)),
-        (NPPI_OP_ALPHA_PLUS_PREMUL, (Plus, Premultiplied)),
-        (NPPI_OP_ALPHA_PREMUL, (First, Straight)),
-    ];
-    operator.one_of(&choices, NPP_NOT_SUPPORTED_MODE_ERROR)
-}
-
-/// # Safety
-/// `order` must be null or point at `N` ints.
-pub unsafe fn channel_order<const N: usize>(order: Named<*const c_int>) -> Outcome<[usize; N]> {
-    // SAFETY: the caller's promise.
-    let entries: [c_int; N] = unsafe { host_array(order) }?;
-    entries.iter().try_for_each(|&value| Named { name: order.name, value }.count(NPP_BAD_ARGUMENT_ERROR).map(drop))?;
-    Ok(entries.map(|entry| entry as usize))
-}
-
-/// Like NPP, it drops the whole part.
-pub fn fraction(shift: Named<f32>) -> Outcome<f32> {
-    Some(shift.value.fract())
-        .filter(|fraction| *fraction >= 0.0)
-        .ok_or_else(|| Failure::blaming(shift.name, Error::Fraction))
-}
-
 /// Blames `argument` if the operation refuses a value. Other failures are of the call as a whole.
-pub fn checking(argument: &'static str, result: oxpp_core::Result<()>) -> Outcome {
+pub fn checking(argument: &'static str, result: oxpp_base::Result<()>) -> Outcome {
     result.map_err(|error| match error {
         Error::Channel(_) | Error::EmptyRange | Error::Empty | Error::TooLarge => Failure::blaming(argument, error),
         _ => error.into(),
     })
+}
+
+/// NPP takes an array parameter in host memory, whichever device runs the call.
+fn check_host_input(data: Named<*const u8>) -> Outcome {
+    match data.value {
+        pointer if pointer.is_null() => Err(data.blame(Error::NullPointer)),
+        pointer if !oxpp_base::is_host_readable(pointer) => Err(data.blame(Error::NotHostMemory)),
+        _ => Ok(()),
+    }
+}
+
+/// # Safety
+/// `data` must be null, the GPU's, or point at `N` values.
+pub unsafe fn host_array<T: Copy, const N: usize>(data: Named<*const T>) -> Outcome<[T; N]> {
+    // SAFETY: there are `N` values, and the check shows that the host can read them.
+    check_host_input(data.cast()).map(|()| unsafe { data.value.cast::<[T; N]>().read_unaligned() })
+}
+
+/// The same, each with the array's name.
+///
+/// # Safety
+/// As for [`host_array`].
+pub unsafe fn each_named<P: Copy, const N: usize>(array: Named<*const P>) -> Outcome<[Named<P>; N]> {
+    // SAFETY: it is null, the GPU's, or `N` values.
+    Ok(unsafe { host_array::<P, N>(array) }?.map(|value| Named { name: array.name, value }))
+}
+
+/// `make` of each index, until one fails.
+pub fn try_each<V, const N: usize>(mut make: impl FnMut(usize) -> Outcome<V>) -> Outcome<[V; N]> {
+    let mut made = [const { None }; N];
+    for (index, place) in made.iter_mut().enumerate() {
+        *place = Some(make(index)?);
+    }
+    Ok(made.map(|place| place.expect("the loop filled each")))
+}
+
+/// An element that C passes by value.
+#[inline(never)]
+pub fn one_value<T: Element>(value: T) -> AnyValues {
+    AnyValues::new(&[value])
+}
+
+/// # Safety
+/// `data` must be null, the GPU's, or point at `count` elements, which are one to four.
+pub unsafe fn host_values(data: Named<*const c_void>, element: ElementType, count: usize) -> Outcome<AnyValues> {
+    check_host_input(data.cast())?;
+    // SAFETY: there are `count` elements, and the check shows that the host can read them.
+    Ok(AnyValues::from_bytes(element, unsafe { slice::from_raw_parts(data.value.cast(), count * element.bytes()) }))
+}
+
+/// The same from doubles, of which a complex element takes two. An integer must be exact, and a float not overflow.
+///
+/// # Safety
+/// `data` must be null, the GPU's, or point at the doubles of `count` elements, which are one to four.
+pub unsafe fn exact_values(data: Named<*const f64>, element: ElementType, count: usize) -> Outcome<AnyValues> {
+    let (mut numbers, count) = ([0.0; 8], count * element.bytes() / element.part().bytes());
+    check_host_input(data.cast())?;
+    // SAFETY: there are `count` doubles, which fit, and the check shows that the host can read them.
+    unsafe {
+        ptr::copy_nonoverlapping(data.value.cast::<u8>(), numbers.as_mut_ptr().cast(), size_of_val(&numbers[..count]))
+    };
+    AnyValues::exactly(element, &numbers[..count]).map_err(|error| data.blame(error))
+}
+
+/// A struct or enum that C has filled in.
+///
+/// # Safety
+/// `data` must be null, the GPU's, or point at the C form of an `S`.
+pub unsafe fn checked<S: Shared>(data: Named<*const S>) -> Outcome<S> {
+    check_host_input(data.cast())?;
+    if !data.value.is_aligned() {
+        return Err(data.blame(Error::Misaligned { alignment: align_of::<S>() }));
+    }
+    // SAFETY: the host can read it, and it is read as an `S` only once each field is known to be one.
+    match unsafe { S::invalid_field(data.value) } {
+        // SAFETY: each field holds a value of its type.
+        None => Ok(unsafe { *data.value }),
+        Some(field) => {
+            let cause = format!("{} is not one of its type's values", if field.is_empty() { "it" } else { field });
+            Err(Failure::new(NPP_NOT_SUPPORTED_MODE_ERROR, data.name, cause))
+        }
+    }
+}
+
+/// An operation's settings. Null gives the defaults.
+///
+/// # Safety
+/// As for [`checked`].
+pub unsafe fn settings<S: Shared + Default>(data: Named<*const S>) -> Outcome<S> {
+    // SAFETY: it is the GPU's, or the C form of an `S`.
+    if data.value.is_null() { Ok(S::default()) } else { unsafe { checked(data) } }
+}
+
+/// An enum of `settings!` that C passes by value.
+pub fn variant<E: Shared>(given: Named<c_int>) -> Outcome<E> {
+    const { assert!(size_of::<E>() == size_of::<c_int>()) };
+    // SAFETY: an `E` has the size of the integer that is there.
+    unsafe { checked(Named { name: given.name, value: (&raw const given.value).cast() }) }
 }

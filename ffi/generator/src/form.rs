@@ -8,6 +8,8 @@ pub struct Form {
     variables: Vec<(&'static str, String)>,
     /// What `when` lines can ask for.
     traits: Vec<&'static str>,
+    /// The source's and the destination's `PixelType`, in Rust. They are bytes if the name has none.
+    pub pixels: [String; 2],
 }
 
 /// Splits `text` before each character at which `starts(previous, character)`.
@@ -22,6 +24,19 @@ fn split_before(text: &str, starts: impl Fn(char, char) -> bool) -> Vec<String> 
     parts
 }
 
+fn pixel(element: &str, layout: &str) -> String {
+    let (bits, kind) = element.split_at(element.find(char::is_alphabetic).unwrap_or_default());
+    let element = match kind {
+        "u" => "U",
+        "s" => "I",
+        "f" => "F",
+        "sc" => "ComplexI",
+        _ => "ComplexF",
+    };
+    // NPP calls a colour and an alpha "one channel".
+    format!("PixelType::new(ElementType::{element}{bits}, LayoutType::{})", layout.replace("AC1", "C2"))
+}
+
 impl Form {
     pub fn of(name: &str, header: &str) -> Result<Self, Error> {
         let is_colour = header == "nppi_color_conversion";
@@ -30,7 +45,7 @@ impl Form {
         let types = words.next();
         let (Some(types), Some(shape)) = (types, words.next()) else {
             let variables = types.map(|only| ("$D", format!("Npp{only}"))).into_iter().collect();
-            return Ok(Self { variables, traits: Vec::new() });
+            return Ok(Self { variables, traits: Vec::new(), pixels: [0, 1].map(|_| pixel("8u", "C1")) });
         };
         let types = split_before(types, |previous, this| !previous.is_ascii_digit() && this.is_ascii_digit());
         let flags = shape.rsplit(|character: char| character.is_ascii_digit()).next().unwrap_or_default();
@@ -41,9 +56,9 @@ impl Form {
         let written = |layout: &str| if layout == "AC4" { "3".into() } else { layout[layout.len() - 1..].to_owned() };
         // Planes are images of one channel.
         let interleaved = |layout: &str| if layout.starts_with('P') { "C1".into() } else { layout.to_owned() };
+        let pixels = [(&types[0], source), (&types[types.len() - 1], destination)];
+        let pixels = pixels.map(|(element, layout)| pixel(element, &interleaved(layout)));
         let mut variables = vec![
-            ("$LS", interleaved(source)),
-            ("$LD", interleaved(destination)),
             ("$S", format!("Npp{}", types[0])),
             ("$D", format!("Npp{}", types[types.len() - 1])),
             ("$K", format!("Npp{}", types[0].replace("16f", "32f"))),
@@ -62,7 +77,8 @@ impl Form {
             ("from_planes", source.starts_with('P')),
             ("to_planes", destination.starts_with('P')),
         ];
-        Ok(Self { variables, traits: traits.into_iter().filter_map(|(name, holds)| holds.then_some(name)).collect() })
+        let traits = traits.into_iter().filter_map(|(name, holds)| holds.then_some(name)).collect();
+        Ok(Self { variables, traits, pixels })
     }
 
     pub fn has(&self, name: &str) -> bool {

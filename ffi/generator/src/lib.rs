@@ -1,5 +1,5 @@
-//! Expands the tables in `ffi/tables` into plain Rust, which both rustc and cbindgen can read.
-//! `arguments/common.txt` describes their format.
+//! Expands the tables of `ffi/` into plain Rust, which both rustc and cbindgen can read.
+//! `ffi/arguments/arguments.txt` describes their format.
 
 mod arguments;
 mod colour;
@@ -9,7 +9,9 @@ mod functions;
 mod records;
 mod twins;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 pub use enums::Enum;
 pub use functions::Function;
@@ -17,36 +19,85 @@ pub use functions::Function;
 /// What is wrong with a table, and where.
 pub type Error = Box<dyn std::error::Error + Send + Sync>;
 
-/// Everything that the tables declare.
+/// The functions of one crate, or of all.
+#[derive(Default)]
 pub struct Interface {
-    /// In the tables' order.
-    pub enums: Vec<Enum>,
     /// Those of the tables, in their order, and then the twins without `_Ctx` of all functions.
     pub functions: Vec<Function>,
     /// Those of `src/exports`.
     pub handwritten: Vec<Function>,
+    /// The files of `src/exports`.
+    pub export_files: Vec<PathBuf>,
+}
+
+/// The folder of liboxpp's crate.
+pub fn ffi_folder() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("this crate is in ffi/")
+}
+
+/// The C enums, in their table's order.
+pub fn enums() -> Result<Vec<Enum>, Error> {
+    records::read(&ffi_folder().join("arguments/enums.txt"))?.iter().map(Enum::parse).collect()
+}
+
+/// For the build script of the crate that has the enums.
+pub fn write_enums() -> Result<(), Error> {
+    println!("cargo::rerun-if-changed=enums.txt");
+    write("enums.rs", enums()?.iter().map(Enum::as_constants).collect())
+}
+
+/// For the build script of a crate that has tables.
+pub fn write_functions() -> Result<(), Error> {
+    let (folder, mut interface) = (PathBuf::from(env::var("CARGO_MANIFEST_DIR")?), Interface::default());
+    for path in [folder.join("tables"), folder.join("src/exports"), ffi_folder().join("arguments/arguments.txt")] {
+        if path.exists() {
+            println!("cargo::rerun-if-changed={}", path.display());
+        }
+    }
+    interface.add(&folder)?;
+    let bodies: BTreeSet<_> = interface.functions.iter().filter_map(|function| function.body.as_deref()).collect();
+    // Comments are for the headers, and would only slow the compiler.
+    let lines = interface.functions.iter().flat_map(|function| function.source.split_inclusive('\n'));
+    write("functions.rs", lines.filter(|line| !line.starts_with("///")).chain(bodies).collect())
+}
+
+fn write(name: &str, text: String) -> Result<(), Error> {
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join(name), text)?)
 }
 
 impl Interface {
-    /// Reads the crate at `ffi`: its enums, its kinds of argument, and its tables and exports, each of
-    /// which is named after its header.
-    pub fn read(ffi: &Path) -> Result<Self, Error> {
-        let tables = &ffi.join("tables");
-        let enums = records::read(&tables.join("enums.txt"))?.iter().map(Enum::parse).collect::<Result<_, _>>()?;
-        let arguments = arguments::read(&files_in(&tables.join("arguments"))?)?;
-        let mut functions = Vec::new();
-        for path in files_in(tables)? {
+    /// That of liboxpp: its own crate's, and each family's.
+    pub fn whole() -> Result<Self, Error> {
+        let mut interface = Self::default();
+        for folder in [ffi_folder().into()].into_iter().chain(entries(&ffi_folder().join("families"))?) {
+            interface.add(&folder)?;
+        }
+        Ok(interface)
+    }
+
+    /// Reads a crate's tables and exports, each of which is named after its header.
+    fn add(&mut self, folder: &Path) -> Result<(), Error> {
+        let (own_kinds, tables): (Vec<_>, Vec<_>) =
+            entries(&folder.join("tables"))?.into_iter().partition(|path| path.ends_with("arguments.txt"));
+        let mut kinds = Vec::new();
+        for path in own_kinds.into_iter().chain([ffi_folder().join("arguments/arguments.txt")]) {
+            kinds.extend(records::read(&path)?);
+        }
+        let (mut functions, mut handwritten) = (Vec::<Function>::new(), Vec::new());
+        for path in tables {
             let header = path.file_stem().unwrap_or_default().to_string_lossy();
-            if header != "enums" {
-                for family in records::read(&path)? {
-                    functions
-                        .extend(functions::expand(&family, &header, &arguments).map_err(|error| family.blame(error))?);
+            for group in records::read(&path)? {
+                for defaults in functions::defaults(&group, &header) {
+                    if functions.iter().all(|known| known.name != defaults.name) {
+                        functions.push(defaults);
+                    }
                 }
+                functions.extend(functions::expand(&group, &header, &kinds).map_err(|error| group.blame(error))?);
             }
         }
-        let mut handwritten = Vec::new();
-        for path in files_in(&ffi.join("src/exports"))? {
+        for path in entries(&folder.join("src/exports"))?.into_iter().filter(|path| !path.ends_with("mod.rs")) {
             handwritten.extend(twins::handwritten(&path)?);
+            self.export_files.push(path);
         }
         let twin_elsewhere =
             |function: &Function| twins::twin(function, &format!("crate::exports::{}::", function.header));
@@ -55,14 +106,18 @@ impl Interface {
             .filter_map(|function| twins::twin(function, ""))
             .chain(handwritten.iter().filter_map(twin_elsewhere))
             .collect();
-        functions.extend(twins);
-        Ok(Self { enums, functions, handwritten })
+        self.functions.extend(functions.into_iter().chain(twins));
+        self.handwritten.extend(handwritten);
+        Ok(())
     }
 }
 
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+/// In order. A folder that is not there has none.
+fn entries(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    if !folder.exists() {
+        return Ok(Vec::new());
+    }
     let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, Error>>()?;
-    paths.retain(|path| path.is_file());
     paths.sort();
     Ok(paths)
 }

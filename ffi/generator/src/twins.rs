@@ -6,12 +6,12 @@ use crate::{Error, Function};
 
 const START: &str = "extern \"C\" fn ";
 
-/// The exports of one file of `ffi/src/exports`, each with its comments and signature as its source.
+/// The exports of one file of a crate's `src/exports`, each with its comments and signature as its source.
 pub fn handwritten(path: &Path) -> Result<Vec<Function>, Error> {
     let (text, header) = (std::fs::read_to_string(path)?, path.file_stem().unwrap_or_default().to_string_lossy());
     let function = |item: &str| {
         let name = item.split_once(START)?.1.split_once('(')?.0.into();
-        Some(Function { name, header: header.to_string(), source: item.into() })
+        Some(Function { name, header: header.to_string(), source: item.into(), body: None })
     };
     Ok(text.split("\n\n").filter(|item| item.contains("#[unsafe(no_mangle)]")).filter_map(function).collect())
 }
@@ -30,9 +30,9 @@ pub fn twin(function: &Function, module: &str) -> Option<Function> {
     let source = format!(
         "{arrays}#[unsafe(no_mangle)]\npub unsafe {START}{name}({}){}{{\n    \
          // SAFETY: the C caller's promises are the same.\n    \
-         unsafe {{ {module}{name}_Ctx({arguments}crate::exports::nppcore::current_context()) }}\n}}\n",
+         unsafe {{ {module}{name}_Ctx({arguments}current_context()) }}\n}}\n",
         parameters.join(", "),
         rest.split_once('{')?.0,
     );
-    Some(Function { name: name.into(), header: function.header.clone(), source })
+    Some(Function { name: name.into(), header: function.header.clone(), source, body: None })
 }

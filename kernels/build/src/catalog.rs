@@ -1,4 +1,4 @@
-//! Parses the catalog, whose README describes its format.
+//! Parses a family's catalog, whose format `kernels/README.md` describes.
 
 use std::fs;
 use std::path::Path;
@@ -15,6 +15,8 @@ pub struct Kernel {
     pub operation: String,
     /// Template arguments: scalar types, numbers and constants.
     pub arguments: Vec<String>,
+    /// The struct of its operation's settings, if it has any.
+    pub settings: Option<String>,
     pub kind: Kind,
 }
 
@@ -25,9 +27,6 @@ pub enum Kind {
         bounds: String,
     },
     Map(Signature),
-    Separable,
-    /// With the pixels along a tile's side.
-    Transpose(usize),
 }
 
 pub struct Signature {
@@ -49,6 +48,11 @@ pub struct Operand {
 impl Kernel {
     pub fn symbol(&self) -> String {
         format!("oxpp_{}", [std::slice::from_ref(&self.operation), &self.arguments].concat().join("_"))
+    }
+
+    /// The type of its one parameter, in both languages.
+    pub fn params(&self, of_loop: &str) -> String {
+        self.settings.as_ref().map_or(of_loop.into(), |settings| format!("WithSettings<{of_loop}, {settings}>"))
     }
 
     /// The same in both languages.
@@ -109,18 +113,13 @@ impl Signature {
     }
 }
 
-pub fn read(folder: &Path) -> Result<Vec<Module>> {
-    let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    paths.retain(|path| path.extension() == Some("txt".as_ref()));
-    paths.sort();
-    let mut modules: Vec<Module> = Vec::new();
-    for path in paths {
-        for (number, line) in fs::read_to_string(&path)?.lines().enumerate() {
-            let line = line.split('#').next().unwrap_or_default().trim();
-            if !line.is_empty() {
-                parse_line(line, &mut modules)
-                    .map_err(|error| format!("{}:{}: {error}", path.display(), number + 1))?;
-            }
+pub fn read(path: &Path) -> Result<Vec<Module>> {
+    let (mut modules, family) = (Vec::new(), path.parent().and_then(Path::file_name).unwrap_or_default());
+    for (number, line) in fs::read_to_string(path)?.lines().enumerate() {
+        let line = line.split('#').next().unwrap_or_default().trim();
+        if !line.is_empty() {
+            parse_line(line, &family.to_string_lossy(), &mut modules)
+                .map_err(|error| format!("{}:{}: {error}", path.display(), number + 1))?;
         }
     }
     Ok(modules)
@@ -135,20 +134,22 @@ pub fn steps(modules: &[Module]) -> impl Iterator<Item = (&Module, &Kernel, &Sig
     })
 }
 
-fn parse_line(line: &str, modules: &mut Vec<Module>) -> Result<()> {
+fn parse_line(line: &str, family: &str, modules: &mut Vec<Module>) -> Result<()> {
     let (keyword, rest) = line.split_once(' ').ok_or("a keyword stands alone")?;
     if keyword == "module" {
         let (name, header) = rest.split_once(' ').ok_or("a module needs a name and a header")?;
         if modules.iter().any(|module| module.name == name) {
             return Err(format!("there is already a module {name}").into());
         }
-        modules.push(Module { name: name.into(), header: header.trim().into(), kernels: Vec::new() });
+        let header = format!("families/{family}/{}", header.trim());
+        modules.push(Module { name: name.into(), header, kernels: Vec::new() });
         return Ok(());
     }
     let mut next_step = steps(modules).count()..;
     let module = modules.last_mut().ok_or("a kernel comes before the first module")?;
     for instance in expand(rest)? {
         let (spelling, signature) = instance.split_once(':').unwrap_or((&instance, ""));
+        let (spelling, settings) = spelling.split_once(" with ").map_or((spelling, None), |(a, b)| (a, Some(b.into())));
         let mut words = spelling.split(['<', ',', '>', ' ']).filter(|word| !word.is_empty()).map(String::from);
         let kind = match keyword {
             "kernel" => {
@@ -157,18 +158,12 @@ fn parse_line(line: &str, modules: &mut Vec<Module>) -> Result<()> {
             }
             "map" => Kind::Map(parse_signature(signature)?),
             "step" => Kind::Map(Signature { step: next_step.next(), ..parse_signature(signature)? }),
-            "separable" => Kind::Separable,
-            // Rows of at least 128 bytes, in a tile that leaves room for several blocks.
-            "transpose" => Kind::Transpose(match parse_operand(signature, &[("", "Image")])?.unit_bytes() {
-                1 => 128,
-                2..=4 => 64,
-                _ => 32,
-            }),
             _ => return Err(format!("{keyword} is not a loop").into()),
         };
         module.kernels.push(Kernel {
             operation: words.next().ok_or("no operation")?,
             arguments: words.collect(),
+            settings,
             kind,
         });
     }

@@ -1,44 +1,73 @@
-//! Compiles the kernels of `catalog/` with nvcc, if there is one, and describes them to Rust.
+//! Compiles a family's kernels with nvcc, if there is one, and declares them to Rust. Build scripts call it.
 
 mod catalog;
 mod cpp;
+pub mod declarations;
 mod nvcc;
 mod rust;
 
-#[allow(dead_code, unused_imports, reason = "only the C++ spelling is used here")]
-#[path = "../src/params/mod.rs"]
-mod params;
-#[path = "../src/shared.rs"]
-mod shared;
-
 use std::error::Error;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+pub use nvcc::{FETCHED_NVCC, Nvcc};
 
-fn main() {
-    if let Err(error) = build() {
-        for line in error.to_string().lines() {
-            println!("cargo::error={line}");
-        }
+use crate::declarations::Declarations;
+
+/// What went wrong, and where.
+pub type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+
+fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is in kernels/")
+}
+
+fn report(result: Result<()>) {
+    for line in result.err().map(|error| error.to_string()).unwrap_or_default().lines() {
+        println!("cargo::error={line}");
     }
 }
 
-fn build() -> Result<()> {
-    let crate_dir = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
-    let out = PathBuf::from(env::var("OUT_DIR")?);
-    let workspace = crate_dir.parent().ok_or("the crate is not in its workspace")?;
-    println!("cargo::rerun-if-changed=catalog");
-    let modules = catalog::read(&crate_dir.join("catalog"))?;
+fn watch(path: &Path) {
+    println!("cargo::rerun-if-changed={}", path.display());
+}
 
-    let compiler = nvcc::Nvcc::find(workspace)?;
-    let architectures = compiler.as_ref().map(nvcc::Nvcc::architectures).transpose()?.unwrap_or_default();
+/// For `oxpp-base`: writes `compiler.rs`, and tells the families' build scripts of the choice.
+pub fn choose_compiler() {
+    report((|| {
+        for name in ["OXPP_CUDA", "NVCC", "CUDA_HOME", "OXPP_CUDA_ARCHS"] {
+            println!("cargo::rerun-if-env-changed={name}");
+        }
+        let compiler = Nvcc::for_build(workspace())?;
+        let architectures = compiler.as_ref().map(Nvcc::architectures).transpose()?.unwrap_or_default();
+        if let Some(compiler) = &compiler {
+            println!("cargo::metadata=nvcc={}", compiler.path.display());
+            let numbers: Vec<_> = architectures.iter().map(u32::to_string).collect();
+            println!("cargo::metadata=architectures={}", numbers.join(","));
+        }
+        let source = rust::compiler_source(compiler.map(|nvcc| nvcc.release), &architectures);
+        Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("compiler.rs"), source)?)
+    })());
+}
+
+/// For a family's crate: compiles `kernels/families/FAMILY/catalog.txt`, and writes `catalog.rs`.
+pub fn compile_family(family: &str) {
+    report(try_compile_family(family));
+}
+
+fn try_compile_family(family: &str) -> Result<()> {
+    let (out, kernels) = (PathBuf::from(env::var("OUT_DIR")?), workspace().join("kernels"));
+    let catalog = kernels.join("families").join(family).join("catalog.txt");
+    let crates = ["base", "loops", &format!("families/{family}")].map(|name| workspace().join("core").join(name));
+    watch(&catalog);
+    watch(&crates[2].join("src"));
+    let (modules, declarations) = (catalog::read(&catalog)?, Declarations::read(&crates)?);
+
+    let compiler = env::var_os("DEP_OXPP_BASE_NVCC").map(|path| Nvcc::at(path.into())).transpose()?;
     if let Some(compiler) = &compiler {
-        println!("cargo::rerun-if-changed=cuda");
-        println!("cargo::rerun-if-changed=../include/oxpp");
-        for (name, declarations) in params::cpp_headers() {
-            fs::write(out.join(name), format!("#pragma once\n{declarations}"))?;
+        for (name, text) in cpp::declaration_headers(&declarations) {
+            let path = out.join(name);
+            fs::create_dir_all(path.parent().ok_or("a header has no folder")?)?;
+            fs::write(path, text)?;
         }
         fs::write(out.join("steps.cuh"), cpp::steps_source(&modules))?;
         let mut sources = Vec::new();
@@ -47,15 +76,11 @@ fn build() -> Result<()> {
             fs::write(&source, cpp::module_source(module))?;
             sources.push(source);
         }
-        compiler.compile_all(
-            &sources,
-            &architectures,
-            &[out.clone(), crate_dir.join("cuda"), workspace.join("include")],
-        )?;
+        let architectures = env::var("DEP_OXPP_BASE_ARCHITECTURES")?;
+        let includes = [out.clone(), kernels, workspace().join("include")];
+        let read = compiler.compile_all(&sources, architectures.split(','), &includes)?;
+        let generated = out.canonicalize()?;
+        read.iter().filter(|path| !path.starts_with(&generated)).for_each(|path| watch(path));
     }
-    fs::write(
-        out.join("catalog.rs"),
-        rust::catalog_source(&modules, compiler.map(|nvcc| nvcc.release), &architectures),
-    )?;
-    Ok(())
+    Ok(fs::write(out.join("catalog.rs"), rust::catalog_source(&modules, &declarations, family, compiler.is_some()))?)
 }

@@ -10,19 +10,20 @@ use std::{env, fs, thread};
 use crate::Result;
 
 /// Where `cargo xtask setup` puts it, from the workspace's root.
-const FETCHED: &str = "target/tools/nvidia/cu13/bin/nvcc";
+pub const FETCHED_NVCC: &str = "target/tools/nvidia/cu13/bin/nvcc";
 const OLDEST_ARCHITECTURE: u32 = 75;
 const DEFAULT_ARCHITECTURE: u32 = 90;
 
+/// NVIDIA's compiler, of version 12 or later.
 pub struct Nvcc {
-    path: PathBuf,
+    /// The program.
+    pub path: PathBuf,
     version: String,
     /// Major and minor.
     pub release: (u32, u32),
 }
 
 fn variable(name: &str) -> Option<String> {
-    println!("cargo::rerun-if-env-changed={name}");
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
@@ -35,36 +36,46 @@ fn stdout_of(command: &mut Command) -> Result<String> {
 }
 
 impl Nvcc {
+    /// The one that `NVCC` names, or else the first in `CUDA_HOME`, `PATH` or the workspace's tools.
+    pub fn find(workspace: &Path) -> Result<Self> {
+        if let Some(named) = variable("NVCC") {
+            return Self::at(named.into());
+        }
+        let home = variable("CUDA_HOME").map(|home| Path::new(&home).join("bin/nvcc"));
+        let path = env::var_os("PATH").unwrap_or_default();
+        let on_path = env::split_paths(&path).map(|directory| directory.join("nvcc"));
+        let mut found = Err("nvcc was not found in NVCC, CUDA_HOME, PATH or target/tools".into());
+        for path in home.into_iter().chain(on_path).chain([workspace.join(FETCHED_NVCC)]).filter(|path| path.is_file())
+        {
+            found = found.or_else(|_| Self::at(path));
+        }
+        found
+    }
+
     /// `None` means a build for the CPU alone.
-    pub fn find(workspace: &Path) -> Result<Option<Self>> {
+    pub(crate) fn for_build(workspace: &Path) -> Result<Option<Self>> {
         let required = match variable("OXPP_CUDA").as_deref() {
             None | Some("auto") => false,
             Some("required") => true,
             Some("off") => return Ok(None),
             Some(other) => return Err(format!("OXPP_CUDA is `{other}`; it must be auto, required or off").into()),
         };
-        if let Some(named) = variable("NVCC") {
-            return Self::at(named.into()).map(Some);
-        }
-        let home = variable("CUDA_HOME").map(|home| Path::new(&home).join("bin/nvcc"));
-        let path = env::var_os("PATH").unwrap_or_default();
-        let on_path = env::split_paths(&path).map(|directory| directory.join("nvcc"));
-        let mut reason = "nvcc was not found in NVCC, CUDA_HOME, PATH or target/tools".to_owned();
-        for candidate in home.into_iter().chain(on_path).chain([workspace.join(FETCHED)]).filter(|path| path.is_file())
-        {
-            match Self::at(candidate) {
-                Ok(nvcc) => return Ok(Some(nvcc)),
-                Err(error) => reason = error.to_string(),
+        match Self::find(workspace) {
+            Ok(nvcc) => Ok(Some(nvcc)),
+            Err(reason) if variable("NVCC").is_some() => Err(reason),
+            Err(reason) if required => {
+                Err(format!("OXPP_CUDA is `required`, but {reason}. `cargo xtask setup` fetches it.").into())
+            }
+            Err(reason) => {
+                println!(
+                    "cargo::warning={reason}, so this build runs on the CPU only. `cargo xtask setup` fetches it."
+                );
+                Ok(None)
             }
         }
-        if required {
-            return Err(format!("OXPP_CUDA is `required`, but {reason}. `cargo xtask setup` fetches it.").into());
-        }
-        println!("cargo::warning={reason}, so this build runs on the CPU only. `cargo xtask setup` fetches it.");
-        Ok(None)
     }
 
-    fn at(path: PathBuf) -> Result<Self> {
+    pub(crate) fn at(path: PathBuf) -> Result<Self> {
         let version = stdout_of(Command::new(&path).arg("--version"))?;
         let mut numbers = version.split("release ").nth(1).unwrap_or_default().split(['.', ',']).map(str::parse);
         match (numbers.next(), numbers.next()) {
@@ -74,7 +85,7 @@ impl Nvcc {
     }
 
     /// OXPP_CUDA_ARCHS, or else this machine's GPUs, or else the default.
-    pub fn architectures(&self) -> Result<BTreeSet<u32>> {
+    pub(crate) fn architectures(&self) -> Result<BTreeSet<u32>> {
         let parse = |word: &str| word.trim_start_matches("sm_").replace('.', "").parse::<u32>().ok();
         if let Some(list) = variable("OXPP_CUDA_ARCHS") {
             let checked = |word| {
@@ -92,47 +103,56 @@ impl Nvcc {
         Ok(if present.is_empty() { [DEFAULT_ARCHITECTURE].into() } else { present })
     }
 
-    /// Makes `x.fatbin` from each `x.cu`, unless nothing that it is made from has changed.
-    pub fn compile_all(&self, sources: &[PathBuf], architectures: &BTreeSet<u32>, includes: &[PathBuf]) -> Result<()> {
+    /// Makes `x.fatbin` from each `x.cu`, unless nothing that it is made from has changed. Returns the files
+    /// that they are made from.
+    pub(crate) fn compile_all<'a>(
+        &self,
+        sources: &[PathBuf],
+        architectures: impl Iterator<Item = &'a str>,
+        includes: &[PathBuf],
+    ) -> Result<BTreeSet<PathBuf>> {
         // Rust never fuses a * b + c, so the kernels may not either.
         let mut flags = ["--fatbin", "-std=c++20", "-fmad=false", "-Xfatbin=-compress-all"].map(String::from).to_vec();
         flags.push(format!("-gencode=arch=compute_{OLDEST_ARCHITECTURE},code=compute_{OLDEST_ARCHITECTURE}"));
-        flags.extend(architectures.iter().map(|number| format!("-gencode=arch=compute_{number},code=sm_{number}")));
-        flags.extend(includes.iter().map(|directory| format!("-I{}", directory.display())));
+        flags.extend(architectures.map(|number| format!("-gencode=arch=compute_{number},code=sm_{number}")));
         if self.release >= (12, 4) {
             // Otherwise the fused loop chooses each step by a tree of branches.
             flags.push("--jump-table-density=50".into());
         }
+        println!("cargo::rerun-if-env-changed=OXPP_DENY_WARNINGS");
         if variable("OXPP_DENY_WARNINGS").is_some() {
             flags.extend(["-Werror=all-warnings", "-Xcompiler=-Wall,-Wextra,-Werror"].map(String::from));
         }
 
         let next = AtomicUsize::new(0);
-        let work = || -> Result<()> {
+        let work = || -> Result<BTreeSet<PathBuf>> {
+            let mut read = BTreeSet::new();
             while let Some(source) = sources.get(next.fetch_add(1, Ordering::Relaxed)) {
-                self.compile(source, &flags, includes)?;
+                read.append(&mut self.compile(source, &flags, includes)?);
             }
-            Ok(())
+            Ok(read)
         };
         let jobs: usize = env::var("NUM_JOBS")?.parse()?;
         thread::scope(|scope| {
             let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().try_for_each(|worker| worker.join().map_err(|_| "a compile job panicked")?)
+            let finished = workers.into_iter().map(|worker| worker.join().map_err(|_| "a compile job panicked")?);
+            Ok(finished.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
         })
     }
 
-    fn compile(&self, source: &Path, flags: &[String], includes: &[PathBuf]) -> Result<()> {
-        let mut hasher = DefaultHasher::new();
+    fn compile(&self, source: &Path, flags: &[String], includes: &[PathBuf]) -> Result<BTreeSet<PathBuf>> {
+        let (mut hasher, mut read) = (DefaultHasher::new(), BTreeSet::new());
         (&self.version, flags).hash(&mut hasher);
-        hash_with_includes(source, includes, &mut BTreeSet::new(), &mut hasher)?;
+        hash_with_includes(source, includes, &mut read, &mut hasher)?;
         let (fatbin, stamp) = (source.with_extension("fatbin"), source.with_extension("stamp"));
         let digest = hasher.finish().to_string();
         if !fatbin.exists() || fs::read_to_string(&stamp).ok().as_ref() != Some(&digest) {
             fs::write(&stamp, "")?;
-            stdout_of(Command::new(&self.path).args(flags).arg(source).arg("-o").arg(fatbin))?;
+            let folders = includes.iter().map(|directory| format!("-I{}", directory.display()));
+            stdout_of(Command::new(&self.path).args(flags).args(folders).arg(source).arg("-o").arg(fatbin))?;
             fs::write(stamp, digest)?;
         }
-        Ok(())
+        Ok(read)
     }
 }
 
@@ -146,7 +166,7 @@ fn hash_with_includes(
         return Ok(());
     }
     let text = fs::read_to_string(file)?;
-    text.hash(hasher);
+    text.lines().filter(|line| !line.trim_start().starts_with("//")).for_each(|line| line.hash(hasher));
     for name in text.lines().filter_map(|line| line.strip_prefix("#include ")?.split(['"', '<', '>']).nth(1)) {
         let directories = file.parent().into_iter().chain(includes.iter().map(PathBuf::as_path));
         if let Some(found) = directories.map(|directory| directory.join(name)).find(|path| path.is_file()) {

@@ -1,8 +1,8 @@
 // Values from points that are joined by steps, lines or cubics. Twin of core's ops/colour/curve.rs.
 #pragma once
 
-#include "../../common.cuh"
-#include "colour_params.cuh"
+#include <base/common.cuh>
+#include <declared/loops/frame.cuh>
 
 static __device__ __noinline__ u32 wide_quotient(u64 dividend, u32 divisor) { return dividend / divisor; }
 

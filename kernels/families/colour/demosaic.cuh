@@ -1,7 +1,7 @@
 // Twin of core's ops/colour/demosaic.rs.
 #pragma once
 
-#include "../../loops/frame.cuh"
+#include <loops/frame/frame.cuh>
 
 // Right for up to two places beyond either end, and within the range for any other.
 DEVICE i32 mirrored(i32 i, i32 size) { return min(abs(size - 1 - abs(size - 1 - abs(i))), size - 1); }

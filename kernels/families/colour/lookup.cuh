@@ -1,7 +1,7 @@
 // Twin of core's ops/colour/lookup.rs.
 #pragma once
 
-#include "../../loops/frame.cuh"
+#include <loops/frame/frame.cuh>
 #include "curve.cuh"
 
 template <class T, int N>

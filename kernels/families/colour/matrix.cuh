@@ -1,7 +1,7 @@
 // Twin of core's ops/colour/matrix.rs.
 #pragma once
 
-#include "../../loops/frame.cuh"
+#include <loops/frame/frame.cuh>
 
 using Triple = Vec<f32, 3>;
 

@@ -1,7 +1,7 @@
 // What the conversions between colour spaces share. Twin of core's ops/colour/space.rs.
 #pragma once
 
-#include "../../reciprocal.cuh"
+#include <base/reciprocal.cuh>
 #include "matrix.cuh"
 
 constexpr f32 LEVEL = 0.003921569f;

@@ -1,7 +1,7 @@
 // Filters that weigh a pixel against the output's own. Twin of core's loops/window/adaptive.rs.
 #pragma once
 
-#include "window.cuh"
+#include <loops/window/window.cuh>
 
 // 2 to a power that is not positive, within 3e-7. Lower powers than `floor` count as that.
 DEVICE f32 decay(f32 power, f32 floor = -125) {

@@ -1,7 +1,7 @@
 // The pointwise step that ends an adaptive threshold.
 #pragma once
 
-#include "../loops/map.cuh"
+#include <loops/map/map.cuh>
 
 // A nonzero `mode` counts the level itself as above it.
 template <class T>

@@ -2,7 +2,7 @@
 // Every sum takes its terms in order of rising source position, as on the CPU.
 #pragma once
 
-#include "../common.cuh"
+#include <base/common.cuh>
 
 namespace separable_loop {
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "hysteresis.cuh"
-#include "tile.cuh"
+#include <loops/window/tile.cuh>
 
 DEVICE f32 squared_length(float2 gradient) { return fmaf(gradient.x, gradient.x, gradient.y * gradient.y); }
 
@@ -76,7 +76,7 @@ struct Gradient {
     static DEVICE void run(const WindowParams& params) {
         const Gradients<T, SIDE> gradients(params);
         const i32 x = gradients.place.x + gradients.column, y = gradients.place.y + gradients.top;
-        const auto store = [&](const Plane& plane, auto result) {
+        const auto store = [&](const DevicePlane& plane, auto result) {
             if (!plane.data || x >= params.x.outputs) return;
 #pragma unroll
             for (int r = 0; r < gradients.RUN; ++r)
@@ -100,7 +100,7 @@ DEVICE Value* share(const WindowParams& params, const Gradients<u8, SIDE, THREAD
     __syncthreads();
     const i32 left = params.x.start + gradients.place.x + SIDE / 2, top = params.y.start + gradients.place.y + SIDE / 2;
     const bool at_edge = left < 0 || top < 0 || left + GRADIENT_WIDTH > params.x.size || top + GRADIENT_ROWS > params.y.size;
-    if (at_edge && params.border == BORDER_REPLICATE) {
+    if (at_edge && params.border == BorderRule::Replicate) {
         const int column = max(min(max(left + gradients.column, 0), params.x.size - 1) - left, 0);
 #pragma unroll 1
         for (int r = 0; r < gradients.RUN; ++r) {
@@ -156,7 +156,7 @@ struct Canny {
             reinterpret_cast<u32*>(marks.candidates + row)[half] = candidates, reinterpret_cast<u32*>(marks.strong + row)[half] = strong;
         }
         __syncthreads();
-        const Plane &words = params.vectors[0], &parents = params.vectors[1];
+        const DevicePlane &words = params.vectors[0], &parents = params.vectors[1];
         const RunNodes nodes{{reinterpret_cast<u32*>(global(parents.data))}, u32(parents.scalars)};
         const u32 across = params.tiles_across.value;
         marks.settle(reinterpret_cast<Marks*>(global(words.data)), nodes, gradients.place.y / 2 * across + gradients.place.x / MARK_PIXELS, across, rows);

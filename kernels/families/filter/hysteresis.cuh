@@ -5,8 +5,8 @@
 // Only the sets that reach the tile's edge go on to global memory, where every step is slow.
 #pragma once
 
-#include "../union_find.cuh"
-#include "filters_params.cuh"
+#include <base/union_find.cuh>
+#include <declared/loops/window.cuh>
 
 // MARK_PIXELS columns of a pair of rows, with the first in the lowest bit.
 struct alignas(16) Marks {

@@ -1,7 +1,7 @@
 // Convolutions in the window loop. Twin of core's loops/window/linear.rs.
 #pragma once
 
-#include "window.cuh"
+#include <loops/window/window.cuh>
 
 // Float taps. The sum is multiplied by `scale`.
 template <class S, class D>

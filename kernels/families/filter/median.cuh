@@ -1,7 +1,7 @@
 // What the medians share. Twin of core's loops/window/median.rs.
 #pragma once
 
-#include "tile.cuh"
+#include <loops/window/tile.cuh>
 
 // A word's scalars as unsigned keys of the same order. 32-bit scalars are floats.
 template <class T>

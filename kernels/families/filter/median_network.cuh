@@ -3,7 +3,7 @@
 #pragma once
 
 #include "median.cuh"
-#include "window.cuh"
+#include <loops/window/window.cuh>
 
 template <class T>
 struct Network {

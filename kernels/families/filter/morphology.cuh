@@ -1,7 +1,7 @@
 // Extremes under a mask, in the window loop. Twin of core's loops/window/extremes.rs.
 #pragma once
 
-#include "window.cuh"
+#include <loops/window/window.cuh>
 
 static __device__ __noinline__ bool selects_nothing(const u8* mask, int entries) {
     for (int i = 0; mask && i < entries; ++i)

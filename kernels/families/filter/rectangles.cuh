@@ -1,7 +1,7 @@
 // Extremes and sums of rectangles, in the two-pass loop.
 #pragma once
 
-#include "two_pass.cuh"
+#include <loops/window/two_pass.cuh>
 
 template <class T, class A, class C, class D, int N>
 struct RectangleOperation {

@@ -6,7 +6,7 @@
 // each thread takes RUN adjacent pixels of one row and channel, and cross back to be stored.
 #pragma once
 
-#include "../border.cuh"
+#include <base/border.cuh>
 #include "fir.cuh"
 
 namespace separable_loop {
@@ -88,7 +88,7 @@ struct Column {
     DEVICE void receive(i32 row, const T (&fetched)[N], Tap* values) const {
 #pragma unroll
         for (int j = 0; j < N; ++j) values[j] = saturate_cast<Tap>(fetched[j]);
-        if (params.border != BORDER_CONSTANT) return;
+        if (params.border != BorderRule::Constant) return;
         const i32 y = params.y.start + row;
         if (is_inside(y, height) && is_inside(y + N - 1, height)) return;
         const Tap outside = saturate_cast<Tap>(saturate_cast<T>(params.border_value[channel]));
@@ -160,7 +160,7 @@ struct Tile {
 
 template <class D, class Tap>
 DEVICE void store_as(const Strip& strip, i32 y, const Tap (&values)[RUN]) {
-    const Plane& dst = strip.params.dst;
+    const DevicePlane& dst = strip.params.dst;
     u8* address = row_of(dst, y) + u64(u32(strip.x) * strip.params.channels + threadIdx.x) * sizeof(D);
     const auto store_rows = [&](int rows) {
 #pragma unroll

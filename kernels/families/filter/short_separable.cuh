@@ -4,7 +4,7 @@
 // then move along the warp, a pixel for each tap, so the last lanes have columns and no outputs.
 #pragma once
 
-#include "window.cuh"
+#include <loops/window/window.cuh>
 
 template <class T, int ROWS = 8>
 struct ShortSeparable {

@@ -1,9 +1,9 @@
 // The strip loop's operations. Each takes the same steps as the tiled kernel that serves larger windows.
 #pragma once
 
-#include "../ops/scale.cuh"
+#include "scale.cuh"
 #include "linear.cuh"
-#include "strip.cuh"
+#include <loops/window/strip.cuh>
 
 // An operation of the window loop, whose units are scalars.
 template <class Op, int WIDTH, int HEIGHT>

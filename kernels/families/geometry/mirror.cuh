@@ -2,8 +2,8 @@
 // registers. In place, the warp exchanges its segment with that segment's image.
 #pragma once
 
-#include "../loops/chunk.cuh"
-#include "pairs.cuh"
+#include <base/chunk.cuh>
+#include <loops/sample/pairs.cuh>
 
 template <class T, int C>
 struct Mirror {

@@ -1,7 +1,7 @@
 // Where a warp samples its source. `core/src/loops/geometry/warp/positions.rs` takes the same steps.
 #pragma once
 
-#include "pairs.cuh"
+#include <loops/sample/pairs.cuh>
 
 struct Position {
     f32 x, y;

@@ -1,8 +1,8 @@
 // Which source pixels an output of a resize takes along one axis, and their weights.
 #pragma once
 
-#include "pairs.cuh"
-#include "weights.cuh"
+#include <loops/sample/pairs.cuh>
+#include <loops/sample/weights.cuh>
 
 template <int FILTER>
 constexpr int TAPS_OF = FILTER == SAMPLE_NEAREST ? 1 : FILTER == SAMPLE_LINEAR ? 2 : FILTER == SAMPLE_CUBIC ? 4 : FILTER == SAMPLE_LANCZOS ? 6 : 0;

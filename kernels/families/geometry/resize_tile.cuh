@@ -3,7 +3,7 @@
 #pragma once
 
 #include "resize_axis.cuh"
-#include "samples.cuh"
+#include <loops/sample/samples.cuh>
 
 // Four neighbouring scalars, which stay packed until they are used.
 template <class T>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "positions.cuh"
-#include "samples.cuh"
-#include "weights.cuh"
+#include <loops/sample/samples.cuh>
+#include <loops/sample/weights.cuh>
 
 template <class T, int C>
 struct Sampler {

@@ -2,7 +2,7 @@
 // 16 bytes of an output row from it, so both sides are wide at any pixel size and alignment.
 #pragma once
 
-#include "chunk.cuh"
+#include <base/chunk.cuh>
 
 template <class T, int C, int SIDE>
 DEVICE void transpose(const TransposeParams& params) {

@@ -2,7 +2,7 @@
 // whose taps all lie well inside the source needs no clamps or branches, so its loads overlap.
 #pragma once
 
-#include "../reciprocal.cuh"
+#include <base/reciprocal.cuh>
 #include "sampler.cuh"
 
 // The floor of a position from 0 to 2^22, without the slow conversion unit.

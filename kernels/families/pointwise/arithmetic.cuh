@@ -1,7 +1,7 @@
 // Twin of core's ops/arithmetic.rs.
 #pragma once
 
-#include "../reciprocal.cuh"
+#include <base/reciprocal.cuh>
 #include "packed.cuh"
 #include "scale.cuh"
 
@@ -48,7 +48,7 @@ struct Mul {
         if constexpr (std::is_same_v<T, u16>) {
             // The product needs all 32 bits.
             const auto with = [&](auto scale) { apply([&](u16 a, u16 b) { return saturate_cast<u16>(scale(u32(a) * b)); }); };
-            if (args.scale > 0) with(ScaleDown<u32>(args.scale, ROUND_EVEN));
+            if (args.scale > 0) with(ScaleDown<u32>(args.scale, Rounding::NearestEven));
             else with(ScaleUp<u32>(args.scale));
         } else if constexpr (std::is_same_v<T, f16>) {
             apply.packed(mul_halves);
@@ -65,7 +65,7 @@ struct Div {
             apply([&](i32 a, i32 b) {
                 // A dividend of zero would take the division's slow branch.
                 const f64 quotient = f64(a ? a : 1) / b * args.precise;
-                return saturate_cast<i32>(args.mode == ROUND_ZERO ? trunc(quotient) : args.mode == ROUND_AWAY ? round(quotient) : quotient) & -i32(a != 0);
+                return saturate_cast<i32>(args.mode == Rounding::TowardZero ? trunc(quotient) : args.mode == Rounding::NearestAway ? round(quotient) : quotient) & -i32(a != 0);
             });
         } else if constexpr (is_integer<T>) {
             // One Newton step gives IEEE's quotient for 16-bit operands, without its slow branch for zeros.

@@ -86,10 +86,10 @@ struct Mul<Vec<T, 2>> {
                 };
                 apply([&](C a, C b) { return C{{part(a[0] * b[0], -(a[1] * b[1])), part(a[0] * b[1], a[1] * b[0])}}; });
             };
-            if (args.scale > 0) with(ScaleDown<u32>(args.scale, ROUND_EVEN));
+            if (args.scale > 0) with(ScaleDown<u32>(args.scale, Rounding::NearestEven));
             else with(ScaleUp<u32>(args.scale));
         } else if (args.scale > 0) {
-            exactly(ScaleDown<u64>(args.scale, ROUND_EVEN));
+            exactly(ScaleDown<u64>(args.scale, Rounding::NearestEven));
         } else {
             exactly(ScaleUp<u64>(args.scale));
         }

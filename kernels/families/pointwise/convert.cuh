@@ -34,9 +34,9 @@ struct ConvertRounded<f32, D> {
 template <>
 struct ConvertRounded<f32, f16> {
     static DEVICE void run(const MapArgs& args, auto& apply) {
-        if (args.mode == ROUND_EVEN) return apply([](f32 x) { return saturate_cast<f16>(x); });
+        if (args.mode == Rounding::NearestEven) return apply([](f32 x) { return saturate_cast<f16>(x); });
         // Setting the last bit tips a tie outwards, and moves nothing else across a boundary.
-        if (args.mode == ROUND_AWAY) return apply([](f32 x) { return saturate_cast<f16>(isfinite(x) ? bit_cast<f32>(bit_cast<u32>(x) | 1) : x); });
+        if (args.mode == Rounding::NearestAway) return apply([](f32 x) { return saturate_cast<f16>(isfinite(x) ? bit_cast<f32>(bit_cast<u32>(x) | 1) : x); });
         apply([](f32 x) {
             u32 bits;
             asm(OXPP_TO_HALF_BITS("rz", "f32") : "=r"(bits) : "f"(x));

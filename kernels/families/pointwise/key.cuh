@@ -1,7 +1,7 @@
 // Twin of core's ops/colour/key.rs. `elements[0]` has the key's bytes.
 #pragma once
 
-#include "../alpha.cuh"
+#include "alpha.cuh"
 
 template <int C>
 DEVICE bool is_key(const MapArgs& args, Vec<u8, C> pixel) {

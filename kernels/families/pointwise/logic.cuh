@@ -1,7 +1,7 @@
 // Twin of core's ops/logic.rs.
 #pragma once
 
-#include "../loops/map.cuh"
+#include <loops/map/map.cuh>
 
 #define BITWISE(Name, op)                                      \
     template <class T>                                         \

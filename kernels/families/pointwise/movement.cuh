@@ -1,7 +1,7 @@
 // Operations that move elements without changing them. Twin of core's ops/copy.rs and ops/channels.rs.
 #pragma once
 
-#include "../loops/map.cuh"
+#include <loops/map/map.cuh>
 
 template <class T>
 struct Move {

@@ -1,7 +1,7 @@
 // Operations on the four bytes or two shorts of a word at once.
 #pragma once
 
-#include "../common.cuh"
+#include <base/common.cuh>
 
 template <class T>
 constexpr bool is_packable = std::is_integral_v<T> && sizeof(T) < 4;

@@ -1,11 +1,8 @@
 // Multiplying by a power of two and rounding, as the `Sfs` functions do. Twin of core's ops/scale.rs.
 #pragma once
 
-#include "../loops/map.cuh"
-#include "../to_f32.cuh"
-
-template <class T>
-constexpr bool is_integer = std::is_integral_v<T>;
+#include <loops/map/map.cuh>
+#include <base/numeric.cuh>
 
 // Applies an f32 function to the inputs. An integer result is scaled by `args.factor` first.
 template <class T, class Apply, class Function>
@@ -15,25 +12,11 @@ DEVICE void apply_in_f32(const MapArgs& args, Apply& apply, Function function) {
     else apply([&](auto... x) { return function(to_f32(x)...); });
 }
 
-template <class T>
-DEVICE T truncate(f32 x) {
-    if constexpr (std::is_signed_v<T>) return saturate_cast<T>(__float2int_rz(x));
-    else return saturate_cast<T>(__float2uint_rz(x));
-}
-
-// Truncating this rounds ties away from zero. A whole half would carry the float just below 0.5 up to 1.
-DEVICE f32 raised_by_half(f32 x) { return x + copysignf(0x1.fffffep-2f, x); }
-
-template <class T>
-DEVICE T round_away(f32 x) {
-    return truncate<T>(raised_by_half(x));
-}
-
 // `apply_in_f32` for an integer result that is rounded by `args.mode`.
 template <class T, class Apply, class Function>
 DEVICE void apply_rounded(const MapArgs& args, Apply& apply, Function function) {
-    if (args.mode == ROUND_EVEN) return apply_in_f32<T>(args, apply, function);
-    if (args.mode == ROUND_AWAY) return apply([&](auto... x) { return round_away<T>(function(to_f32(x)...) * args.factor); });
+    if (args.mode == Rounding::NearestEven) return apply_in_f32<T>(args, apply, function);
+    if (args.mode == Rounding::NearestAway) return apply([&](auto... x) { return round_away<T>(function(to_f32(x)...) * args.factor); });
     apply([&](auto... x) { return truncate<T>(function(to_f32(x)...) * args.factor); });
 }
 
@@ -68,8 +51,8 @@ struct ScaleDown {
     DEVICE ScaleDown(int scale, u32 mode)
         : less_one(min(scale, BITS) - 1),
           mask(~U(0) >> (BITS - 1 - less_one)),
-          half(scale > BITS || mode == ROUND_ZERO ? ~U(0) : U(1) << less_one),
-          away(mode == ROUND_AWAY) {
+          half(scale > BITS || mode == Rounding::TowardZero ? ~U(0) : U(1) << less_one),
+          away(mode == Rounding::NearestAway) {
         if (half == ~U(0)) mask = 0;
     }
 

@@ -1,7 +1,7 @@
 // Twin of core's ops/threshold.rs and ops/compare.rs.
 #pragma once
 
-#include "../loops/map.cuh"
+#include <loops/map/map.cuh>
 #include "packed.cuh"
 
 // `mode` is nonzero to replace what is above the threshold, and zero for what is below.

@@ -1,7 +1,7 @@
 // Twin of core's ops/statistics/every.rs.
 #pragma once
 
-#include "../loops/map.cuh"
+#include <loops/map/map.cuh>
 
 template <class T>
 struct MinEvery {

@@ -1,7 +1,7 @@
 // Least and greatest values. Twin of core's ops/statistics/extremes.rs.
 #pragma once
 
-#include "reduce.cuh"
+#include <loops/reduce/reduce.cuh>
 
 template <class T>
 using Compared = std::conditional_t<std::is_integral_v<T>, i32, T>;

@@ -4,7 +4,7 @@
 // collides no more than noise does. Bytes are counted by value, and binned afterwards.
 #pragma once
 
-#include "walk.cuh"
+#include <loops/reduce/walk.cuh>
 
 constexpr u32 NO_BIN = ~0u;
 

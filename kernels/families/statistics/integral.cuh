@@ -4,8 +4,8 @@
 // rows, so there is no scratch memory. The third then writes each output once. Sums are exact integers.
 #pragma once
 
-#include "../loops/chunk.cuh"
-#include "statistics_params.cuh"
+#include <base/chunk.cuh>
+#include <declared/loops/reduce.cuh>
 
 template <class Out>
 struct Bands {
@@ -201,7 +201,7 @@ struct IntegrateBands : Bands<Out> {
 
 // A window's sum. Integers wrap, so it is right even where the integral has overflowed.
 template <class T>
-DEVICE f64 window_sum(const Plane& integral, u32 x, u32 y, const u32 (&window)[2]) {
+DEVICE f64 window_sum(const DevicePlane& integral, u32 x, u32 y, const u32 (&window)[2]) {
     using Exact = std::conditional_t<std::is_integral_v<T>, u32, T>;
     const T* top = reinterpret_cast<const T*>(row_of(integral, y)) + x;
     const T* bottom = reinterpret_cast<const T*>(row_of(integral, y + window[1])) + x;

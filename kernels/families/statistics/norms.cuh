@@ -1,7 +1,7 @@
 // Norms and errors. Twin of core's ops/statistics/norms.rs and errors.rs.
 #pragma once
 
-#include "reduce.cuh"
+#include <loops/reduce/reduce.cuh>
 
 // N norms of kind NORM, of terms of type Term.
 template <class Term, class Square, int NORM, int N>

@@ -1,8 +1,8 @@
 // Merges the blocks' totals and writes the results. Twin of core's loops/reduce/report.rs.
 #pragma once
 
-#include "totals.cuh"
-#include "statistics_params.cuh"
+#include <loops/reduce/totals.cuh>
+#include <declared/loops/reduce.cuh>
 
 template <class T>
 DEVICE void write_result(const ReduceParams& params, int output, T value) {

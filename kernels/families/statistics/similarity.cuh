@@ -1,9 +1,9 @@
 // Structural similarity at one or several scales. Twin of core's ops/statistics/similarity/.
 #pragma once
 
-#include "../border.cuh"
-#include "totals.cuh"
-#include "walk.cuh"
+#include <base/border.cuh>
+#include <loops/reduce/totals.cuh>
+#include <loops/reduce/walk.cuh>
 
 // A block makes a run of one row of one image. It sums columns into shared memory, and filters those.
 template <class T>
@@ -95,8 +95,8 @@ struct SsimScore {
         const SsimImages& images = params.images;
         const u32 channel = blockIdx.x % images.channels;
         const auto pixel = [&](int image, i32 x, i32 y) -> Real {
-            const T* row = reinterpret_cast<const T*>(row_of(images.planes[image], border_index(y, images.height, BORDER_REPLICATE)));
-            return as_f32(row[border_index(x, images.width, BORDER_REPLICATE) * images.channels + channel]);
+            const T* row = reinterpret_cast<const T*>(row_of(images.planes[image], border_index(y, images.height, BorderRule::Replicate)));
+            return as_f32(row[border_index(x, images.width, BorderRule::Replicate) * images.channels + channel]);
         };
         Real window[SSIM_TAPS];
 #pragma unroll

@@ -1,7 +1,7 @@
 // Sums, moments, counts and dot products. Twin of core's ops/statistics/sums.rs.
 #pragma once
 
-#include "reduce.cuh"
+#include <loops/reduce/reduce.cuh>
 
 template <class T>
 struct ReduceSum : Reducer<ReduceSum<T>, T, 1, Reach::CHANNELS> {

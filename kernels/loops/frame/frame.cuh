@@ -5,7 +5,7 @@
 // it takes the tiles of both rows, and gives the upper one their chroma.
 #pragma once
 
-#include "frame_packing.cuh"
+#include "packing.cuh"
 
 using Numbers = Vec<f32, 4>;
 

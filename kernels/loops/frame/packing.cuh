@@ -4,7 +4,7 @@
 // one kernel serves every layout of an operation.
 #pragma once
 
-#include "frame_rows.cuh"
+#include "rows.cuh"
 
 template <class T, int N>
 struct Components {
@@ -41,7 +41,7 @@ struct Place {
     u32 segment, lanes;
     bool batched;
 
-    DEVICE Plane plane(const Plane& given) const {
+    DEVICE DevicePlane plane(const DevicePlane& given) const {
         if (!batched) return given;
         const u8* record = row_of(given, image);
         return {*reinterpret_cast<u8* const*>(record), *reinterpret_cast<const i32*>(record + sizeof(u8*)), 0};

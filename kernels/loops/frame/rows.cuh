@@ -1,8 +1,8 @@
 // Moves a warp's adjacent chunks between one row of one plane and registers. The whole warp calls these.
 #pragma once
 
-#include "chunk.cuh"
-#include "colour_params.cuh"
+#include <base/chunk.cuh>
+#include <declared/loops/frame.cuh>
 
 struct Row {
     u8* data;

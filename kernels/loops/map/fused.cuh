@@ -6,8 +6,8 @@
 
 #include <utility>
 
-#include "../common.cuh"
-#include "fused_params.cuh"
+#include <base/common.cuh>
+#include <declared/loops/map.cuh>
 #include "map.cuh"
 #include "steps.cuh"
 
@@ -64,12 +64,12 @@ struct Fused {
 
     // A warp's lanes agree.
     template <class Unit>
-    DEVICE bool has_whole_chunks(const Plane& plane) const {
+    DEVICE bool has_whole_chunks(const DevicePlane& plane) const {
         return Chunk<Unit, N>::divides_row(row_of(plane, y), x, plane.scalars);
     }
 
     template <class Unit>
-    DEVICE Unit* address_in(const Plane& plane, int u) const {
+    DEVICE Unit* address_in(const DevicePlane& plane, int u) const {
         return reinterpret_cast<Unit*>(row_of(plane, y)) + i32(x) + u * WARP * N;
     }
 
@@ -89,7 +89,7 @@ struct Fused {
 
     template <class Unit>
     DEVICE void store() const {
-        const Plane& plane = params.map.outputs[0];
+        const DevicePlane& plane = params.map.outputs[0];
         if (__builtin_expect(!params.map.keep_alpha && has_whole_chunks<Unit>(plane), true)) {
 #pragma unroll
             for (int u = 0; u < UNROLL; ++u)
@@ -142,23 +142,23 @@ struct Fused {
         }
 
         // `steps.cuh` calls this.
-        template <class Operation, class Output, class... Inputs>
+        template <class Operation, class Settings, class Output, class... Inputs>
         DEVICE void step() {
             constexpr std::make_integer_sequence<int, sizeof...(Inputs)> INDICES;
             if constexpr (sizeof(typename Output::Unit) > WIDEST || ((sizeof(typename Inputs::Unit) > WIDEST && !is_constant<Inputs>) || ...))
                 __builtin_unreachable();
             else if ((is_constant<Inputs> || ...) && now.uniform)
-                apply<Operation, Output, std::conditional_t<is_constant<Inputs>, Uniform<typename Inputs::Unit>, Inputs>...>(INDICES);
+                apply<Operation, Settings, Output, std::conditional_t<is_constant<Inputs>, Uniform<typename Inputs::Unit>, Inputs>...>(INDICES);
             else
-                apply<Operation, Output, Inputs...>(INDICES);
+                apply<Operation, Settings, Output, Inputs...>(INDICES);
         }
 
-        template <class Operation, class Output, class... Inputs, int... INDEX>
+        template <class Operation, class Settings, class Output, class... Inputs, int... INDEX>
         DEVICE void apply(std::integer_sequence<int, INDEX...>) {
 #pragma unroll
             for (int u = 0; u < UNROLL; ++u) {
                 Apply<Output, N, 1, Held<Inputs, INDEX>...> apply(*this, u, thread.x_of(u));
-                Operation::run(now.args, apply);
+                Operation::run(now.settings.template as<Settings>(), apply);
                 thread.values[u].set(apply.results[0].chunk);
             }
         }

@@ -3,13 +3,13 @@
 // A warp takes one segment of one row. Segments are laid out from the output's alignment, not from
 // the row's start, so stores are wide at any ROI offset and inputs are shifted into line.
 //
-// An operation is a struct with `static DEVICE void run(const MapArgs&, auto& apply)`. It calls
+// An operation is a struct with `static DEVICE void run(const Settings&, auto& apply)`. It calls
 // `apply(f)` once, with f a function of one unit of each input. Branching on the arguments before
 // that costs once a thread, not once a unit.
 #pragma once
 
-#include "map_inputs.cuh"
-#include "map_outputs.cuh"
+#include "inputs.cuh"
+#include "outputs.cuh"
 
 template <class Input, int N, int UNROLL, int INDEX>
 struct Loaded {
@@ -101,7 +101,7 @@ DEVICE u32 lead(const u8* row) {
 }
 
 // A thread takes UNROLL chunks of N units. `Inputs` are `Loaded`s.
-template <class Operation, class Output, int N, int UNROLL, class... Inputs>
+template <class Operation, class Settings, class Output, int N, int UNROLL, class... Inputs>
 DEVICE void map(const MapParams& params) {
     using Unit = typename Output::Unit;
     const u32 warp = blockIdx.x * (MAP_THREADS / WARP) + threadIdx.x / WARP;
@@ -118,7 +118,7 @@ DEVICE void map(const MapParams& params) {
     Apply<Output, N, UNROLL, Inputs...> apply(params, y, x);
 #pragma unroll
     for (int u = 0; u < UNROLL; ++u) apply.results[u].prepare(params, y, x + u * WARP * N);
-    Operation::run(params.args, apply);
+    Operation::run(params.settings.as<Settings>(), apply);
 #pragma unroll
     for (int u = 0; u < UNROLL; ++u) apply.results[u].store(params, y, warp_x + u * WARP * N, x + u * WARP * N);
 }

@@ -1,7 +1,10 @@
 // The map loop's kinds of output. `Results` holds a thread's N results, and stores them.
 #pragma once
 
-#include "chunk.cuh"
+#include <base/chunk.cuh>
+#include <declared/loops/map.cuh>
+
+static_assert(MAP_THREADS <= STAGING_THREADS);
 
 // An output that is written whole, apart from alpha where the call keeps it.
 template <class U>
@@ -14,26 +17,16 @@ struct Dense {
         Chunk<U, N> chunk, old;
 
         DEVICE void prepare(const MapParams& params, u32 y, i32 x) {
-            const Plane& plane = params.outputs[0];
+            const DevicePlane& plane = params.outputs[0];
             if (params.keep_alpha) old = Chunk<U, N>::load(row_of(plane, y), plane.scalars, x);
         }
 
         DEVICE void set(const U (&units)[N]) { chunk = Chunk<U, N>::of(units); }
 
         DEVICE void store(const MapParams& params, u32 y, i32 warp_x, i32 x) {
-            if (params.keep_alpha) {
-                constexpr int CHANNEL = lanes_v<U> == 4 ? sizeof(U) / 4 : sizeof(U);
-                const u32 alpha = lanes_v<U> == 4 ? 3 : ~x & 3;
-#pragma unroll
-                for (int w = 0; w < chunk.WORDS; ++w) {
-                    u32 kept;
-                    if constexpr (CHANNEL == 1) kept = 0xffu << 8 * alpha;
-                    else if constexpr (CHANNEL == 2) kept = w % 2 == alpha / 2 ? 0xffffu << alpha % 2 * 16 : 0;
-                    else kept = w * 4 / CHANNEL % 4 == alpha ? ~0u : 0;
-                    chunk.words[w] = (chunk.words[w] & ~kept) | (old.words[w] & kept);
-                }
-            }
-            const Plane& plane = params.outputs[0];
+            constexpr int CHANNEL = lanes_v<U> == 4 ? sizeof(U) / 4 : sizeof(U);
+            if (params.keep_alpha) restore_alpha<CHANNEL>(chunk.words, old.words, lanes_v<U> == 4 ? 3 : ~x & 3);
+            const DevicePlane& plane = params.outputs[0];
             store_warp(row_of(plane, y), plane.scalars, warp_x, chunk);
         }
     };

@@ -1,7 +1,7 @@
 // What a reduction knows of some pixels of one channel. `merge` adds what is known of others.
 #pragma once
 
-#include "../common.cuh"
+#include <base/common.cuh>
 
 using i128 = __int128;
 

@@ -4,8 +4,8 @@
 // kernel serves every channel count. The order depends on the size alone, not on the alignment.
 #pragma once
 
-#include "../loops/chunk.cuh"
-#include "statistics_params.cuh"
+#include <base/chunk.cuh>
+#include <declared/loops/reduce.cuh>
 
 constexpr int SLOTS = 4;
 
@@ -87,7 +87,7 @@ struct Walk {
     // Clears the bit of each element whose pixel's mask is zero.
     template <int UNROLL>
     DEVICE void apply_mask(const u32 (&xs)[UNROLL], const u32 (&ys)[UNROLL], u32 (&chosen)[UNROLL]) const {
-        const Plane& mask = params.mask;
+        const DevicePlane& mask = params.mask;
         const u32 channels = params.channels.value;
         if (channels == 1) {
             Chunk<u8, N> bytes[UNROLL] = {};

@@ -1,8 +1,8 @@
 // Finds a block's images and its tile in them.
 #pragma once
 
-#include "../common.cuh"
-#include "geometry_params.cuh"
+#include <base/common.cuh>
+#include <declared/loops/sample.cuh>
 
 // The part of an image that a launch may touch.
 struct Picture {

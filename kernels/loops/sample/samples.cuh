@@ -1,7 +1,7 @@
 // Takes scalars into the type that sums are kept in, and back.
 #pragma once
 
-#include "../to_f32.cuh"
+#include <base/numeric.cuh>
 
 template <class T>
 struct Samples {

@@ -1,8 +1,8 @@
 // The interpolation filters. `core/src/loops/geometry/weights.rs` takes the same steps.
 #pragma once
 
-#include "../common.cuh"
-#include "geometry_params.cuh"
+#include <base/common.cuh>
+#include <declared/loops/sample.cuh>
 
 // sin(pi * numerator / denominator), by its series so that both back ends get the same bits.
 constexpr f64 sin_pi(int numerator, int denominator) {

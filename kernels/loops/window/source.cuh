@@ -1,7 +1,7 @@
 // A window filter's source with its border, its taps, and a block's place in the output.
 #pragma once
 
-#include "../border.cuh"
+#include <base/border.cuh>
 #include "words.cuh"
 
 // The first output of the block's tile, in the units of the axes' `tile`.
@@ -46,7 +46,7 @@ struct SourceColumn {
         const i32 x = min(params.x.start + pixel, params.x.last);
         top = params.src.data + u64(u32(border_index(x, params.x.size, params.border) * channel_count(params) + channel)) * sizeof(T);
         constant = params.border_bits[channel];
-        is_constant = params.border == BORDER_CONSTANT && !is_inside(x, params.x.size);
+        is_constant = params.border == BorderRule::Constant && !is_inside(x, params.x.size);
     }
 
     // `row` is within the image.
@@ -55,7 +55,7 @@ struct SourceColumn {
     // `row` counts from the top of the first output's window.
     DEVICE Scalar at(const WindowParams& params, i32 row) const {
         const i32 y = covered(params.y, params.y.start + row);
-        if (is_constant || (params.border == BORDER_CONSTANT && !is_inside(y, params.y.size))) return constant;
+        if (is_constant || (params.border == BorderRule::Constant && !is_inside(y, params.y.size))) return constant;
         return load(params, border_index(y, params.y.size, params.border));
     }
 };

@@ -11,7 +11,7 @@
 //   finish(sums, x)                   the packed results of the word of source scalars at `x`
 #pragma once
 
-#include "../loops/chunk.cuh"
+#include <base/chunk.cuh>
 #include "source.cuh"
 
 // A thread's chunks of LINES source rows, with the border applied.
@@ -37,7 +37,7 @@ struct StripSource {
             const Scalar* stage = gather(params, left + (owner - lane_id()) * N, top);
             if (lane_id() == owner) lines = many<LINES>([&](int j) { return Line::read_aligned(stage + j * N); });
         }
-        if (const u32 outside = __ballot_sync(ALL_LANES, params.border == BORDER_CONSTANT && placed != y)) {
+        if (const u32 outside = __ballot_sync(ALL_LANES, params.border == BorderRule::Constant && placed != y)) {
             const Line constant = Line::of_scalars([&](int i) { return Scalar(params.border_bits[channel_of(params, max(left + i, 0))]); });
             lines = many<LINES>([&](int j) { return outside >> j & 1 ? constant : lines[j]; });
         }

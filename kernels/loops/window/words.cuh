@@ -1,8 +1,8 @@
 // Scalars packed in words: taking them apart, comparing them, and putting results together.
 #pragma once
 
-#include "../common.cuh"
-#include "filters_params.cuh"
+#include <base/common.cuh>
+#include <declared/loops/window.cuh>
 
 // Scalars in a word.
 template <class T>

@@ -7,6 +7,7 @@ use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::sync::OnceLock;
 
 use cudarc::driver::sys::*;
+use libloading::Library;
 
 use crate::{Error, Result};
 
@@ -19,16 +20,14 @@ macro_rules! entry_points {
 
         impl Driver {
             /// An entry point that an old driver lacks refuses every call, so that the rest can still be used.
-            fn resolve(library: *mut c_void) -> Self {
+            fn resolve(library: &'static Library) -> Self {
                 Self {$($name: {
                     extern "C" fn absent($(_: $parameter),*) -> u32 {
                         CUresult::CUDA_ERROR_NOT_SUPPORTED as u32
                     }
-                    // SAFETY: the library is open, and the name ends in NUL.
-                    let address = unsafe { libc::dlsym(library, concat!(stringify!($name), "\0").as_ptr().cast()) };
-                    // SAFETY: the driver's ABI gives this symbol this signature, and null is `None`.
-                    unsafe { std::mem::transmute::<*mut c_void, Option<unsafe extern "C" fn($($parameter),*) -> u32>>(address) }
-                        .unwrap_or(absent)
+                    // SAFETY: the driver's ABI gives this symbol this signature.
+                    let found = unsafe { library.get(concat!(stringify!($name), "\0").as_bytes()) };
+                    found.map_or(absent as unsafe extern "C" fn($($parameter),*) -> u32, |symbol| *symbol)
                 },)*}
             }
         }
@@ -60,6 +59,11 @@ entry_points! {
     cuEventCreate(*mut CUevent, c_uint);
     cuEventRecord(CUevent, CUstream);
     cuEventQuery(CUevent);
+    cuEventSynchronize(CUevent);
+    cuEventElapsedTime(*mut f32, CUevent, CUevent);
+    cuEventDestroy_v2(CUevent);
+    cuStreamCreate(*mut CUstream, c_uint);
+    cuStreamDestroy_v2(CUstream);
     cuUserObjectCreate(*mut CUuserObject, *mut c_void, unsafe extern "C" fn(*mut c_void), c_uint, c_uint);
     cuGraphRetainUserObject(CUgraph, CUuserObject, c_uint, c_uint);
     cuStreamGetFlags(CUstream, *mut c_uint);
@@ -91,6 +95,7 @@ macro_rules! call {
 }
 pub(super) use call;
 
+static LIBRARY: OnceLock<Library> = OnceLock::new();
 static DRIVER: OnceLock<std::result::Result<Driver, String>> = OnceLock::new();
 
 /// While it lives, the thread's calls are allowed during captures, and spoil none.
@@ -119,13 +124,10 @@ impl Driver {
             if !unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"oxppHostCudart".as_ptr()) }.is_null() {
                 return Err("the process uses oxpp's host-only CUDA runtime".into());
             }
-            // SAFETY: the name ends in NUL. Loading the driver does not initialise CUDA.
-            let library = unsafe { libc::dlopen(c"libcuda.so.1".as_ptr(), libc::RTLD_LAZY) };
-            if library.is_null() {
-                Err("NVIDIA's driver (libcuda.so.1) is not installed".into())
-            } else {
-                Ok(Self::resolve(library))
-            }
+            // SAFETY: loading the driver runs only its own initialisers, which do not start CUDA.
+            let library = unsafe { Library::new("libcuda.so.1") };
+            let library = library.map_err(|_| "NVIDIA's driver (libcuda.so.1) is not installed")?;
+            Ok(Self::resolve(LIBRARY.get_or_init(|| library)))
         })
     }
 

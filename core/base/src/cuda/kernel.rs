@@ -1,125 +1,75 @@
-//! oxpp's CUDA kernels, compiled ahead of time and embedded as fatbins.
-//!
-//! `catalog/` lists every kernel. The build instantiates each in C++ and gives it a Rust type of
-//! the same spelling in [`catalog`], so asking for a kernel that does not exist fails to compile.
+//! What a family's generated catalog is made of: embedded fatbins, and their entry points.
 
-mod complex;
-pub mod params;
-mod shared;
+use std::ffi::{CStr, c_void};
+use std::marker::PhantomData;
+use std::ptr;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicPtr;
 
-pub use complex::Complex;
+pub use crate::shared::WithSettings;
 
-/// Kernels that load together.
-#[derive(Debug)]
+/// A module's bytes, which are empty in a build without nvcc.
+#[repr(align(16))]
+pub struct Fatbin<Bytes: ?Sized>(pub Bytes);
+
+/// The driver's name for a kernel, or null until its first use.
+pub type Handle = AtomicPtr<c_void>;
+
+/// The driver's names for a module and its kernels. They belong to no context, so one load serves every device and
+/// survives a reset.
+pub struct Handles<Kernels: ?Sized = [Handle]> {
+    pub(super) library: Mutex<usize>,
+    pub(super) kernels: Kernels,
+}
+
+impl<const N: usize> Handles<[Handle; N]> {
+    #[allow(clippy::new_without_default, reason = "it is only for statics")]
+    pub const fn new() -> Self {
+        Self { library: Mutex::new(0), kernels: [const { AtomicPtr::new(ptr::null_mut()) }; N] }
+    }
+}
+
+/// Kernels that load together, on first use.
 pub struct Module {
-    /// Its place among the [`catalog::MODULE_COUNT`] modules.
-    pub index: usize,
-    /// The fatbin. Empty in a build without nvcc.
-    pub image: &'static [u8],
+    pub(super) fatbin: &'static Fatbin<[u8]>,
+    /// Behind a function, because a constant may not lead to what changes.
+    pub(super) handles: fn() -> &'static Handles,
 }
 
-/// One entry point.
-#[derive(Debug)]
-pub struct Kernel {
-    /// Its place in [`catalog::KERNELS`].
-    pub index: usize,
-    /// The module that holds it.
-    pub module: &'static Module,
-    /// Its symbol.
-    pub name: &'static std::ffi::CStr,
-}
-
-/// An instance of the map loop, which takes [`params::MapParams`].
-#[derive(Debug)]
-pub struct MapKernel {
-    /// The entry point.
-    pub kernel: &'static Kernel,
-    /// Each input's unit.
-    pub inputs: &'static [Unit],
-    /// Each output plane's unit.
-    pub outputs: &'static [Unit],
-    /// Units of a row that one warp takes.
-    pub warp_units: u32,
-    /// How the fused loop knows it, if it is one of the catalog's `step` rows.
-    pub step: Option<AsStep>,
-}
-
-/// A map operation as a [`params::FusedStep`].
-#[derive(Clone, Copy, Debug)]
-pub struct AsStep {
-    /// Its number.
-    pub code: u32,
-    /// Whether its operand may be an image, and so is fetched before the step.
-    pub fetches: bool,
-}
-
-/// What a map operation takes from or gives to one place of one image: a scalar or a pixel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Unit {
-    /// Bytes in one scalar.
-    pub scalar_bytes: usize,
-    /// Scalars in the unit.
-    pub lanes: usize,
-    /// Whether the scalars are `f16`.
-    pub half: bool,
-}
-
-impl Unit {
-    /// Bytes in the unit.
-    pub const fn bytes(self) -> usize {
-        self.scalar_bytes * self.lanes
+impl Module {
+    pub const fn new(fatbin: &'static Fatbin<[u8]>, handles: fn() -> &'static Handles) -> Self {
+        Self { fatbin, handles }
     }
 }
 
-/// Implemented by the catalog's `kernel` rows, which take `Params`.
-pub trait Instance<Params> {
-    /// The kernel.
-    const KERNEL: &'static Kernel;
+/// An entry point, whatever it takes.
+pub struct Symbol {
+    pub(super) module: &'static Module,
+    pub(super) index: usize,
+    pub(super) name: &'static CStr,
 }
 
-/// Implemented by the catalog's `map` rows.
-pub trait MapInstance {
-    /// The kernel.
-    const KERNEL: &'static MapKernel;
+/// An entry point whose one parameter is a `Params`.
+pub struct Kernel<Params> {
+    pub(super) symbol: Symbol,
+    params: PhantomData<fn(Params)>,
 }
 
-/// Implemented by the catalog's `separable` rows, which take [`params::SeparableParams`].
-pub trait SeparableInstance {
-    /// The kernel.
-    const KERNEL: &'static Kernel;
+impl<Params> Kernel<Params> {
+    /// # Safety
+    /// The module's kernel of that name must take a `Params`, and no other kernel may have its index.
+    pub const unsafe fn new(module: &'static Module, index: usize, name: &'static CStr) -> Self {
+        Self { symbol: Symbol { module, index, name }, params: PhantomData }
+    }
 }
 
-/// An instance of the transpose loop, which takes [`params::TransposeParams`].
-#[derive(Debug)]
-pub struct TransposeKernel {
-    /// The entry point.
-    pub kernel: &'static Kernel,
-    /// Pixels along a tile's side.
-    pub side: usize,
-}
-
-/// Implemented by the catalog's `transpose` rows.
-pub trait TransposeInstance {
-    /// The kernel.
-    const KERNEL: &'static TransposeKernel;
-}
-
-/// Generated from `catalog/`.
-#[allow(unused_imports, reason = "not every build names a constant")]
-pub mod catalog {
-    include!(concat!(env!("OUT_DIR"), "/catalog.rs"));
-}
-
-#[cfg(test)]
-mod tests {
-    use super::catalog::{COMPILED, KERNELS};
-
-    #[test]
-    fn modules_are_aligned_fatbins_exactly_when_compiled() {
-        for kernel in KERNELS {
-            let image = kernel.module.image;
-            assert_eq!(image.starts_with(&0xba55_ed50_u32.to_le_bytes()), COMPILED, "{:?}", kernel.name);
-            assert!(image.is_empty() || image.as_ptr().addr().is_multiple_of(8), "{:?}", kernel.name);
+/// Declares a family's `catalog` module, which has a type for each row of its `catalog.txt`.
+#[macro_export]
+macro_rules! kernel_catalog {
+    () => {
+        #[allow(unused_imports, clippy::all, reason = "one template serves all families")]
+        mod catalog {
+            include!(concat!(env!("OUT_DIR"), "/catalog.rs"));
         }
-    }
+    };
 }

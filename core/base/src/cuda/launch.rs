@@ -2,25 +2,21 @@
 
 use std::ffi::c_void;
 use std::ptr;
-use std::sync::atomic::{AtomicPtr, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::atomic::Ordering;
+use std::sync::{OnceLock, PoisonError};
 
 use cudarc::driver::sys::{
     CUdevice_attribute, CUfunction_attribute, CUkernel, CUlaunchAttribute, CUlaunchAttributeID, CUlaunchAttributeValue,
     CUlaunchConfig,
 };
-use oxpp_kernels::{Kernel, catalog};
 
 use super::context::Current;
 use super::driver::call;
-use super::{Stream, support};
-use crate::settings::{Log, print_line};
+use super::kernel::{Kernel, Symbol};
+use super::{Stream, compiler, support};
+use crate::os::environment::{Log, print_line};
 use crate::{Error, Result};
 
-/// Library handles belong to no context, so one load serves every device and survives a reset.
-static LIBRARIES: Mutex<[usize; catalog::MODULE_COUNT]> = Mutex::new([0; catalog::MODULE_COUNT]);
-static KERNELS: [AtomicPtr<c_void>; catalog::KERNEL_COUNT] =
-    [const { AtomicPtr::new(ptr::null_mut()) }; catalog::KERNEL_COUNT];
 static DEVICES: [OnceLock<Device>; 64] = [const { OnceLock::new() }; 64];
 
 #[derive(Clone, Copy)]
@@ -39,15 +35,23 @@ pub struct Launcher {
 impl Launcher {
     /// `memory` is something that the work will use.
     pub fn new(stream: Stream, memory: *const u8) -> Result<Self> {
-        if !catalog::COMPILED {
+        if !compiler::COMPILED {
             return Err(Error::NoKernels);
         }
         Ok(Self { current: Current::for_stream(stream, memory)?, stream })
     }
 
     /// # Safety
-    /// `P` must be the kernel's parameter type, and the launch may touch only memory that it may use.
-    pub unsafe fn launch<P>(&self, kernel: &Kernel, blocks: usize, threads: u32, params: &P) -> Result<()> {
+    /// With these parameters and this grid, the kernel must touch only memory that the call may use.
+    #[inline]
+    pub unsafe fn launch<P>(&self, kernel: &Kernel<P>, blocks: usize, threads: u32, params: &P) -> Result<()> {
+        // SAFETY: a `Kernel<P>` takes a `P`, and what it touches is the same as for this function.
+        unsafe { self.launch_symbol(&kernel.symbol, blocks, threads, ptr::from_ref(params).cast()) }
+    }
+
+    /// # Safety
+    /// As for [`launch`](Self::launch), and `params` must lead to the kernel's parameter.
+    unsafe fn launch_symbol(&self, kernel: &Symbol, blocks: usize, threads: u32, params: *const c_void) -> Result<()> {
         let handle = self.handle(kernel)?;
         let mut early_start = CUlaunchAttribute {
             id: CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
@@ -66,50 +70,50 @@ impl Launcher {
             attrs: &mut early_start,
             numAttrs: (self.device(handle).kernels_wait && !self.is_capturing()).into(),
         };
-        let arguments = [ptr::from_ref(params).cast()];
-        // SAFETY: the caller's promise. The driver copies the parameters before it returns.
-        unsafe { call!(self.current.driver, cuLaunchKernelEx(&config, handle, arguments.as_ptr(), ptr::null())) }
+        // SAFETY: the kernel has this one parameter, which the driver copies before it returns.
+        unsafe { call!(self.current.driver, cuLaunchKernelEx(&config, handle, &params, ptr::null())) }
     }
 
     /// Whether a kernel's parameters may exceed 4 KiB, which came with CUDA 12.1.
     pub fn takes_long_parameters(&self) -> bool {
-        catalog::LONG_PARAMETERS && self.current.driver.version().is_ok_and(|version| version >= 12010)
+        compiler::LONG_PARAMETERS && self.current.driver.version().is_ok_and(|version| version >= 12010)
     }
 
-    pub fn multiprocessors(&self, kernel: &Kernel) -> Result<usize> {
-        Ok(self.device(self.handle(kernel)?).multiprocessors)
+    pub fn multiprocessors<P>(&self, kernel: &Kernel<P>) -> Result<usize> {
+        Ok(self.device(self.handle(&kernel.symbol)?).multiprocessors)
     }
 
     /// Whether that many blocks give each multiprocessor a few. If not, smaller ones would finish sooner.
-    pub fn is_busy_with(&self, kernel: &Kernel, blocks: usize) -> Result<bool> {
+    pub fn is_busy_with<P>(&self, kernel: &Kernel<P>, blocks: usize) -> Result<bool> {
         Ok(blocks >= 2 * self.multiprocessors(kernel)?)
     }
 
-    pub(super) fn handle(&self, kernel: &Kernel) -> Result<CUkernel> {
-        let known = KERNELS[kernel.index].load(Ordering::Acquire);
+    fn handle(&self, kernel: &Symbol) -> Result<CUkernel> {
+        let handles = (kernel.module.handles)();
+        let known = handles.kernels[kernel.index].load(Ordering::Acquire);
         if !known.is_null() {
             return Ok(known.cast());
         }
         let driver = self.current.driver;
         support::check(driver, self.current.device())?;
-        let mut libraries = LIBRARIES.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut library = ptr::with_exposed_provenance_mut(libraries[kernel.module.index]);
+        let mut loaded = handles.library.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut library = ptr::with_exposed_provenance_mut(*loaded);
         let (mut handle, none) = (ptr::null_mut(), ptr::null());
         // SAFETY: the image is a fatbin and the name a C string. Each call writes one pointer.
         unsafe {
-            if libraries[kernel.module.index] == 0 {
+            if *loaded == 0 {
                 call!(
                     driver,
-                    cuLibraryLoadData(&mut library, kernel.module.image.as_ptr(), none, none, 0, none, none, 0)
+                    cuLibraryLoadData(&mut library, kernel.module.fatbin.0.as_ptr(), none, none, 0, none, none, 0)
                 )?;
-                libraries[kernel.module.index] = library.expose_provenance();
+                *loaded = library.expose_provenance();
             }
             call!(driver, cuLibraryGetKernel(&mut handle, library, kernel.name.as_ptr()))?;
         }
         if Log::wanted() == Log::Kernels {
             print_line(format_args!("loaded {}", kernel.name.to_string_lossy()));
         }
-        KERNELS[kernel.index].store(handle.cast(), Ordering::Release);
+        handles.kernels[kernel.index].store(handle.cast(), Ordering::Release);
         Ok(handle)
     }
 

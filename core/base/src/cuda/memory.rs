@@ -89,7 +89,7 @@ pub fn await_users(data: *const u8) -> Result<()> {
 pub unsafe fn free(data: *mut u8) -> Result<()> {
     let current = Current::owning(data)?;
     let (driver, found) = (current.driver, attributes(current.driver, data));
-    // SAFETY: the caller's promise, and the wait ends the use by queued work.
+    // SAFETY: CUDA allocated it and nothing uses it later, and the wait ends the use by queued work.
     unsafe {
         call!(driver, cuCtxSynchronize())?;
         if found.kind == CUmemorytype::CU_MEMORYTYPE_HOST as u32 && found.managed == 0 {
@@ -106,7 +106,7 @@ pub unsafe fn free(data: *mut u8) -> Result<()> {
 /// The bytes must be writable device memory.
 pub unsafe fn fill_with_zeros(data: *mut u8, bytes: usize) -> Result<()> {
     let current = Current::owning(data)?;
-    // SAFETY: the caller's promise.
+    // SAFETY: the bytes are writable device memory, and its context is current.
     unsafe { call!(current.driver, cuMemsetD8_v2(data, 0, bytes)) }
 }
 
@@ -136,7 +136,7 @@ pub unsafe fn copy(from: Plane, to: Plane, stream: Stream) -> Result<()> {
             WidthInBytes: to.row_bytes,
             Height: rows,
         };
-        // SAFETY: the caller's promise. Host memory is not used past the wait below.
+        // SAFETY: the rows lie within the planes, of which one is readable and one writable. Host memory is not used past the wait below.
         unsafe { call!(current.driver, cuMemcpy2DAsync_v2(&description, stream.handle())) }
     });
     let on_host = from.location == Location::Host || to.location == Location::Host;

@@ -5,7 +5,8 @@ use cudarc::driver::sys::CUdevice_attribute::*;
 use super::Stream;
 use super::context::Current;
 use super::driver::call;
-use crate::{Result, cpu};
+use crate::Result;
+use crate::os::pool;
 
 /// The facts about a stream and its GPU that NPP's stream context holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +27,7 @@ impl GpuProperties {
     pub fn standing_for_cpu() -> Self {
         Self {
             device: 0,
-            multiprocessors: cpu::num_threads() as i32,
+            multiprocessors: pool::num_threads() as i32,
             threads_per_multiprocessor: 1024,
             threads_per_block: 1024,
             shared_bytes_per_block: 48 << 10,

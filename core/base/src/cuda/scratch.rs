@@ -16,7 +16,8 @@ use cudarc::driver::sys::{
 use super::context::Current;
 use super::driver::{Driver, call};
 use super::{Stream, memory};
-use crate::{Result, cpu};
+use crate::Result;
+use crate::os::pool::keep_code_mapped;
 
 /// What a pool keeps between calls. Getting memory back from the system takes longer than most calls do.
 const KEPT_BYTES: u64 = 256 << 20;
@@ -26,7 +27,7 @@ const BLOCK_GRAIN: usize = 64 << 20;
 static POOLS: Mutex<Vec<(CUdevice, Option<usize>)>> = Mutex::new(Vec::new());
 static IDLE_BLOCKS: Mutex<Vec<Block>> = Mutex::new(Vec::new());
 
-pub struct Scratch {
+pub struct StreamMemory {
     pub data: *mut u8,
     stream: Stream,
     owner: Owner,
@@ -53,7 +54,7 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Scratch {
+impl StreamMemory {
     /// `beside` is GPU memory that the same work uses.
     pub fn new(bytes: usize, stream: Stream, beside: *const u8) -> Result<Self> {
         let current = Current::for_stream(stream, beside)?;
@@ -77,7 +78,7 @@ impl Scratch {
     }
 }
 
-impl Drop for Scratch {
+impl Drop for StreamMemory {
     fn drop(&mut self) {
         let Ok(current) = Current::for_stream(self.stream, self.data) else { return };
         let (driver, stream, _relaxed) = (current.driver, self.stream.handle(), current.driver.beside_captures());
@@ -148,7 +149,7 @@ impl Block {
             // SAFETY: it is the box below, and the driver calls this once.
             lock(&IDLE_BLOCKS).push(*unsafe { Box::from_raw(block.cast()) });
         }
-        cpu::keep_code_mapped();
+        keep_code_mapped();
         let (mut object, block) = (ptr::null_mut(), Box::into_raw(Box::new(self)).cast());
         let unordered = CUuserObject_flags::CU_USER_OBJECT_NO_DESTRUCTOR_SYNC as u32;
         let moved = CUuserObjectRetain_flags::CU_GRAPH_USER_OBJECT_MOVE as u32;

@@ -32,6 +32,11 @@ impl Stream {
         Self(handle)
     }
 
+    /// Its `cudaStream_t`.
+    pub fn as_raw(self) -> *mut c_void {
+        self.0
+    }
+
     /// Waits for the work that is queued in it. In a process that has not used a GPU, there is none.
     pub fn synchronize(self) -> Result<()> {
         let Some(driver) = Driver::if_present() else { return Ok(()) };

@@ -1,13 +1,15 @@
 //! Whether there is a GPU, and whether this build can run on it.
 
 use std::ffi::CStr;
+use std::sync::OnceLock;
 
 use cudarc::driver::sys::CUdevice_attribute::*;
 use cudarc::driver::sys::{CUdevice, CUresult};
-use oxpp_kernels::catalog;
 
+use super::compiler;
 use super::context::thread_device;
 use super::driver::{Driver, call};
+use crate::os::environment;
 use crate::{Error, Result};
 
 pub const OLDEST_COMPUTE_CAPABILITY: (i32, i32) = (7, 5);
@@ -24,14 +26,19 @@ pub fn initialised() -> Result<&'static Driver> {
 }
 
 /// Whether a program on this machine would expect to be given GPU memory.
-pub fn is_gpu_expected() -> bool {
-    !catalog::CPU_ONLY && !matches!(initialised(), Err(Error::NoGpu(_)))
+pub fn is_gpu_preferred() -> bool {
+    static PREFERRED: OnceLock<bool> = OnceLock::new();
+    *PREFERRED.get_or_init(|| {
+        let on_cpu = |word: &str| ["auto", "gpu", "cuda", "cpu"].contains(&word).then_some(word == "cpu");
+        let forced = environment::read("OXPP_BACKEND", "auto or cpu", on_cpu) == Some(true);
+        !forced && !compiler::CPU_ONLY && !matches!(initialised(), Err(Error::NoGpu(_)))
+    })
 }
 
 /// A build that is meant for the CPU alone gives GPU memory only to those who name it, and then to any GPU.
 pub fn check_for_allocation() -> Result<()> {
     let driver = initialised()?;
-    match (catalog::CPU_ONLY, catalog::COMPILED) {
+    match (compiler::CPU_ONLY, compiler::COMPILED) {
         (true, _) => Ok(()),
         (false, false) => Err(Error::UnusableGpu("it was made without nvcc".into())),
         (false, true) => check(driver, thread_device(driver)),
@@ -45,7 +52,7 @@ pub fn check(driver: &Driver, device: CUdevice) -> Result<()> {
     if (major, minor) < OLDEST_COMPUTE_CAPABILITY {
         return Err(Error::UnusableGpu(format!("it has compute capability {major}.{minor}, which is below 7.5")));
     }
-    let needed = oldest_driver(catalog::CUDA_VERSION, catalog::ARCHITECTURES, (major, minor));
+    let needed = oldest_driver(compiler::CUDA_VERSION, compiler::ARCHITECTURES, (major, minor));
     let dotted = |version: u32| format!("{}.{}", version / 1000, version % 1000 / 10);
     match driver.version()? {
         found if found >= needed => Ok(()),
@@ -65,7 +72,7 @@ fn oldest_driver(compiler: u32, architectures: &[i32], (major, minor): (i32, i32
 
 /// The name of the GPU that this thread allocates on, or why oxpp cannot run on it.
 pub fn gpu_name() -> Result<String> {
-    if !catalog::COMPILED {
+    if !compiler::COMPILED {
         return Err(Error::NoKernels);
     }
     let driver = initialised()?;

@@ -1,10 +1,8 @@
 //! Pitched allocation in each kind of memory.
 
 use std::ptr::{self, NonNull};
-use std::sync::OnceLock;
 
-use super::{Location, Plane, Size};
-use crate::{Error, Result, Stream, cuda, settings};
+use crate::{Error, Location, Plane, Result, Size, Stream, cuda};
 
 /// Host images start on a cache line, and padded rows do too.
 const HOST_ALIGNMENT: usize = 64;
@@ -28,15 +26,11 @@ impl Memory {
     /// is `Device`, also if this build cannot run on the GPU. Allocating then fails and says why, since a program that
     /// uses CUDA would take host memory for the GPU's.
     pub fn preferred() -> Self {
-        static PREFERRED: OnceLock<Memory> = OnceLock::new();
-        *PREFERRED.get_or_init(|| {
-            let on_cpu = |word: &str| ["auto", "gpu", "cuda", "cpu"].contains(&word).then_some(word == "cpu");
-            let forced = settings::read("OXPP_BACKEND", "auto or cpu", on_cpu) == Some(true);
-            if forced || !cuda::is_gpu_expected() { Self::Host } else { Self::Device }
-        })
+        if cuda::is_gpu_preferred() { Self::Device } else { Self::Host }
     }
 
-    pub(crate) fn location(self) -> Location {
+    /// Which processor works on it.
+    pub fn location(self) -> Location {
         if matches!(self, Self::Host | Self::HostTight) { Location::Host } else { Location::Device }
     }
 }
@@ -85,7 +79,7 @@ impl Allocation {
     /// # Safety
     /// `data` must come from there, or from CUDA's allocators, and must not be used again.
     pub unsafe fn free_raw(data: NonNull<u8>) -> Result<()> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the memory is from one of these allocators, `locate` tells which, and this is its last use.
         unsafe { free(data.as_ptr(), cuda::locate(data.as_ptr())) }
     }
 
@@ -119,6 +113,8 @@ fn allocate_host(bytes: usize) -> Result<*mut u8> {
     }
 }
 
+/// # Safety
+/// `data` must come from `location`'s allocator, and not be used again.
 unsafe fn free(data: *mut u8, location: Location) -> Result<()> {
     // SAFETY: the caller owns `data`, and it goes back to the allocator that it came from.
     unsafe {

@@ -1,7 +1,7 @@
 //! 2D copies between any kinds of memory.
 
-use super::{Location, Plane, Temporaries};
-use crate::{Result, Stream, cpu, cuda};
+use super::Temporaries;
+use crate::{Location, Plane, Result, Stream, cpu, cuda};
 
 /// # Safety
 /// `from` must be readable and `to` writable, with the same row length and height.
@@ -15,7 +15,7 @@ pub unsafe fn copy(mut from: Plane, to: Plane, stream: Stream) -> Result<()> {
     // The driver copies rows that go upwards one by one.
     let (from, to) = if to.step < 0 { (from.flipped(), to.flipped()) } else { (from, to) };
     if from.location == Location::Device || to.location == Location::Device {
-        // SAFETY: the caller's promise.
+        // SAFETY: the source is readable, the destination writable, and they share no bytes now.
         return unsafe { cuda::copy(from, to, stream) };
     }
     let bytes = to.row_bytes * to.height;

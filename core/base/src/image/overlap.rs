@@ -1,9 +1,11 @@
 //! Whether images share bytes. Those that interleave, as two ROIs side by side or a frame's two fields do, share none.
 
+#![allow(missing_docs, reason = "only oxpp's own crates use these")]
+
 use std::ops::Range;
 
-use super::Plane;
-use crate::cpu::memory::Gather;
+use crate::Plane;
+use crate::os::memory::Gather;
 
 impl Plane {
     /// The same rows, in order of rising address.
@@ -22,6 +24,7 @@ impl Plane {
         rows.data.addr()..rows.row(self.height.saturating_sub(1)).addr().saturating_add(self.row_bytes)
     }
 
+    #[inline]
     pub fn shares_bytes_with(&self, other: &Self) -> bool {
         let (own, others) = (self.span(), other.span());
         if own.end <= others.start || others.end <= own.start || self.is_empty() || other.is_empty() {

@@ -1,7 +1,7 @@
 use std::marker::PhantomData;
 
-use super::{Allocation, Element, Layout, Location, Memory, Plane, Size, View, ViewMut};
-use crate::{Error, Result, cuda};
+use super::{Allocation, Memory, View, ViewMut};
+use crate::{Element, Error, Layout, Location, Plane, Result, Size, cuda};
 
 /// An image that owns its memory. Dropping it waits for the GPU work that may still use it.
 #[derive(Debug)]
@@ -16,6 +16,12 @@ impl<T: Element, L: Layout> Image<T, L> {
         let mut allocation = Allocation::new(size, L::CHANNELS * size_of::<T>(), memory)?;
         allocation.fill_with_zeros()?;
         Ok(Self { allocation, pixel: PhantomData })
+    }
+
+    /// An image of these elements, in tight rows. The copy is finished on return.
+    pub fn from_slice(elements: &[T], size: Size, memory: Memory) -> Result<Self> {
+        let mut image = Self::new(size, memory)?;
+        image.view_mut().copy_from(View::from_slice(elements, size)?, crate::Stream::DEFAULT).map(|()| image)
     }
 
     /// Its width and height.

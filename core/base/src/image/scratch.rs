@@ -18,7 +18,8 @@ impl Scratch<'_> {
     pub const NONE: Self = Self { data: std::ptr::null_mut(), bytes: 0, location: None, borrow: PhantomData };
 
     /// That of each part that is taken. Sizes allow for any address.
-    pub(crate) const ALIGNMENT: usize = 16;
+    #[doc(hidden)]
+    pub const ALIGNMENT: usize = 16;
 
     /// Host or GPU memory at any address.
     ///
@@ -31,17 +32,14 @@ impl Scratch<'_> {
         Ok(Self { data, bytes, location: Some(cuda::locate(data)), borrow: PhantomData })
     }
 
-    pub(crate) fn location(&self) -> Option<Location> {
+    #[doc(hidden)]
+    pub fn location(&self) -> Option<Location> {
         self.location
     }
 
     /// The next `bytes` of it, or else of `temporaries`. It must be where `beside` is.
-    pub(crate) fn take_or_allocate(
-        &mut self,
-        bytes: usize,
-        beside: &Plane,
-        temporaries: &mut Temporaries,
-    ) -> Result<*mut u8> {
+    #[doc(hidden)]
+    pub fn take_or_allocate(&mut self, bytes: usize, beside: &Plane, temporaries: &mut Temporaries) -> Result<*mut u8> {
         if self.location.is_some_and(|location| location != beside.location) {
             return Err(Error::MixedMemory);
         }
@@ -49,7 +47,8 @@ impl Scratch<'_> {
     }
 
     /// The next `bytes` of it.
-    pub(crate) fn take(&mut self, bytes: usize) -> Result<*mut u8> {
+    #[doc(hidden)]
+    pub fn take(&mut self, bytes: usize) -> Result<*mut u8> {
         let gap = self.data.addr().wrapping_neg() % Self::ALIGNMENT;
         let needed = gap.saturating_add(bytes);
         self.bytes = self.bytes.checked_sub(needed).ok_or(Error::TooFewValues { given: self.bytes, needed })?;

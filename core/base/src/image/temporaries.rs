@@ -1,8 +1,11 @@
 //! Images that live for one call, such as the copy of a source that the destination shares bytes with.
 
+#![allow(missing_docs, reason = "only oxpp's own crates use these")]
+
 use super::copy::copy;
-use super::{Allocation, Location, Memory, Plane};
-use crate::{Result, Stream, cpu, cuda};
+use super::{Allocation, Memory};
+use crate::os::memory;
+use crate::{Location, Plane, Result, Stream, cuda};
 
 /// The most that a row is aligned to.
 const ROW_ALIGNMENT: usize = 128;
@@ -11,10 +14,11 @@ const ROW_ALIGNMENT: usize = 128;
 pub struct Temporaries {
     stream: Stream,
     on_host: Vec<Allocation>,
-    on_gpu: Vec<cuda::Scratch>,
+    on_gpu: Vec<cuda::StreamMemory>,
 }
 
 impl Temporaries {
+    #[inline]
     pub fn new(stream: Stream) -> Self {
         Self { stream, on_host: Vec::new(), on_gpu: Vec::new() }
     }
@@ -22,13 +26,13 @@ impl Temporaries {
     /// `bytes` in one piece, in the kind of memory that `beside` is in.
     pub fn bytes(&mut self, bytes: usize, beside: &Plane) -> Result<*mut u8> {
         fn keep<T>(owned: &mut Vec<T>, block: T) -> Result<()> {
-            cpu::memory::catching(|| {
-                cpu::memory::push(owned, block);
+            memory::catching(|| {
+                memory::push(owned, block);
                 Ok(())
             })
         }
         if beside.location == Location::Device {
-            let scratch = cuda::Scratch::new(bytes, self.stream, beside.data)?;
+            let scratch = cuda::StreamMemory::new(bytes, self.stream, beside.data)?;
             let data = scratch.data;
             return keep(&mut self.on_gpu, scratch).map(|()| data);
         }

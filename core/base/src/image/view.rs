@@ -4,26 +4,26 @@ use std::alloc;
 use std::marker::PhantomData;
 
 use super::copy::copy;
-use super::{AC4, C4, Element, Layout, Location, Plane, Rect, Size};
-use crate::cpu::memory;
-use crate::{Error, Result, Stream};
+use super::{AnyView, AnyViewMut};
+use crate::os::memory;
+use crate::{AC4, C4, Element, Error, Layout, Location, PixelType, Plane, Rect, Result, Size, Stream};
 
 /// A borrowed image or ROI, in any kind of memory.
 #[derive(Clone, Copy, Debug)]
 pub struct View<'a, T, L> {
-    pub(crate) plane: Plane,
+    pub(super) plane: Plane,
     borrow: PhantomData<(&'a T, L)>,
 }
 
 /// A mutably borrowed image or ROI, in any kind of memory.
 #[derive(Debug)]
 pub struct ViewMut<'a, T, L> {
-    pub(crate) plane: Plane,
+    pub(super) plane: Plane,
     borrow: PhantomData<(&'a mut T, L)>,
 }
 
-pub(super) fn pixel<T: Element, L: Layout>() -> alloc::Layout {
-    alloc::Layout::array::<T>(L::CHANNELS).expect("a pixel is a few bytes")
+fn pixel<T: Element, L: Layout>() -> alloc::Layout {
+    PixelType::of::<T, L>().memory()
 }
 
 /// Tight rows in a slice of `length` elements.
@@ -33,7 +33,7 @@ fn over_slice<T: Element, L: Layout>(data: *mut T, length: usize, size: Size) ->
         return Err(Error::OutOfBounds);
     }
     let step = row.saturating_mul(size_of::<T>()).try_into().map_err(|_| Error::TooLarge)?;
-    Plane::new(data.cast(), step, size, pixel::<T, L>(), Some(Location::Host))
+    Plane::new(data.cast(), step, size, pixel::<T, L>(), Location::Host)
 }
 
 /// Row `y`, if the host may touch it.
@@ -46,7 +46,7 @@ fn host_row<T>(plane: &Plane, y: usize) -> Result<*mut [T]> {
 }
 
 impl<'a, T: Element, L: Layout> View<'a, T, L> {
-    pub(crate) fn of(plane: Plane) -> Self {
+    pub(super) fn of(plane: Plane) -> Self {
         Self { plane, borrow: PhantomData }
     }
 
@@ -55,26 +55,19 @@ impl<'a, T: Element, L: Layout> View<'a, T, L> {
         over_slice::<T, L>(data.as_ptr().cast_mut(), data.len(), size).map(Self::of)
     }
 
+    /// One row, of all the whole pixels in `data`.
+    pub fn from_row(data: &'a [T]) -> Result<Self> {
+        Self::from_slice(data, Size::new(data.len() / L::CHANNELS, 1))
+    }
+
     /// Rows that lie `step` bytes apart, in host or GPU memory. A negative step goes upwards.
     ///
     /// # Safety
     /// The rows must stay readable for `'a`, and until the GPU work that was queued on them is done.
     /// During that time only the operation that reads them may write them.
     pub unsafe fn from_raw_parts(data: *const T, step: isize, size: Size) -> Result<Self> {
-        Plane::new(data.cast_mut().cast(), step, size, pixel::<T, L>(), None).map(Self::of)
-    }
-
-    /// Refuses a step that is shorter than a row. Reading such rows is sound, but seldom meant.
-    pub fn with_separate_rows(self) -> Result<Self> {
-        self.plane.with_separate_rows().map(Self::of)
-    }
-
-    /// The view of the same size that starts `x` pixels to the right and `y` rows down.
-    ///
-    /// # Safety
-    /// What [`from_raw_parts`](Self::from_raw_parts) asks must hold for the new rows.
-    pub unsafe fn translated(self, x: isize, y: isize) -> Self {
-        Self::of(self.plane.translated(x * pixel::<T, L>().size() as isize, y))
+        // SAFETY: the untyped view asks the same of the rows.
+        unsafe { AnyView::from_raw_parts(data.cast(), step, size, PixelType::of::<T, L>()) }?.typed()
     }
 
     /// A part of the view.
@@ -118,13 +111,18 @@ impl<'a, T: Element, L: Layout> View<'a, T, L> {
 }
 
 impl<'a, T: Element, L: Layout> ViewMut<'a, T, L> {
-    pub(crate) fn of(plane: Plane) -> Self {
+    pub(super) fn of(plane: Plane) -> Self {
         Self { plane, borrow: PhantomData }
     }
 
     /// Tight rows at the start of `data`.
     pub fn from_slice(data: &'a mut [T], size: Size) -> Result<Self> {
         over_slice::<T, L>(data.as_mut_ptr(), data.len(), size).map(Self::of)
+    }
+
+    /// One row, of all the whole pixels in `data`.
+    pub fn from_row(data: &'a mut [T]) -> Result<Self> {
+        Self::from_slice(data, Size::new(data.len() / L::CHANNELS, 1))
     }
 
     /// Rows that lie `step` bytes apart, in host or GPU memory. A negative step goes upwards.
@@ -134,7 +132,8 @@ impl<'a, T: Element, L: Layout> ViewMut<'a, T, L> {
     /// During that time nothing else may use them, except that the operation which writes them may also be
     /// given some of them as a source. Its result is then that of separate images.
     pub unsafe fn from_raw_parts(data: *mut T, step: isize, size: Size) -> Result<Self> {
-        Plane::new(data.cast(), step, size, pixel::<T, L>(), None)?.with_separate_rows().map(Self::of)
+        // SAFETY: the untyped view asks the same of the rows.
+        unsafe { AnyViewMut::from_raw_parts(data.cast(), step, size, PixelType::of::<T, L>()) }?.typed()
     }
 
     /// The same rows, to read or ask about.

@@ -3,7 +3,7 @@
 //! `include/oxpp/saturate_cast.hpp` and `math.hpp` give the same results in C++ and CUDA.
 //!
 //! ```
-//! use oxpp_core::numeric::{Round, abs, clamp, round_to, saturate_cast};
+//! use oxpp_base::numeric::{Round, abs, clamp, round_to, saturate_cast};
 //!
 //! assert_eq!(saturate_cast::<[u8; 4]>([2.5, -1.0, f32::NAN, 300.0]), [2, 0, 0, 255]);
 //! assert_eq!(round_to::<i16>(-1.5, Round::Up), -1);
@@ -11,14 +11,31 @@
 //! assert_eq!(abs(-128_i8), 127);
 //! ```
 
+#[doc(hidden)]
+pub mod elementary;
 mod math;
 mod scalar;
 mod vector;
 
 pub use math::*;
 pub use scalar::Scalar;
-pub(crate) use scalar::{raised_by_half, truncate_f32, truncate_f64};
+#[doc(hidden)]
+pub use scalar::{raised_by_half, truncate_f32, truncate_f64};
 pub use vector::{Broadcast, Vector};
+
+use crate::settings;
+
+settings! {
+    /// How a result that falls between two integers is rounded.
+    enum Rounding {
+        /// To the nearest, and ties to even.
+        NearestEven,
+        /// To the nearest, and ties away from zero.
+        NearestAway,
+        /// The fraction is dropped.
+        TowardZero,
+    }
+}
 
 /// Converts to `To`'s nearest value. Ties go to even.
 ///

@@ -36,7 +36,7 @@ pub fn print_line(text: std::fmt::Arguments<'_>) {
 
 /// `parse` gets the value in lower case, without the spaces and quotes that files of settings leave around it.
 /// A value that it refuses is reported, and counts as unset.
-pub(crate) fn read<T>(name: &str, rule: &str, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+pub fn read<T>(name: &str, rule: &str, parse: impl FnOnce(&str) -> Option<T>) -> Option<T> {
     let given = std::env::var_os(name)?.to_string_lossy().to_lowercase();
     let word = Some(given.trim().trim_matches(['"', '\'']).trim()).filter(|word| !word.is_empty())?;
     parse(word).or_else(|| {

@@ -7,8 +7,8 @@ use std::{ptr, thread};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::cores::Cores;
-use super::{in_default_float_mode, job, memory};
-use crate::settings;
+use super::float_mode::in_default_float_mode;
+use super::{environment, job, memory};
 
 /// The most threads that can be set.
 pub const MAX_THREADS: usize = 1024;
@@ -19,7 +19,7 @@ const THREAD_COST: usize = 512 << 10;
 
 static CHOSEN_THREADS: AtomicUsize = AtomicUsize::new(0);
 static NAMED_THREADS: LazyLock<usize> =
-    LazyLock::new(|| settings::read("OXPP_NUM_THREADS", "a whole number", |word| word.parse().ok()).unwrap_or(0));
+    LazyLock::new(|| environment::read("OXPP_NUM_THREADS", "a whole number", |word| word.parse().ok()).unwrap_or(0));
 
 /// The most threads that one call uses, the caller's among them.
 pub fn num_threads() -> usize {

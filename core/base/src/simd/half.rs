@@ -40,7 +40,7 @@ pub fn narrow(token: Token, from: &[f32], to: &mut [f16]) {
 pub unsafe fn round<S: Simd>(_: S, from: *const f32, to: *mut f32, count: usize) {
     let lanes = S::f32s::LEN;
     for (from, to) in (0..count / lanes).map(|i| (from.wrapping_add(i * lanes), to.wrapping_add(i * lanes))) {
-        // SAFETY: the caller's promise, and `S` proves the instructions for its own width.
+        // SAFETY: this vector lies within the `count` floats on both sides, and `S` proves the instructions for its own width.
         unsafe {
             #[cfg(target_arch = "x86_64")]
             use std::arch::x86_64::*;
@@ -70,7 +70,7 @@ macro_rules! conversions {
 
             #[inline]
             #[target_feature(enable = $feature)]
-            pub fn widen(from: &[f16], to: &mut [f32]) -> usize {
+            pub(in super::super) fn widen(from: &[f16], to: &mut [f32]) -> usize {
                 for (from, to) in from.as_chunks::<$lanes>().0.iter().zip(to.as_chunks_mut::<$lanes>().0) {
                     *to = cast($widen(cast(*from)));
                 }
@@ -78,7 +78,7 @@ macro_rules! conversions {
             }
 
             #[target_feature(enable = $feature)]
-            pub fn narrow(from: &[f32], to: &mut [f16]) -> usize {
+            pub(in super::super) fn narrow(from: &[f32], to: &mut [f16]) -> usize {
                 for (from, to) in from.as_chunks::<$lanes>().0.iter().zip(to.as_chunks_mut::<$lanes>().0) {
                     *to = cast($narrow::<{ super::NEAREST }>(cast(*from)));
                 }

@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use super::store::OnLines;
-use crate::{Error, Result, settings};
+use crate::os::environment;
+use crate::{Error, Result};
 
 /// A set of vector instructions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +25,10 @@ pub enum Level {
 impl Level {
     const ALL: [Self; 3] = [Self::Baseline, Self::Avx2, Self::Avx512];
 
+    fn name(self) -> &'static str {
+        ["baseline", "avx2", "avx512"][self as usize]
+    }
+
     /// The levels that this processor has, lowest first.
     pub fn supported() -> impl Iterator<Item = Self> {
         Self::ALL.into_iter().filter(|level| Token::of(*level).is_some())
@@ -32,13 +37,13 @@ impl Level {
 
 impl fmt::Display for Level {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(["baseline", "avx2", "avx512"][*self as usize])
+        formatter.write_str(self.name())
     }
 }
 
 static LEVEL: LazyLock<AtomicU8> = LazyLock::new(|| {
     let parse = |word: &str| Level::ALL.into_iter().find(|level| level.to_string() == word.replace(['-', '_'], ""));
-    let named = settings::read("OXPP_CPU_LEVEL", "baseline, avx2 or avx512", parse);
+    let named = environment::read("OXPP_CPU_LEVEL", "baseline, avx2 or avx512", parse);
     let named = named.filter(|&level| Token::of(level).is_some());
     AtomicU8::new(named.or(Level::supported().last()).unwrap_or(Level::Baseline) as u8)
 });
@@ -50,7 +55,7 @@ pub fn level() -> Level {
 
 /// Sets the level for the whole process.
 pub fn set_level(level: Level) -> Result<()> {
-    Token::of(level).ok_or(Error::UnsupportedLevel(level))?;
+    Token::of(level).ok_or(Error::UnsupportedLevel(level.name()))?;
     LEVEL.store(level as u8, Ordering::Relaxed);
     Ok(())
 }
@@ -109,21 +114,21 @@ pub fn align_stack() {
 
 /// Compiles `$body` once for each level, and runs the token's. Only what is inlined into it gets
 /// the level's instructions. fearless_simd's own macro would add a fourth copy, for SSE4.2.
+#[macro_export]
 macro_rules! dispatch {
     ($token:expr, $simd:ident => $body:expr) => {
         match $token {
-            $crate::cpu::Token::Baseline($simd) => $crate::cpu::dispatch!(@run $simd, $body),
+            $crate::simd::Token::Baseline($simd) => $crate::simd::dispatch!(@run $simd, $body),
             #[cfg(target_arch = "x86_64")]
-            $crate::cpu::Token::Avx2($simd) => $crate::cpu::dispatch!(@run $simd, $body),
+            $crate::simd::Token::Avx2($simd) => $crate::simd::dispatch!(@run $simd, $body),
             #[cfg(target_arch = "x86_64")]
-            $crate::cpu::Token::Avx512($simd) => $crate::cpu::dispatch!(@run $simd, $body),
+            $crate::simd::Token::Avx512($simd) => $crate::simd::dispatch!(@run $simd, $body),
         }
     };
     (@run $simd:ident, $body:expr) => {
         fearless_simd::Simd::vectorize($simd, #[inline(always)] || {
-            $crate::cpu::align_stack();
+            $crate::simd::align_stack();
             $body
         })
     };
 }
-pub(crate) use dispatch;

@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use fearless_simd::Simd;
 
-use super::{Token, dispatch, memory};
+use super::Token;
+use crate::dispatch;
+use crate::os::memory;
 
 pub const CACHE_LINE: usize = 64;
 /// Scalars that a loop makes in registers and stores at a time: whole cache lines, and whole pixels of four.
@@ -31,6 +33,7 @@ impl Store {
     }
 
     /// `to` starts at a pixel. Call [`finish`](Self::finish) before other threads read it.
+    #[inline]
     pub fn write(self, token: Token, from: &[u8], to: &mut [u8]) {
         match self {
             Self::Plain => to.copy_from_slice(from),
@@ -63,7 +66,7 @@ impl Store {
         while first < count {
             let results = make(first);
             if direct.contains(&first) {
-                // SAFETY: the caller's promise. The chunk ends within `count`, and to stream starts on a line.
+                // SAFETY: `count` values are writable there. The chunk ends within `count`, and to stream starts on a line.
                 unsafe {
                     store_lines(simd, results.as_ptr().cast(), to.add(first).cast(), size_of_val(&results), streaming)
                 };
@@ -75,7 +78,7 @@ impl Store {
             (first, waiting) = (count.min(if first < head { head } else { first + CHUNK }), waiting + 1);
             if waiting == spare.len() {
                 let part: &[u8] = bytemuck::cast_slice(&spare.as_flattened()[..first - start]);
-                // SAFETY: the caller's promise.
+                // SAFETY: this part ends within the `count` values that are writable.
                 self.write(token, part, unsafe { std::slice::from_raw_parts_mut(to.add(start).cast(), part.len()) });
                 waiting = 0;
             }
@@ -165,7 +168,7 @@ pub unsafe fn store_some(from: &[u8], to: *mut u8, pixel_bytes: usize, bytes: us
         16 => sized::<16>,
         _ => unreachable!("no pixel has {bytes} bytes"),
     };
-    // SAFETY: the caller's promise.
+    // SAFETY: the function for this size stores the same bytes that this one may.
     unsafe { sized(from, to, pixel_bytes, mask) }
 }
 
@@ -187,7 +190,7 @@ fn stream(token: Token, from: &[u8], to: &mut [u8]) {
 /// aligned half of one whose rest follows soon.
 #[inline(always)]
 unsafe fn stream_lines<S: Simd>(_: S, from: *const u8, to: *mut u8, bytes: usize) {
-    // SAFETY: the caller's promise, and `S` proves the instructions for its own width.
+    // SAFETY: the bytes are readable and writable, `to` is aligned for a vector, and `S` proves the instructions for its own width.
     #[cfg(target_arch = "x86_64")]
     unsafe {
         use std::arch::x86_64::*;
@@ -201,7 +204,7 @@ unsafe fn stream_lines<S: Simd>(_: S, from: *const u8, to: *mut u8, bytes: usize
             }
         }
     }
-    // SAFETY: the caller's promise.
+    // SAFETY: the bytes are readable at `from` and writable at `to`, and the two are apart.
     #[cfg(not(target_arch = "x86_64"))]
     unsafe {
         to.copy_from_nonoverlapping(from, bytes);
@@ -214,7 +217,7 @@ unsafe fn stream_lines<S: Simd>(_: S, from: *const u8, to: *mut u8, bytes: usize
 /// The bytes must be readable at `from` and writable at `to`, and to stream, as [`stream_lines`] asks.
 #[inline(always)]
 pub unsafe fn store_lines<S: Simd>(simd: S, from: *const u8, to: *mut u8, bytes: usize, streaming: bool) {
-    // SAFETY: the caller's promise.
+    // SAFETY: the bytes are readable and writable, and a caller that streams gives aligned lines.
     unsafe { if streaming { stream_lines(simd, from, to, bytes) } else { to.copy_from_nonoverlapping(from, bytes) } }
 }
 
@@ -240,13 +243,14 @@ pub fn prefetch(address: *const u8, bytes: usize) {
 
 /// Asks for lines that are needed soon, into the cache that serves this processor best.
 #[derive(Clone, Copy)]
-pub struct Soon {
+pub struct Prefetcher {
     into_first_cache: bool,
 }
 
-impl Soon {
+impl Prefetcher {
     /// On AMD's cores, asking the second cache takes a quarter less time for an image in memory.
-    pub fn new() -> Self {
+    #[inline]
+    pub fn for_this_processor() -> Self {
         static IS_AMD: LazyLock<bool> = LazyLock::new(|| {
             #[cfg(target_arch = "x86_64")]
             #[allow(unused_unsafe, reason = "older compilers need it")]

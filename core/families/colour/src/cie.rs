@@ -2,7 +2,7 @@
 
 use super::matrix::weigh;
 use super::space::{LEVEL, colour_space, larger, pick, scaled, smaller};
-use crate::loops::frame::Conversion;
+use oxpp_loops::frame::Conversion;
 
 pub const XYZ: [&Conversion; 2] = [colour_space!(RgbToXyz, rgb_to_xyz), colour_space!(XyzToRgb, xyz_to_rgb)];
 pub const LAB: [&Conversion; 2] = [colour_space!(RgbToLab, rgb_to_lab), colour_space!(LabToRgb, lab_to_rgb)];

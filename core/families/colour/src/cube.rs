@@ -1,13 +1,12 @@
 //! A table of three dimensions. Twin of `cube.cuh`.
 
 use bytemuck::{bytes_of, bytes_of_mut, cast_slice};
-use oxpp_kernels::params::LookupTable;
 
 use super::lookup::{entries, table_start};
 use super::matrix::each;
 use super::{Frame, FrameMut};
-use crate::loops::frame::{Args, Conversion, STEP, Stretch, conversion};
-use crate::{C1, Error, Result, Stream, View};
+use oxpp_loops::frame::{Args, Conversion, STEP, Stretch, conversion};
+use oxpp_base::{C1, Error, Result, Stream, View};
 
 const LOOKUP_CUBE: &Conversion = conversion!(LookupCube: FRAMES_COLOUR_TABULATED => FRAMES_COLOUR, cube_rows);
 

@@ -1,8 +1,7 @@
 //! A value from points that are joined by steps, lines or cubics. Twin of `curve.cuh`.
 
-use oxpp_kernels::params::{TABLE_LINEAR, TABLE_STEPS};
 
-use crate::numeric::Scalar;
+use oxpp_base::numeric::Scalar;
 
 /// The type of a curve's points: `i32` or `f32`.
 pub trait Level: Scalar {

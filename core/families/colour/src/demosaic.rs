@@ -6,11 +6,11 @@ use std::slice;
 use bytemuck::{Zeroable, cast_slice_mut};
 
 use super::{FrameMut, frame_operation};
-use crate::cpu::dispatch;
-use crate::cpu::store::prefetch;
-use crate::loops::frame::{Args, BLOCK, Stretch};
-use crate::numeric::Scalar;
-use crate::{C1, Error, Point, Rect, Result, Stream, View};
+use oxpp_base::simd::dispatch;
+use oxpp_base::simd::store::prefetch;
+use oxpp_loops::frame::{Args, BLOCK, Stretch};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{C1, Error, Point, Rect, Result, Stream, View};
 
 /// The colours of the first two pixels of a mosaic's first two rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

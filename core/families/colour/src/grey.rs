@@ -1,13 +1,12 @@
 //! From colour to one channel. Twin of `grey.cuh`.
 
-use oxpp_kernels::params::{NORM_LARGEST, NORM_ROOT, NORM_SUM};
 
 use super::matrix::weigh;
 use super::space::larger;
 use super::{Frame, FrameMut, frame_operation};
-use crate::loops::frame::{Args, Stretch};
-use crate::numeric::Scalar;
-use crate::{Result, Stream};
+use oxpp_loops::frame::{Args, Stretch};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{Result, Stream};
 
 /// BT.601's weights of red, green and blue.
 pub const LUMA_601: [f32; 3] = [0.299, 0.587, 0.114];

@@ -3,7 +3,7 @@
 use std::hint::{black_box, select_unpredictable};
 
 use super::space::{LEVEL, colour_space, pick, scaled};
-use crate::loops::frame::{Conversion, STEP, Stretch, conversion};
+use oxpp_loops::frame::{Conversion, STEP, Stretch, conversion};
 
 pub const HSV: [&Conversion; 2] =
     [conversion!(RgbToHsv: FRAMES_COLOUR => FRAMES_COLOUR, rgb_to_hsv), colour_space!(HsvToRgb, hsv_to_rgb)];

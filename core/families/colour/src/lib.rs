@@ -1,7 +1,7 @@
 //! Colour conversion and processing.
 //!
 //! These operations work on [`Frame`]s, whose [`Format`] may be interleaved, planar or subsampled, in
-//! any order of components. A [`View`](crate::View) converts into an interleaved one.
+//! any order of components. A [`View`](oxpp_base::View) converts into an interleaved one.
 //!
 //! ```
 //! use oxpp_core::ops::colour::{self, Format, Frame, YuvMatrix};
@@ -42,21 +42,21 @@ pub use twist::*;
 pub use yuv::*;
 
 pub use self::print::{cmyk_to_rgb, ycck_to_cmyk};
-pub use crate::loops::frame::{Format, Subsampling};
+pub use oxpp_loops::frame::{Format, Subsampling};
 
 /// Declares an operation's trait, and implements it for each type from the catalog's kernel of the
 /// same name and a CPU function that is generic over the type.
 macro_rules! frame_operation {
     ($(#[$doc:meta])* $name:ident: $from:tt => $to:ident, $($cpu:ident for $($type:ty),+;)+) => {
         $(#[$doc])*
-        pub trait $name: $crate::numeric::Scalar {
+        pub trait $name: $oxpp_base::numeric::Scalar {
             #[doc(hidden)]
-            const CONVERSION: &'static $crate::loops::frame::Conversion;
+            const CONVERSION: &'static $oxpp_loops::frame::Conversion;
         }
         $($(
             impl $name for $type {
-                const CONVERSION: &'static $crate::loops::frame::Conversion =
-                    $crate::loops::frame::conversion!($name<$type>: $from => $to, $cpu::<$type>);
+                const CONVERSION: &'static $oxpp_loops::frame::Conversion =
+                    $oxpp_loops::frame::conversion!($name<$type>: $from => $to, $cpu::<$type>);
             }
         )+)+
     };

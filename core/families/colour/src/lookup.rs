@@ -4,16 +4,15 @@ use std::slice;
 use std::sync::LazyLock;
 
 use bytemuck::{bytes_of, cast, cast_slice, cast_slice_mut, pod_read_unaligned};
-use oxpp_kernels::params::*;
 
 pub use super::curve::Level;
 use super::curve::on_curve;
 use super::{Frame, FrameMut, frame_operation};
-use crate::cpu::memory;
-use crate::cpu::table::translate;
-use crate::loops::frame::{Args, Call, Conversion, Fourth, Stretch, conversion};
-use crate::numeric::Scalar;
-use crate::{C1, Element, Error, Location, Result, Stream, View};
+use oxpp_base::os::memory;
+use oxpp_base::simd::table::translate;
+use oxpp_loops::frame::{Args, Call, Conversion, Fourth, Stretch, conversion};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{C1, Element, Error, Location, Result, Stream, View};
 
 /// How a curve's points are joined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,8 +3,8 @@
 use super::matrix::weigh;
 use super::space::{LEVEL, colour_space, scaled};
 use super::{Frame, FrameMut, LUMA_601};
-use crate::loops::frame::{Args, Conversion};
-use crate::{Result, Stream};
+use oxpp_loops::frame::{Args, Conversion};
+use oxpp_base::{Result, Stream};
 
 pub const YCC: [&Conversion; 2] = [colour_space!(RgbToYcc, rgb_to_ycc), colour_space!(YccToRgb, ycc_to_rgb)];
 const YCCK_TO_CMYK: &Conversion = colour_space!(YcckToCmyk, inks_of_ycc);

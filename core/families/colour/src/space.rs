@@ -2,8 +2,8 @@
 
 use super::matrix::each;
 use super::{Frame, FrameMut, cie, hue, print};
-use crate::loops::frame::{Args, Conversion};
-use crate::{Result, Stream};
+use oxpp_loops::frame::{Args, Conversion};
+use oxpp_base::{Result, Stream};
 
 /// One level, of a range from 0 to 1.
 pub const LEVEL: f32 = 0.003_921_569;
@@ -40,13 +40,13 @@ macro_rules! colour_space {
         colour_space!($kernel, $function, convert_bytes)
     };
     ($kernel:ident, $function:ident, $convert:ident $($generics:tt)*) => {{
-        fn rows(stretch: $crate::loops::frame::Stretch<'_>) -> usize {
+        fn rows(stretch: $oxpp_loops::frame::Stretch<'_>) -> usize {
             stretch.$convert$($generics)*(
                 #[inline(always)]
                 |pixel| $function(pixel),
             )
         }
-        $crate::loops::frame::conversion!($kernel: FRAMES_COLOUR => FRAMES_COLOUR, rows)
+        $oxpp_loops::frame::conversion!($kernel: FRAMES_COLOUR => FRAMES_COLOUR, rows)
     }};
 }
 pub(super) use colour_space;

@@ -2,13 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use oxpp_kernels::params;
 
 use super::matrix::{Row, affine, each, row, weigh};
 use super::{Frame, FrameMut, frame_operation};
-use crate::loops::frame::{Args, STEP, Stretch};
-use crate::numeric::Scalar;
-use crate::{C1, Error, Result, Stream, View, f16};
+use oxpp_loops::frame::{Args, STEP, Stretch};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{C1, Error, Result, Stream, View, f16};
 
 /// Weights and a constant for each output component.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -144,7 +143,7 @@ pub unsafe fn twist_each<T: TwistEach>(
 ) -> Result<()> {
     dst.planes.check_list(&matrices.plane, size_of::<*const f32>(), align_of::<*const f32>())?;
     let args = Args {
-        matrices: params::Plane { data: matrices.plane.data, step: matrices.step() as i32, scalars: 0 },
+        matrices: DevicePlane { data: matrices.plane.data, step: matrices.step() as i32, scalars: 0 },
         range: [*range.start(), *range.end()],
         mode: twisted(&src, &dst, 3 + usize::from(of_four))?,
         ..Args::default()

@@ -3,8 +3,8 @@
 use super::lookup::{GAMMA_FORWARD, inline_table};
 use super::matrix::{Row, affine, each, row, weigh};
 use super::{Frame, FrameMut, Subsampling};
-use crate::loops::frame::{Args, Call, Conversion, Decode, Real, Sampling, Stretch, conversion};
-use crate::{Result, Stream};
+use oxpp_loops::frame::{Args, Call, Conversion, Decode, Real, Sampling, Stretch, conversion};
+use oxpp_base::{Result, Stream};
 
 /// The weights and range of luma and chroma. Chroma's zero is always 128.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

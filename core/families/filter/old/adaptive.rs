@@ -6,8 +6,8 @@ use super::fold::{Term, taps, terms};
 use super::lanewise::zip_rows;
 use super::linear::truncated;
 use super::rows::{load_reals, walk};
-use crate::cpu::{Token, dispatch};
-use crate::numeric::Scalar;
+use oxpp_base::simd::{Token, dispatch};
+use oxpp_base::numeric::Scalar;
 
 const LOWEST_POWER: f32 = -125.0;
 /// The GPU's products of 8-bit weights are exact down to twice this power.

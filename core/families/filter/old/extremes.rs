@@ -8,8 +8,8 @@ use super::lanewise::map_row;
 use super::rows::{Block, Load, padded, walk};
 use super::runs::combine_columns;
 use super::spans::Spans;
-use crate::cpu::store::Buffer;
-use crate::cpu::{Token, dispatch};
+use oxpp_base::simd::store::Buffer;
+use oxpp_base::simd::{Token, dispatch};
 
 /// An integer that has an element's bits, or a key in the same order as the elements.
 pub trait Key: Lane + Ord {

@@ -3,10 +3,10 @@
 use std::slice;
 
 use fearless_simd::{Simd, SimdBase, SimdFloat};
-use oxpp_kernels::params::WINDOW_BAND;
 
 use super::Call;
-use crate::cpu::{Token, dispatch, memory};
+use oxpp_base::simd::{Token, dispatch};
+use oxpp_base::os::{memory};
 
 /// Enough independent sums to hide the latency of a multiply-add.
 const VECTORS: usize = 8;

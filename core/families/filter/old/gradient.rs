@@ -9,11 +9,11 @@ use super::Call;
 use super::lanewise::{map_row, zip_rows};
 use super::linear::truncated;
 use super::rows::{Block, CHUNK, load_reals, walk};
-use crate::cpu::store::Buffer;
-use crate::cpu::{Token, dispatch};
+use oxpp_base::simd::store::Buffer;
+use oxpp_base::simd::{Token, dispatch};
 use crate::loops::hysteresis::{CPU_MARK_PIXELS, Marks};
-use crate::numeric::Scalar;
-use crate::ops::BorderRule;
+use oxpp_base::numeric::Scalar;
+use oxpp_base::BorderRule;
 
 const COST: usize = 8;
 /// Of 22.5 degrees.

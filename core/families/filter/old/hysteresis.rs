@@ -4,15 +4,12 @@
 
 use std::slice;
 
-use oxpp_kernels::params::{
-    Divisor, HysteresisParams, JOIN_THREADS, KEEP_PIXELS, KEEP_THREADS, MARK_BYTES, MARK_PIXELS, MARK_ROWS,
-};
-use oxpp_kernels::{Instance, catalog};
 
 use super::walk::{describe, host_row_mut};
-use crate::cpu::{self, memory};
-use crate::cuda::Launcher;
-use crate::{Error, Location, Plane, Result, Size, Stream};
+use oxpp_base::cpu;
+use oxpp_base::os::{memory};
+use oxpp_base::cuda::Launcher;
+use oxpp_base::{Error, Location, Plane, Result, Size, Stream};
 
 /// Pixels in a word on the CPU.
 pub const CPU_MARK_PIXELS: usize = u64::BITS as usize;

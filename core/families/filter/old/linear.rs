@@ -11,9 +11,9 @@ use super::lanewise::{map_chunk, map_row, truncate_chunk, truncate_row};
 use super::rows::{CHUNK, Load, load_reals, padded, walk};
 use super::weigh::{ROWS, Stacks};
 use super::{Call, small_taps};
-use crate::cpu::memory::Gather;
-use crate::cpu::{Token, half};
-use crate::numeric::{Scalar, truncate_f32, truncate_f64};
+use oxpp_base::os::memory::Gather;
+use oxpp_base::simd::{Token, half};
+use oxpp_base::numeric::{Scalar, truncate_f32, truncate_f64};
 
 /// Multiply-adds that take as long as moving a byte.
 const TERMS_PER_COST: usize = 4;

@@ -7,9 +7,9 @@ use super::lanewise::map_row;
 use super::median_network::{Network, PIECE_BYTES, square};
 use super::rows::{Block, padded, walk};
 use super::{Call, RUN};
-use crate::cpu::Token;
-use crate::cpu::memory::{self, Gather};
-use crate::cpu::store::Buffer;
+use oxpp_base::simd::Token;
+use oxpp_base::os::memory::{self, Gather};
+use oxpp_base::simd::store::Buffer;
 
 /// The largest window that a network sorts.
 const NETWORK_AREA: usize = 81;

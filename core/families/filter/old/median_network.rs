@@ -4,7 +4,7 @@ use fearless_simd::{Simd, SimdBase};
 
 use super::RUN;
 use super::fold::Lane;
-use crate::cpu::{Token, dispatch};
+use oxpp_base::simd::{Token, dispatch};
 
 /// Bytes of each pixel of a window that [`Network::run`] sorts at a time, so that all stay in the
 /// first-level cache.

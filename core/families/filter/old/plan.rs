@@ -1,12 +1,10 @@
 //! Chooses a window filter's kernel.
 
-use oxpp_kernels::Kernel;
-use oxpp_kernels::params::*;
 
 use super::Call;
 use super::gpu::{Launch, window_part};
-use crate::cuda::Launcher;
-use crate::{Result, Size};
+use oxpp_base::cuda::Launcher;
+use oxpp_base::{Result, Size};
 
 /// Up to this area, taking each pixel of a rectangle in turn is faster than two passes.
 const SMALL_RECTANGLE: usize = 25;

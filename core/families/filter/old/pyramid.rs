@@ -11,11 +11,12 @@ use bytemuck::{cast_slice, pod_read_unaligned};
 use super::lanewise::map_row;
 use super::linear::truncated;
 use super::{Axis, Call};
-use crate::cpu::memory::{self, Gather};
-use crate::cpu::store::{Buffer, Store};
-use crate::cpu::{self, Token, dispatch};
+use oxpp_base::os::memory::{self, Gather};
+use oxpp_base::simd::store::{Buffer, Store};
+use oxpp_base::cpu;
+use oxpp_base::simd::{Token, dispatch};
 use crate::loops::separable::fir;
-use crate::numeric::Scalar;
+use oxpp_base::numeric::Scalar;
 
 const TASK_ROWS: usize = 32;
 /// Output pixels across a task.

@@ -7,9 +7,9 @@ use fearless_simd::{Simd, SimdBase};
 use super::RUN;
 use super::fold::{Lane, Step, Term, fold, load};
 use super::rows::{Block, padded};
-use crate::cpu::dispatch;
-use crate::cpu::memory::Gather;
-use crate::cpu::store::Buffer;
+use oxpp_base::simd::dispatch;
+use oxpp_base::os::memory::Gather;
+use oxpp_base::simd::store::Buffer;
 
 /// Shorter windows than this do not all share a middle.
 const SHARING_WINDOW: usize = RUN - 1;

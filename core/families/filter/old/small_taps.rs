@@ -12,10 +12,10 @@ use super::Call;
 use super::fold::Term;
 use super::lanewise::map_chunk;
 use super::rows::{Block, CHUNK, Load, walk};
-use crate::cpu::blockwise::{dot_bytes, high_products, in_order, pack_shorts, zip_high, zip_low};
-use crate::cpu::dispatch;
-use crate::cpu::store::Buffer;
-use crate::numeric::Scalar;
+use oxpp_base::simd::blockwise::{dot_bytes, high_products, in_order, pack_shorts, zip_high, zip_low};
+use oxpp_base::simd::dispatch;
+use oxpp_base::simd::store::Buffer;
+use oxpp_base::numeric::Scalar;
 
 /// The taps' magnitudes add up to less than 128, and none is zero.
 const MOST_PAIRS: usize = 64;

@@ -5,7 +5,7 @@ use fearless_simd::{Simd, SimdBase};
 
 use super::fold::{Lane, Step};
 use super::rows::{Block, CHUNK, padded};
-use crate::cpu::store::Buffer;
+use oxpp_base::simd::store::Buffer;
 
 const RADIX: usize = 4;
 

@@ -2,8 +2,8 @@
 
 use super::Call;
 use super::rows::{CHUNK, Load, walk};
-use crate::cpu::dispatch;
-use crate::numeric::{Scalar, raised_by_half, truncate_f32, truncate_f64};
+use oxpp_base::simd::dispatch;
+use oxpp_base::numeric::{Scalar, raised_by_half, truncate_f32, truncate_f64};
 
 const COST: usize = 2;
 

@@ -9,8 +9,8 @@ use super::linear::{Division, Exact, load_integers};
 use super::rows::{Block, CHUNK, Load, load_reals, padded, walk};
 use super::runs::{combine_columns, sum_row};
 use super::spans::Spans;
-use crate::cpu::dispatch;
-use crate::numeric::Scalar;
+use oxpp_base::simd::dispatch;
+use oxpp_base::numeric::Scalar;
 
 const COST: usize = 4;
 

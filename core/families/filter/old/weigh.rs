@@ -5,8 +5,8 @@ use std::ops::Range;
 use fearless_simd::{Simd, SimdBase};
 
 use super::fold::{Lane, Term, load};
-use crate::cpu::memory;
-use crate::cpu::{Token, dispatch};
+use oxpp_base::os::memory;
+use oxpp_base::simd::{Token, dispatch};
 
 /// Output rows that are made at once.
 pub const ROWS: usize = 4;

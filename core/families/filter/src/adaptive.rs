@@ -5,7 +5,7 @@ use std::f32::consts::LOG2_E;
 use super::{Images, Window, full_scale, require, window_operation};
 use crate::loops::window::{Filter, Plan, adaptive, kernel};
 use crate::ops::Bordered;
-use crate::{Layout, Result, Size, Stream, ViewMut};
+use oxpp_base::{Layout, Result, Size, Stream, ViewMut};
 
 /// The farthest that a bilateral or unsharp filter reaches, in pixels.
 const FARTHEST_REACH: usize = 2047;

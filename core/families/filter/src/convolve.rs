@@ -8,7 +8,7 @@ use crate::loops::separable::Weights;
 use crate::loops::window::linear::{with_floats, with_integers};
 use crate::loops::window::{Filter, Plan, kernel, small};
 use crate::ops::Bordered;
-use crate::{C1, Element, Layout, Result, Stream, View, ViewMut, f16};
+use oxpp_base::{C1, Element, Layout, Result, Stream, View, ViewMut, f16};
 
 /// The weights of a convolution: `dst(x, y) = sum of taps(i, j) * src(x + anchor.x - i, y + anchor.y - j)`.
 ///

@@ -1,12 +1,11 @@
 //! Gradients, edges and corners.
 
-use oxpp_kernels::params::{CROWDED_TILE_THREADS, TILE_THREADS};
 
 use super::{Aperture, Images, Window, require, window_operation};
 use crate::loops::hysteresis::Hysteresis;
 use crate::loops::window::{Call, Filter, Plan, filter, gradient, kernel};
 use crate::ops::Bordered;
-use crate::{C1, C3, Element, Error, Layout, Location, Plane, Result, Scratch, Size, Stream, Temporaries, ViewMut};
+use oxpp_base::{C1, C3, Element, Error, Layout, Location, Plane, Result, Scratch, Size, Stream, Temporaries, ViewMut};
 
 /// A gradient's operator. Y grows with the rows below. As in NPP, X grows with the columns to the left,
 /// except for Scharr's, whose X grows with those to the right.

@@ -2,9 +2,9 @@
 
 use super::{Convolve, Images, Window};
 use crate::loops::window::Filter;
-use crate::numeric::Scalar;
+use oxpp_base::numeric::Scalar;
 use crate::ops::{self, Bordered, Taps};
-use crate::{C1, Element, Error, Layout, Result, Size, Stream, View, ViewMut};
+use oxpp_base::{C1, Element, Error, Layout, Result, Size, Stream, View, ViewMut};
 
 /// The side of a small square window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -27,8 +27,8 @@ use super::operand::bytes;
 use super::{Border, Bordered, MAX_TAPS};
 use crate::loops::separable::Weights;
 use crate::loops::window::{Axis, Call, Settings};
-use crate::numeric::Scalar;
-use crate::{C1, Element, Error, Layout, Plane, Point, Result, Size, View, ViewMut};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{C1, Element, Error, Layout, Plane, Point, Result, Size, View, ViewMut};
 
 /// The most pixels in a window. A side has at most [`MAX_TAPS`].
 pub const MAX_WINDOW_AREA: usize = 1 << 24;
@@ -170,7 +170,7 @@ impl Images {
         if self.size.is_empty() {
             return Ok(self.dst);
         }
-        self.src.roi(crate::Rect { origin: self.offset, size: self.size }, self.pixel_bytes())
+        self.src.roi(oxpp_base::Rect { origin: self.offset, size: self.size }, self.pixel_bytes())
     }
 }
 
@@ -178,7 +178,7 @@ impl Images {
 macro_rules! window_operation {
     ($(#[$doc:meta])* $name:ident$(<$($parameter:ident),+>)? { $($type:ty $(, $argument:ty)*: $gpu:expr, $cpu:expr;)* }) => {
         $(#[$doc])*
-        pub trait $name$(<$($parameter),+>)?: $crate::numeric::Scalar {
+        pub trait $name$(<$($parameter),+>)?: $oxpp_base::numeric::Scalar {
             #[doc(hidden)]
             const FILTER: &'static $crate::loops::window::Filter;
         }

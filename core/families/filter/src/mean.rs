@@ -1,15 +1,14 @@
 //! Means and sums of rectangles.
 
-use oxpp_kernels::params::SHORT_MEAN;
 
 use super::{Images, Window, require, window_operation};
-use crate::cuda::Launcher;
-use crate::loops::map::{Args, Input, Rows, Written, map};
+use oxpp_base::cuda::Launcher;
+use oxpp_loops::map::{Args, Input, Rows, Written, map};
 use crate::loops::window::sums::{integer_mean, scaled_sum};
 use crate::loops::window::{Filter, Plan, TwoPass, kernel, small};
 use crate::ops::Bordered;
 use crate::ops::operand::uniform;
-use crate::{C1, Layout, Location, Plane, Result, Stream, ViewMut, write_apart};
+use oxpp_base::{C1, Layout, Location, Plane, Result, Stream, ViewMut, write_apart};
 
 macro_rules! cells {
     ($cell:ty, $($kernel:tt)*) => {

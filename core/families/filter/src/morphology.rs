@@ -8,7 +8,7 @@ use crate::loops::separable::Weights;
 use crate::loops::window::adaptive::gray_maximum;
 use crate::loops::window::{Filter, Plan, kernel};
 use crate::ops::Bordered;
-use crate::{C1, Element, Layout, Result, Stream, View, ViewMut};
+use oxpp_base::{C1, Element, Layout, Result, Stream, View, ViewMut};
 
 /// A window with an entry for each pixel, which must be where the images are.
 #[derive(Clone, Copy)]

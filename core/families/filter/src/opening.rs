@@ -2,10 +2,10 @@
 
 use super::rank::Extreme;
 use super::{Extremes, Images, Mask};
-use crate::loops::map::{Input, Map, Written};
+use oxpp_loops::map::{Input, Map, Written};
 use crate::ops::scale::scaled;
 use crate::ops::{Border, BorderRule, Bordered, Sub};
-use crate::{Element, Layout, Plane, Point, Result, Scratch, Size, Stream, Temporaries, ViewMut};
+use oxpp_base::{Element, Layout, Plane, Point, Result, Scratch, Size, Stream, Temporaries, ViewMut};
 
 /// The widest mask for which [`morph_scratch_bytes`] is always enough.
 const USUAL_MASK_SIDE: usize = 33;

@@ -1,13 +1,12 @@
 //! The layers of a Gaussian pyramid.
 
-use oxpp_kernels::params::{PYRAMID_FEW_TAPS, PYRAMID_TAPS};
 
 use super::{Images, Window, require, window_operation};
 use crate::loops::separable::Weights;
 use crate::loops::window::pyramid::layer;
 use crate::loops::window::{Filter, Plan, kernel};
 use crate::ops::Bordered;
-use crate::{C1, Error, Layout, Result, Size, Stream, View, ViewMut};
+use oxpp_base::{C1, Error, Layout, Result, Size, Stream, View, ViewMut};
 
 /// How many times larger one layer is than the next, along each axis.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -5,9 +5,9 @@ use crate::loops::separable::Weights;
 use crate::loops::window::extremes::maximum;
 use crate::loops::window::median::median;
 use crate::loops::window::{Filter, MedianKernels, Plan, kernel};
-use crate::numeric::Scalar;
+use oxpp_base::numeric::Scalar;
 use crate::ops::Bordered;
-use crate::{Layout, Result, Stream, ViewMut};
+use oxpp_base::{Layout, Result, Stream, ViewMut};
 
 macro_rules! maxima {
     ($type:tt) => {

@@ -3,13 +3,11 @@
 use std::marker::PhantomData;
 use std::num::NonZeroI32;
 
-use oxpp_kernels::params::{OUTPUT_F16, OUTPUT_I16, OUTPUT_SUM, OUTPUT_U8, OUTPUT_U16};
-use oxpp_kernels::{SeparableInstance, catalog};
 
 use super::{Border, Bordered};
 use crate::loops::separable::{Axis, Call, Separable, Short, Weights, cpu_float, cpu_integer};
 use crate::loops::window::{Plan, kernel, small};
-use crate::{C1, Element, Error, Layout, Result, Size, Stream, View, ViewMut, f16};
+use oxpp_base::{C1, Element, Error, Layout, Result, Size, Stream, View, ViewMut, f16};
 
 /// The most taps on one axis. Integer sums of this many cannot overflow.
 pub const MAX_TAPS: usize = 65_535;
@@ -102,7 +100,7 @@ macro_rules! short {
         Some(Short {
             window: &<$type as super::Convolve<$type, $tap>>::FILTER.gpu,
             both_axes: $both_axes,
-            bits_of: |value| crate::numeric::saturate_cast::<$type>(value) as u64,
+            bits_of: |value| oxpp_base::numeric::saturate_cast::<$type>(value) as u64,
         })
     };
 }

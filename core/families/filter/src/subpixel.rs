@@ -4,7 +4,7 @@ use super::{Images, Window, window_operation};
 use crate::loops::window::subpixel::interpolate;
 use crate::loops::window::{Filter, Plan, kernel};
 use crate::ops::{Border, Bordered};
-use crate::{Error, Layout, Point, Result, Size, Stream, View, ViewMut};
+use oxpp_base::{Error, Layout, Point, Result, Size, Stream, View, ViewMut};
 
 window_operation! {
     /// The element types of [`copy_subpixel`].

@@ -3,15 +3,14 @@
 use std::slice;
 
 use fearless_simd::{Simd, SimdBase, u8x16};
-use oxpp_kernels::Kernel;
-use oxpp_kernels::params::{MAP_ALIGNMENT, MAP_THREADS, MirrorParams};
 
 use super::pairs::PairSet;
 use super::{channel_slot, tile_grid};
-use crate::cpu::store::Buffer;
-use crate::cpu::{self, Token, dispatch};
-use crate::cuda::{Launcher, WARP};
-use crate::{Error, Location, Plane, Result, Size, Stream, Temporaries};
+use oxpp_base::simd::store::Buffer;
+use oxpp_base::cpu;
+use oxpp_base::simd::{Token, dispatch};
+use oxpp_base::cuda::{Launcher, WARP};
+use oxpp_base::{Error, Location, Plane, Result, Size, Stream, Temporaries};
 
 const VECTOR_BYTES: usize = 16;
 

@@ -1,7 +1,7 @@
 //! The parameters of the resizes that follow other libraries, and of preprocessing.
 
 use super::{Plane, TileGrid};
-use crate::shared::{shared_constants, shared_structs};
+use oxpp_base::{shared_constants, shared_types};
 
 shared_constants! {
     /// Threads in a block of either loop.
@@ -39,7 +39,7 @@ shared_constants! {
     TENSOR_F32 = 3;
 }
 
-shared_structs! {
+shared_types! {
     /// One axis of a resize.
     struct ResampleAxis {
         /// Source pixels for each output, rounded as the convention does.
@@ -73,9 +73,9 @@ shared_structs! {
     /// One launch of `ResizeAs`.
     struct ResizeAsParams {
         /// The source.
-        src: Plane,
+        src: DevicePlane,
         /// The output.
-        dst: Plane,
+        dst: DevicePlane,
         /// Scalars in a pixel, of which the kernel may write fewer.
         channels: u32,
         /// The tiles of the output.

@@ -3,14 +3,13 @@
 use std::slice;
 
 use fearless_simd::{Simd, SimdBase};
-use oxpp_kernels::TransposeKernel;
-use oxpp_kernels::params::{self, Divisor, TRANSPOSE_THREADS, TransposeParams};
 
-use crate::cpu::blockwise::{from_blocks, turn};
-use crate::cpu::store::{Buffer, CACHE_LINE, Store, prefetch, store_lines};
-use crate::cpu::{self, Token, dispatch};
-use crate::cuda::{Launcher, SECTOR_BYTES};
-use crate::{Error, Location, Plane, Result, Size, Stream, Temporaries};
+use oxpp_base::simd::blockwise::{from_blocks, turn};
+use oxpp_base::simd::store::{Buffer, CACHE_LINE, Store, prefetch, store_lines};
+use oxpp_base::cpu;
+use oxpp_base::simd::{Token, dispatch};
+use oxpp_base::cuda::{Launcher, SECTOR_BYTES};
+use oxpp_base::{Error, Location, Plane, Result, Size, Stream, Temporaries};
 
 const VECTOR_BYTES: usize = 16;
 
@@ -30,7 +29,7 @@ impl Transposer {
             return Err(Error::SizeMismatch(size, turned));
         }
         let (location, mut temporaries) =
-            (super::common_location(dst.location, [src.location])?, Temporaries::new(stream));
+            (oxpp_base::common_location(dst.location, [src.location])?, Temporaries::new(stream));
         // SAFETY: the source comes from a view.
         unsafe { temporaries.detach(&mut src, [&dst]) }?;
         match location {
@@ -41,7 +40,7 @@ impl Transposer {
     }
 
     fn run_on_gpu(&self, src: Plane, dst: Plane, size: Size, stream: Stream) -> Result<()> {
-        let describe = |plane: Plane| params::Plane {
+        let describe = |plane: Plane| DevicePlane {
             data: plane.data,
             step: plane.step as i32,
             scalars: (plane.row_bytes / self.scalar_bytes) as u32,

@@ -3,7 +3,7 @@
 use super::pairs::{GeometryLayout, format};
 use super::{Interpolation, Resize};
 use crate::loops::geometry::resample::{self, Axis, Geometry};
-use crate::{Error, Location, Result, Stream, Temporaries, View, ViewMut, cpu};
+use oxpp_base::{Error, Location, Result, Stream, Temporaries, View, ViewMut, cpu};
 
 /// Whose sampling positions, filters and rounding a resize has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,7 +41,7 @@ pub fn resize_as<T: Resize, L: GeometryLayout>(
     stream: Stream,
 ) -> Result<()> {
     interpolation.for_resize()?;
-    let location = crate::loops::common_location(dst.plane.location, [src.location()])?;
+    let location = oxpp_base::common_location(dst.plane.location, [src.location()])?;
     match (src.size(), dst.as_view().size()) {
         (_, to) if to.is_empty() => Ok(()),
         (from, _) if from.is_empty() => Err(Error::Empty),

@@ -8,13 +8,9 @@ mod resize;
 mod transform;
 mod warp;
 
-use oxpp_kernels::params::{
-    SAMPLE_AREA, SAMPLE_B05C03, SAMPLE_BSPLINE, SAMPLE_CATMULL_ROM, SAMPLE_CUBIC, SAMPLE_LANCZOS, SAMPLE_LINEAR,
-    SAMPLE_NEAREST,
-};
 
 pub use self::{conventions::*, mirror::*, pairs::*, quad::*, resize::*, transform::*, warp::*};
-use crate::{Error, Result};
+use oxpp_base::{Error, Result};
 
 /// How a value between pixels is found. Integer results round ties away from zero, and saturate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

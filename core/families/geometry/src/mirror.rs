@@ -1,11 +1,10 @@
 //! Reversing columns, rows or both.
 
-use oxpp_kernels::{Instance, Kernel, catalog};
 
 use super::pairs::{GeometryLayout, Pairs, format};
 use crate::loops::geometry::mirror::{self, Reversal};
 use crate::loops::geometry::pairs::{Members, PairSet};
-use crate::{Element, Result, Stream, ViewMut};
+use oxpp_base::{Element, Result, Stream, ViewMut};
 
 /// The types of [`mirror`], by [`Element::Bits`].
 pub trait Mirror: Element {

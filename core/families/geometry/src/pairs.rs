@@ -3,10 +3,9 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use oxpp_kernels::params::ImagePair;
 
 use crate::loops::geometry::pairs::{Members, PairSet, PixelFormat, locate_list};
-use crate::{AC4, C1, C3, C4, Element, Error, Layout, Plane, Rect, Result, Size, View, ViewMut};
+use oxpp_base::{AC4, C1, C3, C4, Element, Error, Layout, Plane, Rect, Result, Size, View, ViewMut};
 
 /// The layouts of the geometric operations.
 pub trait GeometryLayout: Layout {}

@@ -1,9 +1,7 @@
 //! Resizing. Each function here is one convention of where outputs are sampled.
 
-use half::f16;
+use oxpp_base::f16;
 pub use oxpp_kernels::params::{ListedImage, Region};
-use oxpp_kernels::params::{ResizeAxis, SAMPLE_AREA, SAMPLE_WIDE_LANCZOS};
-use oxpp_kernels::{Instance, catalog, params};
 
 use super::Interpolation;
 use super::pairs::{GeometryLayout, Pairs, clipped, format, ranges};
@@ -11,7 +9,7 @@ use crate::loops::geometry::pairs::PairSet;
 use crate::loops::geometry::resize::axis::{self, Fitted};
 use crate::loops::geometry::resize::{Lists, LongResizer, Resizer, cpu};
 use crate::loops::geometry::samples::InDoubles;
-use crate::{Element, Error, Plane, Rect, Result, Size, Stream};
+use oxpp_base::{Element, Error, Plane, Rect, Result, Size, Stream};
 
 /// The types of the resizes. They sum in `f32`, except for `f64` and for long sums of integers.
 pub trait Resize: Element {
@@ -130,7 +128,7 @@ pub fn resize_as_batch<T: Resize, L: GeometryLayout>(
 ///
 /// # Safety
 /// Each list must be null or hold `count` entries, and its images must be as
-/// [`View::from_raw_parts`](crate::View::from_raw_parts) and its mutable form ask.
+/// [`View::from_raw_parts`](oxpp_base::View::from_raw_parts) and its mutable form ask.
 pub unsafe fn resize_each<T: Resize, L: GeometryLayout>(
     [sources, destinations]: [*const ListedImage; 2],
     regions: *const [Region; 2],

@@ -1,9 +1,8 @@
 //! Exchanging rows and columns.
 
-use oxpp_kernels::{TransposeInstance, catalog};
 
 use crate::loops::transpose::{Transposer, cpu_tile};
-use crate::{C1, C3, C4, Element, Layout, Result, Stream, View, ViewMut};
+use oxpp_base::{C1, C3, C4, Element, Layout, Result, Stream, View, ViewMut};
 
 /// The formats of [`transpose`], by [`Element::Bits`].
 pub trait Transpose<L>: Element {

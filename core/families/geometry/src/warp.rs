@@ -3,19 +3,14 @@
 //! `from` bounds the positions that are sampled. Taps may lie outside it, and stop at the image's edge. A position that
 //! misses it by no more than rounding could explain is sampled too.
 
-use half::f16;
-use oxpp_kernels::params::{
-    POSITIONS_AFFINE, POSITIONS_LISTED_AFFINE, POSITIONS_LISTED_PERSPECTIVE, POSITIONS_MAPS, POSITIONS_PERSPECTIVE,
-    POSITIONS_WIDE_MAPS, Positions,
-};
-use oxpp_kernels::{Instance, catalog};
+use oxpp_base::f16;
 
 use super::pairs::{GeometryLayout, Pairs, clipped};
 use super::{Interpolation, Quad, Transform};
-use crate::loops::common_location;
+use oxpp_base::common_location;
 use crate::loops::geometry::pairs::{Members, PairSet};
 use crate::loops::geometry::warp::{Warper, cpu, listed};
-use crate::{C1, Element, Error, Rect, Result, Stream, Temporaries, View};
+use oxpp_base::{C1, Element, Error, Rect, Result, Stream, Temporaries, View};
 
 /// The most by which a position in `f32` is off, as a share of the terms that it is summed from: the rounding of each
 /// coefficient, product and sum, and as much again for a matrix that was itself worked out in `f32`.

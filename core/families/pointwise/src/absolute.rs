@@ -2,9 +2,9 @@
 
 use super::operand::{from_bits, per_channel};
 use super::{Operand, Source, operation};
-use crate::loops::map::{Args, Rows};
-use crate::numeric::Scalar;
-use crate::{Layout, Result, Stream, ViewMut, f16};
+use oxpp_loops::map::{Args, Rows};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{Layout, Result, Stream, ViewMut, f16};
 
 #[inline(always)]
 fn distance<T: Scalar>(a: T, b: T) -> T {

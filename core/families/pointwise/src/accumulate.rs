@@ -2,9 +2,9 @@
 
 use super::operand::uniform;
 use super::operation;
-use crate::loops::map::{Args, Input, Map, OnCpu, Rows, map};
-use crate::numeric::Scalar;
-use crate::{C1, Element, Result, Stream, View, ViewMut, f16};
+use oxpp_loops::map::{Args, Input, Map, OnCpu, Rows, map};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{C1, Element, Result, Stream, View, ViewMut, f16};
 
 /// The element types of [`add_product`].
 pub trait AddProduct: Element {

@@ -3,15 +3,14 @@
 //! Integer results are exact, then scaled, rounded with ties to even and saturated. Division, and the
 //! multiplication of complex integers, follow NPP where it departs from that: see `docs/results.md`.
 
-use oxpp_kernels::params::{ROUND_AWAY, ROUND_EVEN, ROUND_ZERO};
 
 use super::complex::{add_complex_rows, div_complex_rows, mul_complex_rows, sub_complex_rows};
 use super::operand::from_bits;
 use super::scale::{Wide, scale_down, scale_up, scaled, truncating};
 use super::{Operand, Rounding, ScaleFactor, Source, operation};
-use crate::loops::map::{Args, Rows};
-use crate::numeric::{Scalar, truncate_f64};
-use crate::{Complex, Layout, Result, Stream, ViewMut, f16};
+use oxpp_loops::map::{Args, Rows};
+use oxpp_base::numeric::{Scalar, truncate_f64};
+use oxpp_base::{Complex, Layout, Result, Stream, ViewMut, f16};
 
 /// Declares `pub fn name(a, b, dst, scale, stream)`.
 macro_rules! scaled_binary {

@@ -3,7 +3,7 @@
 use super::copy::move_rows;
 use super::operand::{bits, uniform};
 use super::{Source, pixel_operation};
-use crate::loops::map::{Args, Input, Origin, Rows, Written};
+use oxpp_loops::map::{Args, Input, Origin, Rows, Written};
 use crate::{C1, C3, C4, Channel, ChannelMut, Element, Error, Layout, Result, Stream, View, ViewMut};
 
 pixel_operation! {

@@ -1,12 +1,11 @@
 //! Comparisons that give a mask. Twin of `threshold.cuh`. None holds for NaN.
 
-use oxpp_kernels::params::{COMPARE_EQUAL, COMPARE_LESS, COMPARE_LESS_OR_EQUAL};
 
 use super::operand::uniform;
 use super::pixel_operation;
-use crate::loops::map::{Args, Input, Rows};
-use crate::numeric::Scalar;
-use crate::{C1, Element, Layout, Result, Stream, View, ViewMut};
+use oxpp_loops::map::{Args, Input, Rows};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{C1, Element, Layout, Result, Stream, View, ViewMut};
 
 /// A relation of the first operand to the second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,9 +1,9 @@
 //! Arithmetic on complex elements. Twin of `complex.cuh`.
 
 use super::arithmetic::{add_float_rows, add_rows, sub_float_rows, sub_rows};
-use crate::loops::map::{Args, Input, Rows, map};
-use crate::numeric::{Scalar, truncate_f64};
-use crate::{Complex, Layout, Result, Stream, View, ViewMut};
+use oxpp_loops::map::{Args, Input, Rows, map};
+use oxpp_base::numeric::{Scalar, truncate_f64};
+use oxpp_base::{Complex, Layout, Result, Stream, View, ViewMut};
 
 /// The CPU's arithmetic for one complex type.
 pub(super) trait Arithmetic {
@@ -180,5 +180,5 @@ pub fn magnitude_sqr<L: Layout>(
     MAGNITUDES[1].run_into(&[Input::Image(src.plane)], dst, Args::default(), stream)
 }
 
-static MAGNITUDES: [&crate::loops::map::Map; 2] =
+static MAGNITUDES: [&oxpp_loops::map::Map; 2] =
     [map!(Magnitude<f32>, |rows| rows.apply(|z| norm(z).sqrt())), map!(MagnitudeSqr<f32>, |rows| rows.apply(norm))];

@@ -1,12 +1,11 @@
 //! Changing the element type. Twin of `convert.cuh`.
 
-use oxpp_kernels::params::{ROUND_AWAY, ROUND_EVEN};
 
 use super::Rounding;
 use super::scale::{from_magnitude, scale_down, scale_up, scaled, truncating};
-use crate::loops::map::{Args, Input, Map, OnCpu, Rows, map};
-use crate::numeric::Scalar;
-use crate::{Element, Layout, Result, Stream, View, ViewMut, f16};
+use oxpp_loops::map::{Args, Input, Map, OnCpu, Rows, map};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{Element, Layout, Result, Stream, View, ViewMut, f16};
 
 /// The element types that [`convert`] turns into `D`.
 pub trait Convert<D>: Element {
@@ -17,7 +16,7 @@ pub trait Convert<D>: Element {
 /// The element types that [`convert_rounded`] turns into `D`.
 pub trait ConvertRounded<D>: Convert<D> {}
 
-/// Converts each element as [`saturate_cast`](crate::numeric::saturate_cast) does.
+/// Converts each element as [`saturate_cast`](oxpp_base::numeric::saturate_cast) does.
 pub fn convert<S: Convert<D>, D: Element, L: Layout>(
     src: View<'_, S, L>,
     dst: ViewMut<'_, D, L>,

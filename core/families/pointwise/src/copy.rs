@@ -2,8 +2,8 @@
 
 use super::operand::per_channel;
 use super::{Pixels, operation, pixel_operation};
-use crate::loops::map::{Args, Input, Rows, Written};
-use crate::{C1, Complex, Element, Layout, Result, Stream, View, ViewMut};
+use oxpp_loops::map::{Args, Input, Rows, Written};
+use oxpp_base::{C1, Complex, Element, Layout, Result, Stream, View, ViewMut};
 
 operation! {
     /// The types as which elements are moved: see [`Element::Bits`].

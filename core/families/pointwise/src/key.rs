@@ -1,10 +1,10 @@
 //! Replacing a key colour by another image. Twin of `key.cuh`.
 
-use crate::loops::map::{Args, Input, Map, Rows, map};
+use oxpp_loops::map::{Args, Input, Map, Rows, map};
 use crate::ops::alpha::blend::{Blend, Blendable};
 use crate::ops::operand::bits;
 use crate::ops::{Colours, Composite, Source, alpha};
-use crate::{C1, C3, C4, Layout, Result, Stream, ViewMut};
+use oxpp_base::{C1, C3, C4, Layout, Result, Stream, ViewMut};
 
 /// The layouts of [`colour_key`].
 pub trait Keyed: Layout {

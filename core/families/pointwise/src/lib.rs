@@ -1,6 +1,6 @@
 //! The operations.
 //!
-//! Each takes its sources, then its destination, then its settings, then a [`Stream`](crate::Stream).
+//! Each takes its sources, then its destination, then its settings, then a [`Stream`](oxpp_base::Stream).
 //! All images of a call have one size, unless it says otherwise. A trait lists the element types
 //! that each operation has, so one that a type lacks does not compile.
 
@@ -63,22 +63,22 @@ pub use window::*;
 macro_rules! operation {
     ($(#[$doc:meta])* $name:ident: $($cpu:ident for $($type:ty),+;)+ $([f16 by $float_cpu:ident, with f32 constants in $kernel:ident])?) => {
         $(#[$doc])*
-        pub trait $name: $crate::Element {
+        pub trait $name: $oxpp_base::Element {
             #[doc(hidden)]
-            const MAP: &'static $crate::loops::map::Map;
+            const MAP: &'static $oxpp_loops::map::Map;
             #[doc(hidden)]
-            const WITH_CONSTANTS: &'static $crate::loops::map::Map = Self::MAP;
+            const WITH_CONSTANTS: &'static $oxpp_loops::map::Map = Self::MAP;
         }
         $($(
             impl $name for $type {
-                const MAP: &'static $crate::loops::map::Map =
-                    $crate::loops::map::map!($name<$type>, $cpu::<<$type as $crate::loops::map::OnCpu>::Type>);
+                const MAP: &'static $oxpp_loops::map::Map =
+                    $oxpp_loops::map::map!($name<$type>, $cpu::<<$type as $oxpp_loops::map::OnCpu>::Type>);
             }
         )+)+
         $(
-            impl $name for $crate::f16 {
-                const MAP: &'static $crate::loops::map::Map = $crate::loops::map::map!($name<f16>, $float_cpu::<f32>);
-                const WITH_CONSTANTS: &'static $crate::loops::map::Map = $crate::loops::map::map!($kernel<f16>, $float_cpu::<f32>);
+            impl $name for $oxpp_base::f16 {
+                const MAP: &'static $oxpp_loops::map::Map = $oxpp_loops::map::map!($name<f16>, $float_cpu::<f32>);
+                const WITH_CONSTANTS: &'static $oxpp_loops::map::Map = $oxpp_loops::map::map!($kernel<f16>, $float_cpu::<f32>);
             }
         )?
     };
@@ -90,9 +90,9 @@ use operation;
 macro_rules! pixel_operation {
     ($(#[$doc:meta])* $name:ident<$($parameter:ident),+>: $($kernel:ident by $cpu:ident for $types:tt in $($layouts:tt),+;)+) => {
         $(#[$doc])*
-        pub trait $name<$($parameter),+>: $crate::Element {
+        pub trait $name<$($parameter),+>: $oxpp_base::Element {
             #[doc(hidden)]
-            const MAP: &'static $crate::loops::map::Map;
+            const MAP: &'static $oxpp_loops::map::Map;
         }
         $($(pixel_operation!(@types $name $kernel $cpu $types $layouts);)+)+
     };
@@ -101,7 +101,7 @@ macro_rules! pixel_operation {
     };
     (@one $name:ident $kernel:ident $cpu:ident $type:tt ($($layout:ident),+ => $($channels:literal),*)) => {
         impl $name<$($crate::$layout),+> for $type {
-            const MAP: &'static $crate::loops::map::Map = $crate::loops::map::map!($kernel<$type $(, $channels)*>, $cpu::<$type $(, $channels)*>);
+            const MAP: &'static $oxpp_loops::map::Map = $oxpp_loops::map::map!($kernel<$type $(, $channels)*>, $cpu::<$type $(, $channels)*>);
         }
     };
 }

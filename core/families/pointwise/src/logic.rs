@@ -4,9 +4,9 @@ use std::ops::{BitAnd, BitOr, BitXor};
 
 use super::operand::{from_bits, per_channel, uniform};
 use super::{Operand, Source, operation};
-use crate::loops::map::{Args, Input, Rows};
-use crate::numeric::Scalar;
-use crate::{Element, Layout, Result, Stream, ViewMut};
+use oxpp_loops::map::{Args, Input, Rows};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{Element, Layout, Result, Stream, ViewMut};
 
 macro_rules! bitwise {
     ($($function:ident, $name:ident, $rows:ident: $operator:tt of $bound:ident;)*) => {$(

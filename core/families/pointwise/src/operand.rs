@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 
 use bytemuck::{Pod, bytes_of, cast_slice_mut};
 
-use crate::loops::map::{Args, Constants, Input, Map};
-use crate::{C1, Element, Error, Layout, Rect, Result, Size, Stream, View, ViewMut};
+use oxpp_loops::map::{Args, Constants, Input, Map};
+use oxpp_base::{C1, Element, Error, Layout, Rect, Result, Size, Stream, View, ViewMut};
 
 /// Stands for the destination's present contents.
 #[derive(Clone, Copy, Debug)]

@@ -3,8 +3,8 @@
 use super::copy::move_rows;
 use super::operand::bytes;
 use super::{BorderRule, operation};
-use crate::loops::map::{Args, Input, Padded, Placement};
-use crate::{Element, Error, Layout, Result, Stream, View, ViewMut};
+use oxpp_loops::map::{Args, Input, Padded, Placement};
+use oxpp_base::{Element, Error, Layout, Result, Stream, View, ViewMut};
 
 /// What [`copy_padded`] puts around its source.
 #[derive(Clone, Copy, Debug)]

@@ -2,9 +2,9 @@
 
 use super::scale::{from_f32, scaled};
 use super::{Source, operation};
-use crate::loops::map::Rows;
-use crate::numeric::Scalar;
-use crate::{Layout, Result, Stream, ViewMut, f16};
+use oxpp_loops::map::Rows;
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{Layout, Result, Stream, ViewMut, f16};
 
 operation! {
     /// The element types of [`sqr`].

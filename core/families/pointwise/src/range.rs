@@ -1,9 +1,9 @@
 //! Mapping one type's range onto another's. Twin of `range.cuh`.
 
 use super::operand::from_bits;
-use crate::loops::map::{Args, Input, Map, Rows, map};
-use crate::numeric::{Scalar, truncate_f64};
-use crate::{Element, Error, Layout, Result, Stream, View, ViewMut};
+use oxpp_loops::map::{Args, Input, Map, Rows, map};
+use oxpp_base::numeric::{Scalar, truncate_f64};
+use oxpp_base::{Element, Error, Layout, Result, Stream, View, ViewMut};
 
 /// The integer types whose range [`scale_range`] maps onto that of `D`.
 pub trait ScaleRange<D>: Element {

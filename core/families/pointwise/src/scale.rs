@@ -2,10 +2,9 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use oxpp_kernels::params::{ROUND_AWAY, ROUND_EVEN, ROUND_ZERO};
 
-use crate::loops::map::Args;
-use crate::numeric::{Scalar, raised_by_half, truncate_f32};
+use oxpp_loops::map::Args;
+use oxpp_base::numeric::{Scalar, raised_by_half, truncate_f32};
 
 /// How a result that falls between two values is rounded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,7 +24,7 @@ impl Rounding {
     }
 }
 
-/// `i32` or `()`: see [`Element::Scale`](crate::Element::Scale).
+/// `i32` or `()`: see [`Element::Scale`](oxpp_base::Element::Scale).
 pub trait ScaleFactor: Copy + Default {
     /// The result is multiplied by 2 to the minus this.
     fn exponent(self) -> i32;

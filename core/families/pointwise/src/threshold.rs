@@ -2,9 +2,9 @@
 
 use super::operand::per_channel;
 use super::{Source, operation};
-use crate::loops::map::{Args, Rows};
-use crate::numeric::Scalar;
-use crate::{Element, Layout, Result, Stream, ViewMut};
+use oxpp_loops::map::{Args, Rows};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{Element, Layout, Result, Stream, ViewMut};
 
 /// The side of a level on which elements are replaced. The level itself is on neither.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,14 +1,13 @@
 //! Windows' standard deviations, from integral images. Twin of `integral.cuh`'s `WindowDeviation`.
 
-use oxpp_kernels::params::{DEVIATION_THREADS, DeviationParams, Divisor};
-use oxpp_kernels::{Instance, Kernel, catalog};
 
-use crate::cpu::{self, Token, dispatch};
-use crate::cuda::Launcher;
-use crate::loops::walk::{describe, host_row, host_row_mut};
-use crate::numeric::Scalar;
+use oxpp_base::cpu;
+use oxpp_base::simd::{Token, dispatch};
+use oxpp_base::cuda::Launcher;
+use oxpp_loops::reduce::walk::{describe, host_row, host_row_mut};
+use oxpp_base::numeric::Scalar;
 use crate::ops::ScaleFactor;
-use crate::{C1, Error, Location, Plane, Rect, Result, Size, Stream, View, ViewMut};
+use oxpp_base::{C1, Error, Location, Plane, Rect, Result, Size, Stream, View, ViewMut};
 
 /// The types of [`rect_std_dev`]'s sums, given those of its squares and results.
 pub trait Deviation<Q, D>: Scalar {
@@ -82,13 +81,13 @@ pub fn rect_std_dev<S: Deviation<Q, D>, Q: Scalar, D: Scalar>(
         window: window.size,
         factor,
     };
-    let mut temporaries = crate::Temporaries::new(stream);
+    let mut temporaries = oxpp_base::Temporaries::new(stream);
     for source in [&mut call.sums, &mut call.squares] {
         // SAFETY: it comes from a view.
         unsafe { temporaries.detach(source, [&call.dst]) }?;
     }
     if location == Location::Host {
-        return crate::cpu::run(stream, || (S::DEVIATOR.cpu)(&call));
+        return oxpp_base::cpu::run(stream, || (S::DEVIATOR.cpu)(&call));
     }
     let across = size.width.div_ceil(DEVIATION_THREADS as usize);
     let params = DeviationParams {

@@ -1,13 +1,12 @@
 //! One error for all channels of two images. Twin of `norms.cuh`.
 
-use oxpp_kernels::params::*;
 
 use super::norms::{include, merge_of, norm_lanes, reporter};
 use super::terms::{Term, Wide, raised};
 use super::{Norms, Results, Scratch, Selection};
-use crate::loops::reduce::{Call, Lanes, Reduction, Totals, reduction};
-use crate::numeric::Scalar;
-use crate::{C1, Complex, Element, Layout, Result, Stream, View};
+use oxpp_loops::reduce::{Call, Lanes, Reduction, Totals, reduction};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{C1, Complex, Element, Layout, Result, Stream, View};
 
 /// How the elements' errors become one. An element's error is `|a - b|`, and its relative error is that
 /// over the greater of `|a|` and `|b|`, or 0 if both are 0.

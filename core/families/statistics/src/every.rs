@@ -1,9 +1,9 @@
 //! The lesser or greater of two images at each element. Twin of `every.cuh`.
 
-use crate::loops::map::{Args, Rows};
-use crate::numeric::Scalar;
+use oxpp_loops::map::{Args, Rows};
+use oxpp_base::numeric::Scalar;
 use crate::ops::{Source, operation};
-use crate::{Layout, Result, Stream, ViewMut};
+use oxpp_base::{Layout, Result, Stream, ViewMut};
 
 macro_rules! every {
     ($($function:ident, $name:ident, $rows:ident: $operator:tt;)*) => {$(

@@ -1,14 +1,11 @@
 //! Least and greatest values. Twin of `extremes.cuh`.
 
-use oxpp_kernels::Instance;
-use oxpp_kernels::catalog::{ReportPlaces, ReportRange};
-use oxpp_kernels::params::{REPORT_EXTREMES, ReduceParams};
 
 use super::terms::raised;
 use super::{Results, Scratch, Selection, reduced};
-use crate::loops::reduce::{Call, Field, Kind, Lanes, Merge, Reporter, Totals, first_place};
-use crate::numeric::Scalar;
-use crate::{Layout, Result, Stream, View};
+use oxpp_loops::reduce::{Call, Field, Kind, Lanes, Merge, Reporter, Totals, first_place};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{Layout, Result, Stream, View};
 
 /// Where to put an extreme and its place.
 #[derive(Debug)]

@@ -2,14 +2,12 @@
 
 use std::ops::Range;
 
-use oxpp_kernels::params::HistogramParams;
-use oxpp_kernels::{Instance, catalog};
 
 use super::Results;
 use crate::loops::histogram::{Bins, EvenLevels, Histogram, Levels, count_on_cpu};
-use crate::loops::walk::Walk;
-use crate::numeric::Scalar;
-use crate::{C1, Error, Layout, Result, Stream, View};
+use oxpp_loops::reduce::walk::Walk;
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{C1, Error, Layout, Result, Stream, View};
 
 /// The element types of [`histogram_range`], and if they are integers, of [`histogram_even`].
 pub trait Binned: Scalar {

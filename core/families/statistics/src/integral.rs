@@ -1,11 +1,9 @@
 //! Integral images.
 
-use oxpp_kernels::params::IntegralParams;
-use oxpp_kernels::{Instance, catalog};
 
 use crate::loops::integral::{Integral, Integrator, integrate_on_cpu};
-use crate::numeric::Scalar;
-use crate::{C1, Result, Stream, Temporaries, View, ViewMut};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{C1, Result, Stream, Temporaries, View, ViewMut};
 
 /// The output types of [`integral`] and [`sqr_integral`].
 pub trait Integrated: Scalar {

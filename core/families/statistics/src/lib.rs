@@ -25,8 +25,8 @@ mod similarity;
 mod sums;
 mod terms;
 
-pub use crate::Scratch;
-pub use crate::loops::reduce::scratch_bytes;
+pub use oxpp_base::Scratch;
+pub use oxpp_loops::reduce::scratch_bytes;
 pub use deviation::*;
 pub use errors::*;
 pub use every::*;
@@ -37,9 +37,9 @@ pub use norms::*;
 pub use similarity::*;
 pub use sums::*;
 
-use crate::loops::reduce::{Call, OUTPUTS};
-use crate::loops::walk::{CHANNELS, Walk};
-use crate::{C1, Element, Error, Layout, Plane, Rect, Result, View, ViewMut};
+use oxpp_loops::reduce::{Call, OUTPUTS};
+use oxpp_loops::reduce::walk::{CHANNELS, Walk};
+use oxpp_base::{C1, Element, Error, Layout, Plane, Rect, Result, View, ViewMut};
 
 /// A row with room for one result of each channel.
 pub type Results<'a, T> = ViewMut<'a, T, C1>;
@@ -87,13 +87,13 @@ impl Call {
 macro_rules! reduced {
     ($(#[$doc:meta])* $name:ident: $kernel:ident for $($type:tt by $cpu:expr, $reporter:expr;)+) => {
         $(#[$doc])*
-        pub trait $name: $crate::numeric::Scalar {
+        pub trait $name: $oxpp_base::numeric::Scalar {
             #[doc(hidden)]
-            const REDUCTION: &'static $crate::loops::reduce::Reduction;
+            const REDUCTION: &'static $oxpp_loops::reduce::Reduction;
         }
         $(impl $name for $type {
-            const REDUCTION: &'static $crate::loops::reduce::Reduction =
-                $crate::loops::reduce::reduction!($kernel<$type>, $reporter, $cpu);
+            const REDUCTION: &'static $oxpp_loops::reduce::Reduction =
+                $oxpp_loops::reduce::reduction!($kernel<$type>, $reporter, $cpu);
         })+
     };
 }

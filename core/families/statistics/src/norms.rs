@@ -1,12 +1,11 @@
 //! Norms of images and of their differences. Twin of `norms.cuh`.
 
-use oxpp_kernels::params::*;
 
 use super::terms::{Term, Wide, raised};
 use super::{Results, Scratch, Selection};
-use crate::loops::reduce::{Call, Lanes, Merge, Reduction, Reporter, Totals, reduction};
-use crate::numeric::Scalar;
-use crate::{Layout, Result, Stream, View};
+use oxpp_loops::reduce::{Call, Lanes, Merge, Reduction, Reporter, Totals, reduction};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{Layout, Result, Stream, View};
 
 /// A kind of norm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

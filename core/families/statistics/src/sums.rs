@@ -1,12 +1,10 @@
 //! Sums, moments, counts and dot products. Twin of `sums.cuh`.
 
-use oxpp_kernels::catalog::{ReportMoments, ReportSums};
-use oxpp_kernels::params::*;
 
 use super::terms::{Term, Wide};
 use super::{Results, Scratch, Selection, reduced};
-use crate::loops::reduce::{Call, Field, Kind, Lanes, Merge, Reporter, Totals};
-use crate::{Error, Layout, Result, Stream, View};
+use oxpp_loops::reduce::{Call, Field, Kind, Lanes, Merge, Reporter, Totals};
+use oxpp_base::{Error, Layout, Result, Stream, View};
 
 const EXACT: Reporter = i64::SUMS[0];
 const REAL: Reporter = f64::SUMS[0];

@@ -2,10 +2,9 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use oxpp_kernels::catalog::{ReportPeaks, ReportSums};
 
-use crate::loops::reduce::{Field, Kind, Reporter};
-use crate::numeric::Scalar;
+use oxpp_loops::reduce::{Field, Kind, Reporter};
+use oxpp_base::numeric::Scalar;
 
 /// A type of running sums.
 pub trait Wide: Field + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Neg<Output = Self> {

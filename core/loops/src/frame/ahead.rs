@@ -3,7 +3,7 @@
 
 use super::Planes;
 use super::packing::Packing;
-use crate::cpu::store::{CACHE_LINE, Soon};
+use oxpp_base::simd::store::{CACHE_LINE, Prefetcher};
 
 /// Two rows of a source and of an output, of up to four components.
 const MOST: usize = 16;
@@ -12,12 +12,12 @@ pub struct Ahead {
     /// The lines that the stretch starts with, and how far each moves for a line of a component.
     lines: [(*const u8, usize); MOST],
     count: usize,
-    soon: Soon,
+    soon: Prefetcher,
 }
 
 impl Ahead {
     pub fn new() -> Self {
-        Self { lines: [(std::ptr::null(), 0); _], count: 0, soon: Soon::new() }
+        Self { lines: [(std::ptr::null(), 0); _], count: 0, soon: Prefetcher::for_this_processor() }
     }
 
     pub fn clear(&mut self) {

@@ -4,10 +4,10 @@ use std::alloc;
 use std::marker::PhantomData;
 
 use super::Format;
-use crate::loops::frame::{Args, Call, Conversion, Fourth, Planes, Sampling};
-use crate::numeric::Scalar;
-use crate::ops::InPlace;
-use crate::{C1, C2, Layout, Location, Plane, Result, Size, Stream, View, ViewMut};
+use crate::frame::{Args, Call, Conversion, Fourth, Planes, Sampling};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::InPlace;
+use oxpp_base::{C1, C2, Layout, Location, Plane, Result, Size, Stream, View, ViewMut};
 
 /// A borrowed image in any [`Format`], or a batch of them. A [`View`] or [`InPlace`] converts into one.
 #[derive(Clone, Copy, Debug)]

@@ -11,11 +11,12 @@ use super::packing::{Direction, Packing};
 use super::shared_chroma::Below;
 use super::unpack::{ABSENT, Aligned, Components, Packed, Unpacker, Wanted, plane_row};
 use super::{BLOCK, Call, Conversion, Fourth, Planes, STRETCH_BYTES, Stretch, Subsampling};
-use crate::Result;
-use crate::cpu::memory::Gather;
-use crate::cpu::store::Store;
-use crate::cpu::{self, TASK_COST, Token, dispatch};
-use crate::{PlaneIndex, Stream, Temporaries};
+use oxpp_base::Result;
+use oxpp_base::os::memory::Gather;
+use oxpp_base::simd::store::Store;
+use oxpp_base::cpu::{self, TASK_COST};
+use oxpp_base::simd::{Token, dispatch};
+use oxpp_base::{PlaneIndex, Stream, Temporaries};
 
 /// One thread's buffers, which would fill a small stack. Two rows go together where they share their chroma.
 #[derive(Zeroable)]

@@ -1,8 +1,7 @@
 //! How a frame's components lie in memory.
 
-use oxpp_kernels::params::*;
 
-use crate::Size;
+use oxpp_base::Size;
 
 /// How many pixels share one sample of each chroma.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

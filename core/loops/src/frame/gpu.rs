@@ -1,10 +1,9 @@
 //! Launches `cuda/loops/frame.cuh`.
 
-use oxpp_kernels::params::{self, *};
 
 use super::{Call, Conversion, Fourth, Planes};
-use crate::cuda::{Launcher, WARP};
-use crate::{Error, Plane, Result, Stream};
+use oxpp_base::cuda::{Launcher, WARP};
+use oxpp_base::{Error, Plane, Result, Stream};
 
 /// Blocks for each multiprocessor, where each builds tables first.
 const TABULATING_BLOCKS: usize = 4;
@@ -86,8 +85,8 @@ impl Planes {
     }
 }
 
-fn rows(plane: &Plane) -> params::Plane {
-    params::Plane { data: plane.data, step: plane.step as i32, scalars: 0 }
+fn rows(plane: &Plane) -> DevicePlane {
+    DevicePlane { data: plane.data, step: plane.step as i32, scalars: 0 }
 }
 
 fn describe(frame: &Planes, order: [u8; 4]) -> FramePlanes {

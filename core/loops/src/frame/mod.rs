@@ -17,14 +17,12 @@ mod unpack;
 
 pub use format::{Format, Subsampling};
 pub use oxpp_kernels::params::ColourArgs as Args;
-use oxpp_kernels::params::{FRAMES_LISTED, FRAMES_WINDOW, FrameParams};
-use oxpp_kernels::{Instance, Kernel};
 pub use planes::Planes;
 pub use reader::{Decoding, READ_ALIGNMENT, ReadBuffers, Reader};
 pub use shared_chroma::{Decode, Real};
 pub use stretch::{BLOCK, STEP, STRETCH_BYTES, Stretch};
 
-use crate::{Error, Location, Plane, Result, Stream, Temporaries};
+use oxpp_base::{Error, Location, Plane, Result, Stream, Temporaries};
 
 /// One operation on one pair of types, for both back ends.
 pub struct Conversion {
@@ -41,17 +39,17 @@ pub struct Conversion {
 /// second kernel, for one component.
 macro_rules! conversion {
     ($kernel:ident $(<$type:ty>)?: $from:ident => $to:ident, $cpu:expr) => {
-        $crate::loops::frame::conversion!(@ $kernel $(<$type>)?: $from => $to, $from => $to, $cpu)
+        $crate::frame::conversion!(@ $kernel $(<$type>)?: $from => $to, $from => $to, $cpu)
     };
     ($kernel:ident $(<$type:ty>)?: ($from:ident or $grey:ident) => $to:ident, $cpu:expr) => {
-        $crate::loops::frame::conversion!(@ $kernel $(<$type>)?: $from => $to, $grey => FRAMES_GREY, $cpu)
+        $crate::frame::conversion!(@ $kernel $(<$type>)?: $from => $to, $grey => FRAMES_GREY, $cpu)
     };
     (@ $kernel:ident $(<$type:ty>)?: $from:ident => $to:ident, $grey_from:ident => $grey_to:ident, $cpu:expr) => {{
         use oxpp_kernels::{catalog, params};
         type Kernel = catalog::$kernel<$($type,)? { params::$from }, { params::$to }>;
         type GreyKernel = catalog::$kernel<$($type,)? { params::$grey_from }, { params::$grey_to }>;
-        static CONVERSION: $crate::loops::frame::Conversion =
-            $crate::loops::frame::Conversion::new::<Kernel, GreyKernel>($cpu, [params::$from, params::$to]);
+        static CONVERSION: $crate::frame::Conversion =
+            $crate::frame::Conversion::new::<Kernel, GreyKernel>($cpu, [params::$from, params::$to]);
         &CONVERSION
     }};
 }
@@ -117,9 +115,9 @@ impl Conversion {
             });
         }
         let others = src.locations().chain(dst.locations()).chain(call.tables.iter().copied());
-        match super::common_location(dst.planes[0].location, others)? {
+        match oxpp_base::common_location(dst.planes[0].location, others)? {
             _ if dst.size.is_empty() || dst.count() == 0 => Ok(()),
-            Location::Host => crate::cpu::try_run(stream, &mut || cpu::run(self, call, stream)),
+            Location::Host => oxpp_base::cpu::try_run(stream, &mut || cpu::run(self, call, stream)),
             // The host cannot read a batch's lists.
             Location::Device if src.batched => gpu::run(self, call, stream),
             Location::Device => {

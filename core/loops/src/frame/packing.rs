@@ -8,10 +8,10 @@ use std::ops::Range;
 use fearless_simd::{Simd, SimdBase, SimdSplit, u8x32};
 
 use super::{Format, Planes};
-use crate::cpu::blockwise::join;
-use crate::cpu::permute::{NARROW, Permutation, is_wide};
-use crate::cpu::store::{CACHE_LINE, store_lines};
-use crate::cpu::{Token, dispatch};
+use oxpp_base::simd::blockwise::join;
+use oxpp_base::simd::permute::{NARROW, Permutation, is_wide};
+use oxpp_base::simd::store::{CACHE_LINE, store_lines};
+use oxpp_base::simd::{Token, dispatch};
 
 /// A subsampled plane's last group is read or written as a whole vector, up to this far beyond its end.
 pub const SLACK: usize = CACHE_LINE;

@@ -1,7 +1,7 @@
 //! Parameters of the frame loop and its colour operations.
 
 use super::{Divisor, Plane};
-use crate::shared::{shared_constants, shared_structs};
+use oxpp_base::{shared_constants, shared_types};
 
 shared_constants! {
     /// Threads in a block of the frame loop. Each warp has its own row.
@@ -82,12 +82,12 @@ shared_constants! {
     NORM_ROOT = 2;
 }
 
-shared_structs! {
+shared_types! {
     /// The planes of a frame, and how its components lie in them.
     struct FramePlanes {
         /// In a batch, `data` is where the first image's pointer and step are, and `step` leads to the next's.
         /// Those that the format lacks are null.
-        planes: [Plane; 4],
+        planes: [DevicePlane; 4],
         /// A `PACKING_` constant.
         packing: u32,
         /// How many components there are.
@@ -115,7 +115,7 @@ shared_structs! {
         /// Four weights and a constant for each output.
         matrix: [[f32; 5]; 4],
         /// In a batch, where the first image's matrix pointer is.
-        matrices: Plane,
+        matrices: DevicePlane,
         /// The lowest and highest result.
         range: [f32; 2],
         /// A choice that is the operation's own.
@@ -147,7 +147,7 @@ shared_structs! {
         /// Nonzero if a block is two warps, one for each of two rows that share their chroma.
         splits_rows: u32,
         /// Where the first image's own size is, or null.
-        sizes: Plane,
+        sizes: DevicePlane,
         /// For even and odd rows, all ones in the bytes of those of four pixels that count toward chroma.
         chroma_masks: [u32; 2],
         /// The logarithm of how many pixels count toward one sample.

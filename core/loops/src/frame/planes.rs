@@ -3,7 +3,7 @@
 use std::alloc::Layout;
 
 use super::Format;
-use crate::{Error, Location, Plane, Result, Size, Temporaries};
+use oxpp_base::{Error, Location, Plane, Result, Size, Temporaries};
 
 /// A batch's record for one plane is a pointer, and then its step as an `i32`.
 const RECORD_BYTES: usize = size_of::<*mut u8>() + size_of::<i32>();

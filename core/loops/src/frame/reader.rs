@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 use super::ahead::Ahead;
 use super::unpack::{ABSENT, Aligned, Components, Packed, Unpacker, Wanted};
 use super::{Args, BLOCK, Planes, STRETCH_BYTES, Stretch};
-use crate::cpu::Token;
+use oxpp_base::simd::Token;
 
 /// Reading starts at a multiple of this many pixels, which is whole groups of any subsampling.
 pub const READ_ALIGNMENT: usize = 4;

@@ -8,9 +8,9 @@ use fearless_simd::{Bytes, Simd, SimdBase, SimdCvtFloat};
 use super::Stretch;
 use super::ahead::Ahead;
 use super::unpack::Components;
-use crate::cpu::narrow::words_of_bytes;
-use crate::cpu::store::CACHE_LINE;
-use crate::cpu::{Token, dispatch};
+use oxpp_base::simd::narrow::words_of_bytes;
+use oxpp_base::simd::store::CACHE_LINE;
+use oxpp_base::simd::{Token, dispatch};
 
 /// From luma and chroma to three components, which must stay below 2^31. What depends on chroma alone is shared.
 pub trait Decode: Copy {

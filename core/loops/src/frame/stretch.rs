@@ -6,16 +6,17 @@ use std::sync::OnceLock;
 
 use bytemuck::{cast_mut, cast_slice, cast_slice_mut};
 use fearless_simd::Simd;
-use half::f16;
+use oxpp_base::f16;
 
 use super::Args;
 use super::ahead::Ahead;
 use super::shared_chroma::Below;
-use crate::Plane;
-use crate::cpu::narrow::to_bytes;
-use crate::cpu::store::CACHE_LINE;
-use crate::cpu::{Token, dispatch, half as halves};
-use crate::numeric::{Scalar, truncate_f32};
+use oxpp_base::Plane;
+use oxpp_base::simd::narrow::to_bytes;
+use oxpp_base::simd::store::CACHE_LINE;
+use oxpp_base::simd::{Token, dispatch};
+use oxpp_base::cpu::{half as halves};
+use oxpp_base::numeric::{Scalar, truncate_f32};
 
 /// A stretch is a multiple of this many pixels.
 pub const BLOCK: usize = 128;

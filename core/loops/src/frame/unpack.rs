@@ -4,11 +4,10 @@ use std::ops::Range;
 use std::slice;
 
 use bytemuck::Zeroable;
-use oxpp_kernels::params::PACKING_YUYV;
 
 use super::packing::{Direction, Packing, SLACK};
 use super::{Planes, STRETCH_BYTES};
-use crate::cpu::Token;
+use oxpp_base::simd::Token;
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, align(64))]

@@ -6,17 +6,9 @@ use std::ops::Range;
 
 use super::rows::{BLOCK, Blocks, Sink};
 use super::shuffle::Tables;
-use super::{Args, INPUTS, Input, Map, Rows, cpu_inputs};
-use crate::cpu::Token;
-use crate::cpu::store::{Buffer, prefetch};
-
-/// An operation on scalars, with everything but its first input and its output.
-#[derive(Clone)]
-pub struct Step {
-    pub map: &'static Map,
-    pub operands: Vec<Input>,
-    pub args: Args,
-}
+use super::{INPUTS, Rows, Step, cpu_inputs};
+use oxpp_base::simd::Token;
+use oxpp_base::simd::store::{Buffer, prefetch};
 
 /// One thread's means of running the steps before a call's own, if it has any.
 pub(super) struct Chain<'a> {
@@ -26,19 +18,19 @@ pub(super) struct Chain<'a> {
 }
 
 struct Link<'a> {
-    step: &'a Step,
+    step: &'a Step<'a>,
     blocks: Blocks,
     operands: [Buffer; INPUTS - 1],
 }
 
 impl<'a> Chain<'a> {
     /// For up to `stretch` units at a time.
-    pub fn new(token: Token, steps: &'a [Step], stretch: usize) -> Self {
-        let link = |step: &'a Step| {
+    pub fn new(token: Token, steps: &'a [Step<'a>], stretch: usize) -> Self {
+        let link = |step: &'a Step<'a>| {
             let kernel = step.map.kernel;
             let (mut blocks, mut operands) = (Blocks::new(token, kernel), <[Buffer; INPUTS - 1]>::default());
             blocks.sink = if kernel.outputs[0].half { Sink::RoundedToHalf } else { Sink::Cached };
-            cpu_inputs::repeat_constants(token, &step.operands, &kernel.inputs[1..], stretch, &mut operands);
+            cpu_inputs::repeat_constants(token, step.operands(), &kernel.inputs[1..], stretch, &mut operands);
             Link { step, blocks, operands }
         };
         Self { links: steps.iter().map(link).collect(), results: Default::default(), shuffle: OnceCell::new() }
@@ -61,15 +53,15 @@ impl<'a> Chain<'a> {
         for (index, Link { step, blocks, operands }) in self.links.iter_mut().enumerate() {
             prefetch(ahead.cast::<u8>().wrapping_add(index * share), share);
             let operand_units = &step.map.kernel.inputs[1..];
-            for (i, (operand, buffer)) in step.operands.iter().zip(operands).enumerate() {
-                // SAFETY: the caller's promise.
+            for (i, (operand, buffer)) in step.operands().iter().zip(operands).enumerate() {
+                // SAFETY: each operand's image has these units of this row.
                 blocks.inputs[1 + i] =
                     unsafe { cpu_inputs::blocks(blocks.token, operand, operand_units[i], &(y..y + 1), units, buffer) }
                         .map_or(input, |(address, _)| address);
             }
             let output = self.results[index % 2].first(count * BLOCK * blocks.output_bytes[0]).as_mut_ptr();
             (blocks.inputs[0], blocks.outputs[0], blocks.count) = (input, output, count);
-            (step.map.cpu)(Rows { args: step.args, blocks, shuffle: &self.shuffle });
+            step.map.on_cpu(Rows { blocks, shuffle: &self.shuffle });
             input = output;
         }
         input

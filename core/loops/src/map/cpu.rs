@@ -13,16 +13,17 @@ use super::chain::Chain;
 use super::cpu_inputs::{self, computed_bytes, span};
 use super::rows::{BLOCK, Blocks, Sink};
 use super::shuffle::Tables;
-use super::{Call, INPUTS, Input, OUTPUTS, Rows, Written};
-use crate::Plane;
-use crate::cpu::store::{Buffer, CACHE_LINE, Store, store_some};
-use crate::cpu::{self, TASK_COST, Token, half};
+use super::{INPUTS, InputKind, MapCall, OUTPUTS, Rows, Written};
+use oxpp_base::Plane;
+use oxpp_base::cpu::{self, TASK_COST};
+use oxpp_base::simd::store::{Buffer, CACHE_LINE, Store, store_some};
+use oxpp_base::simd::{Token, half};
 
 /// The most bytes of one operand that a buffer takes at a time, which keeps them in the first cache.
 const BUFFER_BYTES: usize = 4096;
 
-struct Plan<'a> {
-    call: &'a Call<'a>,
+struct RowPlan<'a, 'b> {
+    call: &'a MapCall<'a, 'b>,
     token: Token,
     store: Store,
     /// Whether results go straight to the images, apart from the ends of rows.
@@ -45,12 +46,12 @@ struct Workspace<'a> {
     shuffle: OnceCell<Box<Tables>>,
 }
 
-pub fn run(call: &Call<'_>) {
+pub fn run(call: &MapCall<'_, '_>) {
     let size = call.size();
     let units = size.width * size.height;
-    let padded = call.inputs.iter().any(|input| matches!(input, Input::Padded(_)));
+    let padded = call.inputs.iter().any(|input| matches!(input, InputKind::Padded(_)));
     let unit_cost = call.images().map(|(_, unit)| unit).sum::<usize>() << usize::from(padded);
-    let plan = Plan::new(call, units * unit_cost);
+    let plan = RowPlan::new(call, units * unit_cost);
     let unit_cost = unit_cost + call.earlier.len();
     // A task is whole rows or a part of one, and starts at a pixel.
     let task_units = (TASK_COST / unit_cost).next_multiple_of(BLOCK);
@@ -71,8 +72,8 @@ pub fn run(call: &Call<'_>) {
     });
 }
 
-impl<'a> Plan<'a> {
-    fn new(call: &'a Call<'a>, traffic: usize) -> Self {
+impl<'a, 'b> RowPlan<'a, 'b> {
+    fn new(call: &'a MapCall<'a, 'b>, traffic: usize) -> Self {
         let kernel = call.map.kernel;
         let is_read = |output: &Plane| call.images().filter(|(plane, _)| plane.data == output.data).count() > 1;
         let in_place = call.outputs.iter().any(is_read);
@@ -85,14 +86,14 @@ impl<'a> Plan<'a> {
         let direct = whole && !kernel.outputs[0].half;
         let earlier = || call.earlier.iter().map(|step| &step.map.kernel.inputs[0]);
         let units = || kernel.inputs.iter().chain(kernel.outputs).chain(earlier());
-        let made_up = call.inputs.iter().any(|input| !matches!(input, Input::Image(_)));
+        let made_up = call.inputs.iter().any(|input| !matches!(input, InputKind::Image(_)));
         let widest = units().map(|unit| computed_bytes(*unit)).max().unwrap_or(1);
         let buffered = !direct || made_up || units().any(|unit| unit.half);
         let stretch = if buffered || !call.earlier.is_empty() { BUFFER_BYTES / widest } else { Plane::LIMIT };
         let stretch = stretch.min(call.size().width).next_multiple_of(BLOCK);
         let row_by_row = store == Store::Streaming
             || !call.earlier.is_empty()
-            || call.inputs.iter().any(|input| matches!(input, Input::Padded(_)));
+            || call.inputs.iter().any(|input| matches!(input, InputKind::Padded(_)));
         let height = if row_by_row { 1 } else { (2 * BUFFER_BYTES / widest / call.size().width.max(stretch)).max(1) };
         Self {
             call,
@@ -130,7 +131,7 @@ impl<'a> Plan<'a> {
         let may_stream = self.direct && self.store == Store::Streaming && units.len() >= 2 * BLOCK;
         let aligned = may_stream.then(|| units.clone().take(CACHE_LINE).find(starts_line)).flatten();
         if let Some(aligned) = aligned.filter(|aligned| *aligned > units.start) {
-            // SAFETY: the caller's promise.
+            // SAFETY: these are some of this thread's own units.
             unsafe { self.run_stretch(workspace, &rows, units.start..aligned, false) };
             units.start = aligned;
         }
@@ -141,7 +142,7 @@ impl<'a> Plan<'a> {
             }
             let whole_blocks = (units.len() / BLOCK * BLOCK).min(self.stretch);
             let end = if whole_blocks == 0 { units.end } else { units.start + whole_blocks };
-            // SAFETY: the caller's promise, and whole blocks keep the alignment.
+            // SAFETY: these are some of this thread's own units, and whole blocks keep the alignment.
             unsafe { self.run_stretch(workspace, &rows, units.start..end, aligned.is_some()) };
             units.start = end;
         }
@@ -159,7 +160,7 @@ impl<'a> Plan<'a> {
         let (call, kernel, blocks) = (self.call, self.call.map.kernel, &mut workspace.blocks);
         let padded = units.len().next_multiple_of(BLOCK);
         for (i, (input, buffer)) in call.inputs.iter().zip(&mut workspace.inputs).enumerate() {
-            // SAFETY: the caller's promise.
+            // SAFETY: the call's inputs are readable, and have these units of these rows.
             (blocks.inputs[i], blocks.input_steps[i]) = unsafe {
                 match cpu_inputs::blocks(self.token, input, call.input_unit(i), rows, &units, buffer) {
                     Some((source, _)) if i == 0 && !call.earlier.is_empty() => {
@@ -188,7 +189,7 @@ impl<'a> Plan<'a> {
         }
         blocks.height = rows.len();
         (blocks.count, blocks.sink) = (padded / BLOCK, if direct && aligned { Sink::Streaming } else { Sink::Cached });
-        (call.map.cpu)(Rows { args: call.args, blocks, shuffle: &workspace.shuffle });
+        call.map.on_cpu(Rows { blocks, shuffle: &workspace.shuffle });
         if direct {
             return;
         }
@@ -202,7 +203,7 @@ impl<'a> Plan<'a> {
                     results = cast_slice(halves);
                 }
                 let out = span(plane, unit, y, &units);
-                // SAFETY: the caller's promise, and the function is done with the inputs.
+                // SAFETY: these units of the output are this thread's alone, and the function is done with the inputs.
                 unsafe {
                     match call.written {
                         Written::All | Written::ExceptAlpha => self.store.write(self.token, results, &mut *out),

@@ -4,13 +4,12 @@ use std::ops::Range;
 use std::slice;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use oxpp_kernels::Unit;
 
 use super::rows::BLOCK;
-use super::{Constants, Input, Padded};
-use crate::Plane;
-use crate::cpu::store::{Buffer, prefetch_ahead};
-use crate::cpu::{Token, half};
+use super::{Constants, InputKind, Padded, Unit};
+use oxpp_base::simd::store::{Buffer, prefetch_ahead};
+use oxpp_base::simd::{Token, half};
+use oxpp_base::{BorderRule, Plane};
 
 /// Bytes of a unit as the CPU function sees it.
 pub fn computed_bytes(unit: Unit) -> usize {
@@ -24,8 +23,8 @@ pub fn span(plane: &Plane, unit: Unit, y: usize, units: &Range<usize>) -> *mut [
 }
 
 /// Where an image has `units` that count from the start of row `y`, and go on into the next. Nothing need be there.
-pub fn place_of(input: &Input, unit: Unit, y: usize, units: Range<usize>) -> *const [u8] {
-    let Input::Image(plane) = input else { return &[] };
+pub fn place_of(input: &InputKind, unit: Unit, y: usize, units: Range<usize>) -> *const [u8] {
+    let InputKind::Image(plane) = input else { return &[] };
     let first = units.start * unit.bytes();
     let (y, first) = if first < plane.row_bytes { (y, first) } else { (y + 1, first - plane.row_bytes) };
     std::ptr::slice_from_raw_parts(plane.row(y).wrapping_add(first), units.len() * unit.bytes())
@@ -40,7 +39,7 @@ pub fn place_of(input: &Input, unit: Unit, y: usize, units: Range<usize>) -> *co
 #[inline(always)]
 pub unsafe fn blocks(
     token: Token,
-    input: &Input,
+    input: &InputKind,
     unit: Unit,
     rows: &Range<usize>,
     units: &Range<usize>,
@@ -48,14 +47,14 @@ pub unsafe fn blocks(
 ) -> Option<(*const u8, isize)> {
     let bytes = units.len().next_multiple_of(BLOCK) * computed_bytes(unit);
     Some(match input {
-        Input::Image(plane) => {
+        InputKind::Image(plane) => {
             let first = span(plane, unit, rows.start, units);
             if first.len() == bytes && !unit.half {
                 return Some((first.cast(), plane.step));
             }
             let buffer = buffer.first::<u8>(rows.len() * bytes);
             for (i, y) in rows.clone().enumerate() {
-                // SAFETY: the caller's promise.
+                // SAFETY: the span lies within a readable row.
                 let (present, row) = (unsafe { &*span(plane, unit, y, units) }, &mut buffer[i * bytes..]);
                 if unit.half {
                     prefetch_ahead(present.as_ptr(), present.len());
@@ -66,20 +65,20 @@ pub unsafe fn blocks(
             }
             (buffer.as_ptr(), bytes as isize)
         }
-        Input::Constants(constants) => {
+        InputKind::Constants(constants) => {
             let skipped = units.start % constants.period * computed_bytes(unit);
             (buffer.first::<u8>(skipped + bytes)[skipped..].as_ptr(), 0)
         }
-        // SAFETY: the caller's promise.
-        Input::Padded(padded) => (unsafe { pad(padded, unit.bytes(), rows.start, units, buffer.first(bytes)) }, 0),
-        Input::Output => return None,
+        // SAFETY: its image is readable, and the call is on the host.
+        InputKind::Padded(padded) => (unsafe { pad(padded, unit.bytes(), rows.start, units, buffer.first(bytes)) }, 0),
+        InputKind::Output => return None,
     })
 }
 
 /// Fills the buffer of each input that is constants, for `length` units from any channel on.
-pub fn repeat_constants(token: Token, inputs: &[Input], units: &[Unit], length: usize, buffers: &mut [Buffer]) {
+pub fn repeat_constants(token: Token, inputs: &[InputKind], units: &[Unit], length: usize, buffers: &mut [Buffer]) {
     for ((input, unit), buffer) in inputs.iter().zip(units).zip(buffers) {
-        if let Input::Constants(constants) = input {
+        if let InputKind::Constants(constants) = input {
             repeat(token, constants, *unit, length, buffer);
         }
     }
@@ -115,7 +114,8 @@ fn extend_pattern(row: &mut [u8], mut period: usize) {
 /// # Safety
 /// The padded image must be readable host memory.
 unsafe fn pad(padded: &Padded, unit_bytes: usize, y: usize, units: &Range<usize>, buffer: &mut [u8]) -> *const u8 {
-    let Padded { plane, placement, border, channels, values } = padded;
+    let Padded { plane, placement, channels, values } = padded;
+    let border = placement.border;
     let (pixel, width) = (channels * unit_bytes, placement.width as usize);
     let row = border.index(y as i64 - i64::from(placement.top), placement.height as usize);
     // SAFETY: the caller vouches for the image's rows.
@@ -132,7 +132,7 @@ unsafe fn pad(padded: &Padded, unit_bytes: usize, y: usize, units: &Range<usize>
         let source = border.index(column, width).filter(|_| !row.is_empty());
         done += match source {
             // Neighbours stay neighbours up to the row's end.
-            Some(x) if x as i64 == column || border.wraps() => {
+            Some(x) if x as i64 == column || border == BorderRule::Wrap => {
                 let count = out.len().min(row.len() - x * pixel - within);
                 out[..count].copy_from_slice(&row[x * pixel + within..][..count]);
                 count

@@ -1,28 +1,25 @@
-//! Launches `cuda/loops/map.cuh`.
+//! Launches `map.cuh`.
 
-use oxpp_kernels::Unit;
-use oxpp_kernels::params::{self, Divisor, MAP_ALIGNMENT, MAP_THREADS, MapInput, MapParams};
+use oxpp_base::cuda::{DevicePlane, Divisor, Launcher};
+use oxpp_base::{Error, Plane, Result, Stream};
 
-use super::{Call, Constants, Input, Written};
-use crate::cuda::Launcher;
-use crate::loops::walk;
-use crate::{Error, Plane, Result, Stream};
+use super::{Constants, InputKind, MAP_ALIGNMENT, MAP_THREADS, MapCall, MapInput, MapParams, Unit, Written};
 
 const WARPS_PER_BLOCK: usize = MAP_THREADS as usize / 32;
 
-pub fn run(call: &Call<'_>, stream: Stream) -> Result<()> {
+pub fn run(call: &MapCall<'_, '_>, stream: Stream) -> Result<()> {
     let kernel = call.map.kernel;
     let (mut params, blocks) = layout(call, kernel.warp_units)?;
     for (i, input) in call.inputs.iter().enumerate() {
         params.inputs[i] = describe_input(input, kernel.inputs[i]);
     }
     let launcher = Launcher::new(stream, call.outputs[0].data)?;
-    // SAFETY: map kernels take `MapParams`, and stay within the planes, which come from views.
+    // SAFETY: the kernel's settings are its own, and it stays within the planes, which come from views.
     unsafe { launcher.launch(kernel.kernel, blocks, MAP_THREADS, &params) }
 }
 
 /// The parameters without their inputs, and how many blocks there are.
-pub fn layout(call: &Call<'_>, warp_units: u32) -> Result<(MapParams, usize)> {
+pub fn layout(call: &MapCall<'_, '_>, warp_units: u32) -> Result<(MapParams, usize)> {
     let (kernel, size) = (call.map.kernel, call.size());
     let segments = (size.width + greatest_lead(&call.outputs[0], kernel.outputs[0])).div_ceil(warp_units as usize);
     let warps = segments * size.height;
@@ -37,7 +34,7 @@ pub fn layout(call: &Call<'_>, warp_units: u32) -> Result<(MapParams, usize)> {
             written => matches!(written, Written::ExceptAlpha),
         }
         .into(),
-        args: call.args,
+        settings: call.map.settings,
         ..MapParams::default()
     };
     for (i, plane) in call.outputs.iter().enumerate() {
@@ -46,17 +43,17 @@ pub fn layout(call: &Call<'_>, warp_units: u32) -> Result<(MapParams, usize)> {
     Ok((params, warps.div_ceil(WARPS_PER_BLOCK)))
 }
 
-pub fn describe_input(input: &Input, unit: Unit) -> MapInput {
+pub fn describe_input(input: &InputKind, unit: Unit) -> MapInput {
     match input {
-        Input::Image(plane) => MapInput { plane: describe(plane, unit), ..MapInput::default() },
-        Input::Constants(constants) => MapInput {
+        InputKind::Image(plane) => MapInput { plane: describe(plane, unit), ..MapInput::default() },
+        InputKind::Constants(constants) => MapInput {
             plane: constants.table.map(|table| describe(&table, unit)).unwrap_or_default(),
             count: constants.count as u32,
             period: constants.period as u32,
             values: first_four(constants, unit),
             ..MapInput::default()
         },
-        Input::Padded(padded) => MapInput {
+        InputKind::Padded(padded) => MapInput {
             plane: describe(&padded.plane, unit),
             period: padded.channels as u32,
             values: padded.values,
@@ -64,7 +61,7 @@ pub fn describe_input(input: &Input, unit: Unit) -> MapInput {
             ..MapInput::default()
         },
         // Only a step has it, and takes it from its registers.
-        Input::Output => MapInput::default(),
+        InputKind::Output => MapInput::default(),
     }
 }
 
@@ -77,8 +74,8 @@ fn first_four(constants: &Constants, unit: Unit) -> [u64; 4] {
     bytemuck::cast::<[u8; 32], _>(four)
 }
 
-fn describe(plane: &Plane, unit: Unit) -> params::Plane {
-    walk::describe(plane, unit.scalar_bytes)
+fn describe(plane: &Plane, unit: Unit) -> DevicePlane {
+    DevicePlane::new(plane, unit.scalar_bytes)
 }
 
 /// The most units by which any row's first segment starts early. Twin of the kernel's `lead`.

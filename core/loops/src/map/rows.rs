@@ -8,18 +8,18 @@ use std::any::TypeId;
 use std::cell::OnceCell;
 use std::mem::MaybeUninit;
 
-use bytemuck::Pod;
 use fearless_simd::{Simd, SimdBase, f32x16};
-use half::f16;
-use oxpp_kernels::{MapKernel, Unit};
+use oxpp_base::f16;
 
 use super::cpu_inputs::computed_bytes;
 use super::shuffle::Tables;
-use super::{Args, INPUTS, OUTPUTS};
-use crate::cpu::store::{CACHE_LINE, prefetch_ahead, store_lines};
-use crate::cpu::{self, Token, dispatch};
-use crate::numeric::Scalar;
-use crate::{Complex, Element};
+use super::{INPUTS, MapShape, OUTPUTS, Unit};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::numeric::elementary::WideFunction;
+use oxpp_base::simd::lanes::Lanes;
+use oxpp_base::simd::store::{CACHE_LINE, prefetch_ahead, store_lines};
+use oxpp_base::simd::{Token, dispatch};
+use oxpp_base::{Complex, Element};
 
 /// Units in a block, which is whole cache lines of any operand.
 pub const BLOCK: usize = 128;
@@ -28,7 +28,6 @@ const LEAST_STEP: usize = BLOCK / 4;
 
 /// The same whole blocks of each operand.
 pub struct Rows<'a> {
-    pub args: Args,
     pub(super) blocks: &'a Blocks,
     pub(super) shuffle: &'a OnceCell<Box<Tables>>,
 }
@@ -137,12 +136,11 @@ impl Rows<'_> {
 
     /// Runs `function` with each unit, of `lanes` scalars, taken as that many units. Inputs of another
     /// size are not for it to read.
-    pub fn run_on_scalars(self, lanes: usize, function: fn(Rows<'_>)) {
+    pub fn run_on_scalars(self, lanes: usize, function: impl FnOnce(Rows<'_>)) {
         let whole = self.blocks.output_bytes[0];
         let scalar = |bytes: usize| if bytes == whole { bytes / lanes } else { 0 };
         let (input_bytes, output_bytes) = (self.blocks.input_bytes.map(scalar), self.blocks.output_bytes.map(scalar));
         function(Rows {
-            args: self.args,
             shuffle: self.shuffle,
             blocks: &Blocks { count: self.blocks.count * lanes, input_bytes, output_bytes, ..*self.blocks },
         });
@@ -151,7 +149,8 @@ impl Rows<'_> {
 
 impl Blocks {
     /// No blocks yet.
-    pub(super) fn new(token: Token, kernel: &MapKernel) -> Self {
+    #[inline]
+    pub(super) fn new(token: Token, kernel: &MapShape) -> Self {
         let bytes = |units: &[Unit], i: usize| units.get(i).map_or(0, |unit| computed_bytes(*unit));
         Self {
             token,
@@ -208,70 +207,17 @@ impl Blocks {
                 // The results wait here, so that the output may be an input too.
                 let mut results = [const { MaybeUninit::<Out>::uninit() }; BLOCK];
                 fill(&inputs, first, &mut results[..step]);
-                // SAFETY: the caller's promise, and these results have been written.
+                // SAFETY: the output has this unit and these blocks, and these results have been written.
                 unsafe {
                     let (from, to) = (results.as_ptr(), outputs[0].cast::<Out>().add(first));
                     if TypeId::of::<Out>() == TypeId::of::<f32>() && sink == Sink::RoundedToHalf {
-                        cpu::half::round(simd, from.cast(), to.cast(), step);
+                        oxpp_base::simd::half::round(simd, from.cast(), to.cast(), step);
                     } else {
                         store_lines(simd, from.cast(), to.cast(), step * size_of::<Out>(), sink == Sink::Streaming);
                     }
                 }
             }
         }
-    }
-}
-
-/// A unit. It is read and written a scalar at a time: as one wide integer it would not be vectorised.
-pub trait Lanes: Pod {
-    /// # Safety
-    /// `from` must be readable, and aligned for a scalar.
-    #[inline(always)]
-    unsafe fn read(from: *const Self) -> Self {
-        // SAFETY: the caller's promise.
-        unsafe { *from }
-    }
-
-    #[inline(always)]
-    fn write(self, to: &mut MaybeUninit<Self>) {
-        to.write(self);
-    }
-}
-
-impl<T: Element> Lanes for T {}
-
-impl<T: Element, const N: usize> Lanes for [T; N] {
-    #[inline(always)]
-    unsafe fn read(from: *const Self) -> Self {
-        // SAFETY: the caller's promise.
-        std::array::from_fn(
-            #[inline(always)]
-            |lane| unsafe { *from.cast::<T>().add(lane) },
-        )
-    }
-
-    #[inline(always)]
-    fn write(self, to: &mut MaybeUninit<Self>) {
-        for (lane, value) in self.into_iter().enumerate() {
-            // SAFETY: `to` has room for `N` lanes.
-            unsafe { to.as_mut_ptr().cast::<T>().add(lane).write(value) };
-        }
-    }
-}
-
-/// A function of several vectors at once, for [`Rows::apply_wide`]. A whole step is reduced before any is finished.
-pub trait WideFunction {
-    /// Units that are in flight together: 32, 64 or 128. More hide more latency, until the registers run out.
-    const LEAST_STEP: usize = LEAST_STEP;
-
-    /// The exponent and the small rest that make up `x`.
-    fn reduce<S: Simd>(x: f32x16<S>) -> [f32x16<S>; 2];
-
-    fn finish<S: Simd>(x: f32x16<S>, reduced: [f32x16<S>; 2]) -> f32x16<S>;
-
-    #[inline(always)]
-    fn of<S: Simd>(x: f32x16<S>) -> f32x16<S> {
-        Self::finish(x, Self::reduce(x))
     }
 }
 
@@ -301,7 +247,7 @@ macro_rules! unit_functions {
 
             #[inline(always)]
             unsafe fn at(&self, inputs: &[*const u8; INPUTS], i: usize) -> Out {
-                // SAFETY: the caller's promise.
+                // SAFETY: unit `i` of each input is readable, and images are aligned for their scalars.
                 self($(unsafe { $type::read(inputs[$index].cast::<$type>().add(i)) }),*)
             }
         }

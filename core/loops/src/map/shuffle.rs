@@ -9,10 +9,10 @@ use fearless_simd::{Simd, SimdBase, SimdCombine, SimdSplit};
 
 use super::Rows;
 use super::rows::{BLOCK, Blocks, Sink};
-use crate::cpu::blockwise::join;
-use crate::cpu::dispatch;
-use crate::cpu::permute::{Line, MOST_FROM, MOST_TO, NARROW, Permutation, is_wide};
-use crate::cpu::store::{CACHE_LINE, OnLines, prefetch_ahead, store_lines};
+use oxpp_base::simd::blockwise::join;
+use oxpp_base::simd::dispatch;
+use oxpp_base::simd::permute::{Line, MOST_FROM, MOST_TO, NARROW, Permutation, is_wide};
+use oxpp_base::simd::store::{CACHE_LINE, OnLines, prefetch_ahead, store_lines};
 
 /// Lines of a plane that the narrow levels stream together. Planes often start alike within their pages, and
 /// streaming them in turn, a line each, then takes a Zen 3 twice as long.

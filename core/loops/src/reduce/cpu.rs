@@ -1,12 +1,11 @@
 //! Shares a reduction's tiles among threads, and merges their totals in order.
 
-use oxpp_kernels::params::REPORT_SPREAD;
 
 use super::places::Search;
 use super::report::Report;
 use super::{Call, Kind, Lanes, Reduction, Totals};
-use crate::cpu::Token;
-use crate::loops::walk::{CHANNELS, Tile, Walk, reduce_shared};
+use oxpp_base::simd::Token;
+use crate::reduce::walk::{CHANNELS, Tile, Walk, reduce_shared};
 
 pub fn run(reduction: &Reduction, call: &Call) {
     let (walk, token, kind) = (&call.walk, Token::current(), reduction.reporter.kind);

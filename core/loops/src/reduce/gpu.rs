@@ -1,12 +1,11 @@
 //! Launches `cuda/statistics/reduce.cuh`, and then a report.
 
-use oxpp_kernels::params::{REDUCE_CHUNKS, REDUCE_TOTAL_BYTES, REPORT_THREADS, ReduceParams, WALK_THREADS};
 
 use super::{Call, Reduction};
-use crate::cuda::Launcher;
-use crate::loops::walk::CHANNELS;
+use oxpp_base::cuda::Launcher;
+use crate::reduce::walk::CHANNELS;
 use crate::ops::statistics::Scratch;
-use crate::{Result, Size, Stream};
+use oxpp_base::{Result, Size, Stream};
 
 /// More than any GPU's multiprocessors, so far. Only an image of gigabytes needs more blocks.
 const USUAL_BLOCKS: usize = 192;

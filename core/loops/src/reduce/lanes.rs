@@ -2,10 +2,10 @@
 //! keeps to one channel, and its sum is the same at any vector width.
 
 use super::passes::{LANES, RUNS, Rest, passes, prefetch_round};
-use crate::Element;
-use crate::cpu::store::{OnLines, Soon};
-use crate::cpu::{Token, dispatch};
-use crate::loops::walk::{CHANNELS, Tile, Walk};
+use oxpp_base::Element;
+use oxpp_base::simd::store::{OnLines, Prefetcher};
+use oxpp_base::simd::{Token, dispatch};
+use crate::reduce::walk::{CHANNELS, Tile, Walk};
 
 const FIELDS: usize = 5;
 
@@ -117,7 +117,7 @@ impl Lanes<'_> {
         for (lanes, merge) in fields.iter_mut().zip(merges) {
             self.start(lanes, merge);
         }
-        let (mut rest, soon) = (Rest::new(), Soon::new());
+        let (mut rest, soon) = (Rest::new(), Prefetcher::for_this_processor());
         dispatch!(self.token, simd => for pass in passes(self.walk, &self.tile) {
             let (a, b) = (pass.runs::<T>(self.walk, 0), pass.runs::<T>(self.walk, 1));
             for round in 0..pass.rounds {

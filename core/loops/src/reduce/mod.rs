@@ -13,12 +13,10 @@ use std::ops::Range;
 
 pub use gpu::scratch_bytes;
 pub use lanes::{Field, Lanes, Merge, Totals};
-use oxpp_kernels::params::ReduceParams;
-use oxpp_kernels::{Instance, Kernel};
 pub use places::first_place;
 
 use super::walk::{CHANNELS, Tile, Walk};
-use crate::{Error, Location, Plane, Point, Result, Scratch, Stream};
+use oxpp_base::{Error, Location, Plane, Point, Result, Scratch, Stream};
 
 /// The most results for each channel.
 pub const OUTPUTS: usize = 6;
@@ -62,8 +60,8 @@ pub type FindPlace = fn(&Walk, &Tile, usize, f64) -> Option<Point>;
 /// A `&'static Reduction`, which is a static for the same reason as a map.
 macro_rules! reduction {
     ($kernel:ident<$($argument:tt),+>, $reporter:expr, $cpu:expr) => {{
-        static REDUCTION: $crate::loops::reduce::Reduction =
-            $crate::loops::reduce::Reduction::new::<oxpp_kernels::catalog::$kernel<$($argument),+>>($reporter, $cpu);
+        static REDUCTION: $crate::reduce::Reduction =
+            $crate::reduce::Reduction::new::<oxpp_kernels::catalog::$kernel<$($argument),+>>($reporter, $cpu);
         &REDUCTION
     }};
 }
@@ -101,7 +99,7 @@ impl Reduction {
         }
         match location {
             _ if call.walk.size().is_empty() => Ok(()),
-            Location::Host => crate::cpu::run(stream, || cpu::run(self, call)),
+            Location::Host => oxpp_base::cpu::run(stream, || cpu::run(self, call)),
             Location::Device => gpu::run(self, call, scratch, stream),
         }
     }

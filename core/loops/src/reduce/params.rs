@@ -1,7 +1,7 @@
 //! Parameters of the statistics kernels.
 
 use super::{Divisor, Plane};
-use crate::shared::{shared_constants, shared_structs};
+use oxpp_base::{shared_constants, shared_types};
 
 shared_constants! {
     /// Threads in a block of a walk. As a multiple of three, it keeps each thread on the same channels.
@@ -95,13 +95,13 @@ shared_constants! {
     SSIM_STAR = 2;
 }
 
-shared_structs! {
+shared_types! {
     /// How a grid's threads cover images in chunks.
     struct WalkParams {
         /// The images. Only the first need be set for one operand.
-        sources: [Plane; 2],
+        sources: [DevicePlane; 2],
         /// One byte for each pixel, or null.
-        mask: Plane,
+        mask: DevicePlane,
         /// Elements in a row.
         elements: u32,
         /// Rows.
@@ -177,9 +177,9 @@ shared_structs! {
     /// An integral image.
     struct IntegralParams {
         /// Bytes.
-        src: Plane,
+        src: DevicePlane,
         /// One wider and one taller.
-        dst: Plane,
+        dst: DevicePlane,
         /// What is added to each sum.
         start: f64,
         /// The source's rows.
@@ -197,11 +197,11 @@ shared_structs! {
     /// Windows' standard deviations.
     struct DeviationParams {
         /// The integral image, from the first window's corner.
-        sums: Plane,
+        sums: DevicePlane,
         /// The same for squares.
-        squares: Plane,
+        squares: DevicePlane,
         /// The results.
-        dst: Plane,
+        dst: DevicePlane,
         /// What an integer result is multiplied by.
         factor: f64,
         /// Blocks in a row.
@@ -213,7 +213,7 @@ shared_structs! {
     /// Two images at one scale.
     struct SsimImages {
         /// Their interleaved channels.
-        planes: [Plane; 2],
+        planes: [DevicePlane; 2],
         /// Pixels in a row.
         width: i32,
         /// Rows.

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::Element;
-use crate::cpu::store::{CACHE_LINE, Soon};
-use crate::loops::walk::{CHANNELS, TILE_ALIGNMENT, Tile, Walk};
+use oxpp_base::Element;
+use oxpp_base::simd::store::{CACHE_LINE, Prefetcher};
+use crate::reduce::walk::{CHANNELS, TILE_ALIGNMENT, Tile, Walk};
 
 pub const LANES: usize = TILE_ALIGNMENT;
 /// Distant parts of a tile that are read together. One core gets a third more from memory that way.
@@ -110,7 +110,7 @@ fn choose(walk: &Walk, y: usize, elements: Range<usize>, chosen: &mut [i8; REST_
 
 /// Asks for what a run holds a little after this round.
 #[inline(always)]
-pub fn prefetch_round<T>(soon: Soon, round: &[T; LANES]) {
+pub fn prefetch_round<T>(soon: Prefetcher, round: &[T; LANES]) {
     const DISTANCE: usize = 512;
     for line in 0..size_of_val(round).div_ceil(CACHE_LINE) {
         soon.fetch(round.as_ptr().wrapping_byte_add(DISTANCE + line * CACHE_LINE).cast());

@@ -3,10 +3,10 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::FindPlace;
-use crate::Point;
-use crate::cpu::{Token, dispatch};
-use crate::loops::walk::{Tile, Walk};
-use crate::numeric::Scalar;
+use oxpp_base::Point;
+use oxpp_base::simd::{Token, dispatch};
+use crate::reduce::walk::{Tile, Walk};
+use oxpp_base::numeric::Scalar;
 
 /// The best of one extreme so far, negated if it is the least. The order of the tiles does not matter.
 #[derive(Default)]

@@ -1,12 +1,11 @@
 //! Turns a channel's totals into results. Twin of `reports.cuh`.
 
 use bytemuck::Pod;
-use oxpp_kernels::params::*;
 
 use super::lanes::Total;
 use super::{Call, WriteElement};
-use crate::Point;
-use crate::loops::walk::host_row_mut;
+use oxpp_base::Point;
+use crate::reduce::walk::host_row_mut;
 
 pub struct Report<'a> {
     pub call: &'a Call,

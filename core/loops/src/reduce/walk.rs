@@ -5,10 +5,9 @@
 use std::ops::Range;
 use std::slice;
 
-use oxpp_kernels::params::{self, Divisor, WALK_CHUNK_BYTES, WALK_THREADS, WalkParams};
 
-use crate::cpu::memory::Gather;
-use crate::{Element, Error, Location, Plane, Result, Size, cpu};
+use oxpp_base::os::memory::Gather;
+use oxpp_base::{Element, Error, Location, Plane, Result, Size, cpu};
 
 /// The most channels.
 pub const CHANNELS: usize = 4;
@@ -41,8 +40,8 @@ pub struct Tile {
 }
 
 /// A plane as kernels take it.
-pub fn describe(plane: &Plane, scalar_bytes: usize) -> params::Plane {
-    params::Plane { data: plane.data, step: plane.step as i32, scalars: (plane.row_bytes / scalar_bytes) as u32 }
+pub fn describe(plane: &Plane, scalar_bytes: usize) -> DevicePlane {
+    DevicePlane { data: plane.data, step: plane.step as i32, scalars: (plane.row_bytes / scalar_bytes) as u32 }
 }
 
 impl Walk {
@@ -74,7 +73,7 @@ impl Walk {
             return Err(Error::SizeMismatch(self.size(), other));
         }
         let own = [self.sources[1]].into_iter().chain(self.mask).map(|plane| plane.location);
-        super::common_location(self.sources[0].location, own.chain(others))
+        oxpp_base::common_location(self.sources[0].location, own.chain(others))
     }
 
     fn row_chunks(&self) -> usize {

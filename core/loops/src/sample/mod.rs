@@ -9,9 +9,8 @@ pub mod samples;
 pub mod warp;
 mod weights;
 
-use oxpp_kernels::params::{Divisor, TileGrid};
 
-use crate::{Error, Result};
+use oxpp_base::{Error, Result};
 
 /// The grid of `across` by `down` tiles for each of `pairs`, and how many tiles that is.
 fn tile_grid(across: usize, down: usize, pairs: usize) -> Result<(TileGrid, usize)> {

@@ -2,12 +2,11 @@
 
 use std::alloc::Layout;
 
-use oxpp_kernels::params::{ImagePair, PairList, Region};
 
-use crate::cpu::memory::Gather;
-use crate::cpu::store::Store;
-use crate::loops::common_location;
-use crate::{Error, Location, Plane, PlaneIndex, Rect, Result, Size, Temporaries, cuda};
+use oxpp_base::os::memory::Gather;
+use oxpp_base::simd::store::Store;
+use oxpp_base::common_location;
+use oxpp_base::{Error, Location, Plane, PlaneIndex, Rect, Result, Size, Temporaries, cuda};
 
 #[derive(Clone, Copy, Debug)]
 pub struct PixelFormat {

@@ -1,7 +1,7 @@
 //! Parameters of the geometry kernels.
 
 use super::Divisor;
-use crate::shared::{shared_constants, shared_structs};
+use oxpp_base::{shared_constants, shared_types};
 
 shared_constants! {
     /// The nearest pixel.
@@ -64,7 +64,7 @@ shared_constants! {
     INVERT_THREADS = 64;
 }
 
-shared_structs! {
+shared_types! {
     /// A source and its destination, as NPP's batch structs begin.
     struct ImagePair {
         /// The source's first row.

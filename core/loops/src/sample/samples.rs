@@ -2,11 +2,12 @@
 
 use bytemuck::Pod;
 use fearless_simd::{Simd, SimdFloat, f32x8, f32x16, f64x8};
-use half::f16;
+use oxpp_base::f16;
 
-use crate::cpu::{self, Token};
+use oxpp_base::cpu;
+use oxpp_base::simd::{Token};
 use crate::loops::window::lanewise::truncate_row;
-use crate::numeric::{Scalar, truncate_f32, truncate_f64};
+use oxpp_base::numeric::{Scalar, truncate_f32, truncate_f64};
 
 pub trait Real: Pod + From<f32> + fearless_simd::SimdFloatElement {
     /// Eight of them.
@@ -161,6 +162,6 @@ impl Sample for f16 {
     }
 
     fn finish_all(token: Token, sums: &[f32], results: &mut [Self]) {
-        cpu::half::narrow(token, &sums[..results.len()], results);
+        oxpp_base::simd::half::narrow(token, &sums[..results.len()], results);
     }
 }

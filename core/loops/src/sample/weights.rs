@@ -2,7 +2,6 @@
 
 use std::f64::consts::PI;
 
-use oxpp_kernels::params::{LANCZOS_STEPS, SAMPLE_B05C03, SAMPLE_BSPLINE};
 
 const STEPS: usize = LANCZOS_STEPS as usize;
 

@@ -1,13 +1,11 @@
 //! Lays out a window filter's tiles, and launches them.
 
-use oxpp_kernels::Kernel;
-use oxpp_kernels::params::{self, *};
 
 use super::{Axis, Call, MedianKernels, RUN, TwoPass};
-use crate::cuda::{Launcher, SECTOR_BYTES, WARP};
+use oxpp_base::cuda::{Launcher, SECTOR_BYTES, WARP};
 use crate::loops::separable::Weights;
-use crate::loops::walk::describe as describe_plane;
-use crate::{Error, Location, Plane, Result};
+use crate::reduce::walk::describe as describe_plane;
+use oxpp_base::{Error, Location, Plane, Result};
 
 /// Blocks of the two-pass loop that a multiprocessor holds.
 const TWO_PASS_BLOCKS: usize = 4;
@@ -158,7 +156,7 @@ impl<'a> Launch<'a> {
 }
 
 unsafe fn describe(call: &Call) -> WindowParams {
-    let plane = |plane: Plane, width: usize| params::Plane {
+    let plane = |plane: Plane, width: usize| DevicePlane {
         data: plane.data,
         step: plane.step as i32,
         scalars: (width * call.channels) as u32,

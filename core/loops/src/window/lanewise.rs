@@ -7,9 +7,9 @@ use bytemuck::{Pod, cast_mut, cast_slice_mut};
 use fearless_simd::Simd;
 
 use super::rows::CHUNK;
-use crate::cpu::narrow::to_bytes;
-use crate::cpu::{Token, dispatch};
-use crate::numeric::{Scalar, truncate_f32};
+use oxpp_base::simd::narrow::to_bytes;
+use oxpp_base::simd::{Token, dispatch};
+use oxpp_base::numeric::{Scalar, truncate_f32};
 
 /// `out[i] = function(from[i])`
 #[inline(always)]

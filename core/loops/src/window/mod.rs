@@ -24,13 +24,12 @@ pub mod sums;
 pub mod weigh;
 
 pub use oxpp_kernels::params::WindowSettings as Settings;
-use oxpp_kernels::params::{TWO_PASS_RUN, WINDOW_INLINE_TAPS};
 pub use plan::{MedianKernels, Plan, Strip, TwoPass};
 
 use super::separable::Weights;
-use crate::cuda::Launcher;
-use crate::ops::BorderRule;
-use crate::{Error, Location, Plane, Result, Size, Stream, cpu, write_apart};
+use oxpp_base::cuda::Launcher;
+use oxpp_base::BorderRule;
+use oxpp_base::{Error, Location, Plane, Result, Size, Stream, cpu, write_apart};
 
 /// The kernels' coordinates are 32-bit, and a tile may overshoot the last.
 const FARTHEST: i64 = i32::MAX as i64 - 8192;
@@ -66,7 +65,7 @@ macro_rules! small {
         $crate::loops::window::Plan::Small(
             &[$($crate::loops::window::Strip {
                 kernel: $crate::loops::window::kernel!($name<$source, $output, $width, $height>),
-                window: $crate::Size::new($width, $height),
+                window: $oxpp_base::Size::new($width, $height),
             }),+],
             &$larger,
         )
@@ -146,7 +145,7 @@ impl Call {
         };
         let tables = self.taps.iter().flatten().filter(|taps| !travels(taps)).map(|taps| &taps.table);
         let planes = tables.chain(self.vectors.iter().flatten()).chain([&self.src]);
-        let location = super::common_location(self.dst.location, planes.map(|plane| plane.location))?;
+        let location = oxpp_base::common_location(self.dst.location, planes.map(|plane| plane.location))?;
         if self.is_within_reach() { Ok((!self.size.is_empty()).then_some(location)) } else { Err(Error::TooLarge) }
     }
 

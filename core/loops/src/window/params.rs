@@ -1,7 +1,7 @@
 //! Parameters of the filters kernels.
 
 use super::{Divisor, Plane};
-use crate::shared::{shared_constants, shared_structs};
+use oxpp_base::{shared_constants, shared_types};
 
 shared_constants! {
     /// Threads in a block of the kernels that load a tile of the source.
@@ -88,7 +88,7 @@ shared_constants! {
     PYRAMID_FEW_TAPS = 15;
 }
 
-shared_structs! {
+shared_types! {
     /// One direction of a window filter, in pixels.
     struct WindowAxis {
         /// The source coordinate of the first output's first term.
@@ -145,9 +145,9 @@ shared_structs! {
     /// One launch of a window filter.
     struct WindowParams {
         /// The whole source image.
-        src: Plane,
+        src: DevicePlane,
         /// The output.
-        dst: Plane,
+        dst: DevicePlane,
         /// Along rows.
         x: WindowAxis,
         /// Along columns.
@@ -170,7 +170,7 @@ shared_structs! {
         taps: [WindowTaps; 2],
         /// A gradient's X, Y, magnitude and angle. One that is not wanted has a null address.
         /// For Canny, the marks and the parents of a `HysteresisParams`, with `slots` as the latter's scalars.
-        vectors: [Plane; 4],
+        vectors: [DevicePlane; 4],
     }
 
     /// The launches that follow edges.
@@ -180,7 +180,7 @@ shared_structs! {
         /// An unused `u32` for the strong node, and then `slots` for each word.
         parents: *mut u8,
         /// The output.
-        dst: Plane,
+        dst: DevicePlane,
         /// Its rows.
         height: u32,
         /// The most runs of weak pixels in a word.

@@ -7,8 +7,8 @@ use bytemuck::Pod;
 
 use super::rows::SLACK_BYTES;
 use super::{Call, RUN};
-use crate::cpu::memory::Gather as _;
-use crate::cpu::store::Buffer;
+use oxpp_base::os::memory::Gather as _;
+use oxpp_base::simd::store::Buffer;
 
 /// From elements to the arithmetic's type, both as bytes.
 pub type Convert<'a> = &'a dyn Fn(&[u8], &mut [u8]);

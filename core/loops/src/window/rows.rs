@@ -12,11 +12,12 @@ use fearless_simd::Simd;
 use super::lanewise::map_row;
 use super::ring::Ring;
 use super::{Call, RUN};
-use crate::Plane;
-pub use crate::cpu::store::CHUNK;
-use crate::cpu::store::{Buffer, CACHE_LINE, Store, prefetch, store_lines};
-use crate::cpu::{self, Token, half};
-use crate::numeric::Scalar;
+use oxpp_base::Plane;
+pub use oxpp_base::simd::store::CHUNK;
+use oxpp_base::simd::store::{Buffer, CACHE_LINE, Store, prefetch, store_lines};
+use oxpp_base::cpu;
+use oxpp_base::simd::{Token, half};
+use oxpp_base::numeric::Scalar;
 
 /// The arithmetic works in whole blocks of vectors, so every row has this many spare bytes.
 pub(super) const SLACK_BYTES: usize = 512;

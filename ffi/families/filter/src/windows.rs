@@ -185,3 +185,15 @@ impl Call {
         unsafe { self.bordered(data, step, whole, oSrcOffset, extent(named!(oSizeROI))?, border) }
     }
 }
+
+pub fn divisor(divisor: Named<c_int>) -> Outcome<NonZeroI32> {
+    NonZeroI32::new(divisor.value).ok_or_else(|| Failure::new(NPP_DIVISOR_ERROR, divisor.name, "it is zero".into()))
+}
+
+/// Like NPP, it drops the whole part.
+pub fn fraction(shift: Named<f32>) -> Outcome<f32> {
+    Some(shift.value.fract())
+        .filter(|fraction| *fraction >= 0.0)
+        .ok_or_else(|| Failure::blaming(shift.name, Error::Fraction))
+}
+

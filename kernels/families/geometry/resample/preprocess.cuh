@@ -1,7 +1,7 @@
 // From frames to a model's input: a block decodes, resizes, pads and normalises one tile of one picture.
 #pragma once
 
-#include "../to_f32.cuh"
+#include <base/numeric.cuh>
 #include "tile.cuh"
 
 // This compiler allows only 4 KiB of parameters, and the host then never launches a long batch.

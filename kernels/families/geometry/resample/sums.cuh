@@ -1,8 +1,8 @@
 // The arithmetic of a resize's two passes. Weights are what `Taps::weight` gives.
 #pragma once
 
-#include "../geometry/pairs.cuh"
-#include "../geometry/samples.cuh"
+#include <loops/sample/pairs.cuh>
+#include <loops/sample/samples.cuh>
 #include "resample_params.cuh"
 
 template <class T, int C>

@@ -2,7 +2,7 @@
 // A block works out those of its own tile, so a launch needs no tables.
 #pragma once
 
-#include "../geometry/pairs.cuh"
+#include <loops/sample/pairs.cuh>
 #include "resample_params.cuh"
 
 // One output's taps along one axis.

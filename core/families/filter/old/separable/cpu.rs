@@ -13,12 +13,13 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use super::finish::{Cast, Finish, Reciprocal};
 use super::fir::{self, ROWS, SLACK, Sum};
 use super::{Axis, Call};
-use crate::cpu::memory::{self, Gather};
-use crate::cpu::store::{Buffer, CHUNK, Store, prefetch};
-use crate::cpu::{self, Token, dispatch};
+use oxpp_base::os::memory::{self, Gather};
+use oxpp_base::simd::store::{Buffer, CHUNK, Store, prefetch};
+use oxpp_base::cpu;
+use oxpp_base::simd::{Token, dispatch};
 use crate::loops::window::fold::Term;
 use crate::loops::window::weigh::{LONGEST, Stacks};
-use crate::numeric::Scalar;
+use oxpp_base::numeric::Scalar;
 
 /// Scalars across a strip, so that a window of its rows stays in the second-level cache.
 const STRIP: usize = 4096;

@@ -3,11 +3,11 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use fearless_simd::Simd;
 
-use crate::cpu::store::CHUNK;
-use crate::cpu::{Token, half};
+use oxpp_base::simd::store::CHUNK;
+use oxpp_base::simd::{Token, half};
 use crate::loops::window::lanewise::{map_chunk, truncate_chunk};
 use crate::loops::window::linear::Exact;
-use crate::numeric::{Scalar, truncate_f64};
+use oxpp_base::numeric::{Scalar, truncate_f64};
 
 pub trait Finish<A>: Copy + Sync {
     fn of<S: Simd, T: Scalar>(self, simd: S, token: Token, sums: &[A; CHUNK]) -> [T; CHUNK];

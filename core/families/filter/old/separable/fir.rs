@@ -1,10 +1,10 @@
 //! The separable loop's sums on the CPU, in one body for every vector width.
 
 use fearless_simd::{Simd, SimdBase};
-use half::f16;
+use oxpp_base::f16;
 
 use crate::loops::window::fold::Lane;
-use crate::numeric::Scalar;
+use oxpp_base::numeric::Scalar;
 
 /// Output rows that the column filter makes at once, so that each source vector serves several.
 pub const ROWS: usize = crate::loops::window::weigh::ROWS;
@@ -46,7 +46,7 @@ fn load<S: Simd, T: Scalar, A: Sum>(simd: S, values: &[T]) -> A::Vector<S> {
     if size_of::<T>() == size_of::<f16>() && !T::INTEGER && values.len() >= 8 {
         let mut floats = [0.0; 16];
         // SAFETY: only the levels that have F16C have vectors this long.
-        unsafe { crate::cpu::half::f16c::widen(bytemuck::cast_slice(values), &mut floats) };
+        unsafe { oxpp_base::simd::half::f16c::widen(bytemuck::cast_slice(values), &mut floats) };
         return SimdBase::from_fn(
             simd,
             #[inline(always)]

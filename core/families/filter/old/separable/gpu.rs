@@ -1,13 +1,9 @@
 //! Launches `cuda/loops/separable.cuh`.
 
-use oxpp_kernels::params::{
-    self, Divisor, OUTPUT_SUM, SEPARABLE_BLOCKS, SEPARABLE_RUN, SEPARABLE_TALLEST, SEPARABLE_THREADS, SeparableParams,
-};
-use oxpp_kernels::{Kernel, SeparableInstance, catalog};
 
 use super::{Axis, Call, Separable, Short};
-use crate::cuda::{Launcher, Scratch};
-use crate::{Location, Plane, Result, Size, Stream};
+use oxpp_base::cuda::{Launcher, Scratch};
+use oxpp_base::{Location, Plane, Result, Size, Stream};
 
 const THREADS: usize = SEPARABLE_THREADS as usize;
 const RUN: usize = SEPARABLE_RUN as usize;
@@ -100,7 +96,7 @@ unsafe fn launch(launcher: &Launcher, kernel: &Kernel, call: &Call, output: u32,
     let runs = call.size.height.div_ceil(RUN);
     let bands = (launcher.multiprocessors(kernel)? * SEPARABLE_BLOCKS as usize / strips)
         .clamp(runs.div_ceil(SEPARABLE_TALLEST as usize), runs);
-    let plane = |plane: Plane| params::Plane { data: plane.data, step: plane.step as i32, scalars: 0 };
+    let plane = |plane: Plane| DevicePlane { data: plane.data, step: plane.step as i32, scalars: 0 };
     let params = SeparableParams {
         src: plane(call.src),
         dst: plane(call.dst),

@@ -9,14 +9,12 @@ pub mod fir;
 mod gpu;
 mod short;
 
-use oxpp_kernels::Kernel;
-use oxpp_kernels::params::INLINE_TAPS;
 
 pub use cpu::{run_float as cpu_float, run_integer as cpu_integer};
 pub use short::Short;
 
-use crate::ops::BorderRule;
-use crate::{Error, Location, Plane, Result, Size, Stream, write_apart};
+use oxpp_base::BorderRule;
+use oxpp_base::{Error, Location, Plane, Result, Size, Stream, write_apart};
 
 /// The kernel's coordinates are 32-bit, and a tile may overshoot the last.
 const FARTHEST: i64 = i32::MAX as i64 - 1024;
@@ -100,7 +98,7 @@ impl Separable {
             self.both_axes.is_some() && taps.count <= INLINE_TAPS as usize && taps.table.location == Location::Host
         };
         let tables = [call.x.taps, call.y.taps].into_iter().flatten().filter(|taps| !travels(taps));
-        let location = super::common_location(
+        let location = oxpp_base::common_location(
             call.dst.location,
             tables.map(|taps| taps.table.location).chain([call.src.location]),
         )?;
@@ -119,7 +117,7 @@ impl Separable {
             write_apart([Some(call.dst)], &inputs, call.keep_alpha, stream, &mut |[dst]| {
                 let call = &Call { dst: dst.unwrap_or(call.dst), ..*call };
                 match location {
-                    Location::Host => crate::cpu::run(stream, || (self.cpu)(call)),
+                    Location::Host => oxpp_base::cpu::run(stream, || (self.cpu)(call)),
                     Location::Device => gpu::run(self, call, stream),
                 }
             })

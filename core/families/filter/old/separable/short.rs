@@ -1,12 +1,11 @@
 //! Hands short filters of narrow integers to the window kernels, which take the same terms in the same
 //! order, but a word of pixels at a time.
 
-use oxpp_kernels::params::{SHORT_ROUNDED, SHORT_SEPARABLE_HALO, SHORT_SEPARABLE_TAPS, SHORT_TRUNCATED};
 
 use super::{Axis, Call, Weights};
-use crate::cuda::Launcher;
+use oxpp_base::cuda::Launcher;
 use crate::loops::window::{self, Plan, Settings};
-use crate::{Location, Plane, Result};
+use oxpp_base::{Location, Plane, Result};
 
 /// The most taps with which the window loop is faster on a column.
 const COLUMN_TAPS: usize = 32;

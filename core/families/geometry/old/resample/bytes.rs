@@ -2,7 +2,7 @@
 
 use fearless_simd::{Bytes, Simd, SimdBase};
 
-use crate::cpu::blockwise::{BLOCK, dot, from_blocks, pack, turn, zip_high, zip_low};
+use oxpp_base::simd::blockwise::{BLOCK, dot, from_blocks, pack, turn, zip_high, zip_low};
 
 /// Bits after the point in a weight.
 pub const PRECISION: u32 = oxpp_kernels::params::PILLOW_PRECISION;
@@ -88,7 +88,7 @@ pub unsafe fn gather<S: Simd>(simd: S, rows: &[*const u8], bytes: usize, columns
         for (x, columns) in (0..bytes).step_by(lanes).zip(columns.chunks_exact_mut(lanes)) {
             if x + lanes <= bytes {
                 for i in 0..BLOCK {
-                    crate::cpu::store::prefetch(rows[i].wrapping_add(x + AHEAD), 1);
+                    oxpp_base::simd::store::prefetch(rows[i].wrapping_add(x + AHEAD), 1);
                     // SAFETY: the caller's promise.
                     square[i] = unsafe { load(simd, rows[i].add(x)) };
                 }

@@ -4,9 +4,10 @@
 use std::ops::Range;
 
 use super::{Geometry, bytes, fixed, picked, windows};
-use crate::Plane;
-use crate::cpu::store::{Buffer, Store};
-use crate::cpu::{self, Token};
+use oxpp_base::Plane;
+use oxpp_base::simd::store::{Buffer, Store};
+use oxpp_base::cpu;
+use oxpp_base::simd::{Token};
 use crate::loops::geometry::pairs::PixelFormat;
 use crate::loops::geometry::resize::axis::Table;
 use crate::loops::geometry::resize::cpu::{self as float, Job};

@@ -6,10 +6,10 @@ use std::ops::Range;
 use std::slice;
 
 use super::bytes::{self, AHEAD, GROUP, PRECISION, Pair};
-use crate::Plane;
-use crate::cpu::memory::Gather;
-use crate::cpu::store::{Buffer, Store};
-use crate::cpu::{Token, dispatch};
+use oxpp_base::Plane;
+use oxpp_base::os::memory::Gather;
+use oxpp_base::simd::store::{Buffer, Store};
+use oxpp_base::simd::{Token, dispatch};
 use crate::loops::geometry::resize::axis::{Span, Table};
 
 const ONE: f64 = (1 << PRECISION) as f64;

@@ -1,15 +1,13 @@
 //! Launches `cuda/resample/resize_as.cuh`.
 
-use oxpp_kernels::Kernel;
-use oxpp_kernels::params::*;
 
 use super::Geometry;
-use crate::cuda::Launcher;
+use oxpp_base::cuda::Launcher;
 use crate::loops::geometry::pairs::PixelFormat;
 use crate::loops::geometry::{channel_slot, tile_grid};
-use crate::loops::walk::describe;
+use oxpp_loops::reduce::walk::describe;
 use crate::ops::Interpolation;
-use crate::{Plane, Point, Result, Size, Stream};
+use oxpp_base::{Plane, Point, Result, Size, Stream};
 
 /// One type's kernels: for each `LOOP_` constant, those that write 1, 3 and 4 channels.
 pub type Kernels = [[&'static Kernel; 3]; 2];

@@ -5,14 +5,13 @@ use std::ops::Range;
 use std::slice;
 
 use fearless_simd::{Bytes, Simd, SimdBase};
-use oxpp_kernels::params::OPENCV_PRECISION as PRECISION;
 
 use super::bytes::GROUP;
-use crate::Plane;
-use crate::cpu::blockwise::{BLOCK, dot, from_blocks};
-use crate::cpu::memory::{self, Gather};
-use crate::cpu::store::{Buffer, Store};
-use crate::cpu::{Token, dispatch};
+use oxpp_base::Plane;
+use oxpp_base::simd::blockwise::{BLOCK, dot, from_blocks};
+use oxpp_base::os::memory::{self, Gather};
+use oxpp_base::simd::store::{Buffer, Store};
+use oxpp_base::simd::{Token, dispatch};
 use crate::loops::geometry::resize::axis::Table;
 
 const MOST_TAPS: usize = 8;

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use std::ops::Range;
 
 use super::fixed;
-use crate::cpu::memory::Gather;
+use oxpp_base::os::memory::Gather;
 use crate::loops::geometry::resize::axis::{Span, Table};
 use crate::ops::Interpolation;
 

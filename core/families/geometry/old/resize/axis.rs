@@ -2,12 +2,9 @@
 
 use std::ops::Range;
 
-use oxpp_kernels::params::{
-    ResizeAxis, SAMPLE_AREA, SAMPLE_CUBIC, SAMPLE_LANCZOS, SAMPLE_LINEAR, SAMPLE_NEAREST, SAMPLE_WIDE_LANCZOS,
-};
 
-use crate::cpu::memory::{self, Gather};
-use crate::cpu::{Token, dispatch};
+use oxpp_base::os::memory::{self, Gather};
+use oxpp_base::simd::{Token, dispatch};
 use crate::loops::geometry::weights::{lagrange, lanczos, norm};
 
 /// Output `i` is sampled at `i * scale + offset`, in a source of `size` pixels. For the area filter,

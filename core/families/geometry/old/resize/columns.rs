@@ -4,8 +4,8 @@ use fearless_simd::{Simd, SimdBase, SimdFloat};
 
 use super::cpu::Job;
 use super::lanes::BAND;
-use crate::cpu::store::{CACHE_LINE, prefetch};
-use crate::cpu::{Token, dispatch};
+use oxpp_base::simd::store::{CACHE_LINE, prefetch};
+use oxpp_base::simd::{Token, dispatch};
 use crate::loops::geometry::samples::{Real, Sample};
 
 /// Cache lines of column sums that stay in registers over their taps.

@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, SimdBase, SimdFloat};
 
 use super::axis::Table;
-use crate::cpu::{Token, dispatch};
+use oxpp_base::simd::{Token, dispatch};
 use crate::loops::geometry::samples::Real;
 
 /// Rows that are resized together.

@@ -9,20 +9,15 @@ mod permuted;
 
 use std::slice;
 
-use oxpp_kernels::Kernel;
-use oxpp_kernels::params::{
-    ListedImage, RESIZE_COLUMNS, RESIZE_PITCH, RESIZE_ROWS, RESIZE_SPARSE, RESIZE_THREADS, RESIZE_WEIGHTS, Region,
-    ResizeAxis, ResizeParams, SAMPLE_LINEAR, SAMPLE_NEAREST,
-};
 
 use self::axis::{Fitted, Table};
 use self::cpu::{BandFunction, Job, Plan};
 use super::pairs::{Members, PairSet, PixelFormat, detach_sources, locate_list};
 use super::tile_grid;
-use crate::cpu::memory::{self, Gather};
-use crate::cuda::Launcher;
-use crate::loops::common_location;
-use crate::{Error, Location, Rect, Result, Size, Stream, Temporaries};
+use oxpp_base::os::memory::{self, Gather};
+use oxpp_base::cuda::Launcher;
+use oxpp_base::common_location;
+use oxpp_base::{Error, Location, Rect, Result, Size, Stream, Temporaries};
 
 /// Output pixels across a tile that does without shared sums.
 const DIRECT_TILE: usize = 32;
@@ -104,7 +99,7 @@ impl Resizer {
         let pairs = pairs.detached(&mut temporaries)?;
         let long = self.long_for(axes.map(|axis| axis.taps as usize));
         match pairs.location {
-            Location::Host => crate::cpu::try_run(stream, &mut || {
+            Location::Host => oxpp_base::cpu::try_run(stream, &mut || {
                 let (plan, rows) = &plan(&axes, src.size, dst.size, pairs.format);
                 let jobs = pairs.planes(&mut temporaries)?.into_iter().map(|[src, dst]| Job { src, dst, plan, rows });
                 cpu::run(long.map_or(self.cpu, |long| long.cpu), pairs.format, &jobs.gather());
@@ -156,7 +151,7 @@ impl Resizer {
             return launch(kernel, &pairs, UNKNOWN_TILE / format.channels, params, stream);
         }
         // SAFETY: the caller's promise, and the lists are aligned host memory.
-        crate::cpu::try_run(stream, &mut || unsafe { self.run_listed_on_cpu(format, lists, filter, stream) })
+        oxpp_base::cpu::try_run(stream, &mut || unsafe { self.run_listed_on_cpu(format, lists, filter, stream) })
     }
 
     /// # Safety

@@ -2,9 +2,9 @@
 //! That holds when an image grows, or with AVX-512 shrinks a little, and saves turning rows into lanes.
 
 use super::axis::Table;
-use crate::cpu::Token;
-use crate::cpu::memory;
-use crate::cpu::store::CACHE_LINE;
+use oxpp_base::simd::Token;
+use oxpp_base::os::memory;
+use oxpp_base::simd::store::CACHE_LINE;
 
 /// The most outputs in a vector. Strips start at multiples of it, and their sums are padded to one.
 pub const WIDEST: usize = 16;
@@ -110,7 +110,7 @@ macro_rules! sum_vectors {
             let (channels, vectors) =
                 (self.channels, self.vectors.as_chunks::<$lanes>().0[first * (1 + TAPS)..].chunks_exact(1 + TAPS));
             for ((base, vector), sum) in self.bases[first..].iter().zip(vectors).zip(sums.as_chunks_mut::<$lanes>().0) {
-                crate::cpu::store::prefetch(ahead.row.wrapping_offset(base * ahead.scalar_bytes as isize), 1);
+                oxpp_base::simd::store::prefetch(ahead.row.wrapping_offset(base * ahead.scalar_bytes as isize), 1);
                 let (scalars, mut total) =
                     (&row[(base - origin) as usize..][..(TAPS - 1) * channels + $reach], cast([-0.0_f32; $lanes]));
                 let mut add = |tap: usize, loaded: usize| {

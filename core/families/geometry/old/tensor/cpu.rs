@@ -9,14 +9,15 @@ use std::sync::OnceLock;
 use bytemuck::{cast_slice, zeroed_box};
 
 use super::{Source, Tensor};
-use crate::cpu::memory::{self, Gather};
-use crate::cpu::store::{Buffer, CACHE_LINE, Store};
-use crate::cpu::{self, Token, dispatch};
-use crate::loops::frame::{BLOCK, READ_ALIGNMENT, ReadBuffers, Reader};
+use oxpp_base::os::memory::{self, Gather};
+use oxpp_base::simd::store::{Buffer, CACHE_LINE, Store};
+use oxpp_base::cpu;
+use oxpp_base::simd::{Token, dispatch};
+use oxpp_loops::frame::{BLOCK, READ_ALIGNMENT, ReadBuffers, Reader};
 use crate::loops::geometry::pairs::PixelFormat;
 use crate::loops::geometry::resample::cpu::{self as resample, Resampler};
-use crate::numeric::Scalar;
-use crate::{Plane, Size};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{Plane, Size};
 
 /// Rows of padding in a task.
 const PADDING_BAND: usize = 64;
@@ -99,7 +100,7 @@ impl Resizer {
                 step: step as isize,
                 row_bytes,
                 height,
-                location: crate::Location::Host,
+                location: oxpp_base::Location::Host,
             };
             let first = component * pitch + (start - columns.start) * element;
             let from = plane(&mut decoded[first..], step, (end - start) * element, rows.len());

@@ -2,13 +2,10 @@
 
 use std::array::from_fn;
 
-use oxpp_kernels::Instance;
-use oxpp_kernels::catalog::Preprocess;
-use oxpp_kernels::params::*;
 
 use super::{Source, Tensor};
-use crate::cuda::Launcher;
-use crate::{Result, Stream};
+use oxpp_base::cuda::Launcher;
+use oxpp_base::{Result, Stream};
 
 /// As for [`super::run`], on the GPU.
 pub fn run(sources: &[Source], tensor: &Tensor, stream: Stream) -> Result<()> {

@@ -6,9 +6,9 @@ mod gpu;
 use super::frame::{Decoding, Planes};
 use super::geometry::resample::Geometry;
 use super::geometry::resize::cpu::BandFunction;
-use crate::cpu::Token;
-use crate::cpu::store::Buffer;
-use crate::{Location, Plane, Point, Result, Size, Stream, Temporaries};
+use oxpp_base::simd::Token;
+use oxpp_base::simd::store::Buffer;
+use oxpp_base::{Location, Plane, Point, Result, Size, Stream, Temporaries};
 
 /// One picture of a batch.
 pub struct Source {
@@ -59,12 +59,12 @@ impl Channel {
 pub fn run(sources: &mut [Source], tensor: &Tensor, stream: Stream) -> Result<()> {
     let locations = sources.iter().flat_map(|source| source.frame.locations());
     let (location, mut temporaries) =
-        (super::common_location(tensor.rows.location, locations)?, Temporaries::new(stream));
+        (oxpp_base::common_location(tensor.rows.location, locations)?, Temporaries::new(stream));
     for source in &mut *sources {
         source.frame.detach(&mut temporaries, |_, plane| plane.shares_bytes_with(&tensor.rows))?;
     }
     match location {
-        Location::Host => crate::cpu::run(stream, || cpu::run(sources, tensor)),
+        Location::Host => oxpp_base::cpu::run(stream, || cpu::run(sources, tensor)),
         Location::Device => gpu::run(sources, tensor, stream),
     }
 }

@@ -1,12 +1,12 @@
 //! The warp loop on the CPU. A task is a tile, so that a turned source stays in the caches.
 
-use oxpp_kernels::params::WarpParams;
 
 use super::positions::{Coverage, RUN, Run};
 pub use super::sampler::sample;
-use crate::Plane;
-use crate::cpu::store::prefetch;
-use crate::cpu::{self, Token};
+use oxpp_base::Plane;
+use oxpp_base::simd::store::prefetch;
+use oxpp_base::cpu;
+use oxpp_base::simd::{Token};
 
 const TILE_WIDTH: usize = 8 * RUN;
 const TILE_HEIGHT: usize = 32;

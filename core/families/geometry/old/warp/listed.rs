@@ -2,13 +2,11 @@
 
 use std::mem::offset_of;
 
-use oxpp_kernels::params::{INVERT_THREADS, InvertParams, WarpEntry};
-use oxpp_kernels::{Instance, catalog};
 
-use crate::cuda::Launcher;
-use crate::loops::common_location;
+use oxpp_base::cuda::Launcher;
+use oxpp_base::common_location;
 use crate::loops::geometry::pairs::locate_list;
-use crate::{Error, Location, Result, Stream, cpu};
+use oxpp_base::{Error, Location, Result, Stream, cpu};
 
 pub type Matrix = [[f64; 3]; 3];
 

@@ -6,13 +6,11 @@ mod packed;
 mod positions;
 mod sampler;
 
-use oxpp_kernels::Kernel;
-use oxpp_kernels::params::{POSITIONS_MAPS, Positions, SAMPLE_LINEAR, WARP_RUN, WARP_THREADS, WarpParams};
 
 use super::pairs::{Members, PairSet};
 use super::{channel_slot, tile_grid};
-use crate::cuda::{Launcher, SECTOR_BYTES};
-use crate::{Location, Plane, Result, Size, Stream, Temporaries};
+use oxpp_base::cuda::{Launcher, SECTOR_BYTES};
+use oxpp_base::{Location, Plane, Result, Size, Stream, Temporaries};
 
 /// Below this, the GPU floors a position by adding to it.
 const INNER_LIMIT: usize = (1 << 22) - 1;
@@ -50,7 +48,7 @@ impl Warper {
         if pairs.location == Location::Host {
             // SAFETY: the caller's promise.
             let run = |planes: Vec<[Plane; 2]>| unsafe { cpu::run(self.cpu[slot], &params, &planes) };
-            return crate::cpu::try_run(stream, &mut || pairs.planes(&mut temporaries).map(run));
+            return oxpp_base::cpu::try_run(stream, &mut || pairs.planes(&mut temporaries).map(run));
         }
         let common = filter <= SAMPLE_LINEAR
             && positions.kind <= POSITIONS_MAPS

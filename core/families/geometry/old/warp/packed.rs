@@ -6,10 +6,10 @@ use std::any::TypeId;
 use fearless_simd::{Bytes, Simd, SimdBase, SimdCvtFloat, SimdCvtTruncate, SimdFloat};
 
 use super::positions::{Places, RUN};
-use crate::Plane;
-use crate::cpu::blockwise::{BLOCK, unzip_words};
-use crate::cpu::store::prefetch;
-use crate::cpu::{Token, dispatch};
+use oxpp_base::Plane;
+use oxpp_base::simd::blockwise::{BLOCK, unzip_words};
+use oxpp_base::simd::store::prefetch;
+use oxpp_base::simd::{Token, dispatch};
 use crate::loops::geometry::samples::Sample;
 
 /// How many source rows below a run are asked for ahead of their use.

@@ -3,14 +3,10 @@
 use std::hint::select_unpredictable;
 use std::slice;
 
-use oxpp_kernels::params::{
-    POSITIONS_AFFINE, POSITIONS_LISTED_AFFINE, POSITIONS_MAPS, POSITIONS_PERSPECTIVE, POSITIONS_WIDE_MAPS, Positions,
-    SAMPLE_LINEAR, WarpParams,
-};
 
 use super::listed::{entry_bytes, read_matrix};
-use crate::cpu::store::prefetch;
-use crate::cpu::{Token, dispatch};
+use oxpp_base::simd::store::prefetch;
+use oxpp_base::simd::{Token, dispatch};
 
 /// Pixels in a run.
 pub const RUN: usize = 64;

@@ -1,12 +1,11 @@
 //! Interpolates a run of pixels anywhere in an image, whose edge repeats.
 
-use oxpp_kernels::params::{SAMPLE_CUBIC, SAMPLE_LANCZOS, SAMPLE_LINEAR, SAMPLE_NEAREST, WarpParams};
 
 use super::packed;
 use super::positions::{Coverage, RUN, Run};
-use crate::Plane;
-use crate::cpu::store::prefetch;
-use crate::cpu::{Token, dispatch};
+use oxpp_base::Plane;
+use oxpp_base::simd::store::prefetch;
+use oxpp_base::simd::{Token, dispatch};
 use crate::loops::geometry::samples::{Real, Sample};
 use crate::loops::geometry::weights::{lagrange, lanczos, norm, two_parameter_cubic};
 

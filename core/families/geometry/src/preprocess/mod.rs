@@ -5,17 +5,16 @@ mod picture;
 
 use bytemuck::cast_slice;
 pub use fit::Fit;
-use oxpp_kernels::params::{TENSOR_BF16, TENSOR_F16, TENSOR_F32, TENSOR_U8};
 pub use picture::{Picture, PictureElement, Standard, YuvRange};
 
 use super::{Convention, Interpolation};
-use crate::cpu::memory::Gather;
-use crate::cpu::store::Buffer;
-use crate::cpu::{Token, dispatch, half};
+use oxpp_base::os::memory::Gather;
+use oxpp_base::simd::store::Buffer;
+use oxpp_base::simd::{Token, dispatch, half};
 use crate::loops::geometry::resample::{Axis, Geometry};
 use crate::loops::tensor::{self, Channel, Narrow, Source, Tensor};
-use crate::numeric::Scalar;
-use crate::{C1, Element, Error, Point, Result, Size, Stream, ViewMut, bf16, f16};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{C1, Element, Error, Point, Result, Size, Stream, ViewMut, bf16, f16};
 
 /// An output image's channels, in their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

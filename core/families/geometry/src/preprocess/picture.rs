@@ -2,12 +2,12 @@
 
 use std::marker::PhantomData;
 
-use crate::loops::frame::{Decode, Decoding, Planes, Real, Stretch, Subsampling};
+use oxpp_loops::frame::{Decode, Decoding, Planes, Real, Stretch, Subsampling};
 use crate::loops::geometry::resize::cpu::BandFunction;
-use crate::numeric::Scalar;
+use oxpp_base::numeric::Scalar;
 use crate::ops::Resize;
 use crate::ops::colour::Frame;
-use crate::{Error, Rect, Result};
+use oxpp_base::{Error, Rect, Result};
 
 /// The weights of red, green and blue in luma.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

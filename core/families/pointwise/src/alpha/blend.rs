@@ -4,9 +4,8 @@
 //! Integers are fixed point, with the roundings that NPP's results show. An alpha near the maximum
 //! counts one more, so that the maximum is exactly one.
 
-use oxpp_kernels::params::*;
 
-use crate::numeric::Scalar;
+use oxpp_base::numeric::Scalar;
 
 pub trait Blendable: Scalar {
     fn blend(mode: u32, first_alpha: Self, second_alpha: Self) -> impl Blend<Self>;

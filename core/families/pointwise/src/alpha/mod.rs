@@ -2,14 +2,13 @@
 
 pub(super) mod blend;
 
-use oxpp_kernels::params::*;
 
 use self::blend::{Blend, Blendable};
 use super::operand::{bits, from_bits};
 use super::{Source, operation, pixel_operation};
-use crate::loops::map::{Args, Rows, Written};
-use crate::numeric::Scalar;
-use crate::{AC4, Layout, Result, Stream, ViewMut};
+use oxpp_loops::map::{Args, Rows, Written};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{AC4, Layout, Result, Stream, ViewMut};
 
 /// How the first image is put together with the second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

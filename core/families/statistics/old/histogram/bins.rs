@@ -2,11 +2,10 @@
 
 use std::hint::select_unpredictable;
 
-use oxpp_kernels::params::HistogramBins;
 
-use crate::loops::walk::host_row;
-use crate::numeric::Scalar;
-use crate::{Error, Location, Plane, Result};
+use oxpp_loops::reduce::walk::host_row;
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{Error, Location, Plane, Result};
 
 /// One channel's bins.
 pub struct Bins {

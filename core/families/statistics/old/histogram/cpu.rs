@@ -4,11 +4,11 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::Bins;
-use crate::cpu;
-use crate::cpu::memory::{self, Gather};
-use crate::cpu::store::prefetch_ahead;
-use crate::loops::walk::{Walk, host_row_mut};
-use crate::numeric::Scalar;
+use oxpp_base::cpu;
+use oxpp_base::os::memory::{self, Gather};
+use oxpp_base::simd::store::prefetch_ahead;
+use oxpp_loops::reduce::walk::{Walk, host_row_mut};
+use oxpp_base::numeric::Scalar;
 
 /// Counting an element takes as long as moving about this many bytes.
 const ELEMENT_COST: usize = 8;

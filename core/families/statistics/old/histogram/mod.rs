@@ -5,12 +5,10 @@ mod cpu;
 
 pub use bins::{Bins, EvenLevels, Levels};
 pub use cpu::count as count_on_cpu;
-use oxpp_kernels::params::{HISTOGRAM_CLEAR_THREADS, HISTOGRAM_COUNTERS, HistogramParams, WALK_THREADS};
-use oxpp_kernels::{Instance, Kernel, catalog};
 
 use super::walk::Walk;
-use crate::cuda::{Launcher, WARP};
-use crate::{Error, Location, Result, Stream};
+use oxpp_base::cuda::{Launcher, WARP};
+use oxpp_base::{Error, Location, Result, Stream};
 
 /// The loop for one element type.
 pub struct Histogram {
@@ -23,7 +21,7 @@ impl Histogram {
     pub fn run(&self, walk: &Walk, channels: &[Bins], stream: Stream) -> Result<()> {
         match walk.validate(channels.iter().flat_map(Bins::locations))? {
             _ if walk.size().is_empty() => Err(Error::Empty),
-            Location::Host => crate::cpu::run(stream, || (self.cpu)(walk, channels)),
+            Location::Host => oxpp_base::cpu::run(stream, || (self.cpu)(walk, channels)),
             Location::Device => self.run_on_gpu(walk, channels, stream),
         }
     }

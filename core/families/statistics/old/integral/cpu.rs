@@ -3,10 +3,11 @@
 use std::ops::{Add, Range};
 
 use super::Integral;
-use crate::Element;
-use crate::cpu::store::{Buffer, CACHE_LINE, Store, prefetch, store_lines};
-use crate::cpu::{self, Token, dispatch};
-use crate::loops::walk::{collect_shared, host_row, host_row_mut};
+use oxpp_base::Element;
+use oxpp_base::simd::store::{Buffer, CACHE_LINE, Store, prefetch, store_lines};
+use oxpp_base::cpu;
+use oxpp_base::simd::{Token, dispatch};
+use oxpp_loops::reduce::walk::{collect_shared, host_row, host_row_mut};
 
 /// Columns that the CPU scans at once.
 const GROUP: usize = 16;
@@ -111,7 +112,7 @@ fn integrate<T: Output, W: Window>(call: &Integral) {
 }
 
 fn column_sums<T: Output, W: Window>(token: Token, call: &Integral, rows: Range<usize>) -> Vec<T::Sum> {
-    let mut sums = cpu::memory::filled(T::Sum::default(), call.src.row_bytes);
+    let mut sums = oxpp_base::os::memory::filled(T::Sum::default(), call.src.row_bytes);
     dispatch!(token, simd => for y in rows {
         for (sum, &pixel) in sums.iter_mut().zip(host_row::<u8>(&call.src, y)) {
             *sum = T::add(*sum, T::widen(W::term(pixel).into()));

@@ -5,14 +5,10 @@
 mod cpu;
 
 pub use cpu::integrate_on_cpu;
-use oxpp_kernels::Kernel;
-use oxpp_kernels::params::{
-    INTEGRAL_RUN, INTEGRAL_SCANNED, INTEGRAL_SHORTEST, INTEGRAL_TALLEST, INTEGRAL_THREADS, IntegralParams,
-};
 
 use super::walk::describe;
-use crate::cuda::{Launcher, WARP};
-use crate::{Error, Location, Plane, Result, Size, Stream};
+use oxpp_base::cuda::{Launcher, WARP};
+use oxpp_base::{Error, Location, Plane, Result, Size, Stream};
 
 /// The loop for one output type.
 pub struct Integrator {
@@ -36,14 +32,14 @@ impl Integrator {
         if grown != Size::new(size.width + 1, size.height + 1) {
             return Err(Error::SizeMismatch(size, grown));
         }
-        super::common_location(dst.location, [src.location])
+        oxpp_base::common_location(dst.location, [src.location])
     }
 
     /// The images must share no bytes.
     pub fn run(&self, call: &Integral, stream: Stream) -> Result<()> {
         match self.validate(call)? {
             _ if call.src.is_empty() => Ok(()),
-            Location::Host => crate::cpu::run(stream, || (self.cpu)(call)),
+            Location::Host => oxpp_base::cpu::run(stream, || (self.cpu)(call)),
             Location::Device => self.run_on_gpu(call, stream),
         }
     }

@@ -6,13 +6,14 @@ use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 use super::{Call, Images, LOWPASS, Scale, Shrink, Similarity, TAPS, WINDOW};
-use crate::cpu::store::Buffer;
-use crate::cpu::{self, Token, dispatch};
-use crate::loops::map::WideFunction;
-use crate::loops::walk::{host_row, host_row_mut, reduce_shared};
-use crate::numeric::Scalar;
+use oxpp_base::simd::store::Buffer;
+use oxpp_base::cpu;
+use oxpp_base::simd::{Token, dispatch};
+use oxpp_loops::map::WideFunction;
+use oxpp_loops::reduce::walk::{host_row, host_row_mut, reduce_shared};
+use oxpp_base::numeric::Scalar;
 use crate::ops::exponential::{Exponential, NaturalLog};
-use crate::{Point, Size};
+use oxpp_base::{Point, Size};
 
 const TILE_WIDTH: usize = 128;
 const TILE_HEIGHT: usize = 64;
@@ -58,7 +59,7 @@ fn shrink<T: Scalar>(src: &Images, dst: &Images, filter: Shrink) {
     let taps = if let Shrink::Box(_) = filter { vec![1.0; factor] } else { LOWPASS.map(|tap| tap as f32).to_vec() };
     let (elements, padded) = (src.size.width * channels, src.size.width + reach + taps.len());
     cpu::share(2 * dst.size.height, 2 * dst.size.height * elements * taps.len(), &|rows| {
-        let mut columns = cpu::memory::filled(0.0, padded * channels);
+        let mut columns = oxpp_base::os::memory::filled(0.0, padded * channels);
         for (image, y) in rows.map(|row| (row / dst.size.height, row % dst.size.height)) {
             let sums = &mut columns[reach * channels..][..elements];
             sums.fill(0.0);

@@ -1,13 +1,10 @@
 //! Launches `similarity.cuh`.
 
-use oxpp_kernels::catalog::{SsimReport, SsimScore, SsimShrink};
-use oxpp_kernels::params::*;
-use oxpp_kernels::{Instance, Kernel};
 
 use super::{Call, Images, LOWPASS, Scale, Scratch, Shrink, WINDOW};
-use crate::cuda::Launcher;
-use crate::loops::walk::describe;
-use crate::{Error, Result, Size, Stream};
+use oxpp_base::cuda::Launcher;
+use oxpp_loops::reduce::walk::describe;
+use oxpp_base::{Error, Result, Size, Stream};
 
 /// The most blocks that score one channel.
 const MOST_BLOCKS: usize = 1024;

@@ -3,11 +3,10 @@
 mod cpu;
 mod gpu;
 
-use oxpp_kernels::params::{SSIM_LOWPASS_TAPS, SSIM_SCALES, SSIM_SINGLE, SSIM_STAR, SSIM_TAPS, SSIM_WANG};
 
 use super::{Results, Scratch, leading};
-use crate::loops::walk::Walk;
-use crate::{Error, Layout, Location, Plane, Result, Size, Stream, View};
+use oxpp_loops::reduce::walk::Walk;
+use oxpp_base::{Error, Layout, Location, Plane, Result, Size, Stream, View};
 
 const TAPS: usize = SSIM_TAPS as usize;
 /// A Gaussian with a deviation of 1.5.
@@ -181,7 +180,7 @@ pub fn similarity<L: Layout>(
     let call =
         Call { method, original, scales: method.scales(size).into_iter().map(place).collect::<Result<_>>()?, results };
     match location {
-        Location::Host => crate::cpu::run(stream, || cpu::run(&call)),
+        Location::Host => oxpp_base::cpu::run(stream, || cpu::run(&call)),
         Location::Device => gpu::run(&call, scratch, stream),
     }
 }

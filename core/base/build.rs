@@ -1,0 +1,5 @@
+//! Finds the CUDA compiler, once for all families.
+
+fn main() {
+    oxpp_kernel_build::choose_compiler();
+}

@@ -1,0 +1,16 @@
+//! Vector instructions: choosing a level at run time, and what the compiler does not find by itself.
+
+#![allow(missing_docs, reason = "only oxpp's own crates use these")]
+
+pub mod blockwise;
+pub mod half;
+pub mod lanes;
+mod level;
+pub mod narrow;
+pub mod permute;
+pub mod store;
+pub mod table;
+
+pub use level::{Level, Token, align_stack, level, set_level};
+
+pub use crate::dispatch;
