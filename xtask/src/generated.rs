@@ -19,7 +19,7 @@ fn listed_symbols() -> Result<BTreeSet<String>> {
 }
 
 fn files() -> Result<Vec<(PathBuf, String)>> {
-    let interface = Interface::read(&root().join("ffi")).map_err(|error| anyhow!(error))?;
+    let interface = Interface::whole().map_err(|error| anyhow!(error))?;
     let headers = headers::all(&interface)?;
     let declared = declared(headers.iter().map(|(_, text)| text));
     let page = coverage::page(&declared)?;

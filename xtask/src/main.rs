@@ -9,6 +9,7 @@ mod headers;
 mod hosts;
 mod programs;
 mod samples;
+mod settings;
 mod shell;
 mod suite;
 mod tools;

@@ -4,9 +4,10 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
+use oxpp_kernel_build::Nvcc;
 
-use crate::shell::{Run, cargo, on_path, root};
+use crate::shell::{Run, cargo, root};
 
 const NVCC_PACKAGES: [&str; 5] = [
     "nvidia-cuda-nvcc==13.0.88",
@@ -53,18 +54,12 @@ impl Tools {
         if env::var("OXPP_CUDA").is_ok_and(|switch| switch == "off") {
             return Ok(Self { nvcc: None });
         }
-        let fetched = directory().join("nvidia/cu13/bin/nvcc");
-        let named = env::var_os("NVCC").filter(|name| !name.is_empty()).map(PathBuf::from);
-        let home = env::var_os("CUDA_HOME").map(|home| Path::new(&home).join("bin/nvcc"));
-        let found = named.or_else(|| {
-            [home, on_path("nvcc"), Some(fetched.clone())].into_iter().flatten().find(|path| is_recent_nvcc(path))
-        });
-        if found.is_none() {
+        if Nvcc::find(root()).is_err() && env::var_os("NVCC").is_none_or(|name| name.is_empty()) {
             fetch(&NVCC_PACKAGES, &directory())?;
             // An earlier build for the CPU alone would not notice the new compiler.
-            cargo("clean --quiet --release --package oxpp-kernels").run()?;
+            cargo("clean --quiet --release --package oxpp-base").run()?;
         }
-        Ok(Self { nvcc: found.or(Some(fetched)) })
+        Ok(Self { nvcc: Some(Nvcc::find(root()).map_err(|error| anyhow!(error))?.path) })
     }
 
     pub fn for_tests() -> Result<Self> {
@@ -129,9 +124,4 @@ fn users_library_path() -> std::ffi::OsString {
     let paths = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
     env::join_paths(env::split_paths(&paths).filter(|path| !path.starts_with(crate::shell::target())))
         .unwrap_or_default()
-}
-
-fn is_recent_nvcc(path: &Path) -> bool {
-    let version = Command::new(path).arg("--version").read().unwrap_or_default();
-    version.split("release ").nth(1).and_then(|rest| rest.split('.').next()?.parse::<u32>().ok()) >= Some(12)
 }

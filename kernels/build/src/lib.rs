@@ -10,7 +10,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-pub use nvcc::{FETCHED_NVCC, Nvcc};
+pub use nvcc::Nvcc;
 
 use crate::declarations::Declarations;
 

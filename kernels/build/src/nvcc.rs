@@ -10,7 +10,7 @@ use std::{env, fs, thread};
 use crate::Result;
 
 /// Where `cargo xtask setup` puts it, from the workspace's root.
-pub const FETCHED_NVCC: &str = "target/tools/nvidia/cu13/bin/nvcc";
+const FETCHED_NVCC: &str = "target/tools/nvidia/cu13/bin/nvcc";
 const OLDEST_ARCHITECTURE: u32 = 75;
 const DEFAULT_ARCHITECTURE: u32 = 90;
 
