@@ -8,13 +8,14 @@ cd "$(dirname "$0")"
 unset OXPP_BACKEND
 
 step_rust() { for test in rust/*; do "$test" --include-ignored --quiet || return; done; }
-step_interface() { ./interface | grep GPU && ./pipeline && ./preprocess; }
+step_interface() { ./interface | grep GPU && ./pipeline && ./preprocess && for test in operations_*; do "./$test" || return; done; }
 step_peers() { python3 -B peers/compare.py ./liboxpp.so cuda && python3 -B conformance/right_values.py ./liboxpp.so cuda; }
 step_streams() { ./streams_cuda && ./process ./liboxpp.so; }
 step_extremes() { ./extremes --gpu; }
 sanitize() {
-    python3 -B conformance/sanitize.py ./liboxpp.so --tool "$1" --also "./streams_cuda --brief ${2-}" \
-        --also "$(echo rust/operations-*) --ignored --test-threads 1 random_runs long_batches rust_only"
+    local also=(--also "./streams_cuda --brief ${2-}")
+    for test in rust/*; do also+=(--also "$test --ignored --test-threads 1 random_runs long_batches rust_only"); done
+    python3 -B conformance/sanitize.py ./liboxpp.so --tool "$1" "${also[@]}"
 }
 step_memcheck() { sanitize memcheck; }
 step_racecheck() { sanitize racecheck --one-thread; }

@@ -1,30 +1,29 @@
-//! NPP's image primitives for the GPU and the CPU.
+//! Image operations for the GPU and the CPU. `docs/rust.md` is the guide.
 //!
 //! An operation runs where its images are: on the GPU, in its [`Stream`]'s order, for device and
 //! pinned memory, and on the CPU, finished on return, for ordinary host memory.
 //!
 //! ```
-//! use oxpp_core::{C1, Image, Memory, Size, Stream, View, ops};
+//! use oxpp_core::{C1, Image, Memory, Size, Stream, ops};
 //!
-//! let size = Size::new(3, 1);
-//! let mut image = Image::<u8, C1>::new(size, Memory::preferred())?;
-//! image.view_mut().copy_from(View::from_slice(&[3, 10, 20], size)?, Stream::DEFAULT)?;
-//! ops::sqr(ops::InPlace, image.view_mut(), 0, Stream::DEFAULT)?;
+//! let mut image = Image::<u8, C1>::from_slice(&[3, 10, 20], Size::new(3, 1), Memory::preferred())?;
+//! ops::sqr(ops::InPlace, image.view_mut(), Default::default(), Stream::DEFAULT)?;
 //! assert_eq!(image.view().to_vec(Stream::DEFAULT)?, [9, 100, 255]);
 //! # Ok::<(), oxpp_core::Error>(())
 //! ```
 
-pub mod cpu;
-mod cuda;
-mod error;
-mod image;
-mod loops;
-pub mod numeric;
 pub mod ops;
-pub mod settings;
+mod pipeline;
 
-pub use cuda::{GpuProperties, Stream, gpu_name, is_host_readable, with_host_memory_on_gpu};
-pub use error::{Error, Result};
-pub use half::{bf16, f16};
-pub use image::*;
-pub use ops::pipeline::{AnyPipeline, AnyPlan, ConvertStep, ImagePipeline, PipelinePlan};
+pub use oxpp_base::{
+    AC4, Allocation, AnySource, AnyValues, AnyView, AnyViewMut, C1, C2, C3, C4, Complex, Element, ElementType, Error,
+    Event, GpuProperties, Image, Layout, LayoutType, Location, Memory, OwnedStream, PixelType, Point, Rect, Result,
+    Scratch, Size, Stream, View, ViewMut, bf16, f16, gpu_name, is_host_readable, numeric, with_host_memory_on_gpu,
+};
+pub use pipeline::{AnyPipeline, AnyPlan, ConvertStep, ImagePipeline, PipelinePlan};
+
+/// The CPU back end's settings: its instruction level and its threads. Neither changes a result.
+pub mod cpu {
+    pub use oxpp_base::cpu::{Level, MAX_THREADS, level, num_threads, set_level, set_num_threads};
+    pub use oxpp_base::os::memory::ReserveAllocator;
+}

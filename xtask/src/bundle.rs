@@ -8,12 +8,19 @@ use anyhow::{Context, Result};
 
 use crate::shell::{Run, cargo, copy_sources, release, root};
 use crate::tools::Tools;
-use crate::{demo, programs};
+use crate::{demo, operations, programs};
 
-/// Builds core's tests and examples, and returns them.
+/// The option with which cargo says what it built.
+pub const MESSAGES: &str = "--message-format=json-render-diagnostics";
+
+/// Builds tests or examples, and returns them.
 pub fn rust_programs(selection: &str) -> Result<Vec<PathBuf>> {
-    let messages = cargo(&format!("build --release --message-format=json-render-diagnostics {selection}")).read()?;
-    Ok(messages
+    executables(&mut cargo(&format!("build --release {MESSAGES} {selection}")))
+}
+
+pub fn executables(build: &mut Command) -> Result<Vec<PathBuf>> {
+    Ok(build
+        .read()?
         .lines()
         .filter_map(|line| line.split("\"executable\":\"").nth(1)?.split('"').next().map(PathBuf::from))
         .collect())
@@ -29,7 +36,8 @@ pub fn make(tools: &Tools, directory: &Path) -> Result<()> {
     if rust_tests.exists() {
         fs::remove_dir_all(&rust_tests)?;
     }
-    for test in rust_programs("--test operations")? {
+    let selection = "--workspace --exclude oxpp-ffi* --exclude xtask --exclude oxpp-check --exclude oxpp-kernel-build";
+    for test in rust_programs(&format!("--tests {selection}"))? {
         copy(&test, &rust_tests)?;
     }
     let mut programs = rust_programs("--example numeric_twins")?;
@@ -48,6 +56,7 @@ pub fn make(tools: &Tools, directory: &Path) -> Result<()> {
         programs::build_cuda(tools, "tests_c/kernel_helpers.cpp")?,
         programs::build_cuda(tools, "examples/kernel.cu")?,
     ]);
+    programs.extend(operations::build()?);
     programs.iter().try_for_each(|program| copy(program, directory))?;
     for scripts in ["conformance", "peers"] {
         copy_sources(&root().join("tools").join(scripts), &directory.join(scripts))?;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use crate::programs;
+use crate::settings;
 use crate::shell::{Run, copy_sources, root, target};
 use crate::tools::Tools;
 
@@ -86,7 +87,10 @@ pub fn fetched(tools: &Tools) -> Result<()> {
         tools.command("git").current_dir(&repository).args(arguments.split(' ')).run()?;
     }
     // Cargo finds this above the fetched sources.
-    let unoptimised = "[profile.release]\nopt-level = 0\npackage.oxpp-ffi.opt-level = 0\n";
+    let mut unoptimised = "[profile.release]\nopt-level = 0\n".to_owned();
+    for family in settings::families()? {
+        unoptimised += &format!("package.oxpp-ffi-{}.opt-level = 0\n", family.file_name().unwrap_or_default().display());
+    }
     fs::create_dir(scratch.path().join(".cargo"))?;
     fs::write(scratch.path().join(".cargo/config.toml"), unoptimised)?;
     build_and_test(

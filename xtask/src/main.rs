@@ -7,6 +7,7 @@ mod demo;
 mod generated;
 mod headers;
 mod hosts;
+mod operations;
 mod programs;
 mod samples;
 mod settings;

@@ -9,7 +9,10 @@ use anyhow::{Context, Result, ensure};
 
 use crate::shell::{Run, cargo, release, root, target};
 use crate::tools::Tools;
-use crate::{bundle, consumers, demo, generated, hosts, programs, samples};
+use crate::{bundle, consumers, demo, generated, hosts, operations, programs, samples};
+
+/// The packages that have tests.
+const RUST_TESTS: &str = "--workspace --exclude oxpp-ffi* --exclude xtask";
 
 enum Outcome {
     Passed,
@@ -18,11 +21,13 @@ enum Outcome {
 
 type Step = fn(&Tools) -> Result<Outcome>;
 
-const STEPS: [(&str, Step); 18] = [
+const STEPS: [(&str, Step); 20] = [
     ("generated", |_| passed(generated::check())),
     ("headers", |tools| passed(headers(tools))),
     // These run on the CPU, and compiling the kernels for another profile would take minutes.
-    ("rust", |_| passed(cargo("test --profile checked").env("OXPP_CUDA", "off").run())),
+    ("rust", |_| passed(cargo(&format!("test --profile checked {RUST_TESTS}")).env("OXPP_CUDA", "off").run())),
+    ("memory", memory),
+    ("operations", |tools| passed(operations::check(tools))),
     ("numerics", |tools| passed(numerics(tools))),
     ("conformance", |tools| passed(conformance(tools))),
     ("peers", |tools| passed(peers(tools))),
@@ -138,6 +143,20 @@ fn headers(tools: &Tools) -> Result<()> {
         }
     }
     tools.command("python3").arg("tools/conformance/prototypes.py").arg(root().join("include")).run()
+}
+
+/// The tests of base's unsafe code, under Miri or else under valgrind.
+fn memory(tools: &Tools) -> Result<Outcome> {
+    if cargo("miri --version").works() {
+        return passed(cargo("miri test --package oxpp-base --lib").env("OXPP_CUDA", "off").run());
+    }
+    if !tools.command("valgrind").arg("--version").works() {
+        return Ok(Outcome::Skipped("neither Miri nor valgrind is installed"));
+    }
+    let mut build = cargo(&format!("test --no-run --lib --profile checked {} {RUST_TESTS}", bundle::MESSAGES));
+    let tests = bundle::executables(build.env("OXPP_CUDA", "off"))?;
+    let base = tests.iter().find(|path| path.to_string_lossy().contains("oxpp_base-")).context("base has no tests")?;
+    passed(tools.command("valgrind").args(["--quiet", "--error-exitcode=1"]).arg(base).arg("--quiet").run())
 }
 
 fn numerics(tools: &Tools) -> Result<()> {

@@ -1,19 +1,17 @@
 //! Operations that are chained once and run many times.
 
+mod any;
 mod plan;
 mod pointwise;
 mod spatial;
-mod untyped;
 
 use std::marker::PhantomData;
-use std::sync::Arc;
 
-pub use plan::{AnyPlan, PipelinePlan};
-pub use pointwise::ConvertStep;
-pub use untyped::AnyPipeline;
-use untyped::{Action, Shape};
+use oxpp_base::{Element, Error, Layout, Memory, PixelType, Result, Size, Source, Stream, View, ViewMut};
 
-use crate::{Element, Layout, Memory, Result, Size, Stream, View, ViewMut};
+pub use self::any::AnyPipeline;
+pub use self::plan::AnyPlan;
+pub use self::pointwise::ConvertStep;
 
 /// A chain of operations that gives elements `T` in layout `L`, from a source of `S` in layout `K`.
 ///
@@ -64,13 +62,15 @@ use crate::{Element, Layout, Memory, Result, Size, Stream, View, ViewMut};
 #[must_use = "a pipeline does nothing until it is planned and run"]
 pub struct ImagePipeline<'a, T, L, S = T, K = L> {
     steps: AnyPipeline<'a>,
+    /// Why the first step that was refused was. Planning reports it, so that steps can be chained.
+    refusal: Option<Error>,
     types: PhantomData<(T, L, S, K)>,
 }
 
 impl<T: Element, L: Layout> ImagePipeline<'_, T, L> {
     /// No steps yet, for sources of this size. As it is, it copies.
     pub fn new(size: Size) -> Self {
-        Self { steps: AnyPipeline::new(Shape::of::<T, L>(size)), types: PhantomData }
+        Self { steps: AnyPipeline::new(size, PixelType::of::<T, L>()), refusal: None, types: PhantomData }
     }
 }
 
@@ -86,25 +86,57 @@ impl<'a, T: Element, L: Layout, S: Element, K: Layout> ImagePipeline<'a, T, L, S
         size: Size,
         operation: impl Fn(View<'_, T, L>, ViewMut<'_, D, M>, Stream) -> Result<()> + Send + Sync + 'a,
     ) -> ImagePipeline<'a, D, M, S, K> {
-        self.with(
-            size,
-            Action::Whole(Arc::new(move |src, dst, stream| operation(View::of(src), ViewMut::of(dst), stream))),
-        )
+        self.with(|steps| {
+            steps.then(size, PixelType::of::<D, M>(), move |src, dst, stream| operation(src.typed()?, dst.typed()?, stream));
+            Ok(())
+        })
     }
 
     /// Checks the steps, and allocates the images between them in `memory`, which is where the plan will run.
+    ///
+    /// # Errors
+    /// That of the first step whose settings are refused, [`Error::SizeMismatch`] or [`Error::MixedMemory`] for a second
+    /// operand, and [`Error::Empty`] if an image has no pixels.
     pub fn plan(&self, memory: Memory) -> Result<PipelinePlan<'a, T, L, S, K>> {
-        self.steps.plan(memory).map(PipelinePlan::new)
+        Ok(PipelinePlan { plan: self.clone().into_any()?.plan(memory)?, types: PhantomData })
     }
 
-    fn with<D: Element, M: Layout>(mut self, size: Size, action: Action<'a>) -> ImagePipeline<'a, D, M, S, K> {
-        self.steps.push(action, Shape::of::<D, M>(size));
-        ImagePipeline { steps: self.steps, types: PhantomData }
+    /// The same steps without their types.
+    ///
+    /// # Errors
+    /// That of the first step whose settings are refused.
+    pub fn into_any(self) -> Result<AnyPipeline<'a>> {
+        self.refusal.map_or(Ok(self.steps), Err)
+    }
+
+    /// `add` must end the steps with a `D` in layout `M`.
+    fn with<D, M>(mut self, add: impl FnOnce(&mut AnyPipeline<'a>) -> Result<()>) -> ImagePipeline<'a, D, M, S, K> {
+        let refusal = self.refusal.or_else(|| add(&mut self.steps).err());
+        ImagePipeline { steps: self.steps, refusal, types: PhantomData }
     }
 }
 
-impl<'a, T, L, S, K> From<ImagePipeline<'a, T, L, S, K>> for AnyPipeline<'a> {
-    fn from(pipeline: ImagePipeline<'a, T, L, S, K>) -> Self {
-        pipeline.steps
+/// An [`ImagePipeline`] that is ready to run.
+///
+/// Its runs share its buffers, so on the GPU they must be in one stream, or ordered by events. Dropping it
+/// waits for the GPU work that may still use them.
+pub struct PipelinePlan<'a, T, L, S = T, K = L> {
+    plan: AnyPlan<'a>,
+    types: PhantomData<(T, L, S, K)>,
+}
+
+impl<T: Element, L: Layout, S: Element, K: Layout> PipelinePlan<'_, T, L, S, K> {
+    /// How many passes over an image a run makes.
+    pub fn passes(&self) -> usize {
+        self.plan.passes()
+    }
+
+    /// Runs the steps. With [`InPlace`](crate::ops::InPlace), the source and the result must have one size,
+    /// in pixels and in bytes.
+    ///
+    /// # Errors
+    /// [`Error::SizeMismatch`] if an image is not of the planned size, and those of the steps.
+    pub fn run(&mut self, src: impl Source<S, K>, dst: ViewMut<'_, T, L>, stream: Stream) -> Result<()> {
+        self.plan.run(src.to_any(), dst.into(), stream)
     }
 }

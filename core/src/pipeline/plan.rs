@@ -1,48 +1,42 @@
 //! A pipeline's passes, and the images between them.
 
-use std::marker::PhantomData;
+use std::sync::Arc;
 
-use super::AnyPipeline;
-use super::untyped::{Action, Pass, Shape};
-use crate::loops::common_location;
-use crate::loops::map::{self, Args, Input, Step};
-use crate::ops::Source;
-use crate::{C1, Element, Error, Image, Layout, Location, Memory, Plane, Result, Size, Stream, View, ViewMut};
+use oxpp_base::{
+    AnySource, AnyView, AnyViewMut, C1, Error, Image, Location, Memory, PixelType, Plane, Rect, Result, Size, Stream,
+    common_location,
+};
+use oxpp_loops::map::Step;
+use oxpp_pointwise::copy_step;
 
 /// Passes of different element types share a buffer, whose step must suit each.
 const WIDEST_ELEMENT: usize = 8;
 
-/// An [`ImagePipeline`](super::ImagePipeline) that is ready to run.
-///
-/// Its runs share its buffers, so on the GPU they must be in one stream, or ordered by events. Dropping it
-/// waits for the GPU work that may still use them.
-pub struct PipelinePlan<'a, T, L, S = T, K = L> {
-    plan: AnyPlan<'a>,
-    types: PhantomData<(T, L, S, K)>,
+/// The size and type of an image between steps.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub size: Size,
+    pub pixel: PixelType,
 }
 
-impl<'a, T: Element, L: Layout, S: Element, K: Layout> PipelinePlan<'a, T, L, S, K> {
-    pub(super) fn new(plan: AnyPlan<'a>) -> Self {
-        Self { plan, types: PhantomData }
-    }
+/// An operation on whole images.
+pub type Operation<'a> = Arc<dyn Fn(AnyView<'_>, AnyViewMut<'_>, Stream) -> Result<()> + Send + Sync + 'a>;
 
-    /// How many passes over an image a run makes.
-    pub fn passes(&self) -> usize {
-        self.plan.passes.len()
-    }
-
-    /// Runs the steps. With [`InPlace`](crate::ops::InPlace), the source and the result must have one size,
-    /// in pixels and in bytes.
-    pub fn run(&mut self, src: impl Source<S, K>, dst: ViewMut<'_, T, L>, stream: Stream) -> Result<()> {
-        let src = match src.to_input() {
-            Input::Image(plane) => plane,
-            _ => dst.plane,
-        };
-        self.plan.run_planes(src, dst.plane, stream)
-    }
+#[derive(Clone)]
+pub enum Action<'a> {
+    /// Steps that are done in one pass. There is at least one.
+    Pointwise(Vec<Step<'a>>),
+    Whole(Operation<'a>),
 }
 
-/// The plan of an [`AnyPipeline`].
+/// One pass over an image.
+#[derive(Clone)]
+pub struct Pass<'a> {
+    pub action: Action<'a>,
+    pub output: Shape,
+}
+
+/// The plan of an [`AnyPipeline`](super::AnyPipeline).
 pub struct AnyPlan<'a> {
     input: Shape,
     /// There is at least one.
@@ -52,27 +46,49 @@ pub struct AnyPlan<'a> {
     location: Location,
 }
 
-fn copying<'a>(shape: Shape) -> Pass<'a> {
-    let step = Step { map: shape.copy, operands: Vec::new(), args: Args::default() };
-    Pass { action: Action::Pointwise(vec![step]), output: shape }
+impl Shape {
+    fn bytes(&self) -> Size {
+        Size::new(self.size.width.saturating_mul(self.pixel.bytes()), self.size.height)
+    }
+
+    fn check(&self, image: AnyView<'_>) -> Result<()> {
+        let size = image.of_type(self.pixel)?.size();
+        if size == self.size { Ok(()) } else { Err(Error::SizeMismatch(self.size, size)) }
+    }
+
+    /// The start of a buffer.
+    fn within<'b>(&self, buffer: &'b mut Image<u8, C1>) -> Result<AnyViewMut<'b>> {
+        AnyViewMut::from(buffer.view_mut()).roi(Rect { size: self.bytes(), ..Rect::default() })?.cast(self.pixel)
+    }
+}
+
+impl Pass<'_> {
+    fn run(&self, src: AnyView<'_>, dst: AnyViewMut<'_>, stream: Stream) -> Result<()> {
+        match &self.action {
+            Action::Pointwise(steps) => Step::run_all(steps, src, dst, stream),
+            Action::Whole(operation) => operation(src, dst, stream),
+        }
+    }
 }
 
 impl<'a> AnyPlan<'a> {
-    pub(super) fn new(pipeline: &AnyPipeline<'a>, memory: Memory) -> Result<Self> {
-        let (input, location, mut passes) = (pipeline.input, memory.location(), Vec::<Pass<'a>>::new());
-        for shape in pipeline.steps.iter().map(|step| &step.output).chain([&input]) {
+    pub(super) fn new(input: Shape, steps: &[Pass<'a>], memory: Memory) -> Result<Self> {
+        let (location, mut passes) = (memory.location(), Vec::<Pass<'a>>::new());
+        for shape in steps.iter().map(|step| &step.output).chain([&input]) {
             if shape.size.is_empty() {
                 return Err(Error::Empty);
             }
-            if shape.row_bytes().max(shape.size.height) > Plane::LIMIT {
+            if shape.bytes().width.max(shape.size.height) > Plane::LIMIT {
                 return Err(Error::TooLarge);
             }
         }
-        for step in &pipeline.steps {
-            step.check_operands(location)?;
+        for step in steps {
+            if let Action::Pointwise(own) = &step.action {
+                own.iter().try_for_each(|own| own.check_operands(step.output.size, location))?;
+            }
             match (passes.last_mut(), &step.action) {
                 (Some(Pass { action: Action::Pointwise(run), output }), Action::Pointwise(more))
-                    if map::fuse(run.iter().chain(more), location) =>
+                    if Step::fuse(run.iter().chain(more), location) =>
                 {
                     run.extend_from_slice(more);
                     *output = step.output;
@@ -81,66 +97,53 @@ impl<'a> AnyPlan<'a> {
             }
         }
         if passes.is_empty() {
-            passes.push(copying(input));
+            passes.push(Pass { action: Action::Pointwise(vec![copy_step(input.pixel)?]), output: input });
         }
         // A lone filter needs a buffer only to run in place, but a run must not allocate.
-        let may_detour = matches!(passes[..], [Pass { action: Action::Whole(_), output }] if output.size == input.size);
+        let may_detour =
+            matches!(passes[..], [Pass { action: Action::Whole(_), output }] if output.bytes() == input.bytes());
         let buffered = &passes[..passes.len() - 1 + usize::from(may_detour)];
         let buffer = |first: usize| {
-            let sizes =
-                buffered[first..].iter().step_by(2).map(|pass| (pass.output.row_bytes(), pass.output.size.height));
-            let (width, height) = sizes.fold((0, 0), |most, size| (size.0.max(most.0), size.1.max(most.1)));
+            let sizes = buffered[first..].iter().step_by(2).map(|pass| pass.output.bytes());
+            let (width, height) = sizes.fold((0, 0), |most, size| (size.width.max(most.0), size.height.max(most.1)));
             Image::new(Size::new(width.next_multiple_of(WIDEST_ELEMENT), height), memory)
         };
         let buffers = (0..buffered.len().min(2)).map(buffer).collect::<Result<_>>()?;
         Ok(Self { input, passes, buffers, location })
     }
 
-    /// Runs the steps on rows of bytes, of [`AnyPipeline::byte_sizes`]. They must be aligned for their elements.
-    pub fn run(&mut self, src: View<'_, u8, C1>, dst: ViewMut<'_, u8, C1>, stream: Stream) -> Result<()> {
-        self.run_planes(src.plane, dst.plane, stream)
+    /// How many passes over an image a run makes.
+    pub fn passes(&self) -> usize {
+        self.passes.len()
     }
 
-    fn run_planes(&mut self, src: Plane, dst: Plane, stream: Stream) -> Result<()> {
+    /// Runs the steps. In place, the source and the result must have one size, in pixels and in bytes.
+    pub fn run(&mut self, src: AnySource<'_>, dst: AnyViewMut<'_>, stream: Stream) -> Result<()> {
         let (last, earlier) = self.passes.split_last().expect("a plan has a pass");
-        for (plane, shape) in [(src, &self.input), (dst, &last.output)] {
-            shape.check(&plane)?;
-            Plane::new(plane.data, plane.step, shape.size, shape.pixel, Some(plane.location))?;
-        }
-        common_location(self.location, [src.location, dst.location])?;
+        let src = match src {
+            AnySource::Image(image) => image,
+            // SAFETY: `dst` borrows these rows until the run ends. A pass reads them before any writes them, or is a
+            // loop that takes a source which shares bytes with its output.
+            AnySource::InPlace => unsafe { AnyView::from_plane(dst.plane(), dst.pixel()) }.cast(self.input.pixel)?,
+        };
+        self.input.check(src).and_then(|()| last.output.check(dst.as_view()))?;
+        common_location(self.location, [src.location(), dst.location()])?;
         // The plan's own buffer serves a filter that runs in place. For any other overlap, the loops make a copy.
-        let in_place =
-            (src.data, src.step, src.row_bytes, src.height) == (dst.data, dst.step, dst.row_bytes, dst.height);
-        let detour =
-            (in_place && earlier.is_empty() && matches!(last.action, Action::Whole(_))).then(|| copying(last.output));
-        let (last, earlier) = detour.as_ref().map_or((last, earlier), |copy| (copy, &self.passes));
-        let mut from = src;
-        for (index, pass) in earlier.iter().enumerate() {
-            let buffer = self.buffers[index % 2].view_mut().plane;
-            let to = Plane { row_bytes: pass.output.row_bytes(), height: pass.output.size.height, ..buffer };
-            pass.run(std::mem::replace(&mut from, to), to, stream)?;
-        }
-        last.run(from, dst, stream)
-    }
-}
+        let place = |Plane { data, step, row_bytes, height, .. }| (data, step, row_bytes, height);
+        let detours =
+            earlier.is_empty() && matches!(last.action, Action::Whole(_)) && place(src.plane()) == place(dst.plane());
+        let buffered = if detours { &self.passes } else { earlier };
 
-impl Pass<'_> {
-    /// For a single step, whose operands have its output's format.
-    fn check_operands(&self, location: Location) -> Result<()> {
-        let Action::Pointwise(steps) = &self.action else { return Ok(()) };
-        for operand in steps.iter().flat_map(|step| &step.operands) {
-            if let Input::Image(plane) = operand {
-                self.output.check(plane)?;
-            }
-            common_location(location, operand.memory().map(|plane| plane.location))?;
+        let (mut buffers, mut previous) = (self.buffers.iter_mut(), None::<Shape>);
+        let (mut free, mut filled) = (buffers.next(), buffers.next());
+        for pass in buffered {
+            let from = previous.zip(filled.as_deref_mut()).map(|(shape, buffer)| shape.within(buffer)).transpose()?;
+            let to = pass.output.within(free.as_deref_mut().expect("each buffered pass has a buffer"))?;
+            pass.run(from.as_ref().map_or(src, AnyViewMut::as_view), to, stream)?;
+            (free, filled, previous) = (filled, free, Some(pass.output));
         }
-        Ok(())
-    }
-
-    fn run(&self, src: Plane, dst: Plane, stream: Stream) -> Result<()> {
-        match &self.action {
-            Action::Pointwise(steps) => map::run_steps(steps, src, dst, self.output.written, stream),
-            Action::Whole(operation) => operation(src, dst, stream),
-        }
+        let from = previous.zip(filled).map(|(shape, buffer)| shape.within(buffer)).transpose()?;
+        let from = from.as_ref().map_or(src, AnyViewMut::as_view);
+        if detours { copy_step(from.pixel())?.run(from.into(), dst, stream) } else { last.run(from, dst, stream) }
     }
 }

@@ -1,24 +1,10 @@
 use std::ffi::{c_char, c_int, c_uint};
-use std::ptr;
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::atomic::Ordering;
 
 use oxpp_core::{GpuProperties, Memory, Stream};
+use oxpp_ffi_arguments::*;
 
 use super::oxpp::oxppGetGpuName;
-use crate::arguments::{check_host_output, named, out};
-use crate::enums::*;
-use crate::guard::{Outcome, guard};
-use crate::types::{NppLibraryVersion, NppStreamContext, cudaStream_t};
-
-/// cbindgen:ignore
-static STREAM: AtomicPtr<std::ffi::c_void> = AtomicPtr::new(ptr::null_mut());
-
-/// What the functions without `_Ctx` pass on. Only its stream is read.
-#[inline(never)]
-pub(crate) fn current_context() -> NppStreamContext {
-    // SAFETY: its fields are integers and a pointer.
-    NppStreamContext { hStream: nppGetStream(), ..unsafe { std::mem::zeroed() } }
-}
 
 /// Those of the stream's GPU. Without one, the CPU's threads count as multiprocessors.
 fn properties(stream: cudaStream_t) -> Outcome<GpuProperties> {
@@ -46,14 +32,14 @@ pub extern "C" fn nppGetLibVersion() -> *const NppLibraryVersion {
 /// in the previous stream may overlap what follows.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nppSetStream(hStream: cudaStream_t) -> NppStatus {
-    STREAM.store(hStream, Ordering::Release);
+    CURRENT_STREAM.store(hStream, Ordering::Release);
     guard("nppSetStream", &mut |_| Ok(()))
 }
 
 /// The stream of the functions without _Ctx. It starts as the default stream.
 #[unsafe(no_mangle)]
 pub extern "C" fn nppGetStream() -> cudaStream_t {
-    STREAM.load(Ordering::Acquire)
+    CURRENT_STREAM.load(Ordering::Acquire)
 }
 
 /// Fills in that stream and the properties of its GPU. Without a GPU, the CPU's threads count as multiprocessors.

@@ -1,6 +1,6 @@
 use std::ffi::c_void;
 
-use super::oxpp::free;
+use crate::allocation::free;
 
 /// Frees an image from nppiMalloc or oxppMalloc2D. NULL is ignored.
 #[unsafe(no_mangle)]

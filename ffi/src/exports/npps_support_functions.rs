@@ -1,6 +1,6 @@
 use std::ffi::c_void;
 
-use super::oxpp::free;
+use crate::allocation::free;
 
 /// Frees a signal from nppsMalloc. NULL is ignored.
 #[unsafe(no_mangle)]

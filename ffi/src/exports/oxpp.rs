@@ -1,19 +1,12 @@
 use std::cell::RefCell;
 use std::ffi::{CString, c_char, c_int, c_void};
-use std::ptr::{self, NonNull};
+use std::ptr;
 
 use oxpp_core::cpu::{self, Level};
-use oxpp_core::{Allocation, C1, Error, Memory, Size, View, ViewMut};
+use oxpp_core::{AnyView, C1, Error, Memory, PixelType, Size, ViewMut};
+use oxpp_ffi_arguments::*;
 
-use crate::arguments::{blame, memory, named, out, stream};
-use crate::enums::*;
-use crate::guard::{Failure, guard, guard_pointer, last_error};
-use crate::types::NppStreamContext;
-
-/// A status: the call has GPU memory, but this build was made without nvcc and has no kernels.
-pub const OXPP_NO_KERNELS_ERROR: c_int = -10001;
-/// A status: the call needs a GPU, and none is usable.
-pub const OXPP_NO_GPU_ERROR: c_int = -10002;
+use crate::allocation::{allocate, free};
 
 /// cbindgen:ignore
 const LEVELS: [(OxppCpuLevel, Level); 3] =
@@ -61,7 +54,7 @@ pub unsafe extern "C" fn oxppMalloc2D(
     nPixelBytes: c_int,
     eMemory: OxppMemory,
 ) -> NppStatus {
-    guard("oxppMalloc2D", &mut |call| {
+    guard("oxppMalloc2D", &mut |_| {
         // SAFETY: the C caller's pointer is null or writable.
         let data = unsafe { out(named!(ppData)) }?;
         *data = ptr::null_mut();
@@ -72,7 +65,7 @@ pub unsafe extern "C" fn oxppMalloc2D(
         };
         // SAFETY: the C caller's pointer is null or writable.
         *data =
-            unsafe { call.allocate(named!(nWidth), named!(nHeight), pixel_bytes, memory, named!(pStepBytes)) }?.cast();
+            unsafe { allocate(named!(nWidth), named!(nHeight), pixel_bytes, memory, named!(pStepBytes)) }?.cast();
         Ok(())
     })
 }
@@ -82,15 +75,6 @@ pub unsafe extern "C" fn oxppMalloc2D(
 pub unsafe extern "C" fn oxppFree2D(pData: *mut c_void) -> NppStatus {
     // SAFETY: the C caller owns the image.
     unsafe { free("oxppFree2D", pData) }
-}
-
-pub(super) unsafe fn free(function: &'static str, data: *mut c_void) -> NppStatus {
-    guard(function, &mut |_| match NonNull::new(data.cast()) {
-        // SAFETY: the caller owns the image.
-        Some(data) => unsafe { Allocation::free_raw(data) }
-            .map_err(|error| Failure::new(NPP_MEMFREE_ERROR, "pData", error.to_string())),
-        None => Ok(()),
-    })
 }
 
 /// Copies nHeight rows of nRowBytes between any kinds of memory, at any steps. If either side is
@@ -108,8 +92,8 @@ pub unsafe extern "C" fn oxppCopy2D(
     // SAFETY: the C caller vouches for its pointers and its stream.
     guard("oxppCopy2D", &mut |_| unsafe {
         let size = Size::new(named!(nRowBytes).count(NPP_SIZE_ERROR)?, named!(nHeight).count(NPP_SIZE_ERROR)?);
-        let src = View::<u8, C1>::from_raw_parts(pSrc.cast(), nSrcStep as isize, size)
-            .and_then(View::with_separate_rows)
+        let src = AnyView::from_raw_parts(pSrc.cast(), nSrcStep as isize, size, PixelType::of::<u8, C1>())
+            .and_then(|view| view.with_separate_rows()?.typed::<u8, C1>())
             .map_err(|error| blame("pSrc", "nSrcStep", error))?;
         let mut dst = ViewMut::from_raw_parts(pDst.cast(), nDstStep as isize, size)
             .map_err(|error| blame("pDst", "nDstStep", error))?;

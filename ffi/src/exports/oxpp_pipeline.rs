@@ -3,11 +3,10 @@ use std::ptr;
 use std::sync::{Mutex, PoisonError};
 
 use oxpp_core::Error;
+use oxpp_ffi_arguments::*;
+use oxpp_ffi_filter::{OxppBorder, anchored_window, taps};
 
-use crate::arguments::{Call, Named, Pipeline, SecondOperand, anchored_window, memory, named, out, stream};
-use crate::enums::*;
-use crate::guard::{Failure, Outcome, guard};
-use crate::types::*;
+use crate::pipeline::{Pipeline, SecondOperand};
 
 /// A chain of operations that is built once, planned, and run many times. Its results are those of the
 /// separate calls. A refused step leaves it as it was, and an accepted one discards its plan.
@@ -21,7 +20,7 @@ unsafe fn with(
     body: &mut dyn FnMut(&mut Pipeline, &mut Call) -> Outcome,
 ) -> NppStatus {
     guard(function, &mut |call| {
-        // SAFETY: the caller's promise.
+        // SAFETY: a handle that is not null leads to a live box, which is only ever shared.
         let handle = unsafe { handle.as_ref() }.ok_or_else(|| Failure::blaming("hPipeline", Error::NullPointer))?;
         body(&mut handle.0.lock().unwrap_or_else(PoisonError::into_inner), call)
     })
@@ -162,8 +161,8 @@ pub unsafe extern "C" fn oxppPipelineFilterSeparable(
     // SAFETY: the C caller vouches for its pointers.
     unsafe {
         with("oxppPipelineFilterSeparable", hPipeline, &mut |p, call| {
-            let rows = call.taps(named!(pRowKernel), named!(nRowTaps), named!(nRowAnchor))?;
-            let columns = call.taps(named!(pColumnKernel), named!(nColumnTaps), named!(nColumnAnchor))?;
+            let rows = taps(call, named!(pRowKernel), named!(nRowTaps), named!(nRowAnchor))?;
+            let columns = taps(call, named!(pColumnKernel), named!(nColumnTaps), named!(nColumnAnchor))?;
             p.filter_separable([rows, columns], p.border(named!(eBorder), aBorderValue)?)
         })
     }
@@ -201,9 +200,9 @@ pub unsafe extern "C" fn oxppPipelineRun_Ctx(
     // SAFETY: the C caller vouches for its pointers and its stream.
     unsafe {
         with("oxppPipelineRun_Ctx", hPipeline, &mut |p, call| {
-            let [from, to] = p.byte_sizes();
-            let src = call.view(Named { name: "pSrc", value: pSrc.cast() }, named!(nSrcStep), from)?;
-            let dst = call.view_mut(Named { name: "pDst", value: pDst.cast() }, named!(nDstStep), to)?;
+            let [(from, taken), (to, given)] = p.ends();
+            let src = call.view(named!(pSrc), named!(nSrcStep), from, taken)?;
+            let dst = call.view_mut(named!(pDst), named!(nDstStep), to, given)?;
             p.run(src, dst, stream(nppStreamCtx))
         })
     }
