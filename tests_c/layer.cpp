@@ -153,7 +153,7 @@ void geometry() {
     CHECK(holds(small, AT(4 * (2 * x + 1.5) + 9 * (3 * y + 1) + 20 * c), 1e-3));
     resize(a.roi({0, 0, 1, 6}), big);
     CHECK(holds(big, AT(0 * x + 9 * clamp(y / 4.0 - 0.375, 0, 5) + 20 * c), 1e-3));
-    THROWS(NPP_RESIZE_FACTOR_ERROR, "eInterpolation", resize(a, big, Interpolation::area));
+    THROWS(NPP_RESIZE_FACTOR_ERROR, "no side grow", resize(a, big, Interpolation::area));
 }
 
 // The factors are rounded quotients, which must not cost the last row or column.
@@ -209,7 +209,7 @@ void views_and_errors() {
     THROWS(NPP_RANGE_ERROR, "-1", add(image, -1, image));
     THROWS(NPP_RANGE_ERROR, "256", fill(image, 256));
     THROWS(NPP_SIZE_ERROR, "nWidth", Image<u8>({-1, 1}));
-    THROWS(NPP_NULL_POINTER_ERROR, "nppiSet_8u_C1R_Ctx", fill(View<u8>(nullptr, SIZE), 0));
+    THROWS(NPP_NULL_POINTER_ERROR, "oxppSet", fill(View<u8>(nullptr, SIZE), 0));
 
     const u8* data = image.view().data();
     other = std::move(image);

@@ -20,7 +20,7 @@ pub use oxpp_base::{
     Event, GpuProperties, Image, Layout, LayoutType, Location, Memory, OwnedStream, PixelType, Point, Rect, Result,
     Scratch, Size, Stream, View, ViewMut, bf16, f16, gpu_name, is_host_readable, numeric, with_host_memory_on_gpu,
 };
-pub use pipeline::{AnyPipeline, AnyPlan, ConvertStep, ImagePipeline, PipelinePlan};
+pub use pipeline::{AnyPipeline, AnyPlan, ImagePipeline, PipelinePlan};
 
 /// The CPU back end's settings: its instruction level and its threads. Neither changes a result.
 pub mod cpu {

@@ -8,73 +8,81 @@ namespace oxpp {
 
 // `area` is for a resize that shrinks both sides, and `lanczos` for resize and remap.
 enum class Interpolation {
-    nearest = NPPI_INTER_NN,
-    linear = NPPI_INTER_LINEAR,
-    cubic = NPPI_INTER_CUBIC,
-    area = NPPI_INTER_SUPER,
-    lanczos = NPPI_INTER_LANCZOS,
+    nearest = OXPP_INTERPOLATION_NEAREST,
+    linear = OXPP_INTERPOLATION_LINEAR,
+    cubic = OXPP_INTERPOLATION_CUBIC,
+    area = OXPP_INTERPOLATION_AREA,
+    lanczos = OXPP_INTERPOLATION_LANCZOS,
 };
 
-enum class Flip { top_bottom = NPP_HORIZONTAL_AXIS, left_right = NPP_VERTICAL_AXIS, both = NPP_BOTH_AXIS };
+enum class Flip { top_bottom = OXPP_FLIP_ROWS, left_right = OXPP_FLIP_COLUMNS, both = OXPP_FLIP_BOTH };
 
 namespace detail {
 
-inline Rect whole(Size size) { return {0, 0, size.width, size.height}; }
+template <class Dst>
+using if_warps = if_writes<Dst, supported::Warp<element<Dst>>>;
 
-// Calls a function that takes a rectangle of each image, with all of both.
-template <class Function, class Src, class Dst, class... More>
-void sample(Function function, Src src, Dst dst, Interpolation interpolation, Stream stream, More... more) {
-    check(function(pointer(src), src.size(), src.step(), whole(src.size()), pointer(dst), dst.step(), whole(dst.size()),
-                   more..., int(interpolation), stream.context()));
+template <class Dst>
+using Positions = View<const std::conditional_t<std::is_same_v<element_of<Dst>, double>, double, float>>;
+
+// The margins are how far outside the centres of the source's outer pixels a position may be.
+inline OxppWarpSettings warping(Interpolation interpolation, OxppMargins margins) {
+    OxppWarpSettings settings = oxppWarpDefaults();
+    settings.interpolation = OxppInterpolation(interpolation);
+    settings.margins = margins;
+    return settings;
 }
 
 }  // namespace detail
 
 // Stretches src over dst, keeping it centred: output i is sampled at (i + 0.5) * src size / dst size - 0.5.
-template <class Dst, auto function = detail::ResizeSqrPixel(detail::output_format<Dst>{})>
+template <class Dst, detail::if_writes<Dst, supported::Resize<detail::element<Dst>>> = 0>
 void resize(detail::Input<Dst> src, Dst&& dst, Interpolation interpolation = Interpolation::linear,
             Stream stream = {}) {
-    const auto out = detail::as_view(dst);
     if (src.width() < 1 || src.height() < 1) throw Error(NPP_SIZE_ERROR, "oxpp::resize: the source is empty");
-    const double x_factor = double(out.width()) / src.width(), y_factor = double(out.height()) / src.height();
-    detail::sample(function, src, out, interpolation, stream, x_factor, y_factor, 0.0, 0.0);
+    if (interpolation == Interpolation::area && (dst.width() > src.width() || dst.height() > src.height()))
+        throw Error(NPP_RESIZE_FACTOR_ERROR, "oxpp::resize: Interpolation::area lets no side grow");
+    OxppResizeSettings settings = oxppResizeDefaults();
+    settings.interpolation = OxppInterpolation(interpolation);
+    check(oxppResize(detail::Described(src), detail::Described(dst), &settings, stream.handle()));
 }
 
 // The matrix takes source positions to destination ones. Outputs that come from outside src keep their values.
-template <class Dst, auto function = detail::WarpAffine(detail::output_format<Dst>{})>
-void warp_affine(detail::Input<Dst> src, Dst&& dst, const double (&matrix)[2][3],
-                 Interpolation interpolation = Interpolation::linear, Stream stream = {}) {
-    detail::sample(function, src, detail::as_view(dst), interpolation, stream, matrix);
-}
-
-template <class Dst, auto function = detail::WarpPerspective(detail::output_format<Dst>{})>
+template <class Dst, detail::if_warps<Dst> = 0>
 void warp_perspective(detail::Input<Dst> src, Dst&& dst, const double (&matrix)[3][3],
                       Interpolation interpolation = Interpolation::linear, Stream stream = {}) {
-    detail::sample(function, src, detail::as_view(dst), interpolation, stream, matrix);
+    const OxppWarpSettings settings = detail::warping(interpolation, {0, 0});
+    check(oxppWarp(detail::Described(src), detail::Described(dst), matrix, &settings, stream.handle()));
+}
+
+template <class Dst, detail::if_warps<Dst> = 0>
+void warp_affine(detail::Input<Dst> src, Dst&& dst, const double (&matrix)[2][3],
+                 Interpolation interpolation = Interpolation::linear, Stream stream = {}) {
+    const auto &[x, y] = matrix;
+    oxpp::warp_perspective(src, dst, {{x[0], x[1], x[2]}, {y[0], y[1], y[2]}, {0, 0, 1}}, interpolation, stream);
 }
 
 // Each output is sampled at the position in the two maps, which have dst's size.
-template <class Dst, auto function = detail::Remap(detail::output_format<Dst>{})>
-void remap(detail::Input<Dst> src, Dst&& dst, View<const float> x_map, View<const float> y_map,
+template <class Dst, detail::if_warps<Dst> = 0>
+void remap(detail::Input<Dst> src, Dst&& dst, detail::Positions<Dst> x_map, detail::Positions<Dst> y_map,
            Interpolation interpolation = Interpolation::linear, Stream stream = {}) {
-    const auto out = detail::as_view(dst);
-    detail::require_size("remap", x_map.size(), out.size());
-    detail::require_size("remap", y_map.size(), out.size());
-    check(function(detail::pointer(src), src.size(), src.step(), detail::whole(src.size()), x_map.data(), x_map.step(),
-                   y_map.data(), y_map.step(), detail::pointer(out), out.step(), out.size(), int(interpolation),
-                   stream.context()));
+    using detail::Described;
+    detail::require_size("remap", x_map.size(), dst.size());
+    detail::require_size("remap", y_map.size(), dst.size());
+    const OxppWarpSettings settings = detail::warping(interpolation, {0.5f, 1});
+    check(oxppRemap(Described(src), Described(dst), Described(x_map), Described(y_map), &settings, stream.handle()));
 }
 
-template <class Dst, auto function = detail::Mirror(detail::output_format<Dst>{})>
+template <class Dst, detail::if_writes<Dst, supported::Mirror<detail::element<Dst>>> = 0>
 void mirror(detail::Input<Dst> src, Dst&& dst, Flip flip, Stream stream = {}) {
-    detail::unary("mirror", function, src, detail::as_view(dst), stream, NppiAxis(flip));
+    const OxppMirrorSettings settings = {OxppFlip(flip)};
+    detail::unary("mirror", oxppMirror, src, dst, stream, &settings);
 }
 
-template <class Dst, auto function = detail::Transpose(detail::output_format<Dst>{})>
+template <class Dst, detail::if_writes<Dst, supported::Transpose<detail::element<Dst>, detail::layout<Dst>>> = 0>
 void transpose(detail::Input<Dst> src, Dst&& dst, Stream stream = {}) {
-    const auto out = detail::as_view(dst);
-    detail::require_size("transpose", out.size(), {src.height(), src.width()});
-    check(function(detail::pointer(src), src.step(), detail::pointer(out), out.step(), src.size(), stream.context()));
+    detail::require_size("transpose", dst.size(), {src.height(), src.width()});
+    check(oxppTranspose(detail::Described(src), detail::Described(dst), stream.handle()));
 }
 
 }  // namespace oxpp

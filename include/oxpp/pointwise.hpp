@@ -17,28 +17,16 @@ void copy(detail::Input<Dst> src, Dst&& dst, Stream stream = {}) {
     check(oxppCopy2D(src.data(), src.step(), out.data(), out.step(), int(row_bytes), out.height(), stream.context()));
 }
 
-template <class Dst, auto function = detail::Set(detail::output_format<Dst>{})>
+template <class Dst, detail::if_writes<Dst, detail::element<Dst> != 0> = 0>
 void fill(Dst&& dst, detail::constant_for<Dst> value, Stream stream = {}) {
-    const auto out = detail::as_view(dst);
-    check(function(value.argument(), detail::pointer(out), out.step(), out.size(), stream.context()));
+    check(oxppSet(detail::Described(dst), value.values(), stream.handle()));
 }
-
-namespace detail {
-
-// After the images and their size, a conversion may take a rounding mode, and then a scale factor.
-template <class From, class To, class... Rest, class Src, class Dst>
-void convert_nearest(NppStatus (*function)(From, int, To, int, Size, Rest...), Src src, Dst dst, Stream stream) {
-    if constexpr (sizeof...(Rest) == 1) unary("convert", function, src, dst, stream);
-    else if constexpr (sizeof...(Rest) == 2) unary("convert", function, src, dst, stream, NPP_RND_NEAR);
-    else unary("convert", function, src, dst, stream, NPP_RND_NEAR, 0);
-}
-
-}  // namespace detail
 
 // Converts each element as saturate_cast does.
-template <class Src, class Dst, auto function = detail::Convert(detail::format_of<Src>{}, detail::output_format<Dst>{})>
+template <class Src, class Dst, detail::if_writes<Dst, supported::Convert<detail::element<Src>, detail::element<Dst>> &&
+                                                           detail::layout<Src> == detail::layout<Dst>> = 0>
 void convert(const Src& src, Dst&& dst, Stream stream = {}) {
-    detail::convert_nearest(function, detail::Input<Src>(src), detail::as_view(dst), stream);
+    detail::unary("convert", oxppConvert, src, dst, stream, nullptr);
 }
 
 // An integer result is divided by 2^exponent before it is rounded and saturated.
@@ -51,116 +39,115 @@ namespace detail {
 
 template <class I>
 constexpr bool is_integer = std::is_integral_v<element_of<I>>;
-template <class I>
-using if_integer = std::enable_if_t<is_integer<I>, int>;
 
-// Calls function(src, constant, dst, size, more..., context).
-template <class Function, class Src, class Dst, class... More>
-void with_constant(const char* operation, Function function, Src src, const constant_for<Src>& constant, Dst dst,
-                   Stream stream, More... more) {
-    require_size(operation, src.size(), dst.size());
-    check(function(pointer(src), src.step(), constant.argument(), pointer(dst), dst.step(), dst.size(), more...,
-                   stream.context()));
+template <class Dst>
+OxppScaleSettings scaling(int scale) { return {scale}; }
+
+// The quotients are nppiDiv's: some of 32 bits are truncated, and 0 / 0 is 255 in 8 bits.
+template <class Dst>
+OxppDivSettings dividing(int scale) {
+    const bool truncates = element<Dst> == OXPP_ELEMENT_I32 && (scale == 0 || scale >= 2);
+    return {scale, truncates ? OXPP_ROUNDING_TOWARD_ZERO : OXPP_ROUNDING_NEAREST_EVEN, element<Dst> == OXPP_ELEMENT_U8};
 }
 
 }  // namespace detail
 
+#define OXPP_IF_TAKES(types) detail::if_writes<Dst, types<detail::element<Dst>>> = 0
+#define OXPP_IF_SCALES(types) detail::if_writes<Dst, types<detail::element<Dst>> && detail::is_integer<Dst>> = 0
+
 // add, subtract, multiply and divide: dst = a + b, a - b, a * b and a / b, where b is an image or a constant.
 // For integers a ScaleFactor may come before the stream.
-#define OXPP_ARITHMETIC(name, Op)                                                                                    \
-    template <class Dst, auto function = detail::Op(detail::output_format<Dst>{}), detail::if_integer<Dst> = 0>      \
-    void name(detail::Input<Dst> a, detail::Input<Dst> b, Dst&& dst, ScaleFactor scale, Stream stream = {}) {        \
-        detail::binary(#name, function, b, a, detail::as_view(dst), stream, scale.exponent);                         \
-    }                                                                                                                \
-    template <class Dst, auto function = detail::Op(detail::output_format<Dst>{})>                                   \
-    void name(detail::Input<Dst> a, detail::Input<Dst> b, Dst&& dst, Stream stream = {}) {                           \
-        if constexpr (detail::is_integer<Dst>) oxpp::name(a, b, dst, ScaleFactor(0), stream);                        \
-        else detail::binary(#name, function, b, a, detail::as_view(dst), stream);                                    \
-    }                                                                                                                \
-    template <class Dst, auto function = detail::Op##C(detail::output_format<Dst>{}), detail::if_integer<Dst> = 0>   \
-    void name(detail::Input<Dst> a, detail::constant_for<Dst> b, Dst&& dst, ScaleFactor scale, Stream stream = {}) { \
-        detail::with_constant(#name, function, a, b, detail::as_view(dst), stream, scale.exponent);                  \
-    }                                                                                                                \
-    template <class Dst, auto function = detail::Op##C(detail::output_format<Dst>{})>                                \
-    void name(detail::Input<Dst> a, detail::constant_for<Dst> b, Dst&& dst, Stream stream = {}) {                    \
-        if constexpr (detail::is_integer<Dst>) oxpp::name(a, b, dst, ScaleFactor(0), stream);                        \
-        else detail::with_constant(#name, function, a, b, detail::as_view(dst), stream);                             \
+#define OXPP_WITH(Second, name, function, types, settings_for)                                         \
+    template <class Dst, OXPP_IF_SCALES(types)>                                                        \
+    void name(detail::Input<Dst> a, Second<Dst> b, Dst&& dst, ScaleFactor scale, Stream stream = {}) { \
+        const auto settings = detail::settings_for<Dst>(scale.exponent);                               \
+        detail::binary(#name, function, a, b, dst, stream, &settings);                                 \
+    }                                                                                                  \
+    template <class Dst, OXPP_IF_TAKES(types)>                                                         \
+    void name(detail::Input<Dst> a, Second<Dst> b, Dst&& dst, Stream stream = {}) {                    \
+        const auto settings = detail::settings_for<Dst>(0);                                            \
+        detail::binary(#name, function, a, b, dst, stream, &settings);                                 \
     }
-// The images are passed as b, a because NPP takes its first from its second.
-OXPP_ARITHMETIC(add, Add)
-OXPP_ARITHMETIC(subtract, Sub)
-OXPP_ARITHMETIC(multiply, Mul)
-OXPP_ARITHMETIC(divide, Div)
+#define OXPP_ARITHMETIC(...) OXPP_WITH(detail::Input, __VA_ARGS__) OXPP_WITH(detail::constant_for, __VA_ARGS__)
+OXPP_ARITHMETIC(add, oxppAdd, supported::Add, scaling)
+OXPP_ARITHMETIC(subtract, oxppSub, supported::Sub, scaling)
+OXPP_ARITHMETIC(multiply, oxppMul, supported::Mul, scaling)
+OXPP_ARITHMETIC(divide, oxppDiv, supported::Div, dividing)
 #undef OXPP_ARITHMETIC
+#undef OXPP_WITH
 
-#define OXPP_POWER(name, Op)                                                                                    \
-    template <class Dst, auto function = detail::Op(detail::output_format<Dst>{}), detail::if_integer<Dst> = 0> \
-    void name(detail::Input<Dst> src, Dst&& dst, ScaleFactor scale, Stream stream = {}) {                       \
-        detail::unary(#name, function, src, detail::as_view(dst), stream, scale.exponent);                      \
-    }                                                                                                           \
-    template <class Dst, auto function = detail::Op(detail::output_format<Dst>{})>                              \
-    void name(detail::Input<Dst> src, Dst&& dst, Stream stream = {}) {                                          \
-        if constexpr (detail::is_integer<Dst>) oxpp::name(src, dst, ScaleFactor(0), stream);                    \
-        else detail::unary(#name, function, src, detail::as_view(dst), stream);                                 \
+#define OXPP_POWER(name, function, types)                                                 \
+    template <class Dst, OXPP_IF_SCALES(types)>                                           \
+    void name(detail::Input<Dst> src, Dst&& dst, ScaleFactor scale, Stream stream = {}) { \
+        const OxppScaleSettings settings = {scale.exponent};                              \
+        detail::unary(#name, function, src, dst, stream, &settings);                      \
+    }                                                                                     \
+    template <class Dst, OXPP_IF_TAKES(types)>                                            \
+    void name(detail::Input<Dst> src, Dst&& dst, Stream stream = {}) {                    \
+        detail::unary(#name, function, src, dst, stream, nullptr);                        \
     }
-OXPP_POWER(square, Sqr)
-OXPP_POWER(square_root, Sqrt)
+OXPP_POWER(square, oxppSqr, supported::Sqr)
+OXPP_POWER(square_root, oxppSqrt, supported::Sqrt)
 #undef OXPP_POWER
 
-template <class Dst, auto function = detail::Abs(detail::output_format<Dst>{})>
+template <class Dst, OXPP_IF_TAKES(supported::Abs)>
 void absolute(detail::Input<Dst> src, Dst&& dst, Stream stream = {}) {
-    detail::unary("absolute", function, src, detail::as_view(dst), stream);
+    detail::unary("absolute", oxppAbs, src, dst, stream);
 }
 
-template <class Dst, auto function = detail::Not(detail::output_format<Dst>{})>
+template <class Dst, OXPP_IF_TAKES(supported::Xor)>
 void bitwise_not(detail::Input<Dst> src, Dst&& dst, Stream stream = {}) {
-    detail::unary("bitwise_not", function, src, detail::as_view(dst), stream);
+    detail::unary("bitwise_not", oxppNot, src, dst, stream);
 }
 
-#define OXPP_BINARY(name, Op)                                                              \
-    template <class Dst, auto function = detail::Op(detail::output_format<Dst>{})>         \
+#define OXPP_BINARY(name, function, types)                                                 \
+    template <class Dst, OXPP_IF_TAKES(types)>                                             \
     void name(detail::Input<Dst> a, detail::Input<Dst> b, Dst&& dst, Stream stream = {}) { \
-        detail::binary(#name, function, a, b, detail::as_view(dst), stream);               \
+        detail::binary(#name, function, a, b, dst, stream);                                \
     }
-OXPP_BINARY(absolute_difference, AbsDiff)
-OXPP_BINARY(bitwise_and, And)
-OXPP_BINARY(bitwise_or, Or)
-OXPP_BINARY(bitwise_xor, Xor)
+OXPP_BINARY(absolute_difference, oxppAbsDiff, supported::AbsDiff)
+OXPP_BINARY(bitwise_and, oxppAnd, supported::And)
+OXPP_BINARY(bitwise_or, oxppOr, supported::Or)
+OXPP_BINARY(bitwise_xor, oxppXor, supported::Xor)
 #undef OXPP_BINARY
 
 // Elements above `level` become `value`, and the others are copied.
-template <class Dst, auto function = detail::Threshold_GTVal(detail::output_format<Dst>{})>
+template <class Dst, OXPP_IF_TAKES(supported::Threshold)>
 void threshold_above(detail::Input<Dst> src, Dst&& dst, detail::constant_for<Dst> level,
                      detail::constant_for<Dst> value, Stream stream = {}) {
-    detail::unary("threshold_above", function, src, detail::as_view(dst), stream, level.argument(), value.argument());
+    const OxppThresholdSettings settings = {OXPP_SIDE_ABOVE};
+    detail::unary("threshold_above", oxppThreshold, src, dst, stream, level.values(), value.values(), &settings);
 }
 
 // Elements below `level` become `value`, and the others are copied.
-template <class Dst, auto function = detail::Threshold_LTVal(detail::output_format<Dst>{})>
+template <class Dst, OXPP_IF_TAKES(supported::Threshold)>
 void threshold_below(detail::Input<Dst> src, Dst&& dst, detail::constant_for<Dst> level,
                      detail::constant_for<Dst> value, Stream stream = {}) {
-    detail::unary("threshold_below", function, src, detail::as_view(dst), stream, level.argument(), value.argument());
+    const OxppThresholdSettings settings = {OXPP_SIDE_BELOW};
+    detail::unary("threshold_below", oxppThreshold, src, dst, stream, level.values(), value.values(), &settings);
 }
+
+#undef OXPP_IF_SCALES
+#undef OXPP_IF_TAKES
 
 enum class Comparison {
-    less = NPP_CMP_LESS,
-    less_equal = NPP_CMP_LESS_EQ,
-    equal = NPP_CMP_EQ,
-    greater_equal = NPP_CMP_GREATER_EQ,
-    greater = NPP_CMP_GREATER,
+    less = OXPP_COMPARISON_LESS,
+    less_equal = OXPP_COMPARISON_LESS_OR_EQUAL,
+    equal = OXPP_COMPARISON_EQUAL,
+    greater_equal = OXPP_COMPARISON_GREATER_OR_EQUAL,
+    greater = OXPP_COMPARISON_GREATER,
 };
 
-// The mask is 255 where every channel of a compares so with b's, and 0 elsewhere.
-template <class Src, auto function = detail::Compare(detail::format_of<Src>{})>
-void compare(const Src& a, detail::Input<Src> b, View<std::uint8_t> mask, Comparison comparison, Stream stream = {}) {
-    detail::binary("compare", function, detail::Input<Src>(a), b, mask, stream, NppCmpOp(comparison));
-}
-
-template <class Src, auto function = detail::CompareC(detail::format_of<Src>{})>
-void compare(const Src& a, detail::constant_for<Src> b, View<std::uint8_t> mask, Comparison comparison,
-             Stream stream = {}) {
-    detail::with_constant("compare", function, detail::Input<Src>(a), b, mask, stream, NppCmpOp(comparison));
-}
+// The mask is 255 where every channel of a compares so with b's, and 0 elsewhere. b is an image or a constant.
+#define OXPP_COMPARE(Second)                                                                                        \
+    template <class Src, detail::if_reads<Src, supported::Compare<detail::element<Src>, detail::layout<Src>>> = 0>  \
+    void compare(const Src& a, Second<Src> b, View<std::uint8_t> mask, Comparison comparison, Stream stream = {}) { \
+        const OxppCompareSettings settings = {OxppComparison(comparison)};                                          \
+        detail::binary("compare", oxppCompare, detail::Input<Src>(a), b, mask, stream, &settings);                  \
+    }
+OXPP_COMPARE(detail::Input)
+OXPP_COMPARE(detail::constant_for)
+#undef OXPP_COMPARE
 
 }  // namespace oxpp
 

@@ -17,7 +17,7 @@ static void events_order_and_time_streams(void) {
     CHECK(says("recorded") && milliseconds == -1);
 
     CHECK(!oxppEventRecord(start, first));
-    for (int i = 0; i < 200; ++i) CHECK(!oxppAddC(sum, &one, sum, NULL, first));
+    for (int i = 0; i < 200; ++i) CHECK(!oxppAdd(sum, NULL, &one, sum, NULL, first));
     CHECK(!oxppEventRecord(end, first) && !oxppStreamWaitEvent(second, end));
     CHECK(!oxppCopy(sum, copy, second) && !oxppStreamSynchronize(second));
     static Npp8u want[SIDE * SIDE];

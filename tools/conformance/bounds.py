@@ -33,7 +33,9 @@ LEFT_OUT = {
         r"|nppsMalloc_\w+|npp[is]Free|oxppFree2D"
     ),
     "they work on a handle, and have a test of their own": r"oxpp(Pipeline|Stream|Event)\w+",
-    "they are the entries that NPP's names go through, and tests_c/operations calls each": r"oxpp(?!Copy2D|Malloc2D|Preprocess|PlaceP)[A-Za-z0-9]+",
+    "they are the entries that NPP's names go through, and tests_c/operations calls each": (
+        r"oxpp(?!Copy2D|Malloc2D|Preprocess|GetPreprocess)[A-Za-z0-9]+"
+    ),
 }
 BORDERS = {"eBorderType": (1, 2, 3, 4), "eBorder": (1, 2, 3, 4, 5)}
 # Large windows and full masks have algorithms of their own.

@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow, ensure};
 use oxpp_ffi_generator::Interface;
 
 use crate::shell::{Run, release, root};
-use crate::{coverage, headers};
+use crate::{coverage, headers, supported};
 
 /// Every symbol that a release has exported. Generating only adds to it, so one that disappears is noticed.
 const SYMBOLS: &str = "ffi/symbols.txt";
@@ -25,7 +25,8 @@ fn files() -> Result<Vec<(PathBuf, String)>> {
     let page = coverage::page(&declared)?;
     let symbols = listed_symbols()?.union(&declared).flat_map(|name| [name.as_str(), "\n"]).collect();
     let headers = headers.into_iter().map(|(name, text)| (root().join("include").join(name), text));
-    Ok(headers.chain([(root().join("docs/functions.md"), page), (root().join(SYMBOLS), symbols)]).collect())
+    let others = [("docs/functions.md", page), (SYMBOLS, symbols), (supported::HEADER, supported::header()?)];
+    Ok(headers.chain(others.map(|(path, text)| (root().join(path), text))).collect())
 }
 
 /// The functions that C headers declare. cbindgen starts each on a line of its own.

@@ -13,6 +13,7 @@ mod samples;
 mod settings;
 mod shell;
 mod suite;
+mod supported;
 mod tools;
 
 use std::path::Path;

@@ -11,7 +11,6 @@ use oxpp_base::{Element, Error, Layout, Memory, PixelType, Result, Size, Source,
 
 pub use self::any::AnyPipeline;
 pub use self::plan::AnyPlan;
-pub use self::pointwise::ConvertStep;
 
 /// A chain of operations that gives elements `T` in layout `L`, from a source of `S` in layout `K`.
 ///

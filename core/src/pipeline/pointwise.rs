@@ -5,7 +5,7 @@
     reason = "these are the operations' names, and they chain better than operators"
 )]
 
-use oxpp_base::{AnyValues, Element, Layout, PixelType, Result, Rounding, ScaleFactor, f16};
+use oxpp_base::{AnyValues, Element, Layout, PixelType, Result, Rounding, ScaleFactor};
 use oxpp_loops::map::Step;
 
 use super::ImagePipeline;
@@ -113,13 +113,13 @@ impl<'a, T: Element, L: Layout, S: Element, K: Layout> ImagePipeline<'a, T, L, S
         T: ops::ThresholdBoth,
     {
         let [low, high] = [low, high].map(|values| AnyValues::new(values.as_ref()));
-        self.step(|pixel| ops::threshold_both_step(pixel, [low; 2], [high; 2]))
+        self.step(|pixel| ops::threshold_both_step(pixel, low, low, high, high))
     }
 
     /// [`ops::convert`]. Between `f16` and an integer type it goes through `f32`, and still rounds only once.
     pub fn convert<D: Element>(self) -> ImagePipeline<'a, D, L, S, K>
     where
-        T: ConvertStep<D>,
+        T: ops::ConvertStep<D>,
     {
         self.with(|steps| steps.convert(D::TYPE))
     }
@@ -139,5 +139,3 @@ impl<'a, T: Element, L: Layout, S: Element, K: Layout> ImagePipeline<'a, T, L, S
     }
 }
 
-/// The element types that [`ImagePipeline::convert`] turns into `D`.
-pub trait ConvertStep<D>: Element {}

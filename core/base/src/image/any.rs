@@ -114,6 +114,13 @@ impl<'a> AnyViewMut<'a> {
         unsafe { AnyView::from_raw_parts(data, step, size, pixel) }?.with_separate_rows().map(Self::of)
     }
 
+    /// An image with no pixels, in host memory.
+    pub fn empty(pixel: PixelType) -> Self {
+        let data = std::ptr::without_provenance_mut(pixel.memory().align());
+        let plane = Plane::new(data, 0, Size::new(0, 0), pixel.memory(), Location::Host);
+        Self::of(AnyView { plane: plane.expect("it is aligned, and has no rows"), pixel, borrow: PhantomData })
+    }
+
     /// # Safety
     /// As for [`from_raw_parts`](Self::from_raw_parts). The plane must hold whole, aligned pixels, at its location.
     #[doc(hidden)]
