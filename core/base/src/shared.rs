@@ -188,3 +188,41 @@ macro_rules! shared_type {
         }
     };
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{SettingsBytes, Shared};
+
+    settings! {
+        /// An enum with a gap in its values.
+        enum Parity {
+            /// One.
+            Odd = 1,
+            /// Four.
+            Even = 4,
+        }
+
+        /// A struct with padding.
+        struct Sample {
+            /// A byte.
+            is_set: bool = true,
+            /// Two words.
+            parities: [Parity; 2] = [Parity::Odd, Parity::Even],
+        }
+    }
+
+    #[test]
+    fn bytes_that_are_no_value_name_their_field() {
+        // SAFETY: three words are the struct's size and alignment, and are all initialised.
+        let invalid = |words: [u32; 3]| unsafe { Sample::invalid_field(words.as_ptr().cast()) };
+        assert_eq!(invalid([u32::from_ne_bytes([1, 9, 9, 9]), 4, 1]), None);
+        assert_eq!(invalid([u32::from_ne_bytes([2, 0, 0, 0]), 4, 1]), Some("is_set"));
+        assert_eq!(invalid([0, 4, 2]), Some("parities"));
+    }
+
+    #[test]
+    fn settings_come_back_from_their_bytes() {
+        // SAFETY: the bytes were made from a `Sample`.
+        assert_eq!(unsafe { SettingsBytes::new(Sample::DEFAULT).get::<Sample>() }, Sample::DEFAULT);
+    }
+}

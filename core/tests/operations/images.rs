@@ -1,6 +1,6 @@
 use oxpp_core::*;
 
-use crate::support::{STREAM, noise, on_each_device, upload};
+use oxpp_testing::{STREAM, noise, on_each_device, upload};
 
 on_each_device!(rois_copy_between_all_kinds, bad_sizes_are_refused, images_beyond_4_gib_work);
 
@@ -46,9 +46,10 @@ fn images_beyond_4_gib_work(memory: Memory) {
         .map(|x| unsafe { ViewMut::<u8, C1>::from_raw_parts(data.as_ptr().add(x), STEP as isize, size) }.unwrap());
     let rows: Vec<u8> = (0..400).map(|i| (i / 100 + 1) as u8).collect();
     left.copy_from(View::from_slice(&rows, size).unwrap(), STREAM).unwrap();
-    ops::sqr(ops::InPlace, left.reborrow(), 0, STREAM).unwrap();
-    let source = ops::Bordered::new(left.as_view(), Point::default(), ops::Border::Wrap).unwrap();
-    ops::filter_column(source, right.reborrow(), ops::Taps::from_slice(&[1.0_f32, 1.0], 1).unwrap(), STREAM).unwrap();
+    ops::sqr(ops::InPlace, left.reborrow(), Default::default(), STREAM).unwrap();
+    let taps = ops::Taps::from_slice(&[1.0_f32, 1.0], 1).unwrap();
+    let settings = ops::ConvolveSettings { border: ops::BorderFill::WRAP, ..Default::default() };
+    ops::filter_column(left.as_view(), right.reborrow(), taps, settings, STREAM).unwrap();
     assert_eq!(right.as_view().to_vec(STREAM).unwrap(), [[5; 100], [13; 100], [25; 100], [17; 100]].concat());
     // SAFETY: the views are not used again.
     unsafe { Allocation::free_raw(data) }.unwrap();
@@ -70,7 +71,7 @@ fn views_stay_within_their_images() {
     }
     assert_eq!(view.row_mut(3).unwrap_err(), Error::OutOfBounds);
     let other = View::from_slice(&[0; 12], Size::new(3, 2)).unwrap();
-    assert!(matches!(ops::sqr(other, view.reborrow(), 0, STREAM), Err(Error::SizeMismatch(..))));
+    assert!(matches!(ops::sqr(other, view.reborrow(), Default::default(), STREAM), Err(Error::SizeMismatch(..))));
     view.roi(Rect::new(1, 1, 1, 2)).unwrap().row_mut(1).unwrap().fill(7);
     assert_eq!(elements, [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 7, 7]);
 }
@@ -81,10 +82,10 @@ fn the_host_reads_gpu_memory_only_once_it_is_safe() {
     let size = Size::new(2000, 2000);
     let mut pinned = upload::<u8, C1>(&vec![3; 2000 * 2000], size, Memory::Pinned);
     assert_eq!(pinned.view().row(0).unwrap_err(), Error::NotHostMemory);
-    ops::sqr(ops::InPlace, pinned.view_mut(), 0, STREAM).unwrap();
+    ops::sqr(ops::InPlace, pinned.view_mut(), Default::default(), STREAM).unwrap();
     assert_eq!(pinned.host_view().unwrap().as_view().row(1999).unwrap(), [9; 2000]);
 
     let mut host = Image::new(size, Memory::Host).unwrap();
-    assert_eq!(ops::sqr(pinned.view(), host.view_mut(), 0, STREAM).unwrap_err(), Error::MixedMemory);
+    assert_eq!(ops::sqr(pinned.view(), host.view_mut(), Default::default(), STREAM).unwrap_err(), Error::MixedMemory);
     assert_eq!(Image::<u8, C1>::new(size, Memory::Device).unwrap().host_view().unwrap_err(), Error::NotHostMemory);
 }

@@ -1,7 +1,7 @@
 use oxpp_core::f16;
 use oxpp_core::numeric::*;
 
-use crate::support::random;
+use oxpp_testing::random;
 
 fn samples() -> impl Iterator<Item = f64> {
     let halves = (-140_000..140_000).map(|i| f64::from(i) / 2.0);

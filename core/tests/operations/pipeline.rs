@@ -4,8 +4,7 @@ use oxpp_core::numeric::Scalar;
 use oxpp_core::ops::*;
 use oxpp_core::*;
 
-use crate::pointwise::inputs;
-use crate::support::*;
+use oxpp_testing::*;
 
 on_each_device!(every_half, integer_steps, alpha_is_kept, filters_and_resize, in_place, random_runs, refusals);
 
@@ -45,21 +44,21 @@ fn assert_gives<T: Scalar, L: Layout, S: Element, K: Layout>(
 
 /// Each step must round to `f16`, and overflow there, as a separate call does.
 fn every_half(memory: Memory) {
-    let size = Size::new(256, 256);
-    let (src, other) = (upload::<f16, C1>(&inputs(), size, memory), noisy(1, size, memory));
-    let mut want = result_of(size, memory, |dst| sqr(src.view(), dst, (), STREAM));
-    sqrt(InPlace, want.view_mut(), (), STREAM).unwrap();
-    mul(InPlace, Operand::constant([1.0 / 3.0]), want.view_mut(), (), STREAM).unwrap();
-    sub(InPlace, other.view(), want.view_mut(), (), STREAM).unwrap();
+    let (size, halves): (_, Vec<_>) = (Size::new(256, 256), (0..=u16::MAX).map(f16::from_bits).collect());
+    let (src, other) = (upload::<f16, C1>(&halves, size, memory), noisy(1, size, memory));
+    let mut want = result_of(size, memory, |dst| sqr(src.view(), dst, Default::default(), STREAM));
+    sqrt(InPlace, want.view_mut(), Default::default(), STREAM).unwrap();
+    mul(InPlace, Operand::constant([1.0 / 3.0]), want.view_mut(), Default::default(), STREAM).unwrap();
+    sub(InPlace, other.view(), want.view_mut(), Default::default(), STREAM).unwrap();
     abs(InPlace, want.view_mut(), STREAM).unwrap();
-    ln(InPlace, want.view_mut(), (), STREAM).unwrap();
-    div(InPlace, Operand::constant([0.037]), want.view_mut(), (), STREAM).unwrap();
+    ln(InPlace, want.view_mut(), Default::default(), STREAM).unwrap();
+    div(InPlace, Operand::constant([0.037]), want.view_mut(), Default::default(), STREAM).unwrap();
     let pipeline = ImagePipeline::new(size).square().square_root().mul_c([1.0 / 3.0]);
     let pipeline = pipeline.sub(other.view()).abs().ln().div_c([0.037]);
     assert_gives(&pipeline, src.view(), &want, memory, 1);
 
-    let wide = result_of::<f32, C1>(size, memory, |dst| convert(want.view(), dst, STREAM));
-    let bytes = result_of(size, memory, |dst| convert(wide.view(), dst, STREAM));
+    let wide = result_of::<f32, C1>(size, memory, |dst| convert(want.view(), dst, Default::default(), STREAM));
+    let bytes = result_of(size, memory, |dst| convert(wide.view(), dst, Default::default(), STREAM));
     assert_gives(&pipeline.convert::<u8>(), src.view(), &bytes, memory, 1);
 }
 
@@ -69,22 +68,22 @@ fn integer_steps(memory: Memory) {
         let (src, other) = (noisy::<u8, C3>(1, whole, memory), noisy::<u8, C3>(2, size, memory));
         let shifted = src.view().roi(Rect { origin: Point { x: 1, y: 0 }, size }).unwrap();
         let limit = Limit { levels: [9, 90, 190], values: [1, 2, 3] };
-        let mut bytes = result_of(size, memory, |dst| mul(shifted, other.view(), dst, 7, STREAM));
+        let mut bytes = result_of(size, memory, |dst| mul(shifted, other.view(), dst, ScaleSettings { scale: 7 }, STREAM));
         threshold(InPlace, bytes.view_mut(), Side::Below, limit, STREAM).unwrap();
         xor(InPlace, Operand::constant([1, 32, 128]), bytes.view_mut(), STREAM).unwrap();
-        div(InPlace, other.view(), bytes.view_mut(), -5, STREAM).unwrap();
+        div(InPlace, other.view(), bytes.view_mut(), DivSettings { scale: -5, ..Default::default() }, STREAM).unwrap();
         not(InPlace, bytes.view_mut(), STREAM).unwrap();
-        let mut floats = result_of::<f32, C3>(size, memory, |dst| convert(bytes.view(), dst, STREAM));
-        add(InPlace, InPlace, floats.view_mut(), (), STREAM).unwrap();
-        sub(InPlace, Operand::constant([0.5, 100.5, 300.25]), floats.view_mut(), (), STREAM).unwrap();
+        let mut floats = result_of::<f32, C3>(size, memory, |dst| convert(bytes.view(), dst, Default::default(), STREAM));
+        add(InPlace, InPlace, floats.view_mut(), Default::default(), STREAM).unwrap();
+        sub(InPlace, Operand::constant([0.5, 100.5, 300.25]), floats.view_mut(), Default::default(), STREAM).unwrap();
         let pipeline = ImagePipeline::new(size).mul_scaled(other.view(), 7).threshold(Side::Below, limit);
         let pipeline = pipeline.xor_c([1, 32, 128]).div_scaled(other.view(), -5).not();
         let pipeline = pipeline.convert::<f32>().add(InPlace).sub_c([0.5, 100.5, 300.25]);
         assert_gives(&pipeline, shifted, &floats, memory, 1);
 
         let rounding = Rounding::NearestAway;
-        let mut want = result_of(size, memory, |dst| convert_rounded(floats.view(), dst, rounding, 0, STREAM));
-        mul(InPlace, InPlace, want.view_mut(), 2, STREAM).unwrap();
+        let mut want = result_of(size, memory, |dst| convert(floats.view(), dst, ConvertSettings { rounding, scale: 0 }, STREAM));
+        mul(InPlace, InPlace, want.view_mut(), ScaleSettings { scale: 2 }, STREAM).unwrap();
         assert_gives(&pipeline.convert_rounded::<i16>(rounding, 0).mul_scaled(InPlace, 2), shifted, &want, memory, 1);
     }
 }
@@ -93,8 +92,8 @@ fn alpha_is_kept(memory: Memory) {
     let size = Size::new(301, 7);
     let (src, mut want) = (noisy::<u16, AC4>(1, size, memory), noisy(2, size, memory));
     let mut got = noisy(2, size, memory);
-    sqrt(src.view(), want.view_mut(), -3, STREAM).unwrap();
-    add(InPlace, Operand::constant([1, 20, 300]), want.view_mut(), 0, STREAM).unwrap();
+    sqrt(src.view(), want.view_mut(), ScaleSettings { scale: -3 }, STREAM).unwrap();
+    add(InPlace, Operand::constant([1, 20, 300]), want.view_mut(), ScaleSettings { scale: 0 }, STREAM).unwrap();
     let mut plan = ImagePipeline::new(size).square_root_scaled(-3).add_c([1, 20, 300]).plan(memory).unwrap();
     plan.run(src.view(), got.view_mut(), STREAM).unwrap();
     assert_eq!(got.view().to_vec(STREAM), want.view().to_vec(STREAM));
@@ -103,14 +102,14 @@ fn alpha_is_kept(memory: Memory) {
 fn filters_and_resize(memory: Memory) {
     let (size, larger, window) = (Size::new(97, 41), Size::new(150, 66), Window::centred(Size::new(5, 3)).unwrap());
     let src = noisy::<u8, C3>(1, size, memory);
-    let bordered = Bordered::new(src.view(), Point::default(), Border::Mirror).unwrap();
-    let median = result_of(size, memory, |dst| filter_median(bordered, dst, window, STREAM));
-    let mut floats = result_of::<f32, C3>(size, memory, |dst| convert(median.view(), dst, STREAM));
-    sqrt(InPlace, floats.view_mut(), (), STREAM).unwrap();
-    let [from, to] = [size, larger].map(|size| Rect { size, ..Rect::default() });
+    let settings = WindowSettings { window, border: BorderFill::MIRROR };
+    let median = result_of(size, memory, |dst| filter_median(src.view(), dst, settings, STREAM));
+    let mut floats = result_of::<f32, C3>(size, memory, |dst| convert(median.view(), dst, Default::default(), STREAM));
+    sqrt(InPlace, floats.view_mut(), Default::default(), STREAM).unwrap();
+    let cubic = ResizeSettings { interpolation: Interpolation::Cubic, ..Default::default() };
     let mut want = Image::new(larger, memory).unwrap();
-    resize(Pairs::new(floats.view(), want.view_mut()).unwrap(), from, to, Interpolation::Cubic, STREAM).unwrap();
-    sqr(InPlace, want.view_mut(), (), STREAM).unwrap();
+    resize(Pairs::new(floats.view(), want.view_mut()).unwrap(), cubic, STREAM).unwrap();
+    sqr(InPlace, want.view_mut(), Default::default(), STREAM).unwrap();
 
     let pipeline = ImagePipeline::new(size).filter_median(window, Border::Mirror).convert::<f32>().square_root();
     assert_gives(&pipeline.resize(larger, Interpolation::Cubic).square(), src.view(), &want, memory, 4);
@@ -147,7 +146,7 @@ fn links<L: Layout>(other: View<'_, u8, C1>, size: Size, seed: u64) -> Vec<Link<
             #[allow(dead_code, reason = "some steps name it")]
             type T = $from;
             let step: ImagePipeline<'_, $to, L, $from, L> = ImagePipeline::new(size).$step($($argument),*);
-            links.push((stringify!($from), step.into(), stringify!($to)));
+            links.push((stringify!($from), step.into_any().unwrap(), stringify!($to)));
         })*};
     }
     fn image<T: Element, L: Layout>(bytes: View<'_, u8, C1>, size: Size) -> View<'_, T, L> {
@@ -189,9 +188,11 @@ fn random_runs(memory: Memory) {
         let bytes = Size::new(4 * L::CHANNELS * size.width, size.height);
         let (src, other) = (noisy::<u8, C1>(seed, bytes, memory), noisy::<u8, C1>(seed + 1, bytes, memory));
         let run = |pipeline: &AnyPipeline<'_>, src: &Image<u8, C1>| {
-            let [from, to] = pipeline.byte_sizes().map(|size| Rect { size, ..Rect::default() });
+            let [from, to] = [pipeline.input_pixel(), pipeline.output_pixel()];
+            let start = |pixel: PixelType| Rect::new(0, 0, size.width * pixel.bytes(), size.height);
+            let src = AnyView::from(src.view()).roi(start(from)).unwrap().cast(from).unwrap();
             let mut plan = pipeline.plan(memory).unwrap();
-            result_of(bytes, memory, |dst| plan.run(src.view().roi(from)?, dst.roi(to)?, STREAM))
+            result_of(bytes, memory, |dst| plan.run(src.into(), AnyViewMut::from(dst).roi(start(to))?.cast(to)?, STREAM))
         };
         let links = links::<L>(other.view(), size, seed);
         for (first, (_, step, element)) in links.iter().enumerate() {

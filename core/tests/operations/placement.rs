@@ -4,11 +4,11 @@
 use std::any::type_name;
 
 use oxpp_core::numeric::Scalar;
-use oxpp_core::ops::colour::{Space, YuvMatrix, from_rgb, yuv_to_rgb};
-use oxpp_core::ops::{self, Border, Bordered, Interpolation, Pairs, Taps, Taps2d, Window};
-use oxpp_core::{C1, C3, C4, Image, Layout, Memory, Point, Rect, Result, Size, View, ViewMut};
+use oxpp_core::ops::colour::{from_rgb, yuv_to_rgb};
+use oxpp_core::ops::{self, BorderFill, Interpolation, Pairs, Taps, Taps2d, Window};
+use oxpp_core::{C1, C3, C4, Image, Layout, Memory, Rect, Result, Size, View, ViewMut};
 
-use crate::support::*;
+use oxpp_testing::*;
 
 /// Pixels beside the output: whole cache lines of any format.
 const MARGIN: usize = 64;
@@ -36,9 +36,7 @@ fn check<T: Scalar, L: Layout>(call: impl Fn(View<'_, T, L>, ViewMut<'_, T, L>) 
     }
 }
 
-fn bordered<T: Scalar, L: Layout>(src: View<'_, T, L>) -> Result<Bordered<'_, T, L>> {
-    Bordered::new(src, Point::default(), Border::Mirror)
-}
+const MIRRORED: ops::ConvolveSettings = ops::ConvolveSettings { border: BorderFill::MIRROR, truncates: false };
 
 fn taps(count: usize) -> Image<f32, C1> {
     let taps: Vec<_> = (0..count).map(|i| (2 * i + 1) as f32 / (count * count) as f32).collect();
@@ -49,16 +47,16 @@ fn taps(count: usize) -> Image<f32, C1> {
 fn separable_filters() {
     let table = taps(3);
     let taps = Taps::new(table.view(), 1).unwrap();
-    check::<f32, C3>(|src, dst| ops::filter_row(bordered(src)?, dst, taps, STREAM));
-    check::<u8, C1>(|src, dst| ops::filter_separable(bordered(src)?, dst, taps, taps, STREAM));
+    check::<f32, C3>(|src, dst| ops::filter_row(src, dst, taps, MIRRORED, STREAM));
+    check::<u8, C1>(|src, dst| ops::filter_separable(src, dst, taps, taps, MIRRORED, STREAM));
 }
 
 #[test]
 fn convolutions() {
     let table = taps(3);
     let taps = Taps2d::new(table.view(), Window::centred(Size::new(1, 3)).unwrap()).unwrap();
-    check::<f32, C1>(|src, dst| ops::convolve(bordered(src)?, dst, taps, STREAM));
-    check::<f32, C3>(|src, dst| ops::convolve(bordered(src)?, dst, taps, STREAM));
+    check::<f32, C1>(|src, dst| ops::convolve(src, dst, taps, MIRRORED, STREAM));
+    check::<f32, C3>(|src, dst| ops::convolve(src, dst, taps, MIRRORED, STREAM));
 }
 
 #[test]
@@ -66,8 +64,8 @@ fn enlargements() {
     fn enlarge<L: ops::GeometryLayout>(interpolation: Interpolation) {
         check::<f32, L>(|src, dst| {
             let Size { width, height } = src.size();
-            let (from, to) = (Rect::new(0, 0, width * 5 / 7, height - 3), Rect::new(0, 0, width, height));
-            ops::resize(Pairs::new(src, dst)?, from, to, interpolation, STREAM)
+            let src_region = Rect::new(0, 0, width * 5 / 7, height - 3);
+            ops::resize(Pairs::new(src, dst)?, ops::ResizeSettings { interpolation, src_region, ..Default::default() }, STREAM)
         });
     }
     enlarge::<C1>(Interpolation::Linear);
@@ -76,6 +74,6 @@ fn enlargements() {
 
 #[test]
 fn colour_conversions() {
-    check::<u8, C3>(|src, dst| from_rgb(src, dst, Space::Hsv, STREAM));
-    check::<u8, C4>(|src, dst| yuv_to_rgb(src, dst, YuvMatrix::Full601, STREAM));
+    check::<u8, C3>(|src, dst| from_rgb(src, dst, Default::default(), STREAM));
+    check::<u8, C4>(|src, dst| yuv_to_rgb(src, dst, Default::default(), STREAM));
 }

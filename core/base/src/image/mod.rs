@@ -7,6 +7,8 @@ mod overlap;
 mod owned;
 mod scratch;
 mod temporaries;
+#[cfg(test)]
+mod tests;
 mod values;
 mod view;
 

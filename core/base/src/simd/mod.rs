@@ -10,6 +10,8 @@ pub mod narrow;
 pub mod permute;
 pub mod store;
 pub mod table;
+#[cfg(test)]
+mod tests;
 
 pub use level::{Level, Token, align_stack, level, set_level};
 
