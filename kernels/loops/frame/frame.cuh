@@ -7,6 +7,9 @@
 
 #include "packing.cuh"
 
+template <class Terms>
+using FrameParamsWith = WithSettings<FrameParams, Terms>;
+
 using Numbers = Vec<f32, 4>;
 
 // One thread's pixels.
@@ -110,7 +113,7 @@ struct ChromaSums {
 #pragma unroll
         for (int i = 0; i < 2 * WORDS; ++i) {
             u32 sum = sums[i / WORDS][i % WORDS];
-            if constexpr (sizeof(T) == 1) sum = (sum + (params.dst.shift[0] == 2 ? sum >> 16 : 0)) >> params.chroma_shift;
+            if constexpr (sizeof(T) == 1) sum = (sum + (params.dst.shift[0] == 2 ? sum >> 16 : 0) + params.chroma.bias) >> params.chroma.shift;
             pixels.word(1 + i / WORDS, i % WORDS) = sum;
         }
     }
@@ -139,15 +142,15 @@ DEVICE void convert_rows(const FrameParams& params, const Place& place, u32 top,
         if constexpr (std::is_same_v<In, Out>) tile.out = tile.in;
         operation(tile);
         if constexpr (TO & FRAMES_YUV) {
-            if (params.fourth == FOURTH_FILLED) {
+            if (params.alpha == AlphaRule::Filled) {
 #pragma unroll
                 for (int w = 0; w < Chunk<Out, N>::WORDS; ++w) tile.out.word(3, w) = params.fill;
             }
             tile.out.reorder(params.dst.order);
         }
-        if (!((TO & FRAMES_SUBSAMPLED) && params.dst.shift[0])) return pack<TO>(params.dst, place, top, tile.out, params.fourth == FOURTH_KEPT);
-        if (params.dst.packing < PACKING_YUYV) pack_plane(params.dst, place, tile.y, 0, tile.out);
-        chroma.add(tile.out, params.chroma_masks[(top + row) % 2], row == 0);
+        if (!((TO & FRAMES_SUBSAMPLED) && params.dst.shift[0])) return pack<TO>(params.dst, place, top, tile.out, params.alpha == AlphaRule::Kept);
+        if (params.dst.arrangement < Arrangement::Yuyv) pack_plane(params.dst, place, tile.y, 0, tile.out);
+        chroma.add(tile.out, params.chroma.masks[(top + row) % 2], row == 0);
     } while (++row < end);
     if constexpr (TO & FRAMES_SUBSAMPLED) {
         if (is_split) chroma.join(first);
@@ -166,7 +169,7 @@ DEVICE void convert_pair(const FrameParams& params, const Place& place, u32 top,
     if (has_lower) lower.y = top + 1, lower.in = unpack<T, N, FROM>(params.src, place, lower.y);
     operation(upper, lower);
     upper.out.reorder(params.dst.order);
-    if (params.dst.packing < PACKING_YUYV) pack_plane(params.dst, place, top, 0, upper.out);
+    if (params.dst.arrangement < Arrangement::Yuyv) pack_plane(params.dst, place, top, 0, upper.out);
     if (has_lower) pack_plane(params.dst, place, lower.y, 0, lower.out);
     pack_chroma(params.dst, place, top, upper.out);
 }

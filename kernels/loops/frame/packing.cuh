@@ -89,14 +89,14 @@ DEVICE void with_chroma_step(const FramePlanes& frame, auto use) {
 }
 
 DEVICE void with_luma_place(const FramePlanes& frame, auto use) {
-    if (frame.packing == PACKING_YUYV) use(Known<0>{});
+    if (frame.arrangement == Arrangement::Yuyv) use(Known<0>{});
     else use(Known<1>{});
 }
 
 template <class T, int N>
 DEVICE void unpack_subsampled(const FramePlanes& frame, const Place& place, u32 y, Components<T, N>& pixels) {
     using Component = Chunk<T, N>;
-    if (frame.packing >= PACKING_YUYV) {
+    if (frame.arrangement >= Arrangement::Yuyv) {
         const auto packed = place.load<Chunk<T, 2 * N>>(place.row(frame, 0, y, 2 * sizeof(T)), 4 * sizeof(T));
         return with_luma_place(frame, [&](auto luma) {
             constexpr int LUMA = luma.value;
@@ -108,7 +108,7 @@ DEVICE void unpack_subsampled(const FramePlanes& frame, const Place& place, u32 
     pixels.set(0, place.load<Component>(place.row(frame, 0, y, sizeof(T)), sizeof(T)));
     with_chroma_step(frame, [&](auto step) {
         constexpr int STEP = step.value;
-        if (frame.packing == PACKING_SEMIPLANAR) {
+        if (frame.arrangement == Arrangement::Semiplanar) {
             const auto both = place.load<Chunk<T, 2 * N / STEP>>(place.chroma_row(frame, 1, y, 2 * sizeof(T)), 2 * sizeof(T));
             pixels.set(1, rearranged<Component>(both, [](int i) { return i / STEP * 2; }));
             pixels.set(2, rearranged<Component>(both, [](int i) { return i / STEP * 2 + 1; }));
@@ -126,7 +126,7 @@ DEVICE Components<T, N> unpack(const FramePlanes& frame, const Place& place, u32
     Components<T, N> pixels{};
     if ((FRAMES & FRAMES_SUBSAMPLED) && frame.shift[0]) {
         if constexpr (FRAMES & FRAMES_SUBSAMPLED) unpack_subsampled(frame, place, y, pixels);
-    } else if ((FRAMES & FRAMES_FULL) == FRAMES_GREY || frame.packing == PACKING_PLANAR) {
+    } else if ((FRAMES & FRAMES_FULL) == FRAMES_GREY || frame.arrangement == Arrangement::Planar) {
 #pragma unroll
         for (int c = 1; c < ((FRAMES & FRAMES_COLOUR) ? 4 : 1); ++c)
             if (c < frame.components) place.expect<Chunk<T, N>>(place.row(frame, c, y, sizeof(T)));
@@ -154,7 +154,7 @@ DEVICE void pack_plane(const FramePlanes& frame, const Place& place, u32 y, int 
 // For a frame at full resolution.
 template <u32 FRAMES, class T, int N>
 DEVICE void pack(const FramePlanes& frame, const Place& place, u32 y, const Components<T, N>& pixels, bool keep_last) {
-    if (FRAMES == FRAMES_GREY || frame.packing == PACKING_PLANAR) {
+    if (FRAMES == FRAMES_GREY || frame.arrangement == Arrangement::Planar) {
 #pragma unroll
         for (int c = 0; c < ((FRAMES & FRAMES_COLOUR) ? 4 : 1); ++c)
             if (c + keep_last < frame.components) pack_plane(frame, place, y, c, pixels);
@@ -165,12 +165,7 @@ DEVICE void pack(const FramePlanes& frame, const Place& place, u32 y, const Comp
             const Row row = place.row(frame, 0, y, C * sizeof(T));
             Packed packed = rearranged<Packed>(pixels.all, [](int i) { return i % C * N + i / C; });
             if constexpr (C == 4) {
-                if (keep_last) {
-                    const Packed old = place.load<Packed>(row, C * sizeof(T));
-                    constexpr u32 KEPT = ~0u << (32 - 8 * sizeof(T));
-#pragma unroll
-                    for (int w = sizeof(T) - 1; w < Packed::WORDS; w += sizeof(T)) packed.words[w] = (packed.words[w] & ~KEPT) | (old.words[w] & KEPT);
-                }
+                if (keep_last) restore_alpha<sizeof(T)>(packed.words, place.load<Packed>(row, C * sizeof(T)).words);
             }
             store_row(row, place.segment, packed);
         });
@@ -180,7 +175,7 @@ DEVICE void pack(const FramePlanes& frame, const Place& place, u32 y, const Comp
 // Stores the chroma of each group's first pixel, and the luma too where that shares its plane.
 template <class T, int N>
 DEVICE void pack_chroma(const FramePlanes& frame, const Place& place, u32 y, const Components<T, N>& pixels) {
-    if (frame.packing >= PACKING_YUYV) {
+    if (frame.arrangement >= Arrangement::Yuyv) {
         Chunk<T, 2 * N> packed;
         with_luma_place(frame, [&](auto luma) {
             constexpr int LUMA = luma.value;
@@ -191,7 +186,7 @@ DEVICE void pack_chroma(const FramePlanes& frame, const Place& place, u32 y, con
     if (y >> frame.shift[1] >= place.chroma_rows(frame)) return;
     with_chroma_step(frame, [&](auto step) {
         constexpr int STEP = step.value;
-        if (frame.packing == PACKING_SEMIPLANAR) {
+        if (frame.arrangement == Arrangement::Semiplanar) {
             const auto both = rearranged<Chunk<T, 2 * N / STEP>>(pixels.all, [](int i) { return (1 + i % 2) * N + i / 2 * STEP; });
             return store_row(place.chroma_row(frame, 1, y, 2 * sizeof(T)), place.segment, both);
         }

@@ -1,9 +1,10 @@
 //! The cache lines that a later stretch needs. An operation asks for them a few at a time, so that they arrive
 //! behind its arithmetic.
 
-use super::Planes;
-use super::packing::Packing;
 use oxpp_base::simd::store::{CACHE_LINE, Prefetcher};
+
+use super::packing::Packing;
+use super::planes::Planes;
 
 /// Two rows of a source and of an output, of up to four components.
 const MOST: usize = 16;

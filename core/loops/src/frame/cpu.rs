@@ -5,18 +5,22 @@ use std::slice;
 use std::sync::OnceLock;
 
 use bytemuck::{Zeroable, cast_slice_mut, zeroed_box};
-
-use super::ahead::Ahead;
-use super::packing::{Direction, Packing};
-use super::shared_chroma::Below;
-use super::unpack::{ABSENT, Aligned, Components, Packed, Unpacker, Wanted, plane_row};
-use super::{BLOCK, Call, Conversion, Fourth, Planes, STRETCH_BYTES, Stretch, Subsampling};
 use oxpp_base::Result;
+use oxpp_base::cpu::{self, TASK_COST};
 use oxpp_base::os::memory::Gather;
 use oxpp_base::simd::store::Store;
-use oxpp_base::cpu::{self, TASK_COST};
 use oxpp_base::simd::{Token, dispatch};
 use oxpp_base::{PlaneIndex, Stream, Temporaries};
+
+use super::ahead::Ahead;
+use super::call::FrameCall;
+use super::format::Subsampling;
+use super::operation::{FrameKinds, Operation};
+use super::packing::{Direction, Packing};
+use super::params::{AlphaRule, ChromaGathering};
+use super::planes::Planes;
+use super::stretch::{BLOCK, RowBelow, Stretch};
+use super::unpack::{ABSENT, Aligned, Components, Packed, STRETCH_BYTES, Unpacker, Wanted, plane_row};
 
 /// One thread's buffers, which would fill a small stack. Two rows go together where they share their chroma.
 #[derive(Zeroable)]
@@ -28,9 +32,9 @@ struct Workspace {
     packed: Packed,
 }
 
-struct Plan<'a> {
-    conversion: &'a Conversion,
-    call: &'a Call<'a>,
+struct FramePlan<'a> {
+    operation: &'a dyn Operation,
+    call: &'a FrameCall<'a>,
     token: Token,
     store: Store,
     unpacker: Unpacker,
@@ -51,11 +55,16 @@ struct Image {
     in_place: bool,
 }
 
-pub fn run(conversion: &Conversion, call: &Call<'_>, stream: Stream) -> Result<()> {
-    let Call { src, dst, .. } = call;
+/// # Safety
+/// The call must suit the operation and its kinds, and be in host memory.
+pub unsafe fn run(operation: &dyn Operation, kinds: &FrameKinds, call: &FrameCall<'_>, stream: Stream) -> Result<()> {
+    let FrameCall { src, dst, .. } = call;
     let image = |index: usize| {
-        let size = dst.size_of(index);
-        let (src, dst) = (src.image(index, size)?, dst.image(index, size)?);
+        // SAFETY: a batch's lists are borrowed for the call.
+        let (src, dst) = unsafe {
+            let size = dst.size_of(index);
+            (src.image(index, size)?, dst.image(index, size)?)
+        };
         let in_place = src.planes.iter().any(|from| dst.planes.iter().any(|to| from.data == to.data));
         Ok(Image { index, src, dst, in_place })
     };
@@ -63,15 +72,16 @@ pub fn run(conversion: &Conversion, call: &Call<'_>, stream: Stream) -> Result<(
     let outputs = PlaneIndex::new(images.iter().flat_map(|image| image.dst.touched()));
     for Image { src, dst, .. } in &mut images {
         let given = *src;
-        src.detach(&mut temporaries, |index, plane| {
-            outputs.sharing(*plane).count() > usize::from(conversion.is_in_place(&given, dst, index))
-        })?;
+        let is_overwritten =
+            |index, plane: &_| outputs.sharing(*plane).count() > usize::from(kinds.is_in_place(&given, dst, index));
+        // SAFETY: the planes come from views, or from a list that was vouched for.
+        unsafe { src.detach(&mut temporaries, is_overwritten) }?;
     }
 
     let pixel_cost = src.components() * src.element.size() + dst.components() * dst.element.size();
     let cost = images.iter().map(|image| image.dst.size.width * image.dst.size.height * pixel_cost).sum();
-    let store = match call.fourth {
-        Fourth::Kept if dst.format.planes() == 1 => Store::KeepAlpha { pixel_bytes: 4 * dst.element.size() },
+    let store = match call.alpha {
+        AlphaRule::Kept if dst.format.planes() == 1 => Store::KeepAlpha { pixel_bytes: 4 * dst.element.size() },
         _ if images[0].in_place => Store::Plain,
         _ => Store::dense(cost),
     };
@@ -79,12 +89,12 @@ pub fn run(conversion: &Conversion, call: &Call<'_>, stream: Stream) -> Result<(
     let (token, longest) = (Token::current(), STRETCH_BYTES / src.element.size().max(dst.element.size()));
     let stretch = dst.size.width.div_ceil(dst.size.width.div_ceil(longest)).next_multiple_of(BLOCK);
     let shares_source = src.format.subsampling() == Subsampling::S420 && !dst.format.is_subsampled();
-    let plan = Plan {
-        conversion,
+    let plan = FramePlan {
+        operation,
         call,
         token,
         store,
-        unpacker: if conversion.reads_window() { Unpacker::idle(token) } else { Unpacker::new(token, src) },
+        unpacker: if kinds.reads_window() { Unpacker::idle(token) } else { Unpacker::new(token, src) },
         packings: Packing::of_planes(token, dst, Direction::Pack),
         tables: OnceLock::new(),
         stretch,
@@ -99,8 +109,8 @@ pub fn run(conversion: &Conversion, call: &Call<'_>, stream: Stream) -> Result<(
     let bands = dst.size.height.div_ceil(rows);
     cpu::share(images.len() * bands * parts, cost, &|tasks| {
         let (mut workspace, mut ahead) = (zeroed_box::<Workspace>(), Ahead::new());
-        if let Fourth::Filled(word) = call.fourth {
-            cast_slice_mut(&mut workspace.fill.0).fill(word);
+        if call.alpha == AlphaRule::Filled {
+            cast_slice_mut(&mut workspace.fill.0).fill(call.fill);
         }
         for task in tasks {
             let (image, top, left) =
@@ -118,7 +128,7 @@ pub fn run(conversion: &Conversion, call: &Call<'_>, stream: Stream) -> Result<(
     Ok(())
 }
 
-impl Plan<'_> {
+impl FramePlan<'_> {
     /// # Safety
     /// These `pixels` of row `top`, and of the row that shares its chroma, must be this thread's alone.
     unsafe fn convert(
@@ -139,7 +149,7 @@ impl Plan<'_> {
             if row == 1 && self.shares_source {
                 (sources[1], wanted.planes) = (sources[0], 1);
             }
-            // SAFETY: the caller's promise.
+            // SAFETY: no other task writes these pixels, and a source that overlaps others was copied.
             unsafe { self.unpacker.unpack(src, wanted, [pixels.start, top + row], buffers, packed, &mut sources[row]) };
         }
         // Rows that go together take twice as long, so they look half as far.
@@ -156,9 +166,8 @@ impl Plan<'_> {
                 let lower = lower.first_mut().filter(|_| self.shares_source && rows == 2);
                 self.look_ahead(ahead, image, [later[0], later[1] + row], lower.is_some());
                 let [a, b, c, d] = &mut *buffers;
-                written = (self.conversion.cpu)(Stretch {
+                let stretch = Stretch {
                     token: self.token,
-                    args: self.call.args,
                     image: image.index,
                     x: pixels.start,
                     y: top + row,
@@ -169,12 +178,14 @@ impl Plan<'_> {
                     tables: &self.tables,
                     ahead,
                     columns_share_chroma: src.format.is_subsampled(),
-                    below: lower.map(|outputs| Below { luma: sources[1][0], outputs, done: &mut done }),
-                });
+                    below: lower.map(|outputs| RowBelow { luma: sources[1][0], outputs, done: &mut done }),
+                };
+                // SAFETY: the stretch is of the call that `run` was given.
+                written = unsafe { self.operation.on_cpu(stretch) };
             }
             for (place, &c) in dst.format.order[..dst.components()].iter().enumerate() {
                 match usize::from(c) {
-                    3 if self.call.fourth != Fourth::Computed => {}
+                    3 if self.call.alpha != AlphaRule::Computed => {}
                     c => {
                         results[row][place] =
                             if c < written { &buffers[c].0[..] } else { sources[row][c] }.as_ptr().cast_mut()
@@ -191,13 +202,13 @@ impl Plan<'_> {
                 results[0][place] = means.0.as_mut_ptr();
             }
         }
-        let kept_plane = usize::from(self.call.fourth == Fourth::Kept && self.packings.len() == 4);
+        let kept_plane = usize::from(self.call.alpha == AlphaRule::Kept && self.packings.len() == 4);
         for (plane, packing) in self.packings[..self.packings.len() - kept_plane].iter().enumerate() {
             for y in top..top + if dst.format.group_of(plane).height == 1 { rows } else { 1 } {
                 if dst.format.row_of(plane, y) < dst.extents[plane].height {
                     let ((row, row_bytes), first) =
                         (plane_row(dst, plane, y), packing.packed_bytes(pixels.start * dst.element.size()));
-                    // SAFETY: the caller's promise, and no source that is still borrowed lies in the output.
+                    // SAFETY: these bytes of the row are this thread's, and no borrowed source lies in them.
                     unsafe {
                         let to = slice::from_raw_parts_mut(
                             row.add(first),
@@ -234,7 +245,7 @@ impl Plan<'_> {
     #[inline(always)]
     unsafe fn put(&self, packing: &Packing, components: &[*mut u8], bytes: usize, buffer: &mut Packed, to: &mut [u8]) {
         let streaming = self.store == Store::Streaming && packing.can_stream(to.as_mut_ptr());
-        // SAFETY: the caller's promise, and the buffer has room for any stretch and its slack.
+        // SAFETY: `to` is packed into only if it has every byte touched, and the buffer has room for any stretch.
         unsafe {
             if packing.is_plain() {
                 self.store.write(self.token, slice::from_raw_parts(components[0], to.len()), to);
@@ -250,14 +261,15 @@ impl Plan<'_> {
     /// Gathers each group's chroma into the place of its first pixel. Twin of the kernel's `ChromaSums`.
     #[inline(always)]
     fn gather_chroma(&self, top: usize, [upper, lower]: [&[u8]; 2], means: &mut [u8]) {
-        let (group, (masks, shift)) = (self.call.dst.format.subsampling().group(), self.call.chroma_masks());
+        let group = self.call.dst.format.subsampling().group();
+        let ChromaGathering { masks, bias, shift } = self.call.chroma_gathering();
         let masks = [masks[top % 2], if group.height == 2 { masks[1] } else { 0 }];
         let (upper, lower, fold) =
             (upper.as_chunks::<4>().0, lower.as_chunks::<4>().0, if group.width == 4 { !0 } else { 0 });
         dispatch!(self.token, simd => for ((mean, upper), lower) in cast_slice_mut::<u8, u32>(means).iter_mut().zip(upper).zip(lower) {
             let pairs = |word: u32| (word & 0x00ff_00ff) + (word >> 8 & 0x00ff_00ff);
             let sum = pairs(u32::from_le_bytes(*upper) & masks[0]) + pairs(u32::from_le_bytes(*lower) & masks[1]);
-            *mean = (sum + (sum >> 16 & fold)) >> shift;
+            *mean = (sum + (sum >> 16 & fold) + bias) >> shift;
         });
     }
 }

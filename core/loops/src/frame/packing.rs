@@ -6,12 +6,13 @@
 use std::ops::Range;
 
 use fearless_simd::{Simd, SimdBase, SimdSplit, u8x32};
-
-use super::{Format, Planes};
 use oxpp_base::simd::blockwise::join;
 use oxpp_base::simd::permute::{NARROW, Permutation, is_wide};
 use oxpp_base::simd::store::{CACHE_LINE, store_lines};
 use oxpp_base::simd::{Token, dispatch};
+
+use super::format::Format;
+use super::planes::Planes;
 
 /// A subsampled plane's last group is read or written as a whole vector, up to this far beyond its end.
 pub const SLACK: usize = CACHE_LINE;
@@ -100,7 +101,7 @@ impl Packing {
     /// apart from the other. `streaming` is for packing without slack, where it [can](Self::can_stream).
     #[inline(always)]
     pub unsafe fn shuffle(&self, packed: *mut u8, components: &[*mut u8], bytes: usize, streaming: bool) {
-        // SAFETY: the caller's promise.
+        // SAFETY: both sides have `bytes` of each component, which are this many whole lines.
         unsafe { (self.shuffle)(self, packed, components, bytes / CACHE_LINE, streaming) }
     }
 }
@@ -114,7 +115,7 @@ unsafe fn shuffle<const FROM: usize, const TO: usize, const PACK: bool>(
     lines: usize,
     streaming: bool,
 ) {
-    // SAFETY: the caller's promise.
+    // SAFETY: the same lines of the same memory, at the token's level.
     dispatch!(packing.token, simd => unsafe {
         shuffle_at_level::<_, FROM, TO, PACK>(simd, packing, packed, components, lines, streaming)
     });
@@ -142,7 +143,8 @@ unsafe fn shuffle_at_level<S: Simd, const FROM: usize, const TO: usize, const PA
         false => rows[vector].wrapping_add(group * width),
     };
     let (source, output) = (|group, vector| place(!PACK, group, vector), |group, vector| place(PACK, group, vector));
-    // SAFETY: the caller's promise.
+    // SAFETY: the groups cover `lines` lines of each component, and the packed bytes that those touch. Only the
+    // writable side is stored to, and streamed only where it is aligned.
     unsafe {
         if is_wide::<S>() {
             let permutation = packing.permutation.wide::<S, FROM, TO>(simd);

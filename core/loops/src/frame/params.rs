@@ -1,6 +1,6 @@
-//! Parameters of the frame loop and its colour operations.
+//! What the frame loop shares with its kernels.
 
-use super::{Divisor, Plane};
+use oxpp_base::cuda::{DevicePlane, Divisor};
 use oxpp_base::{shared_constants, shared_types};
 
 shared_constants! {
@@ -8,17 +8,6 @@ shared_constants! {
     FRAME_THREADS = 256;
     /// Bytes of its widest component that a thread takes.
     FRAME_BYTES = 16;
-
-    /// All components are in one plane.
-    PACKING_INTERLEAVED = 0;
-    /// Each component has a plane.
-    PACKING_PLANAR = 1;
-    /// Luma has a plane, and the chromas share another.
-    PACKING_SEMIPLANAR = 2;
-    /// One plane of 4:2:2, with luma first.
-    PACKING_YUYV = 3;
-    /// One plane of 4:2:2, with chroma first.
-    PACKING_UYVY = 4;
 
     /// A set of frames has bit `n` for those with `n` components at full resolution. This is one.
     FRAMES_GREY = 1 << 1;
@@ -55,41 +44,50 @@ shared_constants! {
 
     /// Components are stored in their own order.
     ORDER_NATURAL = 0x3210;
-
-    /// The fourth component is the operation's, or else the source's.
-    FOURTH_COMPUTED = 0;
-    /// The last channel keeps its value.
-    FOURTH_KEPT = 1;
-    /// The fourth component is a constant.
-    FOURTH_FILLED = 2;
-
-    /// A table holds each level's value up to the next level.
-    TABLE_STEPS = 0;
-    /// A table's points are joined by lines.
-    TABLE_LINEAR = 1;
-    /// A table's points are joined by cubics.
-    TABLE_CUBIC = 2;
-    /// A table has a value for each index.
-    TABLE_PALETTE = 3;
-    /// The table is in the parameters.
-    TABLE_INLINE = 4;
-
-    /// The largest channel.
-    NORM_LARGEST = 0;
-    /// The channels' sum.
-    NORM_SUM = 1;
-    /// The root of the sum of their squares.
-    NORM_ROOT = 2;
 }
 
 shared_types! {
+    /// How a format's components are spread over its planes.
+    enum Arrangement {
+        /// All components are in one plane.
+        Interleaved,
+        /// Each component has a plane.
+        Planar,
+        /// Luma has a plane, and the chromas share another.
+        Semiplanar,
+        /// One plane of 4:2:2, with luma first.
+        Yuyv,
+        /// One plane of 4:2:2, with chroma first.
+        Uyvy,
+    }
+
+    /// What becomes of an output's fourth component.
+    enum AlphaRule {
+        /// It is the operation's, or else the source's.
+        Computed,
+        /// The last channel in memory keeps its value.
+        Kept,
+        /// It is a constant.
+        Filled,
+    }
+
+    /// How the bytes of a group of pixels become one chroma sample.
+    struct ChromaGathering {
+        /// For even and odd rows, all ones in the bytes of those of four pixels that count.
+        masks: [u32; 2],
+        /// What is added to their sum, in both halves of a word.
+        bias: u32,
+        /// The logarithm of how many pixels count toward one sample.
+        shift: u32,
+    }
+
     /// The planes of a frame, and how its components lie in them.
     struct FramePlanes {
         /// In a batch, `data` is where the first image's pointer and step are, and `step` leads to the next's.
         /// Those that the format lacks are null.
         planes: [DevicePlane; 4],
-        /// A `PACKING_` constant.
-        packing: u32,
+        /// How the components are spread over them.
+        arrangement: Arrangement,
         /// How many components there are.
         components: u32,
         /// For each component of a source, or each place of an output, a nibble with the other.
@@ -100,34 +98,20 @@ shared_types! {
         round: [u32; 2],
     }
 
-    /// One channel's lookup table, where the images are.
-    struct LookupTable {
-        /// Its inputs.
-        levels: *mut u8,
-        /// Its outputs.
-        values: *mut u8,
-        /// How many there are. For a palette, a power of two.
-        count: u32,
-    }
-
-    /// Settings that hold for a whole call. Each operation says which it reads.
-    struct ColourArgs {
-        /// Four weights and a constant for each output.
-        matrix: [[f32; 5]; 4],
-        /// In a batch, where the first image's matrix pointer is.
-        matrices: DevicePlane,
-        /// The lowest and highest result.
-        range: [f32; 2],
-        /// A choice that is the operation's own.
-        mode: u32,
-        /// The place of the output's first pixel in a window's source.
-        origin: [i32; 2],
-        /// The size of a window's source.
-        extent: [i32; 2],
-        /// One for each component.
-        tables: [LookupTable; 4],
-        /// Up to three tables of 256 bytes from host memory.
-        bytes: [[u32; 64]; 3],
+    /// Where one component of a frame is.
+    struct Component {
+        /// Its first sample, or null if it has none.
+        data: *mut u8,
+        /// Its last sample's column and row, which serve any pixels beyond.
+        last: [i32; 2],
+        /// Bytes from one row of samples to the next.
+        step: i32,
+        /// Bytes in a sample.
+        bytes: u8,
+        /// Bytes from one sample to the next.
+        stride: u8,
+        /// A pixel's column and row are shifted right by these to give its sample's.
+        shift: [u8; 2],
     }
 
     /// One launch of the frame loop.
@@ -144,19 +128,15 @@ shared_types! {
         bands: Divisor,
         /// Blocks in all. There may be fewer in the grid.
         blocks: u32,
-        /// Nonzero if a block is two warps, one for each of two rows that share their chroma.
-        splits_rows: u32,
+        /// Whether a block is two warps, one for each of two rows that share their chroma.
+        splits_rows: bool,
         /// Where the first image's own size is, or null.
         sizes: DevicePlane,
-        /// For even and odd rows, all ones in the bytes of those of four pixels that count toward chroma.
-        chroma_masks: [u32; 2],
-        /// The logarithm of how many pixels count toward one sample.
-        chroma_shift: u32,
-        /// A `FOURTH_` constant.
-        fourth: u32,
-        /// The constant for `FOURTH_FILLED`, repeated to fill a word.
+        /// For a subsampled output.
+        chroma: ChromaGathering,
+        /// For an output of four components.
+        alpha: AlphaRule,
+        /// A filled alpha's element, repeated to fill a word.
         fill: u32,
-        /// The operation's settings.
-        args: ColourArgs,
     }
 }

@@ -2,17 +2,22 @@
 
 use std::alloc::Layout;
 
-use super::Format;
-use oxpp_base::{Error, Location, Plane, Result, Size, Temporaries};
+use oxpp_base::{ElementType, Error, Location, Plane, Result, Size, Temporaries};
+
+use super::format::Format;
+use super::params::Component;
 
 /// A batch's record for one plane is a pointer, and then its step as an `i32`.
 const RECORD_BYTES: usize = size_of::<*mut u8>() + size_of::<i32>();
 
+/// It only describes memory, so a function that reads or writes through one is unsafe.
 #[derive(Clone, Copy, Debug)]
 pub struct Planes {
     pub format: Format,
     /// In a batch with `sizes`, the largest.
     pub size: Size,
+    pub element_type: ElementType,
+    /// That type's size and alignment.
     pub element: Layout,
     /// In a batch, each row of these is one image's record.
     pub(super) planes: [Plane; 4],
@@ -26,9 +31,9 @@ pub struct Planes {
 }
 
 impl Planes {
-    pub fn new(format: Format, size: Size, element: Layout, planes: &[Plane]) -> Result<Self> {
+    pub(super) fn new(format: Format, size: Size, element: ElementType, planes: &[Plane]) -> Result<Self> {
         let mut frame = Self::unchecked(format, size, element, planes)?;
-        let given = |index: usize| planes[index].size(element.size());
+        let given = |index: usize| planes[index].size(element.bytes());
         let short =
             |side: fn(Size) -> usize| (1..planes.len()).any(|index| side(given(index)) < side(frame.extents[index]));
         frame.short = [short(|size| size.width), short(|size| size.height)];
@@ -47,15 +52,15 @@ impl Planes {
         Ok(frame)
     }
 
-    pub fn listed(format: Format, size: Size, element: Layout, lists: &[Plane]) -> Result<Self> {
+    pub(super) fn listed(format: Format, size: Size, element: ElementType, lists: &[Plane]) -> Result<Self> {
         let frame = Self { batched: true, ..Self::unchecked(format, size, element, lists)? };
-        if size.height.max(size.width.saturating_mul(format.lanes(0) * element.size())) > Plane::LIMIT {
+        if size.height.max(size.width.saturating_mul(format.lanes(0) * element.bytes())) > Plane::LIMIT {
             return Err(Error::TooLarge);
         }
         lists.iter().try_for_each(|list| frame.check_list(list, RECORD_BYTES, align_of::<*mut u8>())).map(|()| frame)
     }
 
-    pub fn with_sizes(self, sizes: Plane) -> Result<Self> {
+    pub(super) fn with_sizes(self, sizes: Plane) -> Result<Self> {
         self.check_list(&sizes, size_of::<[i32; 2]>(), align_of::<i32>()).map(|()| Self { sizes: Some(sizes), ..self })
     }
 
@@ -70,7 +75,7 @@ impl Planes {
         Ok(())
     }
 
-    fn unchecked(format: Format, size: Size, element: Layout, planes: &[Plane]) -> Result<Self> {
+    fn unchecked(format: Format, size: Size, element: ElementType, planes: &[Plane]) -> Result<Self> {
         if !format.is_consistent() || planes.len() != format.planes() {
             return Err(Error::Setting { name: "the format", rule: "one that exists, with a view for each plane" });
         }
@@ -78,7 +83,8 @@ impl Planes {
         Ok(Self {
             format,
             size,
-            element,
+            element_type: element,
+            element: element.memory(),
             planes,
             extents: extents(format, size),
             short: [false; 2],
@@ -87,6 +93,7 @@ impl Planes {
         })
     }
 
+    #[inline]
     pub fn components(&self) -> usize {
         self.format.components
     }
@@ -107,21 +114,52 @@ impl Planes {
     }
 
     /// Replaces each plane that `is_overwritten` by a copy. The frame must not be a batch.
-    pub fn detach(
+    ///
+    /// # Safety
+    /// The planes must be readable.
+    pub unsafe fn detach(
         &mut self,
         temporaries: &mut Temporaries,
         is_overwritten: impl Fn(usize, &Plane) -> bool,
     ) -> Result<()> {
         let given = *self;
         for (index, plane) in given.touched().enumerate().filter(|(index, plane)| is_overwritten(*index, plane)) {
-            // SAFETY: the planes come from views, or from a list that was vouched for.
+            // SAFETY: it is a part of a readable plane.
             self.planes[index] = unsafe { temporaries.copy_of(&plane) }?;
         }
         Ok(())
     }
 
-    /// The size of one image, whose lists must be in host memory.
-    pub(super) fn size_of(&self, image: usize) -> Size {
+    /// For a kernel that reads single samples. The frame must not be a batch.
+    pub fn component(&self, component: usize) -> Component {
+        let (format, bytes) = (self.format, self.element.size());
+        let holds = |plane, i| usize::from(format.order[format.element(plane, i).0]) == component;
+        // Every format's rows repeat within four elements.
+        let (plane, first) = (0..format.planes())
+            .find_map(|plane| Some((plane, (0..4).find(|&i| holds(plane, i))?)))
+            .expect("the frame has the component");
+        let stride = (1..=4).find(|&stride| holds(plane, first + stride)).expect("rows repeat");
+        let (extent, rows) = (self.extents[plane], self.planes[plane]);
+        let counts = [extent.width.saturating_sub(first).div_ceil(stride), extent.height];
+        let group = format.group_of(component);
+        if counts.contains(&0) {
+            return Component::default();
+        }
+        Component {
+            data: rows.data.wrapping_add(first * bytes),
+            last: counts.map(|count| count as i32 - 1),
+            step: rows.step as i32,
+            bytes: bytes as u8,
+            stride: (stride * bytes) as u8,
+            shift: [group.width, group.height].map(|side| side.ilog2() as u8),
+        }
+    }
+
+    /// The size of one image.
+    ///
+    /// # Safety
+    /// Its lists must be readable.
+    pub(super) unsafe fn size_of(&self, image: usize) -> Size {
         let Some(sizes) = self.sizes else { return self.size };
         assert!(sizes.location == Location::Host && image < sizes.height);
         // SAFETY: the row is an aligned record in host memory.
@@ -129,8 +167,11 @@ impl Planes {
         Size::new(width.min(self.size.width), height.min(self.size.height))
     }
 
-    /// One image, whose lists must be in host memory.
-    pub(super) fn image(&self, image: usize, size: Size) -> Result<Self> {
+    /// One image.
+    ///
+    /// # Safety
+    /// Its lists must be readable.
+    pub(super) unsafe fn image(&self, image: usize, size: Size) -> Result<Self> {
         if !self.batched {
             return Ok(*self);
         }
@@ -140,8 +181,9 @@ impl Planes {
             let record = plane.row(image).cast::<*mut u8>();
             // SAFETY: the row is an aligned record in host memory.
             let (data, step) = unsafe { (*record, *record.add(1).cast::<i32>()) };
-            *plane = Plane::new(data, step as isize, frame.extents[index], self.element, None)?.with_separate_rows()?;
-            if plane.location != Location::Host {
+            *plane = Plane::new(data, step as isize, frame.extents[index], self.element, Location::Host)?
+                .with_separate_rows()?;
+            if oxpp_base::cuda::locate(data) != Location::Host {
                 return Err(Error::MixedMemory);
             }
         }

@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use bytemuck::Zeroable;
+use oxpp_base::simd::Token;
 
 use super::ahead::Ahead;
-use super::unpack::{ABSENT, Aligned, Components, Packed, Unpacker, Wanted};
-use super::{Args, BLOCK, Planes, STRETCH_BYTES, Stretch};
-use oxpp_base::simd::Token;
+use super::planes::Planes;
+use super::stretch::{BLOCK, Stretch};
+use super::unpack::{ABSENT, Aligned, Components, Packed, STRETCH_BYTES, Unpacker, Wanted};
 
 /// Reading starts at a multiple of this many pixels, which is whole groups of any subsampling.
 pub const READ_ALIGNMENT: usize = 4;
@@ -17,7 +18,8 @@ pub const READ_ALIGNMENT: usize = 4;
 #[derive(Clone, Copy)]
 pub struct Decoding {
     /// As a [`Conversion`](super::Conversion)'s. Components that it does not write pass through.
-    pub function: fn(Stretch<'_>) -> usize,
+    pub function: fn(Stretch<'_>, &[[f32; 5]; 4]) -> usize,
+    /// For each result, four weights and a constant. The function gets them.
     pub matrix: [[f32; 5]; 4],
 }
 
@@ -32,16 +34,15 @@ pub struct ReadBuffers {
 pub struct Reader<'a> {
     frame: &'a Planes,
     unpacker: Unpacker,
-    function: fn(Stretch<'_>) -> usize,
-    args: Args,
+    decoding: Decoding,
     tables: OnceLock<Vec<u32>>,
 }
 
 impl<'a> Reader<'a> {
+    /// # Safety
     /// The frame must come from views of host memory that outlive the reader, and not be a batch.
-    pub fn new(frame: &'a Planes, Decoding { function, matrix }: Decoding) -> Self {
-        let args = Args { matrix, ..Args::default() };
-        Self { frame, unpacker: Unpacker::new(Token::current(), frame), function, args, tables: OnceLock::new() }
+    pub unsafe fn new(frame: &'a Planes, decoding: Decoding) -> Self {
+        Self { frame, unpacker: Unpacker::new(Token::current(), frame), decoding, tables: OnceLock::new() }
     }
 
     /// Writes the leading components of row `y` to equal parts of `results`, which start `pitch` bytes apart
@@ -79,9 +80,8 @@ impl<'a> Reader<'a> {
             let [a, b, c, d] = &mut buffers.unwanted;
             ahead.clear();
             ahead.add(frame, &self.unpacker.packings, [x, next]);
-            let written = (self.function)(Stretch {
+            let stretch = Stretch {
                 token: self.unpacker.token,
-                args: &self.args,
                 image: 0,
                 x,
                 y,
@@ -98,7 +98,8 @@ impl<'a> Reader<'a> {
                 ahead: &ahead,
                 columns_share_chroma: frame.format.is_subsampled(),
                 below: None,
-            });
+            };
+            let written = (self.decoding.function)(stretch, &self.decoding.matrix);
             for (row, source) in results.chunks_exact_mut(pitch).zip(&sources).skip(written) {
                 row[first..][..bytes].copy_from_slice(source);
             }

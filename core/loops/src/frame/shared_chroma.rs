@@ -4,13 +4,12 @@
 //! rows, have the same chroma.
 
 use fearless_simd::{Bytes, Simd, SimdBase, SimdCvtFloat};
-
-use super::Stretch;
-use super::ahead::Ahead;
-use super::unpack::Components;
 use oxpp_base::simd::narrow::words_of_bytes;
 use oxpp_base::simd::store::CACHE_LINE;
 use oxpp_base::simd::{Token, dispatch};
+
+use super::ahead::Ahead;
+use super::stretch::{RowBelow, Stretch};
 
 /// From luma and chroma to three components, which must stay below 2^31. What depends on chroma alone is shared.
 pub trait Decode: Copy {
@@ -62,14 +61,6 @@ impl<S: Simd> Real for Vector<S> {
     }
 }
 
-/// The row below a stretch, where it has the same chroma.
-pub struct Below<'a> {
-    pub luma: &'a [u8],
-    pub outputs: &'a mut Components,
-    /// Whether the operation has made these outputs too.
-    pub done: &'a mut bool,
-}
-
 impl Stretch<'_> {
     /// As [`convert_bytes`](Self::convert_bytes), for a source in any subsampling.
     #[inline(always)]
@@ -83,7 +74,7 @@ impl Stretch<'_> {
         }
         let Self { token, inputs: [[luma, cb, cr, _], _], outputs: [a, b, c, _], ahead, below, .. } = self;
         match below {
-            Some(Below { luma: lower, outputs: [d, e, f, _], done }) => {
+            Some(RowBelow { luma: lower, outputs: [d, e, f, _], done }) => {
                 let outputs = [[a, b, c], [&mut d.0[..], &mut e.0[..], &mut f.0[..]]];
                 dispatch!(token, simd => decode_rows(simd, function, [luma, lower], [cb, cr], outputs, ahead));
                 *done = true;

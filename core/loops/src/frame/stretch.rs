@@ -6,29 +6,33 @@ use std::sync::OnceLock;
 
 use bytemuck::{cast_mut, cast_slice, cast_slice_mut};
 use fearless_simd::Simd;
-use oxpp_base::f16;
-
-use super::Args;
-use super::ahead::Ahead;
-use super::shared_chroma::Below;
 use oxpp_base::Plane;
+use oxpp_base::f16;
+use oxpp_base::numeric::{Scalar, truncate_f32};
+use oxpp_base::simd::half as halves;
 use oxpp_base::simd::narrow::to_bytes;
 use oxpp_base::simd::store::CACHE_LINE;
 use oxpp_base::simd::{Token, dispatch};
-use oxpp_base::cpu::{half as halves};
-use oxpp_base::numeric::{Scalar, truncate_f32};
+
+use super::ahead::Ahead;
+use super::unpack::{Components, STRETCH_BYTES};
 
 /// A stretch is a multiple of this many pixels.
 pub const BLOCK: usize = 128;
-/// The most bytes of one component in a stretch. The buffers that one call uses then fit the first cache.
-pub const STRETCH_BYTES: usize = 2048;
 /// Pixels in one turn of an operation's loop.
 pub const STEP: usize = CACHE_LINE;
+
+/// The row below a stretch, where it has the same chroma.
+pub struct RowBelow<'a> {
+    pub luma: &'a [u8],
+    pub outputs: &'a mut Components,
+    /// Whether the operation has made these outputs too.
+    pub done: &'a mut bool,
+}
 
 /// The rows are of one length, with padding beyond the frame. Absent components are zero.
 pub struct Stretch<'a> {
     pub token: Token,
-    pub args: &'a Args,
     /// The image of a batch, and the first pixel's column and row.
     pub image: usize,
     pub x: usize,
@@ -44,7 +48,7 @@ pub struct Stretch<'a> {
     pub(super) ahead: &'a Ahead,
     /// Whether each even column of the source has the next one's chroma.
     pub(super) columns_share_chroma: bool,
-    pub(super) below: Option<Below<'a>>,
+    pub(super) below: Option<RowBelow<'a>>,
 }
 
 impl<'a> Stretch<'a> {
@@ -126,7 +130,7 @@ impl<'a> Stretch<'a> {
     }
 
     /// Runs a function of `f32` on `f16` components.
-    pub fn widened(mut self, function: fn(Stretch<'_>) -> usize) -> usize {
+    pub fn widened(mut self, function: &dyn Fn(Stretch<'_>) -> usize) -> usize {
         const PART: usize = STRETCH_BYTES / size_of::<f32>();
         let (pixels, mut written) = (self.inputs[0][0].len() / size_of::<f16>(), 0);
         let [mut inputs, mut outputs] = [[[0.0_f32; PART]; 4]; 2];

@@ -4,10 +4,14 @@ use std::ops::Range;
 use std::slice;
 
 use bytemuck::Zeroable;
+use oxpp_base::simd::Token;
 
 use super::packing::{Direction, Packing, SLACK};
-use super::{Planes, STRETCH_BYTES};
-use oxpp_base::simd::Token;
+use super::params::Arrangement;
+use super::planes::Planes;
+
+/// The most bytes of one component in a stretch. The buffers that one call uses then fit the first cache.
+pub const STRETCH_BYTES: usize = 2048;
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, align(64))]
@@ -82,7 +86,7 @@ impl Unpacker {
             // A plane's slack would reach into pixels that another task may be writing.
             let present =
                 row_bytes.saturating_sub(first).min(if in_place { packing.packed_bytes(bytes) } else { wanted });
-            // SAFETY: the caller's promise. What is read lies within the row or is staged, and the buffers are ours.
+            // SAFETY: what is read is staged, or lies within the row and is not being written. The buffers are ours.
             unsafe {
                 let packed = match present == wanted {
                     true => row.add(first),
@@ -110,8 +114,9 @@ impl Unpacker {
 /// Those bytes must be readable, and any of the last pixel that lie before them.
 #[inline(never)]
 unsafe fn stage(src: &Planes, plane: usize, row: *const u8, bytes: Range<usize>, staged: &mut Packed) -> *mut u8 {
-    let unit = if src.format.packing >= PACKING_YUYV { 4 } else { src.format.lanes(plane) } * src.element.size();
-    // SAFETY: the caller's promise.
+    let is_packed = matches!(src.format.arrangement, Arrangement::Yuyv | Arrangement::Uyvy);
+    let unit = if is_packed { 4 } else { src.format.lanes(plane) } * src.element.size();
+    // SAFETY: each start is that of the readable bytes or of their last pixel.
     let from = |start: usize| unsafe { slice::from_raw_parts(row.add(start), bytes.end - start) };
     let (present, last) = (from(bytes.start), from(bytes.end.saturating_sub(unit)));
     staged.0[..present.len()].copy_from_slice(present);
