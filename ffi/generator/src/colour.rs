@@ -7,10 +7,17 @@ const MODELS: [&str; 7] = ["RGB", "BGR", "YCbCr", "YCrCb", "CbYCr", "YUV", "NV"]
 pub fn plain_name(name: &str) -> String {
     let is_plain = |word: &&str| !["709CSC", "709HDTV", "JPEG", "601", "ColorTwist32f", "Advanced"].contains(word);
     let words: Vec<_> = name.split('_').filter(is_plain).collect();
-    words.join("_").replace("_32fC_", "_32f_").replace("IP3R", "P3IR").replace("A0", "").replace("AP4", "P4")
+    // Three bytes are no element type.
+    words
+        .join("_")
+        .replace("24u", "8u")
+        .replace("_32fC_", "_32f_")
+        .replace("IP3R", "P3IR")
+        .replace("A0", "")
+        .replace("AP4", "P4")
 }
 
-/// `arguments/colour.txt` describes them.
+/// The colour family's `arguments.txt` describes them.
 pub fn variables(name: &str, layouts: [&str; 2]) -> Vec<(&'static str, String)> {
     let operation = name.trim_start_matches("nppi").split('_').next().unwrap_or_default();
     let (from, to) = operation.split_once("To").unwrap_or((operation, operation));
@@ -26,7 +33,7 @@ pub fn variables(name: &str, layouts: [&str; 2]) -> Vec<(&'static str, String)> 
         ("$V", if name.contains("_32f_") { "Npp32f" } else { "Npp32s" }.into()),
         ("$INS", planes(layouts[0])),
         ("$OUTS", planes(layouts[1])),
-        ("$YUV", format!("ops::colour::YuvMatrix::{}", matrix(name))),
+        ("$YUV", matrix(name).into()),
     ]
 }
 
@@ -38,8 +45,8 @@ fn format(side: &str, layout: &str) -> String {
         ("NV", ..) => "NV12".into(),
         ("CbYCr", _, "C2") => "UYVY".into(),
         (_, Some(_), "C2") => "YUYV".into(),
-        (_, Some(digits), "P2") => format!("NV12.subsampled(ops::colour::Subsampling::S{digits})"),
-        (_, Some(digits), _) => format!("planar(3).subsampled(ops::colour::Subsampling::S{digits})"),
+        (_, Some(digits), "P2") => format!("NV12.subsampled(Subsampling::S{digits})"),
+        (_, Some(digits), _) => format!("planar(3).subsampled(Subsampling::S{digits})"),
         _ if layout.starts_with('P') => format!("planar({count})"),
         _ => format!("interleaved({count})"),
     };
@@ -48,17 +55,17 @@ fn format(side: &str, layout: &str) -> String {
         _ if model == "YCrCb" || side == "NV21" => ".with_chroma_swapped()",
         _ => "",
     };
-    format!("ops::colour::Format::{packing}{order}")
+    format!("Format::{packing}{order}")
 }
 
 fn matrix(name: &str) -> &'static str {
     let is_nv12 = name.contains("NV12");
     match () {
-        _ if name.contains("709CSC") => "Limited709",
-        _ if name.contains("709HDTV") && is_nv12 => "Analogue709",
-        _ if name.contains("709HDTV") => "Full709",
-        _ if name.contains("JPEG") || name.contains("NV21") => "Full601",
-        _ if name.contains("YUV") || is_nv12 => "Analogue601",
-        _ => "Limited601",
+        _ if name.contains("709CSC") => "LIMITED_709",
+        _ if name.contains("709HDTV") && is_nv12 => "ANALOGUE_709",
+        _ if name.contains("709HDTV") => "FULL_709",
+        _ if name.contains("JPEG") || name.contains("NV21") => "FULL_601",
+        _ if name.contains("YUV") || is_nv12 => "ANALOGUE_601",
+        _ => "LIMITED_601",
     }
 }

@@ -1,6 +1,7 @@
-// Twin of core's ops/colour/cube.rs.
+// Twin of cube.rs.
 #pragma once
 
+#include <declared/colour/cube.cuh>
 #include "matrix.cuh"
 
 template <u32 FROM, u32 TO>
@@ -10,20 +11,20 @@ struct LookupCube {
         f32 fraction;
     };
 
-    static DEVICE void run(const FrameParams& params) {
-        const ColourArgs& args = params.args;
-        const u32 strides[3] = {1, args.tables[0].count, args.tables[0].count * args.tables[1].count};
+    static DEVICE void run(const FrameParamsWith<CubeTerms>& params) {
+        const CubeTerms& terms = params.settings;
+        const u32 strides[3] = {1, terms.counts[0], terms.counts[0] * terms.counts[1]};
         __shared__ Between places[3][FRAME_THREADS];
 #pragma unroll
         for (int c = 0; c < 3; ++c) {
-            const u8* levels = reinterpret_cast<const u8*>(args.bytes[c]);
+            const u8* levels = terms.levels[c];
             const i32 x = threadIdx.x;
             u32 k = 0;
-            for (u32 i = 1; i + 1 < args.tables[c].count; ++i) k += levels[i] <= x;
+            for (u32 i = 1; i + 1 < terms.counts[c]; ++i) k += levels[i] <= x;
             places[c][x] = {k * strides[c], fminf(f32(x - levels[k]) / f32(levels[k + 1] - levels[k]), 1)};
         }
         await_previous_kernel();
-        const u32* cube = reinterpret_cast<const u32*>(global(args.tables[0].values));
+        const u32* cube = reinterpret_cast<const u32*>(global(terms.entries));
         convert_frames<u8, u8, FROM, TO>(params, [&](auto& tile) {
             tile.set([&](int i) {
                 const auto along = [&](int c) { return places[c][tile.in.all.scalar(c * tile.N + i)]; };

@@ -1,9 +1,10 @@
-// Twin of core's ops/colour/demosaic.rs.
+// Twin of demosaic.rs.
 #pragma once
 
+#include <declared/colour/demosaic.cuh>
 #include <loops/frame/frame.cuh>
 
-// Right for up to two places beyond either end, and within the range for any other.
+// Right for up to two places beyond either end, and within the range for any other. Unlike `border_index`, it has no call.
 DEVICE i32 mirrored(i32 i, i32 size) { return min(abs(size - 1 - abs(size - 1 - abs(i))), size - 1); }
 
 template <class T, int N>
@@ -17,14 +18,14 @@ struct Mosaic {
     Chunk<T, N> rows[5];
     u32 sides[3][4];
 
-    DEVICE Mosaic(const FrameParams& params, i32 x, i32 y) {
-        const i32 width = params.args.extent[0];
+    DEVICE Mosaic(const FrameParamsWith<MosaicTerms>& params, i32 x, i32 y) {
+        const i32 width = params.settings.extent[0];
         i32 columns[4];
 #pragma unroll
         for (int i = 0; i < 4; ++i) columns[i] = mirrored(x + i + (i < 2 ? -2 : N - 2), width);
 #pragma unroll
         for (int r = 0; r < 5; ++r) {
-            const T* row = reinterpret_cast<const T*>(row_of(params.src.planes[0], mirrored(y + r - 2, params.args.extent[1])));
+            const T* row = reinterpret_cast<const T*>(row_of(params.src.planes[0], mirrored(y + r - 2, params.settings.extent[1])));
             if (u64(row + x) % FRAME_BYTES == 0 && x + N <= width) rows[r] = Chunk<T, N>::read_aligned(row + x);
             else if (x + N <= width) rows[r] = read_unaligned<Chunk<T, N>>(reinterpret_cast<const u8*>(row + x), x < 4, x + N + 4 > width);
             else rows[r] = load_mirrored<T, N>(row, x, width);
@@ -38,16 +39,27 @@ struct Mosaic {
 
     static DEVICE u32 mean(u32 a, u32 b) { return sizeof(T) < 4 ? (a + b) >> 1 : __uhadd(a, b); }
 
+    static DEVICE u32 rounded_mean(u32 a, u32 b) { return __urhadd(a, b); }
+
+    static DEVICE u32 rounded_mean(u32 a, u32 b, u32 c, u32 d) { return (std::conditional_t<sizeof(T) < 4, u32, u64>(a) + b + c + d + 2) >> 2; }
+
     DEVICE auto bend(int x, int dx, int dy) const {
         using Wide = std::conditional_t<sizeof(T) < 4, i32, i64>;
         return abs(2 * Wide(at(x, 0)) - Wide(at(x - dx, -dy)) - Wide(at(x + dx, dy)));
     }
 
     // This row's colour, green, and the other row's colour.
+    template <bool ROUNDS>
     DEVICE Vec<T, 3> pixel(int x, bool is_green, bool is_odd_row) const {
-        const u32 across = mean(at(x - 1, 0), at(x + 1, 0)), down = mean(at(x, -1), at(x, 1));
+        const auto pair = [](u32 a, u32 b) { return ROUNDS ? rounded_mean(a, b) : mean(a, b); };
+        const u32 across = pair(at(x - 1, 0), at(x + 1, 0)), down = pair(at(x, -1), at(x, 1));
         if (is_green) return {{T(across), T(at(x, 0)), T(down)}};
         const auto bend_across = bend(x, 2, 0), bend_down = bend(x, 0, 2);
+        if constexpr (ROUNDS) {
+            const u32 tied = rounded_mean(at(x - 1, 0), at(x + 1, 0), at(x, -1), at(x, 1));
+            const u32 flatter = bend_across == bend_down ? tied : bend_across < bend_down ? across : down;
+            return {{T(at(x, 0)), T(flatter), T(rounded_mean(at(x - 1, -1), at(x + 1, -1), at(x - 1, 1), at(x + 1, 1)))}};
+        }
         const u32 green = mean(bend_across <= bend_down ? across : down, bend_across < bend_down ? across : down);
         const u32 beside = at(x + 1, -1), below = at(x - 1, 1);
         const u32 diagonal = mean(mean(at(x - 1, -1), is_odd_row ? beside : below), mean(is_odd_row ? below : beside, at(x + 1, 1)));
@@ -57,8 +69,17 @@ struct Mosaic {
 
 DEVICE u32 byte_means(u32 a, u32 b) { return (a & b) + (((a ^ b) & 0xfefefefe) >> 1); }
 
+DEVICE u32 rounded_byte_means(u32 a, u32 b) { return byte_means(a, b) + ((a ^ b) & 0x01010101); }
+
+// Quarters and remainders are summed apart, so no byte carries.
+DEVICE u32 rounded_byte_means(u32 a, u32 b, u32 c, u32 d) {
+    const auto quarter = [](u32 x) { return x >> 2 & 0x3f3f3f3f; };
+    const u32 remainders = (a & 0x03030303) + (b & 0x03030303) + (c & 0x03030303) + (d & 0x03030303);
+    return quarter(a) + quarter(b) + quarter(c) + quarter(d) + quarter(remainders + 0x02020202);
+}
+
 // `Mosaic::pixel` for eight pixels at a time. A word holds every second pixel, so those of one colour.
-template <int FIRST_GREEN, int N>
+template <bool ROUNDS, int FIRST_GREEN, int N>
 DEVICE void interpolate_bytes(const Mosaic<u8, N>& mosaic, bool is_odd_row, Components<u8, N>& out) {
 #pragma unroll
     for (int w = 0; w < N / 4; w += 2) {
@@ -69,8 +90,9 @@ DEVICE void interpolate_bytes(const Mosaic<u8, N>& mosaic, bool is_odd_row, Comp
             if (x > 1) return w + 2 < N / 4 ? __byte_perm(within, word(w + 2), 0x4321 + parity * 0x1000) : __byte_perm(within, mosaic.at(N + x - 2, y), 0x4321);
             return within;
         };
-        const auto across = [&](int x) { return byte_means(alternate(x - 1, 0), alternate(x + 1, 0)); };
-        const auto down = [&](int x) { return byte_means(alternate(x, -1), alternate(x, 1)); };
+        const auto pairs = [](u32 a, u32 b) { return ROUNDS ? rounded_byte_means(a, b) : byte_means(a, b); };
+        const auto across = [&](int x) { return pairs(alternate(x - 1, 0), alternate(x + 1, 0)); };
+        const auto down = [&](int x) { return pairs(alternate(x, -1), alternate(x, 1)); };
         constexpr int X = 1 - FIRST_GREEN;
 
         // Bends take 16 bits. The top bit of each difference says whether one is at least the other.
@@ -87,9 +109,14 @@ DEVICE void interpolate_bytes(const Mosaic<u8, N>& mosaic, bool is_odd_row, Comp
             asm("prmt.b32 %0, %1, %2, 0xfbd9;" : "=r"(mask) : "r"(signs[0]), "r"(signs[1]));
             return (set & mask) | (clear & ~mask);
         };
-        const u32 green = byte_means(choose(across_is_flat, across(X), down(X)), choose(down_is_flat, down(X), across(X)));
+        u32 green = byte_means(choose(across_is_flat, across(X), down(X)), choose(down_is_flat, down(X), across(X)));
         const u32 beside = alternate(X + 1, -1), below = alternate(X - 1, 1);
-        const u32 diagonal = byte_means(byte_means(alternate(X - 1, -1), is_odd_row ? beside : below), byte_means(is_odd_row ? below : beside, alternate(X + 1, 1)));
+        u32 diagonal = byte_means(byte_means(alternate(X - 1, -1), is_odd_row ? beside : below), byte_means(is_odd_row ? below : beside, alternate(X + 1, 1)));
+        if constexpr (ROUNDS) {
+            const u32 tied = rounded_byte_means(alternate(X - 1, 0), alternate(X + 1, 0), alternate(X, -1), alternate(X, 1));
+            green = choose(across_is_flat, choose(down_is_flat, tied, across(X)), down(X));
+            diagonal = rounded_byte_means(alternate(X - 1, -1), beside, below, alternate(X + 1, 1));
+        }
 
         const u32 at_green[3] = {across(FIRST_GREEN), alternate(FIRST_GREEN, 0), down(FIRST_GREEN)}, between[3] = {alternate(X, 0), green, diagonal};
 #pragma unroll
@@ -100,22 +127,24 @@ DEVICE void interpolate_bytes(const Mosaic<u8, N>& mosaic, bool is_odd_row, Comp
     }
 }
 
-// `mode` has the first red pixel's column in bit 0, and its row in bit 1.
-template <class T, u32 FROM, u32 TO>
+template <class T, u32 FROM, u32 TO, bool ROUNDS = false>
 struct Demosaic {
-    static DEVICE void run(const FrameParams& params) {
-        const ColourArgs& args = params.args;
+    static DEVICE void run(const FrameParamsWith<MosaicTerms>& params) {
+        const MosaicTerms& terms = params.settings;
         convert_frames<T, T, FROM, TO>(params, [&](auto& tile) {
             if (lane_id() >= tile.place.lanes) return;
-            const Mosaic<T, FRAME_BYTES / sizeof(T)> mosaic(params, args.origin[0] + tile.x(), args.origin[1] + tile.y);
-            const bool is_odd_row = tile.y % 2, is_blue_row = is_odd_row != (args.mode >> 1);
+            const Mosaic<T, FRAME_BYTES / sizeof(T)> mosaic(params, terms.origin[0] + tile.x(), terms.origin[1] + tile.y);
+            const bool is_odd_row = tile.y % 2, is_blue_row = is_odd_row != terms.red_in_odd_rows;
             const auto interpolate = [&](auto first_green) {
-                if constexpr (sizeof(T) == 1) interpolate_bytes<first_green.value>(mosaic, is_odd_row, tile.out);
-                else tile.set([&](int i) { return mosaic.pixel(i, i % 2 == first_green.value, is_odd_row); });
+                if constexpr (sizeof(T) == 1) interpolate_bytes<ROUNDS, first_green.value>(mosaic, is_odd_row, tile.out);
+                else tile.set([&](int i) { return mosaic.template pixel<ROUNDS>(i, i % 2 == first_green.value, is_odd_row); });
             };
-            if (is_blue_row != (args.mode & 1)) interpolate(Known<0>{});
+            if (is_blue_row != terms.red_in_odd_columns) interpolate(Known<0>{});
             else interpolate(Known<1>{});
             if (is_blue_row) tile.out.reorder(0x3012);
         });
     }
 };
+
+template <class T, u32 FROM, u32 TO>
+using DemosaicRounded = Demosaic<T, FROM, TO, true>;

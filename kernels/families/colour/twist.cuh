@@ -1,24 +1,28 @@
-// Twin of core's ops/colour/twist.rs.
+// Twin of twist/.
 #pragma once
 
+#include <declared/colour/twist.cuh>
 #include "matrix.cuh"
 
-// `mode` is how many components are twisted. `entry(r, c)` has the constant in column 4.
+// `weight(r, c)` and `constant(r)` give the matrix.
 template <u32 FRAMES>
-DEVICE void twist(auto& tile, u32 mode, auto entry, auto finish) {
-    with_components<FRAMES == FRAMES_GREY ? FRAMES : FRAMES & ~FRAMES_GREY>(mode, [&](auto count) {
+DEVICE void twist(auto& tile, u32 components, auto weight, auto constant, auto finish) {
+    with_components<FRAMES == FRAMES_GREY ? FRAMES : FRAMES & ~FRAMES_GREY>(components, [&](auto count) {
         constexpr int C = count.value;
-        f32 m[C][5];
+        AffineRow m[C];
 #pragma unroll
-        for (int i = 0; i < C * 5; ++i) m[i / 5][i % 5] = i % 5 < C || i % 5 == 4 ? entry(i / 5, i % 5) : 0;
+        for (int i = 0; i < C * 5; ++i) {
+            if (i % 5 == 4) m[i / 5].constant = constant(i / 5);
+            else m[i / 5].weights[i % 5] = i % 5 < C ? weight(i / 5, i % 5) : 0;
+        }
         tile.convert([&](Numbers x) {
             Vec<f32, C> result;
 #pragma unroll
             for (int r = 0; r < C; ++r) {
-                if constexpr (C == 1) result[r] = fmaf(m[r][0], x[0], m[r][4]);
-                else if constexpr (C == 2) result[r] = fmaf(m[r][0], x[0], m[r][1] * x[1]) + m[r][4];
+                if constexpr (C == 1) result[r] = fmaf(m[r].weights[0], x[0], m[r].constant);
+                else if constexpr (C == 2) result[r] = fmaf(m[r].weights[0], x[0], m[r].weights[1] * x[1]) + m[r].constant;
                 else if constexpr (C == 3) result[r] = affine(m[r], x);
-                else result[r] = fmaf(m[r][3], x[3], weigh(m[r], x)) + m[r][4];
+                else result[r] = fmaf(m[r].weights[3], x[3], weigh(m[r].weights, x)) + m[r].constant;
                 result[r] = finish(result[r]);
             }
             return result;
@@ -28,25 +32,32 @@ DEVICE void twist(auto& tile, u32 mode, auto entry, auto finish) {
 
 template <class T, u32 FROM, u32 TO>
 struct Twist {
-    static DEVICE void run(const FrameParams& params) {
-        const ColourArgs& args = params.args;
+    static DEVICE void run(const FrameParamsWith<TwistTerms>& params) {
+        const TwistTerms& terms = params.settings;
+        const auto weight = [&](int r, int c) { return terms.rows[r].weights[c]; };
+        const auto constant = [&](int r) { return terms.rows[r].constant; };
         convert_frames<T, T, FROM, TO>(params, [&](auto& tile) {
-            twist<TO>(tile, args.mode, [&](int r, int c) { return args.matrix[r][c]; }, [](f32 x) { return x; });
+            if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
+                if (terms.rounds_signed) return twist<TO>(tile, terms.components, weight, constant, [](f32 x) { return rounded<T>(x, 0.5f); });
+            }
+            twist<TO>(tile, terms.components, weight, constant, [](f32 x) { return x; });
         });
     }
 };
 
 template <class T, u32 FROM, u32 TO>
 struct TwistEach {
-    static DEVICE void run(const FrameParams& params) {
-        const ColourArgs& args = params.args;
+    static DEVICE void run(const FrameParamsWith<TwistEachTerms>& params) {
+        const TwistEachTerms& terms = params.settings;
         convert_frames<T, T, FROM, TO>(params, [&](auto& tile) {
-            const f32* matrix = global(*reinterpret_cast<f32* const*>(row_of(args.matrices, tile.place.image)));
+            const f32* matrix = global(*reinterpret_cast<f32* const*>(row_of(terms.matrices, tile.place.image)));
             if (!matrix) return;
-            const int columns = args.mode == 4 ? 5 : 4;
-            twist<TO>(tile, args.mode, [&](int r, int c) { return matrix[r * columns + min(c, columns - 1)]; }, [&](f32 x) {
-                const f32 raised = x < args.range[0] ? args.range[0] : x;
-                return raised > args.range[1] ? args.range[1] : raised;
+            const int columns = terms.components == 4 ? 5 : 4;
+            const auto weight = [&](int r, int c) { return matrix[r * columns + c]; };
+            const auto constant = [&](int r) { return std::is_integral_v<T> ? weight(r, columns - 1) + terms.bias : weight(r, columns - 1); };
+            twist<TO>(tile, terms.components, weight, constant, [&](f32 x) {
+                const f32 raised = x < terms.lowest ? terms.lowest : x;
+                return raised > terms.highest ? terms.highest : raised;
             });
         });
     }
@@ -60,8 +71,8 @@ struct TwistToYuv {
         return sizeof(T) == 1 ? __dp4a(word, 0x0101u << i % 4 / 2 * 16, sum) : __dp2a_lo(word, 0x0101u, sum);
     }
 
-    static DEVICE void run(const FrameParams& params) {
-        const auto& m = params.args.matrix;
+    static DEVICE void run(const FrameParamsWith<TwistToYuvTerms>& params) {
+        const auto& m = params.settings.rows;
         convert_frames<T, T, FROM, TO>(params, [&](auto& upper, auto& lower) {
             if (lower.y != upper.y) lower.convert([&](Numbers rgb) { return Vec<f32, 1>{{affine(m[0], rgb) + 0.5f}}; });
             upper.set([&](int i) {
@@ -77,12 +88,13 @@ struct TwistToYuv {
 
 template <class T, u32 FROM, u32 TO>
 struct TwistToRgb {
-    static DEVICE void run(const FrameParams& params) {
-        const auto& m = params.args.matrix;
+    static DEVICE void run(const FrameParamsWith<TwistToRgbTerms>& params) {
+        const auto& offsets = params.settings.offsets;
+        const auto& rows = params.settings.rows;
         convert_frames<T, T, FROM, TO>(params, [&](auto& tile) {
             tile.convert([&](Numbers yuv) {
-                const Triple x{{yuv[0] + m[0][4], yuv[1] + m[1][4], yuv[2] + m[2][4]}};
-                return Triple{{weigh(m[0], x) + 0.5f, weigh(m[1], x) + 0.5f, weigh(m[2], x) + 0.5f}};
+                const Triple x{{yuv[0] + offsets[0], yuv[1] + offsets[1], yuv[2] + offsets[2]}};
+                return Triple{{affine(rows[0], x), affine(rows[1], x), affine(rows[2], x)}};
             });
         });
     }

@@ -1,18 +1,48 @@
 //! A table of three dimensions. Twin of `cube.cuh`.
 
-use bytemuck::{bytes_of, bytes_of_mut, cast_slice};
+use bytemuck::cast_slice;
+use oxpp_base::{AnyView, C1, ElementType, Result, Stream, View, require, shared_types};
+use oxpp_loops::frame::{AnyFrame, AnyFrameMut, Conversion, Frame, FrameCall, FrameMut, STEP, Stretch};
 
-use super::lookup::{entries, table_start};
-use super::matrix::each;
-use super::{Frame, FrameMut};
-use oxpp_loops::frame::{Args, Conversion, STEP, Stretch, conversion};
-use oxpp_base::{C1, Error, Result, Stream, View};
+use crate::conversion::conversion;
+use crate::matrix::each;
+use crate::tables::{entries, table_start};
 
-const LOOKUP_CUBE: &Conversion = conversion!(LookupCube: FRAMES_COLOUR_TABULATED => FRAMES_COLOUR, cube_rows);
+shared_types! {
+    /// A cube and its edges.
+    struct CubeTerms {
+        /// A word for each combination of levels, where the images are.
+        entries: *mut u8,
+        /// How many levels each edge has.
+        counts: [u32; 3],
+        /// Each edge's levels.
+        levels: [[u8; 256]; 3],
+    }
+}
 
-/// Interpolates among a cube's eight nearest entries, and rounds. `levels` has 2 to 256 rising inputs for
-/// each component. In `cube`, the first component runs fastest, and an entry's low three bytes are the
-/// outputs. A component above its last level is taken as that level, and one below its first is extrapolated.
+static LOOKUP_CUBE: Conversion<CubeTerms> =
+    conversion!(LookupCube: FRAMES_COLOUR_TABULATED => FRAMES_COLOUR, cube_rows);
+
+/// Interpolates among the eight entries of `cube` nearest to each pixel of `src`, and writes that rounded to `dst`.
+///
+/// `levels` has 2 to 256 rising inputs for each component. `cube` is where the images are. In it, the first component
+/// runs fastest, and an entry's low three bytes are the outputs. A component above its last level is taken as that
+/// level, and one below its first is extrapolated.
+///
+/// # Errors
+/// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the frames differ in size, and
+/// [`Setting`](oxpp_base::Error::Setting) for levels that are too few or do not rise.
+/// [`TooFewValues`](oxpp_base::Error::TooFewValues) for a cube that is too short.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_colour as colour;
+/// let swapped = [0, 0xff0000, 0xff00, 0xffff00, 0xff, 0xff00ff, 0xffff, 0xffffff];
+/// let (src, mut out) = (View::<u8, C3>::from_row(&[10, 20, 30])?, [0; 3]);
+/// let dst = ViewMut::<u8, C3>::from_row(&mut out)?;
+/// colour::lookup_cube(src, dst, View::from_row(&swapped)?, [&[0, 255]; 3], Stream::DEFAULT)?;
+/// assert_eq!(out, [30, 20, 10]);
+/// # Ok::<(), Error>(())
+/// ```
 pub fn lookup_cube<'a>(
     src: impl Into<Frame<'a, u8>>,
     dst: impl Into<FrameMut<'a, u8>>,
@@ -20,15 +50,26 @@ pub fn lookup_cube<'a>(
     levels: [&[u8]; 3],
     stream: Stream,
 ) -> Result<()> {
-    if levels.iter().any(|levels| levels.len() < 2 || !levels.is_sorted_by(|a, b| a < b)) {
-        return Err(Error::Setting { name: "each edge's levels", rule: "two or more, and rising" });
+    lookup_cube_any(src.into().into(), dst.into().into(), cube.into(), levels, stream)
+}
+
+/// [`lookup_cube`] for types that are known at run time.
+pub fn lookup_cube_any(
+    src: AnyFrame<'_>,
+    dst: AnyFrameMut<'_>,
+    cube: AnyView<'_>,
+    levels: [&[u8]; 3],
+    stream: Stream,
+) -> Result<()> {
+    let rise = levels.iter().all(|levels| levels.len() >= 2 && levels.is_sorted_by(|a, b| a < b));
+    require(rise, "each edge's levels", "two or more, and rising")?;
+    let entries = table_start(cube, ElementType::U32, levels.iter().map(|levels| levels.len()).product())?;
+    let mut terms = CubeTerms { entries, counts: levels.map(|levels| levels.len() as u32), ..CubeTerms::default() };
+    for (edge, levels) in terms.levels.iter_mut().zip(levels) {
+        edge[..levels.len()].copy_from_slice(levels);
     }
-    let (mut args, values) = (Args::default(), table_start(&cube, levels.iter().map(|levels| levels.len()).product())?);
-    for ((table, bytes), levels) in args.tables.iter_mut().zip(&mut args.bytes).zip(levels) {
-        *table = LookupTable { values, count: levels.len() as u32, ..LookupTable::default() };
-        bytes_of_mut(bytes)[..levels.len()].copy_from_slice(levels);
-    }
-    dst.into().run(LOOKUP_CUBE, src.into(), &args, &[cube.location()], stream)
+    // SAFETY: the cube is a borrowed view with an entry for each combination of levels.
+    unsafe { LOOKUP_CUBE.run_reading(FrameCall::new(src, dst), &terms, &[cube.location()], stream) }
 }
 
 /// For each value of a component: the offset of the entries below it, and its fraction's bits.
@@ -40,14 +81,15 @@ fn places(levels: &[u8], stride: usize) -> impl Iterator<Item = [u32; 2]> {
     })
 }
 
-fn cube_rows(stretch: Stretch<'_>) -> usize {
-    let args = stretch.args;
-    let counts: [_; 3] = std::array::from_fn(|c| args.tables[c].count as usize);
+/// # Safety
+/// The terms' cube must be in host memory.
+unsafe fn cube_rows(stretch: Stretch<'_>, terms: &CubeTerms) -> usize {
+    let counts = terms.counts.map(|count| count as usize);
     let strides = [1, counts[0], counts[0] * counts[1]];
-    let make = || (0..3).flat_map(|c| places(&bytes_of(&args.bytes[c])[..counts[c]], strides[c])).flatten().collect();
+    let make = || (0..3).flat_map(|c| places(&terms.levels[c][..counts[c]], strides[c])).flatten().collect();
     let places: &[[[u32; 2]; 256]] = cast_slice::<u32, [u32; 2]>(stretch.tables(make)).as_chunks().0;
     // SAFETY: the cube has an entry for each combination of levels.
-    let cube = unsafe { entries::<[u8; 4]>(args.tables[0].values, strides[2] * counts[2]) };
+    let cube = unsafe { entries::<[u8; 4]>(terms.entries, strides[2] * counts[2]) };
     stretch.convert_steps::<u8, 3, 3, false>(
         [0, 1, 2],
         #[inline(always)]

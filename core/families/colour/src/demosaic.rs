@@ -4,47 +4,108 @@ use std::ops::{Add, BitAnd, BitXor, Shr, Sub};
 use std::slice;
 
 use bytemuck::{Zeroable, cast_slice_mut};
-
-use super::{FrameMut, frame_operation};
+use oxpp_base::numeric::Scalar;
 use oxpp_base::simd::dispatch;
 use oxpp_base::simd::store::prefetch;
-use oxpp_loops::frame::{Args, BLOCK, Stretch};
-use oxpp_base::numeric::Scalar;
-use oxpp_base::{C1, Error, Point, Rect, Result, Stream, View};
+use oxpp_base::{
+    AnyView, BorderRule, C1, ElementType, LayoutType, PixelType, Point, Rect, Result, Stream, Table, View, require,
+    settings, shared_types, type_table,
+};
+use oxpp_loops::frame::{AnyFrameMut, BLOCK, Conversion, FrameCall, FrameMut, Stretch};
 
-/// The colours of the first two pixels of a mosaic's first two rows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "the names spell them")]
-pub enum Bayer {
-    Rggb,
-    Grbg,
-    Gbrg,
-    Bggr,
+use crate::conversion::conversion;
+
+settings! {
+    /// The colours of the first two pixels of a mosaic's first two rows.
+    #[allow(missing_docs, reason = "the names spell them")]
+    enum Bayer {
+        Rggb,
+        Grbg,
+        Gbrg,
+        Bggr,
+    }
+
+    /// The settings of demosaicing.
+    struct DemosaicSettings {
+        /// The colours at the origin.
+        grid: Bayer = Bayer::Rggb,
+        /// The place in the mosaic of the output's first pixel.
+        origin: Point = Point::new(0, 0),
+        /// Whether means drop their fractions, two samples at a time. Otherwise they are rounded, with ties upwards.
+        truncates: bool = false,
+    }
 }
 
-frame_operation! {
+shared_types! {
+    /// Where an output lies in its mosaic.
+    struct MosaicTerms {
+        /// The column and row of its first pixel.
+        origin: [i32; 2],
+        /// The mosaic's width and height.
+        extent: [i32; 2],
+        /// Counting from the origin.
+        red_in_odd_columns: bool,
+        /// Counting from the origin.
+        red_in_odd_rows: bool,
+    }
+}
+
+type_table! {
     /// The element types of [`demosaic`].
-    Demosaic: FRAMES_WINDOW => FRAMES_COLOUR, demosaic_rows for u8, u16, u32;
+    trait Demosaic;
+    // Rounding, and truncating.
+    static DEMOSAIC: Table<ElementType, [Conversion<MosaicTerms>; 2]> {
+        [u8, u16, u32] => [
+            conversion!(DemosaicRounded<T>: FRAMES_WINDOW => FRAMES_COLOUR, demosaic_rows::<T, true>),
+            conversion!(Demosaic<T>: FRAMES_WINDOW => FRAMES_COLOUR, demosaic_rows::<T, false>),
+        ];
+    }
 }
 
-/// Converts the part of `mosaic` that starts at `origin` with the colours of `grid`, and has the output's
-/// size. Red and blue are bilinear. Green is taken along the axis on which the pixel's own colour bends
-/// less. Means are truncated, and the mosaic is mirrored at its edges.
+/// Converts a part of `mosaic` that has the size of `dst`. Red and blue are bilinear. Green is taken along the axis
+/// on which the pixel's own colour bends less. The mosaic is mirrored at its edges.
+///
+/// # Errors
+/// [`OutOfBounds`](oxpp_base::Error::OutOfBounds) if that part is not within the mosaic, and
+/// [`Setting`](oxpp_base::Error::Setting) for a mosaic smaller than 2x2.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_colour as colour;
+/// let (mosaic, mut out) = (View::<u8, C1>::from_slice(&[10, 20, 20, 30], Size::new(2, 2))?, [0; 12]);
+/// let dst = ViewMut::<u8, C3>::from_slice(&mut out, mosaic.size())?;
+/// colour::demosaic(mosaic, dst, Default::default(), Stream::DEFAULT)?;
+/// assert_eq!(out[..], [10, 20, 30].repeat(4));
+/// # Ok::<(), Error>(())
+/// ```
 pub fn demosaic<'a, T: Demosaic>(
     mosaic: View<'_, T, C1>,
-    origin: Point,
     dst: impl Into<FrameMut<'a, T>>,
-    grid: Bayer,
+    settings: DemosaicSettings,
     stream: Stream,
 ) -> Result<()> {
-    let (dst, whole) = (dst.into(), mosaic.size());
-    mosaic.roi(Rect { origin, size: dst.planes.size })?;
-    if !dst.planes.size.is_empty() && whole.width.min(whole.height) < 2 {
-        return Err(Error::Setting { name: "a mosaic", rule: "at least 2x2" });
-    }
-    let (origin, extent) = ([origin.x as i32, origin.y as i32], [whole.width as i32, whole.height as i32]);
-    // The variants' order makes this the first red pixel's column, plus twice its row.
-    dst.run(T::CONVERSION, mosaic.into(), &Args { mode: grid as u32, origin, extent, ..Args::default() }, &[], stream)
+    demosaic_any(mosaic.into(), dst.into().into(), settings, stream)
+}
+
+/// [`demosaic`] for types that are known at run time.
+pub fn demosaic_any(
+    mosaic: AnyView<'_>,
+    dst: AnyFrameMut<'_>,
+    settings: DemosaicSettings,
+    stream: Stream,
+) -> Result<()> {
+    let (DemosaicSettings { grid, origin, truncates }, size) = (settings, dst.planes().size);
+    let conversion = &DEMOSAIC.get(dst.element())?[usize::from(truncates)];
+    let whole = mosaic.of_type(PixelType::new(dst.element(), LayoutType::C1))?.size();
+    mosaic.roi(Rect { origin, size })?;
+    require(size.is_empty() || whole.width.min(whole.height) >= 2, "a mosaic", "at least 2x2")?;
+    let terms = MosaicTerms {
+        origin: [origin.x as i32, origin.y as i32],
+        extent: [whole.width as i32, whole.height as i32],
+        red_in_odd_columns: matches!(grid, Bayer::Grbg | Bayer::Bggr),
+        red_in_odd_rows: matches!(grid, Bayer::Gbrg | Bayer::Bggr),
+    };
+    // SAFETY: the extent is the mosaic's, and every sample is taken within it.
+    unsafe { conversion.run_reading(FrameCall::new(mosaic.into(), dst), &terms, &[], stream) }
 }
 
 trait Sample: Scalar + Add<Output = Self> + BitAnd<Output = Self> + BitXor<Output = Self> + Shr<u8, Output = Self> {
@@ -65,8 +126,17 @@ impl Sample for u32 {
 }
 
 #[inline(always)]
-fn mean<T: Sample>(a: T, b: T) -> T {
-    (a & b) + ((a ^ b) >> 1)
+fn mean<T: Sample, const ROUNDS: bool>(a: T, b: T) -> T {
+    let truncated = (a & b) + ((a ^ b) >> 1);
+    if ROUNDS { truncated + ((a ^ b) & T::from_u32(1)) } else { truncated }
+}
+
+/// Quarters and remainders are summed apart, so nothing overflows.
+#[inline(always)]
+fn rounded_mean<T: Sample>([a, b, c, d]: [T; 4]) -> T {
+    let three = T::from_u32(3);
+    let remainders = (a & three) + (b & three) + (c & three) + (d & three);
+    (a >> 2) + (b >> 2) + (c >> 2) + (d >> 2) + ((remainders + T::from_u32(2)) >> 2)
 }
 
 #[inline(always)]
@@ -76,23 +146,24 @@ fn bend<T: Sample>(before: T, centre: T, after: T) -> T::Wide {
 }
 
 fn mirrored(i: isize, size: i32) -> usize {
-    let (period, folded) = (2 * size as isize - 2, i.rem_euclid(2 * size as isize - 2));
-    folded.min(period - folded) as usize
+    BorderRule::Mirror.index(i as i64, size as usize).expect("only a constant border has no index")
 }
 
 const REACH: usize = 2;
 type Window<T> = [T; BLOCK + 2 * REACH];
 
-fn demosaic_rows<T: Sample>(stretch: Stretch<'_>) -> usize {
-    let &Args { mode, origin, extent: [width, height], .. } = stretch.args;
+/// # Safety
+/// The terms' extent must be that of the stretch's source, which must be in host memory.
+unsafe fn demosaic_rows<T: Sample, const ROUNDS: bool>(stretch: Stretch<'_>, terms: &MosaicTerms) -> usize {
+    let &MosaicTerms { origin, extent: [width, height], red_in_odd_columns, red_in_odd_rows } = terms;
     let rows: [&[T]; 5] = std::array::from_fn(|r| {
         let y = mirrored((origin[1] as usize + stretch.y + r) as isize - REACH as isize, height);
         // SAFETY: it is a row of the mosaic's view, which no output overlaps.
         unsafe { slice::from_raw_parts(stretch.source.row(y).cast(), width as usize) }
     });
     let is_odd_row = stretch.y % 2 == 1;
-    let is_blue_row = is_odd_row != (mode >> 1 == 1);
-    let first_green = usize::from(is_blue_row == (mode & 1 == 1));
+    let is_blue_row = is_odd_row != red_in_odd_rows;
+    let first_green = usize::from(is_blue_row == red_in_odd_columns);
     let [red, green, blue, _] = stretch.outputs.map(|row| cast_slice_mut::<u8, T>(row).as_chunks_mut::<BLOCK>().0);
     let (own, other) = if is_blue_row { (blue, red) } else { (red, blue) };
     let mut edges = [[<T as Zeroable>::zeroed(); BLOCK + 2 * REACH]; 5];
@@ -111,14 +182,14 @@ fn demosaic_rows<T: Sample>(stretch: Stretch<'_>) -> usize {
             rows[4].as_ptr().wrapping_offset(left).cast::<u8>().wrapping_offset(stretch.source.step),
             size_of::<[T; BLOCK]>(),
         );
-        dispatch!(stretch.token, simd => interpolate(window, first_green, is_odd_row, own, green, other));
+        dispatch!(stretch.token, simd => interpolate::<T, ROUNDS>(window, first_green, is_odd_row, own, green, other));
     }
     3
 }
 
 /// `own` is the colour that this row has, and `other` the one that it lacks.
 #[inline(always)]
-fn interpolate<T: Sample>(
+fn interpolate<T: Sample, const ROUNDS: bool>(
     [top, above, row, below, bottom]: [&Window<T>; 5],
     first_green: usize,
     is_odd_row: bool,
@@ -126,20 +197,103 @@ fn interpolate<T: Sample>(
     green: &mut [T; BLOCK],
     other: &mut [T; BLOCK],
 ) {
-    use std::hint::select_unpredictable as pick;
+    use std::hint::select_unpredictable as choose;
+    let mean = mean::<T, ROUNDS>;
     let mut results = [[<T as Zeroable>::zeroed(); BLOCK]; 3];
     for x in REACH..REACH + BLOCK {
         let (i, is_green) = (x - REACH, x as u8 & 1 == first_green as u8);
         let (across, down) = (mean(row[x - 1], row[x + 1]), mean(above[x], below[x]));
         let (bend_across, bend_down) = (bend(row[x - 2], row[x], row[x + 2]), bend(top[x], row[x], bottom[x]));
-        let flatter = mean(pick(bend_across <= bend_down, across, down), pick(bend_across < bend_down, across, down));
+        let flatter =
+            mean(choose(bend_across <= bend_down, across, down), choose(bend_across < bend_down, across, down));
         // Odd rows pair the corners along rows first, and even ones along columns.
         let (second, third) =
-            (pick(is_odd_row, above[x + 1], below[x - 1]), pick(is_odd_row, below[x - 1], above[x + 1]));
+            (choose(is_odd_row, above[x + 1], below[x - 1]), choose(is_odd_row, below[x - 1], above[x + 1]));
         let diagonal = mean(mean(above[x - 1], second), mean(third, below[x + 1]));
-        results[0][i] = pick(is_green, across, row[x]);
-        results[1][i] = pick(is_green, row[x], flatter);
-        results[2][i] = pick(is_green, down, diagonal);
+        let (flatter, diagonal) = if ROUNDS {
+            let tied = rounded_mean([row[x - 1], row[x + 1], above[x], below[x]]);
+            (choose(bend_across == bend_down, tied, flatter), rounded_mean([above[x - 1], second, third, below[x + 1]]))
+        } else {
+            (flatter, diagonal)
+        };
+        results[0][i] = choose(is_green, across, row[x]);
+        results[1][i] = choose(is_green, row[x], flatter);
+        results[2][i] = choose(is_green, down, diagonal);
     }
     [*own, *green, *other] = results;
+}
+
+#[cfg(test)]
+mod tests {
+    use oxpp_base::*;
+    use oxpp_testing::*;
+
+    use crate::testing::*;
+    use crate::*;
+
+    on_each_device!(demosaicing_restores_ramps_in_every_grid, rust_only_means_are_rounded);
+
+    fn demosaicing_restores_ramps_in_every_grid(memory: Memory) {
+        let colour = |c: usize, x: usize, y: usize| (4_000_000_000 - c * 70_000 + x * 12 + y * 400) as u32;
+        let (whole, inner) = (Size::new(301, 13), Rect::new(3, 2, 296, 9));
+        for truncates in [true, false] {
+            for_each_setting(memory, || {
+                for (grid, cells) in [
+                    (Bayer::Rggb, [0, 1, 1, 2]),
+                    (Bayer::Grbg, [1, 0, 2, 1]),
+                    (Bayer::Gbrg, [1, 2, 0, 1]),
+                    (Bayer::Bggr, [2, 1, 1, 0]),
+                ] {
+                    let sample = |x: usize, y: usize| colour(cells[y % 2 * 2 + (x + 1) % 2], x, y);
+                    let mosaic: Vec<_> = (0..301 * 13).map(|i| sample(i % 301, i / 301)).collect();
+                    let mut dst = Canvas::new(&LAYOUTS[1], inner.size, 1, 1, memory);
+                    demosaic(
+                        upload(&mosaic, whole, memory).view(),
+                        dst.frame_mut(),
+                        DemosaicSettings { grid, origin: inner.origin, truncates },
+                        STREAM,
+                    )
+                    .unwrap();
+                    dst.expect(|c, x, y| colour(c, x + 3, y + 2));
+                }
+                // Mirroring keeps each pixel's colour, so even the smallest mosaic is flat.
+                let mut dst = Canvas::<u8>::new(&LAYOUTS[0], Size::new(2, 2), 0, 1, memory);
+                let mosaic = upload(&[10, 20, 20, 30], Size::new(2, 2), memory);
+                demosaic(mosaic.view(), dst.frame_mut(), DemosaicSettings { truncates, ..Default::default() }, STREAM)
+                    .unwrap();
+                dst.expect(|c, _, _| [10, 20, 30][c]);
+            });
+        }
+    }
+
+    fn rust_only_means_are_rounded(memory: Memory) {
+        fn check<T: Demosaic + numeric::Scalar>(memory: Memory, grid: Bayer, cells: [usize; 4]) {
+            // Few levels in the upper rows make the two bends tie there.
+            let (size, mut samples) = (Size::new(150, 9), noise::<T>(1, 150 * 9));
+            samples[..750].iter_mut().for_each(|x| *x = T::from_u32(x.cast::<u32>() % 4));
+            let mut dst = Canvas::<T>::new(&LAYOUTS[0], size, 1, 1, memory);
+            let settings = DemosaicSettings { grid, ..Default::default() };
+            demosaic(upload(&samples, size, memory).view(), dst.frame_mut(), settings, STREAM).unwrap();
+            dst.expect(|c, x, y| {
+                let fold = |i: usize, by: i64, last: i64| (last - (last - (i as i64 + by).abs()).abs()) as usize;
+                let at = |(dx, dy)| i64::from(samples[fold(y, dy, 8) * 150 + fold(x, dx, 149)].cast::<u32>());
+                let colour = |(dx, dy)| cells[fold(y, dy, 8) % 2 * 2 + fold(x, dx, 149) % 2];
+                let bend =
+                    |(dx, dy): (i64, i64)| (2 * at((0, 0)) - at((2 * dx, 2 * dy)) - at((-2 * dx, -2 * dy))).abs();
+                let counts = |&(dx, dy): &(i64, i64)| match colour((0, 0)) {
+                    own if own == c => (dx, dy) == (0, 0),
+                    _ => colour((dx, dy)) == c && (c != 1 || bend((dx, dy)) <= bend((dy, dx))),
+                };
+                let near: Vec<_> = (0..9).map(|i| (i % 3 - 1, i / 3 - 1)).filter(counts).map(at).collect();
+                T::from_f64((near.iter().sum::<i64>() as f64 / near.len() as f64).round())
+            });
+        }
+        for_each_setting(memory, || {
+            for (grid, cells) in [(Bayer::Rggb, [0, 1, 1, 2]), (Bayer::Gbrg, [1, 2, 0, 1])] {
+                check::<u8>(memory, grid, cells);
+                check::<u16>(memory, grid, cells);
+                check::<u32>(memory, grid, cells);
+            }
+        });
+    }
 }

@@ -1,93 +1,103 @@
-//! From colour to one channel. Twin of `grey.cuh`.
+//! From colour to one channel, by weights. Twin of `grey.cuh`.
 
-
-use super::matrix::weigh;
-use super::space::larger;
-use super::{Frame, FrameMut, frame_operation};
-use oxpp_loops::frame::{Args, Stretch};
 use oxpp_base::numeric::Scalar;
-use oxpp_base::{Result, Stream};
+use oxpp_base::{ElementType, Result, Stream, Table, settings, type_table};
+use oxpp_loops::frame::{AnyFrame, AnyFrameMut, Conversion, Frame, FrameCall, FrameMut, Stretch};
 
-/// BT.601's weights of red, green and blue.
-pub const LUMA_601: [f32; 3] = [0.299, 0.587, 0.114];
+use crate::conversion::conversion;
+use crate::matrix::{rounded, weigh};
 
-frame_operation! {
-    /// The element types of [`weigh_to_grey`].
-    WeighToGrey: FRAMES_COLOUR => FRAMES_GREY, weigh_rows for u8, u16, i16, f32;
+settings! {
+    /// The settings of a weighted sum of each pixel's components.
+    struct GreySettings {
+        /// Of red, green, blue and a fourth component. The defaults are BT.601's.
+        weights: [f32; 4] = [0.299, 0.587, 0.114, 0.0],
+        /// Whether the fourth component counts.
+        weighs_fourth: bool = false,
+    }
 }
 
-/// Sums three or four weighted components. Integers are rounded, with ties away from zero.
-pub fn weigh_to_grey<'a, T: WeighToGrey, const N: usize>(
+impl GreySettings {
+    /// Three weights, or four.
+    pub fn new<const N: usize>(given: [f32; N]) -> Self {
+        const { assert!(N == 3 || N == 4, "there must be three or four weights") };
+        Self { weights: std::array::from_fn(|c| given.get(c).copied().unwrap_or(0.0)), weighs_fourth: N == 4 }
+    }
+}
+
+type_table! {
+    /// The element types of [`weigh_to_grey`].
+    trait WeighToGrey;
+    static WEIGH_TO_GREY: Table<ElementType, Conversion<GreySettings>> {
+        [u8, u16, i16, f32] => conversion!(WeighToGrey<T>: FRAMES_COLOUR => FRAMES_GREY, weigh_rows::<T>);
+    }
+}
+
+/// Writes the weighted sum of each pixel of `src` to `dst`. Integers are rounded, with ties away from zero.
+///
+/// # Errors
+/// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the frames differ in size, and
+/// [`Setting`](oxpp_base::Error::Setting) unless `src` has three or four components at full resolution, and `dst` one.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_colour as colour;
+/// let (src, mut out) = (View::<u8, C3>::from_row(&[255, 0, 0, 0, 255, 0])?, [0; 2]);
+/// let dst = ViewMut::<u8, C1>::from_row(&mut out)?;
+/// colour::weigh_to_grey(src, dst, Default::default(), Stream::DEFAULT)?;
+/// assert_eq!(out, [76, 150]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn weigh_to_grey<'a, T: WeighToGrey>(
     src: impl Into<Frame<'a, T>>,
     dst: impl Into<FrameMut<'a, T>>,
-    weights: [f32; N],
+    settings: GreySettings,
     stream: Stream,
 ) -> Result<()> {
-    const { assert!(N == 3 || N == 4, "there must be three or four weights") };
-    let mut args = Args { mode: N as u32, ..Args::default() };
-    args.matrix[0][..N].copy_from_slice(&weights);
-    dst.into().run(T::CONVERSION, src.into(), &args, &[], stream)
+    weigh_to_grey_any(src.into().into(), dst.into().into(), settings, stream)
 }
 
-#[inline(always)]
-fn rounded<T: Scalar>(x: f32) -> [f32; 1] {
-    let half = if T::from_i32(-1) < T::zeroed() { 0.5_f32.copysign(x) } else { 0.5 };
-    [if T::INTEGER { x + half } else { x }]
+/// [`weigh_to_grey`] for types that are known at run time.
+pub fn weigh_to_grey_any(
+    src: AnyFrame<'_>,
+    dst: AnyFrameMut<'_>,
+    settings: GreySettings,
+    stream: Stream,
+) -> Result<()> {
+    WEIGH_TO_GREY.get(dst.element())?.run(FrameCall::new(src, dst), &settings, stream)
 }
 
-fn weigh_rows<T: Scalar>(stretch: Stretch<'_>) -> usize {
-    let weights = stretch.args.matrix[0];
-    if stretch.args.mode == 3 {
+fn weigh_rows<T: Scalar>(stretch: Stretch<'_>, &GreySettings { weights, weighs_fourth }: &GreySettings) -> usize {
+    if !weighs_fourth {
         return stretch.convert::<T, 3, 1>(
             #[inline(always)]
-            move |x| rounded::<T>(weigh(&weights, x)),
+            move |x| [rounded::<T>(weigh(&weights, x), 0.5)],
         );
     }
     stretch.convert::<T, 4, 1>(
         #[inline(always)]
-        move |x| rounded::<T>(weights[3].mul_add(x[3], weigh(&weights, x))),
+        move |x| [rounded::<T>(weights[3].mul_add(x[3], weigh(&weights, x)), 0.5)],
     )
 }
 
-/// How a pixel's three components become one number. For integers, the sums are means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ColourNorm {
-    /// The largest.
-    Largest,
-    /// Their sum.
-    Sum,
-    /// The root of the sum of their squares.
-    Root,
-}
+#[cfg(test)]
+mod tests {
+    use oxpp_base::*;
+    use oxpp_testing::*;
 
-frame_operation! {
-    /// The element types of [`norm_to_grey`].
-    NormToGrey: FRAMES_COLOUR => FRAMES_GREY, norm_rows for u8, u16, i16, f32;
-}
+    use crate::testing::*;
+    use crate::*;
 
-/// Takes a norm of each pixel. Signs count, and integers are truncated.
-pub fn norm_to_grey<'a, T: NormToGrey>(
-    src: impl Into<Frame<'a, T>>,
-    dst: impl Into<FrameMut<'a, T>>,
-    norm: ColourNorm,
-    stream: Stream,
-) -> Result<()> {
-    let mode = match norm {
-        ColourNorm::Largest => NORM_LARGEST,
-        ColourNorm::Sum => NORM_SUM,
-        ColourNorm::Root => NORM_ROOT,
-    };
-    dst.into().run(T::CONVERSION, src.into(), &Args { mode, ..Args::default() }, &[], stream)
-}
+    on_each_device!(grey_is_bt601s_luma);
 
-fn norm_rows<T: Scalar>(stretch: Stretch<'_>) -> usize {
-    let (norm, share) = (stretch.args.mode, if T::INTEGER { 1.0 / 3.0 } else { 1.0 });
-    stretch.convert::<T, 3, 1>(
-        #[inline(always)]
-        move |x| match norm {
-            NORM_LARGEST => [larger(larger(x[0], x[1]), x[2])],
-            NORM_SUM => [(x[0] + x[1] + x[2]) * share],
-            _ => [(weigh(&x, x) * share).sqrt()],
-        },
-    )
+    fn grey_is_bt601s_luma(memory: Memory) {
+        let (size, given) = (Size::new(131, 3), noise::<u8>(1, 131 * 3 * 4));
+        for_each_setting(memory, || {
+            let (src, mut dst) = (upload::<u8, C4>(&given, size, memory), Image::<u8, C1>::new(size, memory).unwrap());
+            weigh_to_grey(src.view(), dst.view_mut(), GreySettings::DEFAULT, STREAM).unwrap();
+            for (got, pixel) in dst.view().to_vec(STREAM).unwrap().into_iter().zip(given.chunks(4)) {
+                let [r, g, b] = [0, 1, 2].map(|c| f64::from(pixel[c]));
+                assert!(is_nearest(got, 0.299 * r + 0.587 * g + 0.114 * b), "{pixel:?}");
+            }
+        });
+    }
 }

@@ -4,61 +4,61 @@
 //! any order of components. A [`View`](oxpp_base::View) converts into an interleaved one.
 //!
 //! ```
-//! use oxpp_core::ops::colour::{self, Format, Frame, YuvMatrix};
-//! use oxpp_core::{C3, Size, Stream, View, ViewMut};
+//! # use oxpp_base::*; use oxpp_colour as colour;
+//! use colour::{Format, Frame, Standard, YuvRange, YuvSettings};
 //!
 //! let size = Size::new(2, 2);
-//! let planes = [View::from_slice(&[16, 16, 236, 236], size)?, View::from_slice(&[128, 128], Size::new(2, 1))?];
+//! let planes = [View::from_slice(&[16, 16, 235, 235], size)?, View::from_slice(&[128, 128], Size::new(2, 1))?];
 //! let mut rgb = [0; 12];
 //! let dst = ViewMut::<u8, C3>::from_slice(&mut rgb, size)?;
-//! colour::yuv_to_rgb(Frame::new(Format::NV12, size, &planes)?, dst, YuvMatrix::Limited709, Stream::DEFAULT)?;
+//! let settings = YuvSettings::new(Standard::Bt709, YuvRange::Limited);
+//! colour::yuv_to_rgb(Frame::new(Format::NV12, size, &planes)?, dst, settings, Stream::DEFAULT)?;
 //! assert_eq!(rgb, [0, 0, 0, 0, 0, 0, 255, 255, 255, 255, 255, 255]);
-//! # Ok::<(), oxpp_core::Error>(())
+//! # Ok::<(), Error>(())
 //! ```
 
-mod cie;
+oxpp_base::kernel_catalog!();
+
+mod chroma;
+mod conversion;
 mod cube;
-mod curve;
 mod demosaic;
-mod frame;
+mod gamma;
 mod grey;
-mod hue;
-mod key;
+mod ink;
+mod levels;
 mod lookup;
 mod matrix;
-mod print;
+mod norm;
+mod palette;
+mod repack;
 mod space;
+mod tables;
+#[cfg(test)]
+mod testing;
 mod twist;
 mod yuv;
 
-pub use cube::*;
-pub use demosaic::*;
-pub use frame::{Frame, FrameMut};
-pub use grey::*;
-pub use key::*;
-pub use lookup::*;
-pub use space::{Space, from_rgb, to_rgb};
-pub use twist::*;
-pub use yuv::*;
+pub use oxpp_loops::frame::{AnyFrame, AnyFrameMut, Format, Frame, FrameMut, Standard, Subsampling, YuvRange};
 
-pub use self::print::{cmyk_to_rgb, ycck_to_cmyk};
-pub use oxpp_loops::frame::{Format, Subsampling};
-
-/// Declares an operation's trait, and implements it for each type from the catalog's kernel of the
-/// same name and a CPU function that is generic over the type.
-macro_rules! frame_operation {
-    ($(#[$doc:meta])* $name:ident: $from:tt => $to:ident, $($cpu:ident for $($type:ty),+;)+) => {
-        $(#[$doc])*
-        pub trait $name: $oxpp_base::numeric::Scalar {
-            #[doc(hidden)]
-            const CONVERSION: &'static $oxpp_loops::frame::Conversion;
-        }
-        $($(
-            impl $name for $type {
-                const CONVERSION: &'static $oxpp_loops::frame::Conversion =
-                    $oxpp_loops::frame::conversion!($name<$type>: $from => $to, $cpu::<$type>);
-            }
-        )+)+
-    };
-}
-use frame_operation;
+pub use self::chroma::Chroma;
+pub use self::cube::{lookup_cube, lookup_cube_any};
+pub use self::demosaic::{Bayer, Demosaic, DemosaicSettings, demosaic, demosaic_any};
+pub use self::gamma::{
+    bt709_transfer, gamma_forward, gamma_forward_any, gamma_inverse, gamma_inverse_any, lookup_bytes, lookup_bytes_any,
+};
+pub use self::grey::{GreySettings, WeighToGrey, weigh_to_grey, weigh_to_grey_any};
+pub use self::ink::{InkSettings, cmyk_to_rgb, cmyk_to_rgb_any, ycck_to_cmyk, ycck_to_cmyk_any};
+pub use self::lookup::{AnyCurve, Curve, Joined, Leveled, Lookup, LookupSettings, lookup, lookup_any};
+pub use self::norm::{ColourNorm, ColourNormSettings, NormToGrey, norm_to_grey, norm_to_grey_any};
+pub use self::palette::{Colourise, Palette, colourise, colourise_any, palette, palette_any};
+pub use self::repack::{RepackSettings, repack, repack_any};
+pub use self::space::{ColourSpaceSettings, Space, from_rgb, from_rgb_any, to_rgb, to_rgb_any};
+pub use self::twist::{
+    Twist, TwistEach, TwistEachSettings, TwistMatrix, TwistSettings, TwistToRgb, TwistToRgbSettings, TwistToYuv, twist,
+    twist_any, twist_each, twist_each_any, twist_to_rgb, twist_to_rgb_any, twist_to_yuv, twist_to_yuv_any,
+};
+pub use self::yuv::{
+    YuvMatrix, YuvSettings, linear_rgb_to_yuv, linear_rgb_to_yuv_any, rgb_to_yuv, rgb_to_yuv_any, yuv_to_rgb,
+    yuv_to_rgb_any,
+};

@@ -1,17 +1,34 @@
-//! The steps that the linear operations share. Twin of `matrix.cuh`.
+//! The arithmetic that the operations share. Twin of `matrix.cuh`.
 
-/// Four weights and a constant.
-pub type Row = [f32; 5];
+use oxpp_base::numeric::Scalar;
+use oxpp_base::shared_types;
 
-/// Of the first three of each, in NPP's order of steps.
+shared_types! {
+    /// One output of a matrix.
+    struct AffineRow {
+        /// Of each component.
+        weights: [f32; 4],
+        /// What is added to their sum.
+        constant: f32,
+    }
+}
+
+impl AffineRow {
+    #[inline]
+    pub fn of_three([a, b, c]: [f32; 3], constant: f32) -> Self {
+        Self { weights: [a, b, c, 0.0], constant }
+    }
+}
+
+/// Of the first three of each, in the order of steps that both back ends keep.
 #[inline(always)]
 pub fn weigh<const W: usize, const X: usize>(weights: &[f32; W], x: [f32; X]) -> f32 {
     weights[2].mul_add(x[2], weights[0].mul_add(x[0], weights[1] * x[1]))
 }
 
 #[inline(always)]
-pub fn affine<const X: usize>(row: &Row, x: [f32; X]) -> f32 {
-    weigh(row, x) + row[4]
+pub fn affine<const X: usize>(row: &AffineRow, x: [f32; X]) -> f32 {
+    weigh(&row.weights, x) + row.constant
 }
 
 #[inline(always)]
@@ -22,6 +39,31 @@ pub fn each<A: Copy, B, const N: usize>(values: [A; N], function: impl Fn(A) -> 
     )
 }
 
-pub const fn row([a, b, c, constant]: [f32; 4]) -> Row {
-    [a, b, c, 0.0, constant]
+/// Without a branch, which would keep the loop from being vectorised.
+#[inline(always)]
+pub fn pick(condition: bool, yes: f32, no: f32) -> f32 {
+    std::hint::select_unpredictable(condition, yes, no)
+}
+
+#[inline(always)]
+pub fn larger(a: f32, b: f32) -> f32 {
+    pick(a > b, a, b)
+}
+
+#[inline(always)]
+pub fn smaller(a: f32, b: f32) -> f32 {
+    pick(a < b, a, b)
+}
+
+/// What to add to an unsigned result before the loop truncates it.
+#[inline]
+pub fn rounding_bias(truncates: bool) -> f32 {
+    if truncates { 0.0 } else { 0.5 }
+}
+
+/// Moves an integer result away from zero by a [`rounding_bias`].
+#[inline(always)]
+pub fn rounded<T: Scalar>(x: f32, bias: f32) -> f32 {
+    let bias = if T::from_i32(-1) < T::zeroed() { bias.copysign(x) } else { bias };
+    if T::INTEGER { x + bias } else { x }
 }

@@ -4,6 +4,22 @@
 #![allow(non_snake_case, non_camel_case_types, non_upper_case_globals, reason = "NPP's names")]
 #![allow(clippy::missing_safety_doc, reason = "every export has C's contract: pointers are as its header says")]
 
+mod conventions;
+mod described;
+mod exports;
+mod frames;
+mod lookups;
+mod region;
+
+use oxpp_colour::{TwistMatrix as OxppTwistMatrix, YuvMatrix as OxppYuvMatrix};
+
+use self::exports::oxpp_colour::*;
+use self::{conventions::*, described::*, frames::*, lookups::*, region::*};
+
+/// C passes these by value, so they are integers until they are checked.
+type OxppYuvStandard = std::ffi::c_int;
+type OxppYuvRange = std::ffi::c_int;
+
 oxpp_ffi_arguments::generated_functions! {
     use oxpp_colour::*;
 }

@@ -1,19 +1,19 @@
-// Values from points that are joined by steps, lines or cubics. Twin of core's ops/colour/curve.rs.
+// Twin of lookup/curve.rs.
 #pragma once
 
-#include <base/common.cuh>
-#include <declared/loops/frame.cuh>
+#include <declared/colour/lookup.cuh>
+#include "../matrix.cuh"
 
 static __device__ __noinline__ u32 wide_quotient(u64 dividend, u32 divisor) { return dividend / divisor; }
 
-DEVICE i32 on_line(i32 x, i32 x0, i32 x1, i32 y0, i32 y1) {
+DEVICE i32 on_line(i32 x, i32 x0, i32 x1, i32 y0, i32 y1, bool truncates) {
     const u32 rise = y1 < y0 ? u32(y0) - y1 : u32(y1) - y0;
-    const u64 product = u64(u32(x) - x0) * rise;
+    const u64 product = u64(u32(x) - x0) * rise + (truncates ? 0 : (u32(x1) - x0) / 2);
     const u32 change = product >> 32 ? wide_quotient(product, u32(x1) - x0) : u32(product) / (u32(x1) - x0);
     return y1 < y0 ? y0 - change : y0 + change;
 }
 
-DEVICE f32 on_line(f32 x, f32 x0, f32 x1, f32 y0, f32 y1) { return y0 + (x - x0) * (y1 - y0) / (x1 - x0); }
+DEVICE f32 on_line(f32 x, f32 x0, f32 x1, f32 y0, f32 y1, bool) { return y0 + (x - x0) * (y1 - y0) / (x1 - x0); }
 
 // What a piece of a spline has whatever the input.
 struct alignas(16) Bends {
@@ -29,7 +29,7 @@ struct GivenCurve {
     const L *levels, *values;
     u32 count;
 
-    DEVICE explicit GivenCurve(const LookupTable& table) : levels(reinterpret_cast<const L*>(table.levels)), values(reinterpret_cast<const L*>(table.values)), count(table.count) {}
+    DEVICE explicit GivenCurve(const CurvePoints& table) : levels(reinterpret_cast<const L*>(table.levels)), values(reinterpret_cast<const L*>(table.values)), count(table.count) {}
 
     DEVICE L level(u32 k) const { return global(levels)[k]; }
     DEVICE L value(u32 k) const { return global(values)[k]; }
@@ -59,7 +59,7 @@ struct StagedCurve {
         return shared;
     }
 
-    DEVICE StagedCurve(const ColourArgs& args, int c) : first(c * FRAME_THREADS), count(args.tables[c].count) {}
+    DEVICE StagedCurve(const LookupTerms& terms, int c) : first(c * FRAME_THREADS), count(terms.curves[c].count) {}
 
     DEVICE void fill(const GivenCurve<L>& given) const {
         const u32 k = threadIdx.x;
@@ -81,7 +81,7 @@ DEVICE f32 on_spline(f32 x, const auto& curve, u32 k) {
 
 // `piece(x, k)` gives the curve from point k on. The searches of N elements go in step, so that their loads overlap.
 template <class T, int N>
-DEVICE Vec<T, N> on_curve(Vec<T, N> elements, const auto& curve, auto piece) {
+DEVICE Vec<T, N> on_curve(Vec<T, N> elements, const auto& curve, bool passes_last_level, auto piece) {
     // Those that pass through stand at the last level, where no division takes its slow branch.
     const Level<T> first = curve.level(0), last = curve.level(curve.count - 1);
     Level<T> x[N];
@@ -91,6 +91,11 @@ DEVICE Vec<T, N> on_curve(Vec<T, N> elements, const auto& curve, auto piece) {
     for (int i = 0; i < N; ++i) {
         any |= inside[i] = Level<T>(elements[i]) >= first && Level<T>(elements[i]) < last;
         x[i] = inside[i] ? elements[i] : last, below[i] = 0, above[i] = curve.count - 1;
+    }
+    if (!passes_last_level) {
+        const T at_last = saturate_cast<T>(curve.value(curve.count - 1));
+#pragma unroll
+        for (int i = 0; i < N; ++i) elements[i] = Level<T>(elements[i]) == last ? at_last : elements[i];
     }
     if (!any) return elements;
     // A search that has ended stays where it is.
@@ -112,12 +117,13 @@ DEVICE Vec<T, N> on_curve(Vec<T, N> elements, const auto& curve, auto piece) {
 }
 
 template <class T, int N, class Curve>
-static __device__ __noinline__ Vec<T, N> on_splines(Vec<T, N> elements, Curve curve) {
-    return on_curve(elements, curve, [&](Level<T> x, u32 k) { return Level<T>(on_spline(f32(x), curve, k)); });
+static __device__ __noinline__ Vec<T, N> on_splines(Vec<T, N> elements, Curve curve, LookupSettings rules) {
+    const auto piece = [&](Level<T> x, u32 k) { return Level<T>(rounded<Level<T>>(on_spline(f32(x), curve, k), rounding_bias(rules.truncates))); };
+    return on_curve(elements, curve, rules.passes_last_level, piece);
 }
 
 template <class T, int N>
-static __device__ __noinline__ Vec<T, N> on_steps_or_lines(Vec<T, N> elements, GivenCurve<Level<T>> curve, u32 kind) {
-    if (kind == TABLE_STEPS) return on_curve(elements, curve, [&](Level<T>, u32 k) { return curve.value(k); });
-    return on_curve(elements, curve, [&](Level<T> x, u32 k) { return on_line(x, curve.level(k), curve.level(k + 1), curve.value(k), curve.value(k + 1)); });
+static __device__ __noinline__ Vec<T, N> on_steps_or_lines(Vec<T, N> elements, GivenCurve<Level<T>> curve, LookupSettings rules) {
+    if (rules.joined == Joined::Steps) return on_curve(elements, curve, rules.passes_last_level, [&](Level<T>, u32 k) { return curve.value(k); });
+    return on_curve(elements, curve, rules.passes_last_level, [&](Level<T> x, u32 k) { return on_line(x, curve.level(k), curve.level(k + 1), curve.value(k), curve.value(k + 1), rules.truncates); });
 }

@@ -1,13 +1,16 @@
-//! HSV and HLS. Twin of `hue.cuh`. A grey's hue is 0 / 0, which becomes 0.
+//! HSV and HLS. Twin of `space/hue.cuh`. A grey's hue is 0 / 0, which becomes 0.
 
 use std::hint::{black_box, select_unpredictable};
 
-use super::space::{LEVEL, colour_space, pick, scaled};
-use oxpp_loops::frame::{Conversion, STEP, Stretch, conversion};
+use oxpp_loops::frame::{Conversion, STEP, Stretch};
 
-pub const HSV: [&Conversion; 2] =
+use crate::conversion::conversion;
+use crate::levels::{LEVEL, LevelTerms, colour_space, scaled, to_levels};
+use crate::matrix::pick;
+
+pub static HSV: [Conversion<LevelTerms>; 2] =
     [conversion!(RgbToHsv: FRAMES_COLOUR => FRAMES_COLOUR, rgb_to_hsv), colour_space!(HsvToRgb, hsv_to_rgb)];
-pub const HLS: [&Conversion; 2] =
+pub static HLS: [Conversion<LevelTerms>; 2] =
     [conversion!(RgbToHls: FRAMES_COLOUR => FRAMES_COLOUR, rgb_to_hls), colour_space!(HlsToRgb, hls_to_rgb)];
 
 /// The hue, and `others` of the highest and lowest component. The middle one's place between those gives the hue
@@ -16,7 +19,11 @@ pub const HLS: [&Conversion; 2] =
 /// Bytes keep their order when scaled, so they are sorted first, four times as many to a vector. As one loop, the
 /// rest would be too long a chain for the processor to overlap its turns.
 #[inline(always)]
-fn from_hexagon(stretch: Stretch<'_>, others: impl Fn(f32, f32) -> [f32; 2]) -> usize {
+fn by_hexagon(
+    stretch: Stretch<'_>,
+    others: impl Fn(f32, f32) -> [f32; 2],
+    finish: impl Fn([f32; 3]) -> [f32; 3],
+) -> usize {
     stretch.convert_steps::<u8, 3, 3, true>(
         [0, 1, 2],
         #[inline(always)]
@@ -39,10 +46,28 @@ fn from_hexagon(stretch: Stretch<'_>, others: impl Fn(f32, f32) -> [f32; 2]) -> 
             for i in 0..STEP {
                 let sixths = f32::from(corners[i]) + hues[i];
                 let turn = pick(sixths < 0.0, -sixths, sixths - 1.0) * 0.166_667;
-                [hues[i], seconds[i], thirds[i]] =
-                    scaled([pick(turn < 0.0, turn + 1.0, turn), seconds[i], thirds[i]], 255.0);
+                [hues[i], seconds[i], thirds[i]] = finish([pick(turn < 0.0, turn + 1.0, turn), seconds[i], thirds[i]]);
             }
         },
+    )
+}
+
+/// Without a bias it needs no fused step, which some processors lack.
+#[inline(always)]
+fn from_hexagon(stretch: Stretch<'_>, bias: f32, others: impl Fn(f32, f32) -> [f32; 2]) -> usize {
+    if bias == 0.0 {
+        return by_hexagon(
+            stretch,
+            others,
+            #[inline(always)]
+            |x| scaled(x, 255.0),
+        );
+    }
+    by_hexagon(
+        stretch,
+        others,
+        #[inline(always)]
+        move |x| to_levels(x, bias),
     )
 }
 
@@ -53,17 +78,19 @@ fn corner([r, g, b]: [u8; 3], highest: u8) -> i8 {
     select_unpredictable(r == highest, side(0, b, g), select_unpredictable(g == highest, side(2, r, b), side(4, g, r)))
 }
 
-fn rgb_to_hsv(stretch: Stretch<'_>) -> usize {
+fn rgb_to_hsv(stretch: Stretch<'_>, terms: &LevelTerms) -> usize {
     from_hexagon(
         stretch,
+        terms.bias,
         #[inline(always)]
         |highest, lowest| [(highest - lowest) / highest, highest],
     )
 }
 
-fn rgb_to_hls(stretch: Stretch<'_>) -> usize {
+fn rgb_to_hls(stretch: Stretch<'_>, terms: &LevelTerms) -> usize {
     from_hexagon(
         stretch,
+        terms.bias,
         #[inline(always)]
         |highest, lowest| {
             let sum = highest + lowest;
@@ -73,7 +100,7 @@ fn rgb_to_hls(stretch: Stretch<'_>) -> usize {
 }
 
 #[inline(always)]
-fn hsv_to_rgb(hsv: [f32; 3]) -> [f32; 3] {
+fn hsv_to_rgb(hsv: [f32; 3], bias: f32) -> [f32; 3] {
     let [h, s, v] = scaled(hsv, LEVEL);
     let sixths = pick(h == 1.0, 0.0, h * 6.0);
     let fraction = sixths - sixths.floor();
@@ -83,11 +110,11 @@ fn hsv_to_rgb(hsv: [f32; 3]) -> [f32; 3] {
     let r = until(1.0, v, until(2.0, falling, until(4.0, low, until(5.0, rising, v))));
     let g = until(1.0, rising, until(3.0, v, until(4.0, falling, low)));
     let b = until(2.0, low, until(3.0, rising, until(5.0, v, falling)));
-    scaled([r, g, b], 255.0)
+    to_levels([r, g, b], bias)
 }
 
 #[inline(always)]
-fn hls_to_rgb(hls: [f32; 3]) -> [f32; 3] {
+fn hls_to_rgb(hls: [f32; 3], bias: f32) -> [f32; 3] {
     #[inline(always)]
     fn channel(h: f32, low: f32, high: f32) -> f32 {
         let ramp = ((high - low) * pick(h < 0.5, h, 0.6667 - h)).mul_add(6.0, low);
@@ -97,5 +124,5 @@ fn hls_to_rgb(hls: [f32; 3]) -> [f32; 3] {
     let high = pick(l <= 0.5, l * (1.0 + s), (-l).mul_add(s, l + s));
     let (low, ahead, behind) = (2.0 * l - high, h + 0.3333, h - 0.3333);
     let (ahead, behind) = (pick(ahead > 1.0, ahead - 1.0, ahead), pick(behind < 0.0, behind + 1.0, behind));
-    scaled([channel(ahead, low, high), channel(h, low, high), channel(behind, low, high)], 255.0)
+    to_levels([channel(ahead, low, high), channel(h, low, high), channel(behind, low, high)], bias)
 }

@@ -1,7 +1,7 @@
-// Twin of core's ops/colour/hue.rs.
+// Twin of space/hue.rs.
 #pragma once
 
-#include "space.cuh"
+#include "../levels.cuh"
 
 struct Hexagon {
     f32 highest, lowest, hue;
@@ -17,28 +17,28 @@ struct Hexagon {
     }
 };
 
-DEVICE Triple rgb_to_hsv(Numbers rgb) {
+DEVICE Triple rgb_to_hsv(Numbers rgb, f32 bias) {
     const Hexagon colour(rgb);
-    return scaled(Triple{{colour.hue, divide(colour.highest - colour.lowest, colour.highest), colour.highest}}, 255);
+    return to_levels(Triple{{colour.hue, divide(colour.highest - colour.lowest, colour.highest), colour.highest}}, bias);
 }
 
-DEVICE Triple rgb_to_hls(Numbers rgb) {
+DEVICE Triple rgb_to_hls(Numbers rgb, f32 bias) {
     const Hexagon colour(rgb);
     const f32 sum = colour.highest + colour.lowest, lightness = sum * 0.5f;
-    return scaled(Triple{{colour.hue, lightness, divide(colour.highest - colour.lowest, lightness > 0.5f ? 1 - (sum - 1) : sum)}}, 255);
+    return to_levels(Triple{{colour.hue, lightness, divide(colour.highest - colour.lowest, lightness > 0.5f ? 1 - (sum - 1) : sum)}}, bias);
 }
 
-DEVICE Triple hsv_to_rgb(Numbers hsv) {
+DEVICE Triple hsv_to_rgb(Numbers hsv, f32 bias) {
     const Triple x = scaled(hsv, LEVEL);
     const f32 s = x[1], v = x[2], sixths = x[0] == 1 ? 0 : x[0] * 6, fraction = sixths - floorf(sixths);
     const f32 low = v * (1 - s), falling = v * fmaf(-s, fraction, 1), rising = v * fmaf(-s, 1 - fraction, 1);
     const f32 r = sixths < 1 ? v : sixths < 2 ? falling : sixths < 4 ? low : sixths < 5 ? rising : v;
     const f32 g = sixths < 1 ? rising : sixths < 3 ? v : sixths < 4 ? falling : low;
     const f32 b = sixths < 2 ? low : sixths < 3 ? rising : sixths < 5 ? v : falling;
-    return scaled(Triple{{r, g, b}}, 255);
+    return to_levels(Triple{{r, g, b}}, bias);
 }
 
-DEVICE Triple hls_to_rgb(Numbers hls) {
+DEVICE Triple hls_to_rgb(Numbers hls, f32 bias) {
     const Triple x = scaled(hls, LEVEL);
     const f32 l = x[1], s = x[2], high = l <= 0.5f ? l * (1 + s) : fmaf(-l, s, l + s), low = 2 * l - high;
     const auto channel = [&](f32 h) {
@@ -46,7 +46,7 @@ DEVICE Triple hls_to_rgb(Numbers hls) {
         return h > 0.6667f ? low : h >= 0.1667f && h < 0.5f ? high : ramp;
     };
     const f32 ahead = x[0] + 0.3333f, behind = x[0] - 0.3333f;
-    return scaled(Triple{{channel(ahead > 1 ? ahead - 1 : ahead), channel(x[0]), channel(behind < 0 ? behind + 1 : behind)}}, 255);
+    return to_levels(Triple{{channel(ahead > 1 ? ahead - 1 : ahead), channel(x[0]), channel(behind < 0 ? behind + 1 : behind)}}, bias);
 }
 
 COLOUR_SPACE(RgbToHsv, rgb_to_hsv);

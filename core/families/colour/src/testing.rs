@@ -1,11 +1,11 @@
-//! Frames whose samples' places are spelled out apart from the library's `Format`.
+//! What the tests share: frames whose samples' places are spelled out apart from the library's `Format`.
 
-use oxpp_core::numeric::Scalar;
-use oxpp_core::ops::colour::Subsampling::*;
-use oxpp_core::ops::colour::{Format, Frame, FrameMut};
-use oxpp_core::{C1, Image, Memory, Rect, Size};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{C1, C3, Image, Memory, Rect, Size, View, ViewMut};
+use oxpp_testing::*;
 
-use crate::support::*;
+use crate::Subsampling::*;
+use crate::{Format, Frame, FrameMut};
 
 pub struct Layout {
     format: Format,
@@ -135,4 +135,34 @@ impl<T: Scalar> Canvas<T> {
             assert_same(&sheet.image.view().to_vec(STREAM).unwrap(), &sheet.elements, context);
         }
     }
+}
+
+/// Around the ends of a thread's, a block's and a warp's pixels on both back ends.
+pub const SIZES: [(usize, usize); 9] =
+    [(1, 1), (2, 3), (7, 2), (33, 5), (128, 4), (511, 3), (514, 19), (1024, 2), (1061, 7)];
+
+pub fn each_pair(from: impl Fn(&Layout) -> bool, mut check: impl FnMut(&'static Layout, &'static Layout, Size, usize)) {
+    let mut turn = 0;
+    for source in LAYOUTS.iter().filter(|layout| from(layout)) {
+        for output in LAYOUTS.iter().filter(|layout| layout.components == 3) {
+            for _ in 0..2 {
+                turn += 1;
+                let (width, height) = SIZES[random(1, turn) as usize % SIZES.len()];
+                // A third are aligned, which has its own path.
+                check(source, output, Size::new(width, height), (random(2, turn) as usize % 24).saturating_sub(7));
+            }
+        }
+    }
+}
+
+pub fn convert(pixels: &[u8], memory: Memory, work: impl Fn(View<'_, u8, C3>, ViewMut<'_, u8, C3>)) -> Vec<u8> {
+    let size = Size::new(256, pixels.len() / 768);
+    let mut dst = Image::new(size, memory).unwrap();
+    work(upload(pixels, size, memory).view(), dst.view_mut());
+    dst.view().to_vec(STREAM).unwrap()
+}
+
+/// Whether `got` is `exact` saturated and rounded, but for a tie that floats of 32 bits may take either way.
+pub fn is_nearest(got: u8, exact: f64) -> bool {
+    (f64::from(got) - exact.clamp(0.0, 255.0)).abs() <= 0.501
 }

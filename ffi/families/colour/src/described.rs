@@ -1,0 +1,92 @@
+//! Frames and lists of tables, from `oxpp.h`'s descriptors.
+
+use std::ffi::c_int;
+
+use oxpp_base::{AnyView, Error, LayoutType, Size};
+use oxpp_colour::Subsampling::{S411, S420, S422};
+use oxpp_colour::{AnyCurve, AnyFrame, AnyFrameMut, Format};
+use oxpp_ffi_arguments::*;
+
+use crate::exports::oxpp_colour::*;
+
+impl OxppFrame {
+    fn format(&self, name: &'static str, first: LayoutType) -> Outcome<Format> {
+        let (channels, count) = (first.channels(), self.planes.iter().take_while(|plane| !plane.is_null()).count());
+        let layouts = [
+            (OXPP_FRAME_INTERLEAVED, Format::interleaved(channels)),
+            (OXPP_FRAME_PLANAR, Format::planar(count)),
+            (OXPP_FRAME_PLANAR_422, Format::planar(3).subsampled(S422)),
+            (OXPP_FRAME_PLANAR_420, Format::planar(3).subsampled(S420)),
+            (OXPP_FRAME_PLANAR_411, Format::planar(3).subsampled(S411)),
+            (OXPP_FRAME_SEMIPLANAR_422, Format::NV12.subsampled(S422)),
+            (OXPP_FRAME_SEMIPLANAR_420, Format::NV12.subsampled(S420)),
+            (OXPP_FRAME_SEMIPLANAR_411, Format::NV12.subsampled(S411)),
+            (OXPP_FRAME_YUYV, Format::YUYV),
+            (OXPP_FRAME_UYVY, Format::UYVY),
+        ];
+        let format = Named { name, value: self.layout }.one_of(&layouts, NPP_NOT_SUPPORTED_MODE_ERROR)?;
+        if format.plane_size(0, Size::new(1, 1)).width != channels || format.planes() != count {
+            let cause = "its planes, or the first one's channels, are not its layout's".into();
+            return Err(Failure::new(NPP_BAD_ARGUMENT_ERROR, name, cause));
+        }
+        let orders = [
+            (OXPP_ORDER_NATURAL, format),
+            (OXPP_ORDER_BGR, format.reversed()),
+            (OXPP_ORDER_CR_FIRST, format.with_chroma_swapped()),
+            (OXPP_ORDER_ARGB, format.with_alpha_first()),
+            (OXPP_ORDER_ABGR, format.reversed().with_alpha_first()),
+        ];
+        Named { name, value: self.order }.one_of(&orders, NPP_NOT_SUPPORTED_MODE_ERROR)
+    }
+}
+
+/// # Safety
+/// `given` must be null, the GPU's, or lead to a struct whose planes are as [`Call::described`] asks.
+pub unsafe fn described_frame<'a>(call: &mut Call, given: Named<*const OxppFrame>) -> Outcome<AnyFrame<'a>> {
+    // SAFETY: the struct is readable, and any bits are one.
+    let ([frame], name) = (unsafe { host_array(given) }?, given.name);
+    // SAFETY: each plane is null or describes readable rows.
+    let mut view = |plane: usize| unsafe { call.described(Named { name, value: frame.planes[plane] }) };
+    let first = view(0)?;
+    let format = frame.format(name, first.pixel().layout)?;
+    let views = try_each::<_, 4>(|plane| if (1..format.planes()).contains(&plane) { view(plane) } else { Ok(first) })?;
+    AnyFrame::new(format, first.size(), &views[..format.planes()]).map_err(|error| given.blame(error))
+}
+
+/// # Safety
+/// `given` must be null, the GPU's, or lead to a struct whose planes are as [`Call::described_mut`] asks.
+pub unsafe fn described_frame_mut<'a>(call: &mut Call, given: Named<*const OxppFrame>) -> Outcome<AnyFrameMut<'a>> {
+    // SAFETY: the struct is readable, and any bits are one.
+    let ([frame], name) = (unsafe { host_array(given) }?, given.name);
+    // SAFETY: each plane is null or describes writable rows.
+    let mut view = |plane: usize| unsafe { call.described_mut(Named { name, value: frame.planes[plane] }) };
+    let first = view(0)?;
+    let (layout, size) = (first.pixel().layout, first.size());
+    let format = frame.format(name, layout)?;
+    let others = try_each::<_, 3>(|i| (i + 1 < format.planes()).then(|| view(i + 1)).transpose())?;
+    let views = [first].into_iter().chain(others.into_iter().flatten());
+    let frame = AnyFrameMut::new(format, size, views).map_err(|error| given.blame(error))?;
+    Ok(if layout.keeps_alpha() { frame.keeping_alpha() } else { frame })
+}
+
+pub fn table_count(count: Named<c_int>) -> Outcome<usize> {
+    let refusal = || count.blame(Error::Setting { name: "it", rule: "from 1 to 4" });
+    if (1..=4).contains(&count.value) { Ok(count.value as usize) } else { Err(refusal()) }
+}
+
+/// The last is repeated, to make four.
+///
+/// # Safety
+/// `tables` must be null, the GPU's, or lead to `count` structs as [`Call::described`] asks.
+pub unsafe fn described_tables<'a>(
+    call: &mut Call,
+    tables: Named<*const OxppImage>,
+    count: usize,
+) -> Outcome<[AnyView<'a>; 4]> {
+    // SAFETY: each index is within the array, and the first is checked before the pointer moves.
+    try_each(|i| unsafe { call.described(Named { value: tables.value.wrapping_add(i.min(count - 1)), ..tables }) })
+}
+
+pub fn curves_of<'a>(levels: [AnyView<'a>; 4], values: [AnyView<'a>; 4]) -> [AnyCurve<'a>; 4] {
+    std::array::from_fn(|c| AnyCurve { levels: levels[c], values: values[c] })
+}
