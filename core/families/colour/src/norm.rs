@@ -5,7 +5,7 @@ use oxpp_base::{ElementType, Result, Stream, Table, settings, shared_types, type
 use oxpp_loops::frame::{AnyFrame, AnyFrameMut, Conversion, Frame, FrameCall, FrameMut, Stretch};
 
 use crate::conversion::conversion;
-use crate::matrix::{each, larger, rounded, rounding_bias, weigh};
+use crate::matrix::{larger, rounded, rounding_bias, weigh};
 
 settings! {
     /// How a pixel's three components become one number.
@@ -93,21 +93,25 @@ pub fn norm_to_grey_any(
 }
 
 fn norm_rows<T: Scalar>(stretch: Stretch<'_>, &NormTerms { norm, share, kept_bits, bias }: &NormTerms) -> usize {
-    stretch.convert::<T, 3, 1>(
-        #[inline(always)]
-        move |x| {
-            let x = each(
-                x,
-                #[inline(always)]
-                |x| if T::TYPE.is_signed() { f32::from_bits(x.to_bits() & kept_bits) } else { x },
-            );
-            match norm {
-                ColourNorm::Largest => [larger(larger(x[0], x[1]), x[2])],
-                ColourNorm::Sum => [rounded::<T>((x[0] + x[1] + x[2]) * share, bias)],
-                ColourNorm::Root => [rounded::<T>((weigh(&x, x) * share).sqrt(), bias)],
-            }
-        },
-    )
+    #[inline(always)]
+    fn by<T: Scalar>(stretch: Stretch<'_>, kept_bits: u32, norm: impl Fn([f32; 3]) -> f32) -> usize {
+        let counted = move |x: f32| if T::TYPE.is_signed() { f32::from_bits(x.to_bits() & kept_bits) } else { x };
+        stretch.convert::<T, 3, 1>(
+            #[inline(always)]
+            move |[a, b, c]| [norm([counted(a), counted(b), counted(c)])],
+        )
+    }
+    // A choice within the loop would keep it from being vectorised.
+    match norm {
+        ColourNorm::Largest => by::<T>(stretch, kept_bits, |x| larger(larger(x[0], x[1]), x[2])),
+        ColourNorm::Sum => by::<T>(stretch, kept_bits, move |x| rounded::<T>((x[0] + x[1] + x[2]) * share, bias)),
+        ColourNorm::Root => by::<T>(
+            stretch,
+            !0,
+            #[inline(always)]
+            move |x| rounded::<T>((weigh(&x, x) * share).sqrt(), bias),
+        ),
+    }
 }
 
 #[cfg(test)]

@@ -221,7 +221,8 @@ impl FramePlan<'_> {
         }
     }
 
-    /// With `both`, the operation may do the row below too. An output that is not streamed is read before it is written.
+    /// With `both`, the operation may do the row below too. An output that is not streamed is read before it is
+    /// written.
     #[inline(always)]
     fn look_ahead(&self, ahead: &mut Ahead, Image { src, dst, .. }: &Image, [x, top]: [usize; 2], both: bool) {
         ahead.clear();
@@ -266,7 +267,8 @@ impl FramePlan<'_> {
         let masks = [masks[top % 2], if group.height == 2 { masks[1] } else { 0 }];
         let (upper, lower, fold) =
             (upper.as_chunks::<4>().0, lower.as_chunks::<4>().0, if group.width == 4 { !0 } else { 0 });
-        dispatch!(self.token, simd => for ((mean, upper), lower) in cast_slice_mut::<u8, u32>(means).iter_mut().zip(upper).zip(lower) {
+        let means = cast_slice_mut::<u8, u32>(means);
+        dispatch!(self.token, simd => for ((mean, upper), lower) in means.iter_mut().zip(upper).zip(lower) {
             let pairs = |word: u32| (word & 0x00ff_00ff) + (word >> 8 & 0x00ff_00ff);
             let sum = pairs(u32::from_le_bytes(*upper) & masks[0]) + pairs(u32::from_le_bytes(*lower) & masks[1]);
             *mean = (sum + (sum >> 16 & fold) + bias) >> shift;

@@ -83,7 +83,7 @@ pub unsafe fn described_tables<'a>(
     tables: Named<*const OxppImage>,
     count: usize,
 ) -> Outcome<[AnyView<'a>; 4]> {
-    // SAFETY: each index is within the array, and the first is checked before the pointer moves.
+    // SAFETY: each index is within the array, and a null array is refused at the first.
     try_each(|i| unsafe { call.described(Named { value: tables.value.wrapping_add(i.min(count - 1)), ..tables }) })
 }
 

@@ -77,6 +77,7 @@ fn on_spline<L: Level>(x: L, levels: &[L], values: &[L], k: usize) -> f32 {
 }
 
 /// `x` passes through unless it is from the first level to the last.
+#[inline(always)]
 pub fn on_curve<L: Level>(x: L, levels: &[L], values: &[L], settings: LookupSettings) -> L {
     let (mut k, mut above) = (0, levels.len() - 1);
     if !(x >= levels[k] && x < levels[above]) {

@@ -43,7 +43,9 @@ type_table! {
     /// The element types of [`twist_each`].
     trait TwistEach;
     static TWIST_EACH: Table<ElementType, Conversion<TwistEachTerms>> {
-        [u8, f32] => conversion!(TwistEach<T>: (FRAMES_FULL_LISTED or FRAMES_GREY_LISTED) => FRAMES_FULL, each_rows::<T>);
+        [u8, f32] => conversion!(
+            TwistEach<T>: (FRAMES_FULL_LISTED or FRAMES_GREY_LISTED) => FRAMES_FULL, each_rows::<T>
+        );
         [f16] => conversion!(TwistEach<T>: (FRAMES_FULL_LISTED or FRAMES_GREY_LISTED) => FRAMES_FULL, each_halves);
     }
 }
