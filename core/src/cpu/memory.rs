@@ -7,6 +7,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::mem::MaybeUninit;
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr::{self, NonNull};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use linked_list_allocator::Heap;
@@ -14,10 +15,27 @@ use linked_list_allocator::Heap;
 use crate::{Error, Result};
 
 const RESERVE_BYTES: usize = 8 << 20;
-/// The most that one allocation may take from the reserve, and so the most that need not be made here.
+/// The most that one allocation may usually take from the reserve, and so the most that need not be made here.
 pub const SMALL_BYTES: usize = 64 << 10;
 
 static mut RESERVE: [MaybeUninit<u8>; RESERVE_BYTES] = [MaybeUninit::uninit(); RESERVE_BYTES];
+
+/// Calls that are within [`finishing`].
+static FINISHING: AtomicUsize = AtomicUsize::new(0);
+
+/// Lets `work` take large blocks from the reserve too. Memory that other threads gave back may be in pieces, and a call
+/// that has begun to write must not fail for that.
+pub fn finishing(work: impl FnOnce()) {
+    struct Counted;
+    impl Drop for Counted {
+        fn drop(&mut self) {
+            FINISHING.fetch_sub(1, Ordering::Relaxed);
+        }
+    }
+    FINISHING.fetch_add(1, Ordering::Relaxed);
+    let _counted = Counted;
+    work();
+}
 
 /// The system's allocator, which serves small requests from a static reserve once the system has no more.
 /// With it as the `#[global_allocator]`, a call that runs out of memory can still unwind and say so.
@@ -39,7 +57,7 @@ fn is_reserved(data: *const u8) -> bool {
 
 /// `data`, unless that is null and the reserve can stand in.
 fn or_reserved(data: *mut u8, layout: Layout) -> *mut u8 {
-    if !data.is_null() || layout.size() > SMALL_BYTES {
+    if !data.is_null() || (layout.size() > SMALL_BYTES && FINISHING.load(Ordering::Relaxed) == 0) {
         return data;
     }
     reserve_heap().allocate_first_fit(layout).map_or(ptr::null_mut(), NonNull::as_ptr)

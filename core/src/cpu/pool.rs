@@ -64,7 +64,7 @@ pub fn share(tasks: usize, cost: usize, worker: &(dyn Fn(&mut dyn Iterator<Item 
     });
     let mut undone = left.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().chain(untaken()).peekable();
     if undone.peek().is_some() {
-        worker(&mut undone);
+        memory::finishing(|| worker(&mut undone));
     }
 }
 
