@@ -129,6 +129,8 @@ class Footprints:
         if layout[0] == "P" and re.search(r"\[[12]\]|CbCr|[12]\.\d", buffer.name):
             across, down = group_of(self.name.split("To")[0 if is_source else -1])
             rounded = floor if re.search(BETWEEN_YUV, self.name) else ceil
+            if is_source and re.search(r"411ToYC\w+42", self.name):
+                width = 4 * ceil(width // 2 / 2)
             width, height = rounded(width / across), rounded(height / down)
             channels = 2 if layout == "P2" else 1
         element = buffer.dtype.itemsize * (1 if listed else self.parameters[name].layout[1])

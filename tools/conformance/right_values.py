@@ -298,6 +298,10 @@ def odd_frames_lose_no_luma(call: Caller) -> None:
         call(form.name, (11, 5), pSrc=[luma, *np.full((2, 5, 11), 90, "u1")], pDst=got)
         same(got[0], luma, form.name)
         assert all(set(plane.ravel()) == {0, 90} and (plane[:2, :2] == 90).all() for plane in got[1:]), form.name
+    for form in call.forms(r"nppiYCbCr411ToYCbCr422_8u_P3R"):
+        got = [np.zeros_like(luma) for _ in range(3)]
+        call(form.name, (11, 5), pSrc=[luma] * 3, pDst=got)
+        same(got[1][:, :5], np.repeat(luma, 2, axis=1)[:, :5], form.name)
     for form in call.forms(r"nppiRGBToYUV420_(8|16)u_ColorTwist32f_C3P3R"):
         got = [np.zeros(luma.shape, form.dtype) for _ in range(3)]
         call(form.name, (11, 5), DOUBLE_SIZE_WARNING, pSrc=form.image(luma), pDst=got, aTwist=(1, 0, 0, 0) * 3)

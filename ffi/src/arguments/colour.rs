@@ -39,6 +39,8 @@ pub enum Odd {
 pub struct Region {
     pub size: Size,
     short_chroma: bool,
+    /// The leading columns whose chroma the destination has.
+    chroma_columns: usize,
     /// The parameter to warn about.
     warning: Option<&'static str>,
 }
@@ -62,11 +64,12 @@ impl Region {
         };
         let whole_groups = if matches!(odd, Odd::Warn | Odd::WarnAndTrimRows) { trimmed } else { size };
         let warns = whole_groups != asked && !asked.is_empty();
-        Ok(Self { size, short_chroma: odd == Odd::ShortChroma, warning: warns.then_some(roi.name) })
+        let chroma_columns = size.width / group.width * group.width;
+        Ok(Self { size, short_chroma: odd == Odd::ShortChroma, chroma_columns, warning: warns.then_some(roi.name) })
     }
 
     pub fn whole(size: Size) -> Self {
-        Self { size, short_chroma: false, warning: None }
+        Self { size, short_chroma: false, chroma_columns: size.width, warning: None }
     }
 
     /// The status of the call that gave `result`.
@@ -84,13 +87,15 @@ impl Region {
         let group = format.subsampling().group();
         let (width, height) =
             (self.size.width / group.width * group.width, self.size.height / group.height * group.height);
-        let (up, down) = (format.plane_size(plane, self.size), format.plane_size(plane, Size::new(width, height)));
-        match plane {
-            0 => up,
-            _ if self.short_chroma => down,
-            _ if (step.unsigned_abs() as usize) < up.width * size_of::<T>() => Size::new(down.width, up.height),
-            _ => up,
-        }
+        let size_for = |width, height| format.plane_size(plane, Size::new(width, height));
+        let wanted = match plane {
+            0 => return size_for(self.size.width, self.size.height),
+            // Of a 4:1:1 source, half a group may still be a whole one of the destination's.
+            _ if self.short_chroma => size_for(width.max(self.chroma_columns), height),
+            _ => size_for(self.size.width, self.size.height),
+        };
+        let has_room = step.unsigned_abs() as usize >= wanted.width * size_of::<T>();
+        if has_room { wanted } else { Size::new(size_for(width, height).width, wanted.height) }
     }
 }
 
