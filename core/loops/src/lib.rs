@@ -9,6 +9,6 @@ pub mod map;
 
 // pub mod reduce;
 
-// pub mod sample;
+pub mod sample;
 
 // pub mod window;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <base/chunk.cuh>
+#include <declared/geometry/mirror.cuh>
 #include <loops/sample/pairs.cuh>
 
 template <class T, int C>
@@ -19,19 +20,19 @@ struct Mirror {
     }
 
     static DEVICE void put(u8* row, i32 width, i32 x, Piece piece, const Piece& old, bool keeps_alpha) {
-        if (keeps_alpha) piece = Piece::of_scalars([&](int i) { return i % 4 < 3 ? piece.scalar(i) : old.scalar(i); });
+        if (keeps_alpha) restore_alpha<sizeof(T)>(piece.words, old.words);
         store_warp(row, width * C, x, piece);
     }
 
     static DEVICE void run(const MirrorParams& params) {
-        const u32 warp = blockIdx.x * (MAP_THREADS / WARP) + threadIdx.x / WARP;
+        const u32 warp = blockIdx.x * (MIRROR_THREADS / WARP) + threadIdx.x / WARP;
         const Tile tile(params.grid, warp);
-        const bool reversed = params.reverses_columns, keeps_alpha = C == 4 && params.pairs.keeps_alpha;
+        const bool reversed = params.reversal.columns, keeps_alpha = C == 4 && params.pairs.keeps_alpha;
         Picture src, dst;
         await_previous_kernel();
-        if (warp >= params.warps || !find_pair<T>(params.pairs, tile.pair, C, src, dst, params.in_place)) return;
+        if (warp >= params.warps || !find_pair<T>(params.pairs, tile.pair, C, src, dst, params.reversal.in_place)) return;
 
-        const i32 x = tile.column * (WARP * N) - params.skew, y = tile.row, other_y = params.reverses_rows ? dst.height - 1 - y : y;
+        const i32 x = tile.column * (WARP * N) - params.skew, y = tile.row, other_y = params.reversal.rows ? dst.height - 1 - y : y;
         // The host cannot see that a listed pair is one image, so gives its every row a warp.
         const bool in_place = src.data == dst.data && src.step == dst.step;
         if (in_place && other_y < y) return;

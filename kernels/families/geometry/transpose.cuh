@@ -3,6 +3,7 @@
 #pragma once
 
 #include <base/chunk.cuh>
+#include <declared/geometry/transpose.cuh>
 
 template <class T, int C, int SIDE>
 DEVICE void transpose(const TransposeParams& params) {
@@ -52,3 +53,10 @@ DEVICE void transpose(const TransposeParams& params) {
         }
     }
 }
+
+// The side of a tile is as `tile_side` in `gpu.rs` gives it.
+template <class T, int C>
+struct Transpose {
+    static constexpr int BYTES = sizeof(T) * C;
+    static DEVICE void run(const TransposeParams& params) { transpose<T, C, BYTES == 1 ? 128 : BYTES <= 4 ? 64 : 32>(params); }
+};

@@ -1,4 +1,4 @@
-// The interpolation filters. `core/src/loops/geometry/weights.rs` takes the same steps.
+// The interpolation filters. `weights.rs` takes the same steps.
 #pragma once
 
 #include <base/common.cuh>
@@ -25,7 +25,7 @@ struct LanczosTable {
 
 __device__ constexpr LanczosTable LANCZOS_TABLE;
 
-// NPP interpolates a table too, which moves weights by up to 4e-5.
+// Interpolated in a table, which moves weights by up to 4e-5.
 DEVICE f32 lanczos(f32 distance) {
     const f32 place = fminf(fabsf(distance), 3) * LANCZOS_STEPS;
     const i32 i = i32(place);
@@ -40,9 +40,9 @@ DEVICE f32 lagrange(f32 t, int k) {
 }
 
 // The same for Mitchell and Netravali's family.
-DEVICE f32 two_parameter_cubic(u32 filter, f32 t, int k) {
-    const f32 b = filter == SAMPLE_BSPLINE ? 1 : filter == SAMPLE_B05C03 ? 0.5f : 0;
-    const f32 c = filter == SAMPLE_BSPLINE ? 0 : filter == SAMPLE_B05C03 ? 0.3f : 0.5f;
+DEVICE f32 two_parameter_cubic(Interpolation filter, f32 t, int k) {
+    const f32 b = filter == Interpolation::BSpline ? 1 : filter == Interpolation::B05C03 ? 0.5f : 0;
+    const f32 c = filter == Interpolation::BSpline ? 0 : filter == Interpolation::B05C03 ? 0.3f : 0.5f;
     const f32 near = k < 2 ? t : 1 - t, far = 1 - near;
     if (k == 0 || k == 3) return far * far * fmaf(far, b * (1.f / 6), -c * near);
     return fmaf(near * near, fmaf(near, 2 - 1.5f * b - c, 2 * b + c - 3), 1 - b * (1.f / 3));

@@ -1,52 +1,25 @@
 //! Operations that move pixels to other places. Positions count from the centre of an image's first pixel.
 
-mod conventions;
+oxpp_base::kernel_catalog!();
+
 mod mirror;
-mod pairs;
-mod quad;
+mod regions;
 mod resize;
-mod transform;
+mod resize_as;
+#[cfg(test)]
+mod testing;
+mod transpose;
 mod warp;
 
-
-pub use self::{conventions::*, mirror::*, pairs::*, quad::*, resize::*, transform::*, warp::*};
-use oxpp_base::{Error, Result};
-
-/// How a value between pixels is found. Integer results round ties away from zero, and saturate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(u32)]
-#[non_exhaustive]
-pub enum Interpolation {
-    /// The nearest pixel. A tie goes to the later one.
-    Nearest = SAMPLE_NEAREST,
-    /// Two taps along each axis.
-    Linear = SAMPLE_LINEAR,
-    /// The cubic polynomial through four taps.
-    Cubic = SAMPLE_CUBIC,
-    /// Mitchell and Netravali's cubic with B = 1 and C = 0. Not for resizes.
-    BSpline = SAMPLE_BSPLINE,
-    /// The same with B = 0 and C = 0.5.
-    CatmullRom = SAMPLE_CATMULL_ROM,
-    /// The same with B = 0.5 and C = 0.3.
-    B05C03 = SAMPLE_B05C03,
-    /// Six taps of the three-lobed Lanczos window.
-    Lanczos = SAMPLE_LANCZOS,
-    /// The mean over an output pixel's footprint. Only for resizes.
-    Area = SAMPLE_AREA,
-}
-
-impl Interpolation {
-    pub(super) fn for_resize(self) -> Result<u32> {
-        if matches!(self, Self::BSpline | Self::CatmullRom | Self::B05C03) {
-            return Err(Error::Setting { name: "a resize's interpolation", rule: "other than a two-parameter cubic" });
-        }
-        Ok(self as u32)
-    }
-
-    fn for_warp(self) -> Result<u32> {
-        if self == Self::Area {
-            return Err(Error::Setting { name: "a warp's interpolation", rule: "other than by area" });
-        }
-        Ok(self as u32)
-    }
-}
+pub use mirror::{Flip, Mirror, MirrorSettings, mirror, mirror_in_place, mirror_list_in_place};
+pub use mirror::{mirror_any, mirror_in_place_any, mirror_list_in_place_any};
+pub use oxpp_loops::sample::{AnyPairs, GeometryLayout, ImagePair, Interpolation, Pairs, Region};
+pub use regions::{Margins, WHOLE_IMAGE};
+pub use resize::{ListedImage, ResizeBySettings, ResizeEachSettings, ResizeLists, ResizeSampling, ResizeSettings};
+pub use resize::{Resize, resize, resize_any, resize_by, resize_by_any, resize_each, resize_each_any};
+pub use resize_as::{Convention, ResizeAs, ResizeAsSettings, resize_as, resize_as_any};
+pub use transpose::{Transpose, transpose, transpose_any};
+pub use warp::{Quad, Remap, RotateSettings, Transform, Warp, WarpEntry, WarpKind, WarpSettings, prepare_warp_list};
+pub use warp::{
+    remap, remap_any, rotate, rotate_any, warp, warp_any, warp_each, warp_each_any, warp_quad, warp_quad_any,
+};

@@ -1,32 +1,16 @@
-//! The loops that move pixels to other places. Positions, filter weights and pixel loops are apart,
-//! and `kernels/cuda/geometry` has a twin of each that takes the same floating-point steps.
+//! What the operations that move pixels to other places share: their images, their tiles, and their filters.
+//! `kernels/loops/sample` has the twins, which take the same floating-point steps.
 
-pub mod mirror;
-pub mod pairs;
-pub mod resample;
-pub mod resize;
-pub mod samples;
-pub mod warp;
+mod grid;
+mod images;
+mod pairs;
+mod params;
+mod samples;
 mod weights;
 
-
-use oxpp_base::{Error, Result};
-
-/// The grid of `across` by `down` tiles for each of `pairs`, and how many tiles that is.
-fn tile_grid(across: usize, down: usize, pairs: usize) -> Result<(TileGrid, usize)> {
-    let tiles =
-        (across * down).checked_mul(pairs).filter(|&tiles| tiles <= i32::MAX as usize).ok_or(Error::TooLarge)?;
-    Ok((TileGrid { per_pair: Divisor::new((across * down) as u32), across: Divisor::new(across as u32) }, tiles))
-}
-
-/// The fewest pixels before `address` that reach a multiple of `alignment`, or 0 if none do.
-fn skew(address: *const u8, pixel_bytes: usize, alignment: usize) -> usize {
-    (0..alignment)
-        .find(|pixels| address.addr().wrapping_sub(pixels * pixel_bytes).is_multiple_of(alignment))
-        .unwrap_or(0)
-}
-
-/// Where 1, 3 or 4 channels stand in a table with an entry for each.
-fn channel_slot(channels: u32) -> usize {
-    channels as usize / 2
-}
+pub use grid::{channel_slot, skew, tile_grid};
+pub use images::{AnyPairs, GeometryLayout, Pairs};
+pub use pairs::{Members, PairSet, PixelFormat, detach_sources, locate_list};
+pub use params::{ImagePair, PairList, Region, TileGrid};
+pub use samples::{InDoubles, Real, Sample};
+pub use weights::{Interpolation, LANCZOS_STEPS, lagrange, lanczos, norm, two_parameter_cubic};

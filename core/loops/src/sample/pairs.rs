@@ -1,12 +1,14 @@
-//! The images of a call: one pair, a pair for each plane, or a batch's list.
+//! Describes the images of a call: one pair, a pair for each plane, or a batch's list.
 
 use std::alloc::Layout;
 
-
 use oxpp_base::os::memory::Gather;
 use oxpp_base::simd::store::Store;
-use oxpp_base::common_location;
-use oxpp_base::{Error, Location, Plane, PlaneIndex, Rect, Result, Size, Temporaries, cuda};
+use oxpp_base::{Error, LayoutType, Location, PixelType, Plane, PlaneIndex, Rect, Result, Size, Temporaries};
+use oxpp_base::{common_location, cuda};
+
+use super::grid::skew;
+use super::params::{ImagePair, PairList, Region};
 
 #[derive(Clone, Copy, Debug)]
 pub struct PixelFormat {
@@ -16,6 +18,16 @@ pub struct PixelFormat {
 }
 
 impl PixelFormat {
+    /// Refuses two channels, which no kernel has.
+    #[inline]
+    pub fn of(pixel @ PixelType { element, layout }: PixelType) -> Result<Self> {
+        if layout == LayoutType::C2 {
+            return Err(Error::unsupported(&pixel));
+        }
+        Ok(Self { scalar_bytes: element.bytes(), channels: layout.channels(), keeps_alpha: layout.keeps_alpha() })
+    }
+
+    #[inline]
     pub fn bytes(self) -> usize {
         self.scalar_bytes * self.channels
     }
@@ -24,10 +36,11 @@ impl PixelFormat {
     pub fn listed_plane(self, data: *mut u8, step: i32, size: Size) -> Result<Plane> {
         let pixel =
             Layout::from_size_align(self.bytes(), self.scalar_bytes).expect("a scalar's size is a power of two");
-        let plane = Plane::new(data, step as isize, size, pixel, None)?.with_separate_rows()?;
-        common_location(Location::Host, [plane.location]).map(|_| plane)
+        let plane = Plane::new(data, step as isize, size, pixel, Location::Host)?.with_separate_rows()?;
+        common_location(Location::Host, [cuda::locate(data)]).map(|_| plane)
     }
 
+    #[inline]
     pub fn store(self, traffic: usize) -> Store {
         if self.keeps_alpha { Store::KeepAlpha { pixel_bytes: self.bytes() } } else { Store::dense(traffic) }
     }
@@ -52,6 +65,7 @@ pub fn locate_list(list: *const u8, alignment: usize) -> Result<Location> {
     }
 }
 
+/// Like a [`Plane`] it only describes memory, so a function that reads or writes through one is unsafe.
 #[derive(Clone, Copy, Debug)]
 pub struct PairSet {
     pub format: PixelFormat,
@@ -76,8 +90,8 @@ pub enum Members {
 }
 
 impl PairSet {
-    /// The planes must come from views that outlive the set, and be one to four pairs.
-    pub fn of_planes(format: PixelFormat, sources: &[Plane], destinations: &[Plane]) -> Result<Self> {
+    /// Of one to four pairs.
+    pub(super) fn of_planes(format: PixelFormat, sources: &[Plane], destinations: &[Plane]) -> Result<Self> {
         let whole = |planes: &[Plane]| {
             let size = planes[0].size(format.bytes());
             match planes.iter().map(|plane| plane.size(format.bytes())).find(|other| *other != size) {
@@ -100,11 +114,13 @@ impl PairSet {
         })
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.count == 0 || self.src.size.is_empty() || self.dst.size.is_empty()
     }
 
     /// The first destination's part, if the host knows it, and else the list.
+    #[inline]
     pub fn first_output(&self) -> *mut u8 {
         match self.members {
             Members::Direct([pair, ..]) => self.part(pair.dst, pair.dst_step, self.dst).data,
@@ -119,9 +135,10 @@ impl PairSet {
     }
 
     /// Pixels by which a kernel starts before the destination, so that its stores are aligned.
+    #[inline]
     pub fn skew(&self, alignment: usize) -> usize {
         match self.members {
-            Members::Direct(_) => super::skew(self.first_output(), self.format.bytes(), alignment),
+            Members::Direct(_) => skew(self.first_output(), self.format.bytes(), alignment),
             Members::Listed { .. } => 0,
         }
     }
@@ -134,12 +151,15 @@ impl PairSet {
 
     /// The same pairs, with a copy in place of each source that a destination shares bytes with. Lists are left as they
     /// are: [`planes`](Self::planes) sees to those that the host can read.
-    pub fn detached(mut self, temporaries: &mut Temporaries) -> Result<Self> {
+    ///
+    /// # Safety
+    /// The sources must be readable.
+    pub unsafe fn detached(mut self, temporaries: &mut Temporaries) -> Result<Self> {
         let (given, Members::Direct(pairs)) = (self, &mut self.members) else { return Ok(self) };
         let outputs = given.outputs();
         for pair in &mut pairs[..given.count] {
             let mut part = given.part(pair.src, pair.src_step, given.src);
-            // SAFETY: the sources come from views.
+            // SAFETY: the part lies within a readable source.
             unsafe { temporaries.detach(&mut part, outputs.iter().flatten()) }?;
             let origin = given.src.origin;
             let whole = part.translated(-((origin.x * given.format.bytes()) as isize), -(origin.y as isize));
@@ -149,7 +169,10 @@ impl PairSet {
     }
 
     /// Each source's part and its destination's, for a call on the CPU. A list's sources are detached.
-    pub fn planes(&self, temporaries: &mut Temporaries) -> Result<Vec<[Plane; 2]>> {
+    ///
+    /// # Safety
+    /// A list must be aligned and readable host memory, and its sources readable.
+    pub unsafe fn planes(&self, temporaries: &mut Temporaries) -> Result<Vec<[Plane; 2]>> {
         let parts = |pair: ImagePair| {
             [self.part(pair.src, pair.src_step, self.src), self.part(pair.dst, pair.dst_step, self.dst)]
         };
@@ -159,7 +182,7 @@ impl PairSet {
         };
         let reach = |Rect { origin, size }| Size::new(origin.x + size.width, origin.y + size.height);
         let listed = |index: usize| {
-            // SAFETY: whoever made the set vouched for the list, which is aligned host memory.
+            // SAFETY: the list is aligned and readable, and has `count` entries.
             let pair = unsafe { list.add(index * stride).cast::<ImagePair>().read() };
             let pair = if in_place { ImagePair { src: pair.dst, src_step: pair.dst_step, ..pair } } else { pair };
             self.format.listed_plane(pair.src, pair.src_step, reach(self.src))?;
@@ -168,12 +191,13 @@ impl PairSet {
         };
         let mut planes = (0..self.count).map(listed).try_gather()?;
         if !in_place {
-            // SAFETY: whoever made the set vouched for the images.
+            // SAFETY: the parts lie within the list's readable sources.
             unsafe { detach_sources(&mut planes, temporaries) }?;
         }
         Ok(planes)
     }
 
+    #[inline]
     pub fn for_kernel(&self) -> PairList {
         let region = |Rect { origin, size }| Region {
             x: origin.x as i32,
@@ -183,7 +207,7 @@ impl PairSet {
         };
         let shared = PairList {
             channels: self.format.channels as u32,
-            keeps_alpha: self.format.keeps_alpha.into(),
+            keeps_alpha: self.format.keeps_alpha,
             src: region(self.src),
             dst: region(self.dst),
             ..PairList::default()

@@ -1,13 +1,13 @@
 //! Takes scalars into the type that sums are kept in, and back.
 
-use bytemuck::Pod;
+use std::any::TypeId;
+
+use bytemuck::{Pod, cast_slice_mut};
 use fearless_simd::{Simd, SimdFloat, f32x8, f32x16, f64x8};
 use oxpp_base::f16;
-
-use oxpp_base::cpu;
-use oxpp_base::simd::{Token};
-use crate::loops::window::lanewise::truncate_row;
 use oxpp_base::numeric::{Scalar, truncate_f32, truncate_f64};
+use oxpp_base::simd::narrow::to_bytes;
+use oxpp_base::simd::{Token, dispatch};
 
 pub trait Real: Pod + From<f32> + fearless_simd::SimdFloatElement {
     /// Eight of them.
@@ -28,7 +28,7 @@ pub trait Real: Pod + From<f32> + fearless_simd::SimdFloatElement {
         if size_of::<Self>() == size_of::<f64>() {
             let [across, down] =
                 weights.map(|weights| weights.iter().fold(0.0, |total, &weight| total + f64::from(weight)));
-            bytemuck::cast_slice_mut::<_, f64>(sums).iter_mut().for_each(|sum| *sum *= 1.0 / (across * down));
+            cast_slice_mut::<_, f64>(sums).iter_mut().for_each(|sum| *sum *= 1.0 / (across * down));
         }
     }
 }
@@ -87,6 +87,30 @@ fn half_away(sum: f32, signed: bool) -> f32 {
     sum + if signed { 0.5_f32.copysign(sum) } else { 0.5 }
 }
 
+/// Truncates and saturates what `raise` makes of each sum.
+#[inline]
+fn round_row<T: Scalar>(token: Token, sums: &[f32], results: &mut [T], raise: impl Fn(f32) -> f32 + Copy) {
+    #[inline(always)]
+    fn each<T>(sums: &[f32], results: &mut [T], function: impl Fn(f32) -> T) {
+        for (result, sum) in results.iter_mut().zip(sums) {
+            *result = function(*sum);
+        }
+    }
+    const CHUNK: usize = 64;
+    let mut done = 0;
+    if TypeId::of::<T>() == TypeId::of::<u8>() {
+        let (chunks, bytes) = (sums.as_chunks::<CHUNK>().0, cast_slice_mut::<T, u8>(results).as_chunks_mut().0);
+        done = chunks.len().min(bytes.len()) * CHUNK;
+        dispatch!(token, simd => for (sums, bytes) in chunks.iter().zip(bytes) {
+            let mut raised = [0.0; CHUNK];
+            each(sums, &mut raised, raise);
+            to_bytes::<_, false>(simd, &raised, bytes);
+        });
+    }
+    let (sums, results) = (&sums[done..], &mut results[done..]);
+    dispatch!(token, _simd => each(sums, results, move |sum| truncate_f32(raise(sum))));
+}
+
 macro_rules! integers {
     ($($type:ty),*) => {$(
         impl Sample for $type {
@@ -104,7 +128,7 @@ macro_rules! integers {
 
             #[inline(always)]
             fn finish_all(token: Token, sums: &[f32], results: &mut [Self]) {
-                truncate_row(token, sums, results, |sum| half_away(sum, Self::MIN != 0));
+                round_row(token, sums, results, |sum| half_away(sum, Self::MIN != 0));
             }
         }
     )*};
@@ -157,10 +181,12 @@ impl Sample for f16 {
         f32::from_bits((f32::from_bits(magnitude << 13) * REBIAS).to_bits() | not_finite | sign)
     }
 
+    #[inline]
     fn finish(sum: f32) -> Self {
         Self::from_f32(sum)
     }
 
+    #[inline]
     fn finish_all(token: Token, sums: &[f32], results: &mut [Self]) {
         oxpp_base::simd::half::narrow(token, &sums[..results.len()], results);
     }

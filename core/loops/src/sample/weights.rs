@@ -2,6 +2,40 @@
 
 use std::f64::consts::PI;
 
+use oxpp_base::{settings, shared_constants};
+
+settings! {
+    /// How a value between pixels is found. Integer results round ties away from zero, and saturate.
+    #[non_exhaustive]
+    enum Interpolation {
+        /// The nearest pixel. A tie goes to the later one.
+        Nearest = 1101,
+        /// Two taps along each axis.
+        Linear = 1102,
+        /// The cubic polynomial through four taps.
+        Cubic = 1103,
+        /// Mitchell and Netravali's cubic with B = 1 and C = 0. Not for resizes.
+        #[doc(alias = "OXPP_INTERPOLATION_BSPLINE")]
+        BSpline = 1104,
+        /// The same with B = 0 and C = 0.5.
+        CatmullRom = 1105,
+        /// The same with B = 0.5 and C = 0.3.
+        #[doc(alias = "OXPP_INTERPOLATION_B05C03")]
+        B05C03 = 1106,
+        /// Six taps of the three-lobed Lanczos window.
+        Lanczos = 1107,
+        /// The mean over an output pixel's footprint. Only for resizes.
+        Area = 1108,
+        /// The Lanczos window, widened as the image shrinks so that nothing aliases. Taps outside the source are left
+        /// out. Only for resizes.
+        WideLanczos = 1109,
+    }
+}
+
+shared_constants! {
+    /// Entries of the Lanczos table for each pixel of distance.
+    LANCZOS_STEPS = 100;
+}
 
 const STEPS: usize = LANCZOS_STEPS as usize;
 
@@ -28,7 +62,7 @@ static LANCZOS_TABLE: [f32; 3 * STEPS + 2] = {
     table
 };
 
-/// NPP interpolates a table too, which moves weights by up to 4e-5.
+/// Interpolated in a table, which moves weights by up to 4e-5.
 #[inline(always)]
 pub fn lanczos(distance: f32) -> f32 {
     let place = distance.abs().min(3.0) * STEPS as f32;
@@ -55,10 +89,10 @@ pub fn lagrange(t: f32) -> [f32; 4] {
 
 /// The same for Mitchell and Netravali's family.
 #[inline(always)]
-pub fn two_parameter_cubic(filter: u32, t: f32) -> [f32; 4] {
+pub fn two_parameter_cubic(filter: Interpolation, t: f32) -> [f32; 4] {
     let (b, c): (f32, f32) = match filter {
-        SAMPLE_BSPLINE => (1.0, 0.0),
-        SAMPLE_B05C03 => (0.5, 0.3),
+        Interpolation::BSpline => (1.0, 0.0),
+        Interpolation::B05C03 => (0.5, 0.3),
         _ => (0.0, 0.5),
     };
     let side = |near: f32| {

@@ -4,6 +4,22 @@
 #![allow(non_snake_case, non_camel_case_types, non_upper_case_globals, reason = "NPP's names")]
 #![allow(clippy::missing_safety_doc, reason = "every export has C's contract: pointers are as its header says")]
 
+mod modes;
+mod quads;
+mod rectangles;
+mod resize;
+mod warp;
+
+use modes::*;
+pub use modes::{RESIZE_MODES, interpolation};
+use rectangles::*;
+pub use resize::npp_resize_settings;
+use resize::*;
+use warp::*;
+
+/// C may pass any integer for an enum, so the functions check it.
+pub type OxppConvention = std::ffi::c_int;
+
 oxpp_ffi_arguments::generated_functions! {
     use oxpp_geometry::*;
 }

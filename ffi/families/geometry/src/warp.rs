@@ -1,19 +1,17 @@
 //! The warps, rotations and remapping.
 
-use oxpp_core::ops::{self, GeometryLayout, Interpolation, Pairs, Quad, Transform, Warp, WarpKind};
-use oxpp_core::{C1, Rect, Size, Stream, View};
+use oxpp_base::{AnyView, Rect, Size, Stream};
+use oxpp_ffi_arguments::*;
+use oxpp_geometry::*;
 
-use super::reach;
-use crate::arguments::{Named, host_array};
-use crate::enums::*;
-use crate::guard::{Failure, Outcome};
-use crate::types::NppiRect;
+use crate::quads::{is_affine_to, rounded_affine_between};
+use crate::rectangles::{GivenRect, reach};
 
 /// # Safety
 /// `rows` must be null or point at `N` rows.
 pub unsafe fn warp_matrix<const N: usize>(rows: Named<*const [f64; 3]>) -> Outcome<Transform> {
     let mut matrix = Transform::affine([[0.0; 3]; 2]);
-    // SAFETY: the caller's promise.
+    // SAFETY: the pointer is null or leads to `N` rows.
     matrix.0[..N].copy_from_slice(&unsafe { host_array::<_, N>(rows) }?);
     Ok(matrix)
 }
@@ -55,8 +53,13 @@ fn warp_rects(image: Size, from: Named<NppiRect>, to: Named<NppiRect>) -> Outcom
     Ok((from, Rect::new(x, y, end.width.saturating_sub(x), end.height.saturating_sub(y))))
 }
 
-pub fn npp_warp<T: Warp, L: GeometryLayout>(
-    images: Pairs<'_, T, L>,
+/// NPP's warps sample from the centre of the source ROI's first pixel to that of its last.
+fn npp_settings(src_region: Rect, dst_region: Rect, interpolation: Interpolation) -> WarpSettings {
+    WarpSettings { interpolation, src_region, dst_region, margins: Margins::NONE, linear_at_edges: true }
+}
+
+pub fn npp_warp(
+    images: AnyPairs<'_>,
     from: Named<NppiRect>,
     to: Named<NppiRect>,
     backward: &Transform,
@@ -64,7 +67,7 @@ pub fn npp_warp<T: Warp, L: GeometryLayout>(
     stream: Stream,
 ) -> Outcome {
     let (from, to) = warp_rects(images.sizes()[0], from, to)?;
-    Ok(ops::warp(images, from, to, backward, mode, stream)?)
+    Ok(warp_any(images, backward, npp_settings(from, to, mode), stream)?)
 }
 
 fn check_quads(rects: [Named<NppiRect>; 2], quads: [Named<Quad>; 2]) -> Outcome {
@@ -78,8 +81,8 @@ fn check_quads(rects: [Named<NppiRect>; 2], quads: [Named<Quad>; 2]) -> Outcome 
     })
 }
 
-pub fn npp_warp_quad<T: Warp, L: GeometryLayout>(
-    images: Pairs<'_, T, L>,
+pub fn npp_warp_quad(
+    images: AnyPairs<'_>,
     [from, to]: [Named<NppiRect>; 2],
     [from_quad, to_quad]: [Named<Quad>; 2],
     kind: WarpKind,
@@ -90,17 +93,17 @@ pub fn npp_warp_quad<T: Warp, L: GeometryLayout>(
     check_quads([from, to], [from_quad, to_quad])?;
     let (from, to) = warp_rects(images.sizes()[0], from, to)?;
     let backward = match kind {
-        WarpKind::Affine => Transform::rounded_affine_between(&to_quad.value, &from_quad.value),
+        WarpKind::Affine => rounded_affine_between(&to_quad.value, &from_quad.value),
         WarpKind::Perspective => between(&from_quad.value, to_quad, kind)?.inverse(),
     };
     let backward = backward.ok_or_else(|| Failure::new(NPP_QUADRANGLE_ERROR, to_quad.name, "it has no area".into()))?;
-    ops::warp_quad(images, (from, &from_quad.value), to, &backward, mode, stream)?;
-    let off = kind == WarpKind::Affine && !from_quad.value.is_affine_to(&to_quad.value);
+    warp_quad_any(images, &from_quad.value, &backward, npp_settings(from, to, mode), stream)?;
+    let off = kind == WarpKind::Affine && !is_affine_to(&from_quad.value, &to_quad.value);
     to_quad.refuse_if(off, NPP_AFFINE_QUAD_INCORRECT_WARNING, "its last vertex is not where the other three put it")
 }
 
-pub fn npp_warp_batch<T: Warp, L: GeometryLayout>(
-    images: Pairs<'_, T, L>,
+pub fn npp_warp_batch(
+    images: AnyPairs<'_>,
     from: Named<NppiRect>,
     to: Named<NppiRect>,
     kind: WarpKind,
@@ -109,11 +112,12 @@ pub fn npp_warp_batch<T: Warp, L: GeometryLayout>(
 ) -> Outcome {
     let from = from.inside(images.sizes()[0], NPP_RECTANGLE_ERROR, NPP_RECTANGLE_ERROR)?;
     let to = to.at_least(1, NPP_RECTANGLE_ERROR)?.rect()?;
-    ops::warp_each(images, from, to, kind, mode, stream).map_err(|error| Failure::blaming("pBatchList", error))
+    warp_each_any(images, kind, npp_settings(from, to, mode), stream)
+        .map_err(|error| Failure::blaming("pBatchList", error))
 }
 
-pub fn npp_rotate<T: Warp, L: GeometryLayout>(
-    images: Pairs<'_, T, L>,
+pub fn npp_rotate(
+    images: AnyPairs<'_>,
     from: Named<NppiRect>,
     to: Named<NppiRect>,
     degrees: f64,
@@ -128,16 +132,19 @@ pub fn npp_rotate<T: Warp, L: GeometryLayout>(
     let apart = to.value.width.min(to.value.height) < 1 || turned.bounds_miss(&Quad::of_extent(to.region()));
     to.refuse_if(apart, NPP_WRONG_INTERSECTION_QUAD_WARNING, "the turned source misses it")?;
     let Some(from) = from.lenient_source(images.sizes()[0])? else { return Ok(()) };
-    Ok(ops::rotate(images, from, to.rect()?, degrees, shift, mode, stream)?)
+    let warp = WarpSettings { margins: Margins { before: 0.5, after: 0.0 }, ..npp_settings(from, to.rect()?, mode) };
+    Ok(rotate_any(images, RotateSettings { degrees, shift, warp }, stream)?)
 }
 
-pub fn npp_remap<T: Warp, L: GeometryLayout>(
-    images: Pairs<'_, T, L>,
+pub fn npp_remap(
+    images: AnyPairs<'_>,
     from: Named<NppiRect>,
-    maps: [View<'_, T::Map, C1>; 2],
+    maps: [AnyView<'_>; 2],
     mode: Interpolation,
     stream: Stream,
 ) -> Outcome {
     let Some(from) = from.lenient_source(images.sizes()[0])? else { return Ok(()) };
-    Ok(ops::remap(images, from, maps, mode, stream)?)
+    let settings =
+        WarpSettings { margins: Margins { before: 0.5, after: 1.0 }, ..npp_settings(from, WHOLE_IMAGE, mode) };
+    Ok(remap_any(images, maps, settings, stream)?)
 }

@@ -1,0 +1,158 @@
+//! Sums along a row by permutes, where a vector of outputs takes its first taps from a short run of sums.
+//! That holds when an image grows, or with AVX-512 shrinks a little, and saves turning rows into lanes.
+
+use oxpp_base::os::memory;
+use oxpp_base::simd::Token;
+use oxpp_base::simd::store::CACHE_LINE;
+
+use super::axis::TapTable;
+
+/// The most outputs in a vector. Strips start at multiples of it, and their sums are padded to one.
+pub const WIDEST: usize = 16;
+/// Sums that may be loaded after a row's last tap.
+pub const SPARE: usize = 2 * WIDEST;
+
+/// A later source row. Each vector asks for its own part of it, which arrives behind the arithmetic.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only x86-64 has the permutes"))]
+pub struct Ahead {
+    pub row: *const u8,
+    pub scalar_bytes: usize,
+}
+
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only x86-64 has the permutes"))]
+pub struct Permutes {
+    lanes: usize,
+    taps: usize,
+    channels: usize,
+    /// Whether the sums that are loaded for a tap hold the next one's too.
+    paired: bool,
+    /// For each vector, the first source scalar that it takes.
+    bases: Vec<isize>,
+    /// For each vector, the offsets of its first taps from that, then the bits of each tap's weights.
+    vectors: Vec<u32>,
+}
+
+impl Permutes {
+    /// `None` if the level has no permute, or the taps are too far apart. The table must be uniform,
+    /// and of 2, 4 or 6 taps.
+    pub fn new(token: Token, table: &TapTable, channels: usize) -> Option<Self> {
+        let (lanes, reach) = match token {
+            Token::Baseline(_) => None,
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx2(_) => Some((8_usize, 8)),
+            #[cfg(target_arch = "x86_64")]
+            Token::Avx512(_) => Some((16, 32)),
+        }?;
+        let (count, taps) = ((table.spans.len() * channels).div_ceil(lanes), table.taps);
+        let (mut bases, mut vectors) = (memory::with_capacity(count), memory::filled(0, count * (1 + taps) * lanes));
+        let (mut output, mut channel, mut paired) = (0, 0, true);
+        for vector in vectors.chunks_exact_mut((1 + taps) * lanes) {
+            // An output that starts at the same pixel as the first may take an earlier channel.
+            let shared = table.spans.get(output + 1).is_some_and(|next| next.first == table.spans[output].first);
+            let base = table.spans[output].first * channels as isize + if shared { 0 } else { channel as isize };
+            for lane in 0..lanes {
+                let Some(span) = table.spans.get(output) else { break };
+                let offset = span.first * channels as isize + channel as isize - base;
+                vector[lane] = (offset < reach).then_some(offset as u32)?;
+                paired &= offset + (channels as isize) < reach;
+                for (tap, weight) in table.weights(output).iter().enumerate() {
+                    vector[(1 + tap) * lanes + lane] = weight.to_bits();
+                }
+                (output, channel) = if channel + 1 < channels { (output, channel + 1) } else { (output + 1, 0) };
+            }
+            bases.push(base);
+        }
+        Some(Self { lanes, taps, channels, paired, bases, vectors })
+    }
+
+    /// Sums for the output scalars from `first` on. `row` starts at source pixel `origin`. To be streamed, the sums
+    /// must start on a cache line.
+    pub fn sum_row(&self, first: usize, origin: isize, row: &[f32], ahead: Ahead, sums: &mut [f32], streaming: bool) {
+        assert!(!streaming || sums.as_ptr().addr().is_multiple_of(CACHE_LINE));
+        #[cfg(target_arch = "x86_64")]
+        {
+            let sum = match (self.lanes, self.taps) {
+                (8, 2) => Self::sum_avx2::<2>,
+                (8, 4) => Self::sum_avx2::<4>,
+                (8, _) => Self::sum_avx2::<6>,
+                (_, 2) => Self::sum_avx512::<2>,
+                (_, 4) => Self::sum_avx512::<4>,
+                (_, _) => Self::sum_avx512::<6>,
+            };
+            // SAFETY: `new` chose the lanes by a level that the processor has, and the assertion covers the alignment.
+            unsafe { sum(self, first / self.lanes, origin * self.channels as isize, row, ahead, sums, streaming) }
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = (first, origin, row, ahead, sums);
+    }
+}
+
+/// `$add` gives the total with one tap added, from its `$reach` sums, its offsets and its weights.
+#[cfg(target_arch = "x86_64")]
+macro_rules! sum_vectors {
+    ($name:ident, $features:literal, $lanes:literal of $reach:literal, $stream:ident, $add:expr) => {
+        /// # Safety
+        /// The processor must have the features, and streamed sums start on a cache line.
+        #[target_feature(enable = $features)]
+        unsafe fn $name<const TAPS: usize>(
+            &self,
+            first: usize,
+            origin: isize,
+            row: &[f32],
+            ahead: Ahead,
+            sums: &mut [f32],
+            streaming: bool,
+        ) {
+            use std::arch::x86_64::*;
+
+            use bytemuck::cast;
+
+            let (channels, vectors) =
+                (self.channels, self.vectors.as_chunks::<$lanes>().0[first * (1 + TAPS)..].chunks_exact(1 + TAPS));
+            for ((base, vector), sum) in self.bases[first..].iter().zip(vectors).zip(sums.as_chunks_mut::<$lanes>().0) {
+                oxpp_base::simd::store::prefetch(ahead.row.wrapping_offset(base * ahead.scalar_bytes as isize), 1);
+                let (scalars, mut total) =
+                    (&row[(base - origin) as usize..][..(TAPS - 1) * channels + $reach], cast([-0.0_f32; $lanes]));
+                let mut add = |tap: usize, loaded: usize| {
+                    // SAFETY: `scalars` holds the last tap's.
+                    let values = unsafe { scalars.as_ptr().add(loaded * channels).cast::<[f32; $reach]>().read() };
+                    let mut offsets = vector[0];
+                    for offset in &mut offsets {
+                        *offset += ((tap - loaded) * channels) as u32;
+                    }
+                    total = $add(total, cast(values), cast(offsets), cast(vector[1 + tap]), TAPS == 2 && tap == 1);
+                };
+                // An unaligned load costs more than a permute, so two taps share one where it reaches both.
+                if self.paired {
+                    for tap in 0..TAPS {
+                        add(tap, tap & !1);
+                    }
+                } else {
+                    for tap in 0..TAPS {
+                        add(tap, tap);
+                    }
+                }
+                if streaming {
+                    // SAFETY: streamed sums start on a cache line, so every vector is aligned.
+                    unsafe { $stream(sum.as_mut_ptr(), total) };
+                } else {
+                    *sum = cast(total);
+                }
+            }
+        }
+    };
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Permutes {
+    sum_vectors!(sum_avx2, "avx2,fma", 8 of 8, _mm256_stream_ps, |total, values, offsets, weights, optional| {
+        let added = _mm256_fmadd_ps(weights, _mm256_permutevar8x32_ps(values, offsets), total);
+        if optional { _mm256_blendv_ps(added, total, _mm256_cmp_ps::<_CMP_EQ_OQ>(weights, _mm256_setzero_ps())) } else { added }
+    });
+
+    sum_vectors!(sum_avx512, "avx512f", 16 of 32, _mm512_stream_ps, |total, [low, high]: [__m512; 2], offsets, weights, optional| {
+        let used = if optional { _mm512_cmpneq_ps_mask(weights, _mm512_setzero_ps()) } else { !0 };
+        _mm512_mask3_fmadd_ps(weights, _mm512_permutex2var_ps(low, offsets, high), total, used)
+    });
+}

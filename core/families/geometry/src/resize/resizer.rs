@@ -1,0 +1,252 @@
+//! Runs a resize on either device. It sums down the source's columns, then along its rows, at positions that each axis
+//! has on its own.
+
+use std::slice;
+
+use oxpp_base::cuda::{Kernel, Launcher};
+use oxpp_base::os::memory::{self, Gather};
+use oxpp_base::{Error, Location, Rect, Result, Size, Stream, Temporaries, common_location};
+use oxpp_loops::sample::{
+    Interpolation, Members, PairSet, PixelFormat, Region, detach_sources, locate_list, tile_grid,
+};
+
+use super::axis::{self, Fitted, TapTable};
+use super::cpu::{self, BandFunction};
+use super::job::{Job, RowPlan};
+use super::params::*;
+use super::settings::{ResizeEachSettings, ResizeSampling};
+
+type ResizeKernel = &'static Kernel<ResizeParams>;
+
+/// Output pixels across a tile that does without shared sums.
+const DIRECT_TILE: usize = 32;
+/// In narrower images, rounding moves a position by less than the pixel that tiles have to spare.
+const EXACT_WIDTH: usize = 1 << 21;
+/// Output scalars across a tile whose scale only the GPU knows.
+const UNKNOWN_TILE: usize = 1536;
+/// Output pixels across a tile of wide pixels. Where pairs have their own regions, a block takes longer to start.
+const WIDE_TILE: usize = 64;
+const LISTED_WIDE_TILE: usize = 256;
+/// The most output scalars across a tile of an image that is too small to keep the GPU busy.
+const SMALL_TILE: usize = RESIZE_THREADS as usize / 2;
+
+/// The loop for one type of scalar.
+pub struct Resizer {
+    pub kernel: ResizeKernel,
+    /// Faster ones for some `SAMPLE_` constants, where tiles are known to fit.
+    pub filter_kernels: &'static [(u32, ResizeKernel)],
+    /// The same for pairs that have their own regions.
+    pub listed_kernels: &'static [(u32, ResizeKernel)],
+    /// Linear ones for pixels of some numbers of channels, at any scale and for any pairs.
+    pub wide_kernels: &'static [(usize, ResizeKernel)],
+    pub cpu: BandFunction,
+    pub long: Option<LongResizer>,
+}
+
+/// The loop in `f64`, for a type whose levels a long sum in `f32` would lose.
+pub struct LongResizer {
+    /// The bits of a level.
+    pub bits: u32,
+    pub kernel: ResizeKernel,
+    pub cpu: BandFunction,
+}
+
+/// A batch in which each pair has its own sizes and regions.
+#[derive(Clone, Copy, Debug)]
+pub struct ResizeLists {
+    /// Each pair's source.
+    pub sources: *const ListedImage,
+    /// Each pair's destination.
+    pub destinations: *const ListedImage,
+    /// Each pair's source region and destination region, which may reach past their images.
+    pub regions: *const [Region; 2],
+    /// The pairs.
+    pub count: usize,
+    /// The most that is written of any destination region.
+    pub most: Size,
+}
+
+/// The rectangles of the source and the destination.
+fn parts([x, y]: &[Fitted; 2]) -> [Rect; 2] {
+    [(&x.src, &y.src), (&x.dst, &y.dst)].map(|(x, y)| Rect::new(x.start, y.start, x.len(), y.len()))
+}
+
+/// The CPU's plan, and its rows' taps.
+fn plan([x, y]: &[ResizeAxis; 2], src: Size, dst: Size, format: PixelFormat) -> (RowPlan, TapTable) {
+    let copies = x.filter == Interpolation::Nearest && y.filter == Interpolation::Nearest;
+    (
+        RowPlan::new(TapTable::new(x, src.width, dst.width), x.scale, format, copies),
+        TapTable::new(y, src.height, dst.height),
+    )
+}
+
+impl Resizer {
+    /// The loop in `f64`, if outputs with these taps along each axis need it.
+    pub fn long_for(&self, taps: [usize; 2]) -> Option<&LongResizer> {
+        // Each term in `f32` may lose 2^(bits - 25) of a level, so this many stay within 3/8 of one.
+        self.long.as_ref().filter(|long| taps[0] + taps[1] > 3 << (22 - long.bits))
+    }
+
+    fn wide_kernel(&self, axes: &[ResizeAxis; 2], format: PixelFormat) -> Option<ResizeKernel> {
+        let found = self.wide_kernels.iter().find(|found| found.0 == format.channels)?;
+        axes.iter().all(|axis| axis.filter == Interpolation::Linear).then_some(found.1)
+    }
+
+    /// # Safety
+    /// The sources must be readable and the destinations writable, in this loop's type. The axes must lie within them.
+    pub unsafe fn run(&self, pairs: PairSet, fitted: [Fitted; 2], stream: Stream) -> Result<()> {
+        let ([src, dst], axes) = (parts(&fitted), fitted.map(|fitted| fitted.axis));
+        let (pairs, mut temporaries) = (PairSet { src, dst, ..pairs }, Temporaries::new(stream));
+        if pairs.is_empty() {
+            return Ok(());
+        }
+        // SAFETY: the parts lie within the readable sources.
+        let pairs = unsafe { pairs.detached(&mut temporaries) }?;
+        let long = self.long_for(axes.map(|axis| axis.taps as usize));
+        match pairs.location {
+            Location::Host => oxpp_base::cpu::try_run(stream, &mut || {
+                let (plan, rows) = &plan(&axes, src.size, dst.size, pairs.format);
+                // SAFETY: the parts lie within images of this loop's type, and the sources are detached.
+                unsafe {
+                    let jobs = pairs.planes(&mut temporaries)?.into_iter().map(|planes| Job::new(planes, plan, rows));
+                    cpu::run(long.map_or(self.cpu, |long| long.cpu), pairs.format, &jobs.gather());
+                }
+                Ok(())
+            }),
+            Location::Device => {
+                let (kernel, tile_width) = match (long, self.wide_kernel(&axes, pairs.format)) {
+                    (Some(long), _) => (long.kernel, DIRECT_TILE),
+                    (_, Some(kernel)) => (kernel, WIDE_TILE),
+                    _ => self.tiled_kernel(&axes, &pairs),
+                };
+                // SAFETY: the kernel is for the images' type, and its tiles fit if it needs them to.
+                unsafe { launch(kernel, &pairs, tile_width, ResizeParams { axes, ..ResizeParams::default() }, stream) }
+            }
+        }
+    }
+
+    /// The kernel that shares column sums, and the output pixels across its tiles.
+    fn tiled_kernel(&self, axes: &[ResizeAxis; 2], pairs: &PairSet) -> (ResizeKernel, usize) {
+        let width = tile_width(&axes[0], pairs.format, pairs.dst.size.width);
+        let exact = pairs.src.size.width.max(pairs.dst.origin.x + pairs.dst.size.width) < EXACT_WIDTH;
+        let fits =
+            |&&(filter, _): &&_| width.is_some() && exact && axes.iter().all(|axis| axis.filter as u32 == filter);
+        (self.filter_kernels.iter().find(fits).map_or(self.kernel, |found| found.1), width.unwrap_or(DIRECT_TILE))
+    }
+
+    /// # Safety
+    /// Each list must be null or hold `count` entries, which name images that the call may read and write.
+    /// They must have this loop's type and the `format`.
+    pub unsafe fn run_listed(
+        &self,
+        format: PixelFormat,
+        lists: &ResizeLists,
+        settings: ResizeEachSettings,
+        stream: Stream,
+    ) -> Result<()> {
+        let &ResizeLists { sources, destinations, regions, count, most } = lists;
+        let ResizeEachSettings { interpolation: filter, sampling } = settings;
+        let others = [locate_list(destinations.cast(), 8)?, locate_list(regions.cast(), 4)?];
+        let location = common_location(locate_list(sources.cast(), 8)?, others)?;
+        if count == 0 || most.is_empty() {
+            return Ok(());
+        }
+        if location == Location::Device {
+            let (whole, list) = (Rect { size: most, ..Rect::default() }, sources.cast_mut().cast());
+            let members = Members::Listed { list, stride: 0, in_place: false };
+            let params = ResizeParams {
+                axes: [axis::new(filter, 1.0, 0.0, 1); 2],
+                regions: regions.cast_mut().cast(),
+                sources: list,
+                destinations: destinations.cast_mut().cast(),
+                sampling,
+                ..ResizeParams::default()
+            };
+            let pairs = PairSet { format, location, count, src: whole, dst: whole, members };
+            let listed = self.listed_kernels.iter().find(|found| found.0 == filter as u32);
+            let (kernel, tile_width) = match self.wide_kernel(&params.axes, format) {
+                Some(kernel) => (kernel, LISTED_WIDE_TILE),
+                None => (listed.map_or(self.kernel, |found| found.1), UNKNOWN_TILE / format.channels),
+            };
+            // SAFETY: the kernel is for the images' type and any scale, and checks each entry that it reads.
+            return unsafe { launch(kernel, &pairs, tile_width, params, stream) };
+        }
+        // SAFETY: the lists are aligned host memory, with `count` entries that name images of this type.
+        oxpp_base::cpu::try_run(stream, &mut || unsafe { self.run_listed_on_cpu(format, lists, settings, stream) })
+    }
+
+    /// # Safety
+    /// As for [`run_listed`](Self::run_listed), with the lists aligned and in host memory.
+    unsafe fn run_listed_on_cpu(
+        &self,
+        format: PixelFormat,
+        lists: &ResizeLists,
+        settings: ResizeEachSettings,
+        stream: Stream,
+    ) -> Result<()> {
+        let &ResizeLists { sources, destinations, regions, count, most } = lists;
+        // SAFETY: each list is aligned host memory with `count` entries.
+        let (sources, destinations, regions) = unsafe {
+            use slice::from_raw_parts as list;
+            (list(sources, count), list(destinations, count), list(regions, count))
+        };
+        let plane = |image: &ListedImage| {
+            let side = |side: i32| usize::try_from(side).map_err(|_| Error::Empty);
+            format.listed_plane(image.data, image.step, Size::new(side(image.width)?, side(image.height)?))
+        };
+        let (filter, centred) = (settings.interpolation, settings.sampling == ResizeSampling::Centred);
+        let (mut pairs, mut plans) = (memory::with_capacity(count), memory::with_capacity(count));
+        for ((src, dst), [from, to]) in sources.iter().zip(destinations).zip(regions) {
+            let (src_plane, dst_plane) = (plane(src)?, plane(dst)?);
+            let fit =
+                |from, src, to, dst, most: usize| axis::stretched(filter, centred, from, src, to, dst, most as i32);
+            let x = fit([from.x, from.width], src.width, [to.x, to.width], dst.width, most.width);
+            let y = fit([from.y, from.height], src.height, [to.y, to.height], dst.height, most.height);
+            let Some(fitted) = x.zip(y).map(<[_; 2]>::from) else { continue };
+            let [from, to] = parts(&fitted);
+            plans.push(plan(&fitted.map(|fitted| fitted.axis), from.size, to.size, format));
+            pairs.push([src_plane.roi(from, format.bytes())?, dst_plane.roi(to, format.bytes())?]);
+        }
+        let mut temporaries = Temporaries::new(stream);
+        // SAFETY: the parts lie within the lists' images, which have this loop's type. The sources are detached first.
+        unsafe {
+            detach_sources(&mut pairs, &mut temporaries)?;
+            let jobs = pairs.into_iter().zip(&plans).map(|(planes, (plan, rows))| Job::new(planes, plan, rows));
+            cpu::run(self.cpu, format, &jobs.gather());
+        }
+        Ok(())
+    }
+}
+
+/// # Safety
+/// The kernel must be for the pairs' type and take tiles of this width. The pairs' parts must be the call's to use.
+unsafe fn launch(
+    kernel: ResizeKernel,
+    pairs: &PairSet,
+    tile_width: usize,
+    params: ResizeParams,
+    stream: Stream,
+) -> Result<()> {
+    let Size { width, height } = pairs.dst.size;
+    let launcher = Launcher::new(stream, pairs.first_output())?;
+    let tiles = |across: usize| tile_grid(width.div_ceil(across), height.div_ceil(RESIZE_ROWS as usize), pairs.count);
+    let is_busy = launcher.is_busy_with(kernel, tiles(tile_width)?.1)?;
+    let tile_width = if is_busy { tile_width } else { tile_width.min(SMALL_TILE / pairs.format.channels) };
+    let (grid, blocks) = tiles(tile_width)?;
+    let params = ResizeParams { pairs: pairs.for_kernel(), grid, tile_width: tile_width as i32, ..params };
+    // SAFETY: narrower tiles fit too, and the kernel stays within the pairs' parts.
+    unsafe { launcher.launch(kernel, blocks, RESIZE_THREADS, &params) }
+}
+
+/// Even shares of `width` whose column sums and weights fit a tile, if sharing sums pays.
+fn tile_width(axis: &ResizeAxis, format: PixelFormat, width: usize) -> Option<usize> {
+    // Up to three sums go to alignment.
+    let pixels = (RESIZE_PITCH as usize / format.scalar_bytes.max(size_of::<f32>()) - 3) / format.channels;
+    let taps = axis.taps as usize;
+    if taps >= pixels || axis.scale > RESIZE_SPARSE as f32 * taps as f32 {
+        return None;
+    }
+    let steps = ((pixels - taps - 1) as f32 / axis.scale) as usize;
+    let most = (steps.min(RESIZE_COLUMNS as usize - 1) + 1).min(RESIZE_WEIGHTS as usize / taps);
+    Some(width.div_ceil(width.div_ceil(most)))
+}
