@@ -2,7 +2,9 @@
 #pragma once
 
 #include <base/numeric.cuh>
-#include "tile.cuh"
+#include <declared/geometry/preprocess.cuh>
+
+#include "resize_as/tile.cuh"
 
 // This compiler allows only 4 KiB of parameters, and the host then never launches a long batch.
 #if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ == 0
@@ -75,9 +77,9 @@ struct Normalised {
             for (int c = 0; c < 3; ++c)
                 if (c == 0 || tensor.channels == 3) *reinterpret_cast<decltype(convert(0))*>(first + c * tensor.channel_bytes) = convert(values[c]);
         };
-        if (tensor.element == TENSOR_F16) return as([](f32 value) { return saturate_cast<f16>(value); });
-        if (tensor.element == TENSOR_F32) return as([](f32 value) { return value; });
-        if (tensor.element == TENSOR_U8) return as([](f32 value) { return saturate_cast<u8>(value); });
+        if (tensor.element == ElementType::F16) return as([](f32 value) { return saturate_cast<f16>(value); });
+        if (tensor.element == ElementType::F32) return as([](f32 value) { return value; });
+        if (tensor.element == ElementType::U8) return as([](f32 value) { return saturate_cast<u8>(value); });
         as([](f32 value) {
             const u32 bits = bit_cast<u32>(value);
             return u16(value == value ? (bits + 0x7fff + (bits >> 16 & 1)) >> 16 : 0x7fc0);

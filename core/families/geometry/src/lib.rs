@@ -3,6 +3,7 @@
 oxpp_base::kernel_catalog!();
 
 mod mirror;
+mod preprocess;
 mod regions;
 mod resize;
 mod resize_as;
@@ -13,7 +14,9 @@ mod warp;
 
 pub use mirror::{Flip, Mirror, MirrorSettings, mirror, mirror_in_place, mirror_list_in_place};
 pub use mirror::{mirror_any, mirror_in_place_any, mirror_list_in_place_any};
+pub use oxpp_loops::frame::{Standard, YuvRange};
 pub use oxpp_loops::sample::{AnyPairs, GeometryLayout, ImagePair, Interpolation, Pairs, Region};
+pub use preprocess::{Channels, Fit, ModelInput, Picture, PictureElement, TensorElement, preprocess, preprocess_any};
 pub use regions::{Margins, WHOLE_IMAGE};
 pub use resize::{ListedImage, ResizeBySettings, ResizeEachSettings, ResizeLists, ResizeSampling, ResizeSettings};
 pub use resize::{Resize, resize, resize_any, resize_by, resize_by_any, resize_each, resize_each_any};

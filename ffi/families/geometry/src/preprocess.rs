@@ -2,25 +2,23 @@
 
 use std::ffi::{c_int, c_void};
 
-use oxpp_core::ops::colour::{Format, Frame};
-use oxpp_core::ops::{self, Channels, Fit, ModelInput, Picture, PictureElement, Standard, TensorElement, YuvRange};
-use oxpp_core::{C1, Error, Rect, Size, Stream, View, bf16, f16};
+use oxpp_base::{ElementType, Error, Rect, Size, Stream};
+use oxpp_ffi_arguments::*;
+use oxpp_geometry::{Channels, Fit, ModelInput, Picture, preprocess_any};
+use oxpp_loops::frame::{AnyFrame, Format};
 
-use super::{Call, Named, RESIZE_MODES, checking, convention, extent, host_array, interpolation, named};
-use crate::enums::*;
 use crate::exports::oxpp_preprocess::{OxppModelInput, OxppPicture};
-use crate::guard::Outcome;
-use crate::types::NppiRect;
+use crate::modes::{RESIZE_MODES, interpolation};
 
 /// # Safety
-/// `list` must be null or point at `count` pictures, whose planes are as [`View::from_raw_parts`] asks.
+/// `list` must be null or point at `count` pictures, whose planes are as [`Call::view`] asks.
 pub unsafe fn pictures<'a>(
     call: &mut Call,
     list: Named<*const OxppPicture>,
     count: Named<c_int>,
 ) -> Outcome<Vec<Picture<'a>>> {
     let each = |i: usize| {
-        // SAFETY: the caller's promise.
+        // SAFETY: the list is null or has this picture, whose planes are null or readable.
         unsafe {
             let [given] = host_array(Named { value: list.value.wrapping_add(i), ..list })?;
             picture(call, &given).map_err(|failure| failure.within(&format!("picture {i}")))
@@ -49,14 +47,9 @@ unsafe fn picture<'a>(call: &mut Call, given: &OxppPicture) -> Outcome<Picture<'
         (OXPP_FORMAT_GRAY, Format::interleaved(1)),
     ];
     let format = named!(eFormat).one_of(&formats, NPP_NOT_SUPPORTED_MODE_ERROR)?;
-    let whole = match format.planes() {
-        _ if eFormat == OXPP_FORMAT_P010 => frame::<u16, 2>,
-        1 => frame::<u8, 1>,
-        2 => frame::<u8, 2>,
-        _ => frame::<u8, 3>,
-    };
-    // SAFETY: the caller's promise.
-    let whole = unsafe { whole(call, given, format) }?;
+    let element = if eFormat == OXPP_FORMAT_P010 { ElementType::U16 } else { ElementType::U8 };
+    // SAFETY: each of the format's planes is null or readable, and holds these elements.
+    let whole = unsafe { frame(call, given, format, element) }?;
     let NppiRect { x, y, width, height } = oCrop;
     if [x, y, width, height] == [0; 4] {
         return Ok(whole);
@@ -67,29 +60,28 @@ unsafe fn picture<'a>(call: &mut Call, given: &OxppPicture) -> Outcome<Picture<'
 }
 
 /// # Safety
-/// As for [`pictures`], with `N` planes of `T`.
-unsafe fn frame<'a, T: PictureElement, const N: usize>(
+/// As for [`pictures`], with the format's planes of `element`.
+unsafe fn frame<'a>(
     call: &mut Call,
     given: &OxppPicture,
     format: Format,
+    element: ElementType,
 ) -> Outcome<Picture<'a>> {
     let OxppPicture { oSize, eStandard, eRange, .. } = *given;
     let size = extent(named!(oSize))?;
-    let plane = |i: usize| {
-        let (aPlanes, aSteps) = (given.aPlanes[i].cast(), given.aSteps[i]);
-        // SAFETY: the caller's promise.
-        unsafe { call.view::<T, C1>(named!(aPlanes), named!(aSteps), format.plane_size(i, size)) }
+    let mut plane = |i: usize| {
+        let (aPlanes, aSteps) = (given.aPlanes[i], given.aSteps[i]);
+        // SAFETY: the plane is null or readable over the size that the format gives it.
+        unsafe { call.view(named!(aPlanes), named!(aSteps), format.plane_size(i, size), scalars(element)) }
     };
-    let planes = (0..N).map(plane).collect::<Outcome<Vec<_>>>()?;
-    let frame = Frame::new(format, size, &std::array::from_fn::<View<'a, T, C1>, N, _>(|i| planes[i]))?;
-    let picture = if N == 1 {
-        Picture::rgb(frame)
-    } else {
-        let standards =
-            [(OXPP_YUV_BT601, Standard::Bt601), (OXPP_YUV_BT709, Standard::Bt709), (OXPP_YUV_BT2020, Standard::Bt2020)];
-        let ranges = [(OXPP_YUV_LIMITED, YuvRange::Limited), (OXPP_YUV_FULL, YuvRange::Full)];
-        let standard = named!(eStandard).one_of(&standards, NPP_NOT_SUPPORTED_MODE_ERROR)?;
-        Picture::yuv(frame, standard, named!(eRange).one_of(&ranges, NPP_NOT_SUPPORTED_MODE_ERROR)?)
+    let mut planes = [plane(0)?; 3];
+    for (i, place) in planes.iter_mut().enumerate().take(format.planes()).skip(1) {
+        *place = plane(i)?;
+    }
+    let frame = AnyFrame::new(format, size, &planes[..format.planes()])?;
+    let picture = match format.planes() {
+        1 => Picture::rgb_any(frame),
+        _ => Picture::yuv_any(frame, variant(named!(eStandard))?, variant(named!(eRange))?),
     };
     picture.map_err(|error| named!(oSize).blame(error))
 }
@@ -116,7 +108,7 @@ pub fn model_input(given: &OxppModelInput) -> Outcome<ModelInput> {
         (OXPP_FIT_LETTERBOX_AT_CORNER, Fit::LetterboxAtCorner),
         (OXPP_FIT_SHORTER_SIDE, Fit::ShorterSide(nShorterSide as usize)),
     ];
-    let mut input = ModelInput::new(size, convention(named!(eConvention))?, mode);
+    let mut input = ModelInput::new(size, variant(named!(eConvention))?, mode);
     (input.channels, input.planar) = named!(eLayout).one_of(&layouts, NPP_NOT_SUPPORTED_MODE_ERROR)?;
     input.fit = named!(eFit).one_of(&fits, NPP_NOT_SUPPORTED_MODE_ERROR)?;
     (input.scale, input.offset, input.fill) = (given.aScale, given.aOffset, given.aFill);
@@ -136,29 +128,17 @@ pub unsafe fn run(
     let cause = "each channel's must be finite and not zero, and 1 leaves its levels as they are";
     named!(aScale).refuse_if(!input.has_usable_scale(), NPP_BAD_ARGUMENT_ERROR, cause)?;
     let types = [
-        (OXPP_TENSOR_8U, run_as::<u8> as unsafe fn(_, _, _, _, _) -> _),
-        (OXPP_TENSOR_16F, run_as::<f16>),
-        (OXPP_TENSOR_BF16, run_as::<bf16>),
-        (OXPP_TENSOR_32F, run_as::<f32>),
+        (OXPP_TENSOR_8U, ElementType::U8),
+        (OXPP_TENSOR_16F, ElementType::F16),
+        (OXPP_TENSOR_BF16, ElementType::Bf16),
+        (OXPP_TENSOR_32F, ElementType::F32),
     ];
-    // SAFETY: the caller's promise.
-    unsafe { named!(eType).one_of(&types, NPP_NOT_SUPPORTED_MODE_ERROR)?(call, pictures, tensor, &input, stream) }
-}
-
-/// # Safety
-/// As for [`run`].
-unsafe fn run_as<T: TensorElement>(
-    call: &mut Call,
-    pictures: &[Picture<'_>],
-    tensor: Named<*mut c_void>,
-    input: &ModelInput,
-    stream: Stream,
-) -> Outcome {
+    let element = named!(eType).one_of(&types, NPP_NOT_SUPPORTED_MODE_ERROR)?;
     let size @ Size { width, .. } = input.tensor_size(pictures.len());
-    let oSize = width.saturating_mul(size_of::<T>());
+    let oSize = width.saturating_mul(element.bytes());
     let step =
         Named { name: "oSize", value: c_int::try_from(oSize).map_err(|_| named!(oSize).blame(Error::TooLarge))? };
-    // SAFETY: the caller's promise.
-    let rows = unsafe { call.view_mut::<T, C1>(Named { name: tensor.name, value: tensor.value.cast() }, step, size) }?;
-    checking("nShorterSide", ops::preprocess(pictures, rows, input, stream))
+    // SAFETY: the tensor is null or has these tight rows, which are writable.
+    let rows = unsafe { call.view_mut(tensor, step, size, scalars(element)) }?;
+    checking("nShorterSide", preprocess_any(pictures, rows, &input, stream))
 }

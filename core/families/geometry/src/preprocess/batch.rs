@@ -1,14 +1,12 @@
-//! The preprocessing loop: it decodes, resizes, pads and normalises each picture of a batch in one pass.
+//! A batch, as both back ends see it.
 
-mod cpu;
-mod gpu;
-
-use super::frame::{Decoding, Planes};
-use super::geometry::resample::Geometry;
-use super::geometry::resize::cpu::BandFunction;
 use oxpp_base::simd::Token;
 use oxpp_base::simd::store::Buffer;
-use oxpp_base::{Location, Plane, Point, Result, Size, Stream, Temporaries};
+use oxpp_base::{ElementType, Plane, Point, Size};
+use oxpp_loops::frame::{Decoding, Planes};
+
+use crate::resize::cpu::BandFunction;
+use crate::resize_as::Geometry;
 
 /// One picture of a batch.
 pub struct Source {
@@ -29,14 +27,13 @@ pub struct Source {
 pub type Narrow = for<'a> fn(Token, &'a [f32], &'a mut Buffer) -> &'a [u8];
 
 /// The images, one below another. A planar one is its planes, one below another.
-pub struct Tensor {
+pub struct Tensor<'a> {
     pub rows: Plane,
     pub size: Size,
     pub planar: bool,
-    pub channels: Vec<Channel>,
+    pub channels: &'a [Channel],
     pub narrow: Narrow,
-    /// A `TENSOR_` constant.
-    pub element: u32,
+    pub element: ElementType,
 }
 
 pub struct Channel {
@@ -49,22 +46,7 @@ pub struct Channel {
 }
 
 impl Channel {
-    fn padding(&self) -> f32 {
+    pub fn padding(&self) -> f32 {
         self.fill.mul_add(self.scale, self.offset)
-    }
-}
-
-/// The frames and the tensor must come from views, the tensor from a mutable one that has an image for each
-/// source. Each picture must lie within its frame and its image, and all have one convention and filter.
-pub fn run(sources: &mut [Source], tensor: &Tensor, stream: Stream) -> Result<()> {
-    let locations = sources.iter().flat_map(|source| source.frame.locations());
-    let (location, mut temporaries) =
-        (oxpp_base::common_location(tensor.rows.location, locations)?, Temporaries::new(stream));
-    for source in &mut *sources {
-        source.frame.detach(&mut temporaries, |_, plane| plane.shares_bytes_with(&tensor.rows))?;
-    }
-    match location {
-        Location::Host => oxpp_base::cpu::run(stream, || cpu::run(sources, tensor)),
-        Location::Device => gpu::run(sources, tensor, stream),
     }
 }

@@ -7,17 +7,16 @@ use std::slice;
 use std::sync::OnceLock;
 
 use bytemuck::{cast_slice, zeroed_box};
-
-use super::{Source, Tensor};
+use oxpp_base::numeric::Scalar;
 use oxpp_base::os::memory::{self, Gather};
 use oxpp_base::simd::store::{Buffer, CACHE_LINE, Store};
-use oxpp_base::cpu;
 use oxpp_base::simd::{Token, dispatch};
+use oxpp_base::{Plane, Size, cpu};
 use oxpp_loops::frame::{BLOCK, READ_ALIGNMENT, ReadBuffers, Reader};
-use crate::loops::geometry::pairs::PixelFormat;
-use crate::loops::geometry::resample::cpu::{self as resample, Resampler};
-use oxpp_base::numeric::Scalar;
-use oxpp_base::{Plane, Size};
+use oxpp_loops::sample::PixelFormat;
+
+use super::batch::{Source, Tensor};
+use crate::resize_as::cpu::{Resampler, Worker};
 
 /// Rows of padding in a task.
 const PADDING_BAND: usize = 64;
@@ -39,8 +38,10 @@ impl Source {
     }
 }
 
-/// As for [`super::run`], in host memory.
-pub fn run(sources: &[Source], tensor: &Tensor) {
+/// # Safety
+/// The frames must be readable and the tensor writable, in host memory, and apart. The tensor must have an image for each
+/// source. Each picture must lie within its frame and its image, and all have one convention and filter.
+pub unsafe fn run(sources: &[Source], tensor: &Tensor<'_>) {
     // Pictures of one size share their taps, which the first task to need them works out.
     let key = |source: &Source| (source.geometry.clone(), source.frame.element.size());
     let mut resamplers = HashMap::<_, OnceLock<Resampler>>::new();
@@ -54,16 +55,17 @@ pub fn run(sources: &[Source], tensor: &Tensor) {
     let (token, store) = (Token::current(), Store::dense(written));
     cpu::share(tasks.len(), 8 * pixels + 2 * written, &|mine| {
         let mut resizer =
-            Resizer { worker: resample::Worker::new(Store::Plain, 1), read: zeroed_box(), rows: Default::default() };
+            Resizer { worker: Worker::new(Store::Plain, 1), read: zeroed_box(), rows: Default::default() };
         let mut writer = Writer { tensor, token, store, buffers: Default::default() };
         for (image, rows) in mine.map(|task| tasks[task].clone()) {
             let source = &sources[image];
             let resized = source.rows().contains(&rows.start).then(|| {
                 let resampler = resamplers[&key(source)]
                     .get_or_init(|| Resampler::new(&source.geometry, source.format(), source.sum));
-                resizer.resize(source, resampler, rows.start - source.place.y..rows.end - source.place.y)
+                // SAFETY: the frame is readable host memory, and the resampler was made for its geometry and type.
+                unsafe { resizer.resize(source, resampler, rows.start - source.place.y..rows.end - source.place.y) }
             });
-            // SAFETY: the caller's promise, and these rows of this image belong to this task alone.
+            // SAFETY: the tensor is writable, and these rows of this image belong to this task alone.
             unsafe { writer.write(image, source, rows, resized) };
         }
         store.finish();
@@ -71,21 +73,25 @@ pub fn run(sources: &[Source], tensor: &Tensor) {
 }
 
 struct Resizer {
-    worker: resample::Worker,
+    worker: Worker,
     read: Box<ReadBuffers>,
     rows: [Buffer; 2],
 }
 
 impl Resizer {
     /// Returns each component's rows of these outputs, one component below another.
-    fn resize(&mut self, source: &Source, resampler: &Resampler, outputs: Range<usize>) -> &[u8] {
+    ///
+    /// # Safety
+    /// The source's frame must be one readable image in host memory, and `resampler` made for it.
+    unsafe fn resize(&mut self, source: &Source, resampler: &Resampler, outputs: Range<usize>) -> &[u8] {
         let (element, [decoded, resized]) = (source.frame.element.size(), &mut self.rows);
         let (rows, taps) = resampler.sparse_band(outputs.clone());
         let (start, end) = (source.crop.x + resampler.columns.start, source.crop.x + resampler.columns.end);
         let columns = start - start % READ_ALIGNMENT..end;
         // The extra line keeps the rows in different cache sets.
         let pitch = columns.len().next_multiple_of(BLOCK) * element + CACHE_LINE;
-        let (step, reader) = (source.components * pitch, Reader::new(&source.frame, source.decoding));
+        // SAFETY: the frame is one readable image in host memory.
+        let (step, reader) = (source.components * pitch, unsafe { Reader::new(&source.frame, source.decoding) });
         let decoded = decoded.first::<u8>(rows.len() * step);
         for (i, results) in decoded.chunks_exact_mut(step).enumerate() {
             let this_and_next = [i, i + 1].map(|i| source.crop.y + rows[i.min(rows.len() - 1)]);
@@ -114,7 +120,7 @@ impl Resizer {
 }
 
 struct Writer<'a> {
-    tensor: &'a Tensor,
+    tensor: &'a Tensor<'a>,
     token: Token,
     store: Store,
     buffers: [Buffer; 3],
@@ -128,16 +134,16 @@ impl Writer<'_> {
         let (Size { width, height }, channels) = (tensor.size, tensor.channels.len());
         let (columns, element) = (source.geometry.axes[0].wanted.len(), source.frame.element.size());
         let apart = apart.first::<f32>(channels * width);
-        for (row, channel) in apart.chunks_exact_mut(width).zip(&tensor.channels) {
+        for (row, channel) in apart.chunks_exact_mut(width).zip(tensor.channels) {
             row.fill(channel.padding());
         }
         let mut put = |y: usize, values: &[f32]| {
-            // SAFETY: the caller's promise.
+            // SAFETY: it is given only these rows of this image, which are this thread's to write.
             let to = unsafe { slice::from_raw_parts_mut(tensor.rows.row(y), tensor.rows.row_bytes) };
             store.write(token, (tensor.narrow)(token, values, narrowed), to);
         };
         for (i, y) in rows.clone().enumerate() {
-            for (row, channel) in apart.chunks_exact_mut(width).zip(&tensor.channels) {
+            for (row, channel) in apart.chunks_exact_mut(width).zip(tensor.channels) {
                 let Some(resized) = resized else { break };
                 let first = channel.component.min(source.components - 1) * rows.len() + i;
                 let (from, to) =

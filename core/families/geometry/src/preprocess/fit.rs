@@ -1,7 +1,7 @@
 //! Where a picture goes in its output image.
 
-use crate::ops::Region;
 use oxpp_base::{Error, Plane, Result, Size};
+use oxpp_loops::sample::Region;
 
 /// How a picture is brought to the output's size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,14 +1,20 @@
-//! Launches `cuda/resample/preprocess.cuh`. The pictures travel in its parameters, so nothing is allocated or copied.
+//! Launches `preprocess.cuh`. The pictures travel in its parameters, so nothing is allocated on the GPU or copied.
 
 use std::array::from_fn;
 
-
-use super::{Source, Tensor};
 use oxpp_base::cuda::Launcher;
 use oxpp_base::{Result, Stream};
+use oxpp_loops::sample::TileGrid;
 
-/// As for [`super::run`], on the GPU.
-pub fn run(sources: &[Source], tensor: &Tensor, stream: Stream) -> Result<()> {
+use super::batch::{Source, Tensor};
+use super::params::*;
+use crate::catalog::Preprocess;
+use crate::resize_as::{LOOP_DIRECT, LOOP_SHARED, RESAMPLE_THREADS};
+
+/// # Safety
+/// The frames must be readable and the tensor writable, by the GPU, and apart. The tensor must have an image for each
+/// source. Each picture must lie within its frame and its image, and all have one convention and filter.
+pub unsafe fn run(sources: &[Source], tensor: &Tensor<'_>, stream: Stream) -> Result<()> {
     let launcher = Launcher::new(stream, tensor.rows.data)?;
     let long = sources.len() > SHORT_BATCH as usize && launcher.takes_long_parameters();
     let capacity = if long { LONG_BATCH } else { SHORT_BATCH } as usize;
@@ -20,11 +26,18 @@ pub fn run(sources: &[Source], tensor: &Tensor, stream: Stream) -> Result<()> {
                 let kernels =
                     [Preprocess::<LOOP_DIRECT, $capacity>::KERNEL, Preprocess::<LOOP_SHARED, $capacity>::KERNEL];
                 // A long batch's would take half of a small stack.
-                // SAFETY: they are numbers and pointers, for which zeros are values.
-                let params = &mut *unsafe { zeroed_box::<$params>() };
-                params.tensor = shared(tensor, first, grid);
-                params.pictures.iter_mut().zip(batch).for_each(|(to, source)| *to = picture(source, tensor));
-                // SAFETY: the kernel takes these parameters, and the caller's promise covers what it touches.
+                let mut place = Box::<$params>::new_uninit();
+                let params = place.as_mut_ptr();
+                // SAFETY: the box has room for the struct, and each of its fields is written before it is read.
+                let params = unsafe {
+                    (&raw mut (*params).tensor).write(shared(tensor, first, grid));
+                    for i in 0..$capacity as usize {
+                        let given = batch.get(i).map_or_else(BatchPicture::default, |source| picture(source, tensor));
+                        (&raw mut (*params).pictures[i]).write(given);
+                    }
+                    &*params
+                };
+                // SAFETY: the grid covers just this launch's pictures, and the kernel stays within their frames and images.
                 unsafe { launcher.launch(kernels[geometry.gpu_loop() as usize], blocks, RESAMPLE_THREADS, params) }
             }};
         }
@@ -33,19 +46,8 @@ pub fn run(sources: &[Source], tensor: &Tensor, stream: Stream) -> Result<()> {
     Ok(())
 }
 
-/// # Safety
-/// Zeros must be a `T`.
-unsafe fn zeroed_box<T>() -> Box<T> {
-    let mut place = Box::<T>::new_uninit();
-    // SAFETY: the box has room for one `T`, which the zeros then are.
-    unsafe {
-        place.as_mut_ptr().write_bytes(0, 1);
-        place.assume_init()
-    }
-}
-
 /// The tensor from image `first` on.
-fn shared(tensor: &Tensor, first: usize, grid: TileGrid) -> BatchTensor {
+fn shared(tensor: &Tensor<'_>, first: usize, grid: TileGrid) -> BatchTensor {
     let (Tensor { rows, size, .. }, channels) = (tensor, tensor.channels.len());
     let (plane_bytes, pixel_bytes) = (size.height as i64 * rows.step as i64, rows.row_bytes / size.width);
     let image_bytes = if tensor.planar { channels as i64 * plane_bytes } else { plane_bytes };
@@ -66,7 +68,7 @@ fn shared(tensor: &Tensor, first: usize, grid: TileGrid) -> BatchTensor {
     }
 }
 
-fn picture(source: &Source, tensor: &Tensor) -> BatchPicture {
+fn picture(source: &Source, tensor: &Tensor<'_>) -> BatchPicture {
     let weights = |c: usize| {
         let [a, b, c, _, constant] = source.decoding.matrix[tensor.channels[c % tensor.channels.len()].component];
         [a, b, c, constant]

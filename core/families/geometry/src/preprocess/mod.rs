@@ -1,154 +1,47 @@
 //! From frames to a model's input in one call.
 
+mod batch;
+mod cpu;
 mod fit;
+mod gpu;
+mod model;
+mod params;
 mod picture;
+#[cfg(test)]
+mod tests;
 
+use batch::{Channel, Narrow, Tensor};
 use bytemuck::cast_slice;
 pub use fit::Fit;
-pub use picture::{Picture, PictureElement, Standard, YuvRange};
-
-use super::{Convention, Interpolation};
+pub use model::{Channels, ModelInput};
+use oxpp_base::numeric::Scalar;
 use oxpp_base::os::memory::Gather;
 use oxpp_base::simd::store::Buffer;
 use oxpp_base::simd::{Token, dispatch, half};
-use crate::loops::geometry::resample::{Axis, Geometry};
-use crate::loops::tensor::{self, Channel, Narrow, Source, Tensor};
-use oxpp_base::numeric::Scalar;
-use oxpp_base::{C1, Element, Error, Point, Result, Size, Stream, ViewMut, bf16, f16};
+use oxpp_base::{
+    AnyViewMut, C1, Element, ElementType, Error, LayoutType, Location, Result, Stream, Table, Temporaries,
+};
+use oxpp_base::{ViewMut, bf16, common_location, f16, require, type_table};
+pub use params::*;
+pub use picture::{Picture, PictureElement};
 
-/// An output image's channels, in their order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Channels {
-    /// Red, green and blue. A grey picture gives all three.
-    Rgb,
-    /// The same, blue first.
-    Bgr,
-    /// A YUV picture's luma, or BT.601's of an RGB one.
-    Grey,
-}
+use crate::resize_as;
 
-/// What a model takes. Start with [`new`](Self::new), and change the fields that differ.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ModelInput {
-    /// Of each output image.
-    pub size: Size,
-    /// At first, `Rgb`.
-    pub channels: Channels,
-    /// NCHW as at first, or else NHWC.
-    pub planar: bool,
-    /// At first, `Stretch`.
-    pub fit: Fit,
-    /// Whose resize the model was trained with.
-    pub convention: Convention,
-    /// The filter of that resize.
-    pub interpolation: Interpolation,
-    /// Each output channel's level where the picture does not reach. At first, 0.
-    pub fill: [u8; 3],
-    /// Each output channel is `level * scale + offset`, for levels of 0 to 255. At first, 1.
-    pub scale: [f32; 3],
-    /// At first, 0.
-    pub offset: [f32; 3],
-}
-
-impl ModelInput {
-    /// A scale of zero, as in a struct that was only cleared, would give a tensor that is the same for every picture.
-    pub fn has_usable_scale(&self) -> bool {
-        self.scale[..self.components().len()].iter().all(|scale| scale.is_finite() && *scale != 0.0)
-    }
-
-    /// Planar RGB levels of 0 to 255, stretched to `size`.
-    pub fn new(size: Size, convention: Convention, interpolation: Interpolation) -> Self {
-        let (channels, fit) = (Channels::Rgb, Fit::Stretch);
-        Self {
-            size,
-            channels,
-            planar: true,
-            fit,
-            convention,
-            interpolation,
-            fill: [0; 3],
-            scale: [1.0; 3],
-            offset: [0.0; 3],
-        }
-    }
-
-    /// Sets the scale and offset to give `(level / 255 - mean) / deviation`.
-    pub fn normalised(self, mean: [f64; 3], deviation: [f64; 3]) -> Self {
-        let offset = std::array::from_fn(|c| (-mean[c] / deviation[c]) as f32);
-        Self { scale: deviation.map(|deviation| (1.0 / (255.0 * deviation)) as f32), offset, ..self }
-    }
-
-    /// The size of the view that holds a batch: its images, or their planes, one below another.
-    pub fn tensor_size(&self, pictures: usize) -> Size {
-        let channels = self.components().len();
-        let (across, down) = if self.planar { (1, channels) } else { (channels, 1) };
-        Size::new(
-            self.size.width.saturating_mul(across),
-            self.size.height.saturating_mul(down).saturating_mul(pictures),
-        )
-    }
-
-    fn components(&self) -> &'static [usize] {
-        match self.channels {
-            Channels::Rgb => &[0, 1, 2],
-            Channels::Bgr => &[2, 1, 0],
-            Channels::Grey => &[0],
-        }
-    }
-
-    fn source(&self, picture: &Picture<'_>) -> Result<Source> {
-        let (from, to) = (picture.crop.size, self.fit.place(picture.crop.size, self.size)?);
-        let axis = |sources: usize, start: i32, outputs: i32, room: usize| {
-            let (hidden, outputs) = (start.min(0).unsigned_abs() as usize, outputs as usize);
-            Axis { sources, outputs, wanted: hidden..outputs.min(hidden + room) }
-        };
-        let axes =
-            [axis(from.width, to.x, to.width, self.size.width), axis(from.height, to.y, to.height, self.size.height)];
-        let (decoding, components) = picture.decoding(self.channels == Channels::Grey);
-        Ok(Source {
-            frame: picture.frame,
-            decoding,
-            components,
-            crop: picture.crop.origin,
-            geometry: Geometry { axes, convention: self.convention, interpolation: self.interpolation },
-            sum: picture.sum,
-            place: Point { x: to.x.max(0) as usize, y: to.y.max(0) as usize },
-        })
+type_table! {
+    /// The element types that [`preprocess`] writes. Each is rounded once, with ties to even, and `u8` saturates.
+    trait TensorElement;
+    static NARROWERS: Table<ElementType, Narrow> {
+        [f32] => |_, values, _| cast_slice(values);
+        [f16] => to_halves;
+        [bf16] => |token, values, buffer| each(token, values, buffer, bf16::from_f32);
+        [u8] => |token, values, buffer| each(token, values, buffer, u8::from_f32);
     }
 }
 
-/// The element types that [`preprocess`] writes. Each is rounded once, with ties to even, and `u8` saturates.
-pub trait TensorElement: Element {
-    #[doc(hidden)]
-    const NARROW: Narrow;
-    #[doc(hidden)]
-    const CODE: u32;
-}
-
-impl TensorElement for f32 {
-    const CODE: u32 = TENSOR_F32;
-    const NARROW: Narrow = |_, values, _| cast_slice(values);
-}
-
-impl TensorElement for f16 {
-    const CODE: u32 = TENSOR_F16;
-    const NARROW: Narrow = |token, values, buffer| {
-        let halves = buffer.first(values.len());
-        half::narrow(token, values, halves);
-        cast_slice(halves)
-    };
-}
-
-impl TensorElement for bf16 {
-    const CODE: u32 = TENSOR_BF16;
-    const NARROW: Narrow = |token, values, buffer| each(token, values, buffer, bf16::from_f32);
-}
-
-impl TensorElement for u8 {
-    const CODE: u32 = TENSOR_U8;
-    const NARROW: Narrow = |token, values, buffer| each(token, values, buffer, u8::from_f32);
+fn to_halves<'a>(token: Token, values: &'a [f32], buffer: &'a mut Buffer) -> &'a [u8] {
+    let halves = buffer.first(values.len());
+    half::narrow(token, values, halves);
+    cast_slice(halves)
 }
 
 fn each<'a, T: Element>(token: Token, values: &[f32], buffer: &'a mut Buffer, convert: impl Fn(f32) -> T) -> &'a [u8] {
@@ -159,15 +52,19 @@ fn each<'a, T: Element>(token: Token, values: &[f32], buffer: &'a mut Buffer, co
     cast_slice(results)
 }
 
-/// Turns pictures of any sizes and formats into one batch, of [`ModelInput::tensor_size`].
+/// Turns `pictures` of any sizes and formats into the batch that `input` describes, in a `tensor` of
+/// [`ModelInput::tensor_size`].
 ///
 /// Each gives what these steps would: rounding it to RGB or grey of its own element type,
-/// [`resize_as`](super::resize_as), padding, and the scale and offset. On the GPU, each 180 pictures are one launch.
+/// [`resize_as`](crate::resize_as()), padding, and the scale and offset. On the GPU, each 180 pictures are one launch.
+///
+/// # Errors
+/// [`Error::SizeMismatch`] for a tensor of another size, [`Error::Setting`] for a scale of zero or a filter that the
+/// convention lacks, and those of [`Fit::place`].
 ///
 /// ```
-/// use oxpp_core::ops::colour::{Format, Frame};
-/// use oxpp_core::ops::{Convention, Fit, Interpolation, ModelInput, Picture, Standard, YuvRange, preprocess};
-/// use oxpp_core::{C1, Image, Memory, Size, Stream, View, f16};
+/// # use oxpp_base::*; use oxpp_geometry as ops; use oxpp_loops::frame::{Format, Frame};
+/// use ops::{Convention, Fit, Interpolation, ModelInput, Picture, Standard, YuvRange, preprocess};
 ///
 /// let (size, white) = (Size::new(1920, 1080), [vec![235_u8; 1920 * 1080], vec![128; 1920 * 540]]);
 /// let planes = [View::from_slice(&white[0], size)?, View::from_slice(&white[1], Size::new(1920, 540))?];
@@ -179,7 +76,7 @@ fn each<'a, T: Element>(token: Token, values: &[f32], buffer: &'a mut Buffer, co
 /// preprocess(&[picture], tensor.view_mut(), &input, Stream::DEFAULT)?;
 /// assert_eq!(tensor.view().row(139)?[0], f16::from_f32(114.0 / 255.0));
 /// assert_eq!(tensor.view().row(140)?[0], f16::ONE);
-/// # Ok::<(), oxpp_core::Error>(())
+/// # Ok::<(), Error>(())
 /// ```
 pub fn preprocess<T: TensorElement>(
     pictures: &[Picture<'_>],
@@ -187,22 +84,46 @@ pub fn preprocess<T: TensorElement>(
     input: &ModelInput,
     stream: Stream,
 ) -> Result<()> {
-    input.interpolation.for_resize()?;
-    if !input.has_usable_scale() {
-        return Err(Error::Setting { name: "each channel's scale", rule: "a finite number other than zero" });
-    }
-    let (wanted, given) = (input.tensor_size(pictures.len()), tensor.as_view().size());
+    preprocess_any(pictures, tensor.into(), input, stream)
+}
+
+/// [`preprocess`] for a tensor whose type is known at run time.
+pub fn preprocess_any(
+    pictures: &[Picture<'_>],
+    tensor: AnyViewMut<'_>,
+    input: &ModelInput,
+    stream: Stream,
+) -> Result<()> {
+    let pixel = tensor.pixel().with_layout(LayoutType::C1);
+    let (&narrow, tensor) = (NARROWERS.get(pixel.element)?, tensor.of_type(pixel)?);
+    resize_as::check_filter(input.interpolation)?;
+    require(input.has_usable_scale(), "each channel's scale", "a finite number other than zero")?;
+    let (wanted, given) = (input.tensor_size(pictures.len()), tensor.size());
     if wanted != given {
         return Err(Error::SizeMismatch(wanted, given));
     }
     let mut sources = pictures.iter().map(|picture| input.source(picture)).try_gather()?;
-    let channel = |(c, &component): (usize, &usize)| Channel {
-        component,
+    let components = input.components();
+    let channels: [_; 3] = std::array::from_fn(|c| Channel {
+        component: components[c % components.len()],
         scale: input.scale[c],
         offset: input.offset[c],
         fill: input.fill[c].into(),
-    };
-    let channels = input.components().iter().enumerate().map(channel).collect();
-    let (rows, ModelInput { size, planar, .. }) = (tensor.plane, *input);
-    tensor::run(&mut sources, &Tensor { rows, size, planar, channels, narrow: T::NARROW, element: T::CODE }, stream)
+    });
+    let (rows, ModelInput { size, planar, .. }) = (tensor.plane(), *input);
+    let tensor = Tensor { rows, size, planar, channels: &channels[..components.len()], narrow, element: pixel.element };
+
+    let locations = sources.iter().flat_map(|source| source.frame.locations());
+    let (location, mut temporaries) = (common_location(rows.location, locations)?, Temporaries::new(stream));
+    // SAFETY: the frames and the tensor come from views on one device, and the frames are detached first. The tensor
+    // has an image for each picture, and `input` has placed them all.
+    unsafe {
+        for source in &mut sources {
+            source.frame.detach(&mut temporaries, |_, plane| plane.shares_bytes_with(&rows))?;
+        }
+        match location {
+            Location::Host => oxpp_base::cpu::run(stream, || cpu::run(&sources, &tensor)),
+            Location::Device => gpu::run(&sources, &tensor, stream),
+        }
+    }
 }

@@ -2,49 +2,23 @@
 
 use std::marker::PhantomData;
 
-use oxpp_loops::frame::{Decode, Decoding, Planes, Real, Stretch, Subsampling};
-use crate::loops::geometry::resize::cpu::BandFunction;
 use oxpp_base::numeric::Scalar;
-use crate::ops::Resize;
-use crate::ops::colour::Frame;
-use oxpp_base::{Error, Rect, Result};
+use oxpp_base::{ElementType, Error, Rect, Result, Table, type_table};
+use oxpp_loops::frame::{AnyFrame, Decode, Decoding, Frame, Planes, Real, Standard, Stretch, Subsampling, YuvRange};
 
-/// The weights of red, green and blue in luma.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Standard {
-    /// Standard-definition video, and JPEG.
-    Bt601,
-    /// High-definition video.
-    Bt709,
-    /// Ultra-high-definition video, with non-constant luminance.
-    Bt2020,
-}
+use crate::resize::RESIZERS;
+use crate::resize::cpu::BandFunction;
 
-impl Standard {
-    fn weights(self) -> [f64; 3] {
-        let (red, blue) = match self {
-            Self::Bt601 => (0.299, 0.114),
-            Self::Bt709 => (0.2126, 0.0722),
-            Self::Bt2020 => (0.2627, 0.0593),
-        };
-        [red, 1.0 - red - blue, blue]
+type Weigh = fn(Stretch<'_>, &[[f32; 5]; 4]) -> usize;
+
+type_table! {
+    /// The element types of a [`Picture`].
+    trait PictureElement: Scalar;
+    static WEIGHERS: Table<ElementType, Weigh> {
+        [u8] => weigh_bytes;
+        [u16] => weigh_words;
     }
 }
-
-/// The samples that black and white have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum YuvRange {
-    /// In 8 bits, luma is 16 to 235 and chroma 16 to 240, as in most video.
-    Limited,
-    /// Every value, as in JPEG.
-    Full,
-}
-
-/// The element types of a [`Picture`].
-pub trait PictureElement: Scalar + Resize {}
-impl PictureElement for u8 {}
-impl PictureElement for u16 {}
 
 /// A frame, or a part of one, with the meaning of its samples.
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +26,7 @@ pub struct Picture<'a> {
     pub(super) frame: Planes,
     pub(super) crop: Rect,
     pub(super) sum: BandFunction,
+    weigh: Weigh,
     yuv: Option<(Standard, YuvRange)>,
     borrow: PhantomData<&'a [u8]>,
 }
@@ -59,26 +34,33 @@ pub struct Picture<'a> {
 impl<'a> Picture<'a> {
     /// RGB in any order and layout, or grey. A fourth component is ignored. 16-bit white is 65535.
     pub fn rgb<T: PictureElement>(frame: impl Into<Frame<'a, T>>) -> Result<Self> {
+        Self::rgb_any(frame.into().into())
+    }
+
+    /// [`rgb`](Self::rgb) for a type that is known at run time.
+    pub fn rgb_any(frame: AnyFrame<'a>) -> Result<Self> {
         let fits = |frame: &Planes| frame.components() != 2 && frame.format.subsampling() == Subsampling::S444;
-        Self::new(frame.into(), None, fits)
+        Self::new(frame, None, fits)
     }
 
     /// Luma and chroma in any format. 16-bit samples have ten bits at the top, as in P010.
     /// Each pixel takes its chroma sample unfiltered.
     pub fn yuv<T: PictureElement>(frame: impl Into<Frame<'a, T>>, standard: Standard, range: YuvRange) -> Result<Self> {
-        Self::new(frame.into(), Some((standard, range)), |frame| frame.components() >= 3)
+        Self::yuv_any(frame.into().into(), standard, range)
     }
 
-    fn new<T: PictureElement>(
-        frame: Frame<'a, T>,
-        yuv: Option<(Standard, YuvRange)>,
-        fits: fn(&Planes) -> bool,
-    ) -> Result<Self> {
+    /// [`yuv`](Self::yuv) for a type that is known at run time.
+    pub fn yuv_any(frame: AnyFrame<'a>, standard: Standard, range: YuvRange) -> Result<Self> {
+        Self::new(frame, Some((standard, range)), |frame| frame.components() >= 3)
+    }
+
+    fn new(frame: AnyFrame<'a>, yuv: Option<(Standard, YuvRange)>, fits: fn(&Planes) -> bool) -> Result<Self> {
         let refusal =
             Error::Setting { name: "a picture's frame", rule: "one image, with the components of its colours" };
-        let frame = frame.planes.filter(|frame| !frame.batched && fits(frame)).ok_or(refusal)?;
+        let frame = frame.planes().filter(|frame| !frame.batched && fits(frame)).ok_or(refusal)?;
         let crop = Rect { size: frame.size, ..Rect::default() };
-        Self { frame, crop, sum: T::RESIZER.cpu, yuv, borrow: PhantomData }.cropped(crop)
+        let (&weigh, sum) = (WEIGHERS.get(frame.element_type)?, RESIZERS.get(frame.element_type)?.cpu);
+        Self { frame, crop, sum, weigh, yuv, borrow: PhantomData }.cropped(crop)
     }
 
     /// A part of it, at any place and of any size but none. Nothing outside that affects the result.
@@ -103,14 +85,14 @@ impl<'a> Picture<'a> {
             }
             None => {
                 let matrix = std::array::from_fn(|c| std::array::from_fn(|i| f32::from(i == c)));
-                return (Decoding { function: |_| 0, matrix }, self.frame.components().min(3));
+                return (Decoding { function: |_, _| 0, matrix }, self.frame.components().min(3));
             }
             Some((standard, range)) => yuv_rows(standard, range, wide, grey),
         };
         // The loop truncates.
         let row = |c: usize| rows[c % 3].map(|weight| weight as f32);
         let matrix = std::array::from_fn(|c| [row(c)[0], row(c)[1], row(c)[2], 0.0, row(c)[3] + 0.5]);
-        (Decoding { function: if wide { weigh_words } else { weigh_bytes }, matrix }, if grey { 1 } else { 3 })
+        (Decoding { function: self.weigh, matrix }, if grey { 1 } else { 3 })
     }
 }
 
@@ -143,13 +125,13 @@ impl Decode for Weights {
     }
 }
 
-fn weigh_bytes(stretch: Stretch<'_>) -> usize {
-    let weights = Weights(stretch.args.matrix);
+fn weigh_bytes(stretch: Stretch<'_>, matrix: &[[f32; 5]; 4]) -> usize {
+    let weights = Weights(*matrix);
     stretch.decode(weights)
 }
 
-fn weigh_words(stretch: Stretch<'_>) -> usize {
-    let weights = Weights(stretch.args.matrix);
+fn weigh_words(stretch: Stretch<'_>, matrix: &[[f32; 5]; 4]) -> usize {
+    let weights = Weights(*matrix);
     stretch.convert::<u16, 3, 3>(
         #[inline(always)]
         move |components| weights.of(components),

@@ -1,11 +1,9 @@
 use std::ffi::{c_int, c_void};
 
-use oxpp_core::ops::Region;
+use oxpp_ffi_arguments::*;
+use oxpp_geometry::Region;
 
-use crate::arguments::{extent, host_array, named, out, preprocess, stream};
-use crate::enums::*;
-use crate::guard::guard;
-use crate::types::*;
+use crate::{OxppConvention, OxppYuvRange, OxppYuvStandard, preprocess};
 
 /// One frame of a batch.
 #[repr(C)]
@@ -35,7 +33,7 @@ pub struct OxppModelInput {
     pub eFit: OxppFit,
     /// Only OXPP_FIT_SHORTER_SIDE needs it.
     pub nShorterSide: c_int,
-    /// These two are as for oxppResize.
+    /// These two are as for oxppResize_8u_C1R_Ctx.
     pub eConvention: OxppConvention,
     pub eInterpolation: c_int,
     /// Each element is level * scale + offset, for levels of 0 to 255. No channel's scale may be zero.
