@@ -207,6 +207,7 @@ impl PairSet {
         };
         let shared = PairList {
             channels: self.format.channels as u32,
+            written: self.format.channels as u32 - u32::from(self.format.keeps_alpha),
             keeps_alpha: self.format.keeps_alpha,
             src: region(self.src),
             dst: region(self.dst),

@@ -36,6 +36,8 @@ shared_types! {
         stride: u32,
         /// Scalars in a pixel.
         channels: u32,
+        /// The leading ones that are written.
+        written: u32,
         /// Whether the last of them is left as it is.
         keeps_alpha: bool,
         /// The pairs, if there is no list.

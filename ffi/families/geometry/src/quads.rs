@@ -2,9 +2,9 @@
 
 use oxpp_geometry::{Quad, Transform};
 
-/// [`Transform::affine_between`] with the roundings of `nppiWarpAffineQuad`, which show in a detailed image. Its results
-/// are those of reaching `to` by way of a square of side 10, with both maps kept in `f32`.
-/// Where that would miss a vertex by more than a few roundings, it is the exact map.
+/// [`Transform::affine_between`] with the roundings of `nppiWarpAffineQuad`, which show in a detailed image. Its
+/// results are those of reaching `to` by way of a square of side 10, with both maps kept in `f32`. Where that would
+/// miss a vertex by more than a few roundings, it is the exact map.
 pub fn rounded_affine_between(from: &Quad, to: &Quad) -> Option<Transform> {
     const SQUARE: Quad = Quad([[0.0, 0.0], [10.0, 0.0], [10.0, 10.0], [0.0, 10.0]]);
     let rounded = |from: &Quad, to: &Quad| {

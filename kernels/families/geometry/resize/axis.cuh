@@ -73,7 +73,9 @@ DEVICE bool listed_axis(ResizeAxis& axis, bool centred, i32 from, i32 from_size,
     const bool area = axis.filter == Interpolation::Area;
     const f64 scale = f64(from_size) / to_size;
     axis.scale = f32(scale);
-    axis.offset = area ? f32(from) : centred ? f32(from - (1 - scale) * 0.5) : f32(from) - 0.25f;
+    // Both are worked out, since a branch here makes some kernels spill.
+    const f32 at_centre = f32(from - (1 - scale) * 0.5), at_corner = f32(from) - (area ? 0 : 0.25f);
+    axis.offset = centred & !area ? at_centre : at_corner;
     if (area) axis.taps = __float2int_rz(ceilf(axis.scale) + 1), src_size = i32(min(i64(src_size), i64(from) + from_size));
 
     const i64 first = max(-i64(to), 0ll), end = min(i64(min(to_size, most)), i64(dst_size) - to);

@@ -39,8 +39,8 @@ impl Source {
 }
 
 /// # Safety
-/// The frames must be readable and the tensor writable, in host memory, and apart. The tensor must have an image for each
-/// source. Each picture must lie within its frame and its image, and all have one convention and filter.
+/// The frames must be readable and the tensor writable, in host memory, and apart. The tensor must have an image for
+/// each source. Each picture must lie within its frame and its image, and all have one convention and filter.
 pub unsafe fn run(sources: &[Source], tensor: &Tensor<'_>) {
     // Pictures of one size share their taps, which the first task to need them works out.
     let key = |source: &Source| (source.geometry.clone(), source.frame.element.size());
@@ -167,7 +167,10 @@ impl Writer<'_> {
 fn normalise<T: Scalar>(token: Token, from: &[T], [scale, offset]: [f32; 2], to: &mut [f32]) {
     dispatch!(token, _simd => {
         let (scale, offset) = (scale, offset);
-        to.iter_mut().zip(from).for_each(#[inline(always)] |(to, from)| *to = from.cast::<f32>().mul_add(scale, offset));
+        to.iter_mut().zip(from).for_each(
+            #[inline(always)]
+            |(to, from)| *to = from.cast::<f32>().mul_add(scale, offset),
+        );
     });
 }
 

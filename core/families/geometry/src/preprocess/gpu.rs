@@ -37,7 +37,8 @@ pub unsafe fn run(sources: &[Source], tensor: &Tensor<'_>, stream: Stream) -> Re
                     }
                     &*params
                 };
-                // SAFETY: the grid covers just this launch's pictures, and the kernel stays within their frames and images.
+                // SAFETY: the grid covers just this launch's pictures, and the kernel stays within their frames and
+                // images.
                 unsafe { launcher.launch(kernels[geometry.gpu_loop() as usize], blocks, RESAMPLE_THREADS, params) }
             }};
         }

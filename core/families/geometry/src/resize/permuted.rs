@@ -148,10 +148,12 @@ macro_rules! sum_vectors {
 impl Permutes {
     sum_vectors!(sum_avx2, "avx2,fma", 8 of 8, _mm256_stream_ps, |total, values, offsets, weights, optional| {
         let added = _mm256_fmadd_ps(weights, _mm256_permutevar8x32_ps(values, offsets), total);
-        if optional { _mm256_blendv_ps(added, total, _mm256_cmp_ps::<_CMP_EQ_OQ>(weights, _mm256_setzero_ps())) } else { added }
+        let unused = _mm256_cmp_ps::<_CMP_EQ_OQ>(weights, _mm256_setzero_ps());
+        if optional { _mm256_blendv_ps(added, total, unused) } else { added }
     });
 
-    sum_vectors!(sum_avx512, "avx512f", 16 of 32, _mm512_stream_ps, |total, [low, high]: [__m512; 2], offsets, weights, optional| {
+    sum_vectors!(sum_avx512, "avx512f", 16 of 32, _mm512_stream_ps, |total, values, offsets, weights, optional| {
+        let [low, high]: [__m512; 2] = values;
         let used = if optional { _mm512_cmpneq_ps_mask(weights, _mm512_setzero_ps()) } else { !0 };
         _mm512_mask3_fmadd_ps(weights, _mm512_permutex2var_ps(low, offsets, high), total, used)
     });

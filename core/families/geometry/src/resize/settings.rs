@@ -6,8 +6,8 @@ use oxpp_loops::sample::Interpolation;
 use crate::regions::{Margins, WHOLE_IMAGE};
 
 settings! {
-    /// Where output i of a resize is sampled, from the start of the source region, with r source pixels for each output.
-    /// The area filter always takes the mean from i * r to (i + 1) * r, within the region.
+    /// Where output i of a resize is sampled, from the start of the source region, with r source pixels for each
+    /// output. The area filter always takes the mean from i * r to (i + 1) * r, within the region.
     enum ResizeSampling {
         /// At (i + 0.5) * r - 0.5, which keeps the picture in its place. Taps stop at the image's edges.
         Centred = 1301,

@@ -9,6 +9,7 @@ on_each_device!(
     stretches,
     the_default_is_centred,
     factors_cover_the_source,
+    infinite_margins_repeat_the_edge,
     rust_only_halves,
     factors_and_shifts,
     smooth_shrinking,
@@ -266,6 +267,20 @@ fn factors_cover_the_source(memory: Memory) {
         with_one_answer::<u8, C1>(
             memory,
             [Size::new(20, 12), Size::new(90, 11)],
+            |src, dst, _| resize_by(Pairs::new(src, dst)?, settings, STREAM),
+            |src, dst| assert_separable(src, dst, &format!("{interpolation:?}"), axis),
+        );
+    }
+}
+
+fn infinite_margins_repeat_the_edge(memory: Memory) {
+    let (margins, shift) = (Margins { before: f32::INFINITY, after: f32::INFINITY }, [900.0, 20.0]);
+    for interpolation in [Nearest, Linear, Cubic, Lanczos] {
+        let settings = ResizeBySettings { factor: [2.0; 2], shift, interpolation, margins, ..Default::default() };
+        let axis = |i: usize, at: usize| Some(taps(interpolation, (at as f32 - shift[i] as f32) / 2.0 - 0.25));
+        with_one_answer::<u8, C3>(
+            memory,
+            [Size::new(20, 3), Size::new(2000, 50)],
             |src, dst, _| resize_by(Pairs::new(src, dst)?, settings, STREAM),
             |src, dst| assert_separable(src, dst, &format!("{interpolation:?}"), axis),
         );

@@ -134,7 +134,8 @@ impl FixedPlan {
                     let (wide, narrow, pixel) = (&mut *wide, &mut *narrow, channels * GROUP);
                     // SAFETY: these are the rest of each row of the readable source.
                     unsafe { bytes::gather(simd, &rows[..count], src.row_bytes - origin * channels, wide) };
-                    for ((span, pairs), sums) in spans.iter().zip(pairs).zip(narrow.as_flattened_mut().chunks_exact_mut(pixel)) {
+                    let outputs = narrow.as_flattened_mut().chunks_exact_mut(pixel);
+                    for ((span, pairs), sums) in spans.iter().zip(pairs).zip(outputs) {
                         let taps = &wide[(span.first as usize - origin) * channels..][..span.count * channels];
                         // SAFETY: `taps` holds a pixel of every row for each tap.
                         unsafe { bytes::weigh(simd, taps.as_ptr().cast(), pixel as isize, pairs, span.count, sums) };
@@ -154,5 +155,7 @@ unsafe fn weigh_down(token: Token, src: Plane, rows: &TapTable, y: usize, buffer
     buffer.clear();
     pairs(rows.weights(y)).gather_into(buffer);
     // SAFETY: the source has the span's rows, each as long as the results.
-    dispatch!(token, simd => unsafe { bytes::weigh(simd, src.row(span.first as usize), src.step, buffer, span.count, results) });
+    dispatch!(token, simd => unsafe {
+        bytes::weigh(simd, src.row(span.first as usize), src.step, buffer, span.count, results)
+    });
 }

@@ -14,8 +14,8 @@ const VECTOR_BYTES: usize = 16;
 pub type TileFunction = unsafe fn(Token, &Plane, &Plane, Store, &mut [u8]);
 
 /// # Safety
-/// `src` must be readable host memory. `dst` must be writable, apart from it, and of its turned size. `tile` must be for
-/// pixels of `pixel` bytes.
+/// `src` must be readable host memory. `dst` must be writable, apart from it, and of its turned size. `tile` must be
+/// for pixels of `pixel` bytes.
 pub unsafe fn run(tile: TileFunction, pixel: usize, src: Plane, dst: Plane) {
     let (size, token, traffic) = (src.size(pixel), Token::current(), 2 * src.row_bytes * src.height);
     // Each line of the output is far from the last, so reading it first would cost dearly at any size.
@@ -94,7 +94,8 @@ pub unsafe fn tile<const PIXEL: usize>(token: Token, from: &Plane, to: &Plane, s
                 // SAFETY: `to` is writable and has this row, whose lines are aligned if they are stored whole.
                 unsafe {
                     if whole_lines {
-                        store_lines(simd, row.as_ptr(), to.row(x + i), tile_height(PIXEL) * PIXEL, store == Store::Streaming);
+                        let streaming = store == Store::Streaming;
+                        store_lines(simd, row.as_ptr(), to.row(x + i), tile_height(PIXEL) * PIXEL, streaming);
                     } else {
                         to.row(x + i).copy_from_nonoverlapping(row.as_ptr(), to.row_bytes);
                     }

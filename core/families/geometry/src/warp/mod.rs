@@ -143,8 +143,8 @@ pub fn remap_any(images: AnyPairs<'_>, maps: [AnyView<'_>; 2], settings: WarpSet
     Sampling::new(images, settings)?.by_maps(maps, stream)
 }
 
-/// Stores the inverse of each entry's matrix in that entry, for [`warp_each`], which has an example. The call runs where
-/// the list is. A pair whose matrix has no inverse is then not written.
+/// Stores the inverse of each entry's matrix in that entry, for [`warp_each`], which has an example. The call runs
+/// where the list is. A pair whose matrix has no inverse is then not written.
 ///
 /// # Errors
 /// [`NullPointer`](oxpp_base::Error::NullPointer) or [`Misaligned`](oxpp_base::Error::Misaligned) for the list, and on

@@ -69,7 +69,8 @@ struct Taps {
 impl Taps {
     fn fill(&mut self, token: Token, filter: Interpolation, run: &Run) {
         dispatch!(token, _simd => for axis in 0..2 {
-            let (at, rest, first, weights) = (&run.at[axis], &run.rest[axis], &mut self.first[axis], &mut self.weights[axis]);
+            let (at, rest) = (&run.at[axis], &run.rest[axis]);
+            let (first, weights) = (&mut self.first[axis], &mut self.weights[axis]);
             match filter {
                 Interpolation::Nearest => weigh(&at.map(|at| at + 0.5), first, weights, |_, _| [1.0]),
                 Interpolation::Linear => weigh(at, first, weights, |i, t| [1.0 - (t + rest[i]), t + rest[i]]),

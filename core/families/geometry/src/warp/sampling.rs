@@ -90,7 +90,8 @@ impl<'a> Sampling<'a> {
             origin: origin.map(|value| value as f32),
             ..self.positions
         };
-        // SAFETY: the loop is for the images' type, `new` kept the bounds near them, and these positions read no memory.
+        // SAFETY: the loop is for the images' type, `new` kept the bounds near them, and these positions read no
+        // memory.
         unsafe { self.warper.run(self.set(), positions, &self.settings, stream) }
     }
 
