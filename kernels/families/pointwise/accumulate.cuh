@@ -1,18 +1,20 @@
-// Twin of core's ops/accumulate.rs.
+// Running sums and means.
 #pragma once
 
-#include "scale.cuh"
+#include <base/numeric.cuh>
+#include <declared/pointwise/accumulate.cuh>
+#include <loops/map/map.cuh>
 
 template <class T>
 struct AddProduct {
-    static DEVICE void run(const MapArgs&, auto& apply) {
+    static DEVICE void run(NoSettings, auto& apply) {
         apply([](auto sum, u8 mask, T a, T b) { return mask ? saturate_cast<decltype(sum)>(fmaf(to_f32(a), to_f32(b), to_f32(sum))) : sum; });
     }
 };
 
 template <class T>
 struct AddWeighted {
-    static DEVICE void run(const MapArgs& args, auto& apply) {
-        apply([&](f32 mean, u8 mask, T x) { return mask ? fmaf(mean, 1 - args.factor, to_f32(x) * args.factor) : mean; });
+    static DEVICE void run(const AddWeightedSettings& settings, auto& apply) {
+        apply([&](f32 mean, u8 mask, T x) { return mask ? fmaf(mean, 1 - settings.weight, to_f32(x) * settings.weight) : mean; });
     }
 };

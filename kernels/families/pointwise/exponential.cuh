@@ -1,8 +1,8 @@
-// Twin of core's ops/exponential.rs, which explains the method. Every step is the same, so that the
-// results are too.
+// Logarithms and exponentials. Every step is that of core/base's `elementary.rs`, so that the results are too.
 #pragma once
 
 #include <cfloat>
+#include <declared/pointwise/exponential.cuh>
 
 #include "scale.cuh"
 
@@ -35,14 +35,25 @@ DEVICE f32 exponential(f32 unbounded) {
     return bit_cast<f32>(min(max(bits, 0x00800000), 0x7f7fffff));
 }
 
+// The same with subnormals, zero, infinity and NaN.
+DEVICE f32 unbounded_exponential(f32 x) {
+    constexpr f32 LEAST_NORMAL = -0x1.5d589ep6f, GREATEST_FINITE = 0x1.62e42ep6f, EXP_OF_MINUS_32 = 1.2664166e-14f;
+    const f32 finite = exponential(x < LEAST_NORMAL ? x + 32 : x) * (x < LEAST_NORMAL ? EXP_OF_MINUS_32 : 1.0f);
+    return x <= GREATEST_FINITE ? finite : x > GREATEST_FINITE ? INFINITY : x;
+}
+
 template <class T>
 struct Ln {
-    static DEVICE void run(const MapArgs& args, auto& apply) {
-        apply_in_f32<T>(args, apply, [&](f32 x) { return is_integer<T> && x < 0 ? args.offset : natural_log(x); });
+    static DEVICE void run(const LnTerms& terms, auto& apply) {
+        apply_in_f32<T>(terms.power, apply, [&](f32 x) { return is_integer<T> && x < 0 ? terms.of_negative : natural_log(x); });
     }
 };
 
 template <class T>
 struct Exp {
-    static DEVICE void run(const MapArgs& args, auto& apply) { apply_in_f32<T>(args, apply, exponential); }
+    static DEVICE void run(const ExpTerms& terms, auto& apply) {
+        if constexpr (!is_integer<T>)
+            if (!terms.stays_normal) return apply(unbounded_exponential);
+        apply_in_f32<T>(terms.power, apply, exponential);
+    }
 };

@@ -1,4 +1,4 @@
-// Twin of core's ops/power.rs.
+// Squares and square roots.
 #pragma once
 
 #include "packed.cuh"
@@ -6,16 +6,16 @@
 
 template <class T>
 struct Sqr {
-    static DEVICE void run(const MapArgs& args, auto& apply) {
+    static DEVICE void run(const PowerOfTwo& power, auto& apply) {
         if constexpr (std::is_same_v<T, f16>) apply.packed([](u32 x) { return mul_halves(x, x); });
-        else apply_in_f32<T>(args, apply, [](f32 x) { return x * x; });
+        else apply_in_f32<T>(power, apply, [](f32 x) { return x * x; });
     }
 };
 
 template <class T>
 struct Sqrt {
-    static DEVICE void run(const MapArgs& args, auto& apply) {
-        apply_in_f32<T>(args, apply, [](f32 x) {
+    static DEVICE void run(const PowerOfTwo& power, auto& apply) {
+        apply_in_f32<T>(power, apply, [](f32 x) {
             if constexpr (std::is_same_v<T, f16>) {
                 // The root of an f16 is never close enough to a tie for the last bit of an f32 to matter.
                 f32 root;

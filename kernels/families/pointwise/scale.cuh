@@ -1,23 +1,24 @@
-// Multiplying by a power of two and rounding, as the `Sfs` functions do. Twin of core's ops/scale.rs.
+// Multiplying by a power of two, and rounding.
 #pragma once
 
-#include <loops/map/map.cuh>
 #include <base/numeric.cuh>
+#include <declared/pointwise/scale.cuh>
+#include <loops/map/map.cuh>
 
-// Applies an f32 function to the inputs. An integer result is scaled by `args.factor` first.
+// Applies an f32 function to the inputs. An integer result is scaled by `power` first.
 template <class T, class Apply, class Function>
-DEVICE void apply_in_f32(const MapArgs& args, Apply& apply, Function function) {
-    if constexpr (is_integer<T>) apply([&](auto... x) { return saturate_cast<T>(function(to_f32(x)...) * args.factor); });
+DEVICE void apply_in_f32(const PowerOfTwo& power, Apply& apply, Function function) {
+    if constexpr (is_integer<T>) apply([&](auto... x) { return saturate_cast<T>(function(to_f32(x)...) * power.factor); });
     else if constexpr (std::is_same_v<T, f16>) apply.halved([&](auto... x) { return function(to_f32(x)...); });
     else apply([&](auto... x) { return function(to_f32(x)...); });
 }
 
-// `apply_in_f32` for an integer result that is rounded by `args.mode`.
+// `apply_in_f32` for an integer result that is rounded as asked.
 template <class T, class Apply, class Function>
-DEVICE void apply_rounded(const MapArgs& args, Apply& apply, Function function) {
-    if (args.mode == Rounding::NearestEven) return apply_in_f32<T>(args, apply, function);
-    if (args.mode == Rounding::NearestAway) return apply([&](auto... x) { return round_away<T>(function(to_f32(x)...) * args.factor); });
-    apply([&](auto... x) { return truncate<T>(function(to_f32(x)...) * args.factor); });
+DEVICE void apply_rounded(const RoundedScale& scaling, Apply& apply, Function function) {
+    if (scaling.rounding == Rounding::NearestEven) return apply_in_f32<T>(scaling.power, apply, function);
+    if (scaling.rounding == Rounding::NearestAway) return apply([&](auto... x) { return round_away<T>(function(to_f32(x)...) * scaling.power.factor); });
+    apply([&](auto... x) { return truncate<T>(function(to_f32(x)...) * scaling.power.factor); });
 }
 
 // Calls `use(scale)`, with `scale(x)` being x * 2^-exponent, ties to even, and yet to saturate to a T.
@@ -41,18 +42,18 @@ DEVICE T saturate_wide(W x) {
     return T(min(max(x, W(lowest<T>)), W(highest<T>)));
 }
 
-// Exact `magnitude * 2^-scale` for scale > 0, rounded by a ROUND_ mode.
+// Exact `magnitude * 2^-scale` for scale > 0, rounded.
 template <class U>
 struct ScaleDown {
     static constexpr int BITS = 8 * sizeof(U);
     int less_one;
     U mask, half, away;
 
-    DEVICE ScaleDown(int scale, u32 mode)
+    DEVICE ScaleDown(int scale, Rounding rounding)
         : less_one(min(scale, BITS) - 1),
           mask(~U(0) >> (BITS - 1 - less_one)),
-          half(scale > BITS || mode == Rounding::TowardZero ? ~U(0) : U(1) << less_one),
-          away(mode == Rounding::NearestAway) {
+          half(scale > BITS || rounding == Rounding::TowardZero ? ~U(0) : U(1) << less_one),
+          away(rounding == Rounding::NearestAway) {
         if (half == ~U(0)) mask = 0;
     }
 

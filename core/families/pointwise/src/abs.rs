@@ -1,16 +1,20 @@
 //! Each element's magnitude.
 
 use oxpp_base::numeric::Scalar;
-use oxpp_base::{AnySource, AnyViewMut, ElementType, Layout, PixelType, Result, Source, Stream, Table, ViewMut, f16, type_table};
-use oxpp_loops::map::{Map, OnCpu, Rows, Step};
+use oxpp_base::{
+    AnySource, AnyViewMut, ElementType, Layout, PixelType, Result, Source, Stream, Table, ViewMut, f16, type_table,
+};
+use oxpp_loops::map::{Map, Rows, Step};
 
+use crate::abs_diff::distance;
 use crate::catalog;
+use crate::elements::Cpu;
 
 type_table! {
     /// The element types of [`abs`].
     trait Abs;
     static ABS: Table<ElementType, Map> {
-        [i16, f16, f32] => Map::new(catalog::Abs::<T>::KERNEL, abs_rows::<<T as OnCpu>::Type>);
+        [i16, f16, f32] => Map::new(catalog::Abs::<T>::KERNEL, abs_rows::<Cpu<T>>);
     }
 }
 
@@ -41,7 +45,7 @@ pub fn abs_step(pixel: PixelType) -> Result<Step<'static>> {
 }
 
 fn abs_rows<T: Scalar>(rows: Rows<'_>, (): ()) {
-    rows.apply(|x: T| T::from_f32(x.cast::<f32>().abs()));
+    rows.apply(|x: T| distance(x, T::zeroed()));
 }
 
 #[cfg(test)]

@@ -1,58 +1,71 @@
-//! Comparisons that give a mask. Twin of `threshold.cuh`. None holds for NaN.
+//! Comparisons that give a mask. None holds for NaN.
 
-
-use super::operand::uniform;
-use super::pixel_operation;
-use oxpp_loops::map::{Args, Input, Rows};
 use oxpp_base::numeric::Scalar;
-use oxpp_base::{C1, Element, Layout, Result, Stream, View, ViewMut};
+use oxpp_base::{
+    AC4, AnyView, AnyViewMut, C1, C3, C4, ElementType, Layout, LayoutType, Result, Stream, Table, View, ViewMut,
+    settings, shared_types, type_table,
+};
+use oxpp_loops::map::{Map, Rows};
 
-/// A relation of the first operand to the second.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "the names say it")]
-pub enum Comparison {
-    Less,
-    LessOrEqual,
-    Equal,
-    GreaterOrEqual,
-    Greater,
-}
+use crate::catalog;
+use crate::operand::{AnyPixels, MASK, Pixels};
 
-/// An image, or one pixel that stands for a whole image of it.
-#[derive(Clone, Copy, Debug)]
-pub enum Pixels<'a, T: Element, L: Layout> {
-    /// The image.
-    Image(View<'a, T, L>),
-    /// The pixel's channels.
-    Constant(L::Values<T>),
-}
+settings! {
+    /// A relation of the first operand to the second.
+    #[allow(missing_docs, reason = "the names say it")]
+    enum Comparison {
+        Less,
+        LessOrEqual,
+        Equal,
+        GreaterOrEqual,
+        Greater,
+    }
 
-impl<'a, T: Element, L: Layout> From<View<'a, T, L>> for Pixels<'a, T, L> {
-    fn from(view: View<'a, T, L>) -> Self {
-        Self::Image(view)
+    /// The choices of compare.
+    struct CompareSettings {
+        /// What must hold in every channel.
+        comparison: Comparison = Comparison::Equal,
+    }
+
+    /// The choices of compare_within.
+    struct CompareWithinSettings {
+        /// The greatest difference that counts as equal.
+        tolerance: f32 = 0.0,
     }
 }
 
-impl<T: Element, L: Layout> Pixels<'_, T, L> {
-    pub(super) fn to_input(self) -> Input {
-        match self {
-            Self::Image(view) => Input::Image(view.plane),
-            Self::Constant(values) => uniform(&values),
-        }
+shared_types! {
+    /// The comparisons that are compiled. The others are these with their operands exchanged.
+    enum Relation {
+        Less,
+        LessOrEqual,
+        Equal,
     }
-}
 
-fn ignoring_alpha<L: Layout>() -> Args {
-    Args { elements: [(L::WRITTEN < L::CHANNELS).into(), 0], ..Args::default() }
+    /// What is asked of two pixels.
+    struct CompareTerms {
+        /// Of each channel.
+        relation: Relation,
+        /// Whether the fourth channel does not count.
+        skips_alpha: bool,
+    }
+
+    /// The same, for a distance.
+    struct WithinTerms {
+        /// The greatest distance in each channel.
+        tolerance: f32,
+        /// Whether the fourth channel does not count.
+        skips_alpha: bool,
+    }
 }
 
 #[inline(always)]
-fn apply_test<T: Scalar, const C: usize>(rows: Rows<'_>, holds: impl Fn(T, T) -> bool) {
+fn apply_test<T: Scalar, const C: usize>(rows: Rows<'_>, skips_alpha: bool, holds: impl Fn(T, T) -> bool) {
     let mask = move |a: T, b: T| if holds(a, b) { u8::MAX } else { 0 };
     if C == 1 {
         return rows.apply(mask);
     }
-    let ignored = if rows.args.elements[0] != 0 { u8::MAX } else { 0 };
+    let ignored = if skips_alpha { u8::MAX } else { 0 };
     rows.apply_to_channels(
         mask,
         #[inline(always)]
@@ -60,60 +73,124 @@ fn apply_test<T: Scalar, const C: usize>(rows: Rows<'_>, holds: impl Fn(T, T) ->
     );
 }
 
-pixel_operation! {
-    /// The formats of [`compare`].
-    Compare<L>: Compare by compare_rows for [u8, u16, i16, f32] in (C1 => 1), (C3 => 3), (C4 => 4), (AC4 => 4);
+type_table! {
+    /// The element types and layouts of [`compare`].
+    trait Compare<L>;
+    static COMPARE: Table<(ElementType, LayoutType), Map<CompareTerms>> {
+        [u8, u16, i16, f32] (C1) => Map::new(catalog::Compare::<T, 1>::KERNEL, compare_rows::<T, 1>);
+        [u8, u16, i16, f32] (C3) => Map::new(catalog::Compare::<T, 3>::KERNEL, compare_rows::<T, 3>);
+        [u8, u16, i16, f32] (C4) => Map::new(catalog::Compare::<T, 4>::KERNEL, compare_rows::<T, 4>);
+        [u8, u16, i16, f32] (AC4) => Map::new(catalog::Compare::<T, 4>::KERNEL, compare_rows::<T, 4>);
+    }
 }
 
-/// 255 where the comparison holds in every channel, and 0 elsewhere.
+/// Writes 255 to `dst` where the comparison of `a` with `b` holds in every channel, and 0 elsewhere. `b` is an image or
+/// one pixel.
+///
+/// # Errors
+/// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_pointwise as ops;
+/// let (a, mut dst) = (View::<u8, C1>::from_row(&[9, 10, 11])?, [0; 3]);
+/// let settings = ops::CompareSettings { comparison: ops::Comparison::Greater };
+/// ops::compare(a, ops::Pixels::Constant([10]), ViewMut::from_row(&mut dst)?, settings, Stream::DEFAULT)?;
+/// assert_eq!(dst, [0, 0, 255]);
+/// # Ok::<(), Error>(())
+/// ```
 pub fn compare<'b, T: Compare<L>, L: Layout>(
     a: View<'_, T, L>,
     b: impl Into<Pixels<'b, T, L>>,
     dst: ViewMut<'_, u8, C1>,
-    comparison: Comparison,
+    settings: CompareSettings,
     stream: Stream,
 ) -> Result<()> {
-    let (a, b) = (Input::Image(a.plane), b.into().to_input());
-    let (mode, inputs) = match comparison {
-        Comparison::Less => (COMPARE_LESS, [a, b]),
-        Comparison::LessOrEqual => (COMPARE_LESS_OR_EQUAL, [a, b]),
-        Comparison::Equal => (COMPARE_EQUAL, [a, b]),
-        Comparison::GreaterOrEqual => (COMPARE_LESS_OR_EQUAL, [b, a]),
-        Comparison::Greater => (COMPARE_LESS, [b, a]),
+    compare_any(a.into(), b.into().into(), dst.into(), settings, stream)
+}
+
+/// [`compare`] for types that are known at run time.
+pub fn compare_any(
+    a: AnyView<'_>,
+    b: AnyPixels<'_>,
+    dst: AnyViewMut<'_>,
+    settings: CompareSettings,
+    stream: Stream,
+) -> Result<()> {
+    let pixel = a.pixel();
+    let (map, a, b) = (COMPARE.get((pixel.element, pixel.layout))?, a.into(), b.to_input(pixel)?);
+    let (relation, inputs) = match settings.comparison {
+        Comparison::Less => (Relation::Less, [a, b]),
+        Comparison::LessOrEqual => (Relation::LessOrEqual, [a, b]),
+        Comparison::Equal => (Relation::Equal, [a, b]),
+        Comparison::GreaterOrEqual => (Relation::LessOrEqual, [b, a]),
+        Comparison::Greater => (Relation::Less, [b, a]),
     };
-    T::MAP.run_into(&inputs, dst, Args { mode, ..ignoring_alpha::<L>() }, stream)
-}
-
-fn compare_rows<T: Scalar, const C: usize>(rows: Rows<'_>) {
-    match rows.args.mode {
-        COMPARE_LESS => apply_test::<T, C>(rows, |a, b| a < b),
-        COMPARE_LESS_OR_EQUAL => apply_test::<T, C>(rows, |a, b| a <= b),
-        _ => apply_test::<T, C>(rows, |a, b| a == b),
-    }
-}
-
-pixel_operation! {
-    /// The formats of [`compare_within`].
-    CompareWithin<L>: CompareWithin by within_rows for [f32] in (C1 => 1), (C3 => 3), (C4 => 4), (AC4 => 4);
-}
-
-/// 255 where `|a - b| <= tolerance` in every channel, and 0 elsewhere.
-pub fn compare_within<'b, T: CompareWithin<L>, L: Layout>(
-    a: View<'_, T, L>,
-    b: impl Into<Pixels<'b, T, L>>,
-    dst: ViewMut<'_, u8, C1>,
-    tolerance: f32,
-    stream: Stream,
-) -> Result<()> {
-    T::MAP.run_into(
-        &[Input::Image(a.plane), b.into().to_input()],
-        dst,
-        Args { factor: tolerance, ..ignoring_alpha::<L>() },
+    map.with(CompareTerms { relation, skips_alpha: pixel.layout.keeps_alpha() }).run(
+        &inputs,
+        dst.of_type(MASK)?,
         stream,
     )
 }
 
-fn within_rows<T: Scalar, const C: usize>(rows: Rows<'_>) {
-    let tolerance = rows.args.factor;
-    apply_test::<T, C>(rows, move |a, b| (a.cast::<f32>() - b.cast::<f32>()).abs() <= tolerance);
+fn compare_rows<T: Scalar, const C: usize>(rows: Rows<'_>, CompareTerms { relation, skips_alpha }: CompareTerms) {
+    match relation {
+        Relation::Less => apply_test::<T, C>(rows, skips_alpha, |a, b| a < b),
+        Relation::LessOrEqual => apply_test::<T, C>(rows, skips_alpha, |a, b| a <= b),
+        Relation::Equal => apply_test::<T, C>(rows, skips_alpha, |a, b| a == b),
+    }
+}
+
+type_table! {
+    /// The element types and layouts of [`compare_within`].
+    trait CompareWithin<L>;
+    static WITHIN: Table<(ElementType, LayoutType), Map<WithinTerms>> {
+        [f32] (C1) => Map::new(catalog::CompareWithin::<T, 1>::KERNEL, within_rows::<1>);
+        [f32] (C3) => Map::new(catalog::CompareWithin::<T, 3>::KERNEL, within_rows::<3>);
+        [f32] (C4) => Map::new(catalog::CompareWithin::<T, 4>::KERNEL, within_rows::<4>);
+        [f32] (AC4) => Map::new(catalog::CompareWithin::<T, 4>::KERNEL, within_rows::<4>);
+    }
+}
+
+/// Writes 255 to `dst` where `|a - b| <= tolerance` in every channel, and 0 elsewhere. `b` is an image or one pixel.
+///
+/// # Errors
+/// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_pointwise as ops;
+/// let (a, b, mut dst) = (View::<f32, C1>::from_row(&[1.0, 2.0])?, View::from_row(&[1.5, 1.0])?, [0; 2]);
+/// let settings = ops::CompareWithinSettings { tolerance: 0.5 };
+/// ops::compare_within(a, b, ViewMut::from_row(&mut dst)?, settings, Stream::DEFAULT)?;
+/// assert_eq!(dst, [255, 0]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn compare_within<'b, T: CompareWithin<L>, L: Layout>(
+    a: View<'_, T, L>,
+    b: impl Into<Pixels<'b, T, L>>,
+    dst: ViewMut<'_, u8, C1>,
+    settings: CompareWithinSettings,
+    stream: Stream,
+) -> Result<()> {
+    compare_within_any(a.into(), b.into().into(), dst.into(), settings, stream)
+}
+
+/// [`compare_within`] for types that are known at run time.
+pub fn compare_within_any(
+    a: AnyView<'_>,
+    b: AnyPixels<'_>,
+    dst: AnyViewMut<'_>,
+    settings: CompareWithinSettings,
+    stream: Stream,
+) -> Result<()> {
+    let pixel = a.pixel();
+    let terms = WithinTerms { tolerance: settings.tolerance, skips_alpha: pixel.layout.keeps_alpha() };
+    WITHIN.get((pixel.element, pixel.layout))?.with(terms).run(
+        &[a.into(), b.to_input(pixel)?],
+        dst.of_type(MASK)?,
+        stream,
+    )
+}
+
+fn within_rows<const C: usize>(rows: Rows<'_>, WithinTerms { tolerance, skips_alpha }: WithinTerms) {
+    apply_test::<f32, C>(rows, skips_alpha, move |a, b| (a - b).abs() <= tolerance);
 }

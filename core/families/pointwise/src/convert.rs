@@ -1,118 +1,254 @@
-//! Changing the element type. Twin of `convert.cuh`.
+//! Changing the element type.
 
-
-use super::Rounding;
-use super::scale::{from_magnitude, scale_down, scale_up, scaled, truncating};
-use oxpp_loops::map::{Args, Input, Map, OnCpu, Rows, map};
 use oxpp_base::numeric::Scalar;
-use oxpp_base::{Element, Layout, Result, Stream, View, ViewMut, f16};
+use oxpp_base::{
+    AnyView, AnyViewMut, Element, ElementType, Layout, PixelType, Result, Rounding, Stream, Table, View, ViewMut, f16,
+    require, settings, type_table,
+};
+use oxpp_loops::map::{Map, Rows, Step};
 
-/// The element types that [`convert`] turns into `D`.
-pub trait Convert<D>: Element {
-    #[doc(hidden)]
-    const MAP: &'static Map;
+use crate::catalog;
+use crate::elements::Cpu;
+use crate::scale::{PowerOfTwo, RoundedScale, from_magnitude, scale_down, scale_up, truncating};
+
+settings! {
+    /// The choices of convert.
+    struct ConvertSettings {
+        /// Each element is multiplied by 2 to the minus this. Only some conversions to integers take any but 0.
+        scale: i32 = 0,
+        /// How a result that the destination's type lacks is rounded.
+        rounding: Rounding = Rounding::NearestEven,
+    }
 }
 
-/// The element types that [`convert_rounded`] turns into `D`.
-pub trait ConvertRounded<D>: Convert<D> {}
-
-/// Converts each element as [`saturate_cast`](oxpp_base::numeric::saturate_cast) does.
-pub fn convert<S: Convert<D>, D: Element, L: Layout>(
-    src: View<'_, S, L>,
-    dst: ViewMut<'_, D, L>,
-    stream: Stream,
-) -> Result<()> {
-    S::MAP.run_into(&[Input::Image(src.plane)], dst, scaled(0), stream)
-}
-
-/// Multiplies each element by 2 to the minus `scale`, rounds it and saturates it.
-pub fn convert_rounded<S: ConvertRounded<D>, D: Element, L: Layout>(
-    src: View<'_, S, L>,
-    dst: ViewMut<'_, D, L>,
-    rounding: Rounding,
-    scale: D::Scale,
-    stream: Stream,
-) -> Result<()> {
-    S::MAP.run_into(&[Input::Image(src.plane)], dst, rounding.args(scale), stream)
-}
-
+/// Declares [`Convert`] for the pairs that are only cast and those that are rounded, and [`ConvertRounded`] for the latter.
 macro_rules! conversions {
-    ($($kernel:ident by $cpu:ident: $source:ty => $($destination:ty),+;)*) => {$($(
-        impl Convert<$destination> for $source {
-            const MAP: &'static Map =
-                map!($kernel<$source, $destination>, $cpu::<<$source as OnCpu>::Type, <$destination as OnCpu>::Type>);
+    (cast { $($casts:tt => $cast:ty;)* } rounded { $($sources:tt => $to:ty: $rows:expr;)* }) => {
+        type_table! {
+            /// The element types that [`convert`] turns into `D`.
+            trait Convert<D>;
+            static CONVERT: Table<(ElementType, ElementType), Map<RoundedScale>> {
+                $($casts ($cast) => Map::new(catalog::Convert::<T, $cast>::KERNEL, cast_rows::<Cpu<T>, $cast>);)*
+                $($sources ($to) => Map::new(catalog::ConvertRounded::<T, $to>::KERNEL, $rows);)*
+            }
         }
-        conversions!(@mark $kernel $source => $destination);
-    )+)*};
-    (@mark Convert $source:ty => $destination:ty) => {};
-    (@mark ConvertRounded $source:ty => $destination:ty) => {
-        impl ConvertRounded<$destination> for $source {}
+
+        type_table! {
+            /// Those for which it takes any rounding, and a scale if `D` is an integer.
+            trait ConvertRounded<D>: Convert<D>;
+            static ROUNDED: Table<(ElementType, ElementType), ()> {
+                $($sources ($to) => ();)*
+            }
+        }
     };
 }
 
 conversions! {
-    Convert by cast_rows: u8 => u16, i16, i32, f32;
-    Convert by cast_rows: i8 => u8, u16, i16, u32, i32, f32;
-    Convert by cast_rows: u16 => u8, u32, i32, f32;
-    Convert by cast_rows: i16 => u8, u16, u32, i32, f32;
-    Convert by cast_rows: u32 => f32;
-    Convert by cast_rows: i32 => u8, i8, u32, f32;
-    Convert by cast_rows: f16 => f32;
-    ConvertRounded by shift_rows: u8 => i8;
-    ConvertRounded by shift_rows: u16 => i8, i16;
-    ConvertRounded by shift_rows: i16 => i8;
-    ConvertRounded by shift_rows: u32 => u8, i8, u16, i16, i32;
-    ConvertRounded by shift_rows: i32 => u16, i16;
-    ConvertRounded by round_rows: f32 => u8, i8, u16, i16, u32, i32;
+    cast {
+        [i8, u16, i16, i32] => u8;
+        [i32] => i8;
+        [u8, i8, i16] => u16;
+        [u8, i8] => i16;
+        [i8, u16, i16, i32] => u32;
+        [u8, i8, u16, i16] => i32;
+        [u8, i8, u16, i16, u32, i32, f16] => f32;
+    }
+    rounded {
+        [u32] => u8: shift_rows::<T, u8>;
+        [u8, u16, i16, u32] => i8: shift_rows::<T, i8>;
+        [u32, i32] => u16: shift_rows::<T, u16>;
+        [u16, u32, i32] => i16: shift_rows::<T, i16>;
+        [u32] => i32: shift_rows::<T, i32>;
+        [f32] => u8: round_rows::<u8>;
+        [f32] => i8: round_rows::<i8>;
+        [f32] => u16: round_rows::<u16>;
+        [f32] => i16: round_rows::<i16>;
+        [f32] => u32: round_rows::<u32>;
+        [f32] => i32: round_rows::<i32>;
+        [f32] => f16: round_to_half_rows;
+    }
 }
 
-impl Convert<f16> for f32 {
-    const MAP: &'static Map = map!(ConvertRounded<f32, f16>, round_to_half_rows);
+/// Writes each element of `src` to `dst` in that image's type: scaled, rounded and saturated. With the default settings
+/// this is [`saturate_cast`](oxpp_base::numeric::saturate_cast).
+///
+/// # Errors
+/// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.
+/// [`Setting`](oxpp_base::Error::Setting) for a scale, unless `D` is an integer and `S` is [`ConvertRounded<D>`],
+/// and for any other rounding than the default from a 32-bit integer to `f32`.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_pointwise as ops;
+/// let (src, mut dst) = (View::<f32, C1>::from_row(&[2.5, -1.0, 300.0])?, [0_u8; 3]);
+/// ops::convert(src, ViewMut::from_row(&mut dst)?, ops::ConvertSettings::DEFAULT, Stream::DEFAULT)?;
+/// assert_eq!(dst, [2, 0, 255]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn convert<S: Convert<D>, D: Element, L: Layout>(
+    src: View<'_, S, L>,
+    dst: ViewMut<'_, D, L>,
+    settings: ConvertSettings,
+    stream: Stream,
+) -> Result<()> {
+    convert_any(src.into(), dst.into(), settings, stream)
 }
 
-impl ConvertRounded<f16> for f32 {}
+/// [`convert`] for types that are known at run time.
+pub fn convert_any(src: AnyView<'_>, dst: AnyViewMut<'_>, settings: ConvertSettings, stream: Stream) -> Result<()> {
+    convert_step(src.pixel(), dst.pixel().element, settings)?.run(src.into(), dst, stream)
+}
 
-fn cast_rows<S: Scalar, D: Scalar>(rows: Rows<'_>) {
+/// [`convert`] as a pipeline's step.
+pub fn convert_step(from: PixelType, to: ElementType, settings: ConvertSettings) -> Result<Step<'static>> {
+    let (ConvertSettings { scale, rounding }, pair) = (settings, (from.element, to));
+    let (map, power) = (CONVERT.get(pair)?, PowerOfTwo::new(scale, to)?);
+    if settings != ConvertSettings::DEFAULT && ROUNDED.0.iter().all(|row| row.0 != pair) {
+        require(scale == 0, "scale", "0 for this pair of types")?;
+        // The other casts never round.
+        require(to.is_integer() || from.element.bytes() < 4, "rounding", "NearestEven for this pair of types")?;
+    }
+    Ok(Step::new(map.with(RoundedScale { power, rounding }), from, &[]).giving(from.with_element(to)))
+}
+
+fn cast_rows<S: Scalar, D: Scalar>(rows: Rows<'_>, _: RoundedScale) {
     rows.apply(|x: S| x.cast::<D>());
 }
 
-fn shift_rows<S: Scalar, D: Scalar>(rows: Rows<'_>) {
+fn shift_rows<S: Scalar, D: Scalar>(rows: Rows<'_>, scaling: RoundedScale) {
     fn with<S: Scalar, D: Scalar>(rows: Rows<'_>, shift: impl Fn(u32) -> u32) {
         rows.apply(move |x: S| {
             let negative = x.cast::<i32>() < 0;
             from_magnitude::<D>(negative, shift(if negative { x.cast::<i32>().unsigned_abs() } else { x.cast() }))
         });
     }
-    match rows.args {
-        Args { scale: 0, .. } => cast_rows::<S, D>(rows),
-        Args { scale: scale @ 1.., mode, .. } => with::<S, D>(rows, scale_down(scale, mode)),
-        Args { scale, .. } => with::<S, D>(rows, scale_up(scale)),
+    match scaling.power.scale {
+        0 => cast_rows::<S, D>(rows, scaling),
+        scale @ 1.. => with::<S, D>(rows, scale_down(scale, scaling.rounding)),
+        scale => with::<S, D>(rows, scale_up(scale)),
     }
 }
 
-fn round_rows<S: Scalar, D: Scalar>(rows: Rows<'_>) {
-    let factor = rows.args.factor;
-    match truncating::<D>(rows.args.mode) {
-        None => rows.apply(move |x: S| D::from_f32(x.cast::<f32>() * factor)),
-        Some(round) => rows.apply(move |x: S| round(x.cast::<f32>() * factor)),
+fn round_rows<D: Scalar>(rows: Rows<'_>, RoundedScale { power, rounding }: RoundedScale) {
+    let factor = power.factor;
+    match truncating::<D>(rounding) {
+        None => rows.apply(move |x: f32| D::from_f32(x * factor)),
+        Some(round) => rows.apply(move |x: f32| round(x * factor)),
     }
 }
 
 /// Moves each value to where the loop's rounding to nearest gives the result that is asked for.
-fn round_to_half_rows(rows: Rows<'_>) {
+fn round_to_half_rows(rows: Rows<'_>, scaling: RoundedScale) {
     const SUBNORMAL_STEP: f32 = f16::MIN_POSITIVE_SUBNORMAL.to_f32_const();
     const LEAST_NORMAL: f32 = f16::MIN_POSITIVE.to_f32_const();
     const MAX: f32 = f16::MAX.to_f32_const();
     const DROPPED_BITS: u32 = (1 << (f32::MANTISSA_DIGITS - f16::MANTISSA_DIGITS)) - 1;
-    match rows.args.mode {
-        ROUND_EVEN => cast_rows::<f32, f32>(rows),
+    match scaling.rounding {
+        Rounding::NearestEven => cast_rows::<f32, f32>(rows, scaling),
         // Setting the last bit tips a tie outwards, and moves nothing else across a boundary.
-        ROUND_AWAY => rows.apply(|x: f32| if x.is_finite() { f32::from_bits(x.to_bits() | 1) } else { x }),
-        _ => rows.apply(|x: f32| {
+        Rounding::NearestAway => rows.apply(|x: f32| if x.is_finite() { f32::from_bits(x.to_bits() | 1) } else { x }),
+        Rounding::TowardZero => rows.apply(|x: f32| {
             let subnormal = (x / SUBNORMAL_STEP).trunc() * SUBNORMAL_STEP;
             let normal = f32::from_bits(x.to_bits() & !DROPPED_BITS).clamp(-MAX, MAX);
             let finite = if x.abs() < LEAST_NORMAL { subnormal } else { normal };
             if x.is_finite() { finite } else { x }
         }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use oxpp_base::numeric::Scalar;
+    use oxpp_base::*;
+    use oxpp_testing::*;
+
+    use crate as ops;
+    use crate::testing::*;
+
+    on_each_device!(scaled_conversions, conversions_to_f16, large_shifted_rois);
+
+    fn scaled_conversions(memory: Memory) {
+        fn pair<S: Scalar + ops::ConvertRounded<D>, D: Scalar>(memory: Memory) {
+            for (rounding, round) in ROUNDINGS {
+                for scale in SCALES.into_iter().filter(|scale| S::INTEGER || *scale != i32::MIN) {
+                    let run = |src: View<'_, S, C1>, dst: ViewMut<'_, D, C1>| {
+                        ops::convert(src, dst, ops::ConvertSettings { scale, rounding }, STREAM)
+                    };
+                    let limit = if S::INTEGER { 200 } else { 149 };
+                    check(memory, &inputs(), run, |x: S| round(times_scale(x.cast(), scale.min(limit))).cast());
+                }
+            }
+        }
+        pair::<u8, i8>(memory);
+        pair::<i16, i8>(memory);
+        pair::<u16, i16>(memory);
+        pair::<u32, i32>(memory);
+        pair::<i32, u16>(memory);
+        pair::<i32, i16>(memory);
+        pair::<f32, u8>(memory);
+        pair::<f32, i16>(memory);
+        pair::<f32, u32>(memory);
+        pair::<f32, i32>(memory);
+    }
+
+    fn conversions_to_f16(memory: Memory) {
+        let ties = (0..0x7c00)
+            .map(|bits| (f16::from_bits(bits).to_f32() + f16::from_bits(bits + 1).to_f32().min(65536.0)) / 2.0);
+        let values: Vec<f32> = ties
+            .flat_map(|x| [x, -x, x.next_up(), x.next_down()])
+            .chain(inputs())
+            .chain([f32::INFINITY, -0.0])
+            .collect();
+        for (rounding, round) in ROUNDINGS {
+            let want = |x: f32| {
+                let step = (f64::from(x).abs().log2().floor().clamp(-14.0, 15.0) - 10.0).exp2();
+                let limit = if rounding == Rounding::TowardZero && x.is_finite() { 65504.0 } else { f64::INFINITY };
+                (round(f64::from(x) / step) * step).clamp(-limit, limit).cast::<f16>()
+            };
+            check(
+                memory,
+                &values,
+                |src, dst| ops::convert(src, dst, ops::ConvertSettings { scale: 0, rounding }, STREAM),
+                want,
+            );
+        }
+    }
+
+    fn large_shifted_rois(memory: Memory) {
+        let (size, roi) = (Size::new(1301, 903), Size::new(1290, 900));
+        let (elements, before) = (noise::<f32>(5, 1301 * 903 * 4), noise::<u8>(6, 1301 * 903 * 4));
+        let src = upload::<f32, C4>(&elements, size, memory);
+        for channels in [3, 4] {
+            let inside = |i: usize| {
+                (5..1295).contains(&(i / 4 % 1301)) && (2..902).contains(&(i / 4 / 1301)) && i % 4 < channels
+            };
+            let want: Vec<u8> = (0..before.len())
+                .map(|i| if inside(i) { elements[i - 4 * (1301 + 4)].cast() } else { before[i] })
+                .collect();
+            for_each_setting(memory, || {
+                let mut dst =
+                    upload::<u8, C4>(&before, size, if memory == Memory::Host { Memory::HostTight } else { memory });
+                let from = src.view().roi(Rect { origin: Point::new(1, 1), size: roi }).unwrap();
+                let to = dst.view_mut().roi(Rect { origin: Point::new(5, 2), size: roi }).unwrap();
+                if channels == 3 {
+                    ops::convert(from.skip_alpha(), to.skip_alpha(), Default::default(), STREAM)
+                } else {
+                    ops::convert(from, to, Default::default(), STREAM)
+                }
+                .unwrap();
+                assert_same(&dst.view().to_vec(STREAM).unwrap(), &want, |_| format!("{channels} channels"));
+            });
+        }
+    }
+
+    #[test]
+    fn settings_that_a_pair_lacks_are_refused() {
+        use ElementType::*;
+        let takes = |from, to, scale, rounding| {
+            ops::convert_step(PixelType::new(from, LayoutType::C1), to, ops::ConvertSettings { scale, rounding })
+                .is_ok()
+        };
+        assert!(takes(U16, U8, 0, Rounding::TowardZero) && takes(F32, F16, 0, Rounding::TowardZero));
+        assert!(!takes(U16, U8, 1, Rounding::NearestEven) && !takes(F32, F16, 1, Rounding::NearestEven));
+        assert!(!takes(I32, F32, 0, Rounding::TowardZero));
     }
 }

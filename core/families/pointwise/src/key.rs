@@ -1,37 +1,82 @@
-//! Replacing a key colour by another image. Twin of `key.cuh`.
+//! Replacing a key colour by another image.
 
-use oxpp_loops::map::{Args, Input, Map, Rows, map};
-use crate::ops::alpha::blend::{Blend, Blendable};
-use crate::ops::operand::bits;
-use crate::ops::{Colours, Composite, Source, alpha};
-use oxpp_base::{C1, C3, C4, Layout, Result, Stream, ViewMut};
+use oxpp_base::{
+    AnySource, AnyValues, AnyViewMut, C1, C3, C4, ElementType, InPlace, Layout, LayoutType, PixelType, Result, Source,
+    Stream, Table, ViewMut, shared_types, type_table,
+};
+use oxpp_loops::map::{Map, Rows};
 
-/// The layouts of [`colour_key`].
-pub trait Keyed: Layout {
-    #[doc(hidden)]
-    const MAP: &'static Map;
+use crate::alpha::blend::Blend;
+use crate::alpha::{CompositeSettings, ConstantBlend};
+use crate::catalog;
+use crate::elements::{any_values, bits};
+use crate::operand::source;
+
+shared_types! {
+    /// The colour that is replaced.
+    struct KeyColour {
+        /// Its channels, from the lowest byte up.
+        bytes: u32,
+    }
+
+    /// The same, and what is done with the other colours.
+    struct KeyedBlend {
+        /// The colour.
+        key: KeyColour,
+        /// The compositing.
+        blend: ConstantBlend,
+    }
 }
 
-macro_rules! keyed {
-    ($($layout:ty: $channels:literal),*) => {$(
-        impl Keyed for $layout {
-            const MAP: &'static Map = map!(ColourKey<u8, $channels>, key_rows::<$channels>);
-        }
-    )*};
+impl KeyColour {
+    fn new(key: AnyValues, layout: LayoutType) -> Result<Self> {
+        Ok(Self { bytes: bits(key.of_type(ElementType::U8, layout.channels())?) })
+    }
 }
 
-keyed!(C1: 1, C3: 3, C4: 4);
+type_table! {
+    /// The element type and layouts of [`colour_key`].
+    trait ColourKey<L>;
+    static KEYED: Table<(ElementType, LayoutType), Map<KeyColour>> {
+        [u8] (C1) => Map::new(catalog::ColourKey::<T, 1>::KERNEL, key_rows::<1>);
+        [u8] (C3) => Map::new(catalog::ColourKey::<T, 3>::KERNEL, key_rows::<3>);
+        [u8] (C4) => Map::new(catalog::ColourKey::<T, 4>::KERNEL, key_rows::<4>);
+    }
+}
 
-/// Takes `front`'s pixels, and `back`'s where every channel of `front` is `key`.
-pub fn colour_key<L: Keyed>(
-    front: impl Source<u8, L>,
-    back: impl Source<u8, L>,
-    dst: ViewMut<'_, u8, L>,
-    key: L::Values<u8>,
+/// Writes `front`'s pixels to `dst`, and `back`'s where every channel of `front` is `key`.
+///
+/// # Errors
+/// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_pointwise as ops;
+/// let (front, back, mut dst) = (View::<u8, C1>::from_row(&[1, 7])?, View::from_row(&[5, 6])?, [0; 2]);
+/// ops::colour_key(front, back, ViewMut::from_row(&mut dst)?, [7], Stream::DEFAULT)?;
+/// assert_eq!(dst, [1, 6]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn colour_key<T: ColourKey<L>, L: Layout>(
+    front: impl Source<T, L>,
+    back: impl Source<T, L>,
+    dst: ViewMut<'_, T, L>,
+    key: L::Values<T>,
     stream: Stream,
 ) -> Result<()> {
-    let args = Args { elements: [bits(key), 0], ..Args::default() };
-    L::MAP.run_into(&[front.to_input(), back.to_input()], dst, args, stream)
+    colour_key_any(front.to_any(), back.to_any(), dst.into(), any_values::<T, L>(key), stream)
+}
+
+/// [`colour_key`] for types that are known at run time.
+pub fn colour_key_any(
+    front: AnySource<'_>,
+    back: AnySource<'_>,
+    dst: AnyViewMut<'_>,
+    key: AnyValues,
+    stream: Stream,
+) -> Result<()> {
+    let PixelType { element, layout } = dst.pixel();
+    let map = KEYED.get((element, layout))?.with(KeyColour::new(key, layout)?);
+    map.run(&[source(front, &dst)?, source(back, &dst)?], dst, stream)
 }
 
 #[inline(always)]
@@ -43,34 +88,60 @@ fn keyed<const C: usize>(key: [u8; 4], front: [u8; C], replaced: [u8; C], kept: 
     )
 }
 
-fn key_rows<const C: usize>(rows: Rows<'_>) {
-    let key = rows.args.elements[0].to_le_bytes();
+fn key_rows<const C: usize>(rows: Rows<'_>, key: KeyColour) {
+    let key = key.bytes.to_le_bytes();
     rows.apply(
         #[inline(always)]
         move |front: [u8; C], back: [u8; C]| keyed(key, front, back, front),
     );
 }
 
-const COMPOSITE_KEYED: &Map = map!(CompositeKeyed<u8>, composite_rows);
+static COMPOSITE: Map<KeyedBlend> = Map::new(catalog::CompositeKeyed::<u8>::KERNEL, composite_rows);
 
-/// Where all four channels of `front` are `key`, copies `back`'s. Elsewhere it sets three channels as
-/// [`composite_constant`](crate::ops::composite_constant) does, and leaves the fourth.
+/// Where all four channels of `front` are `key`, copies `back`'s to `dst`. Elsewhere it sets three channels as
+/// [`composite_constant`](crate::composite_constant) does, and leaves the fourth.
+///
+/// # Errors
+/// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_pointwise as ops;
+/// let (front, back) = (View::from_row(&[7, 7, 7, 7, 1, 2, 3, 4])?, View::from_row(&[5; 8])?);
+/// let (settings, mut dst) = (ops::CompositeSettings::DEFAULT, [0; 8]);
+/// ops::composite_keyed((front, 255), (back, 255), ViewMut::from_row(&mut dst)?, [7; 4], settings, Stream::DEFAULT)?;
+/// assert_eq!(dst, [5, 5, 5, 5, 1, 2, 3, 0]);
+/// # Ok::<(), Error>(())
+/// ```
 pub fn composite_keyed(
     (front, front_alpha): (impl Source<u8, C4>, u8),
     (back, back_alpha): (impl Source<u8, C4>, u8),
     dst: ViewMut<'_, u8, C4>,
     key: [u8; 4],
-    operator: Composite,
+    settings: CompositeSettings,
     stream: Stream,
 ) -> Result<()> {
-    let elements = [bits(key), bits([front_alpha, back_alpha])];
-    let args = Args { mode: alpha::mode::<u8>(operator, Colours::Straight), elements, ..Args::default() };
-    COMPOSITE_KEYED.run_into(&[front.to_input(), back.to_input(), Input::Output], dst, args, stream)
+    let (front, back) =
+        ((front.to_any(), AnyValues::new(&[front_alpha])), (back.to_any(), AnyValues::new(&[back_alpha])));
+    composite_keyed_any(front, back, dst.into(), AnyValues::new(&key), settings, stream)
 }
 
-fn composite_rows(rows: Rows<'_>) {
-    let [key, alphas] = rows.args.elements.map(u32::to_le_bytes);
-    let blend = u8::blend(rows.args.mode, alphas[0], alphas[1]);
+/// [`composite_keyed`] for types that are known at run time.
+pub fn composite_keyed_any(
+    (front, front_alpha): (AnySource<'_>, AnyValues),
+    (back, back_alpha): (AnySource<'_>, AnyValues),
+    dst: AnyViewMut<'_>,
+    key: AnyValues,
+    settings: CompositeSettings,
+    stream: Stream,
+) -> Result<()> {
+    let dst = dst.of_type(PixelType::of::<u8, C4>())?;
+    let blend = ConstantBlend::new(settings, ElementType::U8, [front_alpha, back_alpha])?;
+    let map = COMPOSITE.with(KeyedBlend { key: KeyColour::new(key, LayoutType::C4)?, blend });
+    map.run(&[source(front, &dst)?, source(back, &dst)?, InPlace.into()], dst, stream)
+}
+
+fn composite_rows(rows: Rows<'_>, terms: KeyedBlend) {
+    let (key, blend) = (terms.key.bytes.to_le_bytes(), terms.blend.blend::<u8>());
     rows.apply(
         #[inline(always)]
         move |a: [u8; 4], b: [u8; 4], old: [u8; 4]| {

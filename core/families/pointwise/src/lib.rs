@@ -1,108 +1,91 @@
-//! The operations.
+//! The operations in which each pixel depends only on the pixels at its own place.
 //!
 //! Each takes its sources, then its destination, then its settings, then a [`Stream`](oxpp_base::Stream).
-//! All images of a call have one size, unless it says otherwise. A trait lists the element types
-//! that each operation has, so one that a type lacks does not compile.
+//! All images of a call have one size, unless it says otherwise, and are on one device. A trait lists the element types
+//! that each operation has, so one that a type lacks does not compile. Its `_any` twin takes types that are known only
+//! at run time, and refuses the others.
 
-mod absolute;
+oxpp_base::kernel_catalog!();
+
+mod abs;
+mod abs_diff;
 mod accumulate;
+mod add;
 mod alpha;
-mod arithmetic;
-mod border;
 mod channels;
-pub mod colour;
 mod compare;
 mod complex;
 mod convert;
 mod copy;
+mod div;
+mod elements;
+mod exact;
 mod exponential;
-mod filter;
-mod geometry;
+mod fused;
+mod key;
 mod logic;
+mod magnitude;
+mod mul;
+mod mul_scale;
 mod operand;
 mod pad;
-pub(crate) mod pipeline;
+mod planes;
 mod power;
-mod preprocess;
 mod range;
 mod scale;
-pub mod statistics;
+mod shift;
+mod swap;
+#[cfg(test)]
+mod testing;
 mod threshold;
-mod transpose;
-mod window;
 
-pub use absolute::*;
-pub use accumulate::*;
-pub use alpha::*;
-pub use arithmetic::*;
-pub(crate) use border::BorderRule;
-pub use border::{Border, Bordered};
-pub use channels::*;
-pub use compare::*;
-pub use complex::*;
-pub use convert::*;
-pub use copy::*;
-pub use exponential::*;
-pub use filter::*;
-pub use geometry::*;
-pub use logic::*;
-pub use operand::*;
-pub use pad::*;
-pub use power::*;
-pub use preprocess::*;
-pub use range::*;
-pub use scale::{Rounding, ScaleFactor};
-pub use threshold::*;
-pub use transpose::*;
-pub use window::*;
-
-/// Declares an operation's trait, and implements it for each type from the catalog's kernel of the
-/// same name and a CPU function that is generic over the type.
-///
-/// The part in brackets gives `f16` a second map, for its `f32` constants.
-macro_rules! operation {
-    ($(#[$doc:meta])* $name:ident: $($cpu:ident for $($type:ty),+;)+ $([f16 by $float_cpu:ident, with f32 constants in $kernel:ident])?) => {
-        $(#[$doc])*
-        pub trait $name: $oxpp_base::Element {
-            #[doc(hidden)]
-            const MAP: &'static $oxpp_loops::map::Map;
-            #[doc(hidden)]
-            const WITH_CONSTANTS: &'static $oxpp_loops::map::Map = Self::MAP;
-        }
-        $($(
-            impl $name for $type {
-                const MAP: &'static $oxpp_loops::map::Map =
-                    $oxpp_loops::map::map!($name<$type>, $cpu::<<$type as $oxpp_loops::map::OnCpu>::Type>);
-            }
-        )+)+
-        $(
-            impl $name for $oxpp_base::f16 {
-                const MAP: &'static $oxpp_loops::map::Map = $oxpp_loops::map::map!($name<f16>, $float_cpu::<f32>);
-                const WITH_CONSTANTS: &'static $oxpp_loops::map::Map = $oxpp_loops::map::map!($kernel<f16>, $float_cpu::<f32>);
-            }
-        )?
-    };
-}
-use operation;
-
-/// The same for an operation whose unit is a pixel. The trait has layouts as parameters, and each
-/// `(LAYOUT, ... => CHANNELS, ...)` names the kernel and CPU function that serve those.
-macro_rules! pixel_operation {
-    ($(#[$doc:meta])* $name:ident<$($parameter:ident),+>: $($kernel:ident by $cpu:ident for $types:tt in $($layouts:tt),+;)+) => {
-        $(#[$doc])*
-        pub trait $name<$($parameter),+>: $oxpp_base::Element {
-            #[doc(hidden)]
-            const MAP: &'static $oxpp_loops::map::Map;
-        }
-        $($(pixel_operation!(@types $name $kernel $cpu $types $layouts);)+)+
-    };
-    (@types $name:ident $kernel:ident $cpu:ident [$($type:ty),+] $layouts:tt) => {
-        $(pixel_operation!(@one $name $kernel $cpu $type $layouts);)+
-    };
-    (@one $name:ident $kernel:ident $cpu:ident $type:tt ($($layout:ident),+ => $($channels:literal),*)) => {
-        impl $name<$($crate::$layout),+> for $type {
-            const MAP: &'static $oxpp_loops::map::Map = $oxpp_loops::map::map!($kernel<$type $(, $channels)*>, $cpu::<$type $(, $channels)*>);
-        }
-    };
-}
-use pixel_operation;
+pub use abs::{Abs, abs, abs_any, abs_step};
+pub use abs_diff::{
+    AbsDiff, AbsDiffThreshold, abs_diff, abs_diff_any, abs_diff_step, abs_diff_threshold, abs_diff_threshold_any,
+};
+pub use accumulate::{
+    AddProduct, AddWeighted, AddWeightedSettings, add_product, add_product_any, add_weighted, add_weighted_any,
+};
+pub use add::{Add, Sub, add, add_any, add_step, sub, sub_any, sub_step};
+pub use alpha::{
+    AlphaComp, AlphaCompConstant, Colours, Composite, CompositeSettings, SetAlpha, composite, composite_any,
+    composite_constant, composite_constant_any, premultiply, premultiply_any, premultiply_constant,
+    premultiply_constant_any, set_alpha, set_alpha_any,
+};
+pub use channels::{
+    CopyChannel, CopyChannelSettings, Duplicate, SetChannelSettings, copy_channel, copy_channel_any, duplicate,
+    duplicate_any, set_channel, set_channel_any,
+};
+pub use compare::{
+    Compare, CompareSettings, CompareWithin, CompareWithinSettings, Comparison, compare, compare_any, compare_within,
+    compare_within_any,
+};
+pub use convert::{Convert, ConvertRounded, ConvertSettings, convert, convert_any, convert_step};
+pub use copy::{CopyMasked, copy, copy_any, copy_masked, copy_masked_any, copy_step, set, set_any};
+pub use div::{Div, DivSettings, div, div_any, div_step};
+pub use exponential::{Exp, ExpSettings, Ln, LnSettings, exp, exp_any, exp_step, ln, ln_any, ln_step};
+pub use key::{ColourKey, colour_key, colour_key_any, composite_keyed, composite_keyed_any};
+pub use logic::{
+    And, Or, Xor, and, and_any, and_step, not, not_any, not_step, or, or_any, or_step, xor, xor_any, xor_step,
+};
+pub use magnitude::{magnitude, magnitude_any, magnitude_sqr, magnitude_sqr_any};
+pub use mul::{Mul, mul, mul_any, mul_step};
+pub use mul_scale::{MulScale, MulScaleSettings, mul_scale, mul_scale_any};
+pub use operand::{AnyOperand, AnyPixels, Operand, Pixels};
+pub use pad::{Pad, PadSettings, copy_padded, copy_padded_any};
+pub use planes::{Merge, Split, merge, merge_any, split, split_any};
+pub use power::{Sqr, Sqrt, sqr, sqr_any, sqr_step, sqrt, sqrt_any, sqrt_step};
+pub use range::{
+    FloatRangeSettings, ScaleRange, ScaleRangeSettings, scale_from_float, scale_from_float_any, scale_range,
+    scale_range_any, scale_to_float, scale_to_float_any,
+};
+pub use scale::ScaleSettings;
+pub use shift::{ShiftLeft, ShiftRight, shift_left, shift_left_any, shift_right, shift_right_any};
+pub use swap::{
+    Swap, SwapAndFill, SwapAndFillSettings, SwapChannelsSettings, Take, swap_and_fill, swap_and_fill_any,
+    swap_channels, swap_channels_any,
+};
+pub use threshold::{
+    Limit, Side, Threshold, ThresholdBoth, ThresholdSettings, threshold, threshold_any, threshold_both,
+    threshold_both_any, threshold_both_step, threshold_step,
+};

@@ -1,83 +1,167 @@
-//! Bitwise operations. Twin of `logic.cuh`.
+//! Bitwise operations.
 
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::operand::{from_bits, per_channel, uniform};
-use super::{Operand, Source, operation};
-use oxpp_loops::map::{Args, Input, Rows};
-use oxpp_base::numeric::Scalar;
-use oxpp_base::{Element, Layout, Result, Stream, ViewMut};
+use oxpp_base::{
+    AnySource, AnyValues, AnyViewMut, Element, ElementType, Layout, PixelType, Result, Source, Stream, Table, ViewMut,
+    type_table,
+};
+use oxpp_loops::map::{Rows, Step};
 
-macro_rules! bitwise {
-    ($($function:ident, $name:ident, $rows:ident: $operator:tt of $bound:ident;)*) => {$(
-        operation! {
-            #[doc = concat!("The element types of [`", stringify!($function), "`].")]
-            $name: $rows for u8, u16, i32;
-        }
+use crate::catalog;
+use crate::operand::{AnyOperand, Binary, Operand};
 
-        #[doc = concat!("`a ", stringify!($operator), " b`")]
-        pub fn $function<'b, T: $name, L: Layout>(a: impl Source<T, L>, b: impl Into<Operand<'b, T, L>>, dst: ViewMut<'_, T, L>, stream: Stream) -> Result<()> {
-            b.into().run([T::MAP; 2], a, dst, Args::default(), stream)
-        }
-
-        fn $rows<T: Element + $bound<Output = T>>(rows: Rows<'_>) {
-            rows.apply(|a: T, b: T| a $operator b);
-        }
-    )*};
+type_table! {
+    /// The element types of [`and`].
+    trait And;
+    static AND: Table<ElementType, Binary> {
+        [u8, u16, i32] => Binary::new(catalog::And::<T>::KERNEL, and_rows::<T>);
+    }
 }
 
-bitwise! {
-    and, And, and_rows: & of BitAnd;
-    or, Or, or_rows: | of BitOr;
-    xor, Xor, xor_rows: ^ of BitXor;
+/// Writes `a & b` to `dst`. `b` is an image or a constant for each channel.
+///
+/// # Errors
+/// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_pointwise as ops;
+/// let (a, b, mut dst) = (View::<u8, C1>::from_row(&[0b0011])?, View::from_row(&[0b0101])?, [0]);
+/// ops::and(a, b, ViewMut::from_row(&mut dst)?, Stream::DEFAULT)?;
+/// assert_eq!(dst, [0b0001]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn and<'b, T: And, L: Layout>(
+    a: impl Source<T, L>,
+    b: impl Into<Operand<'b, T, L>>,
+    dst: ViewMut<'_, T, L>,
+    stream: Stream,
+) -> Result<()> {
+    and_any(a.to_any(), b.into().into(), dst.into(), stream)
 }
 
-/// Inverts every bit.
+/// [`and`] for types that are known at run time.
+pub fn and_any(a: AnySource<'_>, b: AnyOperand<'_>, dst: AnyViewMut<'_>, stream: Stream) -> Result<()> {
+    and_step(dst.pixel(), b)?.run(a, dst, stream)
+}
+
+/// [`and`] as a pipeline's step.
+pub fn and_step(pixel: PixelType, b: AnyOperand<'_>) -> Result<Step<'_>> {
+    AND.get(pixel.element)?.step(pixel, b, ())
+}
+
+fn and_rows<T: Element + BitAnd<Output = T>>(rows: Rows<'_>, (): ()) {
+    rows.apply(|a: T, b: T| a & b);
+}
+
+type_table! {
+    /// The element types of [`or`].
+    trait Or;
+    static OR: Table<ElementType, Binary> {
+        [u8, u16, i32] => Binary::new(catalog::Or::<T>::KERNEL, or_rows::<T>);
+    }
+}
+
+/// Writes `a | b` to `dst`. `b` is an image or a constant for each channel.
+///
+/// # Errors
+/// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_pointwise as ops;
+/// let (a, b, mut dst) = (View::<u8, C1>::from_row(&[0b0011])?, View::from_row(&[0b0101])?, [0]);
+/// ops::or(a, b, ViewMut::from_row(&mut dst)?, Stream::DEFAULT)?;
+/// assert_eq!(dst, [0b0111]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn or<'b, T: Or, L: Layout>(
+    a: impl Source<T, L>,
+    b: impl Into<Operand<'b, T, L>>,
+    dst: ViewMut<'_, T, L>,
+    stream: Stream,
+) -> Result<()> {
+    or_any(a.to_any(), b.into().into(), dst.into(), stream)
+}
+
+/// [`or`] for types that are known at run time.
+pub fn or_any(a: AnySource<'_>, b: AnyOperand<'_>, dst: AnyViewMut<'_>, stream: Stream) -> Result<()> {
+    or_step(dst.pixel(), b)?.run(a, dst, stream)
+}
+
+/// [`or`] as a pipeline's step.
+pub fn or_step(pixel: PixelType, b: AnyOperand<'_>) -> Result<Step<'_>> {
+    OR.get(pixel.element)?.step(pixel, b, ())
+}
+
+fn or_rows<T: Element + BitOr<Output = T>>(rows: Rows<'_>, (): ()) {
+    rows.apply(|a: T, b: T| a | b);
+}
+
+type_table! {
+    /// The element types of [`xor`].
+    trait Xor;
+    static XOR: Table<ElementType, Binary> {
+        [u8, u16, i32] => Binary::new(catalog::Xor::<T>::KERNEL, xor_rows::<T>);
+    }
+}
+
+/// Writes `a ^ b` to `dst`. `b` is an image or a constant for each channel.
+///
+/// # Errors
+/// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_pointwise as ops;
+/// let (a, b, mut dst) = (View::<u8, C1>::from_row(&[0b0011])?, View::from_row(&[0b0101])?, [0]);
+/// ops::xor(a, b, ViewMut::from_row(&mut dst)?, Stream::DEFAULT)?;
+/// assert_eq!(dst, [0b0110]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn xor<'b, T: Xor, L: Layout>(
+    a: impl Source<T, L>,
+    b: impl Into<Operand<'b, T, L>>,
+    dst: ViewMut<'_, T, L>,
+    stream: Stream,
+) -> Result<()> {
+    xor_any(a.to_any(), b.into().into(), dst.into(), stream)
+}
+
+/// [`xor`] for types that are known at run time.
+pub fn xor_any(a: AnySource<'_>, b: AnyOperand<'_>, dst: AnyViewMut<'_>, stream: Stream) -> Result<()> {
+    xor_step(dst.pixel(), b)?.run(a, dst, stream)
+}
+
+/// [`xor`] as a pipeline's step.
+pub fn xor_step(pixel: PixelType, b: AnyOperand<'_>) -> Result<Step<'_>> {
+    XOR.get(pixel.element)?.step(pixel, b, ())
+}
+
+fn xor_rows<T: Element + BitXor<Output = T>>(rows: Rows<'_>, (): ()) {
+    rows.apply(|a: T, b: T| a ^ b);
+}
+
+/// Writes each element of `src` to `dst` with every bit inverted.
+///
+/// # Errors
+/// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_pointwise as ops;
+/// let mut dst = [0b0101, 255];
+/// ops::not(InPlace, ViewMut::<u8, C1>::from_row(&mut dst)?, Stream::DEFAULT)?;
+/// assert_eq!(dst, [0b1111_1010, 0]);
+/// # Ok::<(), Error>(())
+/// ```
 pub fn not<T: Xor, L: Layout>(src: impl Source<T, L>, dst: ViewMut<'_, T, L>, stream: Stream) -> Result<()> {
-    T::MAP.run_into(&[src.to_input(), uniform(&u32::MAX)], dst, Args::default(), stream)
+    not_any(src.to_any(), dst.into(), stream)
 }
 
-/// Each count as a `T`, and no more than its width.
-fn counts<T: Scalar, L: Layout>(counts: L::Values<u32>) -> Input {
-    let count =
-        |channel: usize| counts.as_ref().get(channel).map_or(0, |count| (*count).min(8 * size_of::<T>() as u32));
-    per_channel::<L>(&std::array::from_fn::<T, 4, _>(|channel| T::from_u32(count(channel))))
+/// [`not`] for types that are known at run time.
+pub fn not_any(src: AnySource<'_>, dst: AnyViewMut<'_>, stream: Stream) -> Result<()> {
+    not_step(dst.pixel())?.run(src, dst, stream)
 }
 
-operation! {
-    /// The element types of [`shift_left`].
-    ShiftLeft: shift_left_rows for u8, u16, i32;
-}
-
-/// Shifts each channel left by its count. A count of the type's width or more gives 0.
-pub fn shift_left<T: ShiftLeft + Scalar, L: Layout>(
-    src: impl Source<T, L>,
-    by: L::Values<u32>,
-    dst: ViewMut<'_, T, L>,
-    stream: Stream,
-) -> Result<()> {
-    T::MAP.run_into(&[src.to_input(), counts::<T, L>(by)], dst, Args::default(), stream)
-}
-
-fn shift_left_rows<T: Scalar>(rows: Rows<'_>) {
-    rows.apply(|x: T, count: T| from_bits::<T>((x.cast::<i32>() as u32).unbounded_shl(count.cast::<i32>() as u32)));
-}
-
-operation! {
-    /// The element types of [`shift_right`].
-    ShiftRight: shift_right_rows for u8, i8, u16, i16, i32;
-}
-
-/// Shifts each channel right by its count, keeping its sign.
-pub fn shift_right<T: ShiftRight + Scalar, L: Layout>(
-    src: impl Source<T, L>,
-    by: L::Values<u32>,
-    dst: ViewMut<'_, T, L>,
-    stream: Stream,
-) -> Result<()> {
-    T::MAP.run_into(&[src.to_input(), counts::<T, L>(by)], dst, Args::default(), stream)
-}
-
-fn shift_right_rows<T: Scalar>(rows: Rows<'_>) {
-    rows.apply(|x: T, count: T| from_bits::<T>((x.cast::<i32>() >> (count.cast::<i32>() as u32).min(31)) as u32));
+/// [`not`] as a pipeline's step.
+pub fn not_step(pixel: PixelType) -> Result<Step<'static>> {
+    XOR.get(pixel.element).map(|maps| maps.step_with_uniform(pixel, AnyValues::new(&[u32::MAX]), ()))
 }

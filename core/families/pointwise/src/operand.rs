@@ -1,113 +1,197 @@
-//! What a pointwise operation can take as a source.
+//! What an operation can take beside its first image.
 
 use std::marker::PhantomData;
 
-use bytemuck::{Pod, bytes_of, cast_slice_mut};
+use oxpp_base::shared::Shared;
+use oxpp_base::{AnySource, AnyValues, AnyView, AnyViewMut, C1, Element, InPlace, Layout, PixelType, Result, View};
+use oxpp_loops::map::{Input, Map, MapKernel, Rows, Step};
 
-use oxpp_loops::map::{Args, Constants, Input, Map};
-use oxpp_base::{C1, Element, Error, Layout, Rect, Result, Size, Stream, View, ViewMut};
+use crate::elements::any_values;
 
-/// Stands for the destination's present contents.
+/// A second operand: an image, or one value for each channel. A [`View`] or [`InPlace`] converts into one.
 #[derive(Clone, Copy, Debug)]
-pub struct InPlace;
-
-mod sealed {
-    pub trait ToInput {
-        fn to_input(self) -> super::Input;
-    }
-}
-
-/// An image operand: a [`View`], or [`InPlace`].
-pub trait Source<T, L>: sealed::ToInput {}
-
-impl<T: Element, L: Layout> Source<T, L> for View<'_, T, L> {}
-impl<T: Element, L: Layout> sealed::ToInput for View<'_, T, L> {
-    fn to_input(self) -> Input {
-        Input::Image(self.plane)
-    }
-}
-
-impl<T: Element, L: Layout> Source<T, L> for InPlace {}
-impl sealed::ToInput for InPlace {
-    fn to_input(self) -> Input {
-        Input::Output
-    }
-}
-
-/// A second operand: an image, or one value for each channel. A [`Source`] converts into one.
-#[derive(Clone, Copy)]
 pub struct Operand<'a, T, L> {
-    pub(super) input: Input,
-    borrow: PhantomData<(&'a T, L)>,
+    any: AnyOperand<'a>,
+    types: PhantomData<(T, L)>,
 }
 
 impl<'a, T: Element, L: Layout> Operand<'a, T, L> {
+    fn of(any: AnyOperand<'a>) -> Self {
+        Self { any, types: PhantomData }
+    }
+
     /// The same values at every pixel.
     pub fn constant(values: L::Values<T::Constant>) -> Self {
-        Self { input: per_channel::<L>(&values), borrow: PhantomData }
+        Self::of(any_values::<T::Constant, L>(values).into())
     }
 
     /// The same, from the start of `table`, which is where the images are. On the GPU it is read when
     /// the work runs, so earlier work in the stream may write it.
+    ///
+    /// # Errors
+    /// [`TooFewValues`](oxpp_base::Error::TooFewValues) unless its first row has one for each written channel.
     pub fn table(table: View<'a, T::Constant, C1>) -> Result<Self> {
-        let given = if table.size().is_empty() { 0 } else { table.size().width };
-        let first = Rect { size: Size::new(L::WRITTEN, 1), ..Rect::default() };
-        let table = table.roi(first).map_err(|_| Error::TooFewValues { given, needed: L::WRITTEN })?;
-        let constants = Constants { table: Some(table.plane), values: [0; 4], count: L::WRITTEN, period: L::CHANNELS };
-        Ok(Self { input: Input::Constants(constants), borrow: PhantomData })
-    }
-
-    pub(super) fn choose<'m>(&self, [with_image, with_constants]: [&'m Map; 2]) -> &'m Map {
-        if matches!(self.input, Input::Constants(_)) { with_constants } else { with_image }
-    }
-
-    /// Runs an operation of two operands, of which this is the second, by whichever map suits it.
-    pub(super) fn run(
-        self,
-        maps: [&Map; 2],
-        first: impl Source<T, L>,
-        dst: ViewMut<'_, T, L>,
-        args: Args,
-        stream: Stream,
-    ) -> Result<()> {
-        self.choose(maps).run_into(&[first.to_input(), self.input], dst, args, stream)
+        AnyView::from(table).leading(L::WRITTEN).map(|table| Self::of(AnyOperand::Table(table)))
     }
 }
 
 impl<'a, T: Element, L: Layout> From<View<'a, T, L>> for Operand<'a, T, L> {
     fn from(view: View<'a, T, L>) -> Self {
-        Self { input: Input::Image(view.plane), borrow: PhantomData }
+        Self::of(AnyOperand::Image(view.into()))
     }
 }
 
 impl<T: Element, L: Layout> From<InPlace> for Operand<'_, T, L> {
     fn from(_: InPlace) -> Self {
-        Self { input: Input::Output, borrow: PhantomData }
+        Self::of(AnyOperand::InPlace)
     }
 }
 
-pub(super) fn bytes(values: &impl Pod) -> [u64; 4] {
-    let mut words = [0; 4];
-    cast_slice_mut(&mut words)[..size_of_val(values)].copy_from_slice(bytes_of(values));
-    words
+/// An [`Operand`] whose types are known at run time. Constants have the type [`ElementType::constant`].
+#[derive(Clone, Copy, Debug)]
+pub enum AnyOperand<'a> {
+    /// An image of the first operand's type.
+    Image(AnyView<'a>),
+    /// The destination's present contents, or in a pipeline the step's own input.
+    InPlace,
+    /// One value for each written channel.
+    Constant(AnyValues),
+    /// The same, from the start of a table that is where the images are.
+    Table(AnyView<'a>),
 }
 
-/// An element's bits, for [`Args::elements`].
-pub(super) fn bits(value: impl Pod) -> u32 {
-    bytes(&value)[0] as u32
+impl<'a> AnyOperand<'a> {
+    fn to_input(self, pixel: PixelType) -> Result<Input<'a>> {
+        let constant = pixel.element.constant();
+        match self {
+            Self::Image(image) => image.of_type(pixel).map(Input::from),
+            Self::InPlace => Ok(InPlace.into()),
+            Self::Constant(values) => per_channel(values, pixel.with_element(constant)),
+            Self::Table(table) => Input::table(table.of_type(table.pixel().with_element(constant))?, pixel.layout),
+        }
+    }
 }
 
-#[inline(always)]
-pub(super) fn from_bits<T: Pod>(bits: u32) -> T {
-    bytemuck::pod_read_unaligned(&bits.to_le_bytes()[..size_of::<T>()])
+impl<'a, T, L> From<Operand<'a, T, L>> for AnyOperand<'a> {
+    fn from(operand: Operand<'a, T, L>) -> Self {
+        operand.any
+    }
 }
 
-/// A constant for each written channel, for an operation whose unit is an element.
-pub(super) fn per_channel<L: Layout>(values: &impl Pod) -> Input {
-    Input::Constants(Constants { table: None, values: bytes(values), count: L::WRITTEN, period: L::CHANNELS })
+impl<'a> From<AnyView<'a>> for AnyOperand<'a> {
+    #[inline]
+    fn from(image: AnyView<'a>) -> Self {
+        Self::Image(image)
+    }
 }
 
-/// One constant unit.
-pub(super) fn uniform(unit: &impl Pod) -> Input {
-    per_channel::<C1>(unit)
+impl From<InPlace> for AnyOperand<'_> {
+    #[inline]
+    fn from(_: InPlace) -> Self {
+        Self::InPlace
+    }
 }
+
+impl From<AnyValues> for AnyOperand<'_> {
+    #[inline]
+    fn from(values: AnyValues) -> Self {
+        Self::Constant(values)
+    }
+}
+
+/// An operation of two operands on one element type.
+pub(crate) struct Binary<Settings: 'static = ()> {
+    map: Map<Settings>,
+    /// For a type whose constants are of another.
+    with_constants: Option<Map<Settings>>,
+}
+
+impl<Settings: Shared> Binary<Settings> {
+    pub(crate) const fn new(kernel: &'static MapKernel<Settings>, cpu: fn(Rows<'_>, Settings)) -> Self {
+        Self { map: Map::new(kernel, cpu), with_constants: None }
+    }
+
+    /// For `f16`, which has a second kernel for its `f32` constants.
+    pub(crate) const fn halves(
+        kernel: &'static MapKernel<Settings>,
+        with_constants: &'static MapKernel<Settings>,
+        cpu: fn(Rows<'_>, Settings),
+    ) -> Self {
+        Self { map: Map::new(kernel, cpu), with_constants: Some(Map::new(with_constants, cpu)) }
+    }
+
+    /// For an operand that is one constant of the element's own type, in all channels.
+    pub(crate) fn step_with_uniform(
+        &'static self,
+        pixel: PixelType,
+        b: AnyValues,
+        settings: Settings,
+    ) -> Step<'static> {
+        Step::new(self.map.with(settings), pixel, &[Input::uniform(&b)])
+    }
+
+    pub(crate) fn step<'a>(&'static self, pixel: PixelType, b: AnyOperand<'a>, settings: Settings) -> Result<Step<'a>> {
+        let is_constant = matches!(b, AnyOperand::Constant(_) | AnyOperand::Table(_));
+        let map = self.with_constants.as_ref().filter(|_| is_constant).unwrap_or(&self.map);
+        Ok(Step::new(map.with(settings), pixel, &[b.to_input(pixel)?]))
+    }
+}
+
+/// An image, or one pixel that stands for a whole image of it.
+#[derive(Clone, Copy, Debug)]
+pub enum Pixels<'a, T: Element, L: Layout> {
+    /// The image.
+    Image(View<'a, T, L>),
+    /// The pixel's written channels.
+    Constant(L::Values<T>),
+}
+
+impl<'a, T: Element, L: Layout> From<View<'a, T, L>> for Pixels<'a, T, L> {
+    fn from(view: View<'a, T, L>) -> Self {
+        Self::Image(view)
+    }
+}
+
+/// [`Pixels`] whose types are known at run time.
+#[derive(Clone, Copy, Debug)]
+pub enum AnyPixels<'a> {
+    /// The image.
+    Image(AnyView<'a>),
+    /// The pixel's written channels.
+    Constant(AnyValues),
+}
+
+impl<'a, T: Element, L: Layout> From<Pixels<'a, T, L>> for AnyPixels<'a> {
+    fn from(pixels: Pixels<'a, T, L>) -> Self {
+        match pixels {
+            Pixels::Image(view) => Self::Image(view.into()),
+            Pixels::Constant(values) => Self::Constant(any_values::<T, L>(values)),
+        }
+    }
+}
+
+impl<'a> AnyPixels<'a> {
+    /// For an operation whose unit is a pixel.
+    pub(crate) fn to_input(self, pixel: PixelType) -> Result<Input<'a>> {
+        match self {
+            Self::Image(image) => image.of_type(pixel).map(Input::from),
+            Self::Constant(values) => Ok(Input::uniform(&values.of_type(pixel.element, pixel.layout.written())?)),
+        }
+    }
+}
+
+/// A source of the destination's type.
+pub(crate) fn source<'a>(src: AnySource<'a>, dst: &AnyViewMut<'_>) -> Result<Input<'a>> {
+    match src {
+        AnySource::Image(image) => image.of_type(dst.pixel()).map(Input::from),
+        AnySource::InPlace => Ok(InPlace.into()),
+    }
+}
+
+/// One value for each written channel of `pixel`, for an operation whose unit is an element.
+pub(crate) fn per_channel(values: AnyValues, pixel: PixelType) -> Result<Input<'static>> {
+    Ok(Input::per_channel(&values.of_type(pixel.element, pixel.layout.written())?, pixel.layout))
+}
+
+/// The type of a mask.
+pub(crate) const MASK: PixelType = PixelType::of::<u8, C1>();

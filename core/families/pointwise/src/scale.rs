@@ -1,72 +1,65 @@
-//! Multiplying by a power of two and rounding, as NPP's `Sfs` functions do. Twin of `scale.cuh`.
+//! Multiplying by a power of two, and rounding.
 
 use std::ops::{Add, Mul, Sub};
 
-
-use oxpp_loops::map::Args;
 use oxpp_base::numeric::{Scalar, raised_by_half, truncate_f32};
+use oxpp_base::{ElementType, Result, Rounding, require, settings, shared_types};
 
-/// How a result that falls between two values is rounded.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Rounding {
-    /// To the nearest, and ties to even: `NPP_RND_NEAR`.
-    #[default]
-    NearestEven = ROUND_EVEN as isize,
-    /// To the nearest, and ties away from zero: `NPP_RND_FINANCIAL`.
-    NearestAway = ROUND_AWAY as isize,
-    /// Toward zero: `NPP_RND_ZERO`.
-    TowardZero = ROUND_ZERO as isize,
-}
-
-impl Rounding {
-    pub(super) fn args(self, scale: impl ScaleFactor) -> Args {
-        Args { mode: self as u32, ..scaled(scale) }
+settings! {
+    /// The choices of add, sub, mul, sqr and sqrt.
+    struct ScaleSettings {
+        /// An integer result is multiplied by 2 to the minus this, before it is rounded. For floats it must be 0.
+        scale: i32 = 0,
     }
 }
 
-/// `i32` or `()`: see [`Element::Scale`](oxpp_base::Element::Scale).
-pub trait ScaleFactor: Copy + Default {
-    /// The result is multiplied by 2 to the minus this.
-    fn exponent(self) -> i32;
-}
+shared_types! {
+    /// What a result is multiplied by.
+    struct PowerOfTwo {
+        /// From -127 to 149. Beyond those every result is 0 or saturated.
+        scale: i32,
+        /// 2 to the minus `scale`.
+        factor: f32,
+    }
 
-impl ScaleFactor for i32 {
-    fn exponent(self) -> i32 {
-        self
+    /// The same, and how the product is rounded.
+    struct RoundedScale {
+        /// The multiplier.
+        power: PowerOfTwo,
+        /// The rounding.
+        rounding: Rounding,
     }
 }
 
-impl ScaleFactor for () {
-    fn exponent(self) -> i32 {
-        0
+impl PowerOfTwo {
+    /// For results of type `element`.
+    pub(crate) fn new(scale: i32, element: ElementType) -> Result<Self> {
+        require(scale == 0 || element.is_integer(), "scale", "0 for a float type")?;
+        let scale = scale.clamp(-127, 149);
+        let bits = if scale <= 126 { (127 - scale) << 23 } else { 1 << (149 - scale) };
+        Ok(Self { scale, factor: f32::from_bits(bits as u32) })
     }
-}
-
-/// `scale`, and its power of two as `factor` and `precise`. Beyond an `f32`'s range every result is 0 or saturated.
-pub(super) fn scaled(scale: impl ScaleFactor) -> Args {
-    let scale = scale.exponent().clamp(-127, 149);
-    let bits = if scale <= 126 { (127 - scale) << 23 } else { 1 << (149 - scale) };
-    let precise = f64::from_bits(((1023 - scale) as u64) << 52);
-    Args { scale, factor: f32::from_bits(bits as u32), precise, ..Args::default() }
 }
 
 /// A result that was computed in `f32`, scaled if `T` is an integer.
 #[inline(always)]
-pub(super) fn from_f32<T: Scalar>(value: f32, factor: f32) -> T {
+pub(crate) fn from_f32<T: Scalar>(value: f32, factor: f32) -> T {
     T::from_f32(if T::INTEGER { value * factor } else { value })
 }
 
-/// The rounding of the `ROUND_` modes that end by truncating, or `None` for ties to even.
+/// The roundings that end by truncating, or `None` for ties to even.
 #[inline(always)]
-pub(super) fn truncating<T: Scalar>(mode: u32) -> Option<impl Fn(f32) -> T + Copy> {
-    (mode != ROUND_EVEN).then_some(
+pub(crate) fn truncating<T: Scalar>(rounding: Rounding) -> Option<impl Fn(f32) -> T + Copy> {
+    (rounding != Rounding::NearestEven).then_some(
         #[inline(always)]
-        move |value: f32| truncate_f32::<T>(if mode == ROUND_AWAY { raised_by_half(value) } else { value }),
+        move |value: f32| {
+            truncate_f32::<T>(if rounding == Rounding::NearestAway { raised_by_half(value) } else { value })
+        },
     )
 }
 
 /// A signed integer that holds twice the exact result of an operation on a narrower one.
-pub(super) trait Wide:
+pub(crate) trait Wide:
     Copy + Ord + From<i32> + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
 {
     /// `self * 2^-count` for `count > 0`, with ties to even.
@@ -102,13 +95,13 @@ macro_rules! wide {
 
 wide!(i32, i64);
 
-/// Exact `magnitude * 2^-scale` for `scale > 0`, rounded by a `ROUND_` mode.
+/// Exact `magnitude * 2^-scale` for `scale > 0`, rounded.
 #[inline(always)]
-pub(super) fn scale_down(scale: i32, mode: u32) -> impl Fn(u32) -> u32 + Copy {
+pub(crate) fn scale_down(scale: i32, rounding: Rounding) -> impl Fn(u32) -> u32 + Copy {
     let less_one = scale.min(32) - 1;
-    let never_up = scale > 32 || mode == ROUND_ZERO;
+    let never_up = scale > 32 || rounding == Rounding::TowardZero;
     let (mask, half) = if never_up { (0, u32::MAX) } else { (u32::MAX >> (31 - less_one), 1 << less_one) };
-    let away = u32::from(mode == ROUND_AWAY);
+    let away = u32::from(rounding == Rounding::NearestAway);
     move |magnitude| {
         let quotient = magnitude >> 1 >> less_one;
         quotient + u32::from(magnitude & mask > half - ((quotient | away) & 1))
@@ -117,12 +110,12 @@ pub(super) fn scale_down(scale: i32, mode: u32) -> impl Fn(u32) -> u32 + Copy {
 
 /// Saturating `magnitude * 2^-scale` for `scale <= 0`.
 #[inline(always)]
-pub(super) fn scale_up(scale: i32) -> impl Fn(u32) -> u32 + Copy {
+pub(crate) fn scale_up(scale: i32) -> impl Fn(u32) -> u32 + Copy {
     let (count, limit) = if scale > -32 { (-scale, u32::MAX >> -scale) } else { (0, 0) };
     move |magnitude| if magnitude > limit { u32::MAX } else { magnitude << count }
 }
 
 #[inline(always)]
-pub(super) fn from_magnitude<T: Scalar>(negative: bool, magnitude: u32) -> T {
+pub(crate) fn from_magnitude<T: Scalar>(negative: bool, magnitude: u32) -> T {
     if negative { T::from_i32((magnitude.min(1 << 31) as i32).wrapping_neg()) } else { T::from_u32(magnitude) }
 }

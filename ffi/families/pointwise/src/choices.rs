@@ -1,3 +1,10 @@
+//! NPP's enums and channel orders.
+
+use std::ffi::c_int;
+
+use oxpp_ffi_arguments::*;
+use oxpp_pointwise::{Colours, Comparison, Composite, CompositeSettings, Side};
+
 pub fn side(operation: Named<NppCmpOp>) -> Outcome<Side> {
     operation.one_of(&[(NPP_CMP_LESS, Side::Below), (NPP_CMP_GREATER, Side::Above)], NPP_NOT_SUPPORTED_MODE_ERROR)
 }
@@ -13,7 +20,7 @@ pub fn comparison(operation: Named<NppCmpOp>) -> Outcome<Comparison> {
     operation.one_of(&choices, NPP_NOT_SUPPORTED_MODE_ERROR)
 }
 
-pub fn compositing(operator: Named<NppiAlphaOp>) -> Outcome<(Composite, Colours)> {
+pub fn compositing(operator: Named<NppiAlphaOp>) -> Outcome<CompositeSettings> {
     use {Colours::*, Composite::*};
     let choices = [
         (NPPI_OP_ALPHA_OVER, (Over, Straight)),
@@ -30,15 +37,24 @@ pub fn compositing(operator: Named<NppiAlphaOp>) -> Outcome<(Composite, Colours)
         (NPPI_OP_ALPHA_PLUS_PREMUL, (Plus, Premultiplied)),
         (NPPI_OP_ALPHA_PREMUL, (First, Straight)),
     ];
-    operator.one_of(&choices, NPP_NOT_SUPPORTED_MODE_ERROR)
+    let (operation, colours) = operator.one_of(&choices, NPP_NOT_SUPPORTED_MODE_ERROR)?;
+    Ok(CompositeSettings { operation, colours })
+}
+
+pub fn straight_compositing(operator: Named<NppiAlphaOp>) -> Outcome<CompositeSettings> {
+    let settings = compositing(operator)?;
+    let premultiplies = settings.colours == Colours::Premultiplied || settings.operation == Composite::First;
+    operator.refuse_if(premultiplies, NPP_NOT_SUPPORTED_MODE_ERROR, "a colour key takes no PREMUL operator")?;
+    Ok(settings)
 }
 
 /// # Safety
-/// `order` must be null or point at `N` ints.
-pub unsafe fn channel_order<const N: usize>(order: Named<*const c_int>) -> Outcome<[usize; N]> {
-    // SAFETY: the caller's promise.
-    let entries: [c_int; N] = unsafe { host_array(order) }?;
-    entries.iter().try_for_each(|&value| Named { name: order.name, value }.count(NPP_BAD_ARGUMENT_ERROR).map(drop))?;
-    Ok(entries.map(|entry| entry as usize))
+/// `order` must be null, the GPU's, or point at `N` ints.
+pub unsafe fn channel_order<const N: usize>(order: Named<*const c_int>) -> Outcome<[usize; 4]> {
+    // SAFETY: the array is null, the GPU's, or `N` ints.
+    let (entries, mut channels) = (unsafe { each_named::<_, N>(order) }?, [0; 4]);
+    for (channel, entry) in channels.iter_mut().zip(entries) {
+        *channel = entry.count(NPP_BAD_ARGUMENT_ERROR)?;
+    }
+    Ok(channels)
 }
-

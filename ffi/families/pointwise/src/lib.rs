@@ -4,6 +4,14 @@
 #![allow(non_snake_case, non_camel_case_types, non_upper_case_globals, reason = "NPP's names")]
 #![allow(clippy::missing_safety_doc, reason = "every export has C's contract: pointers are as its header says")]
 
+mod choices;
+mod conventions;
+mod exports;
+mod operands;
+
+pub use conventions::{npp_div, npp_exp, npp_ln};
+
 oxpp_ffi_arguments::generated_functions! {
     use oxpp_pointwise::*;
+    use crate::{choices::*, conventions::*, operands::*};
 }

@@ -1,14 +1,14 @@
 //! One pixel's compositing. Each image has a share, which depends on the other's alpha. Its weight is
 //! that share times its own alpha, or the share alone if its colours are premultiplied.
 //!
-//! Integers are fixed point, with the roundings that NPP's results show. An alpha near the maximum
-//! counts one more, so that the maximum is exactly one.
-
+//! Integers are fixed point. An alpha near the maximum counts one more, so that the maximum is exactly one.
 
 use oxpp_base::numeric::Scalar;
 
+use super::rule::{BlendRule, Share};
+
 pub trait Blendable: Scalar {
-    fn blend(mode: u32, first_alpha: Self, second_alpha: Self) -> impl Blend<Self>;
+    fn blend(rule: BlendRule, first_alpha: Self, second_alpha: Self) -> impl Blend<Self>;
 }
 
 pub trait Blend<T> {
@@ -17,7 +17,7 @@ pub trait Blend<T> {
 }
 
 struct Weights<W> {
-    mode: u32,
+    rule: BlendRule,
     first_alpha: W,
     first: W,
     second: W,
@@ -31,11 +31,11 @@ fn pick<W>(condition: bool, yes: W, no: W) -> W {
 }
 
 #[inline(always)]
-fn share<W>(kind: u32, [none, all, inside, outside]: [W; 4]) -> W {
+fn share<W>(kind: Share, [none, all, inside, outside]: [W; 4]) -> W {
     pick(
-        kind & 3 < SHARE_INSIDE,
-        pick(kind & 3 == SHARE_NONE, none, all),
-        pick(kind & 3 == SHARE_INSIDE, inside, outside),
+        (kind as u32) < Share::Inside as u32,
+        pick(kind == Share::None, none, all),
+        pick(kind == Share::Inside, inside, outside),
     )
 }
 
@@ -63,23 +63,25 @@ macro_rules! integers {
 
             #[inline(always)]
             fn round(product: $wide) -> $wide {
-                pick(SIGNED && product.leading_zeros() == 0, product.wrapping_sub(HALF), product.wrapping_add(HALF)) >> BITS
+                let is_negative = SIGNED && product.leading_zeros() == 0;
+                pick(is_negative, product.wrapping_sub(HALF), product.wrapping_add(HALF)) >> BITS
             }
 
             impl Blendable for $type {
                 #[inline(always)]
-                fn blend(mode: u32, a: Self, b: Self) -> impl Blend<Self> {
+                fn blend(rule: BlendRule, a: Self, b: Self) -> impl Blend<Self> {
                     let (first_alpha, second_alpha) = (widen(a), widen(b));
                     let outside = |other: $wide| if BITS <= 16 { ONE - other } else { MAX.saturating_sub(other) };
-                    let first_share = share(mode, [0, ONE, second_alpha, outside(second_alpha)]);
-                    let second_share = share(mode >> 2, [0, ONE, first_alpha, outside(first_alpha)]);
+                    let first_share = share(rule.first, [0, ONE, second_alpha, outside(second_alpha)]);
+                    let second_share = share(rule.second, [0, ONE, first_alpha, outside(first_alpha)]);
                     let (first, second) = (times(first_alpha, first_share), times(second_alpha, second_share));
+                    let sum = (first + second).clamp(<$type>::MIN as $wide, MAX);
                     Weights {
-                        mode,
+                        rule,
                         first_alpha,
-                        first: pick(mode & (ALPHA_PREMULTIPLIED | ALPHA_IN_STEPS) != 0, first_share, first),
-                        second: pick(mode & ALPHA_PREMULTIPLIED != 0, second_share, second),
-                        alpha: pick(mode & ALPHA_KEEP_FIRST != 0, a as $wide, (first + second).clamp(<$type>::MIN as $wide, MAX)),
+                        first: pick(rule.premultiplied | rule.in_steps, first_share, first),
+                        second: pick(rule.premultiplied, second_share, second),
+                        alpha: pick(rule.keeps_first_alpha(), a as $wide, sum),
                     }
                 }
             }
@@ -92,12 +94,14 @@ macro_rules! integers {
 
                 #[inline(always)]
                 fn colour(&self, a: $type, b: $type) -> $type {
-                    let a = pick(self.mode & ALPHA_IN_STEPS != 0, round((a as $wide).wrapping_mul(self.first_alpha)), a as $wide);
+                    let a = a as $wide;
+                    let a = pick(self.rule.in_steps, round(a.wrapping_mul(self.first_alpha)), a);
                     let (first, second) = (a.wrapping_mul(self.first), (b as $wide).wrapping_mul(self.second));
                     // Rounding would take one from a negative colour that is to be added as it is.
-                    let whole = |share: u32| SIGNED && self.mode & ALPHA_PREMULTIPLIED != 0 && share & 3 == SHARE_ALL;
-                    let alone = |share: u32, colour: $wide, product: $wide| pick(whole(share), colour, round(product));
-                    let sum = pick(self.mode & ALPHA_ROUND_ONCE != 0, round(first.wrapping_add(second)), alone(self.mode, a, first) + alone(self.mode >> 2, b as $wide, second));
+                    let whole = |share: Share| SIGNED && self.rule.premultiplied && share == Share::All;
+                    let alone = |share: Share, colour: $wide, product: $wide| pick(whole(share), colour, round(product));
+                    let apart = alone(self.rule.first, a, first) + alone(self.rule.second, b as $wide, second);
+                    let sum = pick(self.rule.rounds_once, round(first.wrapping_add(second)), apart);
                     sum.clamp(<$type>::MIN as $wide, MAX) as $type
                 }
             }
@@ -117,23 +121,23 @@ integers! {
 
 /// A second image without a share is left out, since zero times infinity would be NaN.
 #[inline(always)]
-fn weighted_sum(mode: u32, fused: (f32, f32), alone: f32, addend: f32) -> f32 {
-    pick(mode >> 2 & 3 == SHARE_NONE, alone, fused.0.mul_add(fused.1, addend))
+fn weighted_sum(rule: BlendRule, fused: (f32, f32), alone: f32, addend: f32) -> f32 {
+    pick(rule.second == Share::None, alone, fused.0.mul_add(fused.1, addend))
 }
 
 impl Blendable for f32 {
     #[inline(always)]
-    fn blend(mode: u32, a: f32, b: f32) -> impl Blend<f32> {
+    fn blend(rule: BlendRule, a: f32, b: f32) -> impl Blend<f32> {
         let (first_share, second_share) =
-            (share(mode, [0.0, 1.0, b, 1.0 - b]), share(mode >> 2, [0.0, 1.0, a, 1.0 - a]));
-        let sum = weighted_sum(mode, (b, second_share), a * first_share, a * first_share);
-        let premultiplied = mode & ALPHA_PREMULTIPLIED != 0;
+            (share(rule.first, [0.0, 1.0, b, 1.0 - b]), share(rule.second, [0.0, 1.0, a, 1.0 - a]));
+        let sum = weighted_sum(rule, (b, second_share), a * first_share, a * first_share);
+        let premultiplied = rule.premultiplied;
         Weights {
-            mode,
+            rule,
             first_alpha: a,
             first: pick(premultiplied, first_share, a * first_share),
             second: pick(premultiplied, second_share, b * second_share),
-            alpha: pick(mode & ALPHA_KEEP_FIRST != 0, a, pick(sum > 1.0, 1.0, sum)),
+            alpha: pick(rule.keeps_first_alpha(), a, pick(sum > 1.0, 1.0, sum)),
         }
     }
 }
@@ -146,6 +150,6 @@ impl Blend<f32> for Weights<f32> {
 
     #[inline(always)]
     fn colour(&self, a: f32, b: f32) -> f32 {
-        weighted_sum(self.mode, (a, self.first), a * self.first, b * self.second)
+        weighted_sum(self.rule, (a, self.first), a * self.first, b * self.second)
     }
 }

@@ -1,15 +1,8 @@
-// Twin of core's ops/absolute.rs.
+// The distance between two operands.
 #pragma once
 
-#include "scale.cuh"
-
-template <class T>
-struct Abs {
-    static DEVICE void run(const MapArgs&, auto& apply) {
-        if constexpr (std::is_same_v<T, f16>) apply.packed([](u32 x) { return x & 0x7fff7fff; });
-        else apply([](T x) { return oxpp::abs(x); });
-    }
-};
+#include <base/numeric.cuh>
+#include <loops/map/map.cuh>
 
 template <class T>
 DEVICE T distance(T a, auto b) {
@@ -19,7 +12,7 @@ DEVICE T distance(T a, auto b) {
 
 template <class T>
 struct AbsDiff {
-    static DEVICE void run(const MapArgs&, auto& apply) {
+    static DEVICE void run(NoSettings, auto& apply) {
         if constexpr (std::is_same_v<T, u8>) apply.packed([](u32 a, u32 b) { return __vabsdiffu4(a, b); });
         else apply([](T a, auto b) { return distance(a, b); });
     }
@@ -30,7 +23,7 @@ using AbsDiffF32 = AbsDiff<T>;
 
 template <class T>
 struct AbsDiffThreshold {
-    static DEVICE void run(const MapArgs&, auto& apply) {
+    static DEVICE void run(NoSettings, auto& apply) {
         apply([](T a, T b, T threshold, T value) { return distance(a, b) > threshold ? value : distance(a, b); });
     }
 };

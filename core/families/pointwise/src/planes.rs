@@ -1,0 +1,94 @@
+//! Between interleaved channels and planes.
+
+use oxpp_base::{
+    AnyView, AnyViewMut, C1, C3, C4, Element, ElementType, Layout, LayoutType, PixelType, Result, Stream, Table, View,
+    ViewMut, bf16, f16, require, type_table,
+};
+use oxpp_loops::map::{Input, Map, Origin, Rows};
+
+use crate::catalog;
+use crate::elements::Bits;
+
+type_table! {
+    /// The element types and layouts of [`split`].
+    trait Split<L>;
+    static SPLIT: Table<(ElementType, LayoutType), Map> {
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C3) => Map::new(catalog::Split::<Bits<T>, 3>::KERNEL, same_order_rows::<Bits<T>, 3>);
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C4) => Map::new(catalog::Split::<Bits<T>, 4>::KERNEL, same_order_rows::<Bits<T>, 4>);
+    }
+}
+
+/// Copies each channel of `src` to its own entry of `planes`.
+///
+/// # Errors
+/// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_pointwise as ops;
+/// let (src, mut planes) = (View::<u8, C3>::from_row(&[1, 2, 3, 4, 5, 6])?, [[0; 2]; 3]);
+/// ops::split(src, planes.each_mut().map(|plane| ViewMut::from_row(plane).unwrap()), Stream::DEFAULT)?;
+/// assert_eq!(planes, [[1, 4], [2, 5], [3, 6]]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn split<T: Split<L>, L: Layout, const C: usize>(
+    src: View<'_, T, L>,
+    planes: [ViewMut<'_, T, C1>; C],
+    stream: Stream,
+) -> Result<()> {
+    const { assert!(C == L::CHANNELS, "there must be a plane for each channel") };
+    split_any(src.into(), &mut planes.map(Into::into), stream)
+}
+
+/// [`split`] for types that are known at run time.
+pub fn split_any(src: AnyView<'_>, planes: &mut [AnyViewMut<'_>], stream: Stream) -> Result<()> {
+    let map = SPLIT.get((src.pixel().element, src.pixel().layout))?;
+    check_planes(src.pixel(), planes.iter().map(AnyViewMut::as_view))?;
+    map.with(()).run_to_planes(&[src.into()], planes, stream)
+}
+
+type_table! {
+    /// The element types and layouts of [`merge`].
+    trait Merge<L>;
+    static MERGE: Table<(ElementType, LayoutType), Map> {
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C3) => Map::new(catalog::Merge::<Bits<T>, 3>::KERNEL, same_order_rows::<Bits<T>, 3>);
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C4) => Map::new(catalog::Merge::<Bits<T>, 4>::KERNEL, same_order_rows::<Bits<T>, 4>);
+    }
+}
+
+/// Interleaves `planes` into `dst`.
+///
+/// # Errors
+/// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_pointwise as ops;
+/// let (planes, mut dst) = ([View::from_row(&[1, 4])?, View::from_row(&[2, 5])?, View::from_row(&[3, 6])?], [0; 6]);
+/// ops::merge(planes, ViewMut::<u8, C3>::from_row(&mut dst)?, Stream::DEFAULT)?;
+/// assert_eq!(dst, [1, 2, 3, 4, 5, 6]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn merge<T: Merge<L>, L: Layout, const C: usize>(
+    planes: [View<'_, T, C1>; C],
+    dst: ViewMut<'_, T, L>,
+    stream: Stream,
+) -> Result<()> {
+    const { assert!(C == L::CHANNELS, "there must be a plane for each channel") };
+    merge_any(&planes.map(Into::into), dst.into(), stream)
+}
+
+/// [`merge`] for types that are known at run time.
+pub fn merge_any(planes: &[AnyView<'_>], dst: AnyViewMut<'_>, stream: Stream) -> Result<()> {
+    let map = MERGE.get((dst.pixel().element, dst.pixel().layout))?;
+    check_planes(dst.pixel(), planes.iter().copied())?;
+    let inputs: [Input<'_>; 4] = std::array::from_fn(|i| planes[i % planes.len()].into());
+    map.with(()).run(&inputs[..planes.len()], dst, stream)
+}
+
+fn check_planes<'a>(pixel: PixelType, mut planes: impl ExactSizeIterator<Item = AnyView<'a>>) -> Result<()> {
+    require(planes.len() == pixel.layout.channels(), "the planes", "one for each channel")?;
+    planes.try_for_each(|plane| plane.of_type(pixel.with_layout(LayoutType::C1)).map(drop))
+}
+
+fn same_order_rows<B: Element, const C: usize>(rows: Rows<'_>, (): ()) {
+    rows.shuffle::<C, C>(size_of::<B>(), std::array::from_fn(Origin::Channel));
+}
