@@ -24,8 +24,8 @@ type_table! {
     }
 }
 
-/// Writes `a + b` to `dst`. `b` is an image or a constant for each channel. An integer sum is exact, and is then scaled,
-/// rounded with ties to even and saturated.
+/// Writes `a + b` to `dst`. `b` is an image or a constant for each channel. An integer sum is exact, and is then
+/// scaled, rounded with ties to even and saturated.
 ///
 /// # Errors
 /// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.

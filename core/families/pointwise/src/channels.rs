@@ -51,7 +51,7 @@ type_table! {
     }
 }
 
-/// Copies one channel of `src` to one channel of `dst`. The others are neither read past `src`'s last pixel nor stored to.
+/// Copies one channel of `src` to one channel of `dst`. The others are not stored to.
 ///
 /// # Errors
 /// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.
@@ -142,9 +142,12 @@ type_table! {
     /// The element types and layouts of [`duplicate`].
     trait Duplicate<L>;
     static DUPLICATE: Table<(ElementType, LayoutType), Map> {
-        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C3) => Map::new(catalog::Duplicate::<Bits<T>, 3>::KERNEL, duplicate_rows::<Bits<T>, 3>);
-        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C4) => Map::new(catalog::Duplicate::<Bits<T>, 4>::KERNEL, duplicate_rows::<Bits<T>, 4>);
-        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (AC4) => Map::new(catalog::Duplicate::<Bits<T>, 4>::KERNEL, duplicate_rows::<Bits<T>, 4>);
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C3) =>
+            Map::new(catalog::Duplicate::<Bits<T>, 3>::KERNEL, duplicate_rows::<Bits<T>, 3>);
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C4) =>
+            Map::new(catalog::Duplicate::<Bits<T>, 4>::KERNEL, duplicate_rows::<Bits<T>, 4>);
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (AC4) =>
+            Map::new(catalog::Duplicate::<Bits<T>, 4>::KERNEL, duplicate_rows::<Bits<T>, 4>);
     }
 }
 

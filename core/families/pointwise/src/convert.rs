@@ -21,7 +21,8 @@ settings! {
     }
 }
 
-/// Declares [`Convert`] for the pairs that are only cast and those that are rounded, and [`ConvertRounded`] for the latter.
+/// Declares [`Convert`] for the pairs that are only cast and those that are rounded, and [`ConvertRounded`] for the
+/// latter.
 macro_rules! conversions {
     (cast { $($casts:tt => $cast:ty;)* } rounded { $($sources:tt => $to:ty: $rows:expr;)* }) => {
         type_table! {

@@ -58,8 +58,8 @@ type_table! {
     }
 }
 
-/// Writes the natural logarithm of each element of `src` to `dst`. It is computed in `f32`, within two units in the last
-/// place, and for an integer type is then scaled, rounded and saturated. An integer 0 gives the type's minimum.
+/// Writes the natural logarithm of each element of `src` to `dst`. It is computed in `f32`, within two units in the
+/// last place, and for an integer type is then scaled, rounded and saturated. An integer 0 gives the type's minimum.
 ///
 /// # Errors
 /// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.
@@ -108,8 +108,8 @@ type_table! {
     }
 }
 
-/// Writes e to the power of each element of `src` to `dst`. It is computed in `f32`, within two units in the last place.
-/// For an integer type it is a finite normal number, which is then scaled, rounded and saturated.
+/// Writes e to the power of each element of `src` to `dst`. It is computed in `f32`, within two units in the last
+/// place. For an integer type it is a finite normal number, which is then scaled, rounded and saturated.
 ///
 /// # Errors
 /// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.

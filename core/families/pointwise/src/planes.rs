@@ -13,8 +13,10 @@ type_table! {
     /// The element types and layouts of [`split`].
     trait Split<L>;
     static SPLIT: Table<(ElementType, LayoutType), Map> {
-        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C3) => Map::new(catalog::Split::<Bits<T>, 3>::KERNEL, same_order_rows::<Bits<T>, 3>);
-        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C4) => Map::new(catalog::Split::<Bits<T>, 4>::KERNEL, same_order_rows::<Bits<T>, 4>);
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C3) =>
+            Map::new(catalog::Split::<Bits<T>, 3>::KERNEL, same_order_rows::<Bits<T>, 3>);
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C4) =>
+            Map::new(catalog::Split::<Bits<T>, 4>::KERNEL, same_order_rows::<Bits<T>, 4>);
     }
 }
 
@@ -50,8 +52,10 @@ type_table! {
     /// The element types and layouts of [`merge`].
     trait Merge<L>;
     static MERGE: Table<(ElementType, LayoutType), Map> {
-        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C3) => Map::new(catalog::Merge::<Bits<T>, 3>::KERNEL, same_order_rows::<Bits<T>, 3>);
-        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C4) => Map::new(catalog::Merge::<Bits<T>, 4>::KERNEL, same_order_rows::<Bits<T>, 4>);
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C3) =>
+            Map::new(catalog::Merge::<Bits<T>, 3>::KERNEL, same_order_rows::<Bits<T>, 3>);
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C4) =>
+            Map::new(catalog::Merge::<Bits<T>, 4>::KERNEL, same_order_rows::<Bits<T>, 4>);
     }
 }
 

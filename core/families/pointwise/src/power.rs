@@ -18,8 +18,8 @@ type_table! {
     }
 }
 
-/// Writes the square of each element of `src` to `dst`. It is computed in `f32`, and for an integer type is then scaled,
-/// rounded with ties to even and saturated.
+/// Writes the square of each element of `src` to `dst`. It is computed in `f32`, and for an integer type is then
+/// scaled, rounded with ties to even and saturated.
 ///
 /// # Errors
 /// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.

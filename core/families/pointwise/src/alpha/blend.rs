@@ -99,7 +99,7 @@ macro_rules! integers {
                     let (first, second) = (a.wrapping_mul(self.first), (b as $wide).wrapping_mul(self.second));
                     // Rounding would take one from a negative colour that is to be added as it is.
                     let whole = |share: Share| SIGNED && self.rule.premultiplied && share == Share::All;
-                    let alone = |share: Share, colour: $wide, product: $wide| pick(whole(share), colour, round(product));
+                    let alone = |share, colour: $wide, product: $wide| pick(whole(share), colour, round(product));
                     let apart = alone(self.rule.first, a, first) + alone(self.rule.second, b as $wide, second);
                     let sum = pick(self.rule.rounds_once, round(first.wrapping_add(second)), apart);
                     sum.clamp(<$type>::MIN as $wide, MAX) as $type

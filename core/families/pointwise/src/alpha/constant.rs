@@ -135,7 +135,8 @@ type_table! {
     }
 }
 
-/// Writes the three colours of `src` to `dst` as [`premultiply_constant`] does, and `alpha` as each pixel's fourth channel.
+/// Writes the three colours of `src` to `dst` as [`premultiply_constant`] does, and `alpha` as each pixel's fourth
+/// channel.
 ///
 /// # Errors
 /// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.

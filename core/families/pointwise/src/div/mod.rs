@@ -44,8 +44,9 @@ type_table! {
 /// Writes `a / b` to `dst`. `b` is an image or a constant for each channel.
 ///
 /// An integer quotient is scaled, rounded and saturated. It is computed in `f32` for types of up to 16 bits, and in
-/// `f64` for `i32`. A real integer over zero saturates by its sign, and a complex one gives 0. Complex integer quotients
-/// are exact, except that `Complex<i16>` is computed in `f32` if it is both scaled and rounded with ties to even.
+/// `f64` for `i32`. A real integer over zero saturates by its sign, and a complex one gives 0. Complex integer
+/// quotients are exact, except that `Complex<i16>` is computed in `f32` if it is both scaled and rounded with ties to
+/// even.
 ///
 /// # Errors
 /// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.
