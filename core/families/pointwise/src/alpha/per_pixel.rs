@@ -113,7 +113,7 @@ mod tests {
         CompositeSettings { operation, colours: Colours::Straight }
     }
 
-    /// A product of two alphas overflows the type's double width for these.
+    /// Naive products overflow for these.
     fn opaque_pixels_cover(memory: Memory) {
         fn all<T: Scalar + ops::AlphaComp<C2>>(memory: Memory) {
             let (opaque, size) = (T::from_u32(u32::MAX), Size::new(1, 1));
