@@ -47,7 +47,7 @@ impl<T: Element, L: Layout> From<InPlace> for Operand<'_, T, L> {
     }
 }
 
-/// An [`Operand`] whose types are known at run time. Constants have the type [`ElementType::constant`].
+/// An [`Operand`] whose types are known at run time. Constants have the type [`Element::Constant`].
 #[derive(Clone, Copy, Debug)]
 pub enum AnyOperand<'a> {
     /// An image of the first operand's type.

@@ -9,6 +9,7 @@ mod conventions;
 mod exports;
 mod operands;
 
+pub use choices::side;
 pub use conventions::{npp_div, npp_exp, npp_ln};
 
 oxpp_ffi_arguments::generated_functions! {
