@@ -5,7 +5,7 @@ use oxpp_base::{
     AnyView, AnyViewMut, Element, ElementType, Layout, PixelType, Result, Rounding, Stream, Table, View, ViewMut, f16,
     require, settings, type_table,
 };
-use oxpp_loops::map::{Map, Rows, Step};
+use oxpp_loops::map::{Map, MapKernel, Rows, Step};
 
 use crate::catalog;
 use crate::elements::Cpu;
@@ -21,62 +21,67 @@ settings! {
     }
 }
 
-/// Declares [`Convert`] for the pairs that are only cast and those that are rounded, and [`ConvertRounded`] for the
-/// latter.
-macro_rules! conversions {
-    (cast { $($casts:tt => $cast:ty;)* } rounded { $($sources:tt => $to:ty: $rows:expr;)* }) => {
-        type_table! {
-            /// The element types that [`convert`] turns into `D`.
-            trait Convert<D>;
-            static CONVERT: Table<(ElementType, ElementType), Map<RoundedScale>> {
-                $($casts ($cast) => Map::new(catalog::Convert::<T, $cast>::KERNEL, cast_rows::<Cpu<T>, $cast>);)*
-                $($sources ($to) => Map::new(catalog::ConvertRounded::<T, $to>::KERNEL, $rows);)*
-            }
-        }
-
-        type_table! {
-            /// Those for which it takes any rounding, and a scale if `D` is an integer.
-            trait ConvertRounded<D>: Convert<D>;
-            static ROUNDED: Table<(ElementType, ElementType), ()> {
-                $($sources ($to) => ();)*
-            }
-        }
-    };
+struct Conversion {
+    map: Map<RoundedScale>,
+    /// Whether it takes any rounding, and a scale if it gives integers.
+    is_rounded: bool,
 }
 
-conversions! {
-    cast {
-        [i8, u16, i16, i32] => u8;
-        [i32] => i8;
-        [u8, i8, i16] => u16;
-        [u8, i8] => i16;
-        [i8, u16, i16, i32] => u32;
-        [u8, i8, u16, i16] => i32;
-        [u8, i8, u16, i16, u32, i32, f16] => f32;
-    }
-    rounded {
-        [u32] => u8: shift_rows::<T, u8>;
-        [u8, u16, i16, u32] => i8: shift_rows::<T, i8>;
-        [u32, i32] => u16: shift_rows::<T, u16>;
-        [u16, u32, i32] => i16: shift_rows::<T, i16>;
-        [u32] => i32: shift_rows::<T, i32>;
-        [f32] => u8: round_rows::<u8>;
-        [f32] => i8: round_rows::<i8>;
-        [f32] => u16: round_rows::<u16>;
-        [f32] => i16: round_rows::<i16>;
-        [f32] => u32: round_rows::<u32>;
-        [f32] => i32: round_rows::<i32>;
-        [f32] => f16: round_to_half_rows;
+const fn cast(kernel: &'static MapKernel<RoundedScale>, cpu: fn(Rows<'_>, RoundedScale)) -> Conversion {
+    Conversion { map: Map::new(kernel, cpu), is_rounded: false }
+}
+
+const fn rounded(kernel: &'static MapKernel<RoundedScale>, cpu: fn(Rows<'_>, RoundedScale)) -> Conversion {
+    Conversion { map: Map::new(kernel, cpu), is_rounded: true }
+}
+
+type_table! {
+    /// The element types that [`convert`] turns into `D`.
+    trait Convert<D>;
+    static CONVERT: Table<(ElementType, ElementType), Conversion> {
+        [i8, u16, i16, i32] (u8) => cast(catalog::Convert::<T, u8>::KERNEL, cast_rows::<Cpu<T>, u8>);
+        [i32] (i8) => cast(catalog::Convert::<T, i8>::KERNEL, cast_rows::<Cpu<T>, i8>);
+        [u8, i8, i16] (u16) => cast(catalog::Convert::<T, u16>::KERNEL, cast_rows::<Cpu<T>, u16>);
+        [u8, i8] (i16) => cast(catalog::Convert::<T, i16>::KERNEL, cast_rows::<Cpu<T>, i16>);
+        [i8, u16, i16, i32] (u32) => cast(catalog::Convert::<T, u32>::KERNEL, cast_rows::<Cpu<T>, u32>);
+        [u8, i8, u16, i16] (i32) => cast(catalog::Convert::<T, i32>::KERNEL, cast_rows::<Cpu<T>, i32>);
+        [u8, i8, u16, i16, u32, i32, f16] (f32) => cast(catalog::Convert::<T, f32>::KERNEL, cast_rows::<Cpu<T>, f32>);
+        [u32] (u8) => rounded(catalog::ConvertRounded::<T, u8>::KERNEL, shift_rows::<T, u8>);
+        [u8, u16, i16, u32] (i8) => rounded(catalog::ConvertRounded::<T, i8>::KERNEL, shift_rows::<T, i8>);
+        [u32, i32] (u16) => rounded(catalog::ConvertRounded::<T, u16>::KERNEL, shift_rows::<T, u16>);
+        [u16, u32, i32] (i16) => rounded(catalog::ConvertRounded::<T, i16>::KERNEL, shift_rows::<T, i16>);
+        [u32] (i32) => rounded(catalog::ConvertRounded::<T, i32>::KERNEL, shift_rows::<T, i32>);
+        [f32] (u8) => rounded(catalog::ConvertRounded::<T, u8>::KERNEL, round_rows::<u8>);
+        [f32] (i8) => rounded(catalog::ConvertRounded::<T, i8>::KERNEL, round_rows::<i8>);
+        [f32] (u16) => rounded(catalog::ConvertRounded::<T, u16>::KERNEL, round_rows::<u16>);
+        [f32] (i16) => rounded(catalog::ConvertRounded::<T, i16>::KERNEL, round_rows::<i16>);
+        [f32] (u32) => rounded(catalog::ConvertRounded::<T, u32>::KERNEL, round_rows::<u32>);
+        [f32] (i32) => rounded(catalog::ConvertRounded::<T, i32>::KERNEL, round_rows::<i32>);
+        [f32] (f16) => rounded(catalog::ConvertRounded::<T, f16>::KERNEL, round_to_half_rows);
     }
 }
+
+/// The element types that a pipeline converts to `D`. It also goes between `f16` and the integers, by way of `f32`.
+pub trait ConvertStep<D>: Element {}
+
+impl<T: Convert<D>, D> ConvertStep<D> for T {}
+
+macro_rules! by_way_of_f32 {
+    ($($integer:ty),*) => {$(
+        impl ConvertStep<$integer> for f16 {}
+        impl ConvertStep<f16> for $integer {}
+    )*};
+}
+
+by_way_of_f32!(u8, i8, u16, i16, u32, i32);
 
 /// Writes each element of `src` to `dst` in that image's type: scaled, rounded and saturated. With the default settings
 /// this is [`saturate_cast`](oxpp_base::numeric::saturate_cast).
 ///
 /// # Errors
 /// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.
-/// [`Setting`](oxpp_base::Error::Setting) for a scale, unless `D` is an integer and `S` is [`ConvertRounded<D>`],
-/// and for any other rounding than the default from a 32-bit integer to `f32`.
+/// [`Setting`](oxpp_base::Error::Setting) for a scale, unless it is from `f32` or `u32` to an integer, from
+/// `i32` to 16 bits, from `u16` to `i16`, or from 8 or 16 bits to `i8`. It is also for any other rounding than the default from a 32-bit integer to `f32`.
 ///
 /// ```
 /// # use oxpp_base::*; use oxpp_pointwise as ops;
@@ -102,8 +107,8 @@ pub fn convert_any(src: AnyView<'_>, dst: AnyViewMut<'_>, settings: ConvertSetti
 /// [`convert`] as a pipeline's step.
 pub fn convert_step(from: PixelType, to: ElementType, settings: ConvertSettings) -> Result<Step<'static>> {
     let (ConvertSettings { scale, rounding }, pair) = (settings, (from.element, to));
-    let (map, power) = (CONVERT.get(pair)?, PowerOfTwo::new(scale, to)?);
-    if settings != ConvertSettings::DEFAULT && ROUNDED.0.iter().all(|row| row.0 != pair) {
+    let (Conversion { map, is_rounded }, power) = (CONVERT.get(pair)?, PowerOfTwo::new(scale, to)?);
+    if settings != ConvertSettings::DEFAULT && !is_rounded {
         require(scale == 0, "scale", "0 for this pair of types")?;
         // The other casts never round.
         require(to.is_integer() || from.element.bytes() < 4, "rounding", "NearestEven for this pair of types")?;
@@ -168,7 +173,7 @@ mod tests {
     on_each_device!(scaled_conversions, conversions_to_f16, large_shifted_rois);
 
     fn scaled_conversions(memory: Memory) {
-        fn pair<S: Scalar + ops::ConvertRounded<D>, D: Scalar>(memory: Memory) {
+        fn pair<S: Scalar + ops::Convert<D>, D: Scalar>(memory: Memory) {
             for (rounding, round) in ROUNDINGS {
                 for scale in SCALES.into_iter().filter(|scale| S::INTEGER || *scale != i32::MIN) {
                     let run = |src: View<'_, S, C1>, dst: ViewMut<'_, D, C1>| {

@@ -60,7 +60,7 @@ pub use compare::{
     Compare, CompareSettings, CompareWithin, CompareWithinSettings, Comparison, compare, compare_any, compare_within,
     compare_within_any,
 };
-pub use convert::{Convert, ConvertRounded, ConvertSettings, convert, convert_any, convert_step};
+pub use convert::{Convert, ConvertSettings, ConvertStep, convert, convert_any, convert_step};
 pub use copy::{CopyMasked, copy, copy_any, copy_masked, copy_masked_any, copy_step, set, set_any};
 pub use div::{Div, DivSettings, div, div_any, div_step};
 pub use exponential::{Exp, ExpSettings, Ln, LnSettings, exp, exp_any, exp_step, ln, ln_any, ln_step};
