@@ -7,7 +7,7 @@
 
 pub mod map;
 
-// pub mod reduce;
+pub mod reduce;
 
 // pub mod sample;
 

@@ -1,18 +1,18 @@
-// Twin of core's ops/statistics/every.rs.
+// Twin of every.rs.
 #pragma once
 
 #include <loops/map/map.cuh>
 
 template <class T>
 struct MinEvery {
-    static DEVICE void run(const MapArgs&, auto& apply) {
+    static DEVICE void run(NoSettings, auto& apply) {
         apply([](T a, T b) { return a < b ? a : b; });
     }
 };
 
 template <class T>
 struct MaxEvery {
-    static DEVICE void run(const MapArgs&, auto& apply) {
+    static DEVICE void run(NoSettings, auto& apply) {
         apply([](T a, T b) { return a > b ? a : b; });
     }
 };

@@ -1,18 +1,20 @@
-// Histograms. Twin of core's loops/histogram/.
+// Histograms. Twin of histogram/.
 //
 // A block counts in shared memory, where each counter has copies in neighbouring banks, so a flat image
 // collides no more than noise does. Bytes are counted by value, and binned afterwards.
 #pragma once
 
+#include <declared/statistics/histogram.cuh>
 #include <loops/reduce/walk.cuh>
 
 constexpr u32 NO_BIN = ~0u;
 
-DEVICE u32 even_bin(const HistogramBins& channel, i32 value) {
-    const u32 above = u32(value) - u32(channel.lowest);
-    const bool wider = above < channel.wider_span;
-    const u32 bin = __umul64hi((wider ? above : above - channel.wider) + 1, wider ? channel.reciprocals[0] : channel.reciprocals[1]);
-    return value >= channel.lowest && above < channel.span ? bin : NO_BIN;
+// For bins that are at least one value wide.
+DEVICE u32 even_bin(const EvenBins& even, i32 value) {
+    const u32 above = u32(value) - u32(even.lowest);
+    const bool wider = above < even.wider_span;
+    const u32 bin = __umul64hi(above + (wider ? 1 : even.offset), wider ? even.wider_reciprocal : even.reciprocal);
+    return value >= even.lowest && above < even.span ? bin : NO_BIN;
 }
 
 template <class Level>
@@ -29,7 +31,8 @@ static __device__ __noinline__ u32 searched_bin(const Level* levels, u32 bins, L
 template <class Level>
 DEVICE u32 any_bin(const HistogramBins& channel, Level value) {
     if (channel.levels) return searched_bin(reinterpret_cast<const Level*>(channel.levels), channel.bins, value);
-    return std::is_integral_v<Level> ? even_bin(channel, i32(value)) : NO_BIN;
+    const u32 bin = std::is_integral_v<Level> ? even_bin(channel.even, i32(value)) : NO_BIN;
+    return bin == NO_BIN ? bin : bin + (u32(value) - u32(channel.even.lowest)) * channel.even.bins_per_value;
 }
 
 DEVICE u32* counts_of(const HistogramBins& channel) { return reinterpret_cast<u32*>(global(channel.counts)); }
@@ -80,8 +83,8 @@ struct CountHistogram {
 
         const bool all_fit = BY_VALUE || params.counters <= HISTOGRAM_COUNTERS;
         if constexpr (BY_VALUE) block.each([&](int slot, u8 value) { block.count(slot, value); });
-        else if (std::is_integral_v<T> && all_fit && !params.channels[0].levels) block.count_even();
-        else if (params.counters + SLOTS <= STAGED_LEVELS) block.count_searched();
+        else if (std::is_integral_v<T> && all_fit && params.has_wide_even_bins) block.count_even();
+        else if (params.channels[0].levels && params.counters + SLOTS <= STAGED_LEVELS) block.count_searched();
         else block.count_any(all_fit);
         __syncthreads();
 
@@ -101,7 +104,7 @@ struct CountHistogram {
     }
 
     DEVICE void count_even() {
-        const HistogramBins channels[SLOTS] = {channel(0), channel(1), channel(2), channel(3)};
+        const EvenBins channels[SLOTS] = {channel(0).even, channel(1).even, channel(2).even, channel(3).even};
         walk.template run_chunks<1, false, false>([&]<int PERIOD>(const Values& values, const Values&, u32 chosen, u32, u32) {
 #pragma unroll
             for (int i = 0; i < N; ++i) {

@@ -1,11 +1,11 @@
-// Integral images, in bands of rows. Twin of core's loops/integral/.
+// Integral images, in bands of rows. Twin of integral/.
 //
 // Two small kernels find each column's sum above each band, and keep it in the band's own first output
 // rows, so there is no scratch memory. The third then writes each output once. Sums are exact integers.
 #pragma once
 
 #include <base/chunk.cuh>
-#include <declared/loops/reduce.cuh>
+#include <declared/statistics/integral.cuh>
 
 template <class Out>
 struct Bands {
@@ -196,33 +196,5 @@ struct IntegrateBands : Bands<Out> {
 #pragma unroll
         for (int i = 0; i < INTEGRAL_RUN; ++i)
             if (x + i < params.dst.scalars) address[i] = run.values[i];
-    }
-};
-
-// A window's sum. Integers wrap, so it is right even where the integral has overflowed.
-template <class T>
-DEVICE f64 window_sum(const DevicePlane& integral, u32 x, u32 y, const u32 (&window)[2]) {
-    using Exact = std::conditional_t<std::is_integral_v<T>, u32, T>;
-    const T* top = reinterpret_cast<const T*>(row_of(integral, y)) + x;
-    const T* bottom = reinterpret_cast<const T*>(row_of(integral, y + window[1])) + x;
-    const Exact sum = Exact(bottom[window[0]]) - Exact(bottom[0]) - Exact(top[window[0]]) + Exact(top[0]);
-    if constexpr (std::is_integral_v<T>) return i32(sum);
-    else return sum;
-}
-
-// Twin of core's ops/statistics/deviation.rs.
-template <class Sum, class Square, class Out>
-struct WindowDeviation {
-    static DEVICE void run(const DeviationParams& params) {
-        const u32 y = quotient(blockIdx.x, params.blocks_across);
-        const u32 x = (blockIdx.x - y * params.blocks_across.value) * DEVIATION_THREADS + threadIdx.x;
-        await_previous_kernel();
-        if (x >= params.dst.scalars) return;
-        const f64 count = f64(params.window[0]) * params.window[1], sum = window_sum<Sum>(params.sums, x, y, params.window);
-        const f64 scatter = window_sum<Square>(params.squares, x, y, params.window) * count - sum * sum;
-        const f64 deviation = scatter > 0 ? sqrt(scatter) / count : 0;
-        Out& result = reinterpret_cast<Out*>(row_of(params.dst, y))[x];
-        if constexpr (std::is_integral_v<Out>) result = saturate_cast<Out>(trunc(deviation) * params.factor);
-        else result = deviation;
     }
 };

@@ -1,9 +1,12 @@
-// Structural similarity at one or several scales. Twin of core's ops/statistics/similarity/.
+// Structural similarity at one or several scales. Twin of similarity/.
 #pragma once
 
 #include <base/border.cuh>
+#include <declared/statistics/similarity.cuh>
 #include <loops/reduce/totals.cuh>
 #include <loops/reduce/walk.cuh>
+
+#include "terms.cuh"
 
 // A block makes a run of one row of one image. It sums columns into shared memory, and filters those.
 template <class T>
@@ -56,7 +59,7 @@ struct SsimShrink {
         }
     }
 
-    // No window reaches further outside than the image is large.
+    // No window reaches further outside than the image is large, so the taps' loop is spared `border_index`'s call.
     static DEVICE i32 mirror(i32 i, i32 size) { return i < 0 ? -1 - i : i < size ? i : size - 1 - (i - size); }
 };
 
@@ -171,7 +174,7 @@ struct SsimReport {
         await_previous_kernel();
         if (channel >= params.results) return;
         f64 product = 1;
-        for (int level = 0; level < (params.method == SSIM_SINGLE ? 1 : SSIM_SCALES); ++level) {
+        for (int level = 0; level < (params.method == SimilarityMethod::Single ? 1 : SSIM_SCALES); ++level) {
             const SsimScale& scale = params.scales[level];
             const auto* blocks = reinterpret_cast<const Sums<f64, 3>*>(global(scale.sums)) + channel;
             Sums<f64, 3> sums = {};
@@ -180,7 +183,7 @@ struct SsimReport {
             sums = merge_warp(sums);
             const auto mean = [&](int i) { return sums.fields[i] / scale.count; };
             const f64 base = mean(0) * mean(1) * mean(2);
-            const f64 factor = params.method == SSIM_STAR ? copysign(pow(fabs(base), scale.weight), base) : mean(0);
+            const f64 factor = params.method == SimilarityMethod::MultiScaleStar ? copysign(pow(fabs(base), scale.weight), base) : mean(0);
             // Two negative factors do not make a likeness.
             product *= product < 0 ? fabs(factor) : factor;
         }

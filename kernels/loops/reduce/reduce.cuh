@@ -1,8 +1,9 @@
-// The reduction loop. Each block leaves one total for each channel, and a kernel of reports.cuh merges
-// them. Nothing is read that the call has not written, so scratch memory may hold anything.
+// The reduction loop. Each block leaves one total for each channel, and the operation's report
+// merges them with `with_total`. Nothing is read that the call has not written, so scratch memory
+// may hold anything.
 //
 // A reducer derives from `Reducer` and holds one slot's running values. It has `add(a, b, x, y)` and
-// `total(params)`, and may have `start(params, channel)`.
+// `total()`, and may have `start(params, channel)`.
 #pragma once
 
 #include "totals.cuh"
@@ -10,26 +11,12 @@
 
 enum class Reach { FLAT, CHANNELS, MASKED };
 
-// Types that hold a thread's sum of values, its sum of squares, and a block's sum of either.
-template <class T>
-using Linear = std::conditional_t<!std::is_integral_v<T>, f64, std::conditional_t<sizeof(T) < 4, i32, i64>>;
-template <class T>
-using Quadratic = std::conditional_t<sizeof(T) == 2, i64, Linear<T>>;
-template <class T>
-using Summed = std::conditional_t<std::is_integral_v<T>, i64, f64>;
-
-// Products of f32s are exact in an f64, and fusing only helps the rest.
-template <class Sum, class Factor>
-DEVICE void add_product(Sum& sum, Factor a, Factor b) {
-    if constexpr (std::is_integral_v<Sum>) sum += Sum(a) * b;
-    else sum = fma(f64(a), f64(b), sum);
-}
-
 template <class Self, class T, int OPERANDS, Reach REACH>
 struct Reducer {
     DEVICE void start(const ReduceParams&, u32) {}
 
-    static DEVICE void run(const ReduceParams& params) {
+    template <class Params>
+    static DEVICE void run(const Params& params) {
         constexpr int USED = REACH == Reach::FLAT ? 1 : SLOTS, WARPS = WALK_THREADS / WARP;
         Walk<T> walk(params.walk);
         Self slots[USED];
@@ -40,22 +27,55 @@ struct Reducer {
         walk.template run<OPERANDS, REACH == Reach::MASKED, REACH == Reach::FLAT>(
             [&](int slot, T a, T b, u32 x, u32 y) { slots[slot].add(a, b, x, y); });
 
-        using Total = decltype(slots[0].total(params));
+        using Total = decltype(slots[0].total());
         static_assert(sizeof(Total) <= REDUCE_TOTAL_BYTES);
         __shared__ Total warp_totals[USED][WARPS];
         const u32 warp = threadIdx.x / WARP;
 #pragma unroll 1
-        for (u32 result = 0; result < params.result_channels; ++result) {
+        for (u32 result = 0; result < params.totals.channels; ++result) {
             Total total = Total::none();
 #pragma unroll
             for (int slot = 0; slot < USED; ++slot)
-                if (channels[slot] == params.first_channel + result) total.merge(slots[slot].total(params));
+                if (channels[slot] == params.first_channel + result) total.merge(slots[slot].total());
             total = merge_warp(total);
             if (lane_id() == 0) warp_totals[result][warp] = total;
         }
         __syncthreads();
-        if (warp >= params.result_channels) return;
+        if (warp >= params.totals.channels) return;
         const Total total = merge_warp(lane_id() < WARPS ? warp_totals[warp][lane_id()] : Total::none());
-        if (lane_id() == 0) reinterpret_cast<Total*>(global(params.totals))[warp * params.blocks + blockIdx.x] = total;
+        if (lane_id() == 0) reinterpret_cast<Total*>(global(params.totals.data))[warp * params.totals.blocks + blockIdx.x] = total;
     }
 };
+
+// Gives `report` each channel's total, in one thread of the channel's warp.
+template <class Stored, class Merged = Stored, class Report>
+DEVICE void with_total(const BlockTotals& params, Report report) {
+    // A lane's loads go out together, since nothing else hides their latency.
+    constexpr int BATCH = 6;
+    const u32 channel = threadIdx.x / WARP;
+    const Stored* totals = reinterpret_cast<const Stored*>(global(params.data)) + channel * params.blocks;
+    await_previous_kernel();
+    if (channel >= params.channels) return;
+    Merged merged = Merged::none();
+    for (u32 first = lane_id(); first < params.blocks; first += BATCH * WARP) {
+        Stored batch[BATCH];
+#pragma unroll
+        for (int i = 0; i < BATCH; ++i) batch[i] = first + i * WARP < params.blocks ? totals[first + i * WARP] : Stored::none();
+#pragma unroll
+        for (const Stored& total : batch) merged.merge(total);
+    }
+    merged = merge_warp(merged);
+    if (lane_id() == 0) report(merged);
+}
+
+// The same for N sums. Those of integers are merged in 128 bits.
+template <class Field, int N, class Report>
+DEVICE void with_sums(const BlockTotals& params, Report report) {
+    with_total<Sums<Field, N>, Sums<std::conditional_t<std::is_integral_v<Field>, i128, f64>, N>>(params, report);
+}
+
+// Within a report, writes the channel's value to a row of results, unless that is null.
+template <class T>
+DEVICE void write_result(u8* row, T value) {
+    if (row) reinterpret_cast<T*>(row)[threadIdx.x / WARP] = value;
+}

@@ -119,11 +119,3 @@ struct Walk {
         }
     }
 };
-
-// An integer of up to 16 bits goes into the last bits of a large float, which is faster than converting it.
-template <class T>
-DEVICE f32 as_f32(T value) {
-    constexpr f32 SHIFTER = 0x1.8p23f;
-    if constexpr (std::is_integral_v<T>) return __int_as_float(__float_as_int(SHIFTER) + value) - SHIFTER;
-    else return value;
-}

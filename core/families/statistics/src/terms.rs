@@ -1,17 +1,15 @@
-//! The types in which elements are summed, as in `reduce.cuh`, and what reports on each.
+//! The types in which elements are summed. Twin of `terms.cuh`.
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-
-use oxpp_loops::reduce::{Field, Kind, Reporter};
+use oxpp_base::AnyValues;
 use oxpp_base::numeric::Scalar;
+use oxpp_loops::reduce::Field;
 
 /// A type of running sums.
 pub trait Wide: Field + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Neg<Output = Self> {
-    /// For one sum, and for two.
-    const SUMS: [Reporter; 2];
-    /// For one largest magnitude, and for two.
-    const PEAKS: [Reporter; 2];
+    /// What a GPU block's sum of them is kept in.
+    type Summed;
 
     fn magnitude(self) -> Self;
     fn real(self) -> f64;
@@ -20,14 +18,7 @@ pub trait Wide: Field + Add<Output = Self> + Sub<Output = Self> + Mul<Output = S
 macro_rules! wide {
     ($($type:ty: $summed:ty;)*) => {$(
         impl Wide for $type {
-            const SUMS: [Reporter; 2] = [
-                Reporter::new::<ReportSums<$summed, 1>>(size_of::<$summed>(), Kind::Plain),
-                Reporter::new::<ReportSums<$summed, 2>>(size_of::<[$summed; 2]>(), Kind::Plain),
-            ];
-            const PEAKS: [Reporter; 2] = [
-                Reporter::new::<ReportPeaks<$type, 1>>(size_of::<$type>(), Kind::Plain),
-                Reporter::new::<ReportPeaks<$type, 2>>(size_of::<[$type; 2]>(), Kind::Plain),
-            ];
+            type Summed = $summed;
 
             #[inline(always)]
             fn magnitude(self) -> Self {
@@ -74,4 +65,12 @@ terms! {
 #[inline(always)]
 pub fn raised<T: PartialOrd>(peak: T, value: T) -> T {
     if value > peak { value } else { peak }
+}
+
+/// What a GPU block's sum of `T`s, or of their products, is kept in.
+pub type Summed<T> = <<T as Term>::Linear as Wide>::Summed;
+
+/// The numbers in `values`, which are `T`s, and then zeros.
+pub fn numbers<T: Scalar>(values: AnyValues) -> [f64; 4] {
+    std::array::from_fn(|index| bytemuck::cast_slice::<u64, T>(&values.words())[index].cast())
 }

@@ -1,18 +1,16 @@
-//! Launches `cuda/statistics/reduce.cuh`, and then a report.
+//! How many blocks a reduction has on the GPU, and the scratch memory of their totals.
 
+use oxpp_base::{Plane, Result, Scratch, Size, Temporaries};
 
-use super::{Call, Reduction};
-use oxpp_base::cuda::Launcher;
-use crate::reduce::walk::CHANNELS;
-use crate::ops::statistics::Scratch;
-use oxpp_base::{Result, Size, Stream};
+use super::params::{REDUCE_CHUNKS, REDUCE_TOTAL_BYTES, WALK_THREADS};
+use super::walk::{CHANNELS, Walk};
 
 /// More than any GPU's multiprocessors, so far. Only an image of gigabytes needs more blocks.
 const USUAL_BLOCKS: usize = 192;
 const MOST_BLOCK_CHUNKS: usize = (REDUCE_CHUNKS * WALK_THREADS) as usize;
 const FEWEST_BLOCK_PIXELS: usize = 2048;
-/// NPP's scratch memory is never much less than this for each row and channel, so totals keep within it,
-/// unless that would leave a block more than `LONG_ROW_PIXELS`.
+/// Totals keep within this for each row and channel, so that a buffer sized by the height alone serves, unless that
+/// would leave a block more than `LONG_ROW_PIXELS`.
 const BYTES_PER_ROW: usize = 4;
 const LONG_ROW_PIXELS: usize = 128 << 10;
 
@@ -29,27 +27,19 @@ pub fn scratch_bytes(size: Size) -> usize {
     blocks * CHANNELS * REDUCE_TOTAL_BYTES as usize + Scratch::ALIGNMENT
 }
 
-pub fn run(reduction: &Reduction, call: &Call, mut scratch: Scratch<'_>, stream: Stream) -> Result<()> {
-    let (walk, size, total_bytes) = (&call.walk, call.walk.size(), reduction.reporter.total_bytes);
-    let (launcher, pixels) = (Launcher::new(stream, walk.sources[0].data)?, size.width * size.height);
-    let frugal = (BYTES_PER_ROW * size.height / total_bytes).max(pixels / LONG_ROW_PIXELS);
-    let wanted = walk.useful_blocks().min(usual_blocks(size)).min(launcher.multiprocessors(reduction.kernel)?);
-    let blocks = wanted.min(frugal).max(walk.chunks().div_ceil(MOST_BLOCK_CHUNKS));
-    let params = ReduceParams {
-        walk: walk.params(blocks),
-        totals: scratch.take(blocks * call.results.len() * total_bytes)?,
-        outputs: call.outputs.map(|output| output.map_or(std::ptr::null_mut(), |output| output.data)),
-        bounds: call.bounds,
-        count: pixels as u64,
-        unbounded: call.unbounded,
-        blocks: blocks as u32,
-        first_channel: call.results.start as u32,
-        result_channels: call.results.len() as u32,
-        report: call.report,
-    };
-    // SAFETY: both take `ReduceParams`. They stay within the views and the totals that were taken.
-    unsafe {
-        launcher.launch(reduction.kernel, blocks, WALK_THREADS, &params)?;
-        launcher.launch(reduction.reporter.kernel, 1, REPORT_THREADS, &params)
-    }
+/// The order of a float sum follows from this, so it depends only on the images' size and the device.
+pub fn blocks(walk: &Walk<'_>, total_bytes: usize, multiprocessors: usize) -> usize {
+    let frugal = (BYTES_PER_ROW * walk.size().height / total_bytes).max(walk.pixels() / LONG_ROW_PIXELS);
+    let wanted = walk.useful_blocks().min(usual_blocks(walk.size())).min(multiprocessors);
+    wanted.min(frugal).max(walk.chunks().div_ceil(MOST_BLOCK_CHUNKS))
+}
+
+/// The next `bytes` of `scratch`. Only [`Scratch::NONE`] gives way to an allocation, where `beside` is.
+pub fn take_scratch(
+    scratch: &mut Scratch<'_>,
+    bytes: usize,
+    beside: &Plane,
+    temporaries: &mut Temporaries,
+) -> Result<*mut u8> {
+    if scratch.location().is_some() { scratch.take(bytes) } else { temporaries.bytes(bytes, beside) }
 }

@@ -1,11 +1,12 @@
 //! Folds a tile on the CPU. Each of a fixed number of lanes takes every so many elements of a row, so it
 //! keeps to one channel, and its sum is the same at any vector width.
 
-use super::passes::{LANES, RUNS, Rest, passes, prefetch_round};
 use oxpp_base::Element;
 use oxpp_base::simd::store::{OnLines, Prefetcher};
 use oxpp_base::simd::{Token, dispatch};
-use crate::reduce::walk::{CHANNELS, Tile, Walk};
+
+use super::passes::{LANES, RUNS, Rest, passes, prefetch_round};
+use super::walk::{CHANNELS, Tile, Walk};
 
 const FIELDS: usize = 5;
 
@@ -19,7 +20,7 @@ pub enum Merge {
     Least,
     Greatest,
     /// One of the channel's two constants, which the fold leaves as it is.
-    Given(usize),
+    Constant(usize),
 }
 
 /// A field of one channel. An integer is in both forms.
@@ -30,11 +31,17 @@ pub struct Total {
     pub real: f64,
 }
 
-/// Each channel's fields.
-pub type Totals = [[Total; FIELDS]; CHANNELS];
+/// One channel's fields, in the order of the fold's.
+pub type ChannelTotals = [Total; FIELDS];
+/// Each channel's.
+pub type Totals = [ChannelTotals; CHANNELS];
+/// Two numbers for each channel, which a fold gets through [`Merge::Constant`].
+pub type Constants = [[f64; 2]; CHANNELS];
+/// A reduction's CPU function.
+pub type Fold = fn(Lanes<'_>) -> Totals;
 
 impl Total {
-    pub fn merge(&mut self, other: Self) {
+    pub(super) fn merge(&mut self, other: Self) {
         match self.merge {
             Merge::Sum => {
                 self.exact = self.exact.zip(other.exact).map(|(own, other)| own + other);
@@ -60,6 +67,7 @@ pub trait Field: Copy + PartialOrd + 'static {
 macro_rules! fields {
     ($($type:ty: $bits:ty, $sum:ty, $exact:literal;)*) => {$(
         impl Field for $type {
+            #[inline]
             fn from_real(value: f64) -> Self {
                 value as Self
             }
@@ -99,9 +107,9 @@ fields! {
 /// What a reduction's CPU function is handed.
 pub struct Lanes<'a> {
     pub(super) token: Token,
-    pub(super) walk: &'a Walk,
+    pub(super) walk: &'a Walk<'a>,
     pub(super) tile: Tile,
-    pub(super) given: &'a [[f64; 2]; CHANNELS],
+    pub(super) constants: &'a Constants,
 }
 
 impl Lanes<'_> {
@@ -157,9 +165,9 @@ impl Lanes<'_> {
             Merge::Sum | Merge::Peak => {}
             Merge::Least => lanes.fill(F::from_real(f64::INFINITY)),
             Merge::Greatest => lanes.fill(F::from_real(f64::NEG_INFINITY)),
-            Merge::Given(which) => {
-                let constants = self.given[..self.walk.channels].iter().cycle();
-                lanes.iter_mut().zip(constants).for_each(|(lane, given)| *lane = F::from_real(given[which]));
+            Merge::Constant(which) => {
+                let constants = self.constants[..self.walk.channels()].iter().cycle();
+                lanes.iter_mut().zip(constants).for_each(|(lane, pair)| *lane = F::from_real(pair[which]));
             }
         }
     }
@@ -167,9 +175,9 @@ impl Lanes<'_> {
     #[inline(never)]
     fn totals<F: Field>(&self, fields: &[[F; LANES]], merges: &[Merge]) -> Totals {
         let mut totals = Totals::default();
-        for (channel, totals) in totals[..self.walk.channels].iter_mut().enumerate() {
+        for (channel, totals) in totals[..self.walk.channels()].iter_mut().enumerate() {
             for ((total, lanes), merge) in totals.iter_mut().zip(fields).zip(merges) {
-                *total = F::total(&lanes[channel..], self.walk.channels, *merge);
+                *total = F::total(&lanes[channel..], self.walk.channels(), *merge);
             }
         }
         totals

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use oxpp_base::Element;
 use oxpp_base::simd::store::{CACHE_LINE, Prefetcher};
-use crate::reduce::walk::{CHANNELS, TILE_ALIGNMENT, Tile, Walk};
+
+use super::walk::{CHANNELS, TILE_ALIGNMENT, Tile, Walk};
 
 pub const LANES: usize = TILE_ALIGNMENT;
 /// Distant parts of a tile that are read together. One core gets a third more from memory that way.
@@ -22,26 +23,27 @@ pub struct Pass {
 }
 
 /// With a mask there are no rounds, and everything is left.
-pub fn passes<'a>(walk: &'a Walk, tile: &'a Tile) -> impl Iterator<Item = Pass> + 'a {
-    let band = if walk.mask.is_some() { 0 } else { tile.rows.len() / RUNS };
+#[inline]
+pub fn passes<'a>(walk: &'a Walk<'_>, tile: &'a Tile) -> impl Iterator<Item = Pass> + 'a {
+    let band = if walk.is_masked() { 0 } else { tile.rows.len() / RUNS };
     (0..tile.rows.len() - (RUNS - 1) * band).map(move |index| Pass::new(walk, tile, band, index))
 }
 
 impl Pass {
     #[inline(never)]
-    fn new(walk: &Walk, Tile { columns, rows }: &Tile, band: usize, index: usize) -> Self {
+    fn new(walk: &Walk<'_>, Tile { columns, rows }: &Tile, band: usize, index: usize) -> Self {
         if index < band {
             let (starts, rounds) =
                 (std::array::from_fn(|run| (rows.start + run * band + index, columns.start)), columns.len() / LANES);
             return Self { starts, rounds, rows: RUNS, left: columns.start + rounds * LANES..columns.end };
         }
-        let rounds = if walk.mask.is_some() { 0 } else { columns.len() / (RUNS * LANES) };
+        let rounds = if walk.is_masked() { 0 } else { columns.len() / (RUNS * LANES) };
         let (y, x) = (rows.start + (RUNS - 1) * band + index, |run| columns.start + run * rounds * LANES);
         Self { starts: std::array::from_fn(|run| (y, x(run))), rounds, rows: 1, left: x(RUNS)..columns.end }
     }
 
     #[inline(never)]
-    pub fn runs<'a, T: Element>(&self, walk: &'a Walk, image: usize) -> [&'a [[T; LANES]]; RUNS] {
+    pub fn runs<'a, T: Element>(&self, walk: &'a Walk<'_>, image: usize) -> [&'a [[T; LANES]]; RUNS] {
         let run = |(y, x): (usize, usize)| &walk.row::<T>(image, y)[x..].as_chunks().0[..self.rounds];
         // Written out, since `map` is not always inlined.
         [run(self.starts[0]), run(self.starts[1]), run(self.starts[2]), run(self.starts[3])]
@@ -73,14 +75,14 @@ impl<T: Element> Rest<T> {
     }
 
     #[inline(never)]
-    pub fn next<'a>(&'a mut self, walk: &'a Walk) -> Option<Chosen<'a, T>> {
+    pub fn next<'a>(&'a mut self, walk: &'a Walk<'_>) -> Option<Chosen<'a, T>> {
         let (y, left) = self.left.iter_mut().find(|(_, left)| !left.is_empty())?;
         let count = if left.len() < LANES { left.len() } else { left.len().min(REST_ELEMENTS) / LANES * LANES };
         let elements = left.start..left.start + count;
         left.start += count;
         let (a, b) = (walk.row::<T>(0, *y), walk.row::<T>(1, *y));
         // The end of a row is its last whole round, less what has been taken.
-        if let Some(start) = elements.end.checked_sub(LANES).filter(|_| count < LANES && walk.mask.is_none()) {
+        if let Some(start) = elements.end.checked_sub(LANES).filter(|_| count < LANES && !walk.is_masked()) {
             let round = |row: &'a [T]| row[start..elements.end].as_chunks().0;
             return Some(([round(a), round(b)], LAST[count..].as_chunks().0));
         }
@@ -96,15 +98,15 @@ impl<T: Element> Rest<T> {
 }
 
 #[inline(never)]
-fn choose(walk: &Walk, y: usize, elements: Range<usize>, chosen: &mut [i8; REST_ELEMENTS + CHANNELS]) {
+fn choose(walk: &Walk<'_>, y: usize, elements: Range<usize>, chosen: &mut [i8; REST_ELEMENTS + CHANNELS]) {
     let Some(mask) = walk.mask_row(y) else { return chosen[..elements.len()].fill(-1) };
-    let pixels = &mask[elements.start / walk.channels..elements.end / walk.channels];
-    if walk.channels == 1 {
+    let pixels = &mask[elements.start / walk.channels()..elements.end / walk.channels()];
+    if walk.channels() == 1 {
         return chosen.iter_mut().zip(pixels).for_each(|(choice, &byte)| *choice = -i8::from(byte != 0));
     }
     // One store for each pixel, whose surplus the next overwrites.
     for (i, &byte) in pixels.iter().enumerate() {
-        chosen[i * walk.channels..][..CHANNELS].copy_from_slice(&[-i8::from(byte != 0); CHANNELS]);
+        chosen[i * walk.channels()..][..CHANNELS].copy_from_slice(&[-i8::from(byte != 0); CHANNELS]);
     }
 }
 

@@ -4,16 +4,15 @@ use std::ops::{Add, Mul, Sub};
 
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
-
-use super::{Call, Images, LOWPASS, Scale, Shrink, Similarity, TAPS, WINDOW};
-use oxpp_base::simd::store::Buffer;
-use oxpp_base::cpu;
-use oxpp_base::simd::{Token, dispatch};
-use oxpp_loops::map::WideFunction;
-use oxpp_loops::reduce::walk::{host_row, host_row_mut, reduce_shared};
 use oxpp_base::numeric::Scalar;
-use crate::ops::exponential::{Exponential, NaturalLog};
-use oxpp_base::{Point, Size};
+use oxpp_base::numeric::elementary::{Exponential, NaturalLog, WideFunction};
+use oxpp_base::simd::store::Buffer;
+use oxpp_base::simd::{Token, dispatch};
+use oxpp_base::{BorderRule, Point, Size, cpu};
+use oxpp_loops::reduce::{CHANNELS, host_row, host_row_mut, reduce_shared};
+
+use super::call::{Images, SimilarityCall};
+use super::scales::{Scale, Shrink, SimilarityMethod, TAPS, WINDOW};
 
 const TILE_WIDTH: usize = 128;
 const TILE_HEIGHT: usize = 64;
@@ -26,22 +25,21 @@ trait Real: Scalar + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self
 impl Real for f32 {}
 impl Real for f64 {}
 
-pub fn run(call: &Call) {
-    // SAFETY: the results come from a mutable view, and this is their only borrow.
-    let results = unsafe { host_row_mut::<f32>(&call.results, 0) };
-    let (mut products, mut previous) = (vec![1.0; results.len()], &call.original);
-    for (scale, images) in &call.scales {
-        match scale.shrink {
-            Some(filter) if previous.are_bytes => shrink::<u8>(previous, images, filter),
-            Some(filter) => shrink::<f32>(previous, images, filter),
-            None => {}
+/// The similarity of each of the first `count` channels.
+pub fn run(call: &mut SimilarityCall<'_>, count: usize) -> [f32; CHANNELS] {
+    let (mut products, mut previous) = ([1.0; CHANNELS], call.original());
+    for (scale, images) in call.scales() {
+        if let Some(filter) = scale.shrink {
+            let shrink = if previous.are_bytes { shrink::<u8> } else { shrink::<f32> };
+            // SAFETY: the call is borrowed mutably, and each scale that shrinks has scratch memory of its own.
+            unsafe { shrink(previous, images, filter) };
         }
-        for (channel, product) in products.iter_mut().enumerate() {
-            *product = times(*product, score(call.method, scale, images, channel));
+        for (channel, product) in products[..count].iter_mut().enumerate() {
+            *product = times(*product, score(call.method(), scale, images, channel));
         }
         previous = images;
     }
-    results.iter_mut().zip(products).for_each(|(result, product)| *result = product as f32);
+    products.map(|product| product as f32)
 }
 
 /// A product in which two negative factors do not make a likeness.
@@ -49,22 +47,24 @@ fn times(a: f64, b: f64) -> f64 {
     if a < 0.0 && b < 0.0 { -a * b } else { a * b }
 }
 
-/// No window reaches further outside than the image is large.
 fn mirror(i: isize, size: usize) -> usize {
-    if i < 0 { !i as usize } else { (i as usize).min(2 * size - 1 - i as usize) }
+    BorderRule::Reflect.index(i as i64, size).expect("only a constant border has no index")
 }
 
-fn shrink<T: Scalar>(src: &Images, dst: &Images, filter: Shrink) {
+/// # Safety
+/// `dst` must be writable, and nothing else may use it meanwhile.
+unsafe fn shrink<T: Scalar>(src: &Images<'_>, dst: &Images<'_>, filter: Shrink) {
     let (token, channels, factor, reach) = (Token::current(), src.channels, filter.factor(), filter.taps() / 2);
-    let taps = if let Shrink::Box(_) = filter { vec![1.0; factor] } else { LOWPASS.map(|tap| tap as f32).to_vec() };
-    let (elements, padded) = (src.size.width * channels, src.size.width + reach + taps.len());
-    cpu::share(2 * dst.size.height, 2 * dst.size.height * elements * taps.len(), &|rows| {
+    let taps = filter.taps();
+    let (elements, padded) = (src.size.width * channels, src.size.width + reach + taps);
+    cpu::share(2 * dst.size.height, 2 * dst.size.height * elements * taps, &|rows| {
         let mut columns = oxpp_base::os::memory::filled(0.0, padded * channels);
         for (image, y) in rows.map(|row| (row / dst.size.height, row % dst.size.height)) {
             let sums = &mut columns[reach * channels..][..elements];
             sums.fill(0.0);
-            dispatch!(token, simd => for (k, &tap) in taps.iter().enumerate() {
-                let row = host_row::<T>(&src.planes[image], mirror((y * factor + k) as isize - reach as isize, src.size.height));
+            dispatch!(token, simd => for k in 0..taps {
+                let (tap, from) = (filter.tap(k), mirror((y * factor + k) as isize - reach as isize, src.size.height));
+                let row = host_row::<T>(&src.views[image], from);
                 for (sum, value) in sums.iter_mut().zip(row) {
                     *sum += tap * value.cast::<f32>();
                 }
@@ -73,11 +73,11 @@ fn shrink<T: Scalar>(src: &Images, dst: &Images, filter: Shrink) {
                 let from = (reach + mirror(x as isize - reach as isize, src.size.width)) * channels;
                 columns.copy_within(from..from + channels, x * channels);
             }
-            // SAFETY: the image is in scratch memory, and this row is this task's alone.
-            let outputs = unsafe { host_row_mut::<f32>(&dst.planes[image], y) };
+            // SAFETY: the image is writable, and this row is this task's alone.
+            let outputs = unsafe { host_row_mut::<f32>(&dst.views[image].plane(), y) };
             outputs.fill(0.0);
             // Tap by tap, so that no sum waits for its own last addition.
-            for (k, tap) in taps.iter().enumerate() {
+            for (k, tap) in (0..taps).map(|k| (k, filter.tap(k))) {
                 for channel in 0..channels {
                     let inputs = &columns[k * channels + channel..];
                     for x in 0..dst.size.width {
@@ -92,7 +92,7 @@ fn shrink<T: Scalar>(src: &Images, dst: &Images, filter: Shrink) {
 }
 
 /// One channel's factor of the result.
-fn score(method: Similarity, scale: &Scale, images: &Images, channel: usize) -> f64 {
+fn score(method: SimilarityMethod, scale: &Scale, images: &Images<'_>, channel: usize) -> f64 {
     let size = Size::new(scale.size.width - method.lost(), scale.size.height - method.lost());
     let (token, across, pixels) = (Token::current(), size.width.div_ceil(TILE_WIDTH), size.width * size.height);
     let of_tile = |index| {
@@ -100,14 +100,14 @@ fn score(method: Similarity, scale: &Scale, images: &Images, channel: usize) -> 
         let size = Size::new(TILE_WIDTH.min(size.width - origin.x), TILE_HEIGHT.min(size.height - origin.y));
         let tile = Tile { token, images, channel, origin, size, outside: (TAPS - 1 - method.lost()) / 2 };
         match method {
-            Similarity::MultiScaleStar => tile.unsteadied_sums(scale),
-            _ => [tile.steadied_sum(scale, method == Similarity::MultiScale), 0.0, 0.0],
+            SimilarityMethod::MultiScaleStar => tile.unsteadied_sums(scale),
+            _ => [tile.steadied_sum(scale, method == SimilarityMethod::MultiScale), 0.0, 0.0],
         }
     };
     let add = |a: [f64; 3], b: [f64; 3]| [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
     let sums = reduce_shared(across * size.height.div_ceil(TILE_HEIGHT), pixels * PIXEL_COST, of_tile, add);
     let mean = |field: usize| sums.unwrap_or_default()[field] / pixels as f64;
-    if method != Similarity::MultiScaleStar {
+    if method != SimilarityMethod::MultiScaleStar {
         return mean(0);
     }
     let product = mean(0) * mean(1) * mean(2);
@@ -116,7 +116,7 @@ fn score(method: Similarity, scale: &Scale, images: &Images, channel: usize) -> 
 
 struct Tile<'a> {
     token: Token,
-    images: &'a Images,
+    images: &'a Images<'a>,
     channel: usize,
     origin: Point,
     size: Size,
@@ -138,14 +138,14 @@ impl Tile<'_> {
                 values.iter_mut().zip(row.chunks(channels)).for_each(|(value, pixel)| *value = pixel[0].cast());
             }
         }
-        let Images { planes, size, channels, are_bytes } = self.images;
+        let Images { views, size, channels, are_bytes } = self.images;
         let (x, y) = (left.saturating_sub(self.outside), y.saturating_sub(self.outside).min(size.height - 1));
         let (first, element) = (x + self.outside - left, x * channels + self.channel);
         let end = values.len().min(first + size.width - x);
         if *are_bytes {
-            convert(&host_row::<u8>(&planes[image], y)[element..], *channels, &mut values[first..end]);
+            convert(&host_row::<u8>(&views[image], y)[element..], *channels, &mut values[first..end]);
         } else {
-            convert(&host_row::<f32>(&planes[image], y)[element..], *channels, &mut values[first..end]);
+            convert(&host_row::<f32>(&views[image], y)[element..], *channels, &mut values[first..end]);
         }
         let edges = (values[first], values[end - 1]);
         values[..first].fill(edges.0);
@@ -193,15 +193,18 @@ impl Tile<'_> {
         const C1: f32 = 6.5025;
         const C2: f32 = 58.5225;
         let (mut sums, mut scores) = ([0.0; TILE_WIDTH], [0.0; TILE_WIDTH]);
-        dispatch!(self.token, simd => self.for_each_row(#[inline(always)] |[a, b, variances_a, variances_b, covariances]: &Statistics<f32>| {
+        dispatch!(self.token, simd => self.for_each_row(#[inline(always)] |row: &Statistics<f32>| {
+            let [a, b, variances_a, variances_b, covariances] = row;
             for x in 0..TILE_WIDTH {
-                let luminance = if scale.is_last { (2.0 * a[x] * b[x] + C1) / (a[x] * a[x] + b[x] * b[x] + C1) } else { 1.0 };
+                let luminance =
+                    if scale.is_last { (2.0 * a[x] * b[x] + C1) / (a[x] * a[x] + b[x] * b[x] + C1) } else { 1.0 };
                 scores[x] = (2.0 * covariances[x] + C2) / (variances_a[x] + variances_b[x] + C2) * luminance;
             }
             if raised {
                 for scores in scores.chunks_exact_mut(16) {
                     let bases = f32x16::from_slice(simd, scores);
-                    Exponential::of(NaturalLog::of(bases.abs()) * scale.weight as f32).copysign(bases).store_slice(scores);
+                    let powers = Exponential::of(NaturalLog::of(bases.abs()) * scale.weight as f32);
+                    powers.copysign(bases).store_slice(scores);
                 }
             }
             for x in 0..TILE_WIDTH {
@@ -216,9 +219,11 @@ impl Tile<'_> {
     fn unsteadied_sums(&self, scale: &Scale) -> [f64; 3] {
         const FLAT: f64 = 1e-9;
         let mut sums = [[0.0; TILE_WIDTH]; 3];
-        dispatch!(self.token, simd => self.for_each_row(#[inline(always)] |[a, b, variances_a, variances_b, covariances]: &Statistics<f64>| {
+        dispatch!(self.token, simd => self.for_each_row(#[inline(always)] |row: &Statistics<f64>| {
+            let [a, b, variances_a, variances_b, covariances] = row;
             for x in 0..TILE_WIDTH {
-                let (flat_a, flat_b, energy) = (variances_a[x] < FLAT, variances_b[x] < FLAT, a[x] * a[x] + b[x] * b[x]);
+                let (flat_a, flat_b) = (variances_a[x] < FLAT, variances_b[x] < FLAT);
+                let energy = a[x] * a[x] + b[x] * b[x];
                 let (spread, if_flat) = ((variances_a[x] * variances_b[x]).sqrt(), f64::from(flat_a & flat_b));
                 sums[0][x] += if flat_a | flat_b { if_flat } else { 2.0 * spread / (variances_a[x] + variances_b[x]) };
                 sums[1][x] += if flat_a | flat_b { if_flat } else { covariances[x] / spread };

@@ -1,0 +1,206 @@
+//! Means and standard deviations. Twin of `mean_std_dev.cuh`.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{
+    AnyView, AnyViewMut, ElementType, Layout, Result, Scratch, Stream, Table, View, settings, shared_types, type_table,
+};
+use oxpp_loops::reduce::{Fold, Lanes, Merge, ReduceCall, Reduction, ResultRow, Totals};
+
+use crate::catalog;
+use crate::moments::{pivots, scatter};
+use crate::selection::{ChannelSelection, Mask, Results};
+use crate::terms::Term;
+
+settings! {
+    /// The choices of a mean and standard deviation.
+    struct MeanStdDevSettings {
+        /// The channels that have results.
+        channels: ChannelSelection = ChannelSelection::All,
+    }
+}
+
+shared_types! {
+    /// Where the results go. Each is a row of `f64`s, or null.
+    struct SpreadReport {
+        /// The means.
+        means: *mut u8,
+        /// The standard deviations.
+        deviations: *mut u8,
+    }
+}
+
+type_table! {
+    /// The element types of [`mean_std_dev`].
+    trait Spread: Scalar;
+    static SPREAD: Table<ElementType, Reduction<SpreadReport>> {
+        [u8, i8, u16] => Reduction {
+            kernel: catalog::ReduceSpread::<T>::KERNEL,
+            report: catalog::ReportSpread::<i64>::KERNEL,
+            // The sum, the sum of squares and the count.
+            total_bytes: size_of::<[i64; 3]>(),
+            cpu: spread_lanes::<T>,
+        };
+        [f32] => Reduction {
+            kernel: catalog::ReduceSpread::<T>::KERNEL,
+            report: catalog::ReportSpread::<f64>::KERNEL,
+            // Those, and the pivot.
+            total_bytes: size_of::<[f64; 4]>(),
+            cpu: pivoted_spread_lanes,
+        };
+    }
+}
+
+/// Writes the mean of the values of `src` that `mask` chooses to `means`, and their population's standard deviation to
+/// `deviations`. Both are 0 if no pixel is chosen.
+///
+/// # Errors
+/// [Those of all reductions](crate#errors).
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_statistics as statistics;
+/// let (src, mask) = (View::<u8, C1>::from_row(&[2, 99, 6])?, View::from_row(&[1, 0, 1])?);
+/// let (mut mean, mut deviation) = ([0.0], [0.0]);
+/// let rows = (Some(ViewMut::from_row(&mut mean)?), Some(ViewMut::from_row(&mut deviation)?));
+/// statistics::mean_std_dev(src, Some(mask), rows.0, rows.1, Default::default(), Scratch::NONE, Stream::DEFAULT)?;
+/// assert_eq!((mean, deviation), ([4.0], [2.0]));
+/// # Ok::<(), Error>(())
+/// ```
+pub fn mean_std_dev<T: Spread, L: Layout>(
+    src: View<'_, T, L>,
+    mask: Mask<'_>,
+    means: Option<Results<'_, f64>>,
+    deviations: Option<Results<'_, f64>>,
+    settings: MeanStdDevSettings,
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    let (means, deviations) = (means.map(Into::into), deviations.map(Into::into));
+    mean_std_dev_any(src.into(), mask.map(Into::into), means, deviations, settings, scratch, stream)
+}
+
+/// [`mean_std_dev`] for types that are known at run time.
+pub fn mean_std_dev_any(
+    src: AnyView<'_>,
+    mask: Option<AnyView<'_>>,
+    means: Option<AnyViewMut<'_>>,
+    deviations: Option<AnyViewMut<'_>>,
+    settings: MeanStdDevSettings,
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    let reduction = SPREAD.get(src.pixel().element)?;
+    let call = ReduceCall::new([src; 2], mask, settings.channels.index())?;
+    let (mut means, mut deviations) =
+        (call.results(means, ElementType::F64)?, call.results(deviations, ElementType::F64)?);
+    let report = SpreadReport { means: means.address(), deviations: deviations.address() };
+    let on_cpu = &mut || spread_on_cpu(&call, reduction.cpu, &mut means, &mut deviations);
+    // SAFETY: the table pairs this element's kernels with their total, and the report has the call's own rows.
+    unsafe { call.run(reduction, report, scratch, stream, on_cpu) }
+}
+
+fn spread_on_cpu(call: &ReduceCall<'_>, fold: Fold, means: &mut ResultRow<'_>, deviations: &mut ResultRow<'_>) {
+    let (walk, pivots, chosen) = (call.walk(), pivots(call.walk()), AtomicUsize::new(0));
+    let totals = call.totals_with(fold, &pivots, &|tile, _| {
+        chosen.fetch_add(walk.chosen_pixels(tile), Ordering::Relaxed);
+    });
+    let count = chosen.into_inner();
+    means.fill(
+        totals
+            .clone()
+            .zip(call.channels())
+            .map(|([sum, ..], channel)| if count == 0 { 0.0 } else { pivots[channel][0] + sum.real / count as f64 }),
+    );
+    deviations.fill(totals.map(|[sum, squares, ..]| {
+        let spread = scatter(count, sum, sum, squares);
+        if count == 0 || spread < 0.0 { 0.0 } else { spread.sqrt() / count as f64 }
+    }));
+}
+
+fn spread_lanes<T: Term>(lanes: Lanes<'_>) -> Totals {
+    lanes.fold(
+        [Merge::Sum; 2],
+        #[inline(always)]
+        |[sum, squares], a: T, _| {
+            let a = T::Quadratic::from(a);
+            [a + sum, a * a + squares]
+        },
+    )
+}
+
+fn pivoted_spread_lanes(lanes: Lanes<'_>) -> Totals {
+    lanes.fold(
+        [Merge::Sum, Merge::Sum, Merge::Constant(0)],
+        #[inline(always)]
+        |[sum, squares, pivot]: [f64; 3], a: f32, _| {
+            let a = f64::from(a) - pivot;
+            [a + sum, a * a + squares, pivot]
+        },
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::*;
+
+    on_each_device!(moments, a_small_spread_survives_a_large_mean, empty_masks_and_nan);
+
+    /// The means, and then the deviations.
+    fn spread<T: Spread, L: Layout>(src: &Sample<T, L>, choice: &Choice, memory: Memory) -> Vec<f64> {
+        let (count, mut deviations) = (choice.channels::<L>().len(), Vec::new());
+        let settings = MeanStdDevSettings { channels: choice.selected() };
+        let means = results(count, memory, |means| {
+            deviations = reduce(count, src.size, memory, |out, scratch| {
+                mean_std_dev(src.view(), choice.mask(), Some(means), Some(out), settings, scratch, STREAM)
+            });
+        });
+        [means, deviations].concat()
+    }
+
+    fn check_spread<T: Spread, L: Layout>(src: &Sample<T, L>, choice: &Choice, memory: Memory) {
+        let channels: Vec<_> = choice.channels::<L>().map(|channel| choice.values(src, channel)).collect();
+        let deviations = channels.iter().map(|values| covariance(values, values).sqrt());
+        let want: Vec<_> = channels.iter().map(|values| mean_of(values)).chain(deviations).collect();
+        for_each_setting(memory, || {
+            assert_close(&spread(src, choice, memory), &want, 1e-9, (type_name::<(T, L)>(), src.size))
+        });
+    }
+
+    fn moments(memory: Memory) {
+        fn check<T: Spread, L: Layout>(size: Size, memory: Memory) {
+            let src = Sample::<T, L>::noise(1, size, memory);
+            Choice::each::<L>(size, memory).iter().for_each(|choice| check_spread(&src, choice, memory));
+        }
+        for size in SIZES {
+            check::<u8, C1>(size, memory);
+            check::<f32, C3>(size, memory);
+        }
+        check::<i8, C3>(SIZES[3], memory);
+        check::<u16, C1>(SIZES[3], memory);
+    }
+
+    fn a_small_spread_survives_a_large_mean(memory: Memory) {
+        let size = SIZES[3];
+        let [all, masked] = Choice::each::<C1>(size, memory);
+        let near = |i: usize| 16e6 + (i % 3) as f32;
+        check_spread(
+            &Sample::<f32, C1>::new((0..size.width * size.height).map(near).collect(), size, memory),
+            &all,
+            memory,
+        );
+        let elements =
+            (0..size.width * size.height).map(|i| if masked.has(i) { near(i) } else { [f32::NAN, -1e30][i % 2] });
+        check_spread(&Sample::<f32, C1>::new(elements.collect(), size, memory), &masked, memory);
+        let elements = (0..size.width * size.height).map(|i| u16::MAX - u16::from(i == 5));
+        check_spread(&Sample::<u16, C1>::new(elements.collect(), size, memory), &all, memory);
+    }
+
+    fn empty_masks_and_nan(memory: Memory) {
+        let size = Size::new(3, 1);
+        let odd = Sample::<f32, C1>::new(vec![f32::NAN, -4.0, 2.0], size, memory);
+        let nothing = Choice { mask: Some(Sample::new(vec![0; 3], size, memory)), channel: None };
+        assert_eq!(spread(&odd, &nothing, memory), [0.0; 2]);
+        assert!(spread(&odd, &Choice { mask: None, channel: None }, memory).iter().all(|value| value.is_nan()));
+    }
+}

@@ -1,0 +1,211 @@
+//! Sums and means. Twin of `sum.cuh`.
+
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{
+    AnyView, AnyViewMut, ElementType, Layout, Result, Scratch, Stream, Table, View, shared_types, type_table,
+};
+use oxpp_loops::reduce::{Lanes, Merge, ReduceCall, Reduction, Totals};
+
+use crate::catalog;
+use crate::selection::Results;
+use crate::terms::{Summed, Term};
+
+shared_types! {
+    /// What becomes of each channel's sum.
+    struct SumReport {
+        /// The row of results.
+        results: *mut u8,
+        /// What an `f64` result is divided by: 1, or the pixels for a mean.
+        divisor: f64,
+        /// Whether the results are `i64`s.
+        is_exact: bool,
+    }
+}
+
+type_table! {
+    /// The element types of [`sum`] and [`mean`].
+    trait Sum: Scalar;
+    static SUM: Table<ElementType, Reduction<SumReport>> {
+        [u8, u16, i16, f32] => Reduction {
+            kernel: catalog::ReduceSum::<T>::KERNEL,
+            report: catalog::ReportSum::<Summed<T>>::KERNEL,
+            total_bytes: size_of::<Summed<T>>(),
+            cpu: sum_lanes::<T>,
+        };
+    }
+}
+
+/// Writes the sum of each channel of `src` to `sums`. That of integers is exact until it is rounded to an `f64`.
+///
+/// # Errors
+/// [Those of all reductions](crate#errors).
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_statistics as statistics;
+/// let (src, mut sums) = (View::<u8, C2>::from_row(&[1, 2, 10, 20])?, [0.0; 2]);
+/// statistics::sum(src, ViewMut::from_row(&mut sums)?, Scratch::NONE, Stream::DEFAULT)?;
+/// assert_eq!(sums, [11.0, 22.0]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn sum<T: Sum, L: Layout>(
+    src: View<'_, T, L>,
+    sums: Results<'_, f64>,
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    sum_any(src.into(), sums.into(), scratch, stream)
+}
+
+/// Writes the sum of each channel of `src` to `sums`, as an integer.
+///
+/// # Errors
+/// [Those of all reductions](crate#errors).
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_statistics as statistics;
+/// let (src, mut sums) = (View::<u8, C1>::from_row(&[255; 3])?, [0]);
+/// statistics::sum_exact(src, ViewMut::from_row(&mut sums)?, Scratch::NONE, Stream::DEFAULT)?;
+/// assert_eq!(sums, [765]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn sum_exact<L: Layout>(
+    src: View<'_, u8, L>,
+    sums: Results<'_, i64>,
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    sum_any(src.into(), sums.into(), scratch, stream)
+}
+
+/// [`sum`] for types that are known at run time, or [`sum_exact`] of any integers if `sums` are `i64`s.
+pub fn sum_any(src: AnyView<'_>, sums: AnyViewMut<'_>, scratch: Scratch<'_>, stream: Stream) -> Result<()> {
+    let is_exact = src.pixel().element.is_integer() && sums.pixel().element == ElementType::I64;
+    run(src, sums, SumReport { divisor: 1.0, is_exact, ..SumReport::default() }, scratch, stream)
+}
+
+/// Writes the mean of each channel of `src` to `means`. [`mean_std_dev`](crate::mean_std_dev()) takes a mask.
+///
+/// # Errors
+/// [Those of all reductions](crate#errors).
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_statistics as statistics;
+/// let (src, mut means) = (View::<u8, C3>::from_row(&[1, 2, 3, 11, 22, 33])?, [0.0; 3]);
+/// statistics::mean(src, ViewMut::from_row(&mut means)?, Scratch::NONE, Stream::DEFAULT)?;
+/// assert_eq!(means, [6.0, 12.0, 18.0]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn mean<T: Sum, L: Layout>(
+    src: View<'_, T, L>,
+    means: Results<'_, f64>,
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    mean_any(src.into(), means.into(), scratch, stream)
+}
+
+/// [`mean`] for types that are known at run time.
+pub fn mean_any(src: AnyView<'_>, means: AnyViewMut<'_>, scratch: Scratch<'_>, stream: Stream) -> Result<()> {
+    let divisor = (src.size().width * src.size().height) as f64;
+    run(src, means, SumReport { divisor, ..SumReport::default() }, scratch, stream)
+}
+
+fn run(
+    src: AnyView<'_>,
+    results: AnyViewMut<'_>,
+    report: SumReport,
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    let (reduction, call) = (SUM.get(src.pixel().element)?, ReduceCall::new([src; 2], None, None)?);
+    let mut results = call.results(Some(results), if report.is_exact { ElementType::I64 } else { ElementType::F64 })?;
+    let report = SumReport { results: results.address(), ..report };
+    let on_cpu = &mut || {
+        let sums = call.totals(reduction.cpu).map(|[sum, ..]| sum);
+        if report.is_exact {
+            results.fill(sums.map(|sum| sum.exact.unwrap_or_default() as i64));
+        } else {
+            results.fill(sums.map(|sum| sum.real / report.divisor));
+        }
+    };
+    // SAFETY: the table pairs this element's kernels with their total, and the report has the call's own row.
+    unsafe { call.run(reduction, report, scratch, stream, on_cpu) }
+}
+
+fn sum_lanes<T: Term>(lanes: Lanes<'_>) -> Totals {
+    lanes.fold(
+        [Merge::Sum],
+        #[inline(always)]
+        |[sum]: [T::Linear; 1], a: T, _| [sum + a.into()],
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::*;
+
+    on_each_device!(sums_and_means, large_sums_are_exact, float_sums_repeat, scratch_is_allocated_if_none_is_lent);
+
+    fn sums_and_means(memory: Memory) {
+        fn check<T: Sum, L: Layout>(memory: Memory) {
+            for size in SIZES {
+                let src = Sample::<T, L>::noise(1, size, memory);
+                let sums: Vec<_> =
+                    (0..L::WRITTEN).map(|channel| total::<T>(src.channel(channel).into_iter())).collect();
+                let means: Vec<_> = sums.iter().map(|sum| sum / (size.width * size.height) as f64).collect();
+                for_each_setting(memory, || {
+                    let got = reduce(L::WRITTEN, size, memory, |out, scratch| sum(src.view(), out, scratch, STREAM));
+                    assert_close(&got, &sums, tolerance::<T>(), (type_name::<(T, L)>(), size));
+                    let got = reduce(L::WRITTEN, size, memory, |out, scratch| mean(src.view(), out, scratch, STREAM));
+                    assert_close(&got, &means, tolerance::<T>(), (type_name::<(T, L)>(), size));
+                });
+            }
+        }
+        check::<u8, C1>(memory);
+        check::<u8, C3>(memory);
+        check::<u16, AC4>(memory);
+        check::<i16, C2>(memory);
+        check::<f32, C3>(memory);
+    }
+
+    /// Every row is the same memory, so the image can hold more than 2^32 of the largest values.
+    fn large_sums_are_exact(memory: Memory) {
+        let size = Size::new(1 << 16, if memory == Memory::Device { 70_001 } else { 1101 });
+        let row = Sample::<u8, C1>::new(vec![255; size.width], Size::new(size.width, 1), memory);
+        // SAFETY: the row outlives the view, and is only read.
+        let src = unsafe { View::<u8, C1>::from_raw_parts(row.view().as_ptr(), 0, size) }.unwrap();
+        let pixels = (size.width * size.height) as i64;
+        assert_eq!(reduce(1, size, memory, |out, scratch| sum_exact(src, out, scratch, STREAM)), [255 * pixels]);
+        assert_eq!(
+            reduce(1, size, memory, |out, scratch| dot(src, src, out, scratch, STREAM)),
+            [(255 * 255 * pixels) as f64]
+        );
+    }
+
+    fn float_sums_repeat(memory: Memory) {
+        let size = Size::new(1001, 701);
+        let wild = noise::<f32>(3, size.width * size.height).into_iter().map(|value| value.powi(7));
+        let (src, mut seen) = (Sample::<f32, C1>::new(wild.collect(), size, memory), Vec::new());
+        let aligned = upload::<f32, C1>(&src.elements, size, memory);
+        for_each_setting(memory, || {
+            for view in [src.view(), aligned.view(), src.view()] {
+                seen.extend(reduce(1, size, memory, |out, scratch| sum(view, out, scratch, STREAM)));
+            }
+        });
+        assert!(seen.iter().all(|sum| *sum == seen[0]), "{seen:?}");
+    }
+
+    fn scratch_is_allocated_if_none_is_lent(memory: Memory) {
+        let src = Sample::<u8, C1>::new(vec![7; 6], Size::new(3, 2), memory);
+        assert_eq!(results(1, memory, |out| sum(src.view(), out, Scratch::NONE, STREAM).unwrap()), [42.0]);
+    }
+
+    #[test]
+    fn wrong_types_and_short_rows_are_refused() {
+        let (src, mut sums) = (View::<f32, C2>::from_row(&[1.0; 4]).unwrap(), [0_i64; 2]);
+        let refusal = sum_any(src.into(), Results::from_row(&mut sums).unwrap().into(), Scratch::NONE, STREAM);
+        assert!(matches!(refusal, Err(Error::TypeMismatch { .. })));
+        let refusal = sum(src, Results::from_row(&mut [0.0]).unwrap(), Scratch::NONE, STREAM);
+        assert_eq!(refusal, Err(Error::TooFewValues { given: 1, needed: 2 }));
+    }
+}

@@ -1,0 +1,15 @@
+// The MSE and the PSNR, from norm.cuh's sums of squared differences. Twin of squared_error.rs.
+#pragma once
+
+#include <declared/statistics/squared_error.cuh>
+#include <loops/reduce/reduce.cuh>
+
+struct ReportSquaredError {
+    static DEVICE void run(const WithSettings<BlockTotals, SquaredErrorReport>& params) {
+        const SquaredErrorReport& report = params.settings;
+        with_sums<i64, 1>(params, [&](const auto& total) {
+            const f64 mean = f64(total.fields[0]) / report.pixels;
+            write_result(report.results, f32(report.in_decibels ? 10 * log10(65025 / mean) : mean));
+        });
+    }
+};
