@@ -37,7 +37,7 @@ struct Bands {
     template <class Total>
     static DEVICE void add(const IntegralParams& params, Total (&columns)[INTEGRAL_RUN], const Pixels& pixels) {
 #pragma unroll
-        for (int i = 0; i < INTEGRAL_RUN; ++i) columns[i] += pixels[i] * (params.squared ? u32(pixels[i]) : 1);
+        for (int i = 0; i < INTEGRAL_RUN; ++i) columns[i] += pixels[i] * (params.summand == Summand::Square ? u32(pixels[i]) : 1);
     }
 };
 
@@ -77,7 +77,7 @@ struct ScanBands : Bands<Out> {
 #pragma unroll
         for (int r = 0; r < INTEGRAL_SHORTEST; ++r) {
             const u32 pixel = row_of(params.src, band * INTEGRAL_SHORTEST + r)[x];
-            sum += pixel * (params.squared ? pixel : 1);
+            sum += pixel * (params.summand == Summand::Square ? pixel : 1);
         }
         return sum;
     }
@@ -159,7 +159,7 @@ struct IntegrateBands : Bands<Out> {
                     const Sum through = scan_warp(own);
                     if (lane_id() == WARP - 1) before_warp[turn][r][warp] = through;
                     before[r] = through - own;
-                    own += __dp4a(rows[r].words[0], params.squared ? rows[r].words[0] : 0x01010101u, 0u);
+                    own += __dp4a(rows[r].words[0], params.summand == Summand::Square ? rows[r].words[0] : 0x01010101u, 0u);
                 }
                 __syncthreads();
                 for (u32 r = warp; r < BATCH && y + r < end; r += warps) {

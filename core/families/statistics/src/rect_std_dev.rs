@@ -188,17 +188,28 @@ unsafe fn deviate_on_cpu<S: Scalar, Q: Scalar, D: Scalar>(
             // SAFETY: `dst` is borrowed mutably and is apart from the integrals, and this row is this task's alone.
             let results = unsafe { host_row_mut::<D>(&plane, y) };
             dispatch!(token, simd => {
-                            let sums = Corners::<S>::new(&integrals[0], y, window, results.len());
-                            let squares = Corners::<Q>::new(&integrals[1], y, window, results.len());
-                            for (x, result) in results.iter_mut().enumerate() {
-                                let scatter = squares.sum(x) * count - sums.sum(x) * sums.sum(x);
-                                let deviation = if scatter > 0.0 { scatter } else { 0.0 }.sqrt() / count;
-                                let unscaled = if truncates { deviation.trunc() } else { deviation };
-            *result = if D::INTEGER { unscaled * factor } else { deviation }.cast();
-                            }
-                        });
+                let sums = Corners::<S>::new(&integrals[0], y, window, results.len());
+                let squares = Corners::<Q>::new(&integrals[1], y, window, results.len());
+                // A loop for each, so that neither pays for the choice.
+                if D::INTEGER && truncates {
+                    for (x, result) in results.iter_mut().enumerate() {
+                        *result = (deviation(sums.sum(x), squares.sum(x), count).trunc() * factor).cast();
+                    }
+                } else {
+                    for (x, result) in results.iter_mut().enumerate() {
+                        let deviation = deviation(sums.sum(x), squares.sum(x), count);
+                        *result = if D::INTEGER { deviation * factor } else { deviation }.cast();
+                    }
+                }
+            });
         }
     });
+}
+
+#[inline(always)]
+fn deviation(sum: f64, squares: f64, count: f64) -> f64 {
+    let scatter = squares * count - sum * sum;
+    (if scatter > 0.0 { scatter } else { 0.0 }).sqrt() / count
 }
 
 #[cfg(test)]

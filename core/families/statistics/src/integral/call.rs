@@ -1,6 +1,18 @@
 //! One integral image to make.
 
-use oxpp_base::{AnyView, AnyViewMut, C1, Error, LayoutType, PixelType, Plane, Result, Size, common_location};
+use oxpp_base::{
+    AnyView, AnyViewMut, C1, Error, LayoutType, PixelType, Plane, Result, Size, common_location, shared_types,
+};
+
+shared_types! {
+    /// What an integral sums.
+    enum Summand {
+        /// The pixels.
+        Pixel,
+        /// Their squares.
+        Square,
+    }
+}
 
 /// Bytes, and an output of one channel that is one wider and one taller, for one device. They share no memory.
 pub struct IntegralCall<'a> {
@@ -8,7 +20,7 @@ pub struct IntegralCall<'a> {
     dst: AnyViewMut<'a>,
     /// What is added to each sum.
     pub start: f64,
-    pub squared: bool,
+    pub summand: Summand,
 }
 
 impl<'a> IntegralCall<'a> {
@@ -24,9 +36,9 @@ impl<'a> IntegralCall<'a> {
 
     /// # Panics
     /// If the images share bytes.
-    pub fn new(src: AnyView<'a>, dst: AnyViewMut<'a>, start: f64, squared: bool) -> Result<Self> {
+    pub fn new(src: AnyView<'a>, dst: AnyViewMut<'a>, start: f64, summand: Summand) -> Result<Self> {
         assert!(!dst.plane().shares_bytes_with(&src.plane()));
-        Self::check(src, dst.as_view()).map(|()| Self { src, dst, start, squared })
+        Self::check(src, dst.as_view()).map(|()| Self { src, dst, start, summand })
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use oxpp_base::simd::{Token, dispatch};
 use oxpp_base::{Element, cpu};
 use oxpp_loops::reduce::{collect_shared, host_row, host_row_mut};
 
-use super::call::IntegralCall;
+use super::call::{IntegralCall, Summand};
 
 /// Columns that the CPU scans at once.
 const GROUP: usize = 16;
@@ -78,7 +78,7 @@ impl Window for i32 {
 }
 
 pub fn integrate_on_cpu<T: Output>(call: &mut IntegralCall<'_>) {
-    if call.squared { integrate::<T, i32>(call) } else { integrate::<T, u16>(call) }
+    if call.summand == Summand::Square { integrate::<T, i32>(call) } else { integrate::<T, u16>(call) }
 }
 
 fn integrate<T: Output, W: Window>(call: &mut IntegralCall<'_>) {

@@ -3,7 +3,7 @@
 use oxpp_base::cuda::{DevicePlane, Kernel, Launcher, WARP};
 use oxpp_base::{Result, Stream, shared_constants, shared_types};
 
-use super::call::IntegralCall;
+use super::call::{IntegralCall, Summand};
 
 shared_constants! {
     /// The most threads in a block of the integral's kernels.
@@ -33,8 +33,8 @@ shared_types! {
         band_rows: u32,
         /// Bands.
         bands: u32,
-        /// Whether pixels are squared.
-        squared: bool,
+        /// What is summed.
+        summand: Summand,
         /// Whether the bands' columns are summed before the scan. If not, the bands are the shortest.
         summed: bool,
     }
@@ -67,7 +67,7 @@ pub unsafe fn integrate(kernels: &IntegralKernels, call: &mut IntegralCall<'_>, 
         height: size.height as u32,
         band_rows: band_rows as u32,
         bands: bands as u32,
-        squared: call.squared,
+        summand: call.summand,
         summed,
     };
     // SAFETY: all three stay within the call's images, whose types they have.

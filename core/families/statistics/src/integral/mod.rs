@@ -14,7 +14,7 @@ use oxpp_base::{
     type_table,
 };
 
-use self::call::IntegralCall;
+use self::call::{IntegralCall, Summand};
 use self::gpu::IntegralKernels;
 pub use self::gpu::IntegralParams;
 use crate::catalog;
@@ -66,7 +66,7 @@ pub fn integral<T: Integrated>(src: View<'_, u8, C1>, dst: ViewMut<'_, T, C1>, s
 pub fn integral_any(src: AnyView<'_>, dst: AnyViewMut<'_>, start: AnyValues, stream: Stream) -> Result<()> {
     let (start, mut temporaries) = (checked_start(src, &dst, start)?, Temporaries::new(stream));
     let src = detached(src, &[dst.plane()], &mut temporaries)?;
-    run(IntegralCall::new(src, dst, start, false)?, stream)
+    run(IntegralCall::new(src, dst, start, Summand::Pixel)?, stream)
 }
 
 /// Writes the [`integral`] of `src` from `start` to `sums`, and that of its squares from `square_start` to `squares`.
@@ -106,8 +106,8 @@ pub fn sqr_integral_any(
     let (start, square_start) = (checked_start(src, &sums, start)?, checked_start(src, &squares, square_start)?);
     let mut temporaries = Temporaries::new(stream);
     let src = detached(src, &[sums.plane(), squares.plane()], &mut temporaries)?;
-    run(IntegralCall::new(src, sums, start, false)?, stream)?;
-    run(IntegralCall::new(src, squares, square_start, true)?, stream)
+    run(IntegralCall::new(src, sums, start, Summand::Pixel)?, stream)?;
+    run(IntegralCall::new(src, squares, square_start, Summand::Square)?, stream)
 }
 
 /// Refuses all that could be refused, before anything is copied or written.
