@@ -7,7 +7,7 @@ pub mod frame;
 
 pub mod map;
 
-// pub mod reduce;
+pub mod reduce;
 
 pub mod sample;
 
