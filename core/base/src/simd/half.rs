@@ -68,9 +68,11 @@ macro_rules! conversions {
             use bytemuck::cast;
             use half::f16;
 
+            /// # Safety
+            /// The processor must have the feature.
             #[inline]
             #[target_feature(enable = $feature)]
-            pub(in super::super) fn widen(from: &[f16], to: &mut [f32]) -> usize {
+            pub fn widen(from: &[f16], to: &mut [f32]) -> usize {
                 for (from, to) in from.as_chunks::<$lanes>().0.iter().zip(to.as_chunks_mut::<$lanes>().0) {
                     *to = cast($widen(cast(*from)));
                 }
