@@ -11,4 +11,4 @@ pub mod map;
 
 // pub mod sample;
 
-// pub mod window;
+pub mod window;

@@ -1,11 +1,12 @@
-// A pyramid's next layer. Twin of core's loops/window/pyramid.rs, which explains the weights.
-//
-// `values[0]` is the rate, `mode` is nonzero for a larger layer, `scale` multiplies each sum, and an axis's `centre` is
-// half the taps.
+// A pyramid's next layer. Twin of pyramid/cpu.rs, which explains the weights.
 #pragma once
 
 #include <base/numeric.cuh>
 #include <loops/window/source.cuh>
+#include <declared/filter/pyramid.cuh>
+#include "rounding.cuh"
+
+using PyramidParams = WindowParamsWith<PyramidTerms>;
 
 template <class T, int TAPS>
 struct Pyramid {
@@ -32,13 +33,13 @@ struct Pyramid {
         }
     };
 
-    static DEVICE void weigh(const WindowParams& params, const WindowAxis& axis, i32 output, Terms& terms) {
-        const f64 rate = params.settings.values[0];
-        if (params.settings.mode) weigh_enlarging(params, axis, rate, output, terms);
+    static DEVICE void weigh(const PyramidParams& params, const WindowAxis& axis, i32 output, Terms& terms) {
+        const f64 rate = params.settings.rate;
+        if (params.settings.enlarges) weigh_enlarging(params, axis, rate, output, terms);
         else weigh_shrinking(params, axis, output * rate, terms);
     }
 
-    static DEVICE void weigh_shrinking(const WindowParams& params, const WindowAxis& axis, f64 position, Terms& terms) {
+    static DEVICE void weigh_shrinking(const PyramidParams& params, const WindowAxis& axis, f64 position, Terms& terms) {
         const f32 share = position - i32(position);
         terms.first = axis.start + i32(position), terms.count = axis.window + (share != 0);
         for (int i = 0; i <= axis.window; ++i) terms.weights[i] = 0;
@@ -49,7 +50,7 @@ struct Pyramid {
         }
     }
 
-    static DEVICE void weigh_enlarging(const WindowParams& params, const WindowAxis& axis, f64 rate, f64 output, Terms& terms) {
+    static DEVICE void weigh_enlarging(const PyramidParams& params, const WindowAxis& axis, f64 rate, f64 output, Terms& terms) {
         const f64 places = axis.centre + 1, reach = fmax(places, rate), density = places / reach;
         const f64 first = floor((output - reach) / rate) + 1, last = ceil((output + reach) / rate) - 1;
         const auto tap = [&](int place) { return is_inside(place - 1, axis.window) ? tap_at<f32>(params.taps[0], place - 1, axis.window) : 0; };
@@ -68,7 +69,7 @@ struct Pyramid {
         for (int i = 0; i < terms.count; ++i) terms.weights[i] = own == 0 ? gain : terms.weights[i] * gain;
     }
 
-    static DEVICE void run(const WindowParams& params) {
+    static DEVICE void run(const PyramidParams& params) {
         __shared__ Terms terms[2][PYRAMID_SIDE];
         const Place place(params);
         await_previous_kernel();
@@ -87,7 +88,7 @@ struct Pyramid {
             T* const first = reinterpret_cast<T*>(row_of(params.dst, place.y + top)) + (place.x * channels + scalar);
 #pragma unroll
             for (int r = 0; r < ROWS; ++r)
-                if (r < rows) *rows_below(first, r, params.dst.step) = truncated<T>(results[r] * scale);
+                if (r < rows) *rows_below(first, r, params.dst.step) = truncated<T>(rounded<T>(results[r] * scale, params.settings.rounder));
         }
     }
 
@@ -98,9 +99,9 @@ struct Pyramid {
     }
 
     // The usual pyramid has five taps, and shrinks by a whole rate.
-    static DEVICE bool has_five_terms(const WindowParams& params) {
-        const f32 rate = params.settings.values[0];
-        return TAPS == PYRAMID_FEW_TAPS && params.x.window == 5 && !params.settings.mode && rate == floorf(rate);
+    static DEVICE bool has_five_terms(const PyramidParams& params) {
+        const f32 rate = params.settings.rate;
+        return TAPS == PYRAMID_FEW_TAPS && params.x.window == 5 && !params.settings.enlarges && rate == floorf(rate);
     }
 
     // For one group of terms, whose sums are kept from source row `top` on.
@@ -114,7 +115,7 @@ struct Pyramid {
     }
 
     // One scalar of `rows` output rows, which share the sums along their source rows.
-    static DEVICE Many<f32, ROWS> sum_down(const WindowParams& params, const Terms& across, const Terms* down, const Reach& reach, int rows, int channel) {
+    static DEVICE Many<f32, ROWS> sum_down(const PyramidParams& params, const Terms& across, const Terms* down, const Reach& reach, int rows, int channel) {
         Many<f32, ROWS> totals{};
 #pragma unroll 1
         for (i32 done = 0; done < reach.lines; done += LINES) {
@@ -138,7 +139,7 @@ struct Pyramid {
 
     // For `lines` source rows from `top` on. COUNT is the number of terms, or 0 if only `across` knows.
     template <int COUNT>
-    static DEVICE void sum_across(const WindowParams& params, const Terms& across, i32 top, int lines, int channel) {
+    static DEVICE void sum_across(const PyramidParams& params, const Terms& across, i32 top, int lines, int channel) {
         const T constant = bit_cast<T>(Bits<sizeof(T)>(params.border_bits[channel]));
 #pragma unroll 1
         for (int k = 0; k < (COUNT ? COUNT : across.count); k += GROUP) {

@@ -1,4 +1,4 @@
-// The results of a run of neighbouring windows along one axis. Twin of core's loops/window/runs.rs.
+// The results of a run of neighbouring windows along one axis. Twin of runs.rs.
 #pragma once
 
 #include "words.cuh"

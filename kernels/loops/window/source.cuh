@@ -2,7 +2,12 @@
 #pragma once
 
 #include <base/border.cuh>
+#include <base/chunk.cuh>
 #include "words.cuh"
+
+// The parameter of a kernel whose catalog row is `with Terms`.
+template <class Terms>
+using WindowParamsWith = WithSettings<WindowParams, Terms>;
 
 // The first output of the block's tile, in the units of the axes' `tile`.
 struct Place {
@@ -75,20 +80,16 @@ DEVICE K tap_at(const WindowParams& params, int column, int row) {
     return tap_at<K>(params.taps[0], row * params.x.window + column, params.x.window * params.y.window);
 }
 
-// The host cannot see a mask, so it queues a kernel for a full one and a kernel for any other.
-DEVICE bool passes_gate(const WindowParams& params) {
-    if (params.gate == GATE_OPEN) return true;
-    bool full = true;
-    for (int i = threadIdx.x; i < params.x.window * params.y.window; i += blockDim.x) full &= params.taps[0].table[i] != 0;
-    return __syncthreads_and(full) == (params.gate == GATE_FULL_MASK);
-}
+// The channel, counted from scalar `x` of a row, that is alpha.
+DEVICE u32 alpha_from(i32 x) { return (3 - x) & 3; }
 
-// The bits of every fourth scalar, among N that start at scalar `x` of a row.
-template <class D, int N>
-DEVICE Bits<N * sizeof(D)> alpha_bits(i32 x) {
-    using B = Bits<N * sizeof(D)>;
-    const int place = (3 - x) & 3;
-    return place < N ? B(Bits<sizeof(D)>(-1)) << 8 * sizeof(D) * place : 0;
+// Whole words of scalars from `x` on, with the alpha of `old`.
+template <class D, class B>
+DEVICE B with_old_alpha(B bits, B old, i32 x) {
+    using Words = Many<u32, sizeof(B) / 4>;
+    Words words = bit_cast<Words>(bits);
+    restore_alpha<sizeof(D)>(words.at, bit_cast<Words>(old).at, alpha_from(x));
+    return bit_cast<B>(words);
 }
 
 // Stores those of the N scalars from `x` on that lie from `begin` up to `end`. Few threads get here.
@@ -115,8 +116,7 @@ DEVICE void store_rows(const WindowParams& params, i32 x, i32 y, Many<Bits<N * s
         if (merges) {
             // All loads come before any use, so that their waits overlap.
             const auto old = many<ROWS>([&](int r) { return *reinterpret_cast<const B*>(address(r)); });
-            const B alpha = alpha_bits<D, N>(x);
-            results = many<ROWS>([&](int r) { return B((results[r] & ~alpha) | (old[r] & alpha)); });
+            results = many<ROWS>([&](int r) { return with_old_alpha<D>(results[r], old[r], x); });
         }
 #pragma unroll
         for (int r = 0; r < ROWS; ++r, first += params.dst.step) *reinterpret_cast<B*>(global(first)) = results[r];

@@ -11,7 +11,6 @@
 //   finish(sums, x)                   the packed results of the word of source scalars at `x`
 #pragma once
 
-#include <base/chunk.cuh>
 #include "source.cuh"
 
 // A thread's chunks of LINES source rows, with the border applied.
@@ -144,17 +143,9 @@ private:
             auto results = bit_cast<Results>(many<N / PACK<S>>([&](int w) {
                 return op.finish(many<PACK<S>>([&](int i) { return sums[w * PACK<S> + i]; }), x + w * PACK<S>);
             }));
-            if (keeps_alpha) keep_alpha(results, Results::read_aligned(staged(r)));
+            if (keeps_alpha) restore_alpha<sizeof(D)>(results.words, Results::read_aligned(staged(r)).words, alpha_from(x));
             if (stores) results.write_aligned(address(r));
             if (!whole) results.write_aligned(staged(r));
-        }
-    }
-
-    DEVICE void keep_alpha(Results& results, const Results& old) const {
-#pragma unroll
-        for (int w = 0; w < Results::WORDS; ++w) {
-            const u32 alpha = alpha_bits<Scalar, PACK<D>>(x + w * PACK<D>);
-            results.words[w] = (results.words[w] & ~alpha) | (old.words[w] & alpha);
         }
     }
 

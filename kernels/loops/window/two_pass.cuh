@@ -83,18 +83,20 @@ struct SourceColumns {
 };
 
 // An operation gives:
+//   Params, is_wanted(params) as in window.cuh
 //   Source, Cell, Output      the scalars of the source, of a column's result and of the output
 //   COLUMNS, expand(params, raw), cells(units)    a thread's columns as units, and then as packed cells
 //   Unit, identity(), add(sum, value), finish(params, sums, store)
 template <class Op>
 struct TwoPassLoop {
+    using Params = typename Op::Params;
     using T = typename Op::Source;
     using Cell = typename Op::Cell;
     using D = typename Op::Output;
     using Unit = typename Op::Unit;
     using Columns = SourceColumns<T, Op::COLUMNS>;
     using Raw = typename Columns::Raw;
-    using Units = decltype(Op::expand(std::declval<WindowParams>(), 0));
+    using Units = decltype(Op::expand(std::declval<Params>(), 0));
     static constexpr int RUN = TWO_PASS_RUN, WARPS = TWO_PASS_THREADS / WARP, ROWS = sizeof(Cell) <= 2 ? 32 : 16;
     // Results may start up to three bytes into a row, so columns start after them.
     static constexpr int PAD = sizeof(Cell) == 8 ? 8 : 4;
@@ -106,9 +108,9 @@ struct TwoPassLoop {
         return rows;
     }
 
-    static DEVICE void run(const WindowParams& params) {
+    static DEVICE void run(const Params& params) {
         await_previous_kernel();
-        if (!passes_gate(params)) return;
+        if (!Op::is_wanted(params)) return;
         const Place place(params);
         const int channels = channel_count(params), width = min(params.x.tile, params.x.outputs - place.x);
         // A window too wide for the tile refills it, and then the tile has just one round of runs.
@@ -126,7 +128,7 @@ struct TwoPassLoop {
 
     // Each round takes all channels of a few runs. `continues` and `goes_on` say whether other parts of the
     // window come before and after, whose results are kept in `earlier`.
-    static DEVICE void add_rows(const WindowParams& params, const Place& place, int width, int shift, int window, bool continues, bool goes_on, volatile Unit* earlier) {
+    static DEVICE void add_rows(const Params& params, const Place& place, int width, int shift, int window, bool continues, bool goes_on, volatile Unit* earlier) {
         const int channels = channel_count(params), row = threadIdx.x % ROWS, slot = threadIdx.x / ROWS;
         const int own = quotient(slot, params.channels) * RUN, round = quotient(TWO_PASS_THREADS / ROWS, params.channels) * RUN;
         const int first = own * channels + channel_of(params, slot);
@@ -147,12 +149,12 @@ struct TwoPassLoop {
         }
     }
 
-    static DEVICE u8* output(const WindowParams& params, const Place& place, int row) {
+    static DEVICE u8* output(const Params& params, const Place& place, int row) {
         return row_of(params.dst, place.y + row) + i64(place.x * channel_count(params)) * i64(sizeof(D));
     }
 
     // Fills the tile from scalar `left` on, and returns the cell of each row at which that is.
-    static DEVICE int add_columns(const WindowParams& params, i32 left, i32 top, int scalars) {
+    static DEVICE int add_columns(const Params& params, i32 left, i32 top, int scalars) {
         const int shift = (u32(u64(params.src.data) / sizeof(T)) + u32(params.x.start * channel_count(params) + left)) % Op::COLUMNS;
         const int words = (shift + scalars + Op::COLUMNS - 1) / Op::COLUMNS;
         const bool shares = params.y.window >= SHARING_WINDOW;
@@ -197,7 +199,7 @@ struct TwoPassLoop {
     }
 
     // A row's results lie as they will in the output's words.
-    static DEVICE void store(const WindowParams& params, const Place& place, int end) {
+    static DEVICE void store(const Params& params, const Place& place, int end) {
         constexpr int N = PACK<D>;
         const int begin = max(-place.x, 0) * channel_count(params), rows = min(ROWS, params.y.outputs - place.y);
 #pragma unroll 1
@@ -212,12 +214,12 @@ struct TwoPassLoop {
                     if (i + lane_id() < end / N) to[i] = from[i];
                 continue;
             }
-            const auto alpha = params.keep_alpha ? alpha_bits<D, N>(lane_id() * N - lead) : 0;
+            const bool has_alpha = params.keep_alpha && alpha_from(lane_id() * N - lead) < N;
             const int whole_begin = (begin + lead + N - 1) / N - lane_id(), whole_end = (end + lead) / N - lane_id();
 #pragma unroll 2
             for (int i = whole_begin > 0 ? (whole_begin + WARP - 1) / WARP * WARP : 0; i < whole_end; i += WARP) {
-                if (alpha == 0) to[i] = from[i];
-                else if (N > 1) to[i] = (from[i] & ~alpha) | (to[i] & alpha);
+                if (!has_alpha) to[i] = from[i];
+                else if (N > 1) to[i] = with_old_alpha<D>(from[i], to[i], lane_id() * N - lead);
             }
             if (N > 1 && lane_id() < 2) {
                 const int word = lane_id() == 0 ? (begin + lead) / N : (end + lead) / N, x = word * N - lead;
@@ -225,5 +227,33 @@ struct TwoPassLoop {
                     store_some<Bits<sizeof(D)>, N>(reinterpret_cast<u8*>(to + word - lane_id()), from[word - lane_id()], x, begin, end, params.keep_alpha);
             }
         }
+    }
+};
+
+// What an operation of that loop has unless it says otherwise. It adds, in units `A` and cells `C`.
+template <class Terms, class T, class A, class C, class D, int N>
+struct RectangleOperation {
+    using Params = WindowParamsWith<Terms>;
+    using Source = T;
+    using Unit = A;
+    using Cell = C;
+    using Output = D;
+    static constexpr int COLUMNS = N;
+
+    static DEVICE bool is_wanted(const WindowParams&) { return true; }
+    static DEVICE A identity() { return 0; }
+    static DEVICE A add(A sum, A value) { return sum + value; }
+    static DEVICE auto cells(const auto& units) { return units; }
+
+    // Bytes with 16-bit column sums stay in pairs.
+    static DEVICE auto expand(const WindowParams&, Word<T> word) {
+        if constexpr (sizeof(C) == 2) return Many<A, 2>{A(__byte_perm(word, 0, 0x4140)), A(__byte_perm(word, 0, 0x4342))};
+        else if constexpr (std::is_integral_v<A>) return many<N>([&](int i) { return integer_at<T>(word, i); });
+        else return many<N>([&](int i) { return A(real_at<T>(word, i)); });
+    }
+
+    static DEVICE void each(const Many<A, 1> (&sums)[TWO_PASS_RUN], auto store, auto finish) {
+#pragma unroll
+        for (int r = 0; r < TWO_PASS_RUN; ++r) store(r, finish(sums[r][0]));
     }
 };

@@ -12,8 +12,9 @@
 //   expand(params, word)              the units that a word's scalars are worked on in
 //   start(params, unit), add(params, sum, unit, tap)
 //   finish(params, sums, x)           the packed results of the word at scalar `x`
-template <class S, class D = S>
+template <class Terms, class S, class D = S>
 struct WindowOperation {
+    using Params = WindowParamsWith<Terms>;
     using Source = S;
     using Output = D;
     // Output rows of a thread, and of a tile.
@@ -25,11 +26,20 @@ struct WindowOperation {
     static constexpr bool OWN_COLUMNS = false;
     static constexpr int ENTRIES = WINDOW_BAND;
 
+    // The whole block asks this before it does anything.
+    static DEVICE bool is_wanted(const WindowParams&) { return true; }
     static DEVICE bool counts(auto tap) { return tap != 0; }
 
     static DEVICE auto expand(const WindowParams&, Word<S> word) {
         return many<PACK<S>>([&](int i) { return real_at<S>(word, i); });
     }
+};
+
+// One whose sums start from the output's own pixel. The host launches it `in_centred_windows`.
+template <class Terms, class S>
+struct CentredOperation : WindowOperation<Terms, S> {
+    static constexpr bool CENTRED = true;
+    static constexpr int ROWS = 4, TILE = TILE_ROWS;
 };
 
 template <class T>
@@ -55,22 +65,23 @@ DEVICE Tap* tap_table() {
 
 template <class Op, int ROWS = Op::ROWS>
 struct WindowLoop {
+    using Params = typename Op::Params;
     using T = typename Op::Source;
     using Tap = typename Op::Tap;
     using Source = WindowTile<T, Op::TILE>;
-    using Units = decltype(Op::expand(std::declval<WindowParams>(), 0));
+    using Units = decltype(Op::expand(std::declval<Params>(), 0));
     static constexpr int WORDS = THREAD_WORDS<T>, UNITS = sizeof(Units) / sizeof(Units{}.at[0]);
-    using Sums = Many<decltype(Op::start(std::declval<WindowParams>(), Units{}.at[0])), UNITS>;
+    using Sums = Many<decltype(Op::start(std::declval<Params>(), Units{}.at[0])), UNITS>;
     using Centres = Many<Word<T>, ROWS>;
 
     static DEVICE Tap* taps() { return tap_table<Tap, (HALO<T> + 1) * Op::ENTRIES>(); }
 
-    static DEVICE void run(const WindowParams& params) {
+    static DEVICE void run(const Params& params) {
         await_previous_kernel();
-        if (passes_gate(params)) filter(params);
+        if (Op::is_wanted(params)) filter(params);
     }
 
-    static DEVICE void filter(const WindowParams& params) {
+    static DEVICE void filter(const Params& params) {
         if constexpr (ROWS > LOW_TILE_RUN && !Op::OWN_COLUMNS) {
             if (has_low_tiles(params)) return WindowLoop<Op, LOW_TILE_RUN>::filter(params);
         }
@@ -124,7 +135,7 @@ struct WindowLoop {
     }
 
     // For a tile that does not hold the outputs' own pixels from the start.
-    static DEVICE Centres load_centres(const WindowParams& params, i32 x, i32 y) {
+    static DEVICE Centres load_centres(const Params& params, i32 x, i32 y) {
         Centres centres{};
 #pragma unroll
         for (int i = 0; i < PACK<T>; ++i) {
@@ -135,7 +146,7 @@ struct WindowLoop {
         return centres;
     }
 
-    static DEVICE void start(const WindowParams& params, Sums (&sums)[ROWS], const Centres& centres) {
+    static DEVICE void start(const Params& params, Sums (&sums)[ROWS], const Centres& centres) {
 #pragma unroll
         for (int r = 0; r < ROWS; ++r) {
             const Units centre = Op::expand(params, centres[r]);
@@ -144,7 +155,7 @@ struct WindowLoop {
     }
 
     template <class = void>
-    static DEVICE void add_column(const WindowParams& params, Sums (&sums)[WORDS][ROWS], int byte, const Tap* taps, int count) {
+    static DEVICE void add_column(const Params& params, Sums (&sums)[WORDS][ROWS], int byte, const Tap* taps, int count) {
         typename Source::Reader reader(byte);
         // Tile row j is at j % ROWS.
         Units window[WORDS][ROWS];

@@ -92,18 +92,6 @@ DEVICE D truncated(f32 value) {
     else return value;
 }
 
-// An integer sum over the settings' divisor, toward zero.
-template <bool SIGNED>
-DEVICE i32 divided(i32 sum, const Divisor& divisor) {
-    if constexpr (!SIGNED) return quotient(max(sum, 0), divisor);
-    const i32 magnitude = quotient(abs(sum), divisor);
-    return sum < 0 ? -magnitude : magnitude;
-}
-
-// The bits of a number below 2^23 are also a subnormal float, so one product, rounded toward zero, divides
-// it exactly.
-DEVICE i32 divided_as_float(f32 sum, const WindowSettings& settings) { return __float_as_int(__fmul_rz(sum, settings.reciprocal_above)); }
-
 // A word's scalars in units that the GPU compares in one step: pairs of 16 bits, or whole words.
 // Bytes ride in the high halves of two such pairs, where what lies below them does no harm.
 template <class T>

@@ -1,41 +1,61 @@
-//! Filters whose taps NPP fixes.
+//! Small filters whose taps are fixed.
 
-use super::{Convolve, Images, Window};
-use crate::loops::window::Filter;
 use oxpp_base::numeric::Scalar;
-use crate::ops::{self, Bordered, Taps};
-use oxpp_base::{C1, Element, Error, Layout, Result, Size, Stream, View, ViewMut};
+use oxpp_base::{
+    AnyView, AnyViewMut, Border, C1, Element, ElementType, Layout, LayoutType, PixelType, Result, Stream, Table, View,
+    ViewMut, require, settings, type_table,
+};
+use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, Weights, Window};
 
-/// The side of a small square window.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Aperture {
-    /// 3x3
-    Three = 3,
-    /// 5x5
-    Five = 5,
-}
+use crate::convolve::{CONVOLVE, ConvolveTerms};
+use crate::taps::Aperture;
 
-/// A filter with fixed taps. `Horizontal` ones find horizontal edges: they take the rows above from those
-/// below. `Vertical` ones take the columns to the left from those to the right.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each is NPP's filter of that name")]
-pub enum Fixed {
-    PrewittHorizontal,
-    PrewittVertical,
-    ScharrHorizontal,
-    ScharrVertical,
-    SobelHorizontal(Aperture),
-    SobelVertical(Aperture),
-    SobelHorizontalSecond(Aperture),
-    SobelVerticalSecond(Aperture),
-    SobelCross(Aperture),
-    RobertsDown,
-    RobertsUp,
-    Laplace(Aperture),
-    HighPass(Aperture),
-    LowPass(Aperture),
-    Sharpen,
+settings! {
+    /// A filter with fixed taps. `Horizontal` ones find horizontal edges, and `Vertical` ones vertical edges.
+    enum Fixed {
+        /// The rows below less those above, with binomial weights.
+        SobelHorizontal,
+        /// The columns to the right less those to the left, with binomial weights.
+        SobelVertical,
+        /// The second difference of the rows, with binomial weights.
+        SobelHorizontalSecond,
+        /// The second difference of the columns, with binomial weights.
+        SobelVerticalSecond,
+        /// The mixed second difference. The pixels to the upper right and lower left count as positive.
+        SobelCross,
+        /// The rows below less those above, weighted 1 1 1. It is 3x3.
+        PrewittHorizontal,
+        /// The columns to the right less those to the left, weighted 1 1 1. It is 3x3.
+        PrewittVertical,
+        /// The rows below less those above, weighted 3 10 3. It is 3x3.
+        ScharrHorizontal,
+        /// The columns to the right less those to the left, weighted 3 10 3. It is 3x3.
+        ScharrVertical,
+        /// Each pixel less its upper left neighbour. It is 3x3.
+        RobertsDown,
+        /// Each pixel less its upper right neighbour. It is 3x3.
+        RobertsUp,
+        /// A Laplacian whose centre is positive.
+        Laplace,
+        /// The sum of a pixel's differences from the others of its window.
+        HighPass,
+        /// The window's mean.
+        LowPass,
+        /// Twice each pixel less the mean of its eight neighbours. It is 3x3.
+        Sharpen,
+    }
+
+    /// The settings of a filter with fixed taps.
+    struct FixedSettings {
+        /// Which filter it is.
+        kind: Fixed = Fixed::SobelHorizontal,
+        /// Its size. Some kinds are only 3x3.
+        aperture: Aperture = Aperture::Three,
+        /// What stands outside the source.
+        border: Border = Border::REPLICATE,
+        /// Whether an integer quotient's ties go toward zero. Otherwise they go away from it.
+        ties_toward_zero: bool = false,
+    }
 }
 
 /// Rows of taps, in order of rising source position.
@@ -62,7 +82,7 @@ impl Stencil {
 }
 
 impl Fixed {
-    fn stencil(self) -> Stencil {
+    fn stencil(self, side: Aperture) -> Stencil {
         use Aperture::{Five, Three};
         // The binomial, and its first and second differences.
         let sobel = |aperture, order: usize| -> &[i32] {
@@ -77,93 +97,121 @@ impl Fixed {
             Self::PrewittVertical => Stencil::product(sobel(Three, 1), &[1, 1, 1]),
             Self::ScharrHorizontal => Stencil::product(&[3, 10, 3], sobel(Three, 1)),
             Self::ScharrVertical => Stencil::product(sobel(Three, 1), &[3, 10, 3]),
-            Self::SobelHorizontal(side) => Stencil::product(sobel(side, 0), sobel(side, 1)),
-            Self::SobelVertical(side) => Stencil::product(sobel(side, 1), sobel(side, 0)),
-            Self::SobelHorizontalSecond(side) => Stencil::product(sobel(side, 0), sobel(side, 2)),
-            Self::SobelVerticalSecond(side) => Stencil::product(sobel(side, 2), sobel(side, 0)),
-            Self::SobelCross(side) => Stencil::new(side as usize, |x, y| -sobel(side, 1)[x] * sobel(side, 1)[y]),
+            Self::SobelHorizontal => Stencil::product(sobel(side, 0), sobel(side, 1)),
+            Self::SobelVertical => Stencil::product(sobel(side, 1), sobel(side, 0)),
+            Self::SobelHorizontalSecond => Stencil::product(sobel(side, 0), sobel(side, 2)),
+            Self::SobelVerticalSecond => Stencil::product(sobel(side, 2), sobel(side, 0)),
+            Self::SobelCross => Stencil::new(side as usize, |x, y| -sobel(side, 1)[x] * sobel(side, 1)[y]),
             Self::RobertsDown => roberts(0),
             Self::RobertsUp => roberts(2),
-            Self::Laplace(Five) => {
+            Self::Laplace if side == Five => {
                 Stencil::new(5, |x, y| [[20, 6, -4], [6, 0, -3], [-4, -3, -1]][y.abs_diff(2)][x.abs_diff(2)])
             }
-            Self::Laplace(side) | Self::HighPass(side) => Stencil::spot(side as usize, (side as i32).pow(2) - 1, -1),
-            Self::LowPass(side) => Stencil { divisor: (side as i32).pow(2), ..Stencil::spot(side as usize, 1, 1) },
+            Self::Laplace | Self::HighPass => Stencil::spot(side as usize, (side as i32).pow(2) - 1, -1),
+            Self::LowPass => Stencil { divisor: (side as i32).pow(2), ..Stencil::spot(side as usize, 1, 1) },
             Self::Sharpen => Stencil { divisor: 8, ..Stencil::spot(3, 16, -1) },
         }
     }
 }
 
-/// The element types that [`filter_fixed`] turns into `D`.
-pub trait FilterFixed<D>: Scalar {
-    #[doc(hidden)]
-    const FILTER: &'static Filter;
+type_table! {
+    /// The element types that [`filter_fixed`] turns into `D`.
+    trait FilterFixed<D>: Scalar;
+    static TAP_TYPES: Table<(ElementType, ElementType), ElementType> {
+        [u8, u16, i16] (T) => ElementType::I32;
+        [u8, i8] (i16) => ElementType::I32;
+        [f32] (T) => ElementType::F32;
+    }
 }
 
-macro_rules! fixed_filters {
-    ($($source:ty => $output:ty, by $tap:ty;)*) => {$(
-        impl FilterFixed<$output> for $source {
-            const FILTER: &'static Filter = <$source as Convolve<$output, $tap>>::FILTER;
-        }
-    )*};
-}
-
-fixed_filters! {
-    u8 => u8, by i32;
-    u16 => u16, by i32;
-    i16 => i16, by i32;
-    u8 => i16, by i32;
-    i8 => i16, by i32;
-    f32 => f32, by f32;
-}
-
-/// Applies a fixed filter. Integer results saturate. Where the filter divides, they are rounded to the nearest, with
-/// ties toward zero.
-pub fn filter_fixed<S: FilterFixed<D>, D: Element, L: Layout>(
-    src: Bordered<'_, S, L>,
+/// Applies to `src` the filter that the settings name. Integer results saturate, and where the filter divides they are
+/// rounded to the nearest.
+///
+/// # Errors
+/// [`Setting`](oxpp_base::Error::Setting) for a 5x5 aperture, if the filter is only 3x3.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_filter as ops;
+/// let (src, mut dst) = (View::<i16, C1>::from_row(&[0, 1, 5])?, [0; 3]);
+/// let settings = ops::FixedSettings { kind: ops::Fixed::SobelVertical, ..Default::default() };
+/// ops::filter_fixed(src, ViewMut::from_row(&mut dst)?, settings, Stream::DEFAULT)?;
+/// assert_eq!(dst, [4_i16, 20, 16]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn filter_fixed<'a, S: FilterFixed<D>, D: Element, L: Layout>(
+    src: impl Into<FilterSource<'a, S, L>>,
     dst: ViewMut<'_, D, L>,
-    kind: Fixed,
+    settings: FixedSettings,
     stream: Stream,
 ) -> Result<()> {
-    fn run(filter: &Filter, images: &Images, kind: Fixed, is_integer: bool, stream: Stream) -> Result<()> {
-        let Stencil { taps, side, divisor } = kind.stencil();
-        let bits = taps.map(|tap| if is_integer { tap as u32 } else { (tap as f32).to_bits() });
-        let window = Window::centred(Size::new(side, side))?;
-        let mut call = images.call(window);
-        call.taps[0] = Some(window.entries(View::<u32, C1>::from_slice(&bits, Size::new(bits.len(), 1))?, false)?);
-        call.taps_travel = true;
-        call.divide_by(divisor);
-        (call.settings.bias, call.settings.scale) = ((divisor - 1) / 2, f64::from(divisor).recip());
-        // SAFETY: the views vouch for the images, and the taps have the type that the filter takes.
-        unsafe { filter.run(&call, stream) }
-    }
-    run(<S as FilterFixed<D>>::FILTER, &Images::new(src, dst), kind, S::INTEGER, stream)
+    filter_fixed_any(src.into().into(), dst.into(), settings, stream)
 }
 
-/// The widest window of [`filter_gauss`].
-const GAUSS_TAPS: usize = 15;
-
-fn gauss_taps(side: usize, is_integer: bool) -> Result<[f32; GAUSS_TAPS]> {
-    if !(3..=GAUSS_TAPS).contains(&side) || side.is_multiple_of(2) {
-        return Err(Error::TapCount { count: side, rule: "an odd number from 3 to 15" });
-    }
-    let sigma = 0.6 + 0.4 * (side / 2) as f64;
-    let curve: [f64; GAUSS_TAPS] =
-        std::array::from_fn(|i| (-0.5 * (i.abs_diff(side / 2) as f64 / sigma).powi(2)).exp());
-    // A sum a shade above one keeps truncation from taking a flat image to the level below.
-    let total = if is_integer { 1.0 + 2.0 * f64::from(f32::EPSILON) } else { 1.0 };
-    let scale = total / curve[..side].iter().sum::<f64>();
-    Ok(curve.map(|height| (height * scale) as f32))
-}
-
-/// NPP's `FilterGauss`: a square window with an odd `side` from 3 to 15, and a sigma of 0.4 + 0.2 `side`.
-/// Integer results are truncated.
-pub fn filter_gauss<T: ops::Filter<f32> + Scalar, L: Layout>(
-    src: Bordered<'_, T, L>,
-    dst: ViewMut<'_, T, L>,
-    side: usize,
+/// [`filter_fixed`] for types that are known at run time.
+pub fn filter_fixed_any(
+    src: AnyFilterSource<'_>,
+    dst: AnyViewMut<'_>,
+    settings: FixedSettings,
     stream: Stream,
 ) -> Result<()> {
-    let taps = gauss_taps(side, T::INTEGER)?;
-    ops::filter_gauss_advanced(src, dst, Taps::centred(View::from_slice(&taps, Size::new(side, 1))?)?, stream)
+    let (source, output) = (src.pixel().element, dst.pixel().element);
+    let tap_type = *TAP_TYPES.get((source, output))?;
+    let Stencil { taps, side, divisor } = settings.kind.stencil(settings.aperture);
+    require(side == settings.aperture as usize, "this filter's aperture", "3x3")?;
+    let bits = taps.map(|tap| if tap_type.is_integer() { tap as u32 } else { (tap as f32).to_bits() });
+    let table = AnyView::from(View::<u32, C1>::from_row(&bits)?).cast(PixelType::new(tap_type, LayoutType::C1))?;
+    let mut terms = ConvolveTerms::new(output, divisor, false);
+    if settings.ties_toward_zero {
+        terms.quotient.bias = (divisor - 1) / 2;
+    }
+    let call = CheckedCall::new(src, dst, Window::square(side), settings.border)?;
+    let call = call.with_taps([Some(Weights::new(table, side * side, false)?), None]);
+    CONVOLVE.get((source, output, tap_type))?.run(call, terms, stream)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::*;
+
+    on_each_device!(fixed_taps);
+
+    fn fixed_taps(memory: Memory) {
+        fn format<S: FilterFixed<D>, D: Scalar, L: Layout>(memory: Memory, scene: &Scene) {
+            let kinds = [
+                (Fixed::SobelVertical, [-1, 0, 1, -2, 0, 2, -1, 0, 1], 1),
+                (Fixed::RobertsUp, [0, 0, -1, 0, 1, 0, 0, 0, 0], 1),
+                (Fixed::LowPass, [1; 9], 9),
+                (Fixed::Sharpen, [-1, -1, -1, -1, 16, -1, -1, -1, -1], 8),
+            ];
+            for (kind, taps, divisor) in kinds {
+                let settings = FixedSettings {
+                    kind,
+                    border: scene.border(),
+                    ties_toward_zero: scene.truncates,
+                    ..Default::default()
+                };
+                let (bias, tolerance) = if S::INTEGER {
+                    (if scene.truncates { (divisor - 1) / 2 } else { 0 }, 0.0)
+                } else {
+                    (0, rounding::<D>())
+                };
+                check::<S, L, D, L>(
+                    memory,
+                    scene,
+                    &|src, dst, _| filter_fixed(src, dst, settings, STREAM),
+                    tolerance,
+                    &|spot| {
+                        let sum = weighed(scene, spot, taps.into_iter().rev().map(f64::from));
+                        (sum + f64::from(bias).copysign(sum)) / f64::from(divisor)
+                    },
+                );
+            }
+        }
+        each_scene_both_ways(
+            memory,
+            &[(3, 3); 4],
+            true,
+            &[format::<u8, u8, C3>, format::<i16, i16, AC4>, format::<u8, i16, C1>, format::<f32, f32, C1>],
+        );
+    }
 }

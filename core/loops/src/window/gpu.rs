@@ -1,119 +1,123 @@
 //! Lays out a window filter's tiles, and launches them.
 
+use oxpp_base::cuda::{Divisor, Kernel, Launcher, SECTOR_BYTES, WARP};
+use oxpp_base::shared::WithSettings;
+use oxpp_base::{Error, Result};
 
-use super::{Axis, Call, MedianKernels, RUN, TwoPass};
-use oxpp_base::cuda::{Launcher, SECTOR_BYTES, WARP};
-use crate::loops::separable::Weights;
-use crate::reduce::walk::describe as describe_plane;
-use oxpp_base::{Error, Location, Plane, Result};
+use super::call::{Weights, WindowCall};
+use super::params::*;
+
+/// A kernel whose catalog row is `with Terms: WindowParams`.
+pub type WindowKernel<Terms> = &'static Kernel<WithSettings<WindowParams, Terms>>;
 
 /// Blocks of the two-pass loop that a multiprocessor holds.
 const TWO_PASS_BLOCKS: usize = 4;
 
 /// Column results across a tile of the two-pass loop, less those that alignment may take.
+#[inline]
 fn two_pass_cells(cell_bytes: usize) -> usize {
     (if cell_bytes <= 2 { TWO_PASS_NARROW_BYTES } else { TWO_PASS_WIDE_BYTES }) as usize / cell_bytes - 4
 }
 
 /// The most of a window's width that the two-pass loop sums at a time. Float sums depend on it.
+#[inline]
 pub(super) fn two_pass_part(cell_bytes: usize, channels: usize) -> usize {
     two_pass_cells(cell_bytes) * 2 / 3 / channels
 }
 
-/// The most of a window's width that a tile of the window loop holds.
-pub(super) fn window_part(call: &Call) -> usize {
-    (if call.element_bytes == 8 { TILE_HALO / 2 } else { TILE_HALO }) as usize / call.channels + 1
+/// A checked call on the GPU. Each way to start it suits the kernels of one header of `kernels/loops/window`.
+#[derive(Clone, Copy)]
+pub struct WindowLaunch<'a> {
+    launcher: &'a Launcher,
+    call: WindowCall<'a>,
 }
 
-pub(super) struct Launch<'a> {
-    pub launcher: &'a Launcher,
-    pub call: &'a Call,
-    pub params: WindowParams,
-}
-
-impl<'a> Launch<'a> {
+impl<'a> WindowLaunch<'a> {
     /// # Safety
-    /// As for [`super::Filter::run`], with the planes in the GPU's memory, and only kernels of the call's own plan.
-    pub unsafe fn new(launcher: &'a Launcher, call: &'a Call) -> Self {
-        // SAFETY: the caller vouches for the taps.
-        Self { launcher, call, params: unsafe { describe(call) } }
+    /// The source within the axes' sizes and the taps must be readable by the GPU, and the output writable.
+    pub(super) unsafe fn new(launcher: &'a Launcher, call: &WindowCall<'a>) -> Self {
+        Self { launcher, call: *call }
     }
 
-    /// `across` is the output's width in the units of `tile`.
-    pub fn start(&mut self, kernel: &Kernel, threads: u32, across: usize, tile: [usize; 2]) -> Result<()> {
-        let params = &mut self.params;
-        [params.x.tile, params.y.tile] = tile.map(|side| side as i32);
-        let tiles_across = (across + params.x.lead as usize).div_ceil(tile[0]);
-        let tiles = tiles_across * (self.call.size.height + params.y.lead as usize).div_ceil(tile[1]);
-        params.tiles_across = Divisor::new(u32::try_from(tiles_across).map_err(|_| Error::TooLarge)?);
-        // SAFETY: every plan's kernels take `WindowParams`, and `new`'s caller vouches for the rest.
-        unsafe { self.launcher.launch(kernel, tiles, threads, params) }
+    #[inline]
+    pub fn call(&self) -> &WindowCall<'a> {
+        &self.call
     }
 
-    fn in_tiles(&mut self, kernel: &Kernel, rows: usize) -> Result<()> {
-        self.in_tiles_of(kernel, [TILE_WIDTH as usize, rows])
+    #[inline]
+    pub fn launcher(&self) -> &'a Launcher {
+        self.launcher
     }
 
-    fn in_tiles_of(&mut self, kernel: &Kernel, tile: [usize; 2]) -> Result<()> {
-        self.params.x.part = window_part(self.call) as i32;
-        self.start_aligned(kernel, tile)
+    /// With other taps, which must be where the GPU can have them.
+    pub fn with_taps(self, taps: [Option<Weights<'a>>; 2]) -> Result<Self> {
+        let call = WindowCall { taps, ..self.call };
+        call.location().map(|_| Self { call, ..self })
     }
 
-    /// Tiles of scalars, the first of which starts on one of the output's sectors.
-    fn start_aligned(&mut self, kernel: &Kernel, tile: [usize; 2]) -> Result<()> {
-        self.params.x.lead = (self.call.dst.data.addr() % SECTOR_BYTES / self.output_bytes()) as i32;
-        self.params.y.lead = 0;
-        self.start(kernel, TILE_THREADS, self.scalars(), tile)
+    /// For a `WindowLoop`, with tiles as tall as the element's size allows.
+    pub fn in_windows<Terms: Copy>(&self, kernel: WindowKernel<Terms>, terms: Terms) -> Result<()> {
+        // A tile that is refilled takes just one step down.
+        let refills = self.call.x.window > self.window_part() || self.call.y.window > WINDOW_BAND as usize;
+        let rows = match self.call.element_bytes {
+            1 if !refills => 2 * TILE_ROWS,
+            8 => TILE_ROWS / 2,
+            _ => TILE_ROWS,
+        };
+        self.in_turns(kernel, terms, [TILE_WIDTH, rows].map(|side| side as usize), TILE_ROWS as usize)
     }
 
-    /// Across the output.
-    fn scalars(&self) -> usize {
-        self.call.size.width * self.call.channels
-    }
-
-    fn output_bytes(&self) -> usize {
-        self.call.dst.row_bytes / self.scalars()
-    }
-
-    fn keeps_busy(&self, kernel: &Kernel, [width, rows]: [usize; 2]) -> Result<bool> {
-        self.launcher.is_busy_with(kernel, self.scalars().div_ceil(width) * self.call.size.height.div_ceil(rows))
-    }
-
-    /// Whether every tile of pixels runs from the start, for a kernel of which four blocks fill a multiprocessor.
-    pub fn fits_at_once(&self, kernel: &Kernel, [width, rows]: [usize; 2]) -> Result<bool> {
-        let tiles = self.call.size.width.div_ceil(width) * self.call.size.height.div_ceil(rows);
-        Ok(tiles <= 4 * self.launcher.multiprocessors(kernel)?)
+    /// For a `WindowLoop` of a `CentredOperation`.
+    pub fn in_centred_windows<Terms: Copy>(&self, kernel: WindowKernel<Terms>, terms: Terms) -> Result<()> {
+        self.in_turns(kernel, terms, [TILE_WIDTH, TILE_ROWS].map(|side| side as usize), TILE_ROWS as usize / 2)
     }
 
     /// For a kernel whose warps take `turn` rows of a tile at a time. A small image's tiles have just one turn, or
     /// shorter turns.
-    pub fn in_turns(&mut self, kernel: &Kernel, [width, rows]: [usize; 2], turn: usize) -> Result<()> {
+    pub fn in_turns<Terms: Copy>(
+        &self,
+        kernel: WindowKernel<Terms>,
+        terms: Terms,
+        [width, rows]: [usize; 2],
+        turn: usize,
+    ) -> Result<()> {
         let low = LOW_TILE_ROWS as usize;
         let rows = match (self.keeps_busy(kernel, [width, rows])?, self.keeps_busy(kernel, [width, low])?) {
             (true, _) => rows,
             (false, true) => rows.min(turn),
             (false, false) => low,
         };
-        self.in_tiles_of(kernel, [width, rows])
+        self.start_aligned(kernel, terms, [width, rows], self.window_part())
     }
 
-    pub fn in_strips(&mut self, kernel: &Kernel) -> Result<()> {
+    /// For a kernel that has tiles of `TILE_WIDTH` scalars and just that many rows.
+    pub fn in_tiles<Terms: Copy>(&self, kernel: WindowKernel<Terms>, terms: Terms, rows: usize) -> Result<()> {
+        self.start_aligned(kernel, terms, [TILE_WIDTH as usize, rows], self.window_part())
+    }
+
+    /// Whether a `Strip` of that width and height takes the call.
+    pub fn fits_strip(&self, width: usize, height: usize) -> bool {
+        self.call.x.window <= width && self.call.y.window <= height && self.call.channels != 2
+    }
+
+    /// For a `Strip`.
+    pub fn in_strips<Terms: Copy>(&self, kernel: WindowKernel<Terms>, terms: Terms) -> Result<()> {
         let chunk = (STRIP_BYTES as usize / self.output_bytes()).min(STRIP_SCALARS as usize);
         let idle_lanes = ((self.call.x.window - 1) * self.call.channels).div_ceil(chunk);
         let width = (WARP - idle_lanes) * chunk;
         let tallest = (TILE_THREADS as usize / WARP * STRIP_ROWS as usize) << usize::from(self.call.element_bytes == 1);
         let rows = if self.keeps_busy(kernel, [width, tallest / 2])? { tallest } else { LOW_TILE_ROWS as usize };
-        self.params.x.part = idle_lanes as i32;
-        self.start_aligned(kernel, [width, rows])
+        self.start_aligned(kernel, terms, [width, rows], idle_lanes)
     }
 
-    pub fn separable(&mut self, kernel: &Kernel) -> Result<()> {
-        let width = TILE_WIDTH as usize - (self.call.x.window - 1) * self.call.channels;
-        self.in_turns(kernel, [width / 4 * 4, 2 * TILE_ROWS as usize], TILE_ROWS as usize)
-    }
-
-    pub fn in_two_passes(&mut self, TwoPass { kernel, cell_bytes }: TwoPass) -> Result<()> {
-        let call = self.call;
+    /// For a `TwoPassLoop`, whose result for a column has `cell_bytes`.
+    pub fn in_two_passes<Terms: Copy>(
+        &self,
+        kernel: WindowKernel<Terms>,
+        terms: Terms,
+        cell_bytes: usize,
+    ) -> Result<()> {
+        let call = &self.call;
         let rows = if cell_bytes <= 2 { 32 } else { 16 };
         let part = call.x.window.min(two_pass_part(cell_bytes, call.channels));
         let most_runs = (two_pass_cells(cell_bytes) / call.channels + 1 - part) / RUN;
@@ -127,76 +131,76 @@ impl<'a> Launch<'a> {
             let runs = all.div_ceil(wanted.max(1)).max(2 * part / RUN).next_multiple_of(round);
             runs.min(if most_runs > 2 * round { most_runs / round * round } else { most_runs })
         };
-        self.params.x.part = part as i32;
-        self.start(kernel, TWO_PASS_THREADS, call.size.width, [runs * RUN, rows])
+        let mut params = call.params();
+        params.x.part = part as i32;
+        self.start(
+            kernel,
+            WithSettings { params, settings: terms },
+            TWO_PASS_THREADS,
+            call.size.width,
+            [runs * RUN, rows],
+        )
     }
 
-    pub fn median(&mut self, kernels: &MedianKernels) -> Result<()> {
-        let call = self.call;
-        let (width, height, area) = (call.x.window, call.y.window, call.area());
-        let fits_across = (width - 1) * call.channels <= TILE_HALO as usize;
-        let (side, tallest) = (RANKED_MEDIAN_SIDE as usize, HISTOGRAM_MEDIAN_ROWS as usize);
-        match kernels.histogram {
-            _ if width == height && matches!(width, 3 | 5 | 7) => {
-                self.in_tiles(kernels.square[width / 2 - 1], TILE_ROWS as usize)
-            }
-            _ if area <= 32 && fits_across && height <= WINDOW_BAND as usize => {
-                self.in_tiles(kernels.small[usize::from(area > 16)], TILE_ROWS as usize)
-            }
-            Some(kernel) if area <= 255 && fits_across && height < tallest => {
-                self.in_tiles(kernel, tallest + 1 - height)
-            }
-            _ if width.max(height) <= side => {
-                let across = call.size.width.next_multiple_of(side + 1 - width) * call.channels;
-                self.start(kernels.ranked, TILE_THREADS, across, [side + 1 - width, side + 1 - height])
-            }
-            _ => self.in_tiles(kernels.bisected, 1),
-        }
+    /// For a kernel with tiles of its own. `across` is the output's width in the units of `tile`.
+    pub fn in_grid<Terms: Copy>(
+        &self,
+        kernel: WindowKernel<Terms>,
+        terms: Terms,
+        threads: u32,
+        across: usize,
+        tile: [usize; 2],
+    ) -> Result<()> {
+        self.start(kernel, WithSettings { params: self.call.params(), settings: terms }, threads, across, tile)
     }
-}
 
-unsafe fn describe(call: &Call) -> WindowParams {
-    let plane = |plane: Plane, width: usize| DevicePlane {
-        data: plane.data,
-        step: plane.step as i32,
-        scalars: (width * call.channels) as u32,
-    };
-    let axis = |axis: &Axis, outputs: usize| WindowAxis {
-        start: axis.start as i32,
-        last: axis.last(outputs) as i32,
-        size: axis.size as i32,
-        outputs: outputs as i32,
-        window: axis.window as i32,
-        centre: axis.centre as i32,
-        lead: axis.lead as i32,
-        ..Default::default()
-    };
-    let taps = |weights: Weights| {
-        let mut taps = WindowTaps { reversed: weights.reversed.into(), ..Default::default() };
-        match weights.table.location {
-            Location::Device => taps.table = weights.table.data,
-            // SAFETY: the caller vouches for the taps, and only those that travel get here.
-            Location::Host => taps.values[..weights.count]
-                .copy_from_slice(unsafe { std::slice::from_raw_parts(weights.table.data.cast(), weights.count) }),
-        }
-        taps
-    };
-    let ones = WindowTaps { values: [1_f32.to_bits(); _], ..Default::default() };
-    WindowParams {
-        src: plane(call.src, call.x.size),
-        dst: plane(call.dst, call.size.width),
-        x: axis(&call.x, call.size.width),
-        y: axis(&call.y, call.size.height),
-        channels: Divisor::new(call.channels as u32),
-        keep_alpha: call.keep_alpha.into(),
-        border: call.border as u32,
-        gate: GATE_OPEN,
-        border_bits: call.border_bits,
-        tiles_across: Divisor::default(),
-        settings: call.settings,
-        taps: call.taps.map(|weights| weights.map_or(ones, taps)),
-        vectors: call
-            .vectors
-            .map(|vector| vector.map(|vector| describe_plane(&vector, size_of::<u32>())).unwrap_or_default()),
+    /// Tiles of scalars, the first of which starts on one of the output's sectors.
+    fn start_aligned<Terms: Copy>(
+        &self,
+        kernel: WindowKernel<Terms>,
+        terms: Terms,
+        tile: [usize; 2],
+        part: usize,
+    ) -> Result<()> {
+        let mut params = self.call.params();
+        params.x.part = part as i32;
+        params.x.lead = (self.call.dst.data.addr() % SECTOR_BYTES / self.output_bytes()) as i32;
+        params.y.lead = 0;
+        self.start(kernel, WithSettings { params, settings: terms }, TILE_THREADS, self.scalars(), tile)
+    }
+
+    fn start<Terms>(
+        &self,
+        kernel: WindowKernel<Terms>,
+        mut whole: WithSettings<WindowParams, Terms>,
+        threads: u32,
+        across: usize,
+        tile: [usize; 2],
+    ) -> Result<()> {
+        let params = &mut whole.params;
+        [params.x.tile, params.y.tile] = tile.map(|side| side as i32);
+        let tiles_across = (across + params.x.lead as usize).div_ceil(tile[0]);
+        let tiles = tiles_across * (self.call.size.height + params.y.lead as usize).div_ceil(tile[1]);
+        params.tiles_across = Divisor::new(u32::try_from(tiles_across).map_err(|_| Error::TooLarge)?);
+        // SAFETY: `new` has the images' guarantees, and a window kernel touches only what the parameters describe.
+        unsafe { self.launcher.launch(kernel, tiles, threads, &whole) }
+    }
+
+    /// The most of a window's width that a tile of the window loop holds.
+    fn window_part(&self) -> usize {
+        (if self.call.element_bytes == 8 { TILE_HALO / 2 } else { TILE_HALO }) as usize / self.call.channels + 1
+    }
+
+    /// Across the output.
+    fn scalars(&self) -> usize {
+        self.call.size.width * self.call.channels
+    }
+
+    pub(super) fn output_bytes(&self) -> usize {
+        self.call.dst.row_bytes / self.scalars()
+    }
+
+    fn keeps_busy<P>(&self, kernel: &Kernel<P>, [width, rows]: [usize; 2]) -> Result<bool> {
+        self.launcher.is_busy_with(kernel, self.scalars().div_ceil(width) * self.call.size.height.div_ceil(rows))
     }
 }

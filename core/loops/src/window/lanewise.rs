@@ -5,11 +5,10 @@ use std::any::TypeId;
 
 use bytemuck::{Pod, cast_mut, cast_slice_mut};
 use fearless_simd::Simd;
-
-use super::rows::CHUNK;
-use oxpp_base::simd::narrow::to_bytes;
-use oxpp_base::simd::{Token, dispatch};
 use oxpp_base::numeric::{Scalar, truncate_f32};
+use oxpp_base::simd::narrow::to_bytes;
+use oxpp_base::simd::store::CHUNK;
+use oxpp_base::simd::{Token, dispatch};
 
 /// `out[i] = function(from[i])`
 #[inline(always)]
@@ -58,7 +57,7 @@ pub fn zip_rows<const N: usize, A: Copy + Default, D>(
         for (i, out) in out.iter_mut().enumerate() {
             let mut values = [A::default(); N];
             for (value, row) in values.iter_mut().zip(rows) {
-                // SAFETY: the assertion covers it.
+                // SAFETY: the assertion shows that each row is as long as `out`.
                 *value = unsafe { *row.get_unchecked(i) };
             }
             *out = function(values);

@@ -1,7 +1,10 @@
-//! Parameters of the filters kernels.
+//! The window loop's kernels' parameters.
 
-use super::{Divisor, Plane};
-use oxpp_base::{shared_constants, shared_types};
+use oxpp_base::cuda::{DevicePlane, Divisor};
+use oxpp_base::{BorderRule, shared_constants, shared_types};
+
+/// Output rows of a block on the CPU, and neighbouring windows that share their middle.
+pub const RUN: usize = TWO_PASS_RUN as usize;
 
 shared_constants! {
     /// Threads in a block of the kernels that load a tile of the source.
@@ -36,56 +39,6 @@ shared_constants! {
     TWO_PASS_NARROW_BYTES = 1400;
     /// The same for each of 16 rows of wider results.
     TWO_PASS_WIDE_BYTES = 2936;
-
-    /// The most taps on an axis of a short separable filter.
-    SHORT_SEPARABLE_TAPS = 17;
-    /// The most scalars of such a filter's tile that have no outputs.
-    SHORT_SEPARABLE_HALO = 48;
-    /// Its sums are rounded.
-    SHORT_ROUNDED = 0;
-    /// Its sums are truncated.
-    SHORT_TRUNCATED = 1;
-    /// Its sums are whole numbers, which are divided and truncated.
-    SHORT_MEAN = 2;
-
-    /// A kernel runs whatever its mask holds.
-    GATE_OPEN = 0;
-    /// A kernel runs only if no entry of its mask is zero.
-    GATE_FULL_MASK = 1;
-    /// A kernel runs only if some entry of its mask is zero.
-    GATE_SPARSE_MASK = 2;
-
-    /// Source rows in a tile of the 8-bit histogram median.
-    HISTOGRAM_MEDIAN_ROWS = 68;
-    /// Source pixels along each side of a tile that a median sorts.
-    RANKED_MEDIAN_SIDE = 64;
-
-    /// Gradients across a tile.
-    GRADIENT_WIDTH = 64;
-    /// Rows of gradients in a tile.
-    GRADIENT_ROWS = 32;
-
-    /// Threads for each of Canny's tiles, in an image that has too few to keep the GPU busy.
-    CROWDED_TILE_THREADS = 512;
-    /// Bytes in a word of marks, which is a pair of rows of a tile of Canny's.
-    MARK_BYTES = 32;
-    /// Its columns.
-    MARK_PIXELS = GRADIENT_WIDTH - 2;
-    /// Rows in that tile.
-    MARK_ROWS = GRADIENT_ROWS - 2;
-    /// Threads that join a tile's edges to its neighbours'.
-    JOIN_THREADS = 96;
-    /// Threads in a block that writes the edges that are kept.
-    KEEP_THREADS = 256;
-    /// Pixels that each of those writes.
-    KEEP_PIXELS = 16;
-
-    /// Output pixels along each side of a pyramid's tile.
-    PYRAMID_SIDE = 32;
-    /// The most taps of a pyramid's filter.
-    PYRAMID_TAPS = 127;
-    /// The most of the kernel whose weights take little shared memory.
-    PYRAMID_FEW_TAPS = 15;
 }
 
 shared_types! {
@@ -115,31 +68,10 @@ shared_types! {
     struct WindowTaps {
         /// Their address, which is null if they are in `values`.
         table: *mut u8,
-        /// Nonzero if the last tap weighs the first pixel.
-        reversed: u32,
+        /// Whether the last tap weighs the first pixel.
+        reversed: bool,
         /// The bits of taps from the host. A call without taps has `f32` ones.
         values: [u32; WINDOW_INLINE_TAPS as usize],
-    }
-
-    /// The settings of a window's arithmetic. Each operation says which it reads.
-    struct WindowSettings {
-        /// Toggled in each word of the source and of the output, so that signed values compare as
-        /// unsigned ones and a minimum becomes a maximum.
-        flip: u32,
-        /// Added to an integer sum before it is divided. In a signed result, it is added to the sum's magnitude.
-        bias: i32,
-        /// The magnitude of an integer sum's divisor.
-        divisor: Divisor,
-        /// The reciprocal of that divisor, with its sign, for sums beyond 31 bits.
-        reciprocal: f64,
-        /// The least `f32` that is not below the reciprocal's magnitude.
-        reciprocal_above: f32,
-        /// Multiplies a float sum.
-        scale: f64,
-        /// More numbers.
-        values: [f32; 4],
-        /// A choice among an operation's forms.
-        mode: u32,
     }
 
     /// One launch of a window filter.
@@ -154,40 +86,15 @@ shared_types! {
         y: WindowAxis,
         /// Scalars in a source pixel.
         channels: Divisor,
-        /// Nonzero if the fourth channel keeps its value.
-        keep_alpha: u32,
-        /// A `BORDER_` constant.
-        border: u32,
-        /// A `GATE_` constant.
-        gate: u32,
-        /// The bits of each channel outside the image, for `BORDER_CONSTANT`.
+        /// Whether the fourth channel keeps its value.
+        keep_alpha: bool,
+        /// What stands outside the source.
+        border: BorderRule,
+        /// The bits of each channel outside the image, for a constant border.
         border_bits: [u64; 4],
         /// Tiles across the output.
         tiles_across: Divisor,
-        /// The operation's settings.
-        settings: WindowSettings,
         /// The window's taps. A separable filter has its row taps and then its column taps.
         taps: [WindowTaps; 2],
-        /// A gradient's X, Y, magnitude and angle. One that is not wanted has a null address.
-        /// For Canny, the marks and the parents of a `HysteresisParams`, with `slots` as the latter's scalars.
-        vectors: [DevicePlane; 4],
-    }
-
-    /// The launches that follow edges.
-    struct HysteresisParams {
-        /// The words of each pair of rows.
-        marks: *mut u8,
-        /// An unused `u32` for the strong node, and then `slots` for each word.
-        parents: *mut u8,
-        /// The output.
-        dst: DevicePlane,
-        /// Its rows.
-        height: u32,
-        /// The most runs of weak pixels in a word.
-        slots: u32,
-        /// Words in a row.
-        words_across: Divisor,
-        /// Threads that write a row.
-        chunks_across: Divisor,
     }
 }

@@ -4,17 +4,20 @@ use std::ops::Range;
 use std::slice;
 
 use bytemuck::Pod;
-
-use super::rows::SLACK_BYTES;
-use super::{Call, RUN};
 use oxpp_base::os::memory::Gather as _;
 use oxpp_base::simd::store::Buffer;
+
+use super::call::WindowCall;
+use super::params::RUN;
+
+/// The arithmetic works in whole blocks of vectors, so every row has this many spare bytes.
+pub const SLACK_BYTES: usize = 512;
 
 /// From elements to the arithmetic's type, both as bytes.
 pub type Convert<'a> = &'a dyn Fn(&[u8], &mut [u8]);
 
 pub struct Ring<'a> {
-    call: &'a Call,
+    call: &'a WindowCall<'a>,
     lines: Buffer,
     /// The elements that stand for a border's pixels, before they are converted.
     side: Buffer,
@@ -30,7 +33,7 @@ pub struct Ring<'a> {
 }
 
 impl<'a> Ring<'a> {
-    pub fn new(call: &'a Call, strip: usize, unit: usize) -> Self {
+    pub fn new(call: &'a WindowCall<'a>, strip: usize, unit: usize) -> Self {
         // An odd number of cache lines spreads a column of the ring over the cache's sets.
         let pitch = (((strip + call.x.window) * call.channels * unit).next_multiple_of(64) + SLACK_BYTES) | 64;
         let (length, (lines, side, stand_ins)) = (RUN + call.y.window - 1, Default::default());
@@ -90,7 +93,7 @@ impl<'a> Ring<'a> {
                 load(&(first..end), whole);
                 continue;
             };
-            // SAFETY: the caller vouches for the source's rows.
+            // SAFETY: the border's index is a row of the source, which is readable.
             let source = unsafe { slice::from_raw_parts(call.src.row(y), call.x.size * pixel) };
             if !inside.is_empty() {
                 load(&inside, &source[inside.start as usize * pixel..inside.end as usize * pixel]);

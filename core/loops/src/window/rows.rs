@@ -3,38 +3,39 @@
 //! Source rows enter a ring once, converted and with their borders, so the arithmetic sees plain slices
 //! and no edges.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 use std::slice;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use fearless_simd::Simd;
-
-use super::lanewise::map_row;
-use super::ring::Ring;
-use super::{Call, RUN};
 use oxpp_base::Plane;
-pub use oxpp_base::simd::store::CHUNK;
-use oxpp_base::simd::store::{Buffer, CACHE_LINE, Store, prefetch, store_lines};
 use oxpp_base::cpu;
-use oxpp_base::simd::{Token, half};
 use oxpp_base::numeric::Scalar;
+use oxpp_base::simd::store::{Buffer, CACHE_LINE, CHUNK, Store, prefetch, store_lines};
+use oxpp_base::simd::{Token, half};
 
-/// The arithmetic works in whole blocks of vectors, so every row has this many spare bytes.
-pub(super) const SLACK_BYTES: usize = 512;
+use super::call::WindowCall;
+use super::lanewise::map_row;
+use super::params::RUN;
+use super::ring::{Ring, SLACK_BYTES};
+
 /// The most scalars beyond its windows that the arithmetic reads, where it may be given the source's own rows.
 const OVERRUN: usize = 128;
-/// Convolutions store parts of this many rows at a time, so the next to be stored is that far below.
-const ROWS_AHEAD: isize = super::weigh::ROWS as isize;
+/// Arithmetic that stores parts of rows takes this many at a time, so the next to be stored is that far below.
+const ROWS_AHEAD: isize = 4;
 /// Bytes across a strip, so that the ring stays in the second-level cache.
 const STRIP_BYTES: usize = 8 << 10;
 /// The tallest window that is read in place.
 const IN_PLACE_ROWS: usize = 9;
 
+type Converter<'a, W> = &'a (dyn Fn(Token, &[u8], &mut [W]) + Sync);
+
 /// How elements come to be of the type that the arithmetic works in.
 #[derive(Clone, Copy)]
-pub enum Load<W> {
+pub enum Load<'a, W> {
     /// From their bytes.
-    Converted(fn(&Call, Token, &[u8], &mut [W])),
+    Converted(Converter<'a, W>),
     /// They are of that type, and go through the ring: a walk down many of the source's rows would evict
     /// its own cache lines, if the step is a power of two.
     Copied,
@@ -43,11 +44,11 @@ pub enum Load<W> {
 }
 
 /// Working memory that the arithmetic may use as it likes.
-pub type Scratch = [Buffer; 5];
+pub type BlockScratch = [Buffer; 5];
 
 /// The source of up to [`RUN`] rows of a strip.
 pub struct Block<'a, W> {
-    pub call: &'a Call,
+    pub call: &'a WindowCall<'a>,
     pub token: Token,
     /// Output row `r` has its window in the rows from `r` on. Each has [`padded`] scalars and the halo.
     pub rows: &'a [&'a [W]],
@@ -61,6 +62,9 @@ pub struct Block<'a, W> {
     /// Whether the block above it was the last to have this scratch memory.
     pub continues: bool,
     store: Store,
+    output_pixel: usize,
+    /// Only the thread that is given a block stores its outputs.
+    thread: PhantomData<*const ()>,
 }
 
 /// `count` values, and the slack that whole blocks of vectors need.
@@ -69,11 +73,11 @@ pub fn padded<T>(count: usize) -> usize {
 }
 
 /// A [`Load`] of floats.
-pub fn load_reals<T: Scalar, W: Scalar>() -> Load<W> {
+pub fn load_reals<T: Scalar, W: Scalar>() -> Load<'static, W> {
     match (T::INTEGER, size_of::<T>()) {
-        (false, 2) => Load::Converted(|_, token, from, to| half::widen(token, cast_slice(from), cast_slice_mut(to))),
+        (false, 2) => Load::Converted(&|token, from, to| half::widen(token, cast_slice(from), cast_slice_mut(to))),
         (false, _) => Load::InPlace,
-        (true, _) => Load::Converted(|_, token, from, to| map_row(token, cast_slice(from), to, T::cast)),
+        (true, _) => Load::Converted(&|token, from, to| map_row(token, cast_slice(from), to, T::cast)),
     }
 }
 
@@ -84,22 +88,28 @@ impl<W> Block<'_, W> {
 
     /// Stores output row `r`, which has the source's channels.
     pub fn store<D: Pod>(&self, r: usize, results: &[D]) {
-        self.store_in(self.call.dst, r, cast_slice(&results[..self.scalars()]));
+        self.store_part(r, 0..self.width, cast_slice(&results[..self.scalars()]));
     }
 
-    /// Stores row `r` of any output of the call.
-    pub fn store_in(&self, plane: Plane, r: usize, results: &[u8]) {
-        self.store_part(plane, r, 0..self.width, results);
+    /// The same for some of the row's pixels, as bytes.
+    pub fn store_part(&self, r: usize, pixels: Range<usize>, results: &[u8]) {
+        assert!(pixels.end <= self.width && results.len() == pixels.len() * self.output_pixel);
+        // SAFETY: `walk` has a writable output, whose pixels have that size.
+        unsafe { self.store_in(self.call.dst, r, pixels, results) }
     }
 
-    /// The same for some of the row's pixels.
-    pub fn store_part(&self, plane: Plane, r: usize, pixels: Range<usize>, results: &[u8]) {
+    /// The same in another output.
+    ///
+    /// # Safety
+    /// `plane` must be writable host memory of the call's size, in pixels of the size that `results` has, and share no
+    /// bytes with the source. `pixels` must lie within the block.
+    pub unsafe fn store_in(&self, plane: Plane, r: usize, pixels: Range<usize>, results: &[u8]) {
         let (call, pixel, x) = (self.call, results.len() / pixels.len(), self.x + pixels.start as i64);
         prefetch(self.ahead(r, x), pixels.len() * call.channels * call.element_bytes);
         let Ok(y) = usize::try_from(self.y + r as i64) else { return };
         let results = &results[(-x).max(0) as usize * pixel..];
         assert!(r < self.count && x.max(0) as usize * pixel + results.len() <= plane.row_bytes);
-        // SAFETY: `walk`'s caller vouches for the outputs, and these belong to this block alone.
+        // SAFETY: the plane is writable, and these pixels belong to this block alone.
         let out = unsafe { slice::from_raw_parts_mut(plane.row(y).add(x.max(0) as usize * pixel), results.len()) };
         self.store.prepare(out.as_ptr().wrapping_offset(ROWS_AHEAD * plane.step), out.len());
         self.store.write(self.token, results, out);
@@ -118,6 +128,7 @@ impl<W> Block<'_, W> {
         let (dst, count, streaming) = (self.call.dst, self.scalars(), self.store == Store::Streaming);
         let (first, y) = (self.x as usize * self.call.channels * size_of::<D>(), self.y as usize + r);
         assert!(self.x >= 0 && self.y >= 0 && r < self.count && first + count * size_of::<D>() <= dst.row_bytes);
+        assert!(self.call.channels * size_of::<D>() == self.output_pixel);
         let out = dst.row(y).wrapping_add(first);
         let is_direct = self.store == Store::Plain || (streaming && out.addr().is_multiple_of(CACHE_LINE));
         let (direct, chunks) = (if is_direct { count / CHUNK } else { 0 }, count.div_ceil(CHUNK));
@@ -132,12 +143,12 @@ impl<W> Block<'_, W> {
                 spare[chunk - direct] = results;
                 continue;
             }
-            // SAFETY: `walk`'s caller vouches for the outputs, these are this block's, and only whole lines stream.
+            // SAFETY: the assertions keep it within this block's outputs, and only whole lines stream.
             unsafe { store_lines(simd, results.as_ptr().cast(), out.add(chunk * bytes), bytes, streaming) };
         }
         let rest: &[u8] = cast_slice(&spare.as_flattened()[..count - direct * CHUNK]);
         if !rest.is_empty() {
-            // SAFETY: as above.
+            // SAFETY: these are the last of the outputs that the assertions cover.
             let to = unsafe { slice::from_raw_parts_mut(out.add(direct * bytes), rest.len()) };
             self.store.write(self.token, rest, to);
         }
@@ -156,20 +167,21 @@ impl<W> Block<'_, W> {
 /// Calls `make` for every block. `cost` is its work for a scalar, in bytes that take as long to move.
 ///
 /// # Safety
-/// As for [`super::Filter::run`], in host memory.
-pub unsafe fn walk<W: Pod + Sync>(
-    call: &Call,
+/// The call must be as a `HostCall`'s. Unless `load` converts, the source's elements must be `W`.
+pub(super) unsafe fn walk<W: Pod + Sync>(
+    call: &WindowCall<'_>,
     cost: usize,
-    load: Load<W>,
-    make: &(dyn Fn(&Block<'_, W>, &mut Scratch) + Sync),
+    load: Load<'_, W>,
+    make: &(dyn Fn(&Block<'_, W>, &mut BlockScratch) + Sync),
 ) {
     let (width, height) = (call.size.width + call.x.lead, call.size.height + call.y.lead);
     let widest = (STRIP_BYTES / size_of::<W>().max(2) / call.channels).max(4 * call.x.window);
     let strip = width.div_ceil(width.div_ceil(widest)).next_multiple_of(64);
     let band = (2 * call.y.window).next_multiple_of(4 * RUN);
     let bands = height.div_ceil(band);
+    let output_pixel = call.dst.row_bytes / call.size.width;
     let store = match call.keep_alpha {
-        true => Store::KeepAlpha { pixel_bytes: call.dst.row_bytes / call.size.width },
+        true => Store::KeepAlpha { pixel_bytes: output_pixel },
         false => Store::dense(2 * call.dst.row_bytes * call.dst.height),
     };
     let (token, interior) =
@@ -178,10 +190,9 @@ pub unsafe fn walk<W: Pod + Sync>(
     cpu::share(bands * width.div_ceil(strip), cost, &|tasks| {
         let mut rings = [(); 3].map(|()| Ring::new(call, strip, size_of::<W>()));
         rings.iter_mut().filter(|_| interior.is_some()).for_each(Ring::reserve);
-        let (mut scratch, mut next) = (Scratch::default(), (i64::MIN, 0));
+        let (mut scratch, mut next) = (BlockScratch::default(), (i64::MIN, 0));
         let converter = if let Load::Converted(load) = load { Some(load) } else { None };
-        let convert =
-            converter.map(|load| move |from: &[u8], to: &mut [u8]| load(call, token, from, cast_slice_mut(to)));
+        let convert = converter.map(|load| move |from: &[u8], to: &mut [u8]| load(token, from, cast_slice_mut(to)));
         for task in tasks {
             let (left, top) = (task / bands * strip, task % bands * band);
             let right = width.min(left + strip);
@@ -194,7 +205,7 @@ pub unsafe fn walk<W: Pod + Sync>(
                     if width == 0 {
                         continue;
                     }
-                    // SAFETY: the caller's promise, and the middle part is within the interior.
+                    // SAFETY: the source is readable host memory, and the middle part is within the interior.
                     let rows = unsafe {
                         (part == 1).then(|| source_rows(call, x, &rows)).flatten().unwrap_or_else(|| {
                             ring.fill(x, width, rows.clone(), convert.as_ref().map(|convert| convert as _));
@@ -202,7 +213,22 @@ pub unsafe fn walk<W: Pod + Sync>(
                         })
                     };
                     let continues = std::mem::replace(&mut next, (x, y + RUN as i64)) == (x, y);
-                    make(&Block { call, token, rows: &rows, count, width, x, y, continues, store }, &mut scratch);
+                    make(
+                        &Block {
+                            call,
+                            token,
+                            rows: &rows,
+                            count,
+                            width,
+                            x,
+                            y,
+                            continues,
+                            store,
+                            output_pixel,
+                            thread: PhantomData,
+                        },
+                        &mut scratch,
+                    );
                 }
             }
         }
@@ -211,7 +237,7 @@ pub unsafe fn walk<W: Pod + Sync>(
 }
 
 /// The columns of outputs, from the first run's start, whose windows and overrun lie within the source's rows.
-fn interior(call: &Call) -> Option<[usize; 2]> {
+fn interior(call: &WindowCall<'_>) -> Option<[usize; 2]> {
     let origin = call.x.start - call.x.lead as i64;
     let reach = (call.x.window + OVERRUN.div_ceil(call.channels)) as i64;
     let start = ((-origin).max(0) as usize).next_multiple_of(64);
@@ -220,12 +246,15 @@ fn interior(call: &Call) -> Option<[usize; 2]> {
 }
 
 /// A run's rows from output `x` on, unless one is a constant border. The last stands for those beyond it.
-unsafe fn source_rows<'a, W>(call: &Call, x: i64, rows: &Range<usize>) -> Option<Vec<&'a [W]>> {
+///
+/// # Safety
+/// The source must be readable host memory, of elements `W`.
+unsafe fn source_rows<'a, W>(call: &WindowCall<'_>, x: i64, rows: &Range<usize>) -> Option<Vec<&'a [W]>> {
     let first = (call.x.start + x) as usize * call.channels;
     let row = |row: usize| {
         let y =
             call.border.index(call.y.start + row.min(rows.end - 1).saturating_sub(call.y.lead) as i64, call.y.size)?;
-        // SAFETY: the caller vouches for the source's rows, whose elements are `W`.
+        // SAFETY: the border's index is a row of the source, whose elements are `W`.
         Some(&unsafe { slice::from_raw_parts(call.src.row(y).cast::<W>(), call.x.size * call.channels) }[first..])
     };
     (rows.start..rows.start + RUN + call.y.window - 1).map(row).collect()

@@ -1,12 +1,11 @@
 use std::ffi::c_int;
 use std::sync::{PoisonError, RwLock};
 
-use oxpp_core::ops::{self, Border, Bordered, Taps};
-use oxpp_core::{C1, Point, Size, Stream, ViewMut};
+use oxpp_base::{AnyViewMut, Border, BorderRule, C1, Location, PixelType, Size, Stream};
+use oxpp_ffi_arguments::{Call, NPP_SIZE_ERROR, Named, Outcome, guard, host_array, named};
+use oxpp_filter::{AnyFilterSource, AnyTaps, ConvolveSettings, Taps, filter_column_any, filter_row_any};
 
-use crate::arguments::{Call, Named, host_array, named};
-use crate::enums::NPP_SIZE_ERROR;
-use crate::guard::{Outcome, guard};
+use crate::taps::line_taps;
 
 /// The radius of the kernel that setConvolutionKernel takes.
 pub const KERNEL_RADIUS: usize = 8;
@@ -18,7 +17,7 @@ pub const KERNEL_LENGTH: usize = 2 * KERNEL_RADIUS + 1;
 static KERNEL: RwLock<[f32; KERNEL_LENGTH]> = RwLock::new([0.0; KERNEL_LENGTH]);
 
 /// cbindgen:ignore
-type Pass = fn(Bordered<'_, f32, C1>, ViewMut<'_, f32, C1>, Taps<'_, f32>, Stream) -> oxpp_core::Result<()>;
+type Pass = fn(AnyFilterSource<'_>, AnyViewMut<'_>, AnyTaps<'_>, ConvolveSettings, Stream) -> oxpp_base::Result<()>;
 
 /// dst[x] = sum of src[x + k] * kernel[radius - k] along rows. Rows are tight, and pixels outside
 /// are zero. The result is ready on return. A failure is reported by oxppGetLastErrorMessage.
@@ -32,7 +31,7 @@ pub unsafe extern "C" fn convolutionRowCPU(
     radius: c_int,
 ) {
     // SAFETY: the C caller vouches for its pointers.
-    guard("convolutionRowCPU", &mut |_| unsafe { with_given_kernel(ops::filter_row, dst, src, kernel, w, h, radius) });
+    guard("convolutionRowCPU", &mut |_| unsafe { with_given_kernel(filter_row_any, dst, src, kernel, w, h, radius) });
 }
 
 /// The same along columns.
@@ -47,7 +46,7 @@ pub unsafe extern "C" fn convolutionColumnCPU(
 ) {
     // SAFETY: the C caller vouches for its pointers.
     guard("convolutionColumnCPU", &mut |_| unsafe {
-        with_given_kernel(ops::filter_column, dst, src, kernel, w, h, radius)
+        with_given_kernel(filter_column_any, dst, src, kernel, w, h, radius)
     });
 }
 
@@ -66,22 +65,26 @@ pub unsafe extern "C" fn setConvolutionKernel(host_kernel: *mut f32) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn convolutionRowsGPU(dst: *mut f32, src: *mut f32, w: c_int, h: c_int) {
     // SAFETY: the C caller vouches for its pointers.
-    guard("convolutionRowsGPU", &mut |call| unsafe { with_set_kernel(call, ops::filter_row, dst, src, w, h) });
+    guard("convolutionRowsGPU", &mut |call| unsafe { with_set_kernel(call, filter_row_any, dst, src, w, h) });
 }
 
 /// The same along columns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn convolutionColumnsGPU(dst: *mut f32, src: *mut f32, w: c_int, h: c_int) {
     // SAFETY: the C caller vouches for its pointers.
-    guard("convolutionColumnsGPU", &mut |call| unsafe { with_set_kernel(call, ops::filter_column, dst, src, w, h) });
+    guard("convolutionColumnsGPU", &mut |call| unsafe { with_set_kernel(call, filter_column_any, dst, src, w, h) });
 }
 
+/// # Safety
+/// As for `convolve`.
 unsafe fn with_set_kernel(call: &mut Call, pass: Pass, dst: *mut f32, src: *const f32, w: c_int, h: c_int) -> Outcome {
     let kernel = *KERNEL.read().unwrap_or_else(PoisonError::into_inner);
-    // SAFETY: the caller vouches for the images.
-    unsafe { convolve(call, pass, dst, src, w, h, Taps::from_slice(&kernel, KERNEL_RADIUS)?) }
+    // SAFETY: the images are as `convolve` asks.
+    unsafe { convolve(call, pass, dst, src, w, h, Taps::from_slice(&kernel, KERNEL_RADIUS)?.into()) }
 }
 
+/// # Safety
+/// As for `convolve`, and `kernel` must be null or have `2 * radius + 1` taps.
 unsafe fn with_given_kernel(
     pass: Pass,
     dst: *mut f32,
@@ -93,18 +96,20 @@ unsafe fn with_given_kernel(
 ) -> Outcome {
     let length = Named { name: "radius", value: radius.saturating_mul(2).saturating_add(1) };
     let (mut call, mut kernel_call) = (Call::default(), Call::default());
-    // SAFETY: the caller vouches for the images and the taps. The loop checks that they can meet.
+    // SAFETY: the images are as `convolve` asks, and there are `length` taps. The loop checks that they can meet.
     unsafe {
-        let taps = kernel_call.taps(named!(kernel), length, named!(radius))?;
+        let taps = line_taps(&mut kernel_call, named!(kernel), length, named!(radius))?;
         convolve(&mut call, pass, dst, src, w, h, taps)?;
     }
     // Pinned and managed memory went to the GPU, and the caller expects to read the result.
-    if call.is_for_gpu() {
+    if call.location() == Some(Location::Device) {
         Stream::DEFAULT.synchronize()?;
     }
     Ok(())
 }
 
+/// # Safety
+/// Each image must be null or `h` tight rows of `w` floats.
 unsafe fn convolve(
     call: &mut Call,
     pass: Pass,
@@ -112,14 +117,18 @@ unsafe fn convolve(
     src: *const f32,
     w: c_int,
     h: c_int,
-    taps: Taps<'_, f32>,
+    taps: AnyTaps<'_>,
 ) -> Outcome {
     let size = Size::new(named!(w).count(NPP_SIZE_ERROR)?, named!(h).count(NPP_SIZE_ERROR)?);
     let step = Named { name: "w", value: w.saturating_mul(size_of::<f32>() as c_int) };
-    // SAFETY: the caller vouches for the images.
-    let (src, dst) = unsafe { (call.view(named!(src), step, size)?, call.view_mut(named!(dst), step, size)?) };
+    let pixel = PixelType::of::<f32, C1>();
+    // SAFETY: each pointer is null, which is refused, or leads to tight rows of that size.
+    let (src, dst) = unsafe {
+        (call.view(named!(src).cast(), step, size, pixel)?, call.view_mut(named!(dst).cast(), step, size, pixel)?)
+    };
     if !size.is_empty() {
-        pass(Bordered::new(src, Point::default(), Border::Constant([0.0; 4]))?, dst, taps, Stream::DEFAULT)?;
+        let settings = ConvolveSettings { border: Border::by(BorderRule::Constant), ..Default::default() };
+        pass(src.into(), dst, taps, settings, Stream::DEFAULT)?;
     }
     Ok(())
 }

@@ -1,0 +1,207 @@
+//! Keeps the weak pixels that reach a strong one, 8-connected, by a path of any length.
+//!
+//! A detector marks pixels in words of bits. The CPU floods those, and the GPU joins runs of them by a union-find.
+
+use std::slice;
+
+use oxpp_base::cuda::{DevicePlane, Divisor, Launcher};
+use oxpp_base::os::memory;
+use oxpp_base::{Error, Location, Plane, Result, Size, Stream, cpu};
+
+use super::params::*;
+use crate::catalog;
+
+/// Pixels in a word on the CPU.
+pub const CPU_MARK_PIXELS: usize = u64::BITS as usize;
+/// Flooding a word, or writing its pixels, takes as long as moving this many bytes.
+const WORD_COST: usize = 128;
+
+/// A word's pixels, with the first in the lowest bit.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Marks {
+    strong: u64,
+    /// With the strong ones.
+    candidates: u64,
+}
+
+impl Marks {
+    /// What a byte holds for a weak pixel and for a strong one.
+    pub const WEAK: u8 = 1;
+    pub const STRONG: u8 = 3;
+
+    pub fn of(bytes: &[u8; CPU_MARK_PIXELS]) -> Self {
+        let bits = |bit: u32| {
+            let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight) >> bit & 0x0101_0101_0101_0101;
+            let eights = bytes.as_chunks().0;
+            u64::from_le_bytes(std::array::from_fn(|i| {
+                (gather(&eights[i]).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+            }))
+        };
+        let mut marks = Self { strong: 0, candidates: bits(0) };
+        marks.strengthen(bits(1));
+        marks
+    }
+
+    /// Makes each run of candidates strong that `touched` has a bit of. False if none was weak.
+    #[inline]
+    fn strengthen(&mut self, touched: u64) -> bool {
+        let upwards = |seeds: u64, runs: u64| (runs.wrapping_add(seeds) ^ runs) & runs | seeds;
+        let (seeds, runs) = (touched & self.candidates & !self.strong, self.candidates);
+        if seeds != 0 {
+            self.strong |= upwards(seeds, runs) | upwards(seeds.reverse_bits(), runs.reverse_bits()).reverse_bits();
+        }
+        seeds != 0
+    }
+}
+
+/// The working memory of one call.
+pub struct Hysteresis {
+    /// Rows of words with no gaps. On the CPU, they are [`Marks`].
+    pub marks: Plane,
+    /// On the GPU, the union-find's parent of each run of weak pixels. A row's length is that of one word's.
+    pub parents: Plane,
+}
+
+/// How a back end lays out that memory.
+struct Words {
+    across: usize,
+    down: usize,
+    bytes: usize,
+    /// The most runs of a word that need a parent.
+    slots: usize,
+}
+
+impl Words {
+    fn new(Size { width, height }: Size, location: Location) -> Self {
+        let (columns, bytes) = (MARK_PIXELS as usize, MARK_BYTES as usize);
+        match location {
+            Location::Host => {
+                Self { across: width.div_ceil(CPU_MARK_PIXELS), down: height, bytes: size_of::<Marks>(), slots: 0 }
+            }
+            Location::Device => Self {
+                across: width.div_ceil(columns),
+                down: height.div_ceil(2),
+                bytes,
+                slots: width.min(columns).div_ceil(2),
+            },
+        }
+    }
+}
+
+impl Hysteresis {
+    /// The most aligned chunks that a row of the output touches.
+    fn chunks_across(width: usize) -> usize {
+        (width + KEEP_PIXELS as usize - 1).div_ceil(KEEP_PIXELS as usize)
+    }
+
+    /// The memory that it takes. The GPU takes more than the CPU.
+    pub fn bytes(size: Size, location: Location) -> usize {
+        let Words { across, down, bytes, slots } = Words::new(size, location);
+        across.saturating_mul(down).saturating_mul(bytes + slots * size_of::<u32>()).saturating_add(size_of::<u32>())
+    }
+
+    /// `data` is where the images are, is aligned for [`Marks`] and holds [`Self::bytes`].
+    pub fn at(data: *mut u8, size: Size, location: Location) -> Result<Self> {
+        let Words { across, down, bytes, slots } = Words::new(size, location);
+        let threads = if location == Location::Host { 0 } else { Self::chunks_across(size.width) * size.height };
+        if across * down * slots >= u32::MAX as usize || threads > Plane::LIMIT {
+            return Err(Error::TooLarge);
+        }
+        let row_bytes = across * bytes;
+        let marks = Plane { data, step: row_bytes as isize, row_bytes, height: down, location };
+        let parents = Plane { data: marks.row(down), row_bytes: slots * size_of::<u32>(), height: 1, ..marks };
+        Ok(Self { marks, parents })
+    }
+
+    /// Writes 255 for each pixel that is kept, and 0 for the others.
+    ///
+    /// # Safety
+    /// A detector must have filled the working memory, and `dst` be writable bytes of the size that it was made for.
+    pub unsafe fn finish(&self, dst: Plane, stream: Stream) -> Result<()> {
+        let (Words { across, slots, .. }, height) = (Words::new(dst.size(1), dst.location), dst.height);
+        if dst.location == Location::Host {
+            // SAFETY: the marks are filled, and `dst` is writable.
+            return cpu::run(stream, || unsafe { self.finish_on_cpu(across, &dst) });
+        }
+        let chunks_across = Self::chunks_across(dst.row_bytes);
+        let params = HysteresisParams {
+            marks: self.marks.data,
+            parents: self.parents.data,
+            dst: DevicePlane::new(&dst, 1),
+            height: height as u32,
+            slots: slots as u32,
+            words_across: Divisor::new(across as u32),
+            chunks_across: Divisor::new(chunks_across as u32),
+        };
+        let launcher = Launcher::new(stream, dst.data)?;
+        // SAFETY: both kernels take `HysteresisParams`, and stay within the working memory and `dst`.
+        unsafe {
+            let tiles = across * height.div_ceil(MARK_ROWS as usize);
+            launcher.launch(catalog::JoinWeakRuns::KERNEL, tiles, JOIN_THREADS, &params)?;
+            let blocks = (chunks_across * height).div_ceil(KEEP_THREADS as usize);
+            launcher.launch(catalog::WriteKeptRuns::KERNEL, blocks, KEEP_THREADS, &params)
+        }
+    }
+
+    /// Threads flood their own bands of rows. What crosses between bands is then followed from their edges.
+    ///
+    /// # Safety
+    /// As for [`Self::finish`], in host memory.
+    unsafe fn finish_on_cpu(&self, across: usize, dst: &Plane) {
+        let (band, cost) = ((cpu::TASK_COST / WORD_COST).div_ceil(across).max(32), across * dst.height * WORD_COST);
+        let (bands, rows_of) =
+            (dst.height.div_ceil(band), |task: usize| task * band..dst.height.min((task + 1) * band));
+        // SAFETY: the rows are filled marks with no gaps, and no two borrows of them are live at once.
+        let words = |rows: std::ops::Range<usize>| unsafe {
+            slice::from_raw_parts_mut(self.marks.row(rows.start).cast::<Marks>(), rows.len() * across)
+        };
+        cpu::share(bands, cost, &|tasks| {
+            tasks.map(|task| words(rows_of(task))).for_each(|words| flood(words, across, 0..words.len()));
+        });
+        let edges = (1..bands).flat_map(|task| (task * band - 1) * across..(task * band + 1) * across);
+        flood(words(0..dst.height), across, edges);
+        cpu::share(bands, cost, &|tasks| {
+            for y in tasks.flat_map(rows_of) {
+                // SAFETY: the row is writable, and this task's alone.
+                let (eights, rest) =
+                    unsafe { slice::from_raw_parts_mut(dst.row(y), dst.row_bytes) }.as_chunks_mut::<8>();
+                let mut bytes = words(y..y + 1).iter().flat_map(|marks| marks.strong.to_le_bytes()).map(spread);
+                eights.iter_mut().zip(&mut bytes).for_each(|(to, eight)| *to = eight);
+                rest.iter_mut().zip(bytes.flatten()).for_each(|(to, byte)| *to = byte);
+            }
+        });
+    }
+}
+
+/// A byte of 0 or 255 for each bit.
+#[inline]
+fn spread(bits: u8) -> [u8; 8] {
+    let own = (u64::from(bits) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
+    (((own + 0x7f7f_7f7f_7f7f_7f7f) >> 7 & 0x0101_0101_0101_0101) * 255).to_le_bytes()
+}
+
+/// Strengthens whatever the strong pixels of the words at `seeds` reach.
+fn flood(words: &mut [Marks], across: usize, seeds: impl Iterator<Item = usize>) {
+    let mut changed = Vec::new();
+    for seed in seeds {
+        let mut next = Some(seed).filter(|&seed| words[seed].strong != 0);
+        while let Some(index) = next {
+            let (strong, x) = (words[index].strong, index % across);
+            for middle in [index.wrapping_sub(across), index, index + across] {
+                let sides = [
+                    (x > 0, middle.wrapping_sub(1), strong << 63),
+                    (x + 1 < across, middle.wrapping_add(1), strong >> 63),
+                ];
+                for (exists, neighbour, touched) in
+                    [(true, middle, strong << 1 | strong | strong >> 1), sides[0], sides[1]]
+                {
+                    if exists && middle < words.len() && words[neighbour].strengthen(touched) {
+                        memory::push(&mut changed, neighbour);
+                    }
+                }
+            }
+            next = changed.pop();
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Convolution with any taps.
+
+mod cpu;
+mod small_taps;
+mod terms;
+#[cfg(test)]
+mod tests;
+
+use oxpp_base::numeric::Scalar;
+use oxpp_base::{
+    AnyViewMut, Border, Element, ElementType, Layout, Result, Stream, Table, ViewMut, f16, settings, type_table,
+};
+use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, WindowFilter};
+
+pub use self::terms::ConvolveTerms;
+use crate::catalog;
+use crate::taps::{AnyTaps2d, Taps2d};
+
+settings! {
+    /// The settings of a convolution.
+    struct ConvolveSettings {
+        /// What stands outside the source.
+        border: Border = Border::REPLICATE,
+        /// Whether integer results drop their fraction. Otherwise they are rounded to the nearest.
+        truncates: bool = false,
+    }
+}
+
+/// Launches the first strip kernel that takes the window, or else the kernel that takes any.
+macro_rules! strips_or_windows {
+    ($any:ident<$source:ty, $output:ty> $(, $small:ident $width:literal x $height:literal)*) => {
+        |launch, terms| {
+            $(if launch.fits_strip($width, $height) {
+                return launch.in_strips(catalog::$small::<$source, $output, $width, $height>::KERNEL, terms);
+            })*
+            launch.in_windows(catalog::$any::<$source, $output>::KERNEL, terms)
+        }
+    };
+}
+
+type_table! {
+    /// The element types that [`convolve`] turns into `D`, with taps of type `K`.
+    trait Convolve<D, K>: Scalar;
+    pub static CONVOLVE: Table<(ElementType, ElementType, ElementType), WindowFilter<ConvolveTerms>> {
+        [u8, u16, i16] (T, i32) => WindowFilter::new::<T, T>(
+            strips_or_windows!(ConvolveExact<T, T>, SmallConvolveExact 3 x 3, SmallConvolveExact 5 x 1),
+            cpu::with_integers::<T, T>,
+        );
+        [u8, i8] (i16, i32) => WindowFilter::new::<T, i16>(
+            strips_or_windows!(ConvolveExact<T, i16>, SmallConvolveExact 3 x 3),
+            cpu::with_integers::<T, i16>,
+        );
+        [u8, u16, i16, f32] (T, f32) => WindowFilter::new::<T, T>(
+            strips_or_windows!(Convolve<T, T>, SmallConvolve 3 x 3),
+            cpu::with_floats::<T, T, f32, f32>,
+        );
+        [i8, f16] (T, f32) => WindowFilter::new::<T, T>(
+            strips_or_windows!(Convolve<T, T>),
+            cpu::with_floats::<T, T, f32, f32>,
+        );
+        [u8, i8] (i16, f32) => WindowFilter::new::<T, i16>(
+            strips_or_windows!(Convolve<T, i16>),
+            cpu::with_floats::<T, i16, f32, f32>,
+        );
+        [i32] (T, f32) => WindowFilter::new::<T, T>(
+            strips_or_windows!(Convolve<T, T>),
+            cpu::with_floats::<T, T, f32, f64>,
+        );
+        [f64] (T, f64) => WindowFilter::new::<T, T>(
+            strips_or_windows!(Convolve<T, T>),
+            cpu::with_floats::<T, T, f64, f64>,
+        );
+    }
+}
+
+/// Convolves `src` with `taps`. Integer results saturate. Unless they are truncated, ties go to even with float taps,
+/// and away from zero with integer taps, whose sums are exact.
+///
+/// # Errors
+/// [`MixedMemory`](oxpp_base::Error::MixedMemory) if the images, or a table that must be with them, are not for one
+/// device.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_filter as ops;
+/// let (src, mut dst) = (View::<f32, C1>::from_row(&[0.0, 8.0, 0.0])?, [0.0; 3]);
+/// let taps = ops::Taps2d::new(View::from_row(&[0.5, 0.25, 0.0])?, ops::Window::centred(Size::new(3, 1))?)?;
+/// ops::convolve(src, ViewMut::from_row(&mut dst)?, taps, ops::ConvolveSettings::DEFAULT, Stream::DEFAULT)?;
+/// assert_eq!(dst, [4.0, 2.0, 0.0]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn convolve<'a, S: Convolve<D, K>, D: Element, K: Element, L: Layout>(
+    src: impl Into<FilterSource<'a, S, L>>,
+    dst: ViewMut<'_, D, L>,
+    taps: Taps2d<'_, K>,
+    settings: ConvolveSettings,
+    stream: Stream,
+) -> Result<()> {
+    convolve_any(src.into().into(), dst.into(), taps.into(), settings, stream)
+}
+
+/// [`convolve`] for types that are known at run time.
+pub fn convolve_any(
+    src: AnyFilterSource<'_>,
+    dst: AnyViewMut<'_>,
+    taps: AnyTaps2d<'_>,
+    settings: ConvolveSettings,
+    stream: Stream,
+) -> Result<()> {
+    let output = dst.pixel().element;
+    let filter = CONVOLVE.get((src.pixel().element, output, taps.weights.element()))?;
+    let call = CheckedCall::new(src, dst, taps.window, settings.border)?.with_taps([Some(taps.weights), None]);
+    filter.run(call, ConvolveTerms::new(output, taps.divisor, settings.truncates), stream)
+}

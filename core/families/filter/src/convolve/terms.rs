@@ -1,0 +1,27 @@
+//! What both back ends of a convolution work from.
+
+use oxpp_base::{ElementType, shared_types};
+
+use crate::division::Quotient;
+use crate::rounding::rounder;
+
+shared_types! {
+    /// How a convolution's sums become results.
+    struct ConvolveTerms {
+        /// For integer taps.
+        quotient: Quotient,
+        /// Multiplies a float result.
+        scale: f64,
+        /// For an integer result of float taps, in the type of their sums. See `rounding`.
+        rounder: f64,
+    }
+}
+
+impl ConvolveTerms {
+    /// For results of that type.
+    pub fn new(output: ElementType, divisor: i32, truncates: bool) -> Self {
+        let rounder =
+            if output == ElementType::I32 && !truncates { 1.5 / f64::EPSILON } else { rounder(truncates).into() };
+        Self { quotient: Quotient::new(divisor, truncates), scale: f64::from(divisor).recip(), rounder }
+    }
+}

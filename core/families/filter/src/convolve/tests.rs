@@ -1,0 +1,60 @@
+use std::num::NonZeroI32;
+
+use crate::testing::*;
+
+on_each_device!(integer_taps, float_taps);
+
+fn integer_taps(memory: Memory) {
+    fn format<S: Convolve<D, i32>, D: Scalar, L: Layout>(memory: Memory, scene: &Scene) {
+        // Sums of every width, and divisors of either sign.
+        for (unit, divisor) in [(1, 1), (1, 23), (1, -1), (-1, -2), (-40, -97), (1 << 20, 3 << 19)] {
+            let divisor = if divisor == 1 { 1 } else { divisor * scene.area().min(1000) as i32 };
+            let taps: Vec<_> = (0..scene.area()).map(|i| unit * (random(1, i) % 9) as i32 - 2 * unit).collect();
+            let run: Run<'_, S, L, D, L> = &|src, dst, memory| {
+                let table = table(&taps, memory);
+                convolve(
+                    src,
+                    dst,
+                    Taps2d::new(table.view(), scene.window())?.divided_by(NonZeroI32::new(divisor).unwrap()),
+                    scene.convolving(),
+                    STREAM,
+                )
+            };
+            check(memory, scene, run, 0.0, &|spot| {
+                weighed(scene, spot, taps.iter().map(|tap| f64::from(*tap))) / f64::from(divisor)
+            });
+        }
+    }
+    let formats = [
+        format::<u8, u8, C3>,
+        format::<u16, u16, C1>,
+        format::<i16, i16, AC4>,
+        format::<u8, i16, C1>,
+        format::<i8, i16, C1>,
+    ];
+    each_scene_both_ways(memory, &WINDOWS[..20], false, &formats);
+    each_scene_both_ways(memory, &[(5, 1), (4, 1), (1, 3), (3, 2)], false, &formats);
+    each_large_scene(memory, &[(3, 3)], &formats[..4]);
+}
+
+fn float_taps(memory: Memory) {
+    fn format<S: Convolve<D, K>, D: Scalar, K: Scalar, L: Layout>(memory: Memory, scene: &Scene) {
+        let taps: Vec<K> =
+            noise::<f32>(1, scene.area()).iter().map(|x| ((x + 150.0) / 150.0 / scene.area() as f32).cast()).collect();
+        let run: Run<'_, S, L, D, L> = &|src, dst, memory| {
+            convolve(src, dst, Taps2d::new(table(&taps, memory).view(), scene.window())?, scene.convolving(), STREAM)
+        };
+        check(memory, scene, run, rounding::<D>(), &|spot| weighed(scene, spot, taps.iter().map(|tap| tap.cast())));
+    }
+    let formats = [
+        format::<f32, f32, f32, C1>,
+        format::<u8, u8, f32, AC4>,
+        format::<i8, i8, f32, C2>,
+        format::<f16, f16, f32, C3>,
+        format::<i32, i32, f32, C1>,
+        format::<f64, f64, f64, C1>,
+        format::<u8, i16, f32, AC4>,
+    ];
+    each_scene_both_ways(memory, &WINDOWS[..22], false, &formats);
+    each_large_scene(memory, &[(3, 3), (7, 7)], &formats[..2]);
+}

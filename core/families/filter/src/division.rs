@@ -1,0 +1,149 @@
+//! Exact quotients of integer sums. Twin of `division.cuh`.
+
+use bytemuck::cast_slice;
+use fearless_simd::Simd;
+use oxpp_base::cuda::Divisor;
+use oxpp_base::numeric::{Scalar, truncate_f64};
+use oxpp_base::shared_types;
+use oxpp_base::simd::Token;
+use oxpp_base::simd::store::CHUNK;
+use oxpp_loops::window::Load;
+use oxpp_loops::window::fold::Lane;
+use oxpp_loops::window::lanewise::{map_chunk, map_row, truncate_chunk, truncate_row};
+
+/// Sums up to this are divided exactly by [`Division`]'s `f32` reciprocal.
+const SMALL_SUM: u64 = 1 << 20;
+
+shared_types! {
+    /// How an integer sum becomes a result. It takes the divisor's sign and the bias, is divided, and is truncated.
+    struct Quotient {
+        /// Added to the magnitude of a signed result's sum, and to an unsigned one's sum.
+        bias: i32,
+        /// The divisor's magnitude.
+        divisor: Divisor,
+        /// The least `f32` that is not below the reciprocal's magnitude.
+        reciprocal_above: f32,
+        /// With the divisor's sign. While a quotient fits 17 bits, it is large enough to reach every whole one, and too
+        /// small to reach the next from below.
+        reciprocal: f64,
+    }
+}
+
+impl Quotient {
+    /// `divisor` is not zero. Unless it truncates, it rounds to the nearest, with ties away from zero.
+    pub fn new(divisor: i32, truncates: bool) -> Self {
+        let reciprocal = (1.0 + 4.0 * f64::EPSILON) / f64::from(divisor);
+        let near = reciprocal.abs() as f32;
+        let is_below = f64::from(near) * f64::from(divisor).abs() < 1.0;
+        Self {
+            bias: if truncates { 0 } else { (divisor / 2).abs() },
+            divisor: Divisor::new(divisor.unsigned_abs()),
+            reciprocal_above: if is_below { near.next_up() } else { near },
+            reciprocal,
+        }
+    }
+
+    /// The divisor's sign.
+    pub fn sign(&self) -> i32 {
+        if self.reciprocal < 0.0 { -1 } else { 1 }
+    }
+}
+
+/// An integer type in which sums are kept.
+pub trait Exact: Lane + Into<i64> {
+    fn wrapped(value: i32) -> Self;
+    fn to_f32(self) -> f32;
+    fn to_f64(self) -> f64;
+}
+
+macro_rules! exact {
+    ($($type:ty),*) => {$(
+        impl Exact for $type {
+            #[inline(always)]
+            fn wrapped(value: i32) -> Self {
+                value as Self
+            }
+
+            #[inline(always)]
+            fn to_f32(self) -> f32 {
+                self as f32
+            }
+
+            #[inline(always)]
+            fn to_f64(self) -> f64 {
+                self as f64
+            }
+        }
+    )*};
+}
+exact!(i32, i64);
+
+pub fn load_integers<T: Scalar, A: Exact>() -> Load<'static, A> {
+    Load::Converted(&|token, from, to| map_row(token, cast_slice(from), to, |value: T| A::wrapped(value.cast())))
+}
+
+/// A [`Quotient`] on the CPU.
+#[derive(Clone, Copy)]
+pub struct Division {
+    bias: i32,
+    reciprocal: f64,
+    /// The same, if the sums are small enough to be divided as `f32`.
+    narrow: Option<[f32; 2]>,
+}
+
+impl Division {
+    /// With the bias, the sums are at most `bound`.
+    pub fn new(quotient: Quotient, bound: u64) -> Self {
+        let (bias, reciprocal) = (quotient.sign() * quotient.bias, quotient.reciprocal);
+        let narrow = [bias as f32, (reciprocal * (1.0 + 2.0 * f64::from(f32::EPSILON))) as f32];
+        Self { bias, reciprocal, narrow: (bound <= SMALL_SUM).then_some(narrow) }
+    }
+
+    /// `None` for the types whose sums are never small.
+    #[inline(always)]
+    fn narrow<A>(self) -> Option<[f32; 2]> {
+        self.narrow.filter(|_| size_of::<A>() == 4)
+    }
+
+    #[inline(always)]
+    pub fn wide<A: Exact, D: Scalar>(self, sum: A) -> D {
+        let (sum, bias) = (sum.to_f64(), f64::from(self.bias));
+        truncate_f64((sum + if is_signed::<D>() { bias.copysign(sum) } else { bias }) * self.reciprocal)
+    }
+
+    pub fn of_row<A: Exact, D: Scalar>(self, token: Token, sums: &[A], out: &mut [D]) {
+        match self.narrow::<A>() {
+            Some([bias, reciprocal]) => {
+                truncate_row(token, sums, out, move |sum| biased::<D>(sum.to_f32(), bias) * reciprocal)
+            }
+            None => map_row(token, sums, out, move |sum| self.wide(sum)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn of_chunk<S: Simd, A: Exact, D: Scalar>(self, simd: S, sums: &[A; CHUNK]) -> [D; CHUNK] {
+        let Some([bias, reciprocal]) = self.narrow::<A>() else {
+            return map_chunk(
+                sums,
+                #[inline(always)]
+                |sum| self.wide(sum),
+            );
+        };
+        let quotients = map_chunk(
+            sums,
+            #[inline(always)]
+            |sum| biased::<D>(sum.to_f32(), bias) * reciprocal,
+        );
+        truncate_chunk::<S, D, true>(simd, &quotients)
+    }
+}
+
+#[inline(always)]
+fn is_signed<D: Scalar>() -> bool {
+    D::from_i32(-1) < D::zeroed()
+}
+
+#[inline(always)]
+fn biased<D: Scalar>(sum: f32, bias: f32) -> f32 {
+    sum + if is_signed::<D>() { bias.copysign(sum) } else { bias }
+}

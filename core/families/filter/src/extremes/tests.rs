@@ -1,0 +1,67 @@
+use crate::testing::*;
+
+on_each_device!(extremes, masks, extremes_pass_over_nan);
+
+fn extremes(memory: Memory) {
+    fn format<T: Extremes, L: Layout>(memory: Memory, scene: &Scene) {
+        for sign in [1.0, -1.0] {
+            let run: Run<'_, T, L, T, L> = &|src, dst, _| {
+                if sign > 0.0 {
+                    filter_max(src, dst, scene.plain(), STREAM)
+                } else {
+                    filter_min(src, dst, scene.plain(), STREAM)
+                }
+            };
+            check(memory, scene, run, 0.0, &|spot| largest(scene.places().map(|place| spot.at(place)), sign));
+        }
+    }
+    let formats = [
+        format::<u8, C1>,
+        format::<f32, C3>,
+        format::<u16, AC4>,
+        format::<u8, C3>,
+        format::<i16, C1>,
+        format::<f64, C1>,
+        format::<u8, AC4>,
+    ];
+    each_scene(memory, &WINDOWS, false, &formats);
+}
+
+fn masks(memory: Memory) {
+    fn format<T: Extremes, L: Layout>(memory: Memory, scene: &Scene) {
+        for (full, sign) in [(false, 1.0), (false, -1.0), (true, -1.0)] {
+            let mask = mask_of(scene, full);
+            let settings = MorphologySettings { border: scene.border() };
+            let run: Run<'_, T, L, T, L> = &|src, dst, memory| {
+                let table = table(&mask, memory);
+                let mask = Mask::new(table.view(), scene.window())?;
+                if sign > 0.0 {
+                    dilate(src, dst, mask, settings, STREAM)
+                } else {
+                    erode(src, dst, mask, settings, STREAM)
+                }
+            };
+            check(memory, scene, run, 0.0, &|spot| largest(under(scene, &mask).map(|place| spot.at(place)), sign));
+        }
+    }
+    each_scene(
+        memory,
+        &WINDOWS[..22],
+        false,
+        &[format::<u8, C1>, format::<f32, C3>, format::<u16, AC4>, format::<u8, C3>, format::<i16, C1>],
+    );
+}
+
+fn extremes_pass_over_nan(memory: Memory) {
+    let row: Vec<f32> = (0..200).map(|i| [f32::NAN, -0.0, 0.0, -f32::NAN, -1.0][i % 5]).collect();
+    let size = Size::new(row.len(), 1);
+    let (src, mut dst) = (upload::<f32, C1>(&row, size, memory), Image::<f32, C1>::new(size, memory).unwrap());
+    for width in [5, 40] {
+        for_each_setting(memory, || {
+            let settings =
+                WindowSettings { window: Window::centred(Size::new(width, 1)).unwrap(), border: Border::WRAP };
+            filter_max(src.view(), dst.view_mut(), settings, STREAM).unwrap();
+            assert_same(&dst.view().to_vec(STREAM).unwrap(), &[0.0; 200], |_| format!("width {width}"));
+        });
+    }
+}

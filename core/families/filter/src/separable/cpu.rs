@@ -1,0 +1,289 @@
+//! A separable filter on the CPU. A task is a few rows of one strip of columns.
+//!
+//! Column sums are made straight from the source, and the left and right borders are applied to the
+//! sums. So a thread's working memory is a few rows of a strip, however tall the window. Row sums go
+//! from registers to the output.
+
+use std::any::TypeId;
+use std::ops::Range;
+use std::slice;
+
+use bytemuck::{Pod, cast_slice, cast_slice_mut, pod_read_unaligned};
+use oxpp_base::numeric::Scalar;
+use oxpp_base::os::memory;
+use oxpp_base::os::memory::Gather;
+use oxpp_base::simd::store::{Buffer, CHUNK, Store, prefetch};
+use oxpp_base::simd::{Token, dispatch};
+use oxpp_base::{BorderRule, cpu};
+use oxpp_loops::window::fold::Term;
+use oxpp_loops::window::{HostCall, WindowCall};
+
+use super::finish::{Cast, Finish};
+use super::params::SeparableTerms;
+use crate::division::Division;
+use crate::fir::{self, ROWS, SLACK, Sum};
+use crate::weigh::{LONGEST, Stacks};
+
+/// Scalars across a strip, so that a window of its rows stays in the second-level cache.
+const STRIP: usize = 4096;
+const TASK_ROWS: usize = 8 * ROWS;
+/// Multiply-adds that take as long as moving a byte.
+const TERMS_PER_COST: usize = 4;
+
+/// For elements `T` and taps `A`.
+pub fn run_float<T: Scalar, A: Sum + Scalar>(call: &HostCall<'_>, terms: SeparableTerms) {
+    Filter::<T, A, _>::new(call, taps(call), Cast { truncate: terms.truncates }).run();
+}
+
+/// For elements `T`, and `i32` taps on one axis.
+pub fn run_integer<T: Scalar>(call: &HostCall<'_>, terms: SeparableTerms) {
+    let narrow = taps::<i32>(call);
+    let bound = narrow.iter().flatten().map(|tap| u64::from(tap.unsigned_abs())).sum::<u64>() << (8 * size_of::<T>());
+    let finish = Division::new(terms.quotient, bound);
+    if bound <= i32::MAX as u64 {
+        Filter::<T, _, _>::new(call, narrow, finish).run();
+    } else {
+        let wide = narrow.map(|taps| taps.into_iter().map(i64::from).gather());
+        Filter::<T, i64, _>::new(call, wide, finish).run();
+    }
+}
+
+/// Those of rows and of columns, in order of rising source position.
+fn taps<A: Pod>(call: &HostCall<'_>) -> [Vec<A>; 2] {
+    [0, 1].map(|axis| (0..call.taps[axis].map_or(0, |taps| taps.count())).map(call.taps(axis)).gather())
+}
+
+/// Its call is a [`HostCall`]'s, whose source and output have elements of `T`'s size.
+struct Filter<'a, T, A, F> {
+    call: &'a WindowCall<'a>,
+    token: Token,
+    row_taps: Vec<A>,
+    column_taps: Vec<A>,
+    /// The same taps for the window loop, whose unrolled sums are faster on bytes under a few floats.
+    byte_columns: Option<Stacks<f32>>,
+    finish: F,
+    store: Store,
+    /// Pixels across a strip.
+    strip: usize,
+    /// What stands for a row outside the image, if the border is constant.
+    constant_row: Vec<T>,
+}
+
+struct Workspace<'a, T> {
+    rows: Vec<&'a [T]>,
+    /// [`ROWS`] rows of column sums, with their borders.
+    lines: Buffer,
+    /// The sums of the columns that a border repeats.
+    side: Buffer,
+    spare: Buffer,
+}
+
+impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
+    fn new(call: &'a HostCall<'a>, [row_taps, column_taps]: [Vec<A>; 2], finish: F) -> Self {
+        assert!(
+            call.element_bytes == size_of::<T>()
+                && call.dst.row_bytes == call.size.width * call.channels * size_of::<T>()
+        );
+        let store = match call.keep_alpha {
+            true => Store::KeepAlpha { pixel_bytes: 4 * size_of::<T>() },
+            false => Store::dense(2 * call.dst.row_bytes * call.dst.height),
+        };
+        let widest = (STRIP / call.channels).max(4 * row_taps.len());
+        let strip = call.size.width.div_ceil(call.size.width.div_ceil(widest)).next_multiple_of(64);
+        let element = |bits: &u64| pod_read_unaligned::<T>(&bits.to_le_bytes()[..size_of::<T>()]);
+        let constant = call.border_bits[..call.channels].iter().map(element).cycle();
+        let constant_length =
+            if call.border == BorderRule::Constant { (strip + row_taps.len()) * call.channels } else { 0 };
+        let constant_row = constant.take(constant_length).gather();
+        let suits = TypeId::of::<(T, A)>() == TypeId::of::<(u8, f32)>() && column_taps.len() <= LONGEST;
+        let byte_columns = suits.then(|| {
+            let terms = cast_slice(&column_taps).iter().enumerate().map(|(row, &tap)| Term { row, offset: 0, tap });
+            Stacks::new(&terms.gather())
+        });
+        Self { call, token: Token::current(), row_taps, column_taps, byte_columns, finish, store, strip, constant_row }
+    }
+
+    fn run(&self) {
+        let size = self.call.size;
+        let bands = size.height.div_ceil(TASK_ROWS);
+        let unit_cost = 2 * size_of::<T>() + (self.row_taps.len() + self.column_taps.len()) / TERMS_PER_COST;
+        let cost = (size.width * size.height * self.call.channels).saturating_mul(unit_cost);
+        cpu::share(bands * size.width.div_ceil(self.strip), cost, &|tasks| {
+            let mut workspace = Workspace {
+                rows: Vec::new(),
+                lines: Buffer::default(),
+                side: Buffer::default(),
+                spare: Buffer::default(),
+            };
+            for task in tasks {
+                let (x, top) = (task / bands * self.strip, task % bands * TASK_ROWS);
+                let (parts, bottom) = (self.parts(x..size.width.min(x + self.strip)), size.height.min(top + TASK_ROWS));
+                for rows in (top..bottom).step_by(ROWS).map(|y| y..bottom.min(y + ROWS)) {
+                    for (part, columns) in parts.iter().enumerate().filter(|(_, columns)| !columns.is_empty()) {
+                        // SAFETY: these outputs are this task's alone, and part 1 is the middle.
+                        unsafe {
+                            if part != 1 || self.filter_source(&mut workspace, columns, &rows).is_none() {
+                                self.filter_rows(&mut workspace, columns.clone(), rows.clone());
+                            }
+                        }
+                    }
+                }
+            }
+            self.store.finish();
+        });
+    }
+
+    /// Cuts a strip in three. The middle part's sums may be taken straight from the source: it has their type, needs no
+    /// column filter, and holds all that the part's chunks read.
+    fn parts(&self, strip: Range<usize>) -> [Range<usize>; 3] {
+        let x = &self.call.x;
+        let start = ((-x.start).max(0) as usize).next_multiple_of(CHUNK);
+        let end = (x.size as i64 - x.start - (x.window + CHUNK) as i64).max(0) as usize / CHUNK * CHUNK;
+        let suits = TypeId::of::<T>() == TypeId::of::<A>() && self.column_taps.is_empty() && end >= start + 4 * CHUNK;
+        let [start, end] =
+            if suits { [start, end].map(|end| end.clamp(strip.start, strip.end)) } else { [strip.end; 2] };
+        [strip.start..start, start..end, end..strip.end]
+    }
+
+    /// Makes the outputs of a strip's middle part. `None` at a row of constant border, which the source lacks.
+    ///
+    /// # Safety
+    /// They must lie in the middle one of [`Self::parts`], and be this thread's alone.
+    unsafe fn filter_source(
+        &self,
+        workspace: &mut Workspace<'_, T>,
+        columns: &Range<usize>,
+        rows: &Range<usize>,
+    ) -> Option<()> {
+        let call = self.call;
+        for y in rows.clone() {
+            let source = call.src.row(call.border.index(call.y.start + y as i64, call.y.size)?);
+            // SAFETY: a strip has a middle only if the source's elements are `A`, and the outputs are this thread's.
+            unsafe {
+                let row = slice::from_raw_parts(source.cast::<A>(), call.x.size * call.channels);
+                let line = &row[(call.x.start + columns.start as i64) as usize * call.channels..];
+                self.put_row(&mut workspace.spare, line, columns, y);
+            }
+        }
+        Some(())
+    }
+
+    /// Makes the outputs in `columns` of at most [`ROWS`] `rows`.
+    ///
+    /// # Safety
+    /// They must be outputs of the call, and this thread's alone.
+    unsafe fn filter_rows<'w>(&'w self, workspace: &mut Workspace<'w, T>, columns: Range<usize>, rows: Range<usize>) {
+        let (call, channels) = (self.call, self.call.channels);
+        let first = call.x.start + columns.start as i64;
+        let end = first + (columns.len() + call.x.window - 1) as i64;
+        let pitch = ((end - first) as usize * channels).next_multiple_of(16) + SLACK + 16;
+        let lines = workspace.lines.first::<A>(ROWS * pitch);
+
+        let inside = 0_i64.clamp(first, end)..(call.x.size as i64).clamp(first, end);
+        let place = |column: i64| (column - first) as usize * channels;
+        if !inside.is_empty() {
+            let source = Some(inside.start as usize..inside.end as usize);
+            // SAFETY: those columns are clamped to the source's.
+            unsafe { self.sum_columns(&mut workspace.rows, source, &rows, &mut lines[place(inside.start)..], pitch) };
+        }
+        for outside in [first..inside.start, inside.end..end].into_iter().filter(|range| !range.is_empty()) {
+            let stand_in = |column| call.border.index(column, call.x.size);
+            let source = outside
+                .clone()
+                .filter_map(stand_in)
+                .map(|x| x..x + 1)
+                .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
+            let span = source.clone().unwrap_or(0..1);
+            let side_pitch = span.len() * channels + SLACK;
+            let side = workspace.side.first::<A>(ROWS * side_pitch);
+            // SAFETY: the border's stand-ins are columns of the source.
+            unsafe { self.sum_columns(&mut workspace.rows, source, &rows, side, side_pitch) };
+            for column in outside {
+                let from = (stand_in(column).unwrap_or(0) - span.start) * channels;
+                for (r, c) in (0..rows.len()).flat_map(|r| (0..channels).map(move |c| (r, c))) {
+                    lines[r * pitch + place(column) + c] = side[r * side_pitch + from + c];
+                }
+            }
+        }
+
+        for (line, y) in lines.chunks_exact(pitch).zip(rows) {
+            // SAFETY: `y` is one of `rows`, whose outputs are this thread's.
+            unsafe { self.put_row(&mut workspace.spare, line, &columns, y) };
+        }
+    }
+
+    /// Makes the outputs in `columns` of row `y` from their column sums, which have a chunk to spare.
+    ///
+    /// # Safety
+    /// They must be outputs of the call, and this thread's alone.
+    unsafe fn put_row(&self, spare: &mut Buffer, line: &[A], columns: &Range<usize>, y: usize) {
+        let (call, pixel) = (self.call, self.call.channels * size_of::<T>());
+        let out = call.dst.row(y).wrapping_add(columns.start * pixel);
+        // The row that this one's successor in the next group will be the first to read.
+        let ahead = call.y.start + (y + ROWS + call.y.window - 1) as i64;
+        let ahead = ahead * call.src.step as i64 + (call.x.start + columns.start as i64) * pixel as i64;
+        let (ahead, below) = (call.src.data.wrapping_offset(ahead as isize), out.wrapping_offset(call.dst.step));
+        dispatch!(self.token, simd => {
+            let &Self { token, finish, store, .. } = self;
+            let (taps, channels, count) = (&self.row_taps[..], call.channels, columns.len() * call.channels);
+            // SAFETY: `out` leads to `count` elements of the output, which no other thread writes.
+            unsafe {
+                store.write_chunks(simd, token, out.cast(), count, spare, #[inline(always)] |first| {
+                    store.prepare(below.wrapping_add(first * size_of::<T>()), size_of::<[T; CHUNK]>());
+                    let mut sums = [A::default(); CHUNK];
+                    if taps.is_empty() {
+                        sums.copy_from_slice(&line[first..][..CHUNK]);
+                    } else {
+                        prefetch(ahead.wrapping_add(first * size_of::<T>()), size_of::<[T; CHUNK]>());
+                        fir::filter_row(simd, &line[first..], channels, taps, slice::from_mut(&mut sums));
+                    }
+                    finish.of::<_, T>(simd, token, &sums)
+                });
+            }
+        });
+    }
+
+    /// The column sums of source `columns`, or of one pixel of constant border, for output `rows`.
+    ///
+    /// # Safety
+    /// The columns must lie within the source.
+    unsafe fn sum_columns<'w>(
+        &'w self,
+        sources: &mut Vec<&'w [T]>,
+        columns: Option<Range<usize>>,
+        rows: &Range<usize>,
+        out: &mut [A],
+        pitch: usize,
+    ) {
+        let call = self.call;
+        let length = columns.as_ref().map_or(1, Range::len) * call.channels;
+        let needed = rows.len() + call.y.window - 1;
+        // A short last group repeats its last row, so as not to read one that no output needs.
+        memory::reserve(sources, ROWS + call.y.window - 1);
+        sources.extend((0..ROWS + call.y.window - 1).map(|j| {
+            let y = call.border.index(call.y.start + (rows.start + j.min(needed - 1)) as i64, call.y.size);
+            match y.zip(columns.as_ref()) {
+                // SAFETY: these pixels lie within the source, which is readable.
+                Some((y, columns)) => unsafe {
+                    slice::from_raw_parts(call.src.row(y).cast::<T>().add(columns.start * call.channels), length)
+                },
+                None => &self.constant_row[..length],
+            }
+        }));
+        if self.column_taps.is_empty() {
+            dispatch!(self.token, simd => for (r, row) in sources[..rows.len()].iter().enumerate() {
+                fir::convert(simd, row, &mut out[r * pitch..]);
+            });
+        } else {
+            let done = self.byte_columns.as_ref().map_or(0, |stacks| {
+                let (rows, whole): (Vec<&[u8]>, _) =
+                    (sources.iter().map(|row| cast_slice(row)).gather(), length / 32 * 32);
+                stacks.weigh(self.token, &rows, 0..whole, cast_slice_mut(out), pitch);
+                whole
+            });
+            sources.iter_mut().for_each(|row| *row = &row[done..]);
+            dispatch!(self.token, simd => fir::filter_columns(simd, sources, &self.column_taps, &mut out[done..], pitch));
+        }
+        sources.clear();
+    }
+}

@@ -1,0 +1,196 @@
+//! Filters along rows, along columns, and along both in one pass with no rounding between them.
+//!
+//! On both back ends, every sum starts at zero and takes its terms in order of rising source position, each by one
+//! fused multiply-add.
+
+mod cpu;
+mod finish;
+mod gpu;
+mod params;
+#[cfg(test)]
+mod tests;
+
+use oxpp_base::{
+    AnyViewMut, Element, ElementType, Error, Layout, Point, Result, Size, Stream, Table, ViewMut, f16, type_table,
+};
+use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, HostCall, Window};
+
+use self::gpu::SeparableKernels;
+pub use self::params::*;
+use crate::catalog;
+use crate::convolve::ConvolveSettings;
+use crate::division::Quotient;
+use crate::short_sums::in_short_tiles;
+use crate::taps::{AnyTaps, Taps};
+
+/// The kernel's coordinates are 32-bit, and a tile may overshoot the last.
+const FARTHEST: i64 = i32::MAX as i64 - 1024;
+
+struct SeparableFilter {
+    gpu: SeparableKernels,
+    cpu: fn(&HostCall<'_>, SeparableTerms),
+}
+
+macro_rules! separable {
+    ($type:ty, $tap:ty, $both_axes:expr, $short:expr, $cpu:expr) => {{
+        let one_axis = [catalog::Separable::<$type, $tap, 1>::KERNEL, catalog::Separable::<$type, $tap, 2>::KERNEL];
+        SeparableFilter { gpu: SeparableKernels { one_axis, both_axes: $both_axes, short: $short }, cpu: $cpu }
+    }};
+}
+
+type_table! {
+    /// The element types that can be filtered along an axis with taps of type `K`.
+    trait Filter<K>;
+    static SEPARABLE: Table<(ElementType, ElementType), SeparableFilter> {
+        [u8, u16, i16] (f32) => separable!(
+            T,
+            f32,
+            Some(catalog::Separable::<T, f32, 3>::KERNEL),
+            Some(|launch, terms| match [(3, 3), (5, 1), (5, 5)].map(|(x, y)| launch.fits_strip(x, y)) {
+                [true, ..] => launch.in_strips(catalog::SmallSeparable::<T, T, 3, 3>::KERNEL, terms),
+                [_, true, _] => launch.in_strips(catalog::SmallSeparable::<T, T, 5, 1>::KERNEL, terms),
+                [.., true] => launch.in_strips(catalog::SmallSeparable::<T, T, 5, 5>::KERNEL, terms),
+                _ => in_short_tiles(launch, catalog::ShortSeparable::<T>::KERNEL, terms),
+            }),
+            cpu::run_float::<T, f32>
+        );
+        [f16, f32] (f32) =>
+            separable!(T, f32, Some(catalog::Separable::<T, f32, 3>::KERNEL), None, cpu::run_float::<T, f32>);
+        [f64] (f64) => separable!(T, f64, None, None, cpu::run_float::<T, f64>);
+        [u8, u16, i16] (i32) => separable!(T, i32, None, None, cpu::run_integer::<T>);
+    }
+}
+
+/// Convolves each row of `src` with `taps`. Results are rounded as [`convolve`](crate::convolve())'s are.
+///
+/// # Errors
+/// [`MixedMemory`](oxpp_base::Error::MixedMemory) if the images, or a table that must be with them, are not for one
+/// device.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_filter as ops;
+/// let (src, mut dst) = (View::<u8, C1>::from_row(&[0, 7, 0])?, [0; 3]);
+/// let taps = ops::Taps::from_slice(&[0.25_f32, 0.5, 0.25], 1)?;
+/// ops::filter_row(src, ViewMut::from_row(&mut dst)?, taps, ops::ConvolveSettings::DEFAULT, Stream::DEFAULT)?;
+/// assert_eq!(dst, [2, 4, 2]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn filter_row<'a, T: Filter<K>, K: Element, L: Layout>(
+    src: impl Into<FilterSource<'a, T, L>>,
+    dst: ViewMut<'_, T, L>,
+    taps: Taps<'_, K>,
+    settings: ConvolveSettings,
+    stream: Stream,
+) -> Result<()> {
+    filter_row_any(src.into().into(), dst.into(), taps.into(), settings, stream)
+}
+
+/// [`filter_row`] for types that are known at run time.
+pub fn filter_row_any(
+    src: AnyFilterSource<'_>,
+    dst: AnyViewMut<'_>,
+    taps: AnyTaps<'_>,
+    settings: ConvolveSettings,
+    stream: Stream,
+) -> Result<()> {
+    run(src, dst, [Some(taps), None], settings, stream)
+}
+
+/// Convolves each column of `src` with `taps`. Results are rounded as [`convolve`](crate::convolve())'s are.
+///
+/// # Errors
+/// [`MixedMemory`](oxpp_base::Error::MixedMemory) if the images, or a table that must be with them, are not for one
+/// device.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_filter as ops;
+/// let (src, mut dst) = (View::<u8, C1>::from_row(&[0, 8, 4])?, [0; 3]);
+/// let taps = ops::Taps::from_slice(&[0.25_f32, 0.5, 0.25], 1)?;
+/// let settings = ops::ConvolveSettings { border: Border::constant([0.0; 4]), truncates: false };
+/// ops::filter_column(src, ViewMut::from_row(&mut dst)?, taps, settings, Stream::DEFAULT)?;
+/// assert_eq!(dst, [0, 4, 2]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn filter_column<'a, T: Filter<K>, K: Element, L: Layout>(
+    src: impl Into<FilterSource<'a, T, L>>,
+    dst: ViewMut<'_, T, L>,
+    taps: Taps<'_, K>,
+    settings: ConvolveSettings,
+    stream: Stream,
+) -> Result<()> {
+    filter_column_any(src.into().into(), dst.into(), taps.into(), settings, stream)
+}
+
+/// [`filter_column`] for types that are known at run time.
+pub fn filter_column_any(
+    src: AnyFilterSource<'_>,
+    dst: AnyViewMut<'_>,
+    taps: AnyTaps<'_>,
+    settings: ConvolveSettings,
+    stream: Stream,
+) -> Result<()> {
+    run(src, dst, [None, Some(taps)], settings, stream)
+}
+
+/// Convolves the columns of `src` with `column_taps` and then the rows with `row_taps`, and rounds once, with ties to
+/// even.
+///
+/// # Errors
+/// [`MixedMemory`](oxpp_base::Error::MixedMemory) if the images, or a table that must be with them, are not for one
+/// device.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_filter as ops;
+/// let (src, mut dst) = (View::<u8, C1>::from_row(&[0, 7, 0])?, [0; 3]);
+/// let taps = ops::Taps::from_slice(&[0.25_f32, 0.5, 0.25], 1)?;
+/// ops::filter_separable(src, ViewMut::from_row(&mut dst)?, taps, taps, Default::default(), Stream::DEFAULT)?;
+/// assert_eq!(dst, [2, 4, 2]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn filter_separable<'a, T: Filter<f32>, L: Layout>(
+    src: impl Into<FilterSource<'a, T, L>>,
+    dst: ViewMut<'_, T, L>,
+    row_taps: Taps<'_, f32>,
+    column_taps: Taps<'_, f32>,
+    settings: ConvolveSettings,
+    stream: Stream,
+) -> Result<()> {
+    filter_separable_any(src.into().into(), dst.into(), row_taps.into(), column_taps.into(), settings, stream)
+}
+
+/// [`filter_separable`] for types that are known at run time.
+pub fn filter_separable_any(
+    src: AnyFilterSource<'_>,
+    dst: AnyViewMut<'_>,
+    row_taps: AnyTaps<'_>,
+    column_taps: AnyTaps<'_>,
+    settings: ConvolveSettings,
+    stream: Stream,
+) -> Result<()> {
+    if let Some(other) = [row_taps, column_taps].iter().find(|taps| taps.weights.element() != ElementType::F32) {
+        return Err(Error::unsupported(&(src.pixel().element, other.weights.element())));
+    }
+    run(src, dst, [Some(row_taps), Some(column_taps)], settings, stream)
+}
+
+fn run(
+    src: AnyFilterSource<'_>,
+    dst: AnyViewMut<'_>,
+    taps: [Option<AnyTaps<'_>>; 2],
+    settings: ConvolveSettings,
+    stream: Stream,
+) -> Result<()> {
+    let (output, first) = (src.pixel().element, taps[0].or(taps[1]).expect("one axis has taps"));
+    let filter = SEPARABLE.get((output, first.weights.element()))?;
+    let [(width, left), (height, above)] =
+        taps.map(|taps| taps.map_or((1, 0), |taps| (taps.weights.count(), taps.before)));
+    let window = Window { size: Size::new(width, height), anchor: Point::new(left, above) };
+    let call = CheckedCall::by_axes(src, dst.of_type(src.pixel())?, window, settings.border)?;
+    if call.x.last(call.size.width).max(call.y.last(call.size.height)) > FARTHEST {
+        return Err(Error::TooLarge);
+    }
+    let ConvolveSettings { truncates, .. } = settings;
+    let terms = SeparableTerms { quotient: Quotient::new(first.divisor, truncates), output, truncates };
+    let call = call.with_taps(taps.map(|taps| taps.map(|taps| taps.weights)));
+    call.run(stream, &|call| (filter.cpu)(call, terms), &|launch| filter.gpu.start(launch, terms))
+}

@@ -1,0 +1,3 @@
+//! The functions that no table gives.
+
+mod convolutionSeparable_common;

@@ -1,0 +1,99 @@
+//! A filter's images, and its border.
+
+use std::ffi::{c_int, c_void};
+
+use oxpp_base::{AnyView, AnyViewMut, Border, BorderRule, ElementType, Error, PixelType, Point, Size};
+use oxpp_ffi_arguments::*;
+use oxpp_filter::AnyFilterSource;
+
+/// An undefined border may hold anything, and replicating reads nothing outside the image.
+pub fn npp_border(kind: Named<NppiBorderType>) -> Outcome<Border> {
+    let choices = [
+        (NPP_BORDER_CONSTANT, BorderRule::Constant),
+        (NPP_BORDER_REPLICATE, BorderRule::Replicate),
+        (NPP_BORDER_WRAP, BorderRule::Wrap),
+        (NPP_BORDER_MIRROR, BorderRule::Mirror),
+        (NPP_BORDER_UNDEFINED, BorderRule::Replicate),
+    ];
+    kind.one_of(&choices, NPP_NOT_SUPPORTED_MODE_ERROR).map(Border::by)
+}
+
+/// # Safety
+/// `values` must be null, the GPU's, or point at a float for each of one to four `channels`.
+pub unsafe fn oxpp_border(kind: Named<c_int>, values: Named<*const f32>, channels: usize) -> Outcome<Border> {
+    match variant(kind)? {
+        BorderRule::Constant if !values.value.is_null() => {
+            // SAFETY: there are that many floats, unless the pointer is refused.
+            unsafe { host_floats(values, channels) }.map(Border::constant)
+        }
+        rule => Ok(Border::by(rule)),
+    }
+}
+
+/// `count` floats, and then zeros.
+///
+/// # Safety
+/// As for [`host_values`].
+pub(crate) unsafe fn host_floats(values: Named<*const f32>, count: usize) -> Outcome<[f32; 4]> {
+    // SAFETY: the pointer is null, the GPU's, or leads to that many floats.
+    let words = unsafe { host_values(values.cast(), ElementType::F32, count) }?.words();
+    Ok(std::array::from_fn(|i| f32::from_bits((words[i / 2] >> (i % 2 * 32)) as u32)))
+}
+
+fn offset(oSrcOffset: NppiPoint) -> Outcome<Point> {
+    let coordinate = |value| Named { name: "oSrcOffset", value }.count(NPP_OUT_OFF_RANGE_ERROR);
+    Ok(Point::new(coordinate(oSrcOffset.x)?, coordinate(oSrcOffset.y)?))
+}
+
+pub(crate) fn source_at(image: AnyView<'_>, oSrcOffset: NppiPoint) -> Outcome<AnyFilterSource<'_>> {
+    match offset(oSrcOffset)? {
+        Point::DEFAULT => Ok(image.into()),
+        offset => AnyFilterSource::at(image, offset).map_err(|error| Failure::blaming("oSrcOffset", error)),
+    }
+}
+
+/// # Safety
+/// `data` must point at `oSrcOffset` in an image of `oSrcSize`, as [`AnyView::from_raw_parts`] asks.
+pub unsafe fn bordered<'a>(
+    call: &mut Call,
+    data: Named<*const c_void>,
+    step: Named<c_int>,
+    oSrcSize: NppiSize,
+    oSrcOffset: NppiPoint,
+    roi: Size,
+    pixel: PixelType,
+) -> Outcome<AnyFilterSource<'a>> {
+    let whole = extent(named!(oSrcSize))?;
+    // SAFETY: nothing is read through the view until it is moved back to the image's origin.
+    let at_roi = unsafe { call.view(data, step, whole, pixel) }?;
+    if roi.is_empty() {
+        return Ok(at_roi.into());
+    }
+    if whole.is_empty() {
+        return Err(Failure::blaming("oSrcSize", Error::Empty));
+    }
+    let Point { x, y } = offset(oSrcOffset)?;
+    let plane = at_roi.plane().translated(-((x * pixel.bytes()) as isize), -(y as isize));
+    // SAFETY: that is the whole image, which is readable.
+    source_at(unsafe { AnyView::from_plane(plane, pixel) }, oSrcOffset)
+}
+
+/// The size of a source that is only known to reach the end of the ROI.
+pub(crate) fn to_end_of_roi(offset: NppiPoint, roi: NppiSize) -> NppiSize {
+    NppiSize { width: roi.width.saturating_add(offset.x.max(0)), height: roi.height.saturating_add(offset.y.max(0)) }
+}
+
+/// `None` for a null pointer.
+///
+/// # Safety
+/// As for [`Call::view_mut`].
+pub(crate) unsafe fn wanted_vector<'a>(
+    call: &mut Call,
+    data: Named<*mut c_void>,
+    step: Named<c_int>,
+    size: Size,
+    pixel: PixelType,
+) -> Outcome<Option<AnyViewMut<'a>>> {
+    // SAFETY: a pointer that is not null leads to writable rows.
+    (!data.value.is_null()).then(|| unsafe { call.view_mut(data, step, size, pixel) }).transpose()
+}
