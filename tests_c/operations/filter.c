@@ -86,5 +86,5 @@ int main(void) {
     linear();
     ordered();
     adaptive_and_edges();
-    return FINISH;
+    return 0;
 }

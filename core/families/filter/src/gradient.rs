@@ -25,7 +25,7 @@ settings! {
     /// The settings of gradient vectors.
     struct GradientSettings {
         /// The gradients' operator.
-        operator: GradientOperator = GradientOperator::Sobel,
+        stencil: GradientOperator = GradientOperator::Sobel,
         /// How magnitudes are measured.
         norm: GradientNorm = GradientNorm::Length,
         /// What stands outside the source.
@@ -156,8 +156,7 @@ pub fn gradient_vectors_any(
         return Err(Error::SizeMismatch(first.size(), other.size()));
     }
     oxpp_base::common_location(first.location(), planes.iter().flatten().map(|plane| plane.location))?;
-    let (weights, rounder) =
-        (OperatorTerms::new(settings.operator, settings.x_grows_left), rounder(settings.truncates));
+    let (weights, rounder) = (OperatorTerms::new(settings.stencil, settings.x_grows_left), rounder(settings.truncates));
     let call = CheckedCall::new(src, first, weights.window(0), settings.border)?;
     call.check_reach()?;
     if call.location()?.is_none() {
@@ -250,7 +249,7 @@ mod tests {
             for operator in OPERATORS {
                 let x_grows_left = scene.truncates && operator != GradientOperator::Scharr;
                 let settings = GradientSettings {
-                    operator,
+                    stencil: operator,
                     norm: GradientNorm::Sum,
                     x_grows_left,
                     border: scene.border(),

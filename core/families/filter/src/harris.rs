@@ -15,7 +15,7 @@ settings! {
     /// The settings of Harris's corner response.
     struct HarrisSettings {
         /// The gradients' operator.
-        operator: GradientOperator = GradientOperator::Sobel,
+        stencil: GradientOperator = GradientOperator::Sobel,
         /// The window over which the gradients' products are summed.
         window: Aperture = Aperture::Three,
         /// The weight of the trace's square. It is not NaN.
@@ -76,10 +76,10 @@ pub fn harris_any(
     settings: HarrisSettings,
     stream: Stream,
 ) -> Result<()> {
-    let HarrisSettings { operator, window, k, scale, border } = settings;
+    let HarrisSettings { stencil, window, k, scale, border } = settings;
     src.image().of_type(PixelType::of::<u8, C1>())?;
     require(!k.is_nan() && !scale.is_nan(), "k and the scale", "numbers")?;
-    let weights = OperatorTerms::new(operator, false);
+    let weights = OperatorTerms::new(stencil, false);
     HARRIS.run(
         CheckedCall::new(src, dst, weights.window(window as usize / 2), border)?,
         HarrisTerms { weights, k, scale },
@@ -126,7 +126,7 @@ mod tests {
                 (OPERATORS[3], Aperture::Five, 1e-17),
             ];
             for (operator, window, scale) in kinds {
-                let settings = HarrisSettings { operator, window, k: 0.04, scale, border: scene.border() };
+                let settings = HarrisSettings { stencil: operator, window, k: 0.04, scale, border: scene.border() };
                 check::<u8, C1, f32, C1>(
                     memory,
                     scene,

@@ -113,10 +113,12 @@ fn sample<T: Scalar>(rows: &[&[T]], first: usize, channels: usize, [dx, dy]: [f3
 fn on_cpu<T: Scalar>(call: &HostCall<'_>, CopySubpixelSettings { dx, dy }: CopySubpixelSettings) {
     let channels = call.channels;
     call.walk::<T>(COST, Load::InPlace, &|block, [spare, ..]| {
-            dispatch!(block.token, simd => for r in 0..block.count {
-                block.store_each(simd, r, spare, #[inline(always)] |first| sample(&block.rows[r..], first, channels, [dx, dy]));
+        dispatch!(block.token, simd => for r in 0..block.count {
+            block.store_each(simd, r, spare, #[inline(always)] |first| {
+                sample(&block.rows[r..], first, channels, [dx, dy])
             });
         });
+    });
 }
 
 #[cfg(test)]

@@ -19,7 +19,13 @@ pub fn fixed(kind: Fixed, aperture: Aperture, border: Border) -> FixedSettings {
 }
 
 pub fn gradient(operator: GradientOperator, norm: GradientNorm, border: Border) -> GradientSettings {
-    GradientSettings { operator, norm, border, x_grows_left: operator != GradientOperator::Scharr, truncates: true }
+    GradientSettings {
+        stencil: operator,
+        norm,
+        border,
+        x_grows_left: operator != GradientOperator::Scharr,
+        truncates: true,
+    }
 }
 
 /// The anchor counts from the bottom right.

@@ -21,7 +21,7 @@ settings! {
     /// The settings of Canny's detector.
     struct CannySettings {
         /// The gradients' operator.
-        operator: GradientOperator = GradientOperator::Sobel,
+        stencil: GradientOperator = GradientOperator::Sobel,
         /// How magnitudes are measured. They are compared as whole numbers, without their fractions.
         norm: GradientNorm = GradientNorm::Length,
         /// The least magnitude of an edge's pixels.
@@ -74,10 +74,10 @@ pub fn canny_any(
     settings: CannySettings,
     stream: Stream,
 ) -> Result<()> {
-    let (CannySettings { operator, norm, low, high, border }, mut scratch) = (settings, scratch);
+    let (CannySettings { stencil, norm, low, high, border }, mut scratch) = (settings, scratch);
     check_layout(src.pixel()).and(src.image().of_type(src.pixel().with_element(ElementType::U8)))?;
     require(low <= high, "the low threshold", "at most the high one")?;
-    let weights = OperatorTerms::new(operator, true);
+    let weights = OperatorTerms::new(stencil, true);
     let call = CheckedCall::new(src, dst.of_type(PixelType::of::<u8, C1>())?, weights.window(1), border)?;
     call.check_reach()?;
     let Some(location) = call.location()? else { return Ok(()) };
@@ -106,7 +106,8 @@ fn start(launch: WindowLaunch<'_>, terms: CannyTerms) -> Result<()> {
         [catalog::Canny::<3, CROWDED_TILE_THREADS>::KERNEL, catalog::Canny::<5, CROWDED_TILE_THREADS>::KERNEL];
     let (size, [width, rows]) = (launch.call().size, terms.weights.tile(launch.call()));
     // Four crowded blocks fill a multiprocessor, and they serve if every tile then runs from the start.
-    if size.width.div_ceil(width) * size.height.div_ceil(rows) <= 4 * launch.launcher().multiprocessors(crowded[0])? {
+    let multiprocessors = launch.launcher().multiprocessors(crowded[terms.weights.side as usize / 5])?;
+    if size.width.div_ceil(width) * size.height.div_ceil(rows) <= 4 * multiprocessors {
         terms.weights.start(launch, crowded, terms, CROWDED_TILE_THREADS)
     } else {
         terms.weights.start(launch, usual, terms, TILE_THREADS)

@@ -11,7 +11,7 @@ fn edges(memory: Memory) {
             GradientNorm::Sum,
         ]) {
             // With one threshold every candidate is kept. `right_values.py` checks the following of edges.
-            let settings = CannySettings { operator, norm, low: 300, high: 300, border: scene.border() };
+            let settings = CannySettings { stencil: operator, norm, low: 300, high: 300, border: scene.border() };
             let run: Run<'_, u8, L, u8, C1> = &|src, dst, _| canny(src, dst, Scratch::NONE, settings, STREAM);
             check(memory, scene, run, 0.0, &|spot| {
                 let strength = |place| match (nearby(scene, spot, place, operator), norm) {

@@ -56,19 +56,22 @@ type_table! {
     static MAXIMA: Table<ElementType, WindowFilter<u32>> {
         [u8] => WindowFilter::new::<T, T>(
             |launch, flip| {
-                start(launch, flip, catalog::MaskedMaximum::<T>::KERNEL, Some(catalog::RectangleMaximum::<T>::KERNEL))
+                let masked = catalog::MaskedMaximum::<T>::KERNEL;
+                start(launch, flip, masked, Some(catalog::RectangleMaximum::<T>::KERNEL))
             },
             cpu::maximum::<u8>,
         );
         [u16, i16] => WindowFilter::new::<T, T>(
             |launch, flip| {
-                start(launch, flip, catalog::MaskedMaximum::<u16>::KERNEL, Some(catalog::RectangleMaximum::<u16>::KERNEL))
+                let masked = catalog::MaskedMaximum::<u16>::KERNEL;
+                start(launch, flip, masked, Some(catalog::RectangleMaximum::<u16>::KERNEL))
             },
             cpu::maximum::<u16>,
         );
         [f32] => WindowFilter::new::<T, T>(
             |launch, flip| {
-                start(launch, flip, catalog::MaskedMaximum::<T>::KERNEL, Some(catalog::RectangleMaximum::<T>::KERNEL))
+                let masked = catalog::MaskedMaximum::<T>::KERNEL;
+                start(launch, flip, masked, Some(catalog::RectangleMaximum::<T>::KERNEL))
             },
             cpu::maximum::<i32>,
         );

@@ -32,13 +32,15 @@ pub fn integer_mean<T: Scalar>(call: &HostCall<'_>, terms: MeanTerms) {
 
 fn mean_in<T: Scalar, A: Exact>(call: &HostCall<'_>, division: Division) {
     call.walk(COST, load_integers::<T, A>(), &|block, [columns, spans, spare, ..]| {
-            let (rows, mut spans) =
-                (combine_columns::<Add, A>(block, A::default(), columns), Spans::new::<Add, A>(block, spans));
-            dispatch!(block.token, simd => for (r, row) in rows.iter().enumerate() {
-                let (sums_from, division) = (spans.of_row::<_, Add>(simd, row), division);
-                block.store_each(simd, r, spare, #[inline(always)] |first| division.of_chunk::<_, A, T>(simd, &sums_from(first)));
+        let (rows, mut spans) =
+            (combine_columns::<Add, A>(block, A::default(), columns), Spans::new::<Add, A>(block, spans));
+        dispatch!(block.token, simd => for (r, row) in rows.iter().enumerate() {
+            let (sums_from, division) = (spans.of_row::<_, Add>(simd, row), division);
+            block.store_each(simd, r, spare, #[inline(always)] |first| {
+                division.of_chunk::<_, A, T>(simd, &sums_from(first))
             });
         });
+    });
 }
 
 /// A window's sum is that of the window above, plus the row that enters less the row that leaves. The

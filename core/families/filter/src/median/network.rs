@@ -69,8 +69,11 @@ fn square_in<S: Simd, K: Lane>(simd: S, rows: &[&[K]], stride: usize, out: &mut 
         macro_rules! sorted {
             ($sort:ident, $row:expr, $($i:literal)*) => {{
                 let row = rows[$row];
-                // SAFETY: the assertion covers the last column of the last window.
-                $sort([[$(K::Vector::<S>::from_slice(simd, unsafe { row.get_unchecked(x + $i * stride..x + $i * stride + lanes) })),*]])
+                $sort([[$({
+                    let first = x + $i * stride;
+                    // SAFETY: the assertion covers the last column of the last window.
+                    K::Vector::<S>::from_slice(simd, unsafe { row.get_unchecked(first..first + lanes) })
+                }),*]])
             }};
         }
         if side == 3 {

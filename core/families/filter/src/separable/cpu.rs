@@ -282,7 +282,9 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
                 whole
             });
             sources.iter_mut().for_each(|row| *row = &row[done..]);
-            dispatch!(self.token, simd => fir::filter_columns(simd, sources, &self.column_taps, &mut out[done..], pitch));
+            dispatch!(self.token, simd => {
+                fir::filter_columns(simd, sources, &self.column_taps, &mut out[done..], pitch)
+            });
         }
         sources.clear();
     }

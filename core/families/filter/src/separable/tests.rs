@@ -209,7 +209,7 @@ fn integer_sums_are_exact(memory: Memory) {
     }
 }
 
-/// No NPP name reaches this kernel.
+/// No typed C function reaches this kernel.
 fn rust_only_half_rows(memory: Memory) {
     check::<f16, C1>(memory, &whole(128, 41, Border::WRAP, [3, 0]));
 }
