@@ -11,4 +11,4 @@ pub mod reduce;
 
 pub mod sample;
 
-// pub mod window;
+pub mod window;
