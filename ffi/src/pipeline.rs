@@ -11,7 +11,7 @@ use oxpp_core::{
     Size, Stream,
 };
 use oxpp_ffi_arguments::*;
-use oxpp_ffi_filter::{OxppBorder, oxpp_border};
+use oxpp_ffi_filter::oxpp_border;
 use oxpp_ffi_geometry::{RESIZE_MODES, interpolation, npp_resize_settings};
 use oxpp_ffi_pointwise::{npp_div, npp_exp, npp_ln, side};
 
@@ -166,7 +166,7 @@ impl Pipeline {
 
     /// # Safety
     /// `values` must be null or point at a float for each written channel.
-    pub unsafe fn border(&self, kind: Named<OxppBorder>, values: *const f32) -> Outcome<BorderFill> {
+    pub unsafe fn border(&self, kind: Named<c_int>, values: Named<*const f32>) -> Outcome<BorderFill> {
         // SAFETY: no more floats are read than the written channels.
         unsafe { oxpp_border(kind, values, self.pixel().layout.written()) }
     }

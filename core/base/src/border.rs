@@ -6,8 +6,7 @@ use crate::settings;
 
 settings! {
     /// Which pixels stand outside an image whose row is `abc`. The patterns repeat as far as a window reaches.
-    #[doc(alias = "OxppBorder")]
-    enum BorderRule {
+    enum Border {
         /// One value for each channel.
         Constant = 1,
         /// `aaa|abc|ccc`
@@ -21,38 +20,43 @@ settings! {
     }
 
     /// What a filter sees outside its source.
-    #[doc(alias = "OxppBorderFill")]
-    struct Border {
+    struct BorderFill {
         /// Which pixels stand there.
-        rule: BorderRule = BorderRule::Replicate,
+        rule: Border = Border::Replicate,
         /// For a constant border, each channel's value. It is saturated to the element type.
         value: [f32; 4] = [0.0; 4],
     }
 }
 
-impl Border {
+impl BorderFill {
     /// `aaa|abc|ccc`
-    pub const REPLICATE: Self = Self::by(BorderRule::Replicate);
+    pub const REPLICATE: Self = Self::by(Border::Replicate);
     /// `abc|abc|abc`
-    pub const WRAP: Self = Self::by(BorderRule::Wrap);
+    pub const WRAP: Self = Self::by(Border::Wrap);
     /// `bcb|abc|bab`
-    pub const MIRROR: Self = Self::by(BorderRule::Mirror);
+    pub const MIRROR: Self = Self::by(Border::Mirror);
     /// `cba|abc|cba`
-    pub const REFLECT: Self = Self::by(BorderRule::Reflect);
+    pub const REFLECT: Self = Self::by(Border::Reflect);
 
     /// This value for each channel.
     pub const fn constant(value: [f32; 4]) -> Self {
-        Self { rule: BorderRule::Constant, value }
+        Self { rule: Border::Constant, value }
     }
 
     /// By a rule. A constant one is zero.
-    pub const fn by(rule: BorderRule) -> Self {
+    pub const fn by(rule: Border) -> Self {
         Self { rule, value: [0.0; 4] }
     }
 }
 
+impl From<Border> for BorderFill {
+    fn from(rule: Border) -> Self {
+        Self::by(rule)
+    }
+}
+
 /// Twin of `border.cuh`.
-impl BorderRule {
+impl Border {
     /// The coordinates below `size` from the least that stands for one of `wanted` to the greatest.
     pub fn reach(self, wanted: Range<i64>, size: usize) -> Range<usize> {
         let (Range { start, end }, last) = (wanted, size as i64 - 1);

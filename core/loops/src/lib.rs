@@ -4,11 +4,7 @@
 #![allow(missing_docs, reason = "what programs use is documented, and the rest is for oxpp's own families")]
 
 pub mod frame;
-
 pub mod map;
-
 pub mod reduce;
-
 pub mod sample;
-
 pub mod window;

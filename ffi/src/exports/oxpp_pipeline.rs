@@ -140,7 +140,7 @@ pub unsafe extern "C" fn oxppPipelineFilter(
     unsafe {
         with("oxppPipelineFilter", hPipeline, &mut |p, _| {
             let window = anchored_window(named!(oMaskSize), named!(oAnchor))?;
-            p.filter(named!(eFilter), window, p.border(named!(eBorder), aBorderValue)?)
+            p.filter(named!(eFilter), window, p.border(named!(eBorder), named!(aBorderValue))?)
         })
     }
 }
@@ -163,7 +163,7 @@ pub unsafe extern "C" fn oxppPipelineFilterSeparable(
         with("oxppPipelineFilterSeparable", hPipeline, &mut |p, call| {
             let rows = taps(call, named!(pRowKernel), named!(nRowTaps), named!(nRowAnchor))?;
             let columns = taps(call, named!(pColumnKernel), named!(nColumnTaps), named!(nColumnAnchor))?;
-            p.filter_separable([rows, columns], p.border(named!(eBorder), aBorderValue)?)
+            p.filter_separable([rows, columns], p.border(named!(eBorder), named!(aBorderValue))?)
         })
     }
 }

@@ -67,7 +67,7 @@ DEVICE Value* share(const WindowParams& params, const Gradients<u8, SIDE, THREAD
     __syncthreads();
     const i32 left = params.x.start + gradients.place.x + SIDE / 2, top = params.y.start + gradients.place.y + SIDE / 2;
     const bool at_edge = left < 0 || top < 0 || left + GRADIENT_WIDTH > params.x.size || top + GRADIENT_ROWS > params.y.size;
-    if (at_edge && params.border == BorderRule::Replicate) {
+    if (at_edge && params.border == Border::Replicate) {
         const int column = max(min(max(left + gradients.column, 0), params.x.size - 1) - left, 0);
 #pragma unroll 1
         for (int r = 0; r < gradients.RUN; ++r) {

@@ -159,8 +159,8 @@ struct Pyramid {
                     line_sum(line) = sum;
                 }
             };
-            const auto nearest = [&](i32 y) { return border_index(y, params.y.size, BorderRule::Replicate); };
-            const bool rows_clamp = params.border == BorderRule::Replicate || (top >= 0 && top + lines <= params.y.size);
+            const auto nearest = [&](i32 y) { return border_index(y, params.y.size, Border::Replicate); };
+            const bool rows_clamp = params.border == Border::Replicate || (top >= 0 && top + lines <= params.y.size);
             if (rows_clamp && x[0] >= 0 && x[0] + GROUP <= params.x.size && channel_count(params) % 2) {
                 // With a known stride, a row's terms share one address.
                 const auto with = [&](int stride) { sum_lines([&](i32 y, int i) { return rows_below(column(x[0]), nearest(y), params.src.step)[i * stride]; }); };
@@ -170,13 +170,13 @@ struct Pyramid {
             }
             const auto columns = many<GROUP>([&](int i) { return column(border_index(x[i], params.x.size, params.border)); });
             // Without a call in it, the loop's loads overlap.
-            if (rows_clamp && params.border != BorderRule::Constant) {
+            if (rows_clamp && params.border != Border::Constant) {
                 sum_lines([&](i32 y, int i) { return *rows_below(columns[i], nearest(y), params.src.step); });
                 continue;
             }
             sum_lines([&](i32 y, int i) {
                 const T value = *rows_below(columns[i], border_index(y, params.y.size, params.border), params.src.step);
-                return params.border == BorderRule::Constant && !(is_inside(x[i], params.x.size) && is_inside(y, params.y.size)) ? constant : value;
+                return params.border == Border::Constant && !(is_inside(x[i], params.x.size) && is_inside(y, params.y.size)) ? constant : value;
             });
         }
     }

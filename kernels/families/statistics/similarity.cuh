@@ -98,8 +98,8 @@ struct SsimScore {
         const SsimImages& images = params.images;
         const u32 channel = blockIdx.x % images.channels;
         const auto pixel = [&](int image, i32 x, i32 y) -> Real {
-            const T* row = reinterpret_cast<const T*>(row_of(images.planes[image], border_index(y, images.height, BorderRule::Replicate)));
-            return as_f32(row[border_index(x, images.width, BorderRule::Replicate) * images.channels + channel]);
+            const T* row = reinterpret_cast<const T*>(row_of(images.planes[image], border_index(y, images.height, Border::Replicate)));
+            return as_f32(row[border_index(x, images.width, Border::Replicate) * images.channels + channel]);
         };
         Real window[SSIM_TAPS];
 #pragma unroll

@@ -97,7 +97,7 @@ struct Padded {
     static DEVICE Chunk<U, N> load(const MapInput& input, u32 y, i32 x) {
         const Placement& place = input.placement;
         const i32 row = y - place.top;
-        const bool blank = place.border == BorderRule::Constant && !is_inside(row, place.height);
+        const bool blank = place.border == Border::Constant && !is_inside(row, place.height);
         const u8* source = row_of(input.plane, border_index(row, place.height, place.border));
         const i64 first = x - i64(place.left) * input.period;
         const bool inner = !blank && first >= 0 && first + N <= input.plane.scalars;
@@ -120,7 +120,7 @@ struct Padded {
             edge_lanes &= ~(((1u << SERVED) - 1) << turn * SERVED);
             const u32 unit = max(x - i32(lane) * (N - 1) + turn * WARP, 0), pixel = channels == 3 ? unit / 3 : unit >> channels / 2;
             const i32 column = pixel - place.left;
-            const bool outside = place.border == BorderRule::Constant && !is_inside(column, width);
+            const bool outside = place.border == Border::Constant && !is_inside(column, width);
             const U* values = outside ? reinterpret_cast<const U*>(input.values) : row + border_index(column, width, place.border) * channels;
             u32 word = u32(values[unit - pixel * channels]) << 8 * sizeof(U) * (lane % PER_WORD);
 #pragma unroll

@@ -51,7 +51,7 @@ struct SourceColumn {
         const i32 x = min(params.x.start + pixel, params.x.last);
         top = params.src.data + u64(u32(border_index(x, params.x.size, params.border) * channel_count(params) + channel)) * sizeof(T);
         constant = params.border_bits[channel];
-        is_constant = params.border == BorderRule::Constant && !is_inside(x, params.x.size);
+        is_constant = params.border == Border::Constant && !is_inside(x, params.x.size);
     }
 
     // `row` is within the image.
@@ -60,7 +60,7 @@ struct SourceColumn {
     // `row` counts from the top of the first output's window.
     DEVICE Scalar at(const WindowParams& params, i32 row) const {
         const i32 y = covered(params.y, params.y.start + row);
-        if (is_constant || (params.border == BorderRule::Constant && !is_inside(y, params.y.size))) return constant;
+        if (is_constant || (params.border == Border::Constant && !is_inside(y, params.y.size))) return constant;
         return load(params, border_index(y, params.y.size, params.border));
     }
 };

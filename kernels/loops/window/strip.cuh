@@ -36,7 +36,7 @@ struct StripSource {
             const Scalar* stage = gather(params, left + (owner - lane_id()) * N, top);
             if (lane_id() == owner) lines = many<LINES>([&](int j) { return Line::read_aligned(stage + j * N); });
         }
-        if (const u32 outside = __ballot_sync(ALL_LANES, params.border == BorderRule::Constant && placed != y)) {
+        if (const u32 outside = __ballot_sync(ALL_LANES, params.border == Border::Constant && placed != y)) {
             const Line constant = Line::of_scalars([&](int i) { return Scalar(params.border_bits[channel_of(params, max(left + i, 0))]); });
             lines = many<LINES>([&](int j) { return outside >> j & 1 ? constant : lines[j]; });
         }

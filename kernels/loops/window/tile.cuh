@@ -38,7 +38,7 @@ struct Tile {
         const int margin = aligned || SIZE >= 4 ? 0 : PACK<T>;
         int first = max(begin / CHUNK, (max(margin - origin, 0) + CHUNK - 1) / CHUNK);
         int last = min((end + CHUNK - 1) / CHUNK, i32(max(min(i64(params.src.scalars) - margin - origin, i64(PITCH)), 0LL)) / CHUNK);
-        const bool has_constant_rows = params.border == BorderRule::Constant && (y < 0 || y + rows > params.y.size);
+        const bool has_constant_rows = params.border == Border::Constant && (y < 0 || y + rows > params.y.size);
         if (last <= first || has_constant_rows) first = last = 0;
 
         if (const int chunk = first + threadIdx.x % ACROSS; chunk < last) {

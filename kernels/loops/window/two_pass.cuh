@@ -49,7 +49,7 @@ struct SourceColumns {
     template <int ROWS>
     DEVICE void fetch(i32 top, int count, Raw (&raw)[ROWS]) const {
         const i32 y = covered(params.y, params.y.start + top + lane_id()), placed = border_index(y, params.y.size, params.border);
-        const u32 constant_rows = __ballot_sync(ALL_LANES, params.border == BorderRule::Constant && placed != y);
+        const u32 constant_rows = __ballot_sync(ALL_LANES, params.border == Border::Constant && placed != y);
         const auto load_rows = [&]<class Loaded>(const u8* column, Raw (&values)[ROWS]) {
 #pragma unroll
             for (int j = 0; j < ROWS; ++j) {
@@ -72,7 +72,7 @@ struct SourceColumns {
             const SourceColumn<T> column(params, scalar + i);
             Raw values[ROWS] = {};
             load_rows.template operator()<Bits<sizeof(T)>>(column.top, values);
-            if (params.border == BorderRule::Constant) {
+            if (params.border == Border::Constant) {
 #pragma unroll
                 for (int j = 0; j < ROWS; ++j) values[j] = column.is_constant || constant_rows >> j & 1 ? column.constant : values[j];
             }

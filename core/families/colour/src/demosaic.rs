@@ -8,7 +8,7 @@ use oxpp_base::numeric::Scalar;
 use oxpp_base::simd::dispatch;
 use oxpp_base::simd::store::prefetch;
 use oxpp_base::{
-    AnyView, BorderRule, C1, ElementType, LayoutType, PixelType, Point, Rect, Result, Stream, Table, View, require,
+    AnyView, Border, C1, ElementType, LayoutType, PixelType, Point, Rect, Result, Stream, Table, View, require,
     settings, shared_types, type_table,
 };
 use oxpp_loops::frame::{AnyFrameMut, BLOCK, Conversion, FrameCall, FrameMut, Stretch};
@@ -146,7 +146,7 @@ fn bend<T: Sample>(before: T, centre: T, after: T) -> T::Wide {
 }
 
 fn mirrored(i: isize, size: i32) -> usize {
-    BorderRule::Mirror.index(i as i64, size as usize).expect("only a constant border has no index")
+    Border::Mirror.index(i as i64, size as usize).expect("only a constant border has no index")
 }
 
 const REACH: usize = 2;

@@ -2,7 +2,7 @@
 
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnyViewMut, Border, ElementType, Layout, Result, Stream, Table, ViewMut, require, settings, shared_types,
+    AnyViewMut, BorderFill, ElementType, Layout, Result, Stream, Table, ViewMut, require, settings, shared_types,
     type_table,
 };
 use oxpp_loops::window::fold;
@@ -27,7 +27,7 @@ settings! {
         /// The square of the sigma by which distances in pixels are weighed. It is positive.
         distance_variance: f32 = 4.0,
         /// What stands outside the source.
-        border: Border = Border::REPLICATE,
+        border: BorderFill = BorderFill::REPLICATE,
         /// Whether integer results drop their fraction. Otherwise they are rounded to the nearest.
         truncates: bool = false,
     }

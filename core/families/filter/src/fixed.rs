@@ -2,7 +2,7 @@
 
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnyView, AnyViewMut, Border, C1, Element, ElementType, Layout, LayoutType, PixelType, Result, Stream, Table, View,
+    AnyView, AnyViewMut, BorderFill, C1, Element, ElementType, Layout, LayoutType, PixelType, Result, Stream, Table, View,
     ViewMut, require, settings, type_table,
 };
 use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, Weights, Window};
@@ -52,7 +52,7 @@ settings! {
         /// Its size. Some kinds are only 3x3.
         aperture: Aperture = Aperture::Three,
         /// What stands outside the source.
-        border: Border = Border::REPLICATE,
+        border: BorderFill = BorderFill::REPLICATE,
         /// Whether an integer quotient's ties go toward zero. Otherwise they go away from it.
         ties_toward_zero: bool = false,
     }

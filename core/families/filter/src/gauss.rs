@@ -1,6 +1,6 @@
 //! A Gaussian blur.
 
-use oxpp_base::{AnyViewMut, Border, C1, Error, Layout, Result, Stream, View, ViewMut, require, settings};
+use oxpp_base::{AnyViewMut, BorderFill, C1, Error, Layout, Result, Stream, View, ViewMut, require, settings};
 use oxpp_loops::window::{AnyFilterSource, FilterSource, WINDOW_INLINE_TAPS};
 
 use crate::convolve::ConvolveSettings;
@@ -18,7 +18,7 @@ settings! {
         /// The standard deviation in pixels. It is positive.
         sigma: f64 = 1.0,
         /// What stands outside the source.
-        border: Border = Border::REPLICATE,
+        border: BorderFill = BorderFill::REPLICATE,
         /// Whether integer results drop their fraction. Otherwise they are rounded to the nearest.
         truncates: bool = false,
     }

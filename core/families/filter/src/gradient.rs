@@ -7,7 +7,7 @@ use oxpp_base::cuda::DevicePlane;
 use oxpp_base::numeric::Scalar;
 use oxpp_base::simd::Token;
 use oxpp_base::{
-    AnyViewMut, Border, C1, Element, ElementType, Error, LayoutType, PixelType, Plane, Result, Stream, Table, ViewMut,
+    AnyViewMut, BorderFill, C1, Element, ElementType, Error, LayoutType, PixelType, Plane, Result, Stream, Table, ViewMut,
     settings, shared_types, type_table, write_apart,
 };
 use oxpp_loops::window::lanewise::{map_row, zip_rows};
@@ -29,7 +29,7 @@ settings! {
         /// How magnitudes are measured.
         norm: GradientNorm = GradientNorm::Length,
         /// What stands outside the source.
-        border: Border = Border::REPLICATE,
+        border: BorderFill = BorderFill::REPLICATE,
         /// Whether X grows with the columns to the left. Otherwise it grows with those to the right.
         x_grows_left: bool = false,
         /// Whether an integer magnitude drops its fraction. Otherwise it is rounded to the nearest.

@@ -2,7 +2,7 @@
 
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnyViewMut, Border, Element, ElementType, Layout, Result, Stream, Table, ViewMut, settings, shared_types,
+    AnyViewMut, BorderFill, Element, ElementType, Layout, Result, Stream, Table, ViewMut, settings, shared_types,
     type_table,
 };
 use oxpp_loops::window::fold;
@@ -16,7 +16,7 @@ settings! {
     /// The settings of grey-scale morphology.
     struct GrayMorphologySettings {
         /// What stands outside the source.
-        border: Border = Border::REPLICATE,
+        border: BorderFill = BorderFill::REPLICATE,
         /// Whether an erosion adds its mask's entries, as a dilation does. Otherwise it subtracts them.
         erosion_adds_mask: bool = false,
     }
@@ -122,7 +122,7 @@ fn run(
     src: AnyFilterSource<'_>,
     dst: AnyViewMut<'_>,
     mask: AnyMask<'_>,
-    border: Border,
+    border: BorderFill,
     terms: GrayTerms,
     stream: Stream,
 ) -> Result<()> {

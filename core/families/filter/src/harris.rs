@@ -1,7 +1,7 @@
 //! Harris's corner response.
 
 use oxpp_base::simd::dispatch;
-use oxpp_base::{AnyViewMut, Border, C1, PixelType, Result, Stream, ViewMut, require, settings, shared_types};
+use oxpp_base::{AnyViewMut, BorderFill, C1, PixelType, Result, Stream, ViewMut, require, settings, shared_types};
 use oxpp_loops::window::lanewise::zip_rows;
 use oxpp_loops::window::{
     AnyFilterSource, CheckedCall, FilterSource, HostCall, TILE_THREADS, WindowFilter, load_reals,
@@ -23,7 +23,7 @@ settings! {
         /// Multiplies the response. It is not NaN.
         scale: f32 = 1.0,
         /// What stands outside the source. A replicated border repeats the edge's gradients.
-        border: Border = Border::REPLICATE,
+        border: BorderFill = BorderFill::REPLICATE,
     }
 }
 

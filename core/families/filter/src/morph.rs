@@ -2,7 +2,7 @@
 
 use oxpp_base::InPlace;
 use oxpp_base::{
-    AnyView, AnyViewMut, Border, BorderRule, ElementType, Layout, PixelType, Plane, Point, Result, Scratch, Size,
+    AnyView, AnyViewMut, BorderFill, Border, ElementType, Layout, PixelType, Plane, Point, Result, Scratch, Size,
     Stream, Table, Temporaries, ViewMut, settings, type_table,
 };
 use oxpp_loops::map::{Input, Map};
@@ -35,7 +35,7 @@ settings! {
         /// Which one it is.
         kind: Morph = Morph::Open,
         /// What stands outside the source.
-        border: Border = Border::REPLICATE,
+        border: BorderFill = BorderFill::REPLICATE,
     }
 }
 
@@ -124,7 +124,7 @@ pub fn morph_any(
     first.under(around, middle.reborrow(), mask, border, stream)?;
     let middle = middle.as_view().cast(pixel)?;
     let from = if kind == Morph::Gradient { src } else { AnyFilterSource::at(middle, Point::new(x.region, y.region))? };
-    second.under(from, dst.reborrow(), mask, if src.is_unbounded() { Border::REPLICATE } else { border }, stream)?;
+    second.under(from, dst.reborrow(), mask, if src.is_unbounded() { BorderFill::REPLICATE } else { border }, stream)?;
 
     let operands: [Input<'_>; 2] = match (kind, own) {
         (Morph::Gradient, _) => [InPlace.into(), middle.into()],
@@ -152,13 +152,13 @@ impl Margin {
         anchor: usize,
         side: usize,
         whole: usize,
-        border: Option<BorderRule>,
+        border: Option<Border>,
     ) -> Self {
         let (first, count) = (offset as i64 - anchor as i64, outputs + side - 1);
         match border {
             None => Self { start: offset, count: outputs, region: 0 },
             // The first step's result repeats as the image does, so it is simply continued past the edge.
-            Some(BorderRule::Wrap) if count < whole => {
+            Some(Border::Wrap) if count < whole => {
                 Self { start: first.rem_euclid(whole as i64) as usize, count, region: anchor }
             }
             Some(border) => {

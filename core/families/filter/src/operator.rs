@@ -3,7 +3,7 @@
 use oxpp_base::simd::store::{Buffer, CHUNK};
 use oxpp_base::simd::{Token, dispatch};
 use oxpp_base::{
-    BorderRule, C1, C3, Error, Layout, LayoutType, PixelType, Result, settings, shared_constants, shared_types,
+    Border, C1, C3, Error, Layout, LayoutType, PixelType, Result, settings, shared_constants, shared_types,
 };
 use oxpp_loops::window::lanewise::zip_rows;
 use oxpp_loops::window::{Axis, Block, Window, WindowCall, WindowKernel, WindowLaunch};
@@ -161,7 +161,7 @@ impl<'a> Gradients<'a> {
         if channels == 3 {
             keep_longest(token, x, y);
         }
-        if margins > 0 && call.border == BorderRule::Replicate {
+        if margins > 0 && call.border == Border::Replicate {
             repeat_edges(block, operator, &mut x[..width * height], width);
             repeat_edges(block, operator, &mut y[..width * height], width);
         }

@@ -4,7 +4,7 @@ use oxpp_base::numeric::{Scalar, raised_by_half, truncate_f32, truncate_f64};
 use oxpp_base::simd::dispatch;
 use oxpp_base::simd::store::CHUNK;
 use oxpp_base::{
-    AnyView, AnyViewMut, Border, ElementType, Error, Layout, LayoutType, Point, Result, Size, Stream, Table, View,
+    AnyView, AnyViewMut, BorderFill, ElementType, Error, Layout, LayoutType, Point, Result, Size, Stream, Table, View,
     ViewMut, settings, type_table,
 };
 use oxpp_loops::window::{CheckedCall, HostCall, Load, Window, WindowFilter};
@@ -74,7 +74,7 @@ pub fn copy_subpixel_any(
         return Err(Error::Fraction);
     }
     let window = Window { size: Size::new(2, 2), anchor: Point::new(0, 0) };
-    filter.run(CheckedCall::new(src.into(), dst, window, Border::REPLICATE)?, settings, stream)
+    filter.run(CheckedCall::new(src.into(), dst, window, BorderFill::REPLICATE)?, settings, stream)
 }
 
 #[inline(always)]
@@ -133,7 +133,7 @@ mod tests {
             let scene = Scene {
                 image: size,
                 roi,
-                border: Some(Border::REPLICATE),
+                border: Some(BorderFill::REPLICATE),
                 window,
                 anchor: [0, 0],
                 tight: false,

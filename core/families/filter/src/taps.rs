@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::num::NonZeroI32;
 
 use oxpp_base::{
-    AnyView, Border, C1, Element, ElementType, Error, LayoutType, PixelType, Result, View, require, settings,
+    AnyView, BorderFill, C1, Element, ElementType, Error, LayoutType, PixelType, Result, View, require, settings,
 };
 use oxpp_loops::window::{MAX_TAPS, Weights, Window};
 
@@ -14,7 +14,7 @@ settings! {
         /// The pixels around each output's own.
         window: Window = Window::square(3),
         /// What stands outside the source.
-        border: Border = Border::REPLICATE,
+        border: BorderFill = BorderFill::REPLICATE,
     }
 
     /// The side of a small square window.

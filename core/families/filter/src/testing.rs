@@ -21,7 +21,7 @@ pub struct Scene {
     pub image: Size,
     pub roi: Rect,
     /// `None` reads around the ROI, which the image then has room for.
-    pub border: Option<Border>,
+    pub border: Option<BorderFill>,
     pub window: Size,
     pub anchor: [i32; 2],
     /// Whether the source's rows follow one another without padding, so that they are not aligned.
@@ -32,7 +32,7 @@ pub struct Scene {
 
 impl Scene {
     /// An unbounded source must ignore it.
-    pub fn border(&self) -> Border {
+    pub fn border(&self) -> BorderFill {
         self.border.unwrap_or(BORDERS[0])
     }
 
@@ -127,7 +127,7 @@ pub struct Picture {
     pub values: Vec<f64>,
     pub size: Size,
     pub channels: usize,
-    pub border: Border,
+    pub border: BorderFill,
     pub outside: [f64; 4],
 }
 
@@ -200,7 +200,7 @@ pub fn check<S: Scalar, L: Layout, D: Scalar, M: Layout>(
     let first = results(Memory::Host, scene, &elements, run);
     for_each_setting(memory, || assert_same(&results(memory, scene, &elements, run), &first, |_| context()));
 
-    let border = scene.border.unwrap_or(Border::REPLICATE);
+    let border = scene.border.unwrap_or(BorderFill::REPLICATE);
     let outside = border.value.map(|value| value.cast::<S>().cast());
     let numbers = |elements: &[D]| elements.iter().map(|value| value.cast()).collect::<Vec<f64>>();
     let values = elements.iter().map(|value| value.cast()).collect();
@@ -265,30 +265,30 @@ pub fn rounding<D: Scalar>() -> f64 {
     }
 }
 
-pub const BORDERS: [Border; 5] =
-    [Border::constant([7.0, -3.0, 300.5, 0.0]), Border::REPLICATE, Border::WRAP, Border::REFLECT, Border::MIRROR];
+pub const BORDERS: [BorderFill; 5] =
+    [BorderFill::constant([7.0, -3.0, 300.5, 0.0]), BorderFill::REPLICATE, BorderFill::WRAP, BorderFill::REFLECT, BorderFill::MIRROR];
 
 /// Follows the border's pattern one pixel at a time.
-pub fn stand_in(border: Border, mut i: isize, size: usize) -> Option<usize> {
+pub fn stand_in(border: BorderFill, mut i: isize, size: usize) -> Option<usize> {
     let last = size as isize - 1;
     while i < 0 || i > last {
         i = match (border.rule, i < 0) {
-            (BorderRule::Constant, _) => return None,
-            (BorderRule::Wrap, before) => {
+            (Border::Constant, _) => return None,
+            (Border::Wrap, before) => {
                 if before {
                     i + last + 1
                 } else {
                     i - last - 1
                 }
             }
-            (BorderRule::Reflect, before) => {
+            (Border::Reflect, before) => {
                 if before {
                     -1 - i
                 } else {
                     2 * last + 1 - i
                 }
             }
-            (BorderRule::Mirror, before) if last > 0 => {
+            (Border::Mirror, before) if last > 0 => {
                 if before {
                     -i
                 } else {
@@ -358,7 +358,7 @@ pub fn gradient(spot: Spot<'_>, operator: GradientOperator) -> [f64; 2] {
 /// That of a neighbour. A replicated border repeats the edge's.
 pub fn nearby(scene: &Scene, spot: Spot<'_>, (x, y): (isize, isize), operator: GradientOperator) -> [f64; 2] {
     let place = |at: isize, size: usize| {
-        if scene.border == Some(Border::REPLICATE) { at.clamp(0, size as isize - 1) } else { at }
+        if scene.border == Some(BorderFill::REPLICATE) { at.clamp(0, size as isize - 1) } else { at }
     };
     gradient(
         Spot { x: place(spot.x + x, scene.image.width), y: place(spot.y + y, scene.image.height), ..spot },

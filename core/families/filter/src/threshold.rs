@@ -1,7 +1,7 @@
 //! A threshold that follows the mean around each pixel.
 
 use oxpp_base::{
-    AnyValues, AnyView, AnyViewMut, Border, C1, ElementType, Location, PixelType, Result, Stream, ViewMut, require,
+    AnyValues, AnyView, AnyViewMut, BorderFill, C1, ElementType, Location, PixelType, Result, Stream, ViewMut, require,
     settings, shared_types, write_apart,
 };
 use oxpp_loops::map::{Input, Map, Rows};
@@ -23,7 +23,7 @@ settings! {
         /// The result elsewhere.
         rest: u8 = 0,
         /// What stands outside the source.
-        border: Border = Border::REPLICATE,
+        border: BorderFill = BorderFill::REPLICATE,
     }
 }
 

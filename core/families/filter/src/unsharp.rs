@@ -2,7 +2,7 @@
 
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnyViewMut, Border, ElementType, Layout, Result, Stream, Table, ViewMut, require, settings, shared_types,
+    AnyViewMut, BorderFill, ElementType, Layout, Result, Stream, Table, ViewMut, require, settings, shared_types,
     type_table,
 };
 use oxpp_loops::window::fold;
@@ -24,7 +24,7 @@ settings! {
         /// Less detail than this many levels is left alone.
         threshold: f32 = 0.0,
         /// What stands outside the source.
-        border: Border = Border::REPLICATE,
+        border: BorderFill = BorderFill::REPLICATE,
         /// Whether integer results drop their fraction. Otherwise they are rounded to the nearest.
         truncates: bool = false,
     }

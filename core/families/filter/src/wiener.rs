@@ -2,7 +2,7 @@
 
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnyValues, AnyViewMut, Border, ElementType, Layout, Result, Stream, Table, ViewMut, require, settings,
+    AnyValues, AnyViewMut, BorderFill, ElementType, Layout, Result, Stream, Table, ViewMut, require, settings,
     shared_types, type_table,
 };
 use oxpp_loops::window::fold;
@@ -19,7 +19,7 @@ settings! {
         /// The pixels around each output's own.
         window: Window = Window::square(3),
         /// What stands outside the source.
-        border: Border = Border::REPLICATE,
+        border: BorderFill = BorderFill::REPLICATE,
         /// Whether integer results drop their fraction. Otherwise they are rounded to the nearest.
         truncates: bool = false,
         /// Whether a channel whose noise is 0 gets its windows' variances. Otherwise it is copied.

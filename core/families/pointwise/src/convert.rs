@@ -81,7 +81,8 @@ by_way_of_f32!(u8, i8, u16, i16, u32, i32);
 /// # Errors
 /// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.
 /// [`Setting`](oxpp_base::Error::Setting) for a scale, unless it is from `f32` or `u32` to an integer, from
-/// `i32` to 16 bits, from `u16` to `i16`, or from 8 or 16 bits to `i8`. It is also for any other rounding than the default from a 32-bit integer to `f32`.
+/// `i32` to 16 bits, from `u16` to `i16`, or from 8 or 16 bits to `i8`. It is also for any other
+/// rounding than the default from a 32-bit integer to `f32`.
 ///
 /// ```
 /// # use oxpp_base::*; use oxpp_pointwise as ops;

@@ -1,7 +1,7 @@
 //! Copies that reach beyond their source.
 
 use oxpp_base::{
-    AnyValues, AnyView, AnyViewMut, BorderRule, ElementType, Layout, Result, Stream, Table, View, ViewMut, bf16, f16,
+    AnyValues, AnyView, AnyViewMut, Border, ElementType, Layout, Result, Stream, Table, View, ViewMut, bf16, f16,
     settings, type_table,
 };
 use oxpp_loops::map::{Input, Map};
@@ -18,7 +18,7 @@ settings! {
         /// The same of its row.
         top: i32 = 0,
         /// What is around the source: a constant, its nearest pixel, or the source again.
-        border: BorderRule = BorderRule::Constant,
+        border: Border = Border::Constant,
     }
 }
 
@@ -40,7 +40,7 @@ type_table! {
 /// ```
 /// # use oxpp_base::*; use oxpp_pointwise as ops;
 /// let (src, mut dst) = (View::<u8, C1>::from_row(&[1, 2])?, [0; 5]);
-/// let settings = ops::PadSettings { left: 1, top: 0, border: BorderRule::Wrap };
+/// let settings = ops::PadSettings { left: 1, top: 0, border: Border::Wrap };
 /// ops::copy_padded(src, ViewMut::from_row(&mut dst)?, None, settings, Stream::DEFAULT)?;
 /// assert_eq!(dst, [2, 1, 2, 1, 2]);
 /// # Ok::<(), Error>(())
@@ -89,10 +89,10 @@ mod tests {
         {
             let source = noise::<u8>(2, width * height * 3);
             let src = upload::<u8, C3>(&source, Size::new(width, height), memory);
-            for border in [BorderRule::Constant, BorderRule::Replicate, BorderRule::Wrap] {
+            for border in [Border::Constant, Border::Replicate, Border::Wrap] {
                 let fold = |i: i32, length: usize| match border {
-                    BorderRule::Wrap => Some(i.rem_euclid(length as i32) as usize),
-                    BorderRule::Replicate => Some(i.clamp(0, length as i32 - 1) as usize),
+                    Border::Wrap => Some(i.rem_euclid(length as i32) as usize),
+                    Border::Replicate => Some(i.clamp(0, length as i32 - 1) as usize),
                     _ => usize::try_from(i).ok().filter(|i| *i < length),
                 };
                 let pixel = |i: i32| {

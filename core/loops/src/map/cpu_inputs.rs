@@ -9,7 +9,7 @@ use super::rows::BLOCK;
 use super::{Constants, InputKind, Padded, Unit};
 use oxpp_base::simd::store::{Buffer, prefetch_ahead};
 use oxpp_base::simd::{Token, half};
-use oxpp_base::{BorderRule, Plane};
+use oxpp_base::{Border, Plane};
 
 /// Bytes of a unit as the CPU function sees it.
 pub fn computed_bytes(unit: Unit) -> usize {
@@ -132,7 +132,7 @@ unsafe fn pad(padded: &Padded, unit_bytes: usize, y: usize, units: &Range<usize>
         let source = border.index(column, width).filter(|_| !row.is_empty());
         done += match source {
             // Neighbours stay neighbours up to the row's end.
-            Some(x) if x as i64 == column || border == BorderRule::Wrap => {
+            Some(x) if x as i64 == column || border == Border::Wrap => {
                 let count = out.len().min(row.len() - x * pixel - within);
                 out[..count].copy_from_slice(&row[x * pixel + within..][..count]);
                 count

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use oxpp_base::{AnySource, AnyValues, AnyView, BorderRule, Error, InPlace, LayoutType, Plane, Result, Size, require};
+use oxpp_base::{AnySource, AnyValues, AnyView, Border, Error, InPlace, LayoutType, Plane, Result, Size, require};
 
 use super::{Placement, Unit};
 
@@ -84,11 +84,11 @@ impl<'a> Input<'a> {
         image: AnyView<'a>,
         [left, top]: [i32; 2],
         size: Size,
-        border: BorderRule,
+        border: Border,
         values: &AnyValues,
     ) -> Result<Self> {
-        let is_constant = border == BorderRule::Constant;
-        let is_known = is_constant || matches!(border, BorderRule::Replicate | BorderRule::Wrap);
+        let is_constant = border == Border::Constant;
+        let is_known = is_constant || matches!(border, Border::Replicate | Border::Wrap);
         require(is_known, "the border", "constant, replicating or wrapping")?;
         if !is_constant && image.size().is_empty() && !size.is_empty() {
             return Err(Error::Empty);

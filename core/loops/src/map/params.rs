@@ -2,7 +2,7 @@
 
 use oxpp_base::cuda::{DevicePlane, Divisor};
 use oxpp_base::shared::SettingsBytes;
-use oxpp_base::{BorderRule, shared_constants, shared_types};
+use oxpp_base::{Border, shared_constants, shared_types};
 
 shared_constants! {
     /// Most inputs of a map operation.
@@ -39,7 +39,7 @@ shared_types! {
         /// Its height.
         height: i32,
         /// What is around it.
-        border: BorderRule,
+        border: Border,
         /// The units in an output row.
         row_units: i32,
     }

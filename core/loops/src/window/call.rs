@@ -1,7 +1,7 @@
 //! The description of one call: its images, axes, border and taps.
 
 use oxpp_base::cuda::{DevicePlane, Divisor};
-use oxpp_base::{AnyView, BorderRule, ElementType, Error, LayoutType, Location, Plane, Result, Size, common_location};
+use oxpp_base::{AnyView, Border, ElementType, Error, LayoutType, Location, Plane, Result, Size, common_location};
 
 use super::params::{WINDOW_INLINE_TAPS, WindowAxis, WindowParams, WindowTaps};
 
@@ -92,7 +92,7 @@ pub struct WindowCall<'a> {
     pub channels: usize,
     pub element_bytes: usize,
     pub keep_alpha: bool,
-    pub border: BorderRule,
+    pub border: Border,
     /// Each channel's element outside the image, if the border is constant.
     pub border_bits: [u64; 4],
     /// The window's taps or mask, in rows, or else the row taps and the column taps.

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use oxpp_base::cuda::Launcher;
 use oxpp_base::{
-    AnyValues, AnyViewMut, Border, BorderRule, Error, Location, PixelType, Result, Stream, cpu, write_apart,
+    AnyValues, AnyViewMut, BorderFill, Border, Error, Location, PixelType, Result, Stream, cpu, write_apart,
 };
 
 use super::call::{Axis, Weights, WindowCall};
@@ -34,13 +34,13 @@ impl<'a> Deref for CheckedCall<'a> {
 impl<'a> CheckedCall<'a> {
     /// Refuses a bad window, and an empty source that has outputs.
     #[inline]
-    pub fn new(src: AnyFilterSource<'a>, dst: AnyViewMut<'a>, window: Window, border: Border) -> Result<Self> {
+    pub fn new(src: AnyFilterSource<'a>, dst: AnyViewMut<'a>, window: Window, border: BorderFill) -> Result<Self> {
         Self::of_checked_window(src, dst, window.check()?, border)
     }
 
     /// The same for a filter that takes one axis at a time, so that its window may have any area.
     #[inline]
-    pub fn by_axes(src: AnyFilterSource<'a>, dst: AnyViewMut<'a>, window: Window, border: Border) -> Result<Self> {
+    pub fn by_axes(src: AnyFilterSource<'a>, dst: AnyViewMut<'a>, window: Window, border: BorderFill) -> Result<Self> {
         Self::of_checked_window(src, dst, window.check_within(usize::MAX)?, border)
     }
 
@@ -48,7 +48,7 @@ impl<'a> CheckedCall<'a> {
         src: AnyFilterSource<'a>,
         dst: AnyViewMut<'a>,
         window: Window,
-        border: Border,
+        border: BorderFill,
     ) -> Result<Self> {
         let (source, whole, size, anchor) = (src.pixel(), src.image().size(), dst.size(), window.anchor);
         if whole.is_empty() && !size.is_empty() && !src.is_unbounded() {
@@ -62,7 +62,7 @@ impl<'a> CheckedCall<'a> {
         let (plane, border) = match (src.image().plane(), src.is_unbounded()) {
             (plane, false) => (plane, border),
             (plane, true) => {
-                (plane.translated(-((anchor.x * source.bytes()) as isize), -(anchor.y as isize)), Border::REPLICATE)
+                (plane.translated(-((anchor.x * source.bytes()) as isize), -(anchor.y as isize)), BorderFill::REPLICATE)
             }
         };
         let bits_of = |value: f32| AnyValues::nearest(source.element.part(), &[value.into()]).words()[0];
@@ -76,7 +76,7 @@ impl<'a> CheckedCall<'a> {
             element_bytes: source.element.bytes(),
             keep_alpha: dst.pixel().layout.keeps_alpha(),
             border: border.rule,
-            border_bits: if border.rule == BorderRule::Constant { border.value.map(bits_of) } else { [0; 4] },
+            border_bits: if border.rule == Border::Constant { border.value.map(bits_of) } else { [0; 4] },
             taps: [None; 2],
         };
         Ok(Self { call, source, output: dst.pixel(), reads_anywhere: false })

@@ -1,7 +1,7 @@
 //! The window loop's kernels' parameters.
 
 use oxpp_base::cuda::{DevicePlane, Divisor};
-use oxpp_base::{BorderRule, shared_constants, shared_types};
+use oxpp_base::{Border, shared_constants, shared_types};
 
 /// Output rows of a block on the CPU, and neighbouring windows that share their middle.
 pub const RUN: usize = TWO_PASS_RUN as usize;
@@ -89,7 +89,7 @@ shared_types! {
         /// Whether the fourth channel keeps its value.
         keep_alpha: bool,
         /// What stands outside the source.
-        border: BorderRule,
+        border: Border,
         /// The bits of each channel outside the image, for a constant border.
         border_bits: [u64; 4],
         /// Tiles across the output.

@@ -1,24 +1,24 @@
 //! NPP's choices among the filters' settings, and its units and limits.
 
-use oxpp_base::{AnyValues, Border, ElementType, Error, PixelType, require};
+use oxpp_base::{AnyValues, BorderFill, ElementType, Error, PixelType, require};
 use oxpp_ffi_arguments::*;
 use oxpp_filter::*;
 
 use crate::sources::host_floats;
 
-pub fn truncating(border: Border) -> ConvolveSettings {
+pub fn truncating(border: BorderFill) -> ConvolveSettings {
     ConvolveSettings { border, truncates: true }
 }
 
-pub fn gauss(side: usize, border: Border) -> GaussSettings {
+pub fn gauss(side: usize, border: BorderFill) -> GaussSettings {
     GaussSettings { side, sigma: 0.6 + 0.4 * (side / 2) as f64, border, truncates: true }
 }
 
-pub fn fixed(kind: Fixed, aperture: Aperture, border: Border) -> FixedSettings {
+pub fn fixed(kind: Fixed, aperture: Aperture, border: BorderFill) -> FixedSettings {
     FixedSettings { kind, aperture, border, ties_toward_zero: true }
 }
 
-pub fn gradient(operator: GradientOperator, norm: GradientNorm, border: Border) -> GradientSettings {
+pub fn gradient(operator: GradientOperator, norm: GradientNorm, border: BorderFill) -> GradientSettings {
     GradientSettings {
         stencil: operator,
         norm,
@@ -29,7 +29,7 @@ pub fn gradient(operator: GradientOperator, norm: GradientNorm, border: Border) 
 }
 
 /// The anchor counts from the bottom right.
-pub fn wiener(window: Window, border: Border) -> WienerSettings {
+pub fn wiener(window: Window, border: BorderFill) -> WienerSettings {
     WienerSettings { window: window.turned(), border, truncates: true, measures_variance: true }
 }
 

@@ -15,7 +15,7 @@ use self::{conventions::*, queries::*};
 pub use self::{sources::*, taps::*, windows::*};
 
 // C may pass any integer for these enums, so each is checked by `variant`.
-type OxppBorder = std::ffi::c_int;
+pub type OxppBorder = std::ffi::c_int;
 type OxppChannels = std::ffi::c_int;
 type OxppElement = std::ffi::c_int;
 

@@ -2,31 +2,31 @@
 
 use std::ffi::{c_int, c_void};
 
-use oxpp_base::{AnyView, AnyViewMut, Border, BorderRule, ElementType, Error, PixelType, Point, Size};
+use oxpp_base::{AnyView, AnyViewMut, BorderFill, Border, ElementType, Error, PixelType, Point, Size};
 use oxpp_ffi_arguments::*;
 use oxpp_filter::AnyFilterSource;
 
 /// An undefined border may hold anything, and replicating reads nothing outside the image.
-pub fn npp_border(kind: Named<NppiBorderType>) -> Outcome<Border> {
+pub fn npp_border(kind: Named<NppiBorderType>) -> Outcome<BorderFill> {
     let choices = [
-        (NPP_BORDER_CONSTANT, BorderRule::Constant),
-        (NPP_BORDER_REPLICATE, BorderRule::Replicate),
-        (NPP_BORDER_WRAP, BorderRule::Wrap),
-        (NPP_BORDER_MIRROR, BorderRule::Mirror),
-        (NPP_BORDER_UNDEFINED, BorderRule::Replicate),
+        (NPP_BORDER_CONSTANT, Border::Constant),
+        (NPP_BORDER_REPLICATE, Border::Replicate),
+        (NPP_BORDER_WRAP, Border::Wrap),
+        (NPP_BORDER_MIRROR, Border::Mirror),
+        (NPP_BORDER_UNDEFINED, Border::Replicate),
     ];
-    kind.one_of(&choices, NPP_NOT_SUPPORTED_MODE_ERROR).map(Border::by)
+    kind.one_of(&choices, NPP_NOT_SUPPORTED_MODE_ERROR).map(BorderFill::by)
 }
 
 /// # Safety
 /// `values` must be null, the GPU's, or point at a float for each of one to four `channels`.
-pub unsafe fn oxpp_border(kind: Named<c_int>, values: Named<*const f32>, channels: usize) -> Outcome<Border> {
+pub unsafe fn oxpp_border(kind: Named<c_int>, values: Named<*const f32>, channels: usize) -> Outcome<BorderFill> {
     match variant(kind)? {
-        BorderRule::Constant if !values.value.is_null() => {
+        Border::Constant if !values.value.is_null() => {
             // SAFETY: there are that many floats, unless the pointer is refused.
-            unsafe { host_floats(values, channels) }.map(Border::constant)
+            unsafe { host_floats(values, channels) }.map(BorderFill::constant)
         }
-        rule => Ok(Border::by(rule)),
+        rule => Ok(BorderFill::by(rule)),
     }
 }
 

@@ -87,7 +87,7 @@ struct Column {
     DEVICE void receive(i32 row, const T (&fetched)[N], Tap* values) const {
 #pragma unroll
         for (int j = 0; j < N; ++j) values[j] = saturate_cast<Tap>(fetched[j]);
-        if (params.border != BorderRule::Constant) return;
+        if (params.border != Border::Constant) return;
         const i32 y = params.y.start + row;
         if (is_inside(y, height) && is_inside(y + N - 1, height)) return;
         const Tap outside = saturate_cast<Tap>(bit_cast<T>(Bits<sizeof(T)>(params.border_bits[channel])));

@@ -7,7 +7,7 @@ mod params;
 mod tests;
 
 use oxpp_base::{
-    AnyViewMut, Border, C1, ElementType, Location, PixelType, Result, Scratch, Size, Stream, Temporaries, ViewMut,
+    AnyViewMut, BorderFill, C1, ElementType, Location, PixelType, Result, Scratch, Size, Stream, Temporaries, ViewMut,
     require, settings,
 };
 use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, TILE_THREADS, WindowLaunch};
@@ -29,7 +29,7 @@ settings! {
         /// The magnitude that one of them must reach. It is not below `low`.
         high: u16 = 200,
         /// What stands outside the source. A replicated border repeats the edge's gradients.
-        border: Border = Border::REPLICATE,
+        border: BorderFill = BorderFill::REPLICATE,
     }
 }
 

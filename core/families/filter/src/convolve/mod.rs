@@ -8,7 +8,7 @@ mod tests;
 
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnyViewMut, Border, Element, ElementType, Layout, Result, Stream, Table, ViewMut, f16, settings, type_table,
+    AnyViewMut, BorderFill, Element, ElementType, Layout, Result, Stream, Table, ViewMut, f16, settings, type_table,
 };
 use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, WindowFilter};
 
@@ -20,7 +20,7 @@ settings! {
     /// The settings of a convolution.
     struct ConvolveSettings {
         /// What stands outside the source.
-        border: Border = Border::REPLICATE,
+        border: BorderFill = BorderFill::REPLICATE,
         /// Whether integer results drop their fraction. Otherwise they are rounded to the nearest.
         truncates: bool = false,
     }

@@ -6,7 +6,7 @@ mod tests;
 
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnyViewMut, Border, ElementType, Layout, Result, Stream, Table, ViewMut, settings, shared_types, type_table,
+    AnyViewMut, BorderFill, ElementType, Layout, Result, Stream, Table, ViewMut, settings, shared_types, type_table,
 };
 use oxpp_loops::window::{
     AnyFilterSource, CheckedCall, FilterSource, Weights, Window, WindowFilter, WindowKernel, WindowLaunch,
@@ -25,7 +25,7 @@ settings! {
     /// The settings of a dilation or an erosion.
     struct MorphologySettings {
         /// What stands outside the source.
-        border: Border = Border::REPLICATE,
+        border: BorderFill = BorderFill::REPLICATE,
     }
 }
 
@@ -230,7 +230,7 @@ impl Extreme {
         src: AnyFilterSource<'_>,
         dst: AnyViewMut<'_>,
         mask: AnyMask<'_>,
-        border: Border,
+        border: BorderFill,
         stream: Stream,
     ) -> Result<()> {
         self.run(src, dst, mask.window, Some(mask.selection()?), border, stream)
@@ -242,7 +242,7 @@ impl Extreme {
         dst: AnyViewMut<'_>,
         window: Window,
         mask: Option<Weights<'_>>,
-        border: Border,
+        border: BorderFill,
         stream: Stream,
     ) -> Result<()> {
         let element = src.pixel().element;

@@ -59,7 +59,7 @@ fn extremes_pass_over_nan(memory: Memory) {
     for width in [5, 40] {
         for_each_setting(memory, || {
             let settings =
-                WindowSettings { window: Window::centred(Size::new(width, 1)).unwrap(), border: Border::WRAP };
+                WindowSettings { window: Window::centred(Size::new(width, 1)).unwrap(), border: BorderFill::WRAP };
             filter_max(src.view(), dst.view_mut(), settings, STREAM).unwrap();
             assert_same(&dst.view().to_vec(STREAM).unwrap(), &[0.0; 200], |_| format!("width {width}"));
         });

@@ -7,7 +7,7 @@ mod terms;
 mod tests;
 
 use oxpp_base::numeric::Scalar;
-use oxpp_base::{AnyViewMut, Border, ElementType, Layout, Result, Stream, Table, ViewMut, settings, type_table};
+use oxpp_base::{AnyViewMut, BorderFill, ElementType, Layout, Result, Stream, Table, ViewMut, settings, type_table};
 use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, Window, WindowFilter};
 
 use self::gpu::{IntegerMeanKernels, start_floats};
@@ -22,7 +22,7 @@ settings! {
         /// The pixels around each output's own.
         window: Window = Window::square(3),
         /// What stands outside the source.
-        border: Border = Border::REPLICATE,
+        border: BorderFill = BorderFill::REPLICATE,
         /// Whether integer results drop their fraction. Otherwise they are rounded to the nearest.
         truncates: bool = false,
     }

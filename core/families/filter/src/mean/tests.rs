@@ -40,7 +40,7 @@ fn crops_keep_their_float_sums(memory: Memory) {
         let mut dst = Image::<f32, C1>::new(size, memory).unwrap();
         let from = FilterSource::at(src.view(), origin).unwrap();
         let window = Window::centred(Size::new(31, 45)).unwrap();
-        filter_box(from, dst.view_mut(), BoxSettings { window, border: Border::MIRROR, truncates: false }, STREAM)
+        filter_box(from, dst.view_mut(), BoxSettings { window, border: BorderFill::MIRROR, truncates: false }, STREAM)
             .unwrap();
         dst
     };

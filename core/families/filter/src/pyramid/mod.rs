@@ -7,7 +7,7 @@ mod tests;
 
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnyView, AnyViewMut, Border, C1, ElementType, Error, Layout, PixelType, Result, Stream, Table, View, ViewMut,
+    AnyView, AnyViewMut, BorderFill, C1, ElementType, Error, Layout, PixelType, Result, Stream, Table, View, ViewMut,
     require, settings, type_table,
 };
 use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, TILE_THREADS, Weights, Window, WindowFilter};
@@ -25,7 +25,7 @@ settings! {
         /// Whether the new layer is the larger one.
         enlarges: bool = false,
         /// What stands outside the source.
-        border: Border = Border::REPLICATE,
+        border: BorderFill = BorderFill::REPLICATE,
         /// Whether integer results drop their fraction. Otherwise they are rounded to the nearest.
         truncates: bool = false,
     }

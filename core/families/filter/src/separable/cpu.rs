@@ -14,7 +14,7 @@ use oxpp_base::os::memory;
 use oxpp_base::os::memory::Gather;
 use oxpp_base::simd::store::{Buffer, CHUNK, Store, prefetch};
 use oxpp_base::simd::{Token, dispatch};
-use oxpp_base::{BorderRule, cpu};
+use oxpp_base::{Border, cpu};
 use oxpp_loops::window::fold::Term;
 use oxpp_loops::window::{HostCall, WindowCall};
 
@@ -93,7 +93,7 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
         let element = |bits: &u64| pod_read_unaligned::<T>(&bits.to_le_bytes()[..size_of::<T>()]);
         let constant = call.border_bits[..call.channels].iter().map(element).cycle();
         let constant_length =
-            if call.border == BorderRule::Constant { (strip + row_taps.len()) * call.channels } else { 0 };
+            if call.border == Border::Constant { (strip + row_taps.len()) * call.channels } else { 0 };
         let constant_row = constant.take(constant_length).gather();
         let suits = TypeId::of::<(T, A)>() == TypeId::of::<(u8, f32)>() && column_taps.len() <= LONGEST;
         let byte_columns = suits.then(|| {

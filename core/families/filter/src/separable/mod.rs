@@ -106,7 +106,7 @@ pub fn filter_row_any(
 /// # use oxpp_base::*; use oxpp_filter as ops;
 /// let (src, mut dst) = (View::<u8, C1>::from_row(&[0, 8, 4])?, [0; 3]);
 /// let taps = ops::Taps::from_slice(&[0.25_f32, 0.5, 0.25], 1)?;
-/// let settings = ops::ConvolveSettings { border: Border::constant([0.0; 4]), truncates: false };
+/// let settings = ops::ConvolveSettings { border: BorderFill::constant([0.0; 4]), truncates: false };
 /// ops::filter_column(src, ViewMut::from_row(&mut dst)?, taps, settings, Stream::DEFAULT)?;
 /// assert_eq!(dst, [0, 4, 2]);
 /// # Ok::<(), Error>(())

@@ -19,7 +19,7 @@ struct Case {
     image: Size,
     /// It may reach beyond the image.
     roi: Rect,
-    border: Border,
+    border: BorderFill,
     truncates: bool,
     /// For rows and for columns: how many taps, or 0, and the anchor.
     taps: [(usize, usize); 2],
@@ -135,7 +135,7 @@ fn any_geometry(memory: Memory) {
     outcome.unwrap();
 }
 
-fn whole(width: usize, height: usize, border: Border, taps: [usize; 2]) -> Case {
+fn whole(width: usize, height: usize, border: BorderFill, taps: [usize; 2]) -> Case {
     Case {
         image: Size::new(width, height),
         roi: Rect::new(0, 0, width, height),
@@ -157,15 +157,15 @@ fn large_images(memory: Memory) {
     for (border, taps) in BORDERS.into_iter().zip([[17, 17], [9, 0], [0, 24], [5, 30], [4, 3]]) {
         check::<f32, C1>(memory, &whole(4500, 700, border, taps));
     }
-    check::<u8, C3>(memory, &whole(5, 100_000, Border::MIRROR, [3, 7]));
-    check::<u8, C1>(memory, &whole(70_000, 18, Border::WRAP, [140, 2]));
+    check::<u8, C3>(memory, &whole(5, 100_000, BorderFill::MIRROR, [3, 7]));
+    check::<u8, C1>(memory, &whole(70_000, 18, BorderFill::WRAP, [140, 2]));
 }
 
 fn infinities_stay_in_their_window(memory: Memory) {
     let mut elements = vec![1.0; 60 * 60];
     elements[30 * 60 + 30] = f32::INFINITY;
     for count in 1..9 {
-        check_on::<f32, C1>(memory, &whole(60, 60, Border::REPLICATE, [count, count + 1]), &elements);
+        check_on::<f32, C1>(memory, &whole(60, 60, BorderFill::REPLICATE, [count, count + 1]), &elements);
     }
 }
 
@@ -184,7 +184,7 @@ fn integer_sums_are_exact(memory: Memory) {
         for (stride, period, truncates) in
             [(1, 300, true), (300, 300 * 40, true), (1, 300, false), (300, 300 * 40, false)]
         {
-            let (settings, divisor) = (ConvolveSettings { border: Border::WRAP, truncates }, i64::from(divisor));
+            let (settings, divisor) = (ConvolveSettings { border: BorderFill::WRAP, truncates }, i64::from(divisor));
             let quotient = |sum: i64| (sum + if truncates { 0 } else { sum.signum() * (divisor.abs() / 2) }) / divisor;
             let sum = |i: usize| {
                 (0..)
@@ -211,7 +211,7 @@ fn integer_sums_are_exact(memory: Memory) {
 
 /// No typed C function reaches this kernel.
 fn rust_only_half_rows(memory: Memory) {
-    check::<f16, C1>(memory, &whole(128, 41, Border::WRAP, [3, 0]));
+    check::<f16, C1>(memory, &whole(128, 41, BorderFill::WRAP, [3, 0]));
 }
 
 #[test]

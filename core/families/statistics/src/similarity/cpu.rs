@@ -8,7 +8,7 @@ use oxpp_base::numeric::Scalar;
 use oxpp_base::numeric::elementary::{Exponential, NaturalLog, WideFunction};
 use oxpp_base::simd::store::Buffer;
 use oxpp_base::simd::{Token, dispatch};
-use oxpp_base::{BorderRule, Point, Size, cpu};
+use oxpp_base::{Border, Point, Size, cpu};
 use oxpp_loops::reduce::{CHANNELS, host_row, host_row_mut, reduce_shared};
 
 use super::call::{Images, SimilarityCall};
@@ -48,7 +48,7 @@ fn times(a: f64, b: f64) -> f64 {
 }
 
 fn mirror(i: isize, size: usize) -> usize {
-    BorderRule::Reflect.index(i as i64, size).expect("only a constant border has no index")
+    Border::Reflect.index(i as i64, size).expect("only a constant border has no index")
 }
 
 /// # Safety

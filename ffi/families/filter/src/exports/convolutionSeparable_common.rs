@@ -1,7 +1,7 @@
 use std::ffi::c_int;
 use std::sync::{PoisonError, RwLock};
 
-use oxpp_base::{AnyViewMut, Border, BorderRule, C1, Location, PixelType, Size, Stream};
+use oxpp_base::{AnyViewMut, BorderFill, Border, C1, Location, PixelType, Size, Stream};
 use oxpp_ffi_arguments::{Call, NPP_SIZE_ERROR, Named, Outcome, guard, host_array, named};
 use oxpp_filter::{AnyFilterSource, AnyTaps, ConvolveSettings, Taps, filter_column_any, filter_row_any};
 
@@ -127,7 +127,7 @@ unsafe fn convolve(
         (call.view(named!(src).cast(), step, size, pixel)?, call.view_mut(named!(dst).cast(), step, size, pixel)?)
     };
     if !size.is_empty() {
-        let settings = ConvolveSettings { border: Border::by(BorderRule::Constant), ..Default::default() };
+        let settings = ConvolveSettings { border: BorderFill::by(Border::Constant), ..Default::default() };
         pass(src.into(), dst, taps, settings, Stream::DEFAULT)?;
     }
     Ok(())
