@@ -11,6 +11,12 @@ extern "C" {
 
 /**
  * Squares each element.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiSqr_8u_C1RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nScaleFactor, NppStreamContext nppStreamCtx);
 
@@ -201,6 +207,12 @@ NppStatus nppiSqr_32f_AC4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSize
 
 /**
  * Takes each element's square root.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiSqrt_8u_C1RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nScaleFactor, NppStreamContext nppStreamCtx);
 
@@ -361,6 +373,14 @@ NppStatus nppiSqrt_32f_AC4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSiz
 
 /**
  * Adds two images.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiAdd_8u_C1RSfs_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nScaleFactor, NppStreamContext nppStreamCtx);
 
@@ -676,6 +696,14 @@ NppStatus nppiAdd_32fc_AC4IR_Ctx(const Npp32fc *pSrc, int nSrcStep, Npp32fc *pSr
 
 /**
  * Adds a constant to each channel.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nConstant The constant.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param aConstants A host array with a constant for each channel but alpha.
  */
 NppStatus nppiAddC_8u_C1RSfs_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp8u nConstant, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nScaleFactor, NppStreamContext nppStreamCtx);
 
@@ -986,6 +1014,14 @@ NppStatus nppiAddC_32fc_AC4IR_Ctx(const Npp32fc aConstants[3], Npp32fc *pSrcDst,
 
 /**
  * Adds a constant to each channel. The constants are where the images are.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pConstant The constant, where the images are. On the GPU it is read when the work runs.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param pConstants A constant for each channel but alpha, where the images are. On the GPU they are read when the work runs.
  */
 NppStatus nppiAddDeviceC_8u_C1RSfs_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pConstant, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nScaleFactor, NppStreamContext nppStreamCtx);
 
@@ -1196,6 +1232,14 @@ NppStatus nppiAddDeviceC_32f_AC4IR_Ctx(const Npp32f *pConstants, Npp32f *pSrcDst
 
 /**
  * Subtracts the first source from the second, or from pSrcDst.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiSub_8u_C1RSfs_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nScaleFactor, NppStreamContext nppStreamCtx);
 
@@ -1511,6 +1555,14 @@ NppStatus nppiSub_32fc_AC4IR_Ctx(const Npp32fc *pSrc, int nSrcStep, Npp32fc *pSr
 
 /**
  * Subtracts a constant from each channel.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nConstant The constant.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param aConstants A host array with a constant for each channel but alpha.
  */
 NppStatus nppiSubC_8u_C1RSfs_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp8u nConstant, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nScaleFactor, NppStreamContext nppStreamCtx);
 
@@ -1821,6 +1873,14 @@ NppStatus nppiSubC_32fc_AC4IR_Ctx(const Npp32fc aConstants[3], Npp32fc *pSrcDst,
 
 /**
  * Subtracts a constant from each channel. The constants are where the images are.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pConstant The constant, where the images are. On the GPU it is read when the work runs.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param pConstants A constant for each channel but alpha, where the images are. On the GPU they are read when the work runs.
  */
 NppStatus nppiSubDeviceC_8u_C1RSfs_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pConstant, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nScaleFactor, NppStreamContext nppStreamCtx);
 
@@ -2031,6 +2091,14 @@ NppStatus nppiSubDeviceC_32f_AC4IR_Ctx(const Npp32f *pConstants, Npp32f *pSrcDst
 
 /**
  * Multiplies two images.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiMul_8u_C1RSfs_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nScaleFactor, NppStreamContext nppStreamCtx);
 
@@ -2346,6 +2414,14 @@ NppStatus nppiMul_32fc_AC4IR_Ctx(const Npp32fc *pSrc, int nSrcStep, Npp32fc *pSr
 
 /**
  * Multiplies each channel by a constant.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nConstant The constant.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param aConstants A host array with a constant for each channel but alpha.
  */
 NppStatus nppiMulC_8u_C1RSfs_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp8u nConstant, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nScaleFactor, NppStreamContext nppStreamCtx);
 
@@ -2656,6 +2732,14 @@ NppStatus nppiMulC_32fc_AC4IR_Ctx(const Npp32fc aConstants[3], Npp32fc *pSrcDst,
 
 /**
  * Multiplies each channel by a constant. The constants are where the images are.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pConstant The constant, where the images are. On the GPU it is read when the work runs.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param pConstants A constant for each channel but alpha, where the images are. On the GPU they are read when the work runs.
  */
 NppStatus nppiMulDeviceC_8u_C1RSfs_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pConstant, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nScaleFactor, NppStreamContext nppStreamCtx);
 
@@ -2866,6 +2950,14 @@ NppStatus nppiMulDeviceC_32f_AC4IR_Ctx(const Npp32f *pConstants, Npp32f *pSrcDst
 
 /**
  * Divides the second source, or pSrcDst, by the first.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiDiv_8u_C1RSfs_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nScaleFactor, NppStreamContext nppStreamCtx);
 
@@ -3181,6 +3273,14 @@ NppStatus nppiDiv_32fc_AC4IR_Ctx(const Npp32fc *pSrc, int nSrcStep, Npp32fc *pSr
 
 /**
  * Divides each channel by a constant.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nConstant The constant.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param aConstants A host array with a constant for each channel but alpha.
  */
 NppStatus nppiDivC_8u_C1RSfs_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp8u nConstant, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nScaleFactor, NppStreamContext nppStreamCtx);
 
@@ -3491,6 +3591,14 @@ NppStatus nppiDivC_32fc_AC4IR_Ctx(const Npp32fc aConstants[3], Npp32fc *pSrcDst,
 
 /**
  * Divides each channel by a constant. The constants are where the images are.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pConstant The constant, where the images are. On the GPU it is read when the work runs.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param pConstants A constant for each channel but alpha, where the images are. On the GPU they are read when the work runs.
  */
 NppStatus nppiDivDeviceC_8u_C1RSfs_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pConstant, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nScaleFactor, NppStreamContext nppStreamCtx);
 
@@ -3701,6 +3809,15 @@ NppStatus nppiDivDeviceC_32f_AC4IR_Ctx(const Npp32f *pConstants, Npp32f *pSrcDst
 
 /**
  * Divides the second source, or pSrcDst, by the first, and rounds as asked.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param rndMode How a result is rounded.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiDiv_Round_8u_C1RSfs_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode rndMode, int nScaleFactor, NppStreamContext nppStreamCtx);
 
@@ -3821,6 +3938,13 @@ NppStatus nppiDiv_Round_16s_AC4IRSfs_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16
 
 /**
  * Multiplies two images, divides by the type's maximum and truncates.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiMulScale_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -3901,6 +4025,13 @@ NppStatus nppiMulScale_16u_AC4IR_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *p
 
 /**
  * Multiplies each channel by a constant, divides by the type's maximum and truncates.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nConstant The constant.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param aConstants A host array with a constant for each channel but alpha.
  */
 NppStatus nppiMulCScale_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp8u nConstant, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -3981,6 +4112,13 @@ NppStatus nppiMulCScale_16u_AC4IR_Ctx(const Npp16u aConstants[3], Npp16u *pSrcDs
 
 /**
  * MulCScale, with constants that are where the images are.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pConstant The constant, where the images are. On the GPU it is read when the work runs.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param pConstants A constant for each channel but alpha, where the images are. On the GPU they are read when the work runs.
  */
 NppStatus nppiMulDeviceCScale_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pConstant, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -4061,6 +4199,11 @@ NppStatus nppiMulDeviceCScale_16u_AC4IR_Ctx(const Npp16u *pConstants, Npp16u *pS
 
 /**
  * Takes each element's magnitude.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiAbs_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -4171,6 +4314,11 @@ NppStatus nppiAbs_16f_C4IR_Ctx(Npp16f *pSrcDst, int nSrcDstStep, NppiSize oSizeR
 
 /**
  * The absolute difference of two images.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiAbsDiff_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -4201,6 +4349,11 @@ NppStatus nppiAbsDiff_32f_C1R_Ctx(const Npp32f *pSrc1, int nSrc1Step, const Npp3
 
 /**
  * The absolute difference from a constant.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nConstant The constant.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiAbsDiffC_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nConstant, NppStreamContext nppStreamCtx);
 
@@ -4216,6 +4369,11 @@ NppStatus nppiAbsDiffC_32f_C1R_Ctx(const Npp32f *pSrc1, int nSrc1Step, Npp32f *p
 
 /**
  * The absolute difference from a constant that is where the images are.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pConstant The constant, where the images are. It is only read, on the GPU when the work runs.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiAbsDiffDeviceC_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u *pConstant, NppStreamContext nppStreamCtx);
 
@@ -4231,6 +4389,12 @@ NppStatus nppiAbsDiffDeviceC_32f_C1R_Ctx(const Npp32f *pSrc1, int nSrc1Step, Npp
 
 /**
  * Takes each element's natural logarithm.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiLn_8u_C1RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nScaleFactor, NppStreamContext nppStreamCtx);
 
@@ -4331,6 +4495,12 @@ NppStatus nppiLn_32f_C3IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeRO
 
 /**
  * Raises e to the power of each element.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiExp_8u_C1RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nScaleFactor, NppStreamContext nppStreamCtx);
 
@@ -4411,6 +4581,11 @@ NppStatus nppiExp_32f_C3IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeR
 
 /**
  * Adds the source's square to pSrcDst.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pMask,nMaskStep One byte for each pixel, and the bytes between its rows. Only the pixels where it is nonzero count.
  */
 NppStatus nppiAddSquare_8u32f_C1IR_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -4441,6 +4616,12 @@ NppStatus nppiAddSquare_32f_C1IMR_Ctx(const Npp32f *pSrc, int nSrcStep, const Np
 
 /**
  * Adds the sources' product to pSrcDst.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pMask,nMaskStep One byte for each pixel, and the bytes between its rows. Only the pixels where it is nonzero count.
  */
 NppStatus nppiAddProduct_8u32f_C1IR_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -4476,6 +4657,12 @@ NppStatus nppiAddProduct_16f_C1IR_Ctx(const Npp16f *pSrc1, int nSrc1Step, const 
 
 /**
  * Moves pSrcDst toward the source by the fraction nAlpha.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nAlpha The source's part in the new mean.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pMask,nMaskStep One byte for each pixel, and the bytes between its rows. Only the pixels where it is nonzero count.
  */
 NppStatus nppiAddWeighted_8u32f_C1IR_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, Npp32f nAlpha, NppStreamContext nppStreamCtx);
 
@@ -4506,6 +4693,13 @@ NppStatus nppiAddWeighted_32f_C1IMR_Ctx(const Npp32f *pSrc, int nSrcStep, const 
 
 /**
  * The bitwise and of two images.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiAnd_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -4626,6 +4820,13 @@ NppStatus nppiAnd_32s_AC4IR_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pSrcDs
 
 /**
  * The bitwise and of each channel and a constant.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nConstant The constant.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param aConstants A host array with a constant for each channel but alpha.
  */
 NppStatus nppiAndC_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp8u nConstant, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -4746,6 +4947,13 @@ NppStatus nppiAndC_32s_AC4IR_Ctx(const Npp32s aConstants[3], Npp32s *pSrcDst, in
 
 /**
  * The bitwise or of two images.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiOr_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -4866,6 +5074,13 @@ NppStatus nppiOr_32s_AC4IR_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pSrcDst
 
 /**
  * The bitwise or of each channel and a constant.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nConstant The constant.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param aConstants A host array with a constant for each channel but alpha.
  */
 NppStatus nppiOrC_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp8u nConstant, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -4986,6 +5201,13 @@ NppStatus nppiOrC_32s_AC4IR_Ctx(const Npp32s aConstants[3], Npp32s *pSrcDst, int
 
 /**
  * The bitwise exclusive or of two images.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiXor_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -5106,6 +5328,13 @@ NppStatus nppiXor_32s_AC4IR_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pSrcDs
 
 /**
  * The bitwise exclusive or of each channel and a constant.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nConstant The constant.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param aConstants A host array with a constant for each channel but alpha.
  */
 NppStatus nppiXorC_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp8u nConstant, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -5226,6 +5455,11 @@ NppStatus nppiXorC_32s_AC4IR_Ctx(const Npp32s aConstants[3], Npp32s *pSrcDst, in
 
 /**
  * Inverts every bit.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiNot_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -5266,6 +5500,13 @@ NppStatus nppiNot_8u_AC4IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeRO
 
 /**
  * Shifts each channel left.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nConstant By how many bits.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param aConstants A host array that says by how many bits, for each channel but alpha.
  */
 NppStatus nppiLShiftC_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp32u nConstant, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -5386,6 +5627,13 @@ NppStatus nppiLShiftC_32s_AC4IR_Ctx(const Npp32u aConstants[3], Npp32s *pSrcDst,
 
 /**
  * Shifts each channel right, keeping its sign.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nConstant By how many bits.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param aConstants A host array that says by how many bits, for each channel but alpha.
  */
 NppStatus nppiRShiftC_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp32u nConstant, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -5586,6 +5834,12 @@ NppStatus nppiRShiftC_32s_AC4IR_Ctx(const Npp32u aConstants[3], Npp32s *pSrcDst,
 
 /**
  * Composites two images whose pixels are a colour and an alpha.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, which is a colour and an alpha, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, which is a colour and an alpha, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eAlphaOp The operator. Those that end in _PREMUL take colours that are already multiplied by their alphas.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiAlphaComp_8u_AC1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiAlphaOp eAlphaOp, NppStreamContext nppStreamCtx);
 
@@ -5621,6 +5875,12 @@ NppStatus nppiAlphaComp_32f_AC1R_Ctx(const Npp32f *pSrc1, int nSrc1Step, const N
 
 /**
  * Composites two images by their alphas, and writes the result's.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eAlphaOp The operator. Those that end in _PREMUL take colours that are already multiplied by their alphas.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiAlphaComp_8u_AC4R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiAlphaOp eAlphaOp, NppStreamContext nppStreamCtx);
 
@@ -5646,6 +5906,14 @@ NppStatus nppiAlphaComp_32f_AC4R_Ctx(const Npp32f *pSrc1, int nSrc1Step, const N
 
 /**
  * Composites two images, each with a constant alpha.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nAlpha1 The first source's alpha.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nAlpha2 The second source's alpha.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eAlphaOp The operator. Those that end in _PREMUL take colours that are already multiplied by their alphas.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiAlphaCompC_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp8u nAlpha1, const Npp8u *pSrc2, int nSrc2Step, Npp8u nAlpha2, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiAlphaOp eAlphaOp, NppStreamContext nppStreamCtx);
 
@@ -5701,6 +5969,14 @@ NppStatus nppiAlphaCompC_32f_C1R_Ctx(const Npp32f *pSrc1, int nSrc1Step, Npp32f 
 
 /**
  * Composites two images, each with a constant alpha. Only NPPI_OP_ALPHA_PREMUL writes alpha: nAlpha1.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nAlpha1 The first source's alpha.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nAlpha2 The second source's alpha.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eAlphaOp The operator. Those that end in _PREMUL take colours that are already multiplied by their alphas.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiAlphaCompC_8u_AC4R_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp8u nAlpha1, const Npp8u *pSrc2, int nSrc2Step, Npp8u nAlpha2, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiAlphaOp eAlphaOp, NppStreamContext nppStreamCtx);
 
@@ -5711,6 +5987,11 @@ NppStatus nppiAlphaCompC_16u_AC4R_Ctx(const Npp16u *pSrc1, int nSrc1Step, Npp16u
 
 /**
  * Multiplies each pixel's colours by its alpha, which is copied.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiAlphaPremul_8u_AC4R_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -5731,6 +6012,12 @@ NppStatus nppiAlphaPremul_16u_AC4IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiSi
 
 /**
  * Multiplies every channel by a constant alpha.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nAlpha1 The alpha.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiAlphaPremulC_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp8u nAlpha1, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -5791,6 +6078,12 @@ NppStatus nppiAlphaPremulC_16u_C4IR_Ctx(Npp16u nAlpha1, Npp16u *pSrcDst, int nSr
 
 /**
  * Multiplies the colours by a constant alpha, and writes that as each pixel's alpha.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nAlpha1 The alpha.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiAlphaPremulC_8u_AC4R_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp8u nAlpha1, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 

@@ -11,6 +11,12 @@ extern "C" {
 
 /**
  * Converts RGB to luma and chroma.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
  */
 NppStatus nppiRGBToYUV_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -166,6 +172,10 @@ NppStatus nppiBGRToCbYCr422_8u_AC4C2R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u
 
 /**
  * Converts RGB to luma and chroma. It leaves out an odd last column, with a warning.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiRGBToYCbCr422_8u_P3C2R_Ctx(const Npp8u *const pSrc[3], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -176,6 +186,11 @@ NppStatus nppiRGBToYCrCb422_8u_P3C2R_Ctx(const Npp8u *const pSrc[3], int nSrcSte
 
 /**
  * Converts RGB to luma and mean chroma. It leaves out partial groups of pixels, with a warning.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,rDstStep Host arrays of each destination plane's first sample in the ROI, and of the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiRGBToYUV420_8u_P3R_Ctx(const Npp8u *const pSrc[3], int nSrcStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -291,6 +306,11 @@ NppStatus nppiBGRToYCbCr420_709HDTV_8u_AC4P3R_Ctx(const Npp8u *pSrc, int nSrcSte
 
 /**
  * Converts RGB to JPEG's luma and mean chroma. It leaves out partial groups of pixels, with a warning.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,aDstStep Host arrays of each destination plane's first sample in the ROI, and of the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
  */
 NppStatus nppiRGBToYCbCr411_JPEG_8u_C3P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int aDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -341,6 +361,10 @@ NppStatus nppiBGRToYCbCr422_JPEG_8u_P3R_Ctx(const Npp8u *const pSrc[3], int nSrc
 
 /**
  * Converts RGB to JPEG's luma, and the chroma of every fourth pixel.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,aDstStep Host arrays of each destination plane's first sample in the ROI, and of the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiRGBToYCbCr411_JPEG_8u_P3R_Ctx(const Npp8u *const pSrc[3], int nSrcStep, Npp8u *pDst[3], int aDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -351,11 +375,21 @@ NppStatus nppiBGRToYCbCr411_JPEG_8u_P3R_Ctx(const Npp8u *const pSrc[3], int nSrc
 
 /**
  * Applies BT.709's gamma to linear RGB, and converts it to luma and chroma.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiRGBToCbYCr422Gamma_8u_C3C2R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
  * Converts luma and chroma to RGB.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
  */
 NppStatus nppiYUVToRGB_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -476,6 +510,12 @@ NppStatus nppiCbYCr422ToBGR_709HDTV_8u_C2C3R_Ctx(const Npp8u *pSrc, int nSrcStep
 
 /**
  * Converts luma and chroma to RGB with a constant alpha.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nAval The value of the destination's fourth channel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiYCbCrToRGB_8u_P3C4R_Ctx(const Npp8u *const pSrc[3], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nAval, NppStreamContext nppStreamCtx);
 
@@ -506,6 +546,10 @@ NppStatus nppiCbYCr422ToBGR_709HDTV_8u_C2C4R_Ctx(const Npp8u *pSrc, int nSrcStep
 
 /**
  * Converts luma and chroma to RGB. It leaves out an odd last column, with a warning.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiYCbCr422ToRGB_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -516,6 +560,10 @@ NppStatus nppiYCrCb422ToRGB_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u 
 
 /**
  * Converts luma and chroma to RGB. The width must be even. An alpha is opaque.
+ * @param pSrc,rSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiNV12ToRGB_8u_P2C3R_Ctx(const Npp8u *const pSrc[2], int rSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -556,6 +604,11 @@ NppStatus nppiNV21ToBGR_8u_P2C4R_Ctx(const Npp8u *const pSrc[2], int rSrcStep, N
 
 /**
  * Converts luma and chroma to RGB. It leaves out an odd last row, with a warning.
+ * @param pSrc,rSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiYUV420ToRGB_8u_P3R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst[3], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -606,6 +659,11 @@ NppStatus nppiYCbCr420ToBGR_709CSC_8u_P3C3R_Ctx(const Npp8u *const pSrc[3], int 
 
 /**
  * Converts JPEG's luma and chroma to RGB. It leaves out an odd last row, with a warning.
+ * @param pSrc,aSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiYCbCr420ToRGB_JPEG_8u_P3R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst[3], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -646,6 +704,10 @@ NppStatus nppiYCbCr422ToBGR_JPEG_8u_P3C3R_Ctx(const Npp8u *const pSrc[3], int aS
 
 /**
  * Converts luma and chroma to RGB, and keeps alpha. It leaves out an odd last row, with a warning.
+ * @param pSrc,rSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiYUV420ToRGB_8u_P3AC4R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -656,6 +718,10 @@ NppStatus nppiYUV422ToRGB_8u_P3AC4R_Ctx(const Npp8u *const pSrc[3], int rSrcStep
 
 /**
  * Converts luma and chroma to RGB. It leaves out a partial group of four pixels, with a warning.
+ * @param pSrc,rSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiYCbCr411ToRGB_8u_P3C3R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -666,6 +732,11 @@ NppStatus nppiYCbCr411ToBGR_8u_P3C3R_Ctx(const Npp8u *const pSrc[3], int rSrcSte
 
 /**
  * Converts JPEG's luma and chroma to RGB. It leaves out a partial group of four pixels, with a warning.
+ * @param pSrc,aSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiYCbCr411ToRGB_JPEG_8u_P3R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst[3], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -686,6 +757,11 @@ NppStatus nppiYCbCr411ToBGR_JPEG_8u_P3C3R_Ctx(const Npp8u *const pSrc[3], int aS
 
 /**
  * Converts luma and chroma to RGB with a constant alpha.
+ * @param pSrc,rSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nAval The value of the destination's fourth channel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiYCbCr411ToRGB_8u_P3C4R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nAval, NppStreamContext nppStreamCtx);
 
@@ -711,6 +787,10 @@ NppStatus nppiYCrCb420ToRGB_8u_P3C4R_Ctx(const Npp8u *const pSrc[3], int rSrcSte
 
 /**
  * Converts luma and chroma to three colours and an opaque alpha.
+ * @param pSrc,rSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiYUV420ToRGB_8u_P3C4R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -721,6 +801,12 @@ NppStatus nppiYUV420ToBGR_8u_P3C4R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[
 
 /**
  * Converts each image of a batch from luma and chroma to RGB.
+ * @param pSrcBatchList A descriptor for each source, where the images are.
+ * @param pDstBatchList A descriptor for each destination, where the images are.
+ * @param nBatchSize How many images the batch has.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcBatchList A host array with a list for each plane. A list has a descriptor for each image, and is where the images are.
  */
 NppStatus nppiYUVToRGBBatch_8u_C3R_Ctx(const NppiImageDescriptor *pSrcBatchList, NppiImageDescriptor *pDstBatchList, int nBatchSize, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -801,6 +887,12 @@ NppStatus nppiYCbCr422ToBGRBatch_8u_P3C3R_Ctx(const NppiImageDescriptor *const p
 
 /**
  * Converts each image of a batch from luma and chroma to RGB, at the size of its output's descriptor.
+ * @param pSrcBatchList A descriptor for each source, where the images are.
+ * @param pDstBatchList A descriptor for each destination, where the images are.
+ * @param nBatchSize How many images the batch has.
+ * @param oMaxSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcBatchList A host array with a list for each plane. A list has a descriptor for each image, and is where the images are.
  */
 NppStatus nppiYUVToRGBBatch_8u_C3R_Advanced_Ctx(const NppiImageDescriptor *pSrcBatchList, NppiImageDescriptor *pDstBatchList, int nBatchSize, NppiSize oMaxSizeROI, NppStreamContext nppStreamCtx);
 
@@ -881,6 +973,10 @@ NppStatus nppiYCbCr422ToBGRBatch_8u_P3C3R_Advanced_Ctx(const NppiImageDescriptor
 
 /**
  * Changes the format of luma and chroma. At an odd size, chroma planes round down.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiCbYCr422ToYCbCr422_8u_C2R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -896,6 +992,10 @@ NppStatus nppiYCbCr422ToYCrCb422_8u_C2R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp
 
 /**
  * Changes the format of luma and chroma. At an odd size, chroma planes round down.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDstY,nDstYStep,pDstCbCr,nDstCbCrStep The destination's plane of luma and its plane of interleaved chroma, each with the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiCbYCr422ToYCbCr420_8u_C2P2R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDstY, int nDstYStep, Npp8u *pDstCbCr, int nDstCbCrStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -911,6 +1011,10 @@ NppStatus nppiYCbCr422ToYCbCr420_8u_C2P2R_Ctx(const Npp8u *pSrc, int nSrcStep, N
 
 /**
  * Changes the format of luma and chroma. At an odd size, chroma planes round down.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,rDstStep Host arrays of each destination plane's first sample in the ROI, and of the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiCbYCr422ToYCbCr411_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -966,6 +1070,10 @@ NppStatus nppiCbYCr422ToYCrCb420_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, N
 
 /**
  * Changes the format of luma and chroma. At an odd size, chroma planes round down.
+ * @param pSrcY,nSrcYStep,pSrcCbCr,nSrcCbCrStep The source's plane of luma and its plane of interleaved chroma, each with the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiYCbCr411ToYCbCr422_8u_P2C2R_Ctx(const Npp8u *pSrcY, int nSrcYStep, const Npp8u *pSrcCbCr, int nSrcCbCrStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -981,6 +1089,10 @@ NppStatus nppiYCbCr420ToYCbCr422_8u_P2C2R_Ctx(const Npp8u *pSrcY, int nSrcYStep,
 
 /**
  * Changes the format of luma and chroma. At an odd size, chroma planes round down.
+ * @param pSrcY,nSrcYStep,pSrcCbCr,nSrcCbCrStep The source's plane of luma and its plane of interleaved chroma, each with the bytes between its rows.
+ * @param pDst,rDstStep Host arrays of each destination plane's first sample in the ROI, and of the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiYCbCr411_8u_P2P3R_Ctx(const Npp8u *pSrcY, int nSrcYStep, const Npp8u *pSrcCbCr, int nSrcCbCrStep, Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1021,6 +1133,10 @@ NppStatus nppiYCbCr420ToYCrCb420_8u_P2P3R_Ctx(const Npp8u *pSrcY, int nSrcYStep,
 
 /**
  * Changes the format of luma and chroma. At an odd size, chroma planes round down.
+ * @param pSrc,rSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiYCbCr411ToYCbCr422_8u_P3C2R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1051,6 +1167,10 @@ NppStatus nppiYCrCb420ToYCbCr422_8u_P3C2R_Ctx(const Npp8u *const pSrc[3], int rS
 
 /**
  * Changes the format of luma and chroma. At an odd size, chroma planes round down.
+ * @param pSrc,rSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
+ * @param pDstY,nDstYStep,pDstCbCr,nDstCbCrStep The destination's plane of luma and its plane of interleaved chroma, each with the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiYCbCr411_8u_P3P2R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDstY, int nDstYStep, Npp8u *pDstCbCr, int nDstCbCrStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1091,6 +1211,10 @@ NppStatus nppiYCrCb420ToYCbCr420_8u_P3P2R_Ctx(const Npp8u *const pSrc[3], int rS
 
 /**
  * Changes the format of luma and chroma. At an odd size, chroma planes round down.
+ * @param pSrc,rSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
+ * @param pDst,nDstStep Host arrays of each destination plane's first sample in the ROI, and of the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiYCbCr411ToYCbCr420_8u_P3R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst[3], int nDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1116,6 +1240,10 @@ NppStatus nppiYCbCr422ToYCbCr420_8u_P3R_Ctx(const Npp8u *const pSrc[3], int rSrc
 
 /**
  * Changes the format of luma and chroma. At an odd size, chroma planes round down.
+ * @param pSrc,rSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
+ * @param pDst,rDstStep Host arrays of each destination plane's first sample in the ROI, and of the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiYCbCr422ToYCbCr411_8u_P3R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst[3], int rDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1126,11 +1254,19 @@ NppStatus nppiYCrCb420ToYCbCr422_8u_P3R_Ctx(const Npp8u *const pSrc[3], int rSrc
 
 /**
  * Gives each chroma its own plane. At an odd size, those round down.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,aDstStep Host arrays of each destination plane's first sample in the ROI, and of the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiNV12ToYUV420_8u_P2P3R_Ctx(const Npp8u *const pSrc[2], int nSrcStep, Npp8u *pDst[3], int aDstStep[3], NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
  * Converts RGB to hue, saturation and value.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiRGBToHSV_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1141,6 +1277,10 @@ NppStatus nppiRGBToHSV_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst,
 
 /**
  * Converts hue, saturation and value to RGB.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiHSVToRGB_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1151,6 +1291,12 @@ NppStatus nppiHSVToRGB_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst,
 
 /**
  * Converts RGB to hue, lightness and saturation.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
  */
 NppStatus nppiRGBToHLS_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1196,6 +1342,12 @@ NppStatus nppiBGRToHLS_8u_AP4C4R_Ctx(const Npp8u *const pSrc[4], int nSrcStep, N
 
 /**
  * Converts hue, lightness and saturation to RGB.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
  */
 NppStatus nppiHLSToRGB_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1236,6 +1388,10 @@ NppStatus nppiHLSToBGR_8u_AP4C4R_Ctx(const Npp8u *const pSrc[4], int nSrcStep, N
 
 /**
  * Converts RGB to CIE XYZ.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiRGBToXYZ_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1246,6 +1402,10 @@ NppStatus nppiRGBToXYZ_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst,
 
 /**
  * Converts CIE XYZ to RGB.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiXYZToRGB_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1256,6 +1416,10 @@ NppStatus nppiXYZToRGB_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst,
 
 /**
  * Converts RGB to CIE Luv.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiRGBToLUV_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1266,6 +1430,10 @@ NppStatus nppiRGBToLUV_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst,
 
 /**
  * Converts CIE Luv to RGB.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiLUVToRGB_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1276,16 +1444,28 @@ NppStatus nppiLUVToRGB_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst,
 
 /**
  * Converts BGR to CIE Lab.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiBGRToLab_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
  * Converts CIE Lab to BGR.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiLabToBGR_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
  * Converts RGB to PhotoYCC.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiRGBToYCC_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1296,6 +1476,10 @@ NppStatus nppiRGBToYCC_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst,
 
 /**
  * Converts PhotoYCC to RGB.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiYCCToRGB_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1306,11 +1490,20 @@ NppStatus nppiYCCToRGB_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst,
 
 /**
  * Converts JPEG's YCCK to CMYK.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiYCCKToCMYK_JPEG_601_8u_P4R_Ctx(const Npp8u *pSrc[4], int nSrcStep, Npp8u *pDst[4], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
  * Converts CMYK to RGB, with no colour profile.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
  */
 NppStatus nppiCMYKOrYCCKToRGB_JPEG_8u_P4C3R_Ctx(const Npp8u *pSrc[4], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1331,6 +1524,10 @@ NppStatus nppiCMYKOrYCCKToBGR_JPEG_8u_P4P3R_Ctx(const Npp8u *pSrc[4], int nSrcSt
 
 /**
  * Takes BT.601's luma, rounded.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiRGBToGray_8u_C3C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1371,6 +1568,11 @@ NppStatus nppiRGBToGray_32f_AC4C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f 
 
 /**
  * Sums the weighted channels, rounded.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param aCoeffs Each channel's weight, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiColorToGray_8u_C3C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aCoeffs[3], NppStreamContext nppStreamCtx);
 
@@ -1431,6 +1633,11 @@ NppStatus nppiColorToGray_32f_C4C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f
 
 /**
  * Takes a norm of each pixel. For integers, its sums are means.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eNorm The largest channel, their sum, or the root of the sum of their squares.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiGradientColorToGray_8u_C3C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiNorm eNorm, NppStreamContext nppStreamCtx);
 
@@ -1451,6 +1658,12 @@ NppStatus nppiGradientColorToGray_32f_C3C1R_Ctx(const Npp32f *pSrc, int nSrcStep
 
 /**
  * Demosaics. The ROI's corner and size must be even, and eInterpolation NPPI_INTER_UNDEFINED.
+ * @param pSrc,nSrcStep The whole mosaic's first sample, and the bytes between its rows.
+ * @param oSrcSize The whole mosaic's width and height.
+ * @param oSrcROI The part of the mosaic to convert. It is cut to the mosaic.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param eGrid,eInterpolation The colours of the ROI's first 2x2 samples, and NPPI_INTER_UNDEFINED.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiCFAToRGB_8u_C1C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcROI, Npp8u *pDst, int nDstStep, NppiBayerGridPosition eGrid, NppiInterpolationMode eInterpolation, NppStreamContext nppStreamCtx);
 
@@ -1466,6 +1679,13 @@ NppStatus nppiCFAToRGB_32u_C1C3R_Ctx(const Npp32u *pSrc, int nSrcStep, NppiSize 
 
 /**
  * Demosaics, with a constant alpha. The ROI's corner and size must be even, and eInterpolation NPPI_INTER_UNDEFINED.
+ * @param pSrc,nSrcStep The whole mosaic's first sample, and the bytes between its rows.
+ * @param oSrcSize The whole mosaic's width and height.
+ * @param oSrcROI The part of the mosaic to convert. It is cut to the mosaic.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param eGrid,eInterpolation The colours of the ROI's first 2x2 samples, and NPPI_INTER_UNDEFINED.
+ * @param nAlpha The value of the destination's fourth channel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiCFAToRGBA_8u_C1AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcROI, Npp8u *pDst, int nDstStep, NppiBayerGridPosition eGrid, NppiInterpolationMode eInterpolation, Npp8u nAlpha, NppStreamContext nppStreamCtx);
 
@@ -1480,27 +1700,13 @@ NppStatus nppiCFAToRGBA_16u_C1AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSiz
 NppStatus nppiCFAToRGBA_32u_C1AC4R_Ctx(const Npp32u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcROI, Npp32u *pDst, int nDstStep, NppiBayerGridPosition eGrid, NppiInterpolationMode eInterpolation, Npp32u nAlpha, NppStreamContext nppStreamCtx);
 
 /**
- * Takes the first image, and the second where the first has the key colour.
- */
-NppStatus nppiCompColorKey_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nColorKeyConst, NppStreamContext nppStreamCtx);
-
-/**
- * Takes the first image, and the second where the first has the key colour.
- */
-NppStatus nppiCompColorKey_8u_C3R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nColorKeyConst[3], NppStreamContext nppStreamCtx);
-
-/**
- * Takes the first image, and the second where the first has the key colour.
- */
-NppStatus nppiCompColorKey_8u_C4R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nColorKeyConst[4], NppStreamContext nppStreamCtx);
-
-/**
- * Composites by constant alphas, and takes the second image where the first has the key in all four channels.
- */
-NppStatus nppiAlphaCompColorKey_8u_AC4R_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp8u nAlpha1, const Npp8u *pSrc2, int nSrc2Step, Npp8u nAlpha2, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nColorKeyConst[4], NppiAlphaOp nppAlphaOp, NppStreamContext nppStreamCtx);
-
-/**
  * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param aTwist A row of three weights and a constant for each output, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiColorTwist32f_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
@@ -1771,6 +1977,12 @@ NppStatus nppiColorTwist_32f_AC4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSiz
 
 /**
  * Multiplies each pixel by a matrix.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param aTwist A row of three weights and a constant for each output, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
  */
 NppStatus nppiColorTwist_32f_P3R_Ctx(const Npp32f *const pSrc[3], int nSrcStep, Npp32f *const pDst[3], int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
@@ -1781,6 +1993,12 @@ NppStatus nppiColorTwist_32f_IP3R_Ctx(Npp32f *const pSrcDst[3], int nSrcDstStep,
 
 /**
  * Multiplies each pixel by a matrix, and truncates.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param aTwist A row of three weights and a constant for each output, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
  */
 NppStatus nppiColorTwist32f_8u_P3R_Ctx(const Npp8u *const pSrc[3], int nSrcStep, Npp8u *const pDst[3], int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
@@ -1821,6 +2039,12 @@ NppStatus nppiColorTwist32f_16s_IP3R_Ctx(Npp16s *const pSrcDst[3], int nSrcDstSt
 
 /**
  * Multiplies each pixel by a 4x4 matrix, adds constants, and truncates.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param aTwist,aConstants A row of four weights for each output, and what is added to it, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiColorTwist32fC_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[4][4], const Npp32f aConstants[4], NppStreamContext nppStreamCtx);
 
@@ -1851,6 +2075,11 @@ NppStatus nppiColorTwist_32fC_C4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSiz
 
 /**
  * Multiplies each image of a batch by its own 3x4 matrix, and clamps. Alpha keeps its value.
+ * @param nMin,nMax The lowest and the highest result.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pBatchList Each image's source, destination and matrix. The list and the matrices are where the images are.
+ * @param nBatchSize How many images the batch has.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiColorTwistBatch32f_8u_AC4R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
 
@@ -1871,6 +2100,11 @@ NppStatus nppiColorTwistBatch_32f_AC4IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize o
 
 /**
  * Multiplies each image of a batch by its own 3x4 matrix, and clamps. A fourth channel is copied.
+ * @param nMin,nMax The lowest and the highest result.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pBatchList Each image's source, destination and matrix. The list and the matrices are where the images are.
+ * @param nBatchSize How many images the batch has.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiColorTwistBatch32f_8u_C1R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
 
@@ -1961,6 +2195,11 @@ NppStatus nppiColorTwistBatch_32f_C4IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oS
 
 /**
  * Multiplies each image of a batch by its own 4x5 matrix, and clamps.
+ * @param nMin,nMax The lowest and the highest result.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pBatchList Each image's source, destination and matrix. The list and the matrices are where the images are.
+ * @param nBatchSize How many images the batch has.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiColorTwistBatch32fC_8u_C4R_Ctx(Npp32f nMin, Npp32f nMax, NppiSize oSizeROI, NppiColorTwistBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
 
@@ -1991,6 +2230,11 @@ NppStatus nppiColorTwistBatch_32fC_C4IR_Ctx(Npp32f nMin, Npp32f nMax, NppiSize o
 
 /**
  * Converts RGB to luma and chroma by a matrix, and rounds. It leaves out an odd last row or column, and warns.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,aDstStep Host arrays of each destination plane's first sample in the ROI, and of the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param aTwist A row of three weights and a constant for each output, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiRGBToYUV420_8u_ColorTwist32f_C3P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
@@ -2021,6 +2265,11 @@ NppStatus nppiRGBToNV12_16u_ColorTwist32f_C3P2R_Ctx(const Npp16u *pSrc, int nSrc
 
 /**
  * Converts RGB to luma and chroma by a matrix, and rounds. It leaves out an odd last row or column, and warns.
+ * @param pSrc,aSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
+ * @param pDst,aDstStep Host arrays of each destination plane's first sample in the ROI, and of the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param aTwist A row of three weights and a constant for each output, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiRGBToYUV420_8u_ColorTwist32f_P3R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
@@ -2051,6 +2300,11 @@ NppStatus nppiRGBToNV12_16u_ColorTwist32f_P3P2R_Ctx(const Npp16u *const pSrc[3],
 
 /**
  * Converts RGB to U, Y, V, Y by a matrix, and rounds. It leaves out an odd last column, and warns.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param aTwist A row of three weights and a constant for each output, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiRGBToYUV422_8u_ColorTwist32f_C3C2R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
@@ -2061,6 +2315,11 @@ NppStatus nppiRGBToYUV422_16u_ColorTwist32f_C3C2R_Ctx(const Npp16u *pSrc, int nS
 
 /**
  * Adds the last column to U, Y, V, Y, multiplies by the rest, and rounds. It leaves out an odd last column, and warns.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param aTwist A row of three weights and a constant for each output, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiYUV422ToRGB_8u_ColorTwist32f_C2C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
@@ -2071,6 +2330,11 @@ NppStatus nppiYUV422ToRGB_16u_ColorTwist32f_C2C3R_Ctx(const Npp16u *pSrc, int nS
 
 /**
  * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
+ * @param pSrc,aSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param aTwist A row of three weights and a constant for each output, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiYUV420ToRGB_8u_ColorTwist32f_P3C3R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
@@ -2101,6 +2365,11 @@ NppStatus nppiYUV422ToRGB_16u_ColorTwist32f_P3C3R_Ctx(const Npp16u *const pSrc[3
 
 /**
  * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
+ * @param pSrc,aSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
+ * @param pDst,aDstStep Host arrays of each destination plane's first sample in the ROI, and of the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param aTwist A row of three weights and a constant for each output, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiYUV420ToRGB_8u_ColorTwist32f_P3R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
@@ -2121,6 +2390,11 @@ NppStatus nppiYUV422ToRGB_16u_ColorTwist32f_P3R_Ctx(const Npp16u *const pSrc[3],
 
 /**
  * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last column, and warns.
+ * @param pSrc,aSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param aTwist A row of three weights and a constant for each output, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiNV12ToRGB_8u_ColorTwist32f_P2C3R_Ctx(const Npp8u *const pSrc[2], int aSrcStep[2], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
@@ -2131,6 +2405,12 @@ NppStatus nppiNV12ToRGB_16u_ColorTwist32f_P2C3R_Ctx(const Npp16u *const pSrc[2],
 
 /**
  * The same as the P3C3 form, with a constant alpha.
+ * @param pSrc,aSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param aTwist A row of three weights and a constant for each output, in host memory.
+ * @param nAlpha The value of the destination's fourth channel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiYUV420ToRGB_8u_ColorTwist32f_P3AC4R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], Npp8u nAlpha, NppStreamContext nppStreamCtx);
 
@@ -2151,6 +2431,14 @@ NppStatus nppiYUV422ToRGB_16u_ColorTwist32f_P3AC4R_Ctx(const Npp16u *const pSrc[
 
 /**
  * Applies BT.709's gamma.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pSrcDst,nSrcDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
  */
 NppStatus nppiGammaFwd_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -2181,6 +2469,14 @@ NppStatus nppiGammaFwd_8u_IP3R_Ctx(Npp8u *const pSrcDst[3], int nSrcDstStep, Npp
 
 /**
  * Undoes BT.709's gamma.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pSrcDst,nSrcDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
  */
 NppStatus nppiGammaInv_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -2211,6 +2507,13 @@ NppStatus nppiGammaInv_8u_IP3R_Ctx(Npp8u *const pSrcDst[3], int nSrcDstStep, Npp
 
 /**
  * Gives each value from one level up to the next that level's value. Others pass through.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pValues,pLevels,nLevels The curve's outputs and its rising inputs, where the images are, and their number: 2 to 1024, or to 256 for 8u.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param pValues,pLevels,nLevels Host arrays with an entry for each channel: its curve's outputs and rising inputs, where the images are, and their number.
  */
 NppStatus nppiLUT_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pValues, const Npp32s *pLevels, int nLevels, NppStreamContext nppStreamCtx);
 
@@ -2371,6 +2674,13 @@ NppStatus nppiLUT_32f_AC4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSize
 
 /**
  * Interpolates linearly between the levels. Values outside them pass through.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pValues,pLevels,nLevels The curve's outputs and its rising inputs, where the images are, and their number: 2 to 1024, or to 256 for 8u.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param pValues,pLevels,nLevels Host arrays with an entry for each channel: its curve's outputs and rising inputs, where the images are, and their number.
  */
 NppStatus nppiLUT_Linear_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pValues, const Npp32s *pLevels, int nLevels, NppStreamContext nppStreamCtx);
 
@@ -2531,6 +2841,13 @@ NppStatus nppiLUT_Linear_32f_AC4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSiz
 
 /**
  * Interpolates between the levels by cubics. Values outside them pass through, and integers saturate.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pValues,pLevels,nLevels The curve's outputs and its rising inputs, where the images are, and their number: 2 to 1024, or to 256 for 8u.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param pValues,pLevels,nLevels Host arrays with an entry for each channel: its curve's outputs and rising inputs, where the images are, and their number.
  */
 NppStatus nppiLUT_Cubic_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pValues, const Npp32s *pLevels, int nLevels, NppStreamContext nppStreamCtx);
 
@@ -2691,6 +3008,12 @@ NppStatus nppiLUT_Cubic_32f_AC4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize
 
 /**
  * Interpolates in a cube of colours. pValues is where the images are, and the levels are in host memory.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pValues,pLevels,aLevels A word for each combination of levels, with the first channel fastest; the rising levels of each channel; and their numbers, from 2 to 256.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiLUT_Trilinear_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32u *pValues, Npp8u *pLevels[3], int aLevels[3], NppStreamContext nppStreamCtx);
 
@@ -2706,6 +3029,13 @@ NppStatus nppiLUT_Trilinear_8u_AC4IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiSi
 
 /**
  * Looks up each channel's lowest nBitSize bits.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pTable A value for each index, where the images are.
+ * @param nBitSize How many of an element's lowest bits are its index.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pTables A host array with a table for each channel. The tables are where the images are.
  */
 NppStatus nppiLUTPalette_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pTable, int nBitSize, NppStreamContext nppStreamCtx);
 
@@ -2746,11 +3076,23 @@ NppStatus nppiLUTPalette_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *
 
 /**
  * Looks up a byte by each element's lowest nBitSize bits.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pTable A pixel for each index, where the images are.
+ * @param nBitSize How many of an element's lowest bits are its index.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiLUTPalette_16u8u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pTable, int nBitSize, NppStreamContext nppStreamCtx);
 
 /**
  * Looks up three bytes by each element's lowest nBitSize bits.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pTable A pixel for each index, where the images are.
+ * @param nBitSize How many of an element's lowest bits are its index.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiLUTPalette_8u24u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pTable, int nBitSize, NppStreamContext nppStreamCtx);
 
@@ -2761,6 +3103,12 @@ NppStatus nppiLUTPalette_16u24u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp8u 
 
 /**
  * Looks up four bytes by each element's lowest nBitSize bits.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pTable A pixel for each index, where the images are.
+ * @param nBitSize How many of an element's lowest bits are its index.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiLUTPalette_8u32u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32u *pTable, int nBitSize, NppStreamContext nppStreamCtx);
 
@@ -2771,11 +3119,25 @@ NppStatus nppiLUTPalette_16u32u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp32u
 
 /**
  * Looks up each channel, reverses the three, and sets the fourth to nAlphaValue if that is from 0 to 255.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param nAlphaValue The value of the destination's fourth channel.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pTables A host array with a table for each channel. The tables are where the images are.
+ * @param nBitSize How many of an element's lowest bits are its index.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiLUTPaletteSwap_8u_C3A0C4R_Ctx(const Npp8u *pSrc, int nSrcStep, int nAlphaValue, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pTables[3], int nBitSize, NppStreamContext nppStreamCtx);
 
 /**
  * Reverses the three channels, looks each up, and sets the fourth to nAlphaValue unless that is negative.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param nAlphaValue The value of the destination's fourth channel.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pTables A host array with a table for each channel. The tables are where the images are.
+ * @param nBitSize How many of an element's lowest bits are its index.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiLUTPaletteSwap_16u_C3A0C4R_Ctx(const Npp16u *pSrc, int nSrcStep, int nAlphaValue, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp16u *pTables[3], int nBitSize, NppStreamContext nppStreamCtx);
 
@@ -3367,14 +3729,6 @@ NppStatus nppiCFAToRGBA_16u_C1AC4R(const Npp16u *pSrc, int nSrcStep, NppiSize oS
 
 NppStatus nppiCFAToRGBA_32u_C1AC4R(const Npp32u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcROI, Npp32u *pDst, int nDstStep, NppiBayerGridPosition eGrid, NppiInterpolationMode eInterpolation, Npp32u nAlpha);
 
-NppStatus nppiCompColorKey_8u_C1R(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nColorKeyConst);
-
-NppStatus nppiCompColorKey_8u_C3R(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nColorKeyConst[3]);
-
-NppStatus nppiCompColorKey_8u_C4R(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nColorKeyConst[4]);
-
-NppStatus nppiAlphaCompColorKey_8u_AC4R(const Npp8u *pSrc1, int nSrc1Step, Npp8u nAlpha1, const Npp8u *pSrc2, int nSrc2Step, Npp8u nAlpha2, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nColorKeyConst[4], NppiAlphaOp nppAlphaOp);
-
 NppStatus nppiColorTwist32f_8u_C1R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4]);
 
 NppStatus nppiColorTwist32f_8u_C1IR(Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4]);
@@ -3886,6 +4240,50 @@ NppStatus nppiLUTPalette_16u32u_C1R(const Npp16u *pSrc, int nSrcStep, Npp32u *pD
 NppStatus nppiLUTPaletteSwap_8u_C3A0C4R(const Npp8u *pSrc, int nSrcStep, int nAlphaValue, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pTables[3], int nBitSize);
 
 NppStatus nppiLUTPaletteSwap_16u_C3A0C4R(const Npp16u *pSrc, int nSrcStep, int nAlphaValue, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp16u *pTables[3], int nBitSize);
+
+/**
+ * Takes the first image, and the second where the first has the key colour.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nColorKeyConst The colour that is replaced.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nColorKeyConst A host array with each channel of the colour that is replaced.
+ */
+NppStatus nppiCompColorKey_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nColorKeyConst, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes the first image, and the second where the first has the key colour.
+ */
+NppStatus nppiCompColorKey_8u_C3R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nColorKeyConst[3], NppStreamContext nppStreamCtx);
+
+/**
+ * Takes the first image, and the second where the first has the key colour.
+ */
+NppStatus nppiCompColorKey_8u_C4R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nColorKeyConst[4], NppStreamContext nppStreamCtx);
+
+/**
+ * Composites by constant alphas, and takes the second image where the first has the key in all four channels.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nAlpha1 The first source's alpha.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nAlpha2 The second source's alpha.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nColorKeyConst A host array with each channel of the colour that is replaced.
+ * @param nppAlphaOp The operator, which is none of the PREMUL ones.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiAlphaCompColorKey_8u_AC4R_Ctx(const Npp8u *pSrc1, int nSrc1Step, Npp8u nAlpha1, const Npp8u *pSrc2, int nSrc2Step, Npp8u nAlpha2, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nColorKeyConst[4], NppiAlphaOp nppAlphaOp, NppStreamContext nppStreamCtx);
+
+NppStatus nppiCompColorKey_8u_C1R(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nColorKeyConst);
+
+NppStatus nppiCompColorKey_8u_C3R(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nColorKeyConst[3]);
+
+NppStatus nppiCompColorKey_8u_C4R(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nColorKeyConst[4]);
+
+NppStatus nppiAlphaCompColorKey_8u_AC4R(const Npp8u *pSrc1, int nSrc1Step, Npp8u nAlpha1, const Npp8u *pSrc2, int nSrc2Step, Npp8u nAlpha2, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nColorKeyConst[4], NppiAlphaOp nppAlphaOp);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -10,7 +10,266 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oDstSizeROI The ROI's width and height in pixels.
+ * @param nDx The shift along that axis in pixels. It is not negative, and its whole part is dropped.
+ * @param nDy The shift along that axis in pixels. It is not negative, and its whole part is dropped.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiCopySubpix_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_32s_C1R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_32s_C3R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_32s_C4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_32s_AC4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
+ */
+NppStatus nppiCopySubpix_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
+
+NppStatus nppiCopySubpix_8u_C1R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_8u_C3R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_8u_C4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_8u_AC4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_16u_C1R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_16u_C3R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_16u_C4R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_16u_AC4R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_16s_C1R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_16s_C3R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_16s_C4R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_16s_AC4R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_32s_C1R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_32s_C3R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_32s_C4R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_32s_AC4R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_32f_C1R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_32f_C3R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_32f_C4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+NppStatus nppiCopySubpix_32f_AC4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
+
+/**
+ * Makes each column of the source a row of the destination.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel, and the bytes between its rows. It is as wide as the source is high.
+ * @param oSrcROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiTranspose_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_32s_C1R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_32s_C3R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_32s_C4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Makes each column of the source a row of the destination.
+ */
+NppStatus nppiTranspose_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
+
+NppStatus nppiTranspose_8u_C1R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_8u_C3R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_8u_C4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_16u_C1R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_16u_C3R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_16u_C4R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_16s_C1R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_16s_C3R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_16s_C4R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_32s_C1R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_32s_C3R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_32s_C4R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_32f_C1R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_32f_C3R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI);
+
+NppStatus nppiTranspose_32f_C4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI);
+
+/**
  * Converts each element, saturating.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiConvert_8u16u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -361,6 +620,12 @@ NppStatus nppiConvert_32s32u_C1Rs_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32u *
 
 /**
  * Converts each element, rounding and saturating.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eRoundMode How a result is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
  */
 NppStatus nppiConvert_32f8u_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppRoundMode eRoundMode, NppStreamContext nppStreamCtx);
 
@@ -546,6 +811,11 @@ NppStatus nppiConvert_32s16s_C1RSfs_Ctx(const Npp32s *pSrc, int nSrcStep, Npp16s
 
 /**
  * Sets every pixel.
+ * @param nValue The value.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aValue The value. It is a host array, with an entry for each channel but alpha.
  */
 NppStatus nppiSet_8u_C1R_Ctx(Npp8u nValue, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -721,6 +991,11 @@ NppStatus nppiSet_32f_AC4R_Ctx(const Npp32f aValue[3], Npp32f *pDst, int nDstSte
 
 /**
  * Sets every pixel.
+ * @param oValue The value.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aValue The value. It is a host array, with an entry for each channel but alpha.
  */
 NppStatus nppiSet_16sc_C1R_Ctx(Npp16sc oValue, Npp16sc *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -796,6 +1071,11 @@ NppStatus nppiSet_32fc_AC4R_Ctx(const Npp32fc aValue[3], Npp32fc *pDst, int nDst
 
 /**
  * Sets every pixel, to the nearest half of each float.
+ * @param nValue The value.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aValues The value. It is a host array, with an entry for each channel but alpha.
  */
 NppStatus nppiSet_16f_C1R_Ctx(Npp32f nValue, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -816,6 +1096,12 @@ NppStatus nppiSet_16f_C4R_Ctx(const Npp32f aValues[4], Npp16f *pDst, int nDstSte
 
 /**
  * Sets the pixels whose mask is nonzero.
+ * @param nValue The value.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMask,nMaskStep One byte for each pixel, and the bytes between its rows. Only the pixels where it is nonzero count.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aValue The value. It is a host array, with an entry for each channel but alpha.
  */
 NppStatus nppiSet_8u_C1MR_Ctx(Npp8u nValue, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
 
@@ -916,6 +1202,10 @@ NppStatus nppiSet_32f_AC4MR_Ctx(const Npp32f aValue[3], Npp32f *pDst, int nDstSt
 
 /**
  * Sets the channel at which pDst points.
+ * @param nValue The value.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiSet_8u_C3CR_Ctx(Npp8u nValue, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -966,6 +1256,10 @@ NppStatus nppiSet_32f_C4CR_Ctx(Npp32f nValue, Npp32f *pDst, int nDstStep, NppiSi
 
 /**
  * Copies an image.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiCopy_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1181,6 +1475,11 @@ NppStatus nppiCopy_16f_C4R_Ctx(const Npp16f *pSrc, int nSrcStep, Npp16f *pDst, i
 
 /**
  * Copies the pixels whose mask is nonzero.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMask,nMaskStep One byte for each pixel, and the bytes between its rows. Only the pixels where it is nonzero count.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiCopy_8u_C1MR_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, int nMaskStep, NppStreamContext nppStreamCtx);
 
@@ -1281,6 +1580,10 @@ NppStatus nppiCopy_32f_AC4MR_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst,
 
 /**
  * Copies the channel at which pSrc points to the one at which pDst points.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiCopy_8u_C3CR_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1441,6 +1744,10 @@ NppStatus nppiCopy_32f_C2C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst,
 
 /**
  * Copies each channel to its own plane.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param aDst,nDstStep A host array with each destination plane's first pixel in the ROI, and the bytes between any plane's rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiCopy_8u_C3P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *const aDst[3], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1491,6 +1798,10 @@ NppStatus nppiCopy_32f_C4P4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *const
 
 /**
  * Interleaves planes.
+ * @param aSrc,nSrcStep A host array with each source plane's first pixel in the ROI, and the bytes between any plane's rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiCopy_8u_P3C3R_Ctx(const Npp8u *const aSrc[3], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1541,6 +1852,15 @@ NppStatus nppiCopy_32f_P4C4R_Ctx(const Npp32f *const aSrc[4], int nSrcStep, Npp3
 
 /**
  * Copies an image into a larger one, and surrounds it with a constant.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSrcSizeROI The ROI's width and height in pixels.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oDstSizeROI The ROI's width and height in pixels.
+ * @param nTopBorderHeight The destination's row at which the source starts.
+ * @param nLeftBorderWidth The destination's column at which the source starts.
+ * @param nValue The value.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aValue The value. It is a host array, with an entry for each channel but alpha.
  */
 NppStatus nppiCopyConstBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, Npp8u nValue, NppStreamContext nppStreamCtx);
 
@@ -1641,6 +1961,13 @@ NppStatus nppiCopyConstBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp
 
 /**
  * Copies an image into a larger one, and surrounds it with its edge pixels.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSrcSizeROI The ROI's width and height in pixels.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oDstSizeROI The ROI's width and height in pixels.
+ * @param nTopBorderHeight The destination's row at which the source starts.
+ * @param nLeftBorderWidth The destination's column at which the source starts.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiCopyReplicateBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
 
@@ -1741,6 +2068,13 @@ NppStatus nppiCopyReplicateBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep,
 
 /**
  * Copies an image into a larger one, and surrounds it with itself, repeated.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSrcSizeROI The ROI's width and height in pixels.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oDstSizeROI The ROI's width and height in pixels.
+ * @param nTopBorderHeight The destination's row at which the source starts.
+ * @param nLeftBorderWidth The destination's column at which the source starts.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiCopyWrapBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
 
@@ -1840,107 +2174,11 @@ NppStatus nppiCopyWrapBorder_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiS
 NppStatus nppiCopyWrapBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth, NppStreamContext nppStreamCtx);
 
 /**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_32s_C1R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_32s_C3R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_32s_C4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_32s_AC4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
- * Copies an image shifted by a fraction of a pixel. The ROI's last column and row repeat.
- */
-NppStatus nppiCopySubpix_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy, NppStreamContext nppStreamCtx);
-
-/**
  * Copies a grey image into every channel.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oDstSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiDup_8u_C1C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, NppStreamContext nppStreamCtx);
 
@@ -2015,82 +2253,13 @@ NppStatus nppiDup_32f_C1C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, 
 NppStatus nppiDup_32f_C1AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Makes each column of the source a row of the destination.
- */
-NppStatus nppiTranspose_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
-
-/**
- * Makes each column of the source a row of the destination.
- */
-NppStatus nppiTranspose_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
-
-/**
- * Makes each column of the source a row of the destination.
- */
-NppStatus nppiTranspose_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
-
-/**
- * Makes each column of the source a row of the destination.
- */
-NppStatus nppiTranspose_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
-
-/**
- * Makes each column of the source a row of the destination.
- */
-NppStatus nppiTranspose_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
-
-/**
- * Makes each column of the source a row of the destination.
- */
-NppStatus nppiTranspose_16u_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
-
-/**
- * Makes each column of the source a row of the destination.
- */
-NppStatus nppiTranspose_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
-
-/**
- * Makes each column of the source a row of the destination.
- */
-NppStatus nppiTranspose_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
-
-/**
- * Makes each column of the source a row of the destination.
- */
-NppStatus nppiTranspose_16s_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
-
-/**
- * Makes each column of the source a row of the destination.
- */
-NppStatus nppiTranspose_32s_C1R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
-
-/**
- * Makes each column of the source a row of the destination.
- */
-NppStatus nppiTranspose_32s_C3R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
-
-/**
- * Makes each column of the source a row of the destination.
- */
-NppStatus nppiTranspose_32s_C4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
-
-/**
- * Makes each column of the source a row of the destination.
- */
-NppStatus nppiTranspose_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
-
-/**
- * Makes each column of the source a row of the destination.
- */
-NppStatus nppiTranspose_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
-
-/**
- * Makes each column of the source a row of the destination.
- */
-NppStatus nppiTranspose_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI, NppStreamContext nppStreamCtx);
-
-/**
  * Sets each channel c to the source's channel aDstOrder[c].
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param aDstOrder A host array with the number of a source channel for each written channel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  */
 NppStatus nppiSwapChannels_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3], NppStreamContext nppStreamCtx);
 
@@ -2241,6 +2410,12 @@ NppStatus nppiSwapChannels_32f_C4C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32
 
 /**
  * Sets each channel c to the source's channel aDstOrder[c]. 3 gives nValue, and more leaves the channel.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param aDstOrder A host array with the number of a source channel for each written channel.
+ * @param nValue The value.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiSwapChannels_8u_C3C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[4], Npp8u nValue, NppStreamContext nppStreamCtx);
 
@@ -2266,6 +2441,10 @@ NppStatus nppiSwapChannels_32f_C3C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32
 
 /**
  * Maps 0 to 255 onto the destination type's whole range.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiScale_8u16u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -2326,6 +2505,11 @@ NppStatus nppiScale_8u32s_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32s *pDst
 
 /**
  * Maps the source type's whole range onto 0 to 255. The hint changes nothing.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param hint It changes nothing.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiScale_16u8u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppHintAlgorithm hint, NppStreamContext nppStreamCtx);
 
@@ -2386,6 +2570,12 @@ NppStatus nppiScale_32s8u_AC4R_Ctx(const Npp32s *pSrc, int nSrcStep, Npp8u *pDst
 
 /**
  * Maps 0 to 255 onto nMin to nMax.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nMin The float that the byte 0 stands for.
+ * @param nMax The float that the byte 255 stands for.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiScale_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax, NppStreamContext nppStreamCtx);
 
@@ -2406,6 +2596,12 @@ NppStatus nppiScale_8u32f_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst
 
 /**
  * Maps nMin to nMax onto 0 to 255, truncating and saturating.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nMin The float that the byte 0 stands for.
+ * @param nMax The float that the byte 255 stands for.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiScale_32f8u_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nMin, Npp32f nMax, NppStreamContext nppStreamCtx);
 
@@ -3156,46 +3352,6 @@ NppStatus nppiCopyWrapBorder_32f_C4R(const Npp32f *pSrc, int nSrcStep, NppiSize 
 
 NppStatus nppiCopyWrapBorder_32f_AC4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSizeROI, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, int nTopBorderHeight, int nLeftBorderWidth);
 
-NppStatus nppiCopySubpix_8u_C1R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_8u_C3R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_8u_C4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_8u_AC4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_16u_C1R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_16u_C3R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_16u_C4R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_16u_AC4R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_16s_C1R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_16s_C3R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_16s_C4R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_16s_AC4R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_32s_C1R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_32s_C3R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_32s_C4R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_32s_AC4R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_32f_C1R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_32f_C3R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_32f_C4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
-NppStatus nppiCopySubpix_32f_AC4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI, Npp32f nDx, Npp32f nDy);
-
 NppStatus nppiDup_8u_C1C3R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI);
 
 NppStatus nppiDup_8u_C1C4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI);
@@ -3225,36 +3381,6 @@ NppStatus nppiDup_32f_C1C3R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int 
 NppStatus nppiDup_32f_C1C4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI);
 
 NppStatus nppiDup_32f_C1AC4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oDstSizeROI);
-
-NppStatus nppiTranspose_8u_C1R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI);
-
-NppStatus nppiTranspose_8u_C3R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI);
-
-NppStatus nppiTranspose_8u_C4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSrcROI);
-
-NppStatus nppiTranspose_16u_C1R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI);
-
-NppStatus nppiTranspose_16u_C3R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI);
-
-NppStatus nppiTranspose_16u_C4R(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSrcROI);
-
-NppStatus nppiTranspose_16s_C1R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI);
-
-NppStatus nppiTranspose_16s_C3R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI);
-
-NppStatus nppiTranspose_16s_C4R(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSrcROI);
-
-NppStatus nppiTranspose_32s_C1R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI);
-
-NppStatus nppiTranspose_32s_C3R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI);
-
-NppStatus nppiTranspose_32s_C4R(const Npp32s *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oSrcROI);
-
-NppStatus nppiTranspose_32f_C1R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI);
-
-NppStatus nppiTranspose_32f_C3R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI);
-
-NppStatus nppiTranspose_32f_C4R(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSrcROI);
 
 NppStatus nppiSwapChannels_8u_C3R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const int aDstOrder[3]);
 

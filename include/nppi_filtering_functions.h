@@ -11,6 +11,12 @@ extern "C" {
 
 /**
  * Convolves each row with integer taps, reading around the ROI. It divides and truncates.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oROI The ROI's width and height in pixels.
+ * @param pKernel,nMaskSize,nAnchor The taps, which are where the images are, their number, and the index of the one that weighs the output's own pixel.
+ * @param nDivisor Divides each sum of integer taps. It is not zero.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterRow_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oROI, const Npp32s *pKernel, Npp32s nMaskSize, Npp32s nAnchor, Npp32s nDivisor, NppStreamContext nppStreamCtx);
 
@@ -71,6 +77,11 @@ NppStatus nppiFilterRow_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *p
 
 /**
  * Convolves each row, reading around the ROI. Integer results are truncated.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oROI The ROI's width and height in pixels.
+ * @param pKernel,nMaskSize,nAnchor The taps, which are where the images are, their number, and the index of the one that weighs the output's own pixel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterRow32f_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oROI, const Npp32f *pKernel, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
 
@@ -151,11 +162,23 @@ NppStatus nppiFilterRow_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *p
 
 /**
  * Convolves each row, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oROI The ROI's width and height in pixels.
+ * @param pKernel,nMaskSize,nAnchor The taps, which are where the images are, their number, and the index of the one that weighs the output's own pixel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterRow_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, Npp64f *pDst, int nDstStep, NppiSize oROI, const Npp64f *pKernel, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
 
 /**
  * Convolves each row with integer taps, with a border. It divides and truncates.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pKernel,nMaskSize,nAnchor The taps, which are where the images are, their number, and the index of the one that weighs the output's own pixel.
+ * @param nDivisor Divides each sum of integer taps. It is not zero.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterRowBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, Npp32s nMaskSize, Npp32s nAnchor, Npp32s nDivisor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -216,6 +239,12 @@ NppStatus nppiFilterRowBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp
 
 /**
  * Convolves each row, with a border. Integer results are truncated.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pKernel,nMaskSize,nAnchor The taps, which are where the images are, their number, and the index of the one that weighs the output's own pixel.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterRowBorder32f_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -296,6 +325,12 @@ NppStatus nppiFilterRowBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp
 
 /**
  * Convolves each column with integer taps, reading around the ROI. It divides and truncates.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oROI The ROI's width and height in pixels.
+ * @param pKernel,nMaskSize,nAnchor The taps, which are where the images are, their number, and the index of the one that weighs the output's own pixel.
+ * @param nDivisor Divides each sum of integer taps. It is not zero.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterColumn_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oROI, const Npp32s *pKernel, Npp32s nMaskSize, Npp32s nAnchor, Npp32s nDivisor, NppStreamContext nppStreamCtx);
 
@@ -356,6 +391,11 @@ NppStatus nppiFilterColumn_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s
 
 /**
  * Convolves each column, reading around the ROI. Integer results are truncated.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oROI The ROI's width and height in pixels.
+ * @param pKernel,nMaskSize,nAnchor The taps, which are where the images are, their number, and the index of the one that weighs the output's own pixel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterColumn32f_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oROI, const Npp32f *pKernel, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
 
@@ -436,11 +476,23 @@ NppStatus nppiFilterColumn_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f
 
 /**
  * Convolves each column, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oROI The ROI's width and height in pixels.
+ * @param pKernel,nMaskSize,nAnchor The taps, which are where the images are, their number, and the index of the one that weighs the output's own pixel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterColumn_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, Npp64f *pDst, int nDstStep, NppiSize oROI, const Npp64f *pKernel, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
 
 /**
  * Convolves each column with integer taps, with a border. It divides and truncates.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pKernel,nMaskSize,nAnchor The taps, which are where the images are, their number, and the index of the one that weighs the output's own pixel.
+ * @param nDivisor Divides each sum of integer taps. It is not zero.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterColumnBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, Npp32s nMaskSize, Npp32s nAnchor, Npp32s nDivisor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -501,6 +553,12 @@ NppStatus nppiFilterColumnBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, 
 
 /**
  * Convolves each column, with a border. Integer results are truncated.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pKernel,nMaskSize,nAnchor The taps, which are where the images are, their number, and the index of the one that weighs the output's own pixel.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterColumnBorder32f_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -581,6 +639,11 @@ NppStatus nppiFilterColumnBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, 
 
 /**
  * Filters both axes with the same centred taps, reading around the ROI. Integer results are truncated.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nFilterTaps,pKernel An odd number of taps, at least 3, and the taps, which are where the images are. The first weighs the first pixel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterGaussAdvanced_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nFilterTaps, const Npp32f *pKernel, NppStreamContext nppStreamCtx);
 
@@ -661,6 +724,12 @@ NppStatus nppiFilterGaussAdvanced_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep,
 
 /**
  * Filters both axes with the same centred taps, with a border. Integer results are truncated.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nFilterTaps,pKernel An odd number of taps, at least 3, and the taps, which are where the images are. The first weighs the first pixel.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterGaussAdvancedBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -741,6 +810,12 @@ NppStatus nppiFilterGaussAdvancedBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSr
 
 /**
  * Convolves with integer taps, reading around the ROI. It divides and truncates.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pKernel,oKernelSize,oAnchor The taps in tight rows, where the images are, their size, and the place of the one that weighs the output's own pixel.
+ * @param nDivisor Divides each sum of integer taps. It is not zero.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilter_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppStreamContext nppStreamCtx);
 
@@ -801,6 +876,13 @@ NppStatus nppiFilter_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst
 
 /**
  * Convolves with integer taps, with a border. It divides and truncates.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pKernel,oKernelSize,oAnchor The taps in tight rows, where the images are, their size, and the place of the one that weighs the output's own pixel.
+ * @param nDivisor Divides each sum of integer taps. It is not zero.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, Npp32s nDivisor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -861,6 +943,11 @@ NppStatus nppiFilterBorder_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSi
 
 /**
  * Convolves, reading around the ROI. Integer results are truncated.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pKernel,oKernelSize,oAnchor The taps in tight rows, where the images are, their size, and the place of the one that weighs the output's own pixel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilter32f_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
 
@@ -1051,6 +1138,12 @@ NppStatus nppiFilter_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst
 
 /**
  * Convolves, with a border. Integer results are truncated.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pKernel,oKernelSize,oAnchor The taps in tight rows, where the images are, their size, and the place of the one that weighs the output's own pixel.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterBorder32f_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -1241,11 +1334,21 @@ NppStatus nppiFilterBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSi
 
 /**
  * Convolves, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pKernel,oKernelSize,oAnchor The taps in tight rows, where the images are, their size, and the place of the one that weighs the output's own pixel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilter_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, Npp64f *pDst, int nDstStep, NppiSize oSizeROI, const Npp64f *pKernel, NppiSize oKernelSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
 
 /**
  * Blurs with a sigma of 0.4 plus 0.2 times the window's side, reading around the ROI. Integer results are truncated.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: a square with an odd side from 3 to 15.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterGauss_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
 
@@ -1326,6 +1429,12 @@ NppStatus nppiFilterGauss_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f 
 
 /**
  * Blurs with a sigma of 0.4 plus 0.2 times the window's side, with a border. Integer results are truncated.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: a square with an odd side from 3 to 15.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterGaussBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -1406,6 +1515,10 @@ NppStatus nppiFilterGaussBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, N
 
 /**
  * Gives the rows below less those above, weighted 1 1 1, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterPrewittHoriz_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1466,6 +1579,11 @@ NppStatus nppiFilterPrewittHoriz_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, 
 
 /**
  * Gives the rows below less those above, weighted 1 1 1, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterPrewittHorizBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -1526,6 +1644,10 @@ NppStatus nppiFilterPrewittHorizBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrc
 
 /**
  * Gives the rows below less those above, weighted 3 10 3, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterScharrHoriz_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1541,6 +1663,11 @@ NppStatus nppiFilterScharrHoriz_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Np
 
 /**
  * Gives the rows below less those above, weighted 3 10 3, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterScharrHorizBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -1556,6 +1683,10 @@ NppStatus nppiFilterScharrHorizBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcSt
 
 /**
  * Gives the rows below less those above, weighted 1 2 1, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterSobelHoriz_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1616,6 +1747,11 @@ NppStatus nppiFilterSobelHoriz_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Np
 
 /**
  * Gives the rows below less those above, weighted 1 2 1, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterSobelHorizBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -1676,6 +1812,11 @@ NppStatus nppiFilterSobelHorizBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcSt
 
 /**
  * Gives the rows below less those above, with binomial weights, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: 3x3 or 5x5.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterSobelHoriz_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
 
@@ -1691,6 +1832,12 @@ NppStatus nppiFilterSobelHorizMask_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep,
 
 /**
  * Gives the rows below less those above, with binomial weights, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: 3x3 or 5x5.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterSobelHorizBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -1706,6 +1853,11 @@ NppStatus nppiFilterSobelHorizMaskBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSr
 
 /**
  * Gives the second difference of the rows, with binomial weights, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: 3x3 or 5x5.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterSobelHorizSecond_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
 
@@ -1721,6 +1873,12 @@ NppStatus nppiFilterSobelHorizSecond_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcSte
 
 /**
  * Gives the second difference of the rows, with binomial weights, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: 3x3 or 5x5.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterSobelHorizSecondBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -1736,6 +1894,10 @@ NppStatus nppiFilterSobelHorizSecondBorder_32f_C1R_Ctx(const Npp32f *pSrc, int n
 
 /**
  * Gives the columns to the right less those to the left, weighted 1 1 1, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterPrewittVert_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1796,6 +1958,11 @@ NppStatus nppiFilterPrewittVert_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, N
 
 /**
  * Gives the columns to the right less those to the left, weighted 1 1 1, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterPrewittVertBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -1856,6 +2023,10 @@ NppStatus nppiFilterPrewittVertBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcS
 
 /**
  * Gives the columns to the right less those to the left, weighted 3 10 3, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterScharrVert_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1871,6 +2042,11 @@ NppStatus nppiFilterScharrVert_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp
 
 /**
  * Gives the columns to the right less those to the left, weighted 3 10 3, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterScharrVertBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -1886,6 +2062,10 @@ NppStatus nppiFilterScharrVertBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcSte
 
 /**
  * Gives the columns to the right less those to the left, weighted 1 2 1, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterSobelVert_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1946,6 +2126,11 @@ NppStatus nppiFilterSobelVert_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp
 
 /**
  * Gives the columns to the right less those to the left, weighted 1 2 1, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterSobelVertBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -2006,6 +2191,11 @@ NppStatus nppiFilterSobelVertBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcSte
 
 /**
  * Gives the columns to the right less those to the left, with binomial weights, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: 3x3 or 5x5.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterSobelVert_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
 
@@ -2021,6 +2211,12 @@ NppStatus nppiFilterSobelVertMask_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, 
 
 /**
  * Gives the columns to the right less those to the left, with binomial weights, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: 3x3 or 5x5.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterSobelVertBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -2036,6 +2232,11 @@ NppStatus nppiFilterSobelVertMaskBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrc
 
 /**
  * Gives the second difference of the columns, with binomial weights, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: 3x3 or 5x5.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterSobelVertSecond_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
 
@@ -2051,6 +2252,12 @@ NppStatus nppiFilterSobelVertSecond_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep
 
 /**
  * Gives the second difference of the columns, with binomial weights, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: 3x3 or 5x5.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterSobelVertSecondBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -2066,6 +2273,11 @@ NppStatus nppiFilterSobelVertSecondBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nS
 
 /**
  * Gives the mixed second difference, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: 3x3 or 5x5.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterSobelCross_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
 
@@ -2081,6 +2293,12 @@ NppStatus nppiFilterSobelCross_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp
 
 /**
  * Gives the mixed second difference, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: 3x3 or 5x5.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterSobelCrossBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -2096,6 +2314,10 @@ NppStatus nppiFilterSobelCrossBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcSte
 
 /**
  * Gives each pixel less its upper left neighbour, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterRobertsDown_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -2156,6 +2378,11 @@ NppStatus nppiFilterRobertsDown_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, N
 
 /**
  * Gives each pixel less its upper left neighbour, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterRobertsDownBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -2216,6 +2443,10 @@ NppStatus nppiFilterRobertsDownBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcS
 
 /**
  * Gives each pixel less its upper right neighbour, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterRobertsUp_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -2276,6 +2507,11 @@ NppStatus nppiFilterRobertsUp_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp
 
 /**
  * Gives each pixel less its upper right neighbour, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterRobertsUpBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -2336,6 +2572,11 @@ NppStatus nppiFilterRobertsUpBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcSte
 
 /**
  * Applies a Laplacian, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: 3x3 or 5x5.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterLaplace_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
 
@@ -2406,6 +2647,12 @@ NppStatus nppiFilterLaplace_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp16
 
 /**
  * Applies a Laplacian, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: 3x3 or 5x5.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterLaplaceBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -2476,6 +2723,11 @@ NppStatus nppiFilterLaplaceBorder_8s16s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep,
 
 /**
  * Sums each pixel's differences from the others of its window, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: 3x3 or 5x5.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterHighPass_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
 
@@ -2556,6 +2808,12 @@ NppStatus nppiFilterHighPass_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp3
 
 /**
  * Sums each pixel's differences from the others of its window, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: 3x3 or 5x5.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterHighPassBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -2636,6 +2894,11 @@ NppStatus nppiFilterHighPassBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep
 
 /**
  * Gives each window's rounded mean, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: 3x3 or 5x5.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterLowPass_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppStreamContext nppStreamCtx);
 
@@ -2716,6 +2979,12 @@ NppStatus nppiFilterLowPass_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32
 
 /**
  * Gives each window's rounded mean, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The window: 3x3 or 5x5.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterLowPassBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -2796,6 +3065,10 @@ NppStatus nppiFilterLowPassBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep,
 
 /**
  * Gives twice each pixel less the mean of its eight neighbours, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterSharpen_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -2876,6 +3149,11 @@ NppStatus nppiFilterSharpen_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32
 
 /**
  * Gives twice each pixel less the mean of its eight neighbours, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterSharpenBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -2956,6 +3234,11 @@ NppStatus nppiFilterSharpenBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep,
 
 /**
  * Gives each window's mean, reading around the ROI. Integer results are truncated.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oMaskSize,oAnchor The window's size, and the place in it of the output's own pixel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterBox_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
 
@@ -3041,6 +3324,12 @@ NppStatus nppiFilterBox_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, Npp64f *pD
 
 /**
  * Gives each window's mean, with a border. Integer results are truncated.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oMaskSize,oAnchor The window's size, and the place in it of the output's own pixel.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterBoxBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -3121,6 +3410,13 @@ NppStatus nppiFilterBoxBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp
 
 /**
  * The same as nppiFilterBoxBorder. The buffer is not used.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oMaskSize,oAnchor The window's size, and the place in it of the output's own pixel.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param pBuffer It is not used, and may be NULL.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterBoxBorderAdvanced_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
@@ -3181,11 +3477,21 @@ NppStatus nppiFilterBoxBorderAdvanced_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcSt
 
 /**
  * Gives each window's mean, with a border. The buffer is not used.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oMaskSize,oAnchor The window's size, and the place in it of the output's own pixel.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param pBuffer64 It is not used, and may be NULL.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterBoxBorderAdvanced_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp64f *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, Npp8u *pBuffer64, NppStreamContext nppStreamCtx);
 
 /**
  * Gives a few bytes, since the filter needs no buffer.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nChannels It does not change the answer.
+ * @param hpBufferSize Receives the answer, in host memory.
  */
 NppStatus nppiFilterBoxBorderAdvancedGetDeviceBufferSize(NppiSize oSizeROI, int nChannels, int *hpBufferSize);
 
@@ -3196,6 +3502,11 @@ NppStatus nppiFilterBoxBorderAdvancedGetDeviceBufferSize_64(NppiSize oSizeROI, i
 
 /**
  * Sums a window of each row, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oROI The ROI's width and height in pixels.
+ * @param nMaskSize,nAnchor The window's length, and the place in it of the output's own pixel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiSumWindowRow_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
 
@@ -3241,6 +3552,12 @@ NppStatus nppiSumWindowRow_16s32f_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp3
 
 /**
  * Sums a window of each row, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oROI The ROI's width and height in pixels.
+ * @param nMaskSize,nAnchor The window's length, and the place in it of the output's own pixel.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiSumWindowRowBorder_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -3286,6 +3603,11 @@ NppStatus nppiSumWindowRowBorder_16s32f_C4R_Ctx(const Npp16s *pSrc, int nSrcStep
 
 /**
  * Sums a window of each column, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oROI The ROI's width and height in pixels.
+ * @param nMaskSize,nAnchor The window's length, and the place in it of the output's own pixel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiSumWindowColumn_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppStreamContext nppStreamCtx);
 
@@ -3331,6 +3653,12 @@ NppStatus nppiSumWindowColumn_16s32f_C4R_Ctx(const Npp16s *pSrc, int nSrcStep, N
 
 /**
  * Sums a window of each column, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oROI The ROI's width and height in pixels.
+ * @param nMaskSize,nAnchor The window's length, and the place in it of the output's own pixel.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiSumWindowColumnBorder_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oROI, Npp32s nMaskSize, Npp32s nAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -3376,11 +3704,23 @@ NppStatus nppiSumWindowColumnBorder_16s32f_C4R_Ctx(const Npp16s *pSrc, int nSrcS
 
 /**
  * Gives nValGT where a pixel exceeds its window's mean less nDelta, and nValLE elsewhere.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oMaskSize The window, which is a centred square with an odd side.
+ * @param nDelta,nValGT,nValLE What is taken from the mean, the result where a pixel exceeds what is left, and the result elsewhere.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterThresholdAdaptiveBoxBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, Npp32f nDelta, Npp8u nValGT, Npp8u nValLE, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
 /**
  * Gives each window's least pixel, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oMaskSize,oAnchor The window's size, and the place in it of the output's own pixel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterMin_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
 
@@ -3461,6 +3801,12 @@ NppStatus nppiFilterMin_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *p
 
 /**
  * Gives each window's least pixel, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oMaskSize,oAnchor The window's size, and the place in it of the output's own pixel.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterMinBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -3541,6 +3887,11 @@ NppStatus nppiFilterMinBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp
 
 /**
  * Gives each window's greatest pixel, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oMaskSize,oAnchor The window's size, and the place in it of the output's own pixel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterMax_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
 
@@ -3621,6 +3972,12 @@ NppStatus nppiFilterMax_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *p
 
 /**
  * Gives each window's greatest pixel, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oMaskSize,oAnchor The window's size, and the place in it of the output's own pixel.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterMaxBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -3702,6 +4059,12 @@ NppStatus nppiFilterMaxBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp
 /**
  * Gives each window's median, reading around the ROI. An even window gives the mean of its middle two.
  * The buffer is not used.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oMaskSize,oAnchor The window's size, and the place in it of the output's own pixel.
+ * @param pBuffer It is not used, and may be NULL.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterMedian_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
@@ -3798,6 +4161,13 @@ NppStatus nppiFilterMedian_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f
 /**
  * Gives each window's median, with a border. An even window gives the mean of its middle two.
  * The buffer is not used.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oMaskSize,oAnchor The window's size, and the place in it of the output's own pixel.
+ * @param pBuffer It is not used, and may be NULL.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterMedianBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -3893,6 +4263,10 @@ NppStatus nppiFilterMedianBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, 
 
 /**
  * Gives a few bytes, since the filter needs no buffer.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oMaskSize The window's size, which does not change the answer.
+ * @param nBufferSize Receives the answer, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterMedianGetBufferSize_8u_C1R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppStreamContext nppStreamCtx);
 
@@ -3973,6 +4347,11 @@ NppStatus nppiFilterMedianGetBufferSize_32f_AC4R_Ctx(NppiSize oSizeROI, NppiSize
 
 /**
  * Gives a few bytes, since the filter needs no buffer.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oMaskSize The window's size, which does not change the answer.
+ * @param nBufferSize Receives the answer, in host memory.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterMedianBorderGetBufferSize_8u_C1R_Ctx(NppiSize oSizeROI, NppiSize oMaskSize, Npp32u *nBufferSize, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -4053,6 +4432,12 @@ NppStatus nppiFilterMedianBorderGetBufferSize_32f_AC4R_Ctx(NppiSize oSizeROI, Np
 
 /**
  * Weighs a square window by distance and by difference, in each channel. Integer results are truncated.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nRadius,nStepBetweenSrcPixels,nValSquareSigma,nPosSquareSigma The samples on each side, the pixels between them, and the variances of the weights by difference and by distance.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterBilateralGaussBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, int nRadius, int nStepBetweenSrcPixels, Npp32f nValSquareSigma, Npp32f nPosSquareSigma, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -4084,6 +4469,13 @@ NppStatus nppiFilterBilateralGaussBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSr
 /**
  * Moves each pixel toward its window's mean, by the share of the variance that is noise. The anchor counts
  * from the bottom right. A channel whose noise is 0 gets the variances.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oMaskSize,oAnchor The window's size, and the place in it of the output's own pixel.
+ * @param aNoise Each channel's variance of noise, in host memory. In integers it is a share of the largest value's square.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterWienerBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiSize oMaskSize, NppiPoint oAnchor, Npp32f aNoise[1], NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -4156,6 +4548,13 @@ NppStatus nppiFilterWienerBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, 
 /**
  * Adds nWeight times each pixel's difference from a blur, where that is at least nThreshold, which in integers is a
  * share of half the type's largest value. The source is taken to end where the ROI does. The buffer is not used.
+ * @param pSrc,nSrcStep,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, and the ROI's place in the image.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nRadius,nSigma,nWeight,nThreshold The blur's reach and standard deviation in pixels, the share of the detail that is added, and the least such detail.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param pDeviceBuffer It is not used, and may be NULL.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterUnsharpBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRadius, Npp32f nSigma, Npp32f nWeight, Npp32f nThreshold, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -4251,6 +4650,9 @@ NppStatus nppiFilterUnsharpBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep,
 
 /**
  * Gives a few bytes, since the filter needs no buffer.
+ * @param nRadius It does not change the answer.
+ * @param nSigma It does not change the answer.
+ * @param hpBufferSize Receives the answer, in host memory.
  */
 NppStatus nppiFilterUnsharpGetBufferSize_8u_C1R(Npp32f nRadius, Npp32f nSigma, int *hpBufferSize);
 
@@ -4331,6 +4733,13 @@ NppStatus nppiFilterUnsharpGetBufferSize_32f_AC4R(Npp32f nRadius, Npp32f nSigma,
 
 /**
  * Filters both axes, and samples the result linearly at nRate times each coordinate. Integer results are truncated.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nRate How many times larger one layer is than the other: above 1, and at most 10.
+ * @param nFilterTaps,pKernel An odd number of taps up to 127, and the taps of both axes, which are where the images are.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterGaussPyramidLayerDownBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -4361,6 +4770,13 @@ NppStatus nppiFilterGaussPyramidLayerDownBorder_32f_C3R_Ctx(const Npp32f *pSrc, 
 
 /**
  * Enlarges by nRate. Source pixel i lies at output i * nRate, and weighs as the taps do at its distance. Integer results are truncated.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nRate How many times larger one layer is than the other: above 1, and at most 10.
+ * @param nFilterTaps,pKernel An odd number of taps up to 127, and the taps of both axes, which are where the images are.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterGaussPyramidLayerUpBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nRate, int nFilterTaps, const Npp32f *pKernel, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -4391,17 +4807,31 @@ NppStatus nppiFilterGaussPyramidLayerUpBorder_32f_C3R_Ctx(const Npp32f *pSrc, in
 
 /**
  * Gives the size of the layer below.
+ * @param nSrcROIWidth,nSrcROIHeight The source layer's width and height.
+ * @param pDstSizeROI Receives the answer, in host memory.
+ * @param nRate How many times larger one layer is than the other: above 1, and at most 10.
  */
 NppStatus nppiGetFilterGaussPyramidLayerDownBorderDstROI(int nSrcROIWidth, int nSrcROIHeight, NppiSize *pDstSizeROI, Npp32f nRate);
 
 /**
  * Gives the least and the greatest size of the layer above.
+ * @param nSrcROIWidth,nSrcROIHeight The source layer's width and height.
+ * @param pDstSizeROIMin Receives the answer, in host memory.
+ * @param pDstSizeROIMax Receives the answer, in host memory.
+ * @param nRate How many times larger one layer is than the other: above 1, and at most 10.
  */
 NppStatus nppiGetFilterGaussPyramidLayerUpBorderDstROI(int nSrcROIWidth, int nSrcROIHeight, NppiSize *pDstSizeROIMin, NppiSize *pDstSizeROIMax, Npp32f nRate);
 
 /**
  * Gives each pixel's Prewitt gradient. An output that is NULL is left out. Of three channels, the one with
  * the longest gradient is taken.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDstX,nDstXStep,pDstY,nDstYStep,pDstMag,nDstMagStep,pDstAngle,nDstAngleStep The gradients' components, magnitudes and angles in radians, each with the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The operator's size, which is 3x3.
+ * @param eNorm How a gradient's magnitude is measured.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiGradientVectorPrewittBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDstX, int nDstXStep, Npp16s *pDstY, int nDstYStep, Npp16s *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -4450,6 +4880,13 @@ NppStatus nppiGradientVectorPrewittBorder_32f_C3C1R_Ctx(const Npp32f *pSrc, int 
 /**
  * Gives each pixel's Scharr gradient. An output that is NULL is left out. Of three channels, the one with
  * the longest gradient is taken.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDstX,nDstXStep,pDstY,nDstYStep,pDstMag,nDstMagStep,pDstAngle,nDstAngleStep The gradients' components, magnitudes and angles in radians, each with the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The operator's size, which is 3x3.
+ * @param eNorm How a gradient's magnitude is measured.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiGradientVectorScharrBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDstX, int nDstXStep, Npp16s *pDstY, int nDstYStep, Npp16s *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -4498,6 +4935,13 @@ NppStatus nppiGradientVectorScharrBorder_32f_C3C1R_Ctx(const Npp32f *pSrc, int n
 /**
  * Gives each pixel's Sobel gradient. An output that is NULL is left out. Of three channels, the one with
  * the longest gradient is taken.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDstX,nDstXStep,pDstY,nDstYStep,pDstMag,nDstMagStep,pDstAngle,nDstAngleStep The gradients' components, magnitudes and angles in radians, each with the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eMaskSize The operator's size: 3x3 or 5x5.
+ * @param eNorm How a gradient's magnitude is measured.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiGradientVectorSobelBorder_8u16s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp16s *pDstX, int nDstXStep, Npp16s *pDstY, int nDstYStep, Npp16s *pDstMag, int nDstMagStep, Npp32f *pDstAngle, int nDstAngleStep, NppiSize oSizeROI, NppiMaskSize eMaskSize, NppiNorm eNorm, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -4546,6 +4990,15 @@ NppStatus nppiGradientVectorSobelBorder_32f_C3C1R_Ctx(const Npp32f *pSrc, int nS
 /**
  * Gives 255 where the gradient peaks along its direction, is at least nLowThreshold, and is joined by such pixels to
  * one of at least nHighThreshold. If pDeviceBuffer is NULL, the call allocates its own.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eFilterType,eMaskSize The gradients' operator and its size: Sobel's at 3x3 or 5x5, or Scharr's at 3x3.
+ * @param nLowThreshold,nHighThreshold The least magnitude of an edge's pixels, and the one that some pixel of each edge must reach.
+ * @param eNorm How a gradient's magnitude is measured.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param pDeviceBuffer Working memory where the images are, of the size that the query gives. It may be NULL.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterCannyBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiDifferentialKernel eFilterType, NppiMaskSize eMaskSize, Npp16s nLowThreshold, Npp16s nHighThreshold, NppiNorm eNorm, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -4557,16 +5010,29 @@ NppStatus nppiFilterCannyBorder_8u_C3C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Np
 
 /**
  * Gives the bytes of pDeviceBuffer.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param hpBufferSize Receives the answer, in host memory.
  */
 NppStatus nppiFilterCannyBorderGetBufferSize(NppiSize oSizeROI, int *hpBufferSize);
 
 /**
  * Gives Harris's corner response, from sums of the gradients' products. The buffer is not used.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eFilterType,eMaskSize The gradients' operator and its size: Sobel's at 3x3 or 5x5, or Scharr's at 3x3.
+ * @param eAvgWindowSize The window: 3x3 or 5x5.
+ * @param nK,nScale The weight of the trace's square, and a factor of the response.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param pDeviceBuffer It is not used, and may be NULL.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiFilterHarrisCornersBorder_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiDifferentialKernel eFilterType, NppiMaskSize eMaskSize, NppiMaskSize eAvgWindowSize, Npp32f nK, Npp32f nScale, NppiBorderType eBorderType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
  * Gives a few bytes, since the filter needs no buffer.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param hpBufferSize Receives the answer, in host memory.
  */
 NppStatus nppiFilterHarrisCornersBorderGetBufferSize(NppiSize oSizeROI, int *hpBufferSize);
 

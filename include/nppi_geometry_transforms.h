@@ -12,6 +12,12 @@ extern "C" {
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
  * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no side grows.
+ * @param pSrc,nSrcStep,oSrcSize The source image's first pixel, or that of each plane, the bytes between its rows, and its whole size.
+ * @param oSrcRectROI A rectangle, in pixels from the first of its image.
+ * @param pDst,nDstStep,oDstSize The destination image's first pixel, or that of each plane, the bytes between its rows, and its whole size.
+ * @param oDstRectROI A rectangle, in pixels from the first of its image.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiResize_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp8u *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
@@ -156,6 +162,12 @@ NppStatus nppiResize_32f_P4R_Ctx(const Npp32f *pSrc[4], int nSrcStep, NppiSize o
 /**
  * Stretches oSrcRectROI onto oDstRectROI.
  * It takes NN, LINEAR, CUBIC, and SUPER where no side grows.
+ * @param pSrc,nSrcStep,oSrcSize The source image's first pixel, or that of each plane, the bytes between its rows, and its whole size.
+ * @param oSrcRectROI A rectangle, in pixels from the first of its image.
+ * @param pDst,nDstStep,oDstSize The destination image's first pixel, or that of each plane, the bytes between its rows, and its whole size.
+ * @param oDstRectROI A rectangle, in pixels from the first of its image.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiResize_16f_C1R_Ctx(const Npp16f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp16f *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
@@ -174,6 +186,14 @@ NppStatus nppiResize_16f_C4R_Ctx(const Npp16f *pSrc, int nSrcStep, NppiSize oSrc
 /**
  * Scales and shifts, and writes the pixels of oDstROI that come from oSrcROI.
  * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER where no factor is over 1.
+ * @param pSrc,oSrcSize,nSrcStep The source image's first pixel, or that of each plane, its whole size, and the bytes between its rows.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param pDst,nDstStep The destination image's first pixel, or that of each plane, and the bytes between its rows. It reaches as far as its ROI.
+ * @param oDstROI A rectangle, in pixels from the first of its image.
+ * @param nXFactor,nYFactor Destination pixels for each source pixel, across and down. Each is above zero.
+ * @param nXShift,nYShift What is added to a position last, in destination pixels.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiResizeSqrPixel_8u_C1R_Ctx(const Npp8u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp8u *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation, NppStreamContext nppStreamCtx);
 
@@ -353,16 +373,36 @@ NppStatus nppiResizeSqrPixel_64f_P4R_Ctx(const Npp64f *const pSrc[4], NppiSize o
 
 /**
  * Scales oSrcROI into oDstROI without aliasing. It takes LANCZOS3_ADVANCED, and does not use pBuffer.
+ * @param pSrc,oSrcSize,nSrcStep The source image's first pixel, or that of each plane, its whole size, and the bytes between its rows.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param pDst,nDstStep The destination image's first pixel, or that of each plane, and the bytes between its rows. It reaches as far as its ROI.
+ * @param oDstROI A rectangle, in pixels from the first of its image.
+ * @param nXFactor,nYFactor Destination pixels for each source pixel, across and down. Each is above zero.
+ * @param pBuffer It is not used, and may be NULL.
+ * @param eInterpolationMode It must be NPPI_INTER_LANCZOS3_ADVANCED.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiResizeSqrPixel_8u_C1R_Advanced_Ctx(const Npp8u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp8u *pDst, int nDstStep, NppiRect oDstROI, double nXFactor, double nYFactor, Npp8u *pBuffer, int eInterpolationMode, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes that NPP's nppiResizeSqrPixel_8u_C1R_Advanced_Ctx needs in pBuffer.
+ * @param oSrcROI The ROI's width and height in pixels.
+ * @param oDstROI The ROI's width and height in pixels.
+ * @param hpBufferSize Receives the result, in host memory.
+ * @param eInterpolationMode It must be NPPI_INTER_LANCZOS3_ADVANCED.
  */
 NppStatus nppiResizeAdvancedGetBufferHostSize_8u_C1R(NppiSize oSrcROI, NppiSize oDstROI, int *hpBufferSize, int eInterpolationMode);
 
 /**
  * Stretches oSrcRectROI onto oDstRectROI in each pair of a list, which is where its images are.
+ * @param oSmallestSrcSize A width and a height that every such image of the batch has at least.
+ * @param oSrcRectROI A rectangle, in pixels from the first of its image.
+ * @param oSmallestDstSize A width and a height that every such image of the batch has at least.
+ * @param oDstRectROI A rectangle, in pixels from the first of its image.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param pBatchList An entry for each pair of images, in the same kind of memory as they are.
+ * @param nBatchSize The pairs, of which there is at least one.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiResizeBatch_8u_C1R_Ctx(NppiSize oSmallestSrcSize, NppiRect oSrcRectROI, NppiSize oSmallestDstSize, NppiRect oDstRectROI, int eInterpolation, NppiResizeBatchCXR *pBatchList, unsigned int nBatchSize, NppStreamContext nppStreamCtx);
 
@@ -403,6 +443,13 @@ NppStatus nppiResizeBatch_32f_AC4R_Ctx(NppiSize oSmallestSrcSize, NppiRect oSrcR
 
 /**
  * Resizes pairs that each have their own sizes and ROIs. The lists are where their images are.
+ * @param nMaxWidth,nMaxHeight The most columns and rows that are written of any destination ROI.
+ * @param pBatchSrc An entry for each pair of images, in the same kind of memory as they are.
+ * @param pBatchDst An entry for each pair of images, in the same kind of memory as they are.
+ * @param pBatchROI An entry for each pair of images, in the same kind of memory as they are.
+ * @param nBatchSize The pairs, of which there is at least one.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiResizeBatch_8u_C1R_Advanced_Ctx(int nMaxWidth, int nMaxHeight, NppiImageDescriptor *pBatchSrc, NppiImageDescriptor *pBatchDst, NppiResizeBatchROI_Advanced *pBatchROI, unsigned int nBatchSize, int eInterpolation, NppStreamContext nppStreamCtx);
 
@@ -458,17 +505,32 @@ NppStatus nppiResizeBatch_16f_C4R_Advanced_Ctx(int nMaxWidth, int nMaxHeight, Np
 
 /**
  * The whole pixels nearest to where factors and shifts take oSrcROI.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param pDstRect Receives the result, in host memory.
+ * @param nXFactor,nYFactor Destination pixels for each source pixel, across and down. Each is above zero.
+ * @param nXShift,nYShift What is added to a position last, in destination pixels.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
  */
 NppStatus nppiGetResizeRect(NppiRect oSrcROI, NppiRect *pDstRect, double nXFactor, double nYFactor, double nXShift, double nYShift, int eInterpolation);
 
 /**
  * Where in the source the tile at oDstRectROI starts. Only oSrcRectROI's size counts.
+ * @param oSrcRectROI A rectangle, in pixels from the first of its image.
+ * @param oDstRectROI A rectangle, in pixels from the first of its image.
+ * @param pNewSrcRectOffset Receives the result, in host memory.
  */
 NppStatus nppiGetResizeTiledSourceOffset(NppiRect oSrcRectROI, NppiRect oDstRectROI, NppiPoint *pNewSrcRectOffset);
 
 /**
  * Samples each output at the position that two maps hold for it.
  * An output whose position is outside oSrcROI, or NaN, keeps its value. It takes every mode but SUPER.
+ * @param pSrc,oSrcSize,nSrcStep The source image's first pixel, or that of each plane, its whole size, and the bytes between its rows.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param pXMap,nXMapStep,pYMap,nYMapStep For each output, the x and the y in the source image at which it is sampled, and the bytes between each map's rows.
+ * @param pDst,nDstStep The first pixel that is written, or that of each plane, and the bytes between rows.
+ * @param oDstSizeROI The ROI's width and height in pixels.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiRemap_8u_C1R_Ctx(const Npp8u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, const Npp32f *pXMap, int nXMapStep, const Npp32f *pYMap, int nYMapStep, Npp8u *pDst, int nDstStep, NppiSize oDstSizeROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
@@ -613,6 +675,13 @@ NppStatus nppiRemap_32f_P4R_Ctx(const Npp32f *const pSrc[4], NppiSize oSrcSize, 
 /**
  * Samples each output at the position that two maps hold for it.
  * An output whose position is outside oSrcROI, or NaN, keeps its value. It takes every mode but SUPER.
+ * @param pSrc,oSrcSize,nSrcStep The source image's first pixel, or that of each plane, its whole size, and the bytes between its rows.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param pXMap,nXMapStep,pYMap,nYMapStep For each output, the x and the y in the source image at which it is sampled, and the bytes between each map's rows.
+ * @param pDst,nDstStep The first pixel that is written, or that of each plane, and the bytes between rows.
+ * @param oDstSizeROI The ROI's width and height in pixels.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiRemap_64f_C1R_Ctx(const Npp64f *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, const Npp64f *pXMap, int nXMapStep, const Npp64f *pYMap, int nYMapStep, Npp64f *pDst, int nDstStep, NppiSize oDstSizeROI, int eInterpolation, NppStreamContext nppStreamCtx);
 
@@ -648,6 +717,14 @@ NppStatus nppiRemap_64f_P4R_Ctx(const Npp64f *const pSrc[4], NppiSize oSrcSize, 
 
 /**
  * Turns anticlockwise about the origin by nAngle degrees, then shifts. Other outputs keep their values.
+ * @param pSrc,oSrcSize,nSrcStep The source image's first pixel, or that of each plane, its whole size, and the bytes between its rows.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param pDst,nDstStep The destination image's first pixel, or that of each plane, and the bytes between its rows. It reaches as far as its ROI.
+ * @param oDstROI A rectangle, in pixels from the first of its image.
+ * @param nAngle The turn in degrees, anticlockwise on the screen.
+ * @param nShiftX,nShiftY What is added to a position last, in destination pixels.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiRotate_8u_C1R_Ctx(const Npp8u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp8u *pDst, int nDstStep, NppiRect oDstROI, double nAngle, double nShiftX, double nShiftY, int eInterpolation, NppStreamContext nppStreamCtx);
 
@@ -708,16 +785,29 @@ NppStatus nppiRotate_32f_AC4R_Ctx(const Npp32f *pSrc, NppiSize oSrcSize, int nSr
 
 /**
  * Where a rotation takes the centres of oSrcROI's corner pixels.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param aQuad Receives the result, in host memory.
+ * @param nAngle The turn in degrees, anticlockwise on the screen.
+ * @param nShiftX,nShiftY What is added to a position last, in destination pixels.
  */
 NppStatus nppiGetRotateQuad(NppiRect oSrcROI, double aQuad[4][2], double nAngle, double nShiftX, double nShiftY);
 
 /**
  * The least and the greatest x and y of nppiGetRotateQuad's points.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param aBoundingBox Receives the result, in host memory.
+ * @param nAngle The turn in degrees, anticlockwise on the screen.
+ * @param nShiftX,nShiftY What is added to a position last, in destination pixels.
  */
 NppStatus nppiGetRotateBound(NppiRect oSrcROI, double aBoundingBox[2][2], double nAngle, double nShiftX, double nShiftY);
 
 /**
  * Exchanges the top and the bottom (NPP_HORIZONTAL_AXIS), the left and the right, or both.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oROI The ROI's width and height in pixels.
+ * @param flip The axis to mirror about.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiMirror_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oROI, NppiAxis flip, NppStreamContext nppStreamCtx);
 
@@ -818,6 +908,10 @@ NppStatus nppiMirror_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst
 
 /**
  * Mirrors an image of any size in place.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oROI The ROI's width and height in pixels.
+ * @param flip The axis to mirror about.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiMirror_8u_C1IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiSize oROI, NppiAxis flip, NppStreamContext nppStreamCtx);
 
@@ -918,6 +1012,11 @@ NppStatus nppiMirror_32f_AC4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oR
 
 /**
  * Mirrors each pair of a list, which is where its images are.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param flip The axis to mirror about.
+ * @param pBatchList An entry for each pair of images, in the same kind of memory as they are.
+ * @param nBatchSize The pairs, of which there is at least one.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiMirrorBatch_32f_C1R_Ctx(NppiSize oSizeROI, NppiAxis flip, NppiMirrorBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
 
@@ -938,6 +1037,11 @@ NppStatus nppiMirrorBatch_32f_AC4R_Ctx(NppiSize oSizeROI, NppiAxis flip, NppiMir
 
 /**
  * Mirrors each entry's pDst in place. The list is where its images are.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param flip The axis to mirror about.
+ * @param pBatchList An entry for each pair of images, in the same kind of memory as they are.
+ * @param nBatchSize The pairs, of which there is at least one.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiMirrorBatch_32f_C1IR_Ctx(NppiSize oSizeROI, NppiAxis flip, NppiMirrorBatchCXR *pBatchList, int nBatchSize, NppStreamContext nppStreamCtx);
 
@@ -959,6 +1063,13 @@ NppStatus nppiMirrorBatch_32f_AC4IR_Ctx(NppiSize oSizeROI, NppiAxis flip, NppiMi
 /**
  * Warps by an affine matrix from source to destination.
  * An output whose position is outside oSrcROI keeps its value.
+ * @param pSrc,oSrcSize,nSrcStep The source image's first pixel, or that of each plane, its whole size, and the bytes between its rows.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param pDst,nDstStep The destination image's first pixel, or that of each plane, and the bytes between its rows. It reaches as far as its ROI.
+ * @param oDstROI A rectangle, in pixels from the first of its image.
+ * @param aCoeffs The rows of a matrix that multiplies (x, y, 1), in host memory.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiWarpAffine_8u_C1R_Ctx(const Npp8u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp8u *pDst, int nDstStep, NppiRect oDstROI, const double aCoeffs[2][3], int eInterpolation, NppStreamContext nppStreamCtx);
 
@@ -1144,6 +1255,13 @@ NppStatus nppiWarpAffine_64f_AC4R_Ctx(const Npp64f *pSrc, NppiSize oSrcSize, int
 
 /**
  * Warps by an affine matrix from source to destination, for each plane.
+ * @param aSrc,oSrcSize,nSrcStep The source image's first pixel, or that of each plane, its whole size, and the bytes between its rows.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param aDst,nDstStep The destination image's first pixel, or that of each plane, and the bytes between its rows. It reaches as far as its ROI.
+ * @param oDstROI A rectangle, in pixels from the first of its image.
+ * @param aCoeffs The rows of a matrix that multiplies (x, y, 1), in host memory.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiWarpAffine_64f_P3R_Ctx(const Npp64f *aSrc[3], NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp64f *aDst[3], int nDstStep, NppiRect oDstROI, const double aCoeffs[2][3], int eInterpolation, NppStreamContext nppStreamCtx);
 
@@ -1154,6 +1272,13 @@ NppStatus nppiWarpAffine_64f_P4R_Ctx(const Npp64f *aSrc[4], NppiSize oSrcSize, i
 
 /**
  * Warps by an affine matrix from destination to source.
+ * @param pSrc,oSrcSize,nSrcStep The source image's first pixel, or that of each plane, its whole size, and the bytes between its rows.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param pDst,nDstStep The destination image's first pixel, or that of each plane, and the bytes between its rows. It reaches as far as its ROI.
+ * @param oDstROI A rectangle, in pixels from the first of its image.
+ * @param aCoeffs The rows of a matrix that multiplies (x, y, 1), in host memory.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiWarpAffineBack_8u_C1R_Ctx(const Npp8u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp8u *pDst, int nDstStep, NppiRect oDstROI, const double aCoeffs[2][3], int eInterpolation, NppStreamContext nppStreamCtx);
 
@@ -1275,6 +1400,14 @@ NppStatus nppiWarpAffineBack_32f_P4R_Ctx(const Npp32f *pSrc[4], NppiSize oSrcSiz
 /**
  * Warps what lies in aSrcQuad so that its first three vertices go to those of aDstQuad.
  * It warns if the fourth does not.
+ * @param pSrc,oSrcSize,nSrcStep The source image's first pixel, or that of each plane, its whole size, and the bytes between its rows.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param aSrcQuad Four vertices in order, each an x and a y, in host memory.
+ * @param pDst,nDstStep The destination image's first pixel, or that of each plane, and the bytes between its rows. It reaches as far as its ROI.
+ * @param oDstROI A rectangle, in pixels from the first of its image.
+ * @param aDstQuad Four vertices in order, each an x and a y, in host memory.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiWarpAffineQuad_8u_C1R_Ctx(const Npp8u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, const double aSrcQuad[4][2], Npp8u *pDst, int nDstStep, NppiRect oDstROI, const double aDstQuad[4][2], int eInterpolation, NppStreamContext nppStreamCtx);
 
@@ -1418,12 +1551,22 @@ NppStatus nppiWarpAffineQuad_32f_P4R_Ctx(const Npp32f *pSrc[4], NppiSize oSrcSiz
 
 /**
  * Fills each entry's aTransformedCoeffs. Call it whenever a matrix has changed.
+ * @param pBatchList An entry for each pair of images, in the same kind of memory as they are.
+ * @param nBatchSize The pairs, of which there is at least one.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiWarpAffineBatchInit_Ctx(NppiWarpAffineBatchCXR *pBatchList, unsigned int nBatchSize, NppStreamContext nppStreamCtx);
 
 /**
  * Warps each pair of a list that nppiWarpAffineBatchInit_Ctx has filled. The list is where its images are,
  * and its matrices count destination pixels from the corner of oDstRectROI.
+ * @param oSmallestSrcSize A width and a height that every such image of the batch has at least.
+ * @param oSrcRectROI A rectangle, in pixels from the first of its image.
+ * @param oDstRectROI A rectangle, in pixels from the first of its image.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param pBatchList An entry for each pair of images, in the same kind of memory as they are.
+ * @param nBatchSize The pairs, of which there is at least one.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiWarpAffineBatch_8u_C1R_Ctx(NppiSize oSmallestSrcSize, NppiRect oSrcRectROI, NppiRect oDstRectROI, int eInterpolation, NppiWarpAffineBatchCXR *pBatchList, unsigned int nBatchSize, NppStreamContext nppStreamCtx);
 
@@ -1489,22 +1632,38 @@ NppStatus nppiWarpAffineBatch_16f_C4R_Ctx(NppiSize oSmallestSrcSize, NppiRect oS
 
 /**
  * Where a matrix takes the centres of oSrcROI's corner pixels.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param aQuad Receives the result, in host memory.
+ * @param aCoeffs The rows of a matrix that multiplies (x, y, 1), in host memory.
  */
 NppStatus nppiGetAffineQuad(NppiRect oSrcROI, double aQuad[4][2], const double aCoeffs[2][3]);
 
 /**
  * The least and the greatest x and y of nppiGetAffineQuad's points.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param aBound Receives the result, in host memory.
+ * @param aCoeffs The rows of a matrix that multiplies (x, y, 1), in host memory.
  */
 NppStatus nppiGetAffineBound(NppiRect oSrcROI, double aBound[2][2], const double aCoeffs[2][3]);
 
 /**
  * The matrix that takes oSrcROI's corners, at x + width and y + height, to the first three vertices.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param aQuad Four vertices in order, each an x and a y, in host memory.
+ * @param aCoeffs Receives the result, in host memory.
  */
 NppStatus nppiGetAffineTransform(NppiRect oSrcROI, const double aQuad[4][2], double aCoeffs[2][3]);
 
 /**
  * Warps by a projective matrix from source to destination.
  * An output whose position is outside oSrcROI keeps its value.
+ * @param pSrc,oSrcSize,nSrcStep The source image's first pixel, or that of each plane, its whole size, and the bytes between its rows.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param pDst,nDstStep The destination image's first pixel, or that of each plane, and the bytes between its rows. It reaches as far as its ROI.
+ * @param oDstROI A rectangle, in pixels from the first of its image.
+ * @param aCoeffs The rows of a matrix that multiplies (x, y, 1), in host memory.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiWarpPerspective_8u_C1R_Ctx(const Npp8u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp8u *pDst, int nDstStep, NppiRect oDstROI, const double aCoeffs[3][3], int eInterpolation, NppStreamContext nppStreamCtx);
 
@@ -1666,6 +1825,13 @@ NppStatus nppiWarpPerspective_16f_C4R_Ctx(const Npp16f *pSrc, NppiSize oSrcSize,
 
 /**
  * Warps by a projective matrix from destination to source.
+ * @param pSrc,oSrcSize,nSrcStep The source image's first pixel, or that of each plane, its whole size, and the bytes between its rows.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param pDst,nDstStep The destination image's first pixel, or that of each plane, and the bytes between its rows. It reaches as far as its ROI.
+ * @param oDstROI A rectangle, in pixels from the first of its image.
+ * @param aCoeffs The rows of a matrix that multiplies (x, y, 1), in host memory.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiWarpPerspectiveBack_8u_C1R_Ctx(const Npp8u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, Npp8u *pDst, int nDstStep, NppiRect oDstROI, const double aCoeffs[3][3], int eInterpolation, NppStreamContext nppStreamCtx);
 
@@ -1786,6 +1952,14 @@ NppStatus nppiWarpPerspectiveBack_32f_P4R_Ctx(const Npp32f *pSrc[4], NppiSize oS
 
 /**
  * Warps what lies in aSrcQuad onto aDstQuad.
+ * @param pSrc,oSrcSize,nSrcStep The source image's first pixel, or that of each plane, its whole size, and the bytes between its rows.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param aSrcQuad Four vertices in order, each an x and a y, in host memory.
+ * @param pDst,nDstStep The destination image's first pixel, or that of each plane, and the bytes between its rows. It reaches as far as its ROI.
+ * @param oDstROI A rectangle, in pixels from the first of its image.
+ * @param aDstQuad Four vertices in order, each an x and a y, in host memory.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiWarpPerspectiveQuad_8u_C1R_Ctx(const Npp8u *pSrc, NppiSize oSrcSize, int nSrcStep, NppiRect oSrcROI, const double aSrcQuad[4][2], Npp8u *pDst, int nDstStep, NppiRect oDstROI, const double aDstQuad[4][2], int eInterpolation, NppStreamContext nppStreamCtx);
 
@@ -1906,12 +2080,22 @@ NppStatus nppiWarpPerspectiveQuad_32f_P4R_Ctx(const Npp32f *pSrc[4], NppiSize oS
 
 /**
  * Fills each entry's aTransformedCoeffs. Call it whenever a matrix has changed.
+ * @param pBatchList An entry for each pair of images, in the same kind of memory as they are.
+ * @param nBatchSize The pairs, of which there is at least one.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiWarpPerspectiveBatchInit_Ctx(NppiWarpPerspectiveBatchCXR *pBatchList, unsigned int nBatchSize, NppStreamContext nppStreamCtx);
 
 /**
  * Warps each pair of a list that nppiWarpPerspectiveBatchInit_Ctx has filled. The list is where its images are,
  * and its matrices count destination pixels from the corner of oDstRectROI.
+ * @param oSmallestSrcSize A width and a height that every such image of the batch has at least.
+ * @param oSrcRectROI A rectangle, in pixels from the first of its image.
+ * @param oDstRectROI A rectangle, in pixels from the first of its image.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param pBatchList An entry for each pair of images, in the same kind of memory as they are.
+ * @param nBatchSize The pairs, of which there is at least one.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiWarpPerspectiveBatch_8u_C1R_Ctx(NppiSize oSmallestSrcSize, NppiRect oSrcRectROI, NppiRect oDstRectROI, int eInterpolation, NppiWarpPerspectiveBatchCXR *pBatchList, unsigned int nBatchSize, NppStreamContext nppStreamCtx);
 
@@ -1977,16 +2161,25 @@ NppStatus nppiWarpPerspectiveBatch_16f_C4R_Ctx(NppiSize oSmallestSrcSize, NppiRe
 
 /**
  * Where a matrix takes the centres of oSrcROI's corner pixels.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param quad Receives the result, in host memory.
+ * @param aCoeffs The rows of a matrix that multiplies (x, y, 1), in host memory.
  */
 NppStatus nppiGetPerspectiveQuad(NppiRect oSrcROI, double quad[4][2], const double aCoeffs[3][3]);
 
 /**
  * The least and the greatest x and y of nppiGetPerspectiveQuad's points.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param bound Receives the result, in host memory.
+ * @param aCoeffs The rows of a matrix that multiplies (x, y, 1), in host memory.
  */
 NppStatus nppiGetPerspectiveBound(NppiRect oSrcROI, double bound[2][2], const double aCoeffs[3][3]);
 
 /**
  * The matrix that takes oSrcROI's corners, at x + width and y + height, to the vertices.
+ * @param oSrcROI A rectangle, in pixels from the first of its image.
+ * @param quad Four vertices in order, each an x and a y, in host memory.
+ * @param aCoeffs Receives the result, in host memory.
  */
 NppStatus nppiGetPerspectiveTransform(NppiRect oSrcROI, const double quad[4][2], double aCoeffs[3][3]);
 

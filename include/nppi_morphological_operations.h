@@ -11,6 +11,11 @@ extern "C" {
 
 /**
  * Gives the greatest pixel under the mask's nonzero entries, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMask,oMaskSize,oAnchor The mask in tight rows, where the images are, its size, and the place in it of the output's own pixel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiDilate_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
 
@@ -71,6 +76,12 @@ NppStatus nppiDilate_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst
 
 /**
  * Gives the greatest pixel under the mask's nonzero entries, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMask,oMaskSize,oAnchor The mask in tight rows, where the images are, its size, and the place in it of the output's own pixel.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiDilateBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -131,6 +142,10 @@ NppStatus nppiDilateBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSi
 
 /**
  * Gives the greatest pixel of each 3x3 window, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiDilate3x3_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -196,6 +211,11 @@ NppStatus nppiDilate3x3_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, Npp64f *pD
 
 /**
  * Gives the greatest pixel of each 3x3 window, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiDilate3x3Border_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -256,16 +276,33 @@ NppStatus nppiDilate3x3Border_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp
 
 /**
  * Gives the greatest sum of a pixel and its entry of the mask, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMask,oMaskSize,oAnchor The mask in tight rows, where the images are, its size, and the place in it of the output's own pixel.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiGrayDilateBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pMask, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
 /**
  * Gives the greatest sum of a pixel and its entry of the mask, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMask,oMaskSize,oAnchor The mask in tight rows, where the images are, its size, and the place in it of the output's own pixel.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiGrayDilateBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pMask, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
 /**
  * Gives the least pixel under the mask's nonzero entries, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMask,oMaskSize,oAnchor The mask in tight rows, where the images are, its size, and the place in it of the output's own pixel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiErode_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, NppiSize oMaskSize, NppiPoint oAnchor, NppStreamContext nppStreamCtx);
 
@@ -326,6 +363,12 @@ NppStatus nppiErode_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst,
 
 /**
  * Gives the least pixel under the mask's nonzero entries, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMask,oMaskSize,oAnchor The mask in tight rows, where the images are, its size, and the place in it of the output's own pixel.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiErodeBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -386,6 +429,10 @@ NppStatus nppiErodeBorder_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSiz
 
 /**
  * Gives the least pixel of each 3x3 window, reading around the ROI.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. Every pixel under a window must be readable.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiErode3x3_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -451,6 +498,11 @@ NppStatus nppiErode3x3_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, Npp64f *pDs
 
 /**
  * Gives the least pixel of each 3x3 window, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiErode3x3Border_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -511,16 +563,35 @@ NppStatus nppiErode3x3Border_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Nppi
 
 /**
  * Gives the least sum of a pixel and its entry of the mask, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMask,oMaskSize,oAnchor The mask in tight rows, where the images are, its size, and the place in it of the output's own pixel.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiGrayErodeBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32s *pMask, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
 /**
  * Gives the least sum of a pixel and its entry of the mask, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMask,oMaskSize,oAnchor The mask in tight rows, where the images are, its size, and the place in it of the output's own pixel.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiGrayErodeBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pMask, NppiSize oMaskSize, NppiPoint oAnchor, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
 /**
  * Gives the dilation of the erosion, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMask,oMaskSize,oAnchor The mask in tight rows, where the images are, its size, and the place in it of the output's own pixel.
+ * @param pBuffer Working memory where the images are, of the size that nppiMorphGetBufferSize gives.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiMorphOpenBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -561,6 +632,13 @@ NppStatus nppiMorphOpenBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Nppi
 
 /**
  * Gives the erosion of the dilation, with a border.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMask,oMaskSize,oAnchor The mask in tight rows, where the images are, its size, and the place in it of the output's own pixel.
+ * @param pBuffer Working memory where the images are, of the size that nppiMorphGetBufferSize gives.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiMorphCloseBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -601,6 +679,13 @@ NppStatus nppiMorphCloseBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp
 
 /**
  * Gives the source less its opening, with a border. Integer differences saturate.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMask,oMaskSize,oAnchor The mask in tight rows, where the images are, its size, and the place in it of the output's own pixel.
+ * @param pBuffer Working memory where the images are, of the size that nppiMorphGetBufferSize gives.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiMorphTopHatBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -641,6 +726,13 @@ NppStatus nppiMorphTopHatBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Np
 
 /**
  * Gives the closing less the source, with a border. Integer differences saturate.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMask,oMaskSize,oAnchor The mask in tight rows, where the images are, its size, and the place in it of the output's own pixel.
+ * @param pBuffer Working memory where the images are, of the size that nppiMorphGetBufferSize gives.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiMorphBlackHatBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -681,6 +773,13 @@ NppStatus nppiMorphBlackHatBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, 
 
 /**
  * Gives the dilation less the erosion, with a border. Integer differences saturate.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMask,oMaskSize,oAnchor The mask in tight rows, where the images are, its size, and the place in it of the output's own pixel.
+ * @param pBuffer Working memory where the images are, of the size that nppiMorphGetBufferSize gives.
+ * @param eBorderType What stands outside the source image. A constant border is zeros, and an undefined one replicates.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiMorphGradientBorder_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pMask, NppiSize oMaskSize, NppiPoint oAnchor, Npp8u *pBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
 
@@ -721,6 +820,8 @@ NppStatus nppiMorphGradientBorder_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, 
 
 /**
  * Gives the bytes of the buffer that the nppiMorph functions need.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param hpBufferSize Receives the answer, in host memory.
  */
 NppStatus nppiMorphGetBufferSize_8u_C1R(NppiSize oSizeROI, int *hpBufferSize);
 

@@ -11,6 +11,9 @@ extern "C" {
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param hpBufferSize Gets the number of bytes, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiSumGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
 
@@ -2981,6 +2984,10 @@ NppStatus nppiPSNRGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBuff
 
 /**
  * The bytes of scratch memory for a histogram.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nLevels Each channel's number of levels, which is one more than that of its bins. An array is in host memory.
+ * @param hpBufferSize Gets the number of bytes, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiHistogramEvenGetBufferSize_8u_C1R_Ctx(NppiSize oSizeROI, int nLevels, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
 
@@ -3121,6 +3128,9 @@ NppStatus nppiHistogramRangeGetBufferSize_32f_AC4R_Ctx(NppiSize oSizeROI, int nL
 
 /**
  * The bytes of scratch memory for SSIM.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param hpBufferSize Gets the number of bytes, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiSSIMGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
 
@@ -3131,6 +3141,9 @@ NppStatus nppiSSIMGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBuff
 
 /**
  * The bytes of scratch memory for WMSSSIM.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param hpBufferSize Gets the number of bytes, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiWMSSSIMGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
 
@@ -3141,11 +3154,20 @@ NppStatus nppiWMSSSIMGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpB
 
 /**
  * The bytes of scratch memory for MSSSIM.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param hpBufferSize Gets the number of bytes, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiMSSSIMGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * Each channel's sum. That of integers is exact until it is rounded to a double.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param pSum Gets a result for each channel but alpha, where the images are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aSum Gets a result for each channel but alpha, where the images are.
  */
 NppStatus nppiSum_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp64f *pSum, NppStreamContext nppStreamCtx);
 
@@ -3226,6 +3248,12 @@ NppStatus nppiSum_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeR
 
 /**
  * Each channel's exact sum.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param pSum Gets a result for each channel but alpha, where the images are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aSum Gets a result for each channel but alpha, where the images are.
  */
 NppStatus nppiSum_8u64s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp64s *pSum, NppStreamContext nppStreamCtx);
 
@@ -3236,6 +3264,12 @@ NppStatus nppiSum_8u64s_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeR
 
 /**
  * Each channel's mean.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param pMean Gets a result for each channel but alpha, where the images are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aMean Gets a result for each channel but alpha, where the images are.
  */
 NppStatus nppiMean_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp64f *pMean, NppStreamContext nppStreamCtx);
 
@@ -3316,6 +3350,13 @@ NppStatus nppiMean_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSize
 
 /**
  * One channel's mean where the mask is not zero, or 0 if it is zero throughout.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pMask,nMaskStep One byte for each pixel, and the bytes between its rows. Only the pixels where it is nonzero count.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param pMean Gets the one result, where the images are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nCOI The one channel that is looked at, from 1 to 3.
  */
 NppStatus nppiMean_8u_C1MR_Ctx(const Npp8u *pSrc, int nSrcStep, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp64f *pMean, NppStreamContext nppStreamCtx);
 
@@ -3356,6 +3397,13 @@ NppStatus nppiMean_32f_C3CMR_Ctx(const Npp32f *pSrc, int nSrcStep, const Npp8u *
 
 /**
  * One channel's mean and population standard deviation, or zeros if the mask is empty. One output may be NULL.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param pMean,pStdDev Get the mean and the standard deviation, where the images are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pMask,nMaskStep One byte for each pixel, and the bytes between its rows. Only the pixels where it is nonzero count.
+ * @param nCOI The one channel that is looked at, from 1 to 3.
  */
 NppStatus nppiMean_StdDev_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp64f *pMean, Npp64f *pStdDev, NppStreamContext nppStreamCtx);
 
@@ -3436,6 +3484,13 @@ NppStatus nppiMean_StdDev_32f_C3CMR_Ctx(const Npp32f *pSrc, int nSrcStep, const 
 
 /**
  * Each channel's sum of products. That of integers is exact until it is rounded to a double.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDp Gets a result for each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aDp Gets a result for each channel but alpha, where the images are.
  */
 NppStatus nppiDotProd_8u64f_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp64f *pDp, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -3576,6 +3631,16 @@ NppStatus nppiDotProd_32f64f_AC4R_Ctx(const Npp32f *pSrc1, int nSrc1Step, const 
 
 /**
  * How many of each channel's values are within its bounds, both included.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pCounts Gets a result for each channel but alpha, where the images are.
+ * @param nLowerBound The least value that is counted in each channel. An array is in host memory.
+ * @param nUpperBound The greatest value that is counted in each channel. An array is in host memory.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aCounts Gets a result for each channel but alpha, where the images are.
+ * @param aLowerBound The least value that is counted in each channel. An array is in host memory.
+ * @param aUpperBound The greatest value that is counted in each channel. An array is in host memory.
  */
 NppStatus nppiCountInRange_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, int *pCounts, Npp8u nLowerBound, Npp8u nUpperBound, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -3606,6 +3671,12 @@ NppStatus nppiCountInRange_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSi
 
 /**
  * Each channel's least value. NaN is passed over.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param pMin Gets that value of each channel but alpha, where the images are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aMin Gets that value of each channel but alpha, where the images are.
  */
 NppStatus nppiMin_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp8u *pMin, NppStreamContext nppStreamCtx);
 
@@ -3686,6 +3757,12 @@ NppStatus nppiMin_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeR
 
 /**
  * Each channel's greatest value. NaN is passed over.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param pMax Gets that value of each channel but alpha, where the images are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aMax Gets that value of each channel but alpha, where the images are.
  */
 NppStatus nppiMax_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp8u *pMax, NppStreamContext nppStreamCtx);
 
@@ -3766,6 +3843,14 @@ NppStatus nppiMax_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeR
 
 /**
  * Each channel's least and greatest value. NaN is passed over.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMin Gets that value of each channel but alpha, where the images are.
+ * @param pMax Gets that value of each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aMin Gets that value of each channel but alpha, where the images are.
+ * @param aMax Gets that value of each channel but alpha, where the images are.
  */
 NppStatus nppiMinMax_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pMin, Npp8u *pMax, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -3846,6 +3931,16 @@ NppStatus nppiMinMax_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSi
 
 /**
  * Each channel's least value, and the first pixel in reading order that holds it.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param pMin Gets that value of each channel but alpha, where the images are.
+ * @param pIndexX Gets a result for each channel but alpha, where the images are.
+ * @param pIndexY Gets a result for each channel but alpha, where the images are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aMin Gets that value of each channel but alpha, where the images are.
+ * @param aIndexX Gets a result for each channel but alpha, where the images are.
+ * @param aIndexY Gets a result for each channel but alpha, where the images are.
  */
 NppStatus nppiMinIndx_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp8u *pMin, int *pIndexX, int *pIndexY, NppStreamContext nppStreamCtx);
 
@@ -3926,6 +4021,16 @@ NppStatus nppiMinIndx_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oS
 
 /**
  * Each channel's greatest value, and the first pixel in reading order that holds it.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param pMax Gets that value of each channel but alpha, where the images are.
+ * @param pIndexX Gets a result for each channel but alpha, where the images are.
+ * @param pIndexY Gets a result for each channel but alpha, where the images are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aMax Gets that value of each channel but alpha, where the images are.
+ * @param aIndexX Gets a result for each channel but alpha, where the images are.
+ * @param aIndexY Gets a result for each channel but alpha, where the images are.
  */
 NppStatus nppiMaxIndx_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp8u *pMax, int *pIndexX, int *pIndexY, NppStreamContext nppStreamCtx);
 
@@ -4007,6 +4112,13 @@ NppStatus nppiMaxIndx_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oS
 /**
  * One channel's extremes, each with the first pixel in reading order that holds it, or zeros if the mask is empty.
  * An index may be NULL, and so may a value whose index is.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMinValue,pMaxValue,pMinIndex,pMaxIndex Get the least and the greatest value, and the place of each in the ROI. They are where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pMask,nMaskStep One byte for each pixel, and the bytes between its rows. Only the pixels where it is nonzero count.
+ * @param nCOI The one channel that is looked at, from 1 to 3.
  */
 NppStatus nppiMinMaxIndx_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pMinValue, Npp8u *pMaxValue, NppiPoint *pMinIndex, NppiPoint *pMaxIndex, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -4102,6 +4214,10 @@ NppStatus nppiMinMaxIndx_32f_C3CMR_Ctx(const Npp32f *pSrc, int nSrcStep, const N
 
 /**
  * Replaces each element of the second image with the first's, where that is less.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiMinEvery_8u_C1IR_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -4182,6 +4298,10 @@ NppStatus nppiMinEvery_32f_AC4IR_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *p
 
 /**
  * Replaces each element of the second image with the first's, where that is greater.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiMaxEvery_8u_C1IR_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -4262,6 +4382,12 @@ NppStatus nppiMaxEvery_32f_AC4IR_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *p
 
 /**
  * Each channel's largest magnitude.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNorm Gets a result for each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aNorm Gets a result for each channel but alpha, where the images are.
  */
 NppStatus nppiNorm_Inf_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -4342,6 +4468,13 @@ NppStatus nppiNorm_Inf_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize o
 
 /**
  * One channel's largest magnitude, where the mask is not zero.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pMask,nMaskStep One byte for each pixel, and the bytes between its rows. Only the pixels where it is nonzero count.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNorm Gets the one result, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nCOI The one channel that is looked at, from 1 to 3.
  */
 NppStatus nppiNorm_Inf_8u_C1MR_Ctx(const Npp8u *pSrc, int nSrcStep, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -4382,6 +4515,12 @@ NppStatus nppiNorm_Inf_32f_C3CMR_Ctx(const Npp32f *pSrc, int nSrcStep, const Npp
 
 /**
  * Each channel's sum of magnitudes.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNorm Gets a result for each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aNorm Gets a result for each channel but alpha, where the images are.
  */
 NppStatus nppiNorm_L1_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -4462,6 +4601,13 @@ NppStatus nppiNorm_L1_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oS
 
 /**
  * One channel's sum of magnitudes, where the mask is not zero.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pMask,nMaskStep One byte for each pixel, and the bytes between its rows. Only the pixels where it is nonzero count.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNorm Gets the one result, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nCOI The one channel that is looked at, from 1 to 3.
  */
 NppStatus nppiNorm_L1_8u_C1MR_Ctx(const Npp8u *pSrc, int nSrcStep, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -4502,6 +4648,12 @@ NppStatus nppiNorm_L1_32f_C3CMR_Ctx(const Npp32f *pSrc, int nSrcStep, const Npp8
 
 /**
  * Each channel's Euclidean norm.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNorm Gets a result for each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aNorm Gets a result for each channel but alpha, where the images are.
  */
 NppStatus nppiNorm_L2_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -4582,6 +4734,13 @@ NppStatus nppiNorm_L2_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oS
 
 /**
  * One channel's Euclidean norm, where the mask is not zero.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pMask,nMaskStep One byte for each pixel, and the bytes between its rows. Only the pixels where it is nonzero count.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNorm Gets the one result, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nCOI The one channel that is looked at, from 1 to 3.
  */
 NppStatus nppiNorm_L2_8u_C1MR_Ctx(const Npp8u *pSrc, int nSrcStep, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -4622,6 +4781,13 @@ NppStatus nppiNorm_L2_32f_C3CMR_Ctx(const Npp32f *pSrc, int nSrcStep, const Npp8
 
 /**
  * Each channel's largest magnitude of the difference.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNormDiff Gets a result for each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aNormDiff Gets a result for each channel but alpha, where the images are.
  */
 NppStatus nppiNormDiff_Inf_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp64f *pNormDiff, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -4702,6 +4868,14 @@ NppStatus nppiNormDiff_Inf_32f_AC4R_Ctx(const Npp32f *pSrc1, int nSrc1Step, cons
 
 /**
  * One channel's largest magnitude of the difference, where the mask is not zero.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pMask,nMaskStep One byte for each pixel, and the bytes between its rows. Only the pixels where it is nonzero count.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNormDiff Gets the one result, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nCOI The one channel that is looked at, from 1 to 3.
  */
 NppStatus nppiNormDiff_Inf_8u_C1MR_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, Npp64f *pNormDiff, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -4742,6 +4916,13 @@ NppStatus nppiNormDiff_Inf_32f_C3CMR_Ctx(const Npp32f *pSrc1, int nSrc1Step, con
 
 /**
  * Each channel's sum of magnitudes of the difference.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNormDiff Gets a result for each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aNormDiff Gets a result for each channel but alpha, where the images are.
  */
 NppStatus nppiNormDiff_L1_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp64f *pNormDiff, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -4822,6 +5003,14 @@ NppStatus nppiNormDiff_L1_32f_AC4R_Ctx(const Npp32f *pSrc1, int nSrc1Step, const
 
 /**
  * One channel's sum of magnitudes of the difference, where the mask is not zero.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pMask,nMaskStep One byte for each pixel, and the bytes between its rows. Only the pixels where it is nonzero count.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNormDiff Gets the one result, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nCOI The one channel that is looked at, from 1 to 3.
  */
 NppStatus nppiNormDiff_L1_8u_C1MR_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, Npp64f *pNormDiff, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -4862,6 +5051,13 @@ NppStatus nppiNormDiff_L1_32f_C3CMR_Ctx(const Npp32f *pSrc1, int nSrc1Step, cons
 
 /**
  * Each channel's Euclidean norm of the difference.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNormDiff Gets a result for each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aNormDiff Gets a result for each channel but alpha, where the images are.
  */
 NppStatus nppiNormDiff_L2_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp64f *pNormDiff, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -4942,6 +5138,14 @@ NppStatus nppiNormDiff_L2_32f_AC4R_Ctx(const Npp32f *pSrc1, int nSrc1Step, const
 
 /**
  * One channel's Euclidean norm of the difference, where the mask is not zero.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pMask,nMaskStep One byte for each pixel, and the bytes between its rows. Only the pixels where it is nonzero count.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNormDiff Gets the one result, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nCOI The one channel that is looked at, from 1 to 3.
  */
 NppStatus nppiNormDiff_L2_8u_C1MR_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, Npp64f *pNormDiff, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -4982,6 +5186,13 @@ NppStatus nppiNormDiff_L2_32f_C3CMR_Ctx(const Npp32f *pSrc1, int nSrc1Step, cons
 
 /**
  * Each channel's largest magnitude of the difference, over the second image's.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNormRel Gets a result for each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aNormRel Gets a result for each channel but alpha, where the images are.
  */
 NppStatus nppiNormRel_Inf_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp64f *pNormRel, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -5062,6 +5273,14 @@ NppStatus nppiNormRel_Inf_32f_AC4R_Ctx(const Npp32f *pSrc1, int nSrc1Step, const
 
 /**
  * One channel's largest magnitude of the difference, over the second image's, where the mask is not zero.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pMask,nMaskStep One byte for each pixel, and the bytes between its rows. Only the pixels where it is nonzero count.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNormRel Gets the one result, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nCOI The one channel that is looked at, from 1 to 3.
  */
 NppStatus nppiNormRel_Inf_8u_C1MR_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, Npp64f *pNormRel, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -5102,6 +5321,13 @@ NppStatus nppiNormRel_Inf_32f_C3CMR_Ctx(const Npp32f *pSrc1, int nSrc1Step, cons
 
 /**
  * Each channel's sum of magnitudes of the difference, over the second image's.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNormRel Gets a result for each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aNormRel Gets a result for each channel but alpha, where the images are.
  */
 NppStatus nppiNormRel_L1_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp64f *pNormRel, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -5182,6 +5408,14 @@ NppStatus nppiNormRel_L1_32f_AC4R_Ctx(const Npp32f *pSrc1, int nSrc1Step, const 
 
 /**
  * One channel's sum of magnitudes of the difference, over the second image's, where the mask is not zero.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pMask,nMaskStep One byte for each pixel, and the bytes between its rows. Only the pixels where it is nonzero count.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNormRel Gets the one result, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nCOI The one channel that is looked at, from 1 to 3.
  */
 NppStatus nppiNormRel_L1_8u_C1MR_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, Npp64f *pNormRel, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -5222,6 +5456,13 @@ NppStatus nppiNormRel_L1_32f_C3CMR_Ctx(const Npp32f *pSrc1, int nSrc1Step, const
 
 /**
  * Each channel's Euclidean norm of the difference, over the second image's.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNormRel Gets a result for each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aNormRel Gets a result for each channel but alpha, where the images are.
  */
 NppStatus nppiNormRel_L2_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp64f *pNormRel, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -5302,6 +5543,14 @@ NppStatus nppiNormRel_L2_32f_AC4R_Ctx(const Npp32f *pSrc1, int nSrc1Step, const 
 
 /**
  * One channel's Euclidean norm of the difference, over the second image's, where the mask is not zero.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pMask,nMaskStep One byte for each pixel, and the bytes between its rows. Only the pixels where it is nonzero count.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNormRel Gets the one result, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nCOI The one channel that is looked at, from 1 to 3.
  */
 NppStatus nppiNormRel_L2_8u_C1MR_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, const Npp8u *pMask, int nMaskStep, NppiSize oSizeROI, Npp64f *pNormRel, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -5342,11 +5591,22 @@ NppStatus nppiNormRel_L2_32f_C3CMR_Ctx(const Npp32f *pSrc1, int nSrc1Step, const
 
 /**
  * The largest magnitude.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pNorm Gets a result for each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiNorm_Inf_32s_C1R_Ctx(const Npp32s *pSrc, int nSrcStep, NppiSize oSizeROI, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
  * The greatest |a - b| over all channels.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pError Gets the one result, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiMaximumError_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp64f *pError, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -5567,6 +5827,12 @@ NppStatus nppiMaximumError_64f_C4R_Ctx(const Npp64f *pSrc1, int nSrc1Step, const
 
 /**
  * The mean of |a - b| over all channels.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pError Gets the one result, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiAverageError_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp64f *pError, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -5787,6 +6053,12 @@ NppStatus nppiAverageError_64f_C4R_Ctx(const Npp64f *pSrc1, int nSrc1Step, const
 
 /**
  * The greatest |a - b| / max(|a|, |b|) over all channels.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pError Gets the one result, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiMaximumRelativeError_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp64f *pError, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -6007,6 +6279,12 @@ NppStatus nppiMaximumRelativeError_64f_C4R_Ctx(const Npp64f *pSrc1, int nSrc1Ste
 
 /**
  * The mean of |a - b| / max(|a|, |b|) over all channels.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pError Gets the one result, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiAverageRelativeError_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp64f *pError, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -6227,6 +6505,12 @@ NppStatus nppiAverageRelativeError_64f_C4R_Ctx(const Npp64f *pSrc1, int nSrc1Ste
 
 /**
  * Each channel's mean squared error.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMSE Gets a score for each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiMSE_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp32f *pMSE, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -6237,6 +6521,12 @@ NppStatus nppiMSE_8u_C3R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSr
 
 /**
  * Each channel's peak signal-to-noise ratio in decibels. That of equal images is infinite.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pPSNR Gets a score for each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiPSNR_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp32f *pPSNR, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -6246,52 +6536,64 @@ NppStatus nppiPSNR_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pS
 NppStatus nppiPSNR_8u_C3R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp32f *pPSNR, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's universal quality index. It is 0 if one image is flat, and NaN if both are.
+ * Each channel's universal quality index. It is 0 if one image is flat. If both are, only their means are compared.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oRoiSize The ROI's width and height in pixels.
+ * @param pDst Gets a score for each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that any reduction's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiQualityIndex_8u32f_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oRoiSize, Npp32f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's universal quality index. It is 0 if one image is flat, and NaN if both are.
+ * Each channel's universal quality index. It is 0 if one image is flat. If both are, only their means are compared.
  */
 NppStatus nppiQualityIndex_8u32f_C3R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oRoiSize, Npp32f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's universal quality index. It is 0 if one image is flat, and NaN if both are.
+ * Each channel's universal quality index. It is 0 if one image is flat. If both are, only their means are compared.
  */
 NppStatus nppiQualityIndex_8u32f_AC4R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oRoiSize, Npp32f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's universal quality index. It is 0 if one image is flat, and NaN if both are.
+ * Each channel's universal quality index. It is 0 if one image is flat. If both are, only their means are compared.
  */
 NppStatus nppiQualityIndex_16u32f_C1R_Ctx(const Npp16u *pSrc1, int nSrc1Step, const Npp16u *pSrc2, int nSrc2Step, NppiSize oRoiSize, Npp32f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's universal quality index. It is 0 if one image is flat, and NaN if both are.
+ * Each channel's universal quality index. It is 0 if one image is flat. If both are, only their means are compared.
  */
 NppStatus nppiQualityIndex_16u32f_C3R_Ctx(const Npp16u *pSrc1, int nSrc1Step, const Npp16u *pSrc2, int nSrc2Step, NppiSize oRoiSize, Npp32f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's universal quality index. It is 0 if one image is flat, and NaN if both are.
+ * Each channel's universal quality index. It is 0 if one image is flat. If both are, only their means are compared.
  */
 NppStatus nppiQualityIndex_16u32f_AC4R_Ctx(const Npp16u *pSrc1, int nSrc1Step, const Npp16u *pSrc2, int nSrc2Step, NppiSize oRoiSize, Npp32f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's universal quality index. It is 0 if one image is flat, and NaN if both are.
+ * Each channel's universal quality index. It is 0 if one image is flat. If both are, only their means are compared.
  */
 NppStatus nppiQualityIndex_32f_C1R_Ctx(const Npp32f *pSrc1, int nSrc1Step, const Npp32f *pSrc2, int nSrc2Step, NppiSize oRoiSize, Npp32f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's universal quality index. It is 0 if one image is flat, and NaN if both are.
+ * Each channel's universal quality index. It is 0 if one image is flat. If both are, only their means are compared.
  */
 NppStatus nppiQualityIndex_32f_C3R_Ctx(const Npp32f *pSrc1, int nSrc1Step, const Npp32f *pSrc2, int nSrc2Step, NppiSize oRoiSize, Npp32f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Each channel's universal quality index. It is 0 if one image is flat, and NaN if both are.
+ * Each channel's universal quality index. It is 0 if one image is flat. If both are, only their means are compared.
  */
 NppStatus nppiQualityIndex_32f_AC4R_Ctx(const Npp32f *pSrc1, int nSrc1Step, const Npp32f *pSrc2, int nSrc2Step, NppiSize oRoiSize, Npp32f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
  * Each channel's structural similarity, after the shorter side is shrunk to about 256 pixels.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pSSIM Gets a score for each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiSSIM_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp32f *pSSIM, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -6302,6 +6604,12 @@ NppStatus nppiSSIM_8u_C3R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pS
 
 /**
  * Each channel's multi-scale structural similarity, after Wang. The ROI is at least 16 pixels a side.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMSSSIM Gets a score for each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiWMSSSIM_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp32f *pMSSSIM, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
@@ -6312,16 +6620,33 @@ NppStatus nppiWMSSSIM_8u_C3R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u 
 
 /**
  * MS-SSIM*, which has no stabilising constants. The ROI is at least 176 pixels a side.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMSSSIM Gets a score for each channel but alpha, where the images are.
+ * @param pDeviceBuffer Working memory where the images are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiMSSSIM_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp32f *pMSSSIM, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
  * Fills host memory with levels from the lower to the upper. Where the gaps cannot be equal, the first are one wider.
+ * @param hpLevels,nLevels Gets the levels, in host memory, and how many there are.
+ * @param nLowerLevel The first level.
+ * @param nUpperLevel The last level.
  */
 NppStatus nppiEvenLevelsHost_32s(Npp32s *hpLevels, int nLevels, Npp32s nLowerLevel, Npp32s nUpperLevel);
 
 /**
  * Counts each channel into nLevels - 1 bins, between the levels of nppiEvenLevelsHost_32s.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pHist Gets each channel's counts, where the image is. An array of pointers is itself in host memory.
+ * @param nLevels Each channel's number of levels, which is one more than that of its bins. An array is in host memory.
+ * @param nLowerLevel Each channel's lowest level. An array is in host memory.
+ * @param nUpperLevel Each channel's highest level and so the first value that is not counted. An array is in host memory.
+ * @param pBuffer It is not used, but must be a pointer to where the image is.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiHistogramEven_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp32s *pHist, int nLevels, int nLowerLevel, int nUpperLevel, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
@@ -6382,6 +6707,13 @@ NppStatus nppiHistogramEven_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiS
 
 /**
  * Counts each channel into nLevels - 1 bins, between its ascending levels, which are where the image is.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pHist Gets each channel's counts, where the image is. An array of pointers is itself in host memory.
+ * @param pLevels Each channel's ascending levels, where the image is. An array of pointers is itself in host memory.
+ * @param nLevels Each channel's number of levels, which is one more than that of its bins. An array is in host memory.
+ * @param pBuffer It is not used, but must be a pointer to where the image is.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiHistogramRange_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp32s *pHist, const Npp32s *pLevels, int nLevels, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
@@ -6442,6 +6774,13 @@ NppStatus nppiHistogramRange_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Nppi
 
 /**
  * Counts each channel into nLevels - 1 bins, between its ascending levels, which are where the image is.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pHist Gets each channel's counts, where the image is. An array of pointers is itself in host memory.
+ * @param pLevels Each channel's ascending levels, where the image is. An array of pointers is itself in host memory.
+ * @param nLevels Each channel's number of levels, which is one more than that of its bins. An array is in host memory.
+ * @param pBuffer It is not used, but must be a pointer to where the image is.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiHistogramRange_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeROI, Npp32s *pHist, const Npp32f *pLevels, int nLevels, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
@@ -6462,6 +6801,11 @@ NppStatus nppiHistogramRange_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Nppi
 
 /**
  * Each output is nVal plus the pixels above and to the left. The output is one wider and one taller than the ROI.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep An integral image's first pixel, and the bytes between its rows. It is one wider and one taller than the ROI.
+ * @param oROI The ROI's width and height in pixels.
+ * @param nVal It is added to each sum.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiIntegral_8u32s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, NppiSize oROI, Npp32s nVal, NppStreamContext nppStreamCtx);
 
@@ -6472,6 +6816,13 @@ NppStatus nppiIntegral_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pD
 
 /**
  * The integral images of the pixels and of their squares.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep An integral image's first pixel, and the bytes between its rows. It is one wider and one taller than the ROI.
+ * @param pSqr,nSqrStep An integral image's first pixel, and the bytes between its rows. It is one wider and one taller than the ROI.
+ * @param oSrcROI The ROI's width and height in pixels.
+ * @param nVal It is added to each sum.
+ * @param nValSqr It is added to each sum of squares.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiSqrIntegral_8u32s_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32s *pDst, int nDstStep, Npp32s *pSqr, int nSqrStep, NppiSize oSrcROI, Npp32s nVal, Npp32s nValSqr, NppStreamContext nppStreamCtx);
 
@@ -6482,11 +6833,24 @@ NppStatus nppiSqrIntegral_8u32s64f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp3
 
 /**
  * The integral images of the pixels and of their squares.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep An integral image's first pixel, and the bytes between its rows. It is one wider and one taller than the ROI.
+ * @param pSqr,nSqrStep An integral image's first pixel, and the bytes between its rows. It is one wider and one taller than the ROI.
+ * @param oSrcROI The ROI's width and height in pixels.
+ * @param nVal It is added to each sum.
+ * @param nValSqr It is added to each sum of squares.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiSqrIntegral_8u32f64f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, Npp64f *pSqr, int nSqrStep, NppiSize oSrcROI, Npp32f nVal, Npp64f nValSqr, NppStreamContext nppStreamCtx);
 
 /**
  * The standard deviation in oRect, moved to each pixel, from the two integral images.
+ * @param pSrc,nSrcStep An integral image's first pixel, and the bytes between its rows. It reaches the far corner of the last window.
+ * @param pSqr,nSqrStep An integral image's first pixel, and the bytes between its rows. It reaches the far corner of the last window.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oRect The first output's window, in the pixels that were integrated.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiRectStdDev_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, const Npp64f *pSqr, int nSqrStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiRect oRect, NppStreamContext nppStreamCtx);
 
@@ -6497,6 +6861,13 @@ NppStatus nppiRectStdDev_32s32f_C1R_Ctx(const Npp32s *pSrc, int nSrcStep, const 
 
 /**
  * The standard deviation in oRect, moved to each pixel. It is truncated, and then scaled and rounded.
+ * @param pSrc,nSrcStep An integral image's first pixel, and the bytes between its rows. It reaches the far corner of the last window.
+ * @param pSqr,nSqrStep An integral image's first pixel, and the bytes between its rows. It reaches the far corner of the last window.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oRect The first output's window, in the pixels that were integrated.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiRectStdDev_32s_C1RSfs_Ctx(const Npp32s *pSrc, int nSrcStep, const Npp32s *pSqr, int nSqrStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppiRect oRect, int nScaleFactor, NppStreamContext nppStreamCtx);
 

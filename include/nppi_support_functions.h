@@ -16,6 +16,9 @@ void nppiFree(void *pData);
 
 /**
  * Allocates an image: on the GPU if one is usable and OXPP_BACKEND is not cpu, else on the host.
+ * @param nWidthPixels In pixels.
+ * @param nHeightPixels In pixels.
+ * @param pStepBytes Gets the bytes from one row to the next.
  */
 Npp8u *nppiMalloc_8u_C1(int nWidthPixels, int nHeightPixels, int *pStepBytes);
 

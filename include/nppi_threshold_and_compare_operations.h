@@ -22,6 +22,14 @@ NppStatus nppiFusedAbsDiff_Threshold_GTVal_I_Ctx(NppDataType eSrcDstType, NppiCh
 
 /**
  * Clamps at a level, from below (NPP_CMP_LESS) or above (NPP_CMP_GREATER).
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nThreshold The level.
+ * @param eComparisonOperation NPP_CMP_LESS for what is below the level, or NPP_CMP_GREATER for what is above.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param rThresholds The level. It is a host array, with an entry for each channel but alpha.
  */
 NppStatus nppiThreshold_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nThreshold, NppCmpOp eComparisonOperation, NppStreamContext nppStreamCtx);
 
@@ -142,6 +150,16 @@ NppStatus nppiThreshold_32f_AC4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize
 
 /**
  * Replaces what is below (NPP_CMP_LESS) or above (NPP_CMP_GREATER) a level.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nThreshold The level.
+ * @param nValue What replaces the elements beyond the level.
+ * @param eComparisonOperation NPP_CMP_LESS for what is below the level, or NPP_CMP_GREATER for what is above.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param rThresholds The level. It is a host array, with an entry for each channel but alpha.
+ * @param rValues What replaces the elements beyond the level. It is a host array, with an entry for each channel but alpha.
  */
 NppStatus nppiThreshold_Val_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nThreshold, Npp8u nValue, NppCmpOp eComparisonOperation, NppStreamContext nppStreamCtx);
 
@@ -262,6 +280,13 @@ NppStatus nppiThreshold_Val_32f_AC4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, Nppi
 
 /**
  * Clamps what is below a level.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nThreshold The level.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param rThresholds The level. It is a host array, with an entry for each channel but alpha.
  */
 NppStatus nppiThreshold_LT_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nThreshold, NppStreamContext nppStreamCtx);
 
@@ -382,6 +407,15 @@ NppStatus nppiThreshold_LT_32f_AC4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiS
 
 /**
  * Replaces what is below a level.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nThreshold The level.
+ * @param nValue What replaces the elements beyond the level.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param rThresholds The level. It is a host array, with an entry for each channel but alpha.
+ * @param rValues What replaces the elements beyond the level. It is a host array, with an entry for each channel but alpha.
  */
 NppStatus nppiThreshold_LTVal_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nThreshold, Npp8u nValue, NppStreamContext nppStreamCtx);
 
@@ -502,6 +536,13 @@ NppStatus nppiThreshold_LTVal_32f_AC4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, Np
 
 /**
  * Clamps what is above a level.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nThreshold The level.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param rThresholds The level. It is a host array, with an entry for each channel but alpha.
  */
 NppStatus nppiThreshold_GT_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nThreshold, NppStreamContext nppStreamCtx);
 
@@ -622,6 +663,15 @@ NppStatus nppiThreshold_GT_32f_AC4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiS
 
 /**
  * Replaces what is above a level.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nThreshold The level.
+ * @param nValue What replaces the elements beyond the level.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param rThresholds The level. It is a host array, with an entry for each channel but alpha.
+ * @param rValues What replaces the elements beyond the level. It is a host array, with an entry for each channel but alpha.
  */
 NppStatus nppiThreshold_GTVal_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nThreshold, Npp8u nValue, NppStreamContext nppStreamCtx);
 
@@ -742,6 +792,19 @@ NppStatus nppiThreshold_GTVal_32f_AC4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, Np
 
 /**
  * Replaces what is below one level, and what is above another.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nThresholdLT The lower level.
+ * @param nValueLT What replaces the elements below it.
+ * @param nThresholdGT The upper level.
+ * @param nValueGT What replaces the elements above it.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param rThresholdsLT The lower level. It is a host array, with an entry for each channel but alpha.
+ * @param rValuesLT What replaces the elements below it. It is a host array, with an entry for each channel but alpha.
+ * @param rThresholdsGT The upper level. It is a host array, with an entry for each channel but alpha.
+ * @param rValuesGT What replaces the elements above it. It is a host array, with an entry for each channel but alpha.
  */
 NppStatus nppiThreshold_LTValGTVal_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nThresholdLT, Npp8u nValueLT, Npp8u nThresholdGT, Npp8u nValueGT, NppStreamContext nppStreamCtx);
 
@@ -862,6 +925,12 @@ NppStatus nppiThreshold_LTValGTVal_32f_AC4IR_Ctx(Npp32f *pSrcDst, int nSrcDstSte
 
 /**
  * 255 where the comparison of the first source with the second holds in every channel, else 0.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The mask that is written, of one byte for each pixel, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eComparisonOperation The relation of the first operand to the second.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiCompare_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppCmpOp eComparisonOperation, NppStreamContext nppStreamCtx);
 
@@ -942,6 +1011,13 @@ NppStatus nppiCompare_32f_AC4R_Ctx(const Npp32f *pSrc1, int nSrc1Step, const Npp
 
 /**
  * 255 where the comparison with constants in host memory holds in every channel, else 0.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nConstant The second operand.
+ * @param pDst,nDstStep The mask that is written, of one byte for each pixel, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eComparisonOperation The relation of the first operand to the second.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pConstants A host array with the second operand of each channel but alpha.
  */
 NppStatus nppiCompareC_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u nConstant, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppCmpOp eComparisonOperation, NppStreamContext nppStreamCtx);
 
@@ -1022,6 +1098,12 @@ NppStatus nppiCompareC_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, const Npp3
 
 /**
  * 255 where the sources are within nEpsilon in every channel, else 0.
+ * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The mask that is written, of one byte for each pixel, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nEpsilon The greatest difference that counts as equal.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiCompareEqualEps_32f_C1R_Ctx(const Npp32f *pSrc1, int nSrc1Step, const Npp32f *pSrc2, int nSrc2Step, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nEpsilon, NppStreamContext nppStreamCtx);
 
@@ -1042,6 +1124,13 @@ NppStatus nppiCompareEqualEps_32f_AC4R_Ctx(const Npp32f *pSrc1, int nSrc1Step, c
 
 /**
  * 255 where every channel is within nEpsilon of its constant in host memory, else 0.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param nConstant The second operand.
+ * @param pDst,nDstStep The mask that is written, of one byte for each pixel, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nEpsilon The greatest difference that counts as equal.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pConstants A host array with the second operand of each channel but alpha.
  */
 NppStatus nppiCompareEqualEpsC_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f nConstant, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp32f nEpsilon, NppStreamContext nppStreamCtx);
 

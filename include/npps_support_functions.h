@@ -16,6 +16,7 @@ void nppsFree(void *pValues);
 
 /**
  * Allocates nSize elements, in the same kind of memory as nppiMalloc.
+ * @param nSize In elements.
  */
 Npp8u *nppsMalloc_8u(size_t nSize);
 

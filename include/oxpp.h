@@ -4,6 +4,8 @@
 #define OXPP_H
 
 #include "npp.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 /**
  * A status: the call has GPU memory, but this build was made without nvcc and has no kernels.
@@ -72,16 +74,76 @@ typedef enum {
 } OxppWindowFilter;
 
 /**
- * The pixels outside an image whose row is abc: REPLICATE is aa|abc|cc, WRAP bc|abc|ab, MIRROR cb|abc|ba
- * and REFLECT ba|abc|cb. The first four have NppiBorderType's values.
+ * Which pixels stand outside an image whose row is `abc`. The patterns repeat as far as a window reaches.
  */
 typedef enum {
+  /**
+   * One value for each channel.
+   */
   OXPP_BORDER_CONSTANT = 1,
+  /**
+   * `aaa|abc|ccc`
+   */
   OXPP_BORDER_REPLICATE = 2,
+  /**
+   * `abc|abc|abc`
+   */
   OXPP_BORDER_WRAP = 3,
+  /**
+   * `bcb|abc|bab`, without the edge pixel.
+   */
   OXPP_BORDER_MIRROR = 4,
+  /**
+   * `cba|abc|cba`, with the edge pixel.
+   */
   OXPP_BORDER_REFLECT = 5,
 } OxppBorder;
+
+/**
+ * The type of one channel of one pixel, at run time.
+ */
+typedef enum {
+  OXPP_ELEMENT_U8 = 1,
+  OXPP_ELEMENT_I8,
+  OXPP_ELEMENT_U16,
+  OXPP_ELEMENT_I16,
+  OXPP_ELEMENT_U32,
+  OXPP_ELEMENT_I32,
+  OXPP_ELEMENT_I64,
+  OXPP_ELEMENT_F16,
+  OXPP_ELEMENT_BF16,
+  OXPP_ELEMENT_F32,
+  OXPP_ELEMENT_F64,
+  OXPP_ELEMENT_COMPLEX_I16,
+  OXPP_ELEMENT_COMPLEX_I32,
+  OXPP_ELEMENT_COMPLEX_F32,
+} OxppElement;
+
+/**
+ * A pixel's interleaved channels, at run time.
+ */
+typedef enum {
+  /**
+   * One channel.
+   */
+  OXPP_CHANNELS_C1 = 1,
+  /**
+   * Two channels.
+   */
+  OXPP_CHANNELS_C2,
+  /**
+   * Three channels.
+   */
+  OXPP_CHANNELS_C3,
+  /**
+   * Four channels.
+   */
+  OXPP_CHANNELS_C4,
+  /**
+   * Four channels, of which the last is alpha and keeps its value.
+   */
+  OXPP_CHANNELS_AC4,
+} OxppChannels;
 
 /**
  * A picture's planes. YUV420 has three, Y first. P010 is NV12 in 16-bit samples. Alpha is ignored.
@@ -98,19 +160,34 @@ typedef enum {
 } OxppPixelFormat;
 
 /**
- * The matrix of a YUV picture.
+ * The weights of red, green and blue in luma.
  */
 typedef enum {
+  /**
+   * Standard-definition video, and JPEG.
+   */
   OXPP_YUV_BT601 = 601,
+  /**
+   * High-definition video.
+   */
   OXPP_YUV_BT709 = 709,
+  /**
+   * Ultra-high-definition video, with non-constant luminance.
+   */
   OXPP_YUV_BT2020 = 2020,
 } OxppYuvStandard;
 
 /**
- * LIMITED has 8-bit luma from 16 to 235, as most video does. FULL is as in JPEG.
+ * The samples that black and white have.
  */
 typedef enum {
+  /**
+   * In 8 bits, luma is 16 to 235 and chroma 16 to 240, as in most video.
+   */
   OXPP_YUV_LIMITED = 501,
+  /**
+   * Every value, as in JPEG.
+   */
   OXPP_YUV_FULL = 502,
 } OxppYuvRange;
 
@@ -146,19 +223,635 @@ typedef enum {
 } OxppFit;
 
 /**
- * Whose sampling positions, filters and rounding a resize has. PILLOW is its version 13.
+ * Whose sampling positions, filters and rounding a resize has.
  */
 typedef enum {
+  /**
+   * Pillow 13's `Image.resize`, which is antialiased. 8-bit results are identical to it. The area filter is its
+   * `BOX`.
+   */
   OXPP_CONVENTION_PILLOW = 301,
+  /**
+   * Pillow before version 13, whose first pass is along the rows at any size. That rounds differently.
+   */
   OXPP_CONVENTION_PILLOW_12 = 302,
+  /**
+   * `cv::resize`. Nearest is identical to it, and other 8-bit results are within one level. The Lanczos filter
+   * is its `INTER_LANCZOS4`.
+   */
   OXPP_CONVENTION_OPENCV = 303,
 } OxppConvention;
+
+/**
+ * Which of the pixels that share a chroma sample give it.
+ */
+typedef enum {
+  /**
+   * All: it is the mean of their own samples.
+   */
+  OXPP_CHROMA_MEAN,
+  /**
+   * The top left one.
+   */
+  OXPP_CHROMA_FIRST,
+} OxppChroma;
+
+/**
+ * A colour space, with each component scaled to span 0 to 255. RGB is taken as it is, with no gamma curve.
+ */
+typedef enum {
+  /**
+   * Hue, saturation and value. A hue of 255 is a full turn.
+   */
+  OXPP_COLOUR_SPACE_HSV,
+  /**
+   * Hue, lightness and saturation.
+   */
+  OXPP_COLOUR_SPACE_HLS,
+  /**
+   * CIE XYZ, clipped to 1.
+   */
+  OXPP_COLOUR_SPACE_XYZ,
+  /**
+   * CIE Lab under D65, with 128 added to a and b. The cube root goes on down to black.
+   */
+  OXPP_COLOUR_SPACE_LAB,
+  /**
+   * CIE Luv under D65, with u from -134 to 220 and v from -140 to 122.
+   */
+  OXPP_COLOUR_SPACE_LUV,
+  /**
+   * Kodak's PhotoYCC.
+   */
+  OXPP_COLOUR_SPACE_PHOTO_YCC,
+} OxppColourSpace;
+
+/**
+ * How a pixel's three components become one number.
+ */
+typedef enum {
+  /**
+   * The root of the sum of their squares.
+   */
+  OXPP_COLOUR_NORM_ROOT,
+  /**
+   * Their sum.
+   */
+  OXPP_COLOUR_NORM_SUM,
+  /**
+   * The largest.
+   */
+  OXPP_COLOUR_NORM_LARGEST,
+} OxppColourNorm;
+
+/**
+ * The colours of the first two pixels of a mosaic's first two rows.
+ */
+typedef enum {
+  OXPP_BAYER_RGGB,
+  OXPP_BAYER_GRBG,
+  OXPP_BAYER_GBRG,
+  OXPP_BAYER_BGGR,
+} OxppBayer;
+
+/**
+ * How a curve's points are joined.
+ */
+typedef enum {
+  /**
+   * By lines.
+   */
+  OXPP_JOINED_LINEAR,
+  /**
+   * Each value holds up to the next level.
+   */
+  OXPP_JOINED_STEPS,
+  /**
+   * Each pair by the natural spline through it and its two neighbours.
+   */
+  OXPP_JOINED_CUBIC,
+} OxppJoined;
+
+/**
+ * A filter with fixed taps. `Horizontal` ones find horizontal edges, and `Vertical` ones vertical edges.
+ */
+typedef enum {
+  /**
+   * The rows below less those above, with binomial weights.
+   */
+  OXPP_FIXED_SOBEL_HORIZONTAL,
+  /**
+   * The columns to the right less those to the left, with binomial weights.
+   */
+  OXPP_FIXED_SOBEL_VERTICAL,
+  /**
+   * The second difference of the rows, with binomial weights.
+   */
+  OXPP_FIXED_SOBEL_HORIZONTAL_SECOND,
+  /**
+   * The second difference of the columns, with binomial weights.
+   */
+  OXPP_FIXED_SOBEL_VERTICAL_SECOND,
+  /**
+   * The mixed second difference. The pixels to the upper right and lower left count as positive.
+   */
+  OXPP_FIXED_SOBEL_CROSS,
+  /**
+   * The rows below less those above, weighted 1 1 1. It is 3x3.
+   */
+  OXPP_FIXED_PREWITT_HORIZONTAL,
+  /**
+   * The columns to the right less those to the left, weighted 1 1 1. It is 3x3.
+   */
+  OXPP_FIXED_PREWITT_VERTICAL,
+  /**
+   * The rows below less those above, weighted 3 10 3. It is 3x3.
+   */
+  OXPP_FIXED_SCHARR_HORIZONTAL,
+  /**
+   * The columns to the right less those to the left, weighted 3 10 3. It is 3x3.
+   */
+  OXPP_FIXED_SCHARR_VERTICAL,
+  /**
+   * Each pixel less its upper left neighbour. It is 3x3.
+   */
+  OXPP_FIXED_ROBERTS_DOWN,
+  /**
+   * Each pixel less its upper right neighbour. It is 3x3.
+   */
+  OXPP_FIXED_ROBERTS_UP,
+  /**
+   * A Laplacian whose centre is positive.
+   */
+  OXPP_FIXED_LAPLACE,
+  /**
+   * The sum of a pixel's differences from the others of its window.
+   */
+  OXPP_FIXED_HIGH_PASS,
+  /**
+   * The window's mean.
+   */
+  OXPP_FIXED_LOW_PASS,
+  /**
+   * Twice each pixel less the mean of its eight neighbours. It is 3x3.
+   */
+  OXPP_FIXED_SHARPEN,
+} OxppFixed;
+
+/**
+ * The side of a small square window.
+ */
+typedef enum {
+  /**
+   * 3x3
+   */
+  OXPP_APERTURE_THREE = 3,
+  /**
+   * 5x5
+   */
+  OXPP_APERTURE_FIVE = 5,
+} OxppAperture;
+
+/**
+ * An operation of two steps. Integer differences saturate.
+ */
+typedef enum {
+  /**
+   * The dilation of the erosion.
+   */
+  OXPP_MORPH_OPEN,
+  /**
+   * The erosion of the dilation.
+   */
+  OXPP_MORPH_CLOSE,
+  /**
+   * The source less its opening.
+   */
+  OXPP_MORPH_TOP_HAT,
+  /**
+   * The closing less the source.
+   */
+  OXPP_MORPH_BLACK_HAT,
+  /**
+   * The dilation less the erosion.
+   */
+  OXPP_MORPH_GRADIENT,
+} OxppMorph;
+
+/**
+ * A gradient's operator.
+ */
+typedef enum {
+  /**
+   * 3x3, with weights of 1, 2 and 1.
+   */
+  OXPP_GRADIENT_OPERATOR_SOBEL,
+  /**
+   * 5x5, with binomial weights.
+   */
+  OXPP_GRADIENT_OPERATOR_SOBEL5X5,
+  /**
+   * 3x3, with weights of 1, 1 and 1.
+   */
+  OXPP_GRADIENT_OPERATOR_PREWITT,
+  /**
+   * 3x3, with weights of 3, 10 and 3.
+   */
+  OXPP_GRADIENT_OPERATOR_SCHARR,
+} OxppGradientOperator;
+
+/**
+ * How a gradient's magnitude is measured.
+ */
+typedef enum {
+  /**
+   * Its length.
+   */
+  OXPP_GRADIENT_NORM_LENGTH,
+  /**
+   * The sum of its components' magnitudes.
+   */
+  OXPP_GRADIENT_NORM_SUM,
+  /**
+   * The larger of those.
+   */
+  OXPP_GRADIENT_NORM_LARGEST,
+} OxppGradientNorm;
+
+/**
+ * How a value between pixels is found. Integer results round ties away from zero, and saturate.
+ */
+typedef enum {
+  /**
+   * The nearest pixel. A tie goes to the later one.
+   */
+  OXPP_INTERPOLATION_NEAREST = 1101,
+  /**
+   * Two taps along each axis.
+   */
+  OXPP_INTERPOLATION_LINEAR = 1102,
+  /**
+   * The cubic polynomial through four taps.
+   */
+  OXPP_INTERPOLATION_CUBIC = 1103,
+  /**
+   * Mitchell and Netravali's cubic with B = 1 and C = 0. Not for resizes.
+   */
+  OXPP_INTERPOLATION_BSPLINE = 1104,
+  /**
+   * The same with B = 0 and C = 0.5.
+   */
+  OXPP_INTERPOLATION_CATMULL_ROM = 1105,
+  /**
+   * The same with B = 0.5 and C = 0.3.
+   */
+  OXPP_INTERPOLATION_B05C03 = 1106,
+  /**
+   * Six taps of the three-lobed Lanczos window.
+   */
+  OXPP_INTERPOLATION_LANCZOS = 1107,
+  /**
+   * The mean over an output pixel's footprint. Only for resizes.
+   */
+  OXPP_INTERPOLATION_AREA = 1108,
+  /**
+   * The Lanczos window, widened as the image shrinks so that nothing aliases. Taps outside the source are left
+   * out. Only for resizes.
+   */
+  OXPP_INTERPOLATION_WIDE_LANCZOS = 1109,
+} OxppInterpolation;
+
+/**
+ * Where output i of a resize is sampled, from the start of the source region, with r source pixels for each
+ * output. The area filter always takes the mean from i * r to (i + 1) * r, within the region.
+ */
+typedef enum {
+  /**
+   * At (i + 0.5) * r - 0.5, which keeps the picture in its place. Taps stop at the image's edges.
+   */
+  OXPP_RESIZE_SAMPLING_CENTRED = 1301,
+  /**
+   * At i * r - 0.25. Taps stop at the image's edges.
+   */
+  OXPP_RESIZE_SAMPLING_QUARTER_EARLY = 1302,
+  /**
+   * At i * r, and a quarter of a pixel earlier along an axis that grows. Taps stop at the region's start, and at
+   * the image's end.
+   */
+  OXPP_RESIZE_SAMPLING_QUARTER_EARLY_IF_GROWING = 1303,
+} OxppResizeSampling;
+
+/**
+ * What a mirror exchanges.
+ */
+typedef enum {
+  /**
+   * The top and the bottom.
+   */
+  OXPP_FLIP_ROWS = 1201,
+  /**
+   * The left and the right.
+   */
+  OXPP_FLIP_COLUMNS = 1202,
+  /**
+   * Both, which is half a turn.
+   */
+  OXPP_FLIP_BOTH = 1203,
+} OxppFlip;
+
+/**
+ * How a result that falls between two integers is rounded.
+ */
+typedef enum {
+  /**
+   * To the nearest, and ties to even.
+   */
+  OXPP_ROUNDING_NEAREST_EVEN,
+  /**
+   * To the nearest, and ties away from zero.
+   */
+  OXPP_ROUNDING_NEAREST_AWAY,
+  /**
+   * The fraction is dropped.
+   */
+  OXPP_ROUNDING_TOWARD_ZERO,
+} OxppRounding;
+
+/**
+ * The side of a level on which elements are replaced. The level itself is on neither.
+ */
+typedef enum {
+  /**
+   * Those that are less than the level.
+   */
+  OXPP_SIDE_BELOW,
+  /**
+   * Those that are greater than the level.
+   */
+  OXPP_SIDE_ABOVE,
+} OxppSide;
+
+/**
+ * A relation of the first operand to the second.
+ */
+typedef enum {
+  OXPP_COMPARISON_LESS,
+  OXPP_COMPARISON_LESS_OR_EQUAL,
+  OXPP_COMPARISON_EQUAL,
+  OXPP_COMPARISON_GREATER_OR_EQUAL,
+  OXPP_COMPARISON_GREATER,
+} OxppComparison;
+
+/**
+ * Where a channel of the destination gets its values.
+ */
+typedef enum {
+  /**
+   * From the source's first channel.
+   */
+  OXPP_TAKE_FIRST,
+  /**
+   * From its second.
+   */
+  OXPP_TAKE_SECOND,
+  /**
+   * From its third.
+   */
+  OXPP_TAKE_THIRD,
+  /**
+   * From its fourth.
+   */
+  OXPP_TAKE_FOURTH,
+  /**
+   * From the constant.
+   */
+  OXPP_TAKE_FILL,
+  /**
+   * It keeps those that it has.
+   */
+  OXPP_TAKE_NOTHING,
+} OxppTake;
+
+/**
+ * How the first image is put together with the second.
+ */
+typedef enum {
+  /**
+   * The first in front of the second.
+   */
+  OXPP_COMPOSITE_OVER,
+  /**
+   * The first where the second is.
+   */
+  OXPP_COMPOSITE_IN,
+  /**
+   * The first where the second is not.
+   */
+  OXPP_COMPOSITE_OUT,
+  /**
+   * The first in front of the second, only where the second is.
+   */
+  OXPP_COMPOSITE_ATOP,
+  /**
+   * Each where the other is not.
+   */
+  OXPP_COMPOSITE_XOR,
+  /**
+   * Their sum.
+   */
+  OXPP_COMPOSITE_PLUS,
+  /**
+   * The first alone, with its own alpha.
+   */
+  OXPP_COMPOSITE_FIRST,
+} OxppComposite;
+
+/**
+ * Whether colours have been multiplied by their alphas. A result's always have.
+ */
+typedef enum {
+  /**
+   * They have not.
+   */
+  OXPP_COLOURS_STRAIGHT,
+  /**
+   * They have.
+   */
+  OXPP_COLOURS_PREMULTIPLIED,
+} OxppColours;
+
+/**
+ * The channels that have results. The result of a single one is the first of its row.
+ */
+typedef enum {
+  /**
+   * All but alpha.
+   */
+  OXPP_CHANNEL_SELECTION_ALL,
+  /**
+   * Only the first.
+   */
+  OXPP_CHANNEL_SELECTION_FIRST,
+  /**
+   * Only the second.
+   */
+  OXPP_CHANNEL_SELECTION_SECOND,
+  /**
+   * Only the third.
+   */
+  OXPP_CHANNEL_SELECTION_THIRD,
+  /**
+   * Only the fourth, even if it is alpha.
+   */
+  OXPP_CHANNEL_SELECTION_FOURTH,
+} OxppChannelSelection;
+
+/**
+ * A kind of norm.
+ */
+typedef enum {
+  /**
+   * The largest magnitude. NaN is passed over.
+   */
+  OXPP_NORM_INF,
+  /**
+   * The sum of magnitudes.
+   */
+  OXPP_NORM_L1,
+  /**
+   * The square root of the sum of squares.
+   */
+  OXPP_NORM_L2,
+} OxppNorm;
+
+/**
+ * How the elements' errors become one. An element's error is `|a - b|`, and its relative error is that
+ * over the greater of `|a|` and `|b|`, or 0 if both are 0.
+ */
+typedef enum {
+  /**
+   * The greatest error. NaN is passed over.
+   */
+  OXPP_ERROR_MEASURE_MAXIMUM,
+  /**
+   * The mean error.
+   */
+  OXPP_ERROR_MEASURE_AVERAGE,
+  /**
+   * The greatest relative error. NaN is passed over.
+   */
+  OXPP_ERROR_MEASURE_MAXIMUM_RELATIVE,
+  /**
+   * The mean relative error.
+   */
+  OXPP_ERROR_MEASURE_AVERAGE_RELATIVE,
+} OxppErrorMeasure;
+
+/**
+ * A measure of structural similarity. It is below zero for an image and its negative: a power keeps its base's
+ * sign, and a product of scales is negative if any of them is.
+ */
+typedef enum {
+  /**
+   * SSIM: the mean over the windows around all pixels, with the edges repeated.
+   */
+  OXPP_SIMILARITY_METHOD_SINGLE,
+  /**
+   * Wang's multi-scale SSIM, of images from 16 pixels a side. A scale's exponent is applied to each window.
+   */
+  OXPP_SIMILARITY_METHOD_MULTI_SCALE,
+  /**
+   * MS-SSIM*, which has no stabilising constants, of images from 176 pixels a side.
+   */
+  OXPP_SIMILARITY_METHOD_MULTI_SCALE_STAR,
+} OxppSimilarityMethod;
+
+/**
+ * How bins divide a range of integers whose length is no multiple of their count.
+ */
+typedef enum {
+  /**
+   * Each has the same width, with its fraction. A value's bin is `(value - lower) * bins / (upper - lower)`,
+   * rounded down.
+   */
+  OXPP_BIN_SPACING_EQUAL,
+  /**
+   * Each has a whole width, and the first few are one wider than the rest.
+   */
+  OXPP_BIN_SPACING_WIDER_FIRST,
+} OxppBinSpacing;
+
+/**
+ * A point in a stream's work, to wait for or to time. Until it is recorded, it counts as reached.
+ */
+typedef struct OxppEvent OxppEvent;
 
 /**
  * A chain of operations that is built once, planned, and run many times. Its results are those of the
  * separate calls. A refused step leaves it as it was, and an accepted one discards its plan.
  */
 typedef struct OxppPipeline OxppPipeline;
+
+/**
+ * An image or ROI of any type, in any kind of memory. The struct itself is in host memory, and owns nothing.
+ * A table of values, such as a filter's taps or a reduction's results, is an image too.
+ */
+typedef struct {
+  /**
+   * The first pixel.
+   */
+  void *data;
+  /**
+   * Bytes from one row to the next. It is negative if rows go upwards.
+   */
+  int step;
+  /**
+   * Pixels in a row.
+   */
+  int width;
+  /**
+   * Rows.
+   */
+  int height;
+  /**
+   * The type of each channel.
+   */
+  OxppElement element;
+  /**
+   * The interleaved channels.
+   */
+  OxppChannels channels;
+} OxppImage;
+
+/**
+ * How a frame's components are spread over its planes: an OXPP_FRAME_ constant.
+ */
+typedef int OxppFrameLayout;
+
+/**
+ * The order of a frame's components in memory: an OXPP_ORDER_ constant.
+ */
+typedef int OxppFrameOrder;
+
+/**
+ * An image in any colour format. The struct and its planes' descriptors are in host memory, and own nothing.
+ * An AC4 output keeps its alpha. Any other gets the source's, or is opaque if that has none.
+ */
+typedef struct {
+  /**
+   * They have one element type, and those that the layout lacks are NULL. The first has the frame's width and
+   * height. At an odd size, chroma planes may round up or down.
+   */
+  const OxppImage *planes[4];
+  /**
+   * How the components are spread over them.
+   */
+  OxppFrameLayout layout;
+  /**
+   * The components' order.
+   */
+  OxppFrameOrder order;
+} OxppFrame;
 
 /**
  * One frame of a batch.
@@ -201,7 +894,7 @@ typedef struct {
    */
   int nShorterSide;
   /**
-   * These two are as for oxppResize.
+   * These two are as for oxppResize_8u_C1R_Ctx.
    */
   OxppConvention eConvention;
   int eInterpolation;
@@ -215,6 +908,1358 @@ typedef struct {
    */
   Npp8u aFill[3];
 } OxppModelInput;
+
+/**
+ * The weights between 8-bit RGB and Y, Cb and Cr, both ways. Chroma's zero is 128, and no number is beyond 256.
+ * The default is BT.601 with a limited range.
+ */
+typedef struct {
+  /**
+   * The weights of red, green and blue in Y.
+   * Default: DEFAULT_MATRIX.luma
+   */
+  float luma[3];
+  /**
+   * Their weights in Cb.
+   * Default: DEFAULT_MATRIX.cb
+   */
+  float cb[3];
+  /**
+   * Their weights in Cr.
+   * Default: DEFAULT_MATRIX.cr
+   */
+  float cr[3];
+  /**
+   * Black's Y.
+   * Default: DEFAULT_MATRIX.black
+   */
+  float black;
+  /**
+   * Whether Cb has only blue's weight and Cr only red's, and they weigh that colour less Y above black.
+   * Default: false
+   */
+  bool weighs_differences;
+  /**
+   * The weight of Y above black in each of red, green and blue.
+   * Default: DEFAULT_MATRIX.luma_gain
+   */
+  float luma_gain;
+  /**
+   * The weight of Cr in red.
+   * Default: DEFAULT_MATRIX.red_from_cr
+   */
+  float red_from_cr;
+  /**
+   * The weight of Cb in green.
+   * Default: DEFAULT_MATRIX.green_from_cb
+   */
+  float green_from_cb;
+  /**
+   * The weight of Cr in green.
+   * Default: DEFAULT_MATRIX.green_from_cr
+   */
+  float green_from_cr;
+  /**
+   * The weight of Cb in blue.
+   * Default: DEFAULT_MATRIX.blue_from_cb
+   */
+  float blue_from_cb;
+  /**
+   * Whether green's sum takes Cb before Cr, which can change its last bit.
+   * Default: false
+   */
+  bool green_takes_cb_first;
+} OxppYuvMatrix;
+
+/**
+ * The settings of the conversions between RGB and luma and chroma.
+ */
+typedef struct {
+  /**
+   * The weights.
+   * Default: YuvMatrix::DEFAULT
+   */
+  OxppYuvMatrix matrix;
+  /**
+   * For an output that is subsampled.
+   * Default: Chroma::Mean
+   */
+  OxppChroma chroma;
+  /**
+   * Whether results, and means of chroma, drop their fractions. Otherwise they are rounded, with ties upwards.
+   * Default: false
+   */
+  bool truncates;
+} OxppYuvSettings;
+
+/**
+ * The settings of a change of format.
+ */
+typedef struct {
+  /**
+   * Where the output has fewer chroma samples. A mean is rounded, with ties upwards.
+   * Default: Chroma::Mean
+   */
+  OxppChroma chroma;
+  /**
+   * Whether, between 4:2:0 and 4:1:1, a 4x2 block's two samples trade places, so that a round trip keeps them.
+   * Default: false
+   */
+  bool trades_samples;
+} OxppRepackSettings;
+
+/**
+ * The settings of the conversions between RGB and another colour space.
+ */
+typedef struct {
+  /**
+   * The other space.
+   * Default: Space::Hsv
+   */
+  OxppColourSpace space;
+  /**
+   * Whether results drop their fractions. Otherwise they are rounded, with ties upwards.
+   * Default: false
+   */
+  bool truncates;
+} OxppColourSpaceSettings;
+
+/**
+ * The settings of the conversions to and from inks.
+ */
+typedef struct {
+  /**
+   * Whether results drop their fractions. Otherwise they are rounded, with ties upwards.
+   * Default: false
+   */
+  bool truncates;
+} OxppInkSettings;
+
+/**
+ * The settings of a weighted sum of each pixel's components.
+ */
+typedef struct {
+  /**
+   * Of red, green, blue and a fourth component. The defaults are BT.601's.
+   * Default: [0.299, 0.587, 0.114, 0.0]
+   */
+  float weights[4];
+  /**
+   * Whether the fourth component counts.
+   * Default: false
+   */
+  bool weighs_fourth;
+} OxppGreySettings;
+
+/**
+ * The settings of a norm of each pixel.
+ */
+typedef struct {
+  /**
+   * Which norm.
+   * Default: ColourNorm::Root
+   */
+  OxppColourNorm norm;
+  /**
+   * Whether a sum is divided by three, so that a grey keeps its level.
+   * Default: false
+   */
+  bool averages;
+  /**
+   * Whether components count with their signs. Otherwise their magnitudes do.
+   * Default: false
+   */
+  bool keeps_signs;
+  /**
+   * Whether integer results drop their fractions. Otherwise they are rounded, with ties away from zero.
+   * Default: false
+   */
+  bool truncates;
+} OxppColourNormSettings;
+
+/**
+ * A pixel's place, from the top left.
+ */
+typedef struct {
+  /**
+   * The column.
+   * Default: 0
+   */
+  size_t x;
+  /**
+   * The row.
+   * Default: 0
+   */
+  size_t y;
+} OxppPoint;
+
+/**
+ * The settings of demosaicing.
+ */
+typedef struct {
+  /**
+   * The colours at the origin.
+   * Default: Bayer::Rggb
+   */
+  OxppBayer grid;
+  /**
+   * The place in the mosaic of the output's first pixel.
+   * Default: Point::new(0, 0)
+   */
+  OxppPoint origin;
+  /**
+   * Whether means drop their fractions, two samples at a time. Otherwise they are rounded, with ties upwards.
+   * Default: false
+   */
+  bool truncates;
+} OxppDemosaicSettings;
+
+/**
+ * The settings of a twist.
+ */
+typedef struct {
+  /**
+   * Whether integer results drop their fractions. Otherwise they are rounded, with ties away from zero.
+   * Default: false
+   */
+  bool truncates;
+} OxppTwistSettings;
+
+/**
+ * Weights and a constant for each output component. The default changes nothing.
+ */
+typedef struct {
+  /**
+   * For each output, the weight of each input.
+   * Default: IDENTITY
+   */
+  float weights[4][4];
+  /**
+   * What is added to each output.
+   * Default: [0.0; 4]
+   */
+  float constants[4];
+  /**
+   * Whether it takes and gives a fourth component. Otherwise its last row and column are not read.
+   * Default: false
+   */
+  bool has_fourth;
+} OxppTwistMatrix;
+
+/**
+ * The settings of a twist from luma and chroma.
+ */
+typedef struct {
+  /**
+   * Whether each constant is added to that input, before the weights apply. Otherwise it is to that output.
+   * Default: false
+   */
+  bool adds_constants_first;
+} OxppTwistToRgbSettings;
+
+/**
+ * The settings of a lookup on curves.
+ */
+typedef struct {
+  /**
+   * How the points are joined.
+   * Default: Joined::Linear
+   */
+  OxppJoined joined;
+  /**
+   * Whether an input at the last level passes through. A curve of bytes that has all 256 levels maps it anyway.
+   * Default: false
+   */
+  bool passes_last_level;
+  /**
+   * Whether an integer on a cubic, or its change along a line, drops its fraction. Otherwise that is rounded,
+   * with ties away from zero.
+   * Default: false
+   */
+  bool truncates;
+} OxppLookupSettings;
+
+/**
+ * What a filter sees outside its source.
+ */
+typedef struct {
+  /**
+   * Which pixels stand there.
+   * Default: Border::Replicate
+   */
+  OxppBorder rule;
+  /**
+   * For a constant border, each channel's value. It is saturated to the element type.
+   * Default: [0.0; 4]
+   */
+  float value[4];
+} OxppBorderFill;
+
+/**
+ * The settings of a convolution.
+ */
+typedef struct {
+  /**
+   * What stands outside the source.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+  /**
+   * Whether integer results drop their fraction. Otherwise they are rounded to the nearest.
+   * Default: false
+   */
+  bool truncates;
+} OxppConvolveSettings;
+
+/**
+ * The settings of a Gaussian blur.
+ */
+typedef struct {
+  /**
+   * The square window's side: an odd number from 3 to 25.
+   * Default: 7
+   */
+  size_t side;
+  /**
+   * The standard deviation in pixels. It is positive.
+   * Default: 1.0
+   */
+  double sigma;
+  /**
+   * What stands outside the source.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+  /**
+   * Whether integer results drop their fraction. Otherwise they are rounded to the nearest.
+   * Default: false
+   */
+  bool truncates;
+} OxppGaussSettings;
+
+/**
+ * The settings of a filter with fixed taps.
+ */
+typedef struct {
+  /**
+   * Which filter it is.
+   * Default: Fixed::SobelHorizontal
+   */
+  OxppFixed kind;
+  /**
+   * Its size. Some kinds are only 3x3.
+   * Default: Aperture::Three
+   */
+  OxppAperture aperture;
+  /**
+   * What stands outside the source.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+  /**
+   * Whether an integer quotient's ties go toward zero. Otherwise they go away from it.
+   * Default: false
+   */
+  bool ties_toward_zero;
+} OxppFixedSettings;
+
+/**
+ * A width and a height in pixels.
+ */
+typedef struct {
+  /**
+   * Pixels in a row.
+   * Default: 0
+   */
+  size_t width;
+  /**
+   * Rows.
+   * Default: 0
+   */
+  size_t height;
+} OxppSize;
+
+/**
+ * A rectangle of source pixels around each output's own.
+ */
+typedef struct {
+  /**
+   * At most 65,535 pixels along a side, and from 1 to 16,777,216 in all.
+   * Default: Size::new(3, 3)
+   */
+  OxppSize size;
+  /**
+   * The place in it of the output's own pixel, from its top left.
+   * Default: Point::new(1, 1)
+   */
+  OxppPoint anchor;
+} OxppWindow;
+
+/**
+ * The settings of a box filter.
+ */
+typedef struct {
+  /**
+   * The pixels around each output's own.
+   * Default: Window::square(3)
+   */
+  OxppWindow window;
+  /**
+   * What stands outside the source.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+  /**
+   * Whether integer results drop their fraction. Otherwise they are rounded to the nearest.
+   * Default: false
+   */
+  bool truncates;
+} OxppBoxSettings;
+
+/**
+ * The settings of a filter that has just a window.
+ */
+typedef struct {
+  /**
+   * The pixels around each output's own.
+   * Default: Window::square(3)
+   */
+  OxppWindow window;
+  /**
+   * What stands outside the source.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+} OxppWindowSettings;
+
+/**
+ * The settings of an adaptive threshold.
+ */
+typedef struct {
+  /**
+   * The pixels whose mean is taken. There are at most 4,194,304.
+   * Default: Window::square(3)
+   */
+  OxppWindow window;
+  /**
+   * Taken from the mean. It is not NaN.
+   * Default: 0.0
+   */
+  float delta;
+  /**
+   * The result where a pixel exceeds what is left.
+   * Default: 255
+   */
+  uint8_t above;
+  /**
+   * The result elsewhere.
+   * Default: 0
+   */
+  uint8_t rest;
+  /**
+   * What stands outside the source.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+} OxppThresholdAdaptiveSettings;
+
+/**
+ * The settings of a dilation or an erosion.
+ */
+typedef struct {
+  /**
+   * What stands outside the source.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+} OxppMorphologySettings;
+
+/**
+ * The settings of grey-scale morphology.
+ */
+typedef struct {
+  /**
+   * What stands outside the source.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+  /**
+   * Whether an erosion adds its mask's entries, as a dilation does. Otherwise it subtracts them.
+   * Default: false
+   */
+  bool erosion_adds_mask;
+} OxppGrayMorphologySettings;
+
+/**
+ * The settings of a morphological operation of two steps.
+ */
+typedef struct {
+  /**
+   * Which one it is.
+   * Default: Morph::Open
+   */
+  OxppMorph kind;
+  /**
+   * What stands outside the source.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+} OxppMorphSettings;
+
+/**
+ * The settings of a bilateral filter.
+ */
+typedef struct {
+  /**
+   * The samples on each side of the output's own pixel. Times the step, it is from 1 to 2,047.
+   * Default: 2
+   */
+  size_t radius;
+  /**
+   * Pixels from one sample to the next.
+   * Default: 1
+   */
+  size_t step;
+  /**
+   * The square of the sigma by which differences in value are weighed. It is positive.
+   * Default: 900.0
+   */
+  float value_variance;
+  /**
+   * The square of the sigma by which distances in pixels are weighed. It is positive.
+   * Default: 4.0
+   */
+  float distance_variance;
+  /**
+   * What stands outside the source.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+  /**
+   * Whether integer results drop their fraction. Otherwise they are rounded to the nearest.
+   * Default: false
+   */
+  bool truncates;
+} OxppBilateralSettings;
+
+/**
+ * The settings of a Wiener filter.
+ */
+typedef struct {
+  /**
+   * The pixels around each output's own.
+   * Default: Window::square(3)
+   */
+  OxppWindow window;
+  /**
+   * What stands outside the source.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+  /**
+   * Whether integer results drop their fraction. Otherwise they are rounded to the nearest.
+   * Default: false
+   */
+  bool truncates;
+  /**
+   * Whether a channel whose noise is 0 gets its windows' variances. Otherwise it is copied.
+   * Default: false
+   */
+  bool measures_variance;
+} OxppWienerSettings;
+
+/**
+ * The settings of an unsharp mask.
+ */
+typedef struct {
+  /**
+   * The blur's reach in pixels, from 0 to 2,047. It is rounded up.
+   * Default: 3.0
+   */
+  float radius;
+  /**
+   * The blur's standard deviation in pixels. It is positive.
+   * Default: 1.0
+   */
+  float sigma;
+  /**
+   * The share of the detail that is added.
+   * Default: 1.0
+   */
+  float amount;
+  /**
+   * Less detail than this many levels is left alone.
+   * Default: 0.0
+   */
+  float threshold;
+  /**
+   * What stands outside the source.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+  /**
+   * Whether integer results drop their fraction. Otherwise they are rounded to the nearest.
+   * Default: false
+   */
+  bool truncates;
+} OxppUnsharpSettings;
+
+/**
+ * The settings of a step in a pyramid.
+ */
+typedef struct {
+  /**
+   * How many times larger one layer is than the other, along each axis. It is from 1 to 256.
+   * Default: 2.0
+   */
+  float rate;
+  /**
+   * Whether the new layer is the larger one.
+   * Default: false
+   */
+  bool enlarges;
+  /**
+   * What stands outside the source.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+  /**
+   * Whether integer results drop their fraction. Otherwise they are rounded to the nearest.
+   * Default: false
+   */
+  bool truncates;
+} OxppPyramidSettings;
+
+/**
+ * The settings of Canny's detector.
+ */
+typedef struct {
+  /**
+   * The gradients' operator.
+   * Default: GradientOperator::Sobel
+   */
+  OxppGradientOperator stencil;
+  /**
+   * How magnitudes are measured. They are compared as whole numbers, without their fractions.
+   * Default: GradientNorm::Length
+   */
+  OxppGradientNorm norm;
+  /**
+   * The least magnitude of an edge's pixels.
+   * Default: 100
+   */
+  uint16_t low;
+  /**
+   * The magnitude that one of them must reach. It is not below `low`.
+   * Default: 200
+   */
+  uint16_t high;
+  /**
+   * What stands outside the source. A replicated border repeats the edge's gradients.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+} OxppCannySettings;
+
+/**
+ * The settings of Harris's corner response.
+ */
+typedef struct {
+  /**
+   * The gradients' operator.
+   * Default: GradientOperator::Sobel
+   */
+  OxppGradientOperator stencil;
+  /**
+   * The window over which the gradients' products are summed.
+   * Default: Aperture::Three
+   */
+  OxppAperture window;
+  /**
+   * The weight of the trace's square. It is not NaN.
+   * Default: 0.04
+   */
+  float k;
+  /**
+   * Multiplies the response. It is not NaN.
+   * Default: 1.0
+   */
+  float scale;
+  /**
+   * What stands outside the source. A replicated border repeats the edge's gradients.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+} OxppHarrisSettings;
+
+/**
+ * The settings of gradient vectors.
+ */
+typedef struct {
+  /**
+   * The gradients' operator.
+   * Default: GradientOperator::Sobel
+   */
+  OxppGradientOperator stencil;
+  /**
+   * How magnitudes are measured.
+   * Default: GradientNorm::Length
+   */
+  OxppGradientNorm norm;
+  /**
+   * What stands outside the source.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+  /**
+   * Whether X grows with the columns to the left. Otherwise it grows with those to the right.
+   * Default: false
+   */
+  bool x_grows_left;
+  /**
+   * Whether an integer magnitude drops its fraction. Otherwise it is rounded to the nearest.
+   * Default: false
+   */
+  bool truncates;
+} OxppGradientSettings;
+
+/**
+ * The settings of a copy that moves by part of a pixel.
+ */
+typedef struct {
+  /**
+   * How far to the right each sample lies: at least 0, and below 1.
+   * Default: 0.0
+   */
+  float dx;
+  /**
+   * How far down it lies, in the same range.
+   * Default: 0.0
+   */
+  float dy;
+} OxppCopySubpixelSettings;
+
+/**
+ * A region of interest.
+ */
+typedef struct {
+  /**
+   * Its top left pixel.
+   * Default: Point::new(0, 0)
+   */
+  OxppPoint origin;
+  /**
+   * Its extent.
+   * Default: Size::new(0, 0)
+   */
+  OxppSize size;
+} OxppRect;
+
+/**
+ * The choices of a resize that stretches one region onto another. Either may reach past its image.
+ */
+typedef struct {
+  /**
+   * The filter, which is no two-parameter cubic.
+   * Default: Interpolation::Linear
+   */
+  OxppInterpolation interpolation;
+  /**
+   * Where outputs are sampled.
+   * Default: ResizeSampling::Centred
+   */
+  OxppResizeSampling sampling;
+  /**
+   * The part of the source that is stretched. A side of the greatest size ends where the image does.
+   * Default: WHOLE_IMAGE
+   */
+  OxppRect src_region;
+  /**
+   * The part of the destination that it is stretched onto.
+   * Default: WHOLE_IMAGE
+   */
+  OxppRect dst_region;
+} OxppResizeSettings;
+
+/**
+ * How far outside the source region a position is still sampled, from the centres of the region's outer pixels.
+ * Halves reach the edges of those pixels.
+ */
+typedef struct {
+  /**
+   * To the left and above. A position that is just this far is sampled.
+   * Default: 0.5
+   */
+  float before;
+  /**
+   * To the right and below. A position that is just this far is not, except in a warp where this is zero.
+   * Default: 0.5
+   */
+  float after;
+} OxppMargins;
+
+/**
+ * The choices of a resize that takes the source's place p, counted from its corner, to p * factor + shift.
+ */
+typedef struct {
+  /**
+   * Across and down. Each is above zero.
+   * Default: [1.0; 2]
+   */
+  double factor[2];
+  /**
+   * In destination pixels.
+   * Default: [0.0; 2]
+   */
+  double shift[2];
+  /**
+   * The filter, which is no two-parameter cubic.
+   * Default: Interpolation::Linear
+   */
+  OxppInterpolation interpolation;
+  /**
+   * Only outputs that come from here are written. A side of the greatest size ends where the image does.
+   * Default: WHOLE_IMAGE
+   */
+  OxppRect src_region;
+  /**
+   * Only outputs that lie here are written.
+   * Default: WHOLE_IMAGE
+   */
+  OxppRect dst_region;
+  /**
+   * How far outside the source region they may come from. With infinities, all are written. The area filter
+   * counts where a footprint starts, and its margin after is at least 1.
+   * Default: Margins::DEFAULT
+   */
+  OxppMargins margins;
+} OxppResizeBySettings;
+
+/**
+ * The choices of a resize that follows another library.
+ */
+typedef struct {
+  /**
+   * The library.
+   * Default: Convention::Pillow
+   */
+  OxppConvention convention;
+  /**
+   * Its filter: nearest, linear, cubic, Lanczos or area.
+   * Default: Interpolation::Linear
+   */
+  OxppInterpolation interpolation;
+} OxppResizeAsSettings;
+
+/**
+ * The choices of a warp. An output whose position is not sampled, or is NaN, keeps its value.
+ */
+typedef struct {
+  /**
+   * The filter, which is neither the area nor the wide Lanczos window.
+   * Default: Interpolation::Linear
+   */
+  OxppInterpolation interpolation;
+  /**
+   * The positions that are sampled. Taps may lie outside it, and stop at the image's edge. A side of the
+   * greatest size ends where the image does.
+   * Default: WHOLE_IMAGE
+   */
+  OxppRect src_region;
+  /**
+   * Only outputs that lie here are written.
+   * Default: WHOLE_IMAGE
+   */
+  OxppRect dst_region;
+  /**
+   * Each is from 0 to 1. A position before the source region is taken as its start.
+   * Default: Margins::DEFAULT
+   */
+  OxppMargins margins;
+  /**
+   * Whether a two-parameter cubic gives way to the linear filter where it would reach past the image.
+   * Default: false
+   */
+  bool linear_at_edges;
+} OxppWarpSettings;
+
+/**
+ * The choices of a rotation.
+ */
+typedef struct {
+  /**
+   * The turn, anticlockwise on the screen about the centre of the source's first pixel.
+   * Default: 0.0
+   */
+  double degrees;
+  /**
+   * Where in the destination that centre goes.
+   * Default: [0.0; 2]
+   */
+  double shift[2];
+  /**
+   * How the source is sampled.
+   * Default: WarpSettings::DEFAULT
+   */
+  OxppWarpSettings warp;
+} OxppRotateSettings;
+
+/**
+ * The choices of a mirror.
+ */
+typedef struct {
+  /**
+   * What is exchanged.
+   * Default: Flip::Columns
+   */
+  OxppFlip flip;
+} OxppMirrorSettings;
+
+/**
+ * The choices of add, sub, mul, sqr and sqrt.
+ */
+typedef struct {
+  /**
+   * An integer result is multiplied by 2 to the minus this, before it is rounded. For floats it must be 0.
+   * Default: 0
+   */
+  int32_t scale;
+} OxppScaleSettings;
+
+/**
+ * The choices of div. Floats take only the defaults.
+ */
+typedef struct {
+  /**
+   * An integer result is multiplied by 2 to the minus this, before it is rounded.
+   * Default: 0
+   */
+  int32_t scale;
+  /**
+   * How an integer result is rounded.
+   * Default: Rounding::NearestEven
+   */
+  OxppRounding rounding;
+  /**
+   * Whether 0 / 0 is the type's maximum, and not 0. Only unsigned types take it.
+   * Default: false
+   */
+  bool zero_by_zero_saturates;
+} OxppDivSettings;
+
+/**
+ * The choices of mul_scale.
+ */
+typedef struct {
+  /**
+   * Whether the result's fraction is dropped. Otherwise it is rounded to the nearest.
+   * Default: false
+   */
+  bool truncates;
+} OxppMulScaleSettings;
+
+/**
+ * The choices of ln.
+ */
+typedef struct {
+  /**
+   * An integer result is multiplied by 2 to the minus this, before it is rounded. For floats it must be 0.
+   * Default: 0
+   */
+  int32_t scale;
+  /**
+   * Whether a negative integer gives the type's minimum, and not 0. A negative float always gives NaN.
+   * Default: false
+   */
+  bool negative_gives_minimum;
+} OxppLnSettings;
+
+/**
+ * The choices of exp.
+ */
+typedef struct {
+  /**
+   * An integer result is multiplied by 2 to the minus this, before it is rounded. For floats it must be 0.
+   * Default: 0
+   */
+  int32_t scale;
+  /**
+   * Whether a float result is kept among the finite normal numbers. NaN then gives the least of them.
+   * Default: false
+   */
+  bool stays_normal;
+} OxppExpSettings;
+
+/**
+ * The choices of add_weighted.
+ */
+typedef struct {
+  /**
+   * The source's part in the new mean.
+   * Default: 0.5
+   */
+  float weight;
+} OxppAddWeightedSettings;
+
+/**
+ * The choices of threshold.
+ */
+typedef struct {
+  /**
+   * Which elements are replaced.
+   * Default: Side::Below
+   */
+  OxppSide side;
+} OxppThresholdSettings;
+
+/**
+ * The choices of compare.
+ */
+typedef struct {
+  /**
+   * What must hold in every channel.
+   * Default: Comparison::Equal
+   */
+  OxppComparison comparison;
+} OxppCompareSettings;
+
+/**
+ * The choices of compare_within.
+ */
+typedef struct {
+  /**
+   * The greatest difference that counts as equal.
+   * Default: 0.0
+   */
+  float tolerance;
+} OxppCompareWithinSettings;
+
+/**
+ * The choices of convert.
+ */
+typedef struct {
+  /**
+   * Each element is multiplied by 2 to the minus this. Only some conversions to integers take any but 0.
+   * Default: 0
+   */
+  int32_t scale;
+  /**
+   * How a result that the destination's type lacks is rounded.
+   * Default: Rounding::NearestEven
+   */
+  OxppRounding rounding;
+} OxppConvertSettings;
+
+/**
+ * The choices of scale_range.
+ */
+typedef struct {
+  /**
+   * Whether a narrowed result is rounded down, and not to the nearest.
+   * Default: false
+   */
+  bool truncates;
+} OxppScaleRangeSettings;
+
+/**
+ * The choices of scale_to_float and scale_from_float.
+ */
+typedef struct {
+  /**
+   * The float that the byte 0 stands for.
+   * Default: 0.0
+   */
+  float low;
+  /**
+   * The float that the byte 255 stands for. It must be above `low`.
+   * Default: 1.0
+   */
+  float high;
+  /**
+   * Whether a byte is rounded down, and not to the nearest with ties to even.
+   * Default: false
+   */
+  bool truncates;
+} OxppFloatRangeSettings;
+
+/**
+ * The choices of copy_padded.
+ */
+typedef struct {
+  /**
+   * The destination's column at which the source starts. It may lie outside.
+   * Default: 0
+   */
+  int32_t left;
+  /**
+   * The same of its row.
+   * Default: 0
+   */
+  int32_t top;
+  /**
+   * What is around the source: a constant, its nearest pixel, or the source again.
+   * Default: Border::Constant
+   */
+  OxppBorder border;
+} OxppPadSettings;
+
+/**
+ * The choices of copy_channel.
+ */
+typedef struct {
+  /**
+   * The source's channel.
+   * Default: 0
+   */
+  size_t from;
+  /**
+   * The destination's channel.
+   * Default: 0
+   */
+  size_t to;
+} OxppCopyChannelSettings;
+
+/**
+ * The choices of set_channel.
+ */
+typedef struct {
+  /**
+   * The channel that is set.
+   * Default: 0
+   */
+  size_t channel;
+} OxppSetChannelSettings;
+
+/**
+ * The choices of swap_channels.
+ */
+typedef struct {
+  /**
+   * For each written channel of the destination, the source's channel. Further entries are not read.
+   * Default: [0, 1, 2, 3]
+   */
+  size_t order[4];
+} OxppSwapChannelsSettings;
+
+/**
+ * The choices of swap_and_fill.
+ */
+typedef struct {
+  /**
+   * What each channel of the destination takes.
+   * Default: [Take::First, Take::Second, Take::Third, Take::Fill]
+   */
+  OxppTake takes[4];
+} OxppSwapAndFillSettings;
+
+/**
+ * The choices of composite, composite_constant and composite_keyed.
+ */
+typedef struct {
+  /**
+   * Porter and Duff's operator.
+   * Default: Composite::Over
+   */
+  OxppComposite operation;
+  /**
+   * What the sources' colours are.
+   * Default: Colours::Straight
+   */
+  OxppColours colours;
+} OxppCompositeSettings;
+
+/**
+ * The choices of a mean and standard deviation.
+ */
+typedef struct {
+  /**
+   * The channels that have results.
+   * Default: ChannelSelection::All
+   */
+  OxppChannelSelection channels;
+} OxppMeanStdDevSettings;
+
+/**
+ * The choices of a search for extremes and their places.
+ */
+typedef struct {
+  /**
+   * The channels that have results.
+   * Default: ChannelSelection::All
+   */
+  OxppChannelSelection channels;
+} OxppMinMaxPlacesSettings;
+
+/**
+ * The choices of the norm of an image, or of a difference.
+ */
+typedef struct {
+  /**
+   * Which norm.
+   * Default: Norm::L2
+   */
+  OxppNorm norm;
+  /**
+   * The channels that have results.
+   * Default: ChannelSelection::All
+   */
+  OxppChannelSelection channels;
+} OxppNormSettings;
+
+/**
+ * The choices of a relative norm.
+ */
+typedef struct {
+  /**
+   * Which norm.
+   * Default: Norm::L2
+   */
+  OxppNorm norm;
+  /**
+   * The channels that have results.
+   * Default: ChannelSelection::All
+   */
+  OxppChannelSelection channels;
+  /**
+   * The result where the second image's norm is 0, and the difference's is not.
+   * Default: f64::INFINITY
+   */
+  double over_zero;
+} OxppNormRelSettings;
+
+/**
+ * The choices of the error between two images.
+ */
+typedef struct {
+  /**
+   * How the elements' errors become one.
+   * Default: ErrorMeasure::Average
+   */
+  OxppErrorMeasure measure;
+} OxppImageErrorSettings;
+
+/**
+ * The choices of a structural similarity.
+ */
+typedef struct {
+  /**
+   * The measure.
+   * Default: SimilarityMethod::Single
+   */
+  OxppSimilarityMethod method;
+  /**
+   * Whether a box filter first shrinks the shorter side to about 256 pixels. Only the single scale can.
+   * Default: false
+   */
+  bool shrinks_first;
+} OxppSimilaritySettings;
+
+/**
+ * The choices of a histogram with even bins.
+ */
+typedef struct {
+  /**
+   * How the bins divide a range whose length is no multiple of their count.
+   * Default: BinSpacing::Equal
+   */
+  OxppBinSpacing spacing;
+} OxppHistogramEvenSettings;
+
+/**
+ * The choices of windows' standard deviations.
+ */
+typedef struct {
+  /**
+   * The source's pixels in the first output's window. It moves with the output.
+   * Default: Rect::new(0, 0, 3, 3)
+   */
+  OxppRect window;
+  /**
+   * An integer result is multiplied by 2 to the minus this, and then rounded to the nearest. For floats it is 0.
+   * Default: 0
+   */
+  int32_t scale;
+  /**
+   * Whether an integer result loses its fraction before that.
+   * Default: false
+   */
+  bool truncates;
+} OxppRectStdDevSettings;
+
+/**
+ * One plane with all the components.
+ */
+#define OXPP_FRAME_INTERLEAVED 0
+
+/**
+ * A plane for each of one to four components.
+ */
+#define OXPP_FRAME_PLANAR 1
+
+/**
+ * Planes of Y, Cb and Cr at 4:2:2.
+ */
+#define OXPP_FRAME_PLANAR_422 2
+
+/**
+ * Planes of Y, Cb and Cr at 4:2:0.
+ */
+#define OXPP_FRAME_PLANAR_420 3
+
+/**
+ * Planes of Y, Cb and Cr at 4:1:1.
+ */
+#define OXPP_FRAME_PLANAR_411 4
+
+/**
+ * A plane of Y, and one of Cb and Cr in turn, at 4:2:2.
+ */
+#define OXPP_FRAME_SEMIPLANAR_422 5
+
+/**
+ * A plane of Y, and one of Cb and Cr in turn, at 4:2:0. This is NV12.
+ */
+#define OXPP_FRAME_SEMIPLANAR_420 6
+
+/**
+ * A plane of Y, and one of Cb and Cr in turn, at 4:1:1.
+ */
+#define OXPP_FRAME_SEMIPLANAR_411 7
+
+/**
+ * One plane of two channels: Y, Cb, Y, Cr.
+ */
+#define OXPP_FRAME_YUYV 8
+
+/**
+ * One plane of two channels: Cb, Y, Cr, Y.
+ */
+#define OXPP_FRAME_UYVY 9
+
+/**
+ * R, G, B and alpha, or Y, Cb and Cr.
+ */
+#define OXPP_ORDER_NATURAL 0
+
+/**
+ * The first and third are exchanged.
+ */
+#define OXPP_ORDER_BGR 1
+
+/**
+ * Cr is before Cb, as in NV21 and YV12.
+ */
+#define OXPP_ORDER_CR_FIRST 2
+
+/**
+ * Alpha, R, G and B.
+ */
+#define OXPP_ORDER_ARGB 3
+
+/**
+ * Alpha, B, G and R.
+ */
+#define OXPP_ORDER_ABGR 4
 
 #ifdef __cplusplus
 extern "C" {
@@ -348,6 +2393,57 @@ NppStatus oxppPipelinePlan(OxppPipeline *hPipeline, OxppMemory eMemory);
 NppStatus oxppPipelineRun_Ctx(OxppPipeline *hPipeline, const void *pSrc, int nSrcStep, void *pDst, int nDstStep, NppStreamContext nppStreamCtx);
 
 /**
+ * Creates a CUDA stream that does not wait for the default stream. Where oxppGetDefaultMemory is the host's, it is
+ * NULL, which every function takes. So is it on failure.
+ */
+NppStatus oxppStreamCreate(cudaStream_t *phStream);
+
+/**
+ * Destroys a stream. Its queued work still runs. NULL is ignored.
+ */
+NppStatus oxppStreamDestroy(cudaStream_t hStream);
+
+/**
+ * Waits for the work in a stream. Without a GPU there is none.
+ */
+NppStatus oxppStreamSynchronize(cudaStream_t hStream);
+
+/**
+ * Makes a stream's later work wait for an event. The thread does not wait.
+ */
+NppStatus oxppStreamWaitEvent(cudaStream_t hStream, OxppEvent *hEvent);
+
+/**
+ * Creates an event. Without a GPU, it keeps the time at which it is recorded. On failure *phEvent is NULL.
+ */
+NppStatus oxppEventCreate(OxppEvent **phEvent);
+
+/**
+ * Frees an event. NULL is ignored.
+ */
+NppStatus oxppEventDestroy(OxppEvent *hEvent);
+
+/**
+ * Puts an event after the work that a stream has now.
+ */
+NppStatus oxppEventRecord(OxppEvent *hEvent, cudaStream_t hStream);
+
+/**
+ * Waits until an event is reached.
+ */
+NppStatus oxppEventSynchronize(OxppEvent *hEvent);
+
+/**
+ * Waits for two recorded events, and gives the milliseconds from the first to the second, or 0 if that came first.
+ */
+NppStatus oxppEventElapsedTime(Npp32f *pMilliseconds, OxppEvent *hStart, OxppEvent *hEnd);
+
+/**
+ * An interleaved frame in the natural order. It keeps the pointer, so the descriptor must outlive it.
+ */
+OxppFrame oxppFrameOf(const OxppImage *pImage);
+
+/**
  * Decodes, crops, resizes, pads and normalises frames of any sizes and formats into one tensor, which has no
  * padding between rows. pPictures and pInput are in host memory, and are not used after the call returns.
  */
@@ -360,9 +2456,242 @@ NppStatus oxppPreprocess_Ctx(const OxppPicture *pPictures, int nPictures, void *
 NppStatus oxppGetPreprocessPlace(NppiSize oPictureSize, const OxppModelInput *pInput, NppiRect *pPlace);
 
 /**
+ * Gives a standard's exact matrix, for OxppYuvSettings.
+ * @param eStandard,eRange The standard whose weights it has, and the range of its samples.
+ * @param pMatrix Receives the matrix, in host memory.
+ */
+NppStatus oxppGetYuvMatrix(OxppYuvStandard eStandard, OxppYuvRange eRange, OxppYuvMatrix *pMatrix);
+
+OxppYuvSettings oxppYuvDefaults(void);
+
+/**
+ * Converts U8 RGB to luma and chroma, which may be subsampled.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pSettings Start from oxppYuvDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppRgbToYuv(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppYuvSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Applies a transfer curve to U8 RGB, and converts that to luma and chroma, in one pass.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pTransfer The result for each of the 256 levels, in host memory. NULL gives BT.709's curve.
+ * @param pSettings Start from oxppYuvDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppLinearRgbToYuv(const OxppFrame *pSrc, const OxppFrame *pDst, const Npp8u *pTransfer, const OxppYuvSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Converts U8 luma and chroma to RGB. Each pixel takes its group's chroma as it is.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pSettings Start from oxppYuvDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppYuvToRgb(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppYuvSettings *pSettings, cudaStream_t hStream);
+
+OxppRepackSettings oxppRepackDefaults(void);
+
+/**
+ * Copies U8 luma and chroma, or other colours, into another format.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pSettings Start from oxppRepackDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppRepack(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppRepackSettings *pSettings, cudaStream_t hStream);
+
+OxppColourSpaceSettings oxppColourSpaceDefaults(void);
+
+/**
+ * Converts U8 RGB to another colour space.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pSettings Start from oxppColourSpaceDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppFromRgb(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppColourSpaceSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Converts U8 colours from another space to RGB.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pSettings Start from oxppColourSpaceDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppToRgb(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppColourSpaceSettings *pSettings, cudaStream_t hStream);
+
+OxppInkSettings oxppInkDefaults(void);
+
+/**
+ * Converts JPEG's U8 Y, Cb and Cr to cyan, magenta and yellow. Black passes through.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pSettings Start from oxppInkDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppYcckToCmyk(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppInkSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Converts U8 inks to RGB, with no colour profile.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pSettings Start from oxppInkDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCmykToRgb(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppInkSettings *pSettings, cudaStream_t hStream);
+
+OxppGreySettings oxppGreyDefaults(void);
+
+/**
+ * Sums each pixel's weighted components, for U8, U16, I16 and F32. Integers are rounded.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pSettings Start from oxppGreyDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppWeighToGrey(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppGreySettings *pSettings, cudaStream_t hStream);
+
+OxppColourNormSettings oxppColourNormDefaults(void);
+
+/**
+ * Takes a norm of each pixel's first three components, for U8, U16, I16 and F32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pSettings Start from oxppColourNormDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppNormToGrey(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppColourNormSettings *pSettings, cudaStream_t hStream);
+
+OxppDemosaicSettings oxppDemosaicDefaults(void);
+
+/**
+ * Converts a part of a Bayer mosaic of U8, U16 or U32 that has the destination's size.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pSettings Start from oxppDemosaicDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppDemosaic(const OxppImage *pSrc, const OxppFrame *pDst, const OxppDemosaicSettings *pSettings, cudaStream_t hStream);
+
+OxppTwistSettings oxppTwistDefaults(void);
+
+/**
+ * Multiplies each pixel by a matrix, for U8, I8, U16, I16, F16 and F32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pMatrix The weights and constants, in host memory.
+ * @param pSettings Start from oxppTwistDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppTwist(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppTwistMatrix *pMatrix, const OxppTwistSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Multiplies U8 or U16 pixels by a matrix into 4:2:2 or 4:2:0, and rounds. Chroma is that of its pixels' mean colour.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pMatrix The weights and constants, in host memory.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppTwistToYuv(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppTwistMatrix *pMatrix, cudaStream_t hStream);
+
+OxppTwistToRgbSettings oxppTwistToRgbDefaults(void);
+
+/**
+ * Multiplies U8 or U16 pixels, which may be subsampled, by a matrix, and rounds.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pMatrix The weights and constants, in host memory.
+ * @param pSettings Start from oxppTwistToRgbDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppTwistToRgb(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppTwistMatrix *pMatrix, const OxppTwistToRgbSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Applies BT.709's transfer curve to linear U8 colours, and rounds.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppGammaForward(const OxppFrame *pSrc, const OxppFrame *pDst, cudaStream_t hStream);
+
+/**
+ * Undoes BT.709's transfer curve on U8 colours, and rounds.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppGammaInverse(const OxppFrame *pSrc, const OxppFrame *pDst, cudaStream_t hStream);
+
+/**
+ * Maps up to three U8 components by one table. A fourth passes through.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pTable The result for each of the 256 levels, in host memory.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppLookupBytes(const OxppFrame *pSrc, const OxppFrame *pDst, const Npp8u *pTable, cudaStream_t hStream);
+
+OxppLookupSettings oxppLookupDefaults(void);
+
+/**
+ * Maps each component by its curve, for U8, U16 and I16 with I32 points, and for F32 with F32 points.
+ * A value outside the curve's levels passes through.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pLevels Each curve's rising inputs. Each is one row, where the images are, and the array is in host memory.
+ * @param pValues Each curve's outputs. Each is one row, where the images are, and the array is in host memory.
+ * @param nCount How many components have one: all, or all but alpha.
+ * @param pSettings Start from oxppLookupDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppLookup(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppImage *pLevels, const OxppImage *pValues, int nCount, const OxppLookupSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Replaces each U8 or U16 component by the entry of its table that its lowest bits choose.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pTables A table for each component. Each is one row, where the images are, and the array is in host memory.
+ * @param nCount How many components have one: all, or all but alpha.
+ * @param nBits How many of an element's lowest bits are its index.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppPalette(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppImage *pTables, int nCount, unsigned int nBits, cudaStream_t hStream);
+
+/**
+ * Replaces each element of a U8 or U16 C1 image by the whole U8 pixel that its lowest bits choose.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pTable One U8 C1 row with a pixel for each index.
+ * @param nBits How many of an element's lowest bits are its index.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppColourise(const OxppImage *pSrc, const OxppFrame *pDst, const OxppImage *pTable, unsigned int nBits, cudaStream_t hStream);
+
+/**
+ * Interpolates each U8 pixel among a cube's eight nearest entries, and rounds. An entry's low three bytes are the
+ * outputs, and the first component runs fastest.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pCube One U32 C1 row with an entry for each combination of levels.
+ * @param pLevels,aCounts In host memory: the rising levels of each of three components, and their numbers, from 2 to 256.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppLookupCube(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppImage *pCube, const Npp8u *const pLevels[3], const int aCounts[3], cudaStream_t hStream);
+
+/**
  * Convolves columns and rows in one pass: on each axis, dst[x] = sum of kernel[i] * src[x + anchor - i].
  * It rounds once, to the nearest. pSrc points at the ROI, which lies at oSrcOffset in an image of
  * oSrcSize. The kernels are where the images are. aBorderValue is in host memory, and NULL means zeros.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pRowKernel,nRowTaps,nRowAnchor The taps, which are where the images are, their number, and the index of the one that weighs the output's own pixel.
+ * @param pColumnKernel,nColumnTaps,nColumnAnchor The taps, which are where the images are, their number, and the index of the one that weighs the output's own pixel.
+ * @param eBorder,aBorderValue What stands outside the source image, and for a constant border each channel's value.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus oxppFilterSeparable_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pRowKernel, Npp32s nRowTaps, Npp32s nRowAnchor, const Npp32f *pColumnKernel, Npp32s nColumnTaps, Npp32s nColumnAnchor, OxppBorder eBorder, const Npp32f aBorderValue[1], NppStreamContext nppStreamCtx);
 
@@ -464,9 +2793,310 @@ NppStatus oxppFilterSeparable_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Nppi
  */
 NppStatus oxppFilterSeparable_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f *pRowKernel, Npp32s nRowTaps, Npp32s nRowAnchor, const Npp32f *pColumnKernel, Npp32s nColumnTaps, Npp32s nColumnAnchor, OxppBorder eBorder, const Npp32f aBorderValue[4], NppStreamContext nppStreamCtx);
 
+OxppConvolveSettings oxppConvolveDefaults(void);
+
+/**
+ * Convolves. With I32 taps: U8, U16 and I16 to themselves, and U8 and I8 to I16. With F32 taps: those, and I8, I32, F16
+ * and F32 to themselves. With F64 taps: F64. Float taps need a divisor of 1.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pTaps,oMaskSize,oAnchor An image of one channel whose first row holds the window's rows one after another, the window's size, and the place in it of the entry for the output's own pixel.
+ * @param nDivisor Divides each sum of integer taps. It is not zero.
+ * @param pSettings Start from oxppConvolveDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppConvolve(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppImage *pTaps, NppiSize oMaskSize, NppiPoint oAnchor, Npp32s nDivisor, const OxppConvolveSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Convolves each row: U8, U16 or I16 with I32 or F32 taps, F16 or F32 with F32 taps, or F64 with F64 taps.
+ * Float taps need a divisor of 1.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pTaps,nAnchor An image of one channel whose first row has the taps, and the index of the one that weighs the output's own pixel.
+ * @param nDivisor Divides each sum of integer taps. It is not zero.
+ * @param pSettings Start from oxppConvolveDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppFilterRow(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppImage *pTaps, int nAnchor, Npp32s nDivisor, const OxppConvolveSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * The same along columns.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pTaps,nAnchor An image of one channel whose first row has the taps, and the index of the one that weighs the output's own pixel.
+ * @param nDivisor Divides each sum of integer taps. It is not zero.
+ * @param pSettings Start from oxppConvolveDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppFilterColumn(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppImage *pTaps, int nAnchor, Npp32s nDivisor, const OxppConvolveSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Convolves columns and rows with F32 taps, and rounds once: U8, U16, I16, F16 or F32.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pRowTaps,nRowAnchor An image of one channel whose first row has the taps, and the index of the one that weighs the output's own pixel.
+ * @param pColumnTaps,nColumnAnchor An image of one channel whose first row has the taps, and the index of the one that weighs the output's own pixel.
+ * @param pSettings Start from oxppConvolveDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppFilterSeparable(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppImage *pRowTaps, int nRowAnchor, const OxppImage *pColumnTaps, int nColumnAnchor, const OxppConvolveSettings *pSettings, cudaStream_t hStream);
+
+OxppGaussSettings oxppGaussDefaults(void);
+
+/**
+ * Blurs U8, U16, I16, F16 or F32 with a Gaussian.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppGaussDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppFilterGauss(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppGaussSettings *pSettings, cudaStream_t hStream);
+
+OxppFixedSettings oxppFixedDefaults(void);
+
+/**
+ * Applies a filter with fixed taps: U8, U16, I16 and F32 to themselves, and U8 and I8 to I16.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppFixedDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppFilterFixed(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppFixedSettings *pSettings, cudaStream_t hStream);
+
+OxppBoxSettings oxppBoxDefaults(void);
+
+/**
+ * Gives each window's mean: U8, U16, I16, F32 or F64.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppBoxDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppFilterBox(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppBoxSettings *pSettings, cudaStream_t hStream);
+
+OxppWindowSettings oxppWindowDefaults(void);
+
+/**
+ * Gives each window's sum: U8, U16 or I16 to F32.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppWindowDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSumWindow(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppWindowSettings *pSettings, cudaStream_t hStream);
+
+OxppThresholdAdaptiveSettings oxppThresholdAdaptiveDefaults(void);
+
+/**
+ * Compares each pixel of one channel of U8 with its window's mean.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppThresholdAdaptiveDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppThresholdAdaptive(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppThresholdAdaptiveSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Gives each window's least pixel: U8, U16, I16, F32 or F64.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppWindowDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppFilterMin(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppWindowSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Gives each window's greatest pixel: U8, U16, I16, F32 or F64.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppWindowDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppFilterMax(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppWindowSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Gives each window's median: U8, U16, I16 or F32. An even window gives the mean of its middle two.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppWindowDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppFilterMedian(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppWindowSettings *pSettings, cudaStream_t hStream);
+
+OxppMorphologySettings oxppMorphologyDefaults(void);
+
+/**
+ * Gives the greatest pixel under a U8 mask's nonzero entries: U8, U16, I16, F32 or F64.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pMask,oMaskSize,oAnchor An image of one channel whose first row holds the window's rows one after another, the window's size, and the place in it of the entry for the output's own pixel.
+ * @param pSettings Start from oxppMorphologyDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppDilate(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppImage *pMask, NppiSize oMaskSize, NppiPoint oAnchor, const OxppMorphologySettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Gives the least pixel under a U8 mask's nonzero entries: U8, U16, I16, F32 or F64.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pMask,oMaskSize,oAnchor An image of one channel whose first row holds the window's rows one after another, the window's size, and the place in it of the entry for the output's own pixel.
+ * @param pSettings Start from oxppMorphologyDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppErode(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppImage *pMask, NppiSize oMaskSize, NppiPoint oAnchor, const OxppMorphologySettings *pSettings, cudaStream_t hStream);
+
+OxppGrayMorphologySettings oxppGrayMorphologyDefaults(void);
+
+/**
+ * Gives the greatest sum of a pixel and its entry of the mask: U8 with an I32 mask, or F32 with an F32 one.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pMask,oMaskSize,oAnchor An image of one channel whose first row holds the window's rows one after another, the window's size, and the place in it of the entry for the output's own pixel.
+ * @param pSettings Start from oxppGrayMorphologyDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppGrayDilate(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppImage *pMask, NppiSize oMaskSize, NppiPoint oAnchor, const OxppGrayMorphologySettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Gives the least difference of a pixel and its entry of the mask, in the same types.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pMask,oMaskSize,oAnchor An image of one channel whose first row holds the window's rows one after another, the window's size, and the place in it of the entry for the output's own pixel.
+ * @param pSettings Start from oxppGrayMorphologyDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppGrayErode(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppImage *pMask, NppiSize oMaskSize, NppiPoint oAnchor, const OxppGrayMorphologySettings *pSettings, cudaStream_t hStream);
+
+OxppMorphSettings oxppMorphDefaults(void);
+
+/**
+ * Opens, closes, or gives a hat or the morphological gradient, under a U8 mask: U8, U16, I16 or F32.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pMask,oMaskSize,oAnchor An image of one channel whose first row holds the window's rows one after another, the window's size, and the place in it of the entry for the output's own pixel.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param pSettings Start from oxppMorphDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMorph(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppImage *pMask, NppiSize oMaskSize, NppiPoint oAnchor, void *pScratch, size_t nScratchBytes, const OxppMorphSettings *pSettings, cudaStream_t hStream);
+
+OxppBilateralSettings oxppBilateralDefaults(void);
+
+/**
+ * Weighs a square window by distance and by difference, in each channel: U8, U16 or F32.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppBilateralDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppFilterBilateral(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppBilateralSettings *pSettings, cudaStream_t hStream);
+
+OxppWienerSettings oxppWienerDefaults(void);
+
+/**
+ * Moves each pixel toward its window's mean, by the share of the variance that is noise: U8, I16 or F32.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param aNoise Each written channel's variance of noise in squared levels, in host memory.
+ * @param pSettings Start from oxppWienerDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppFilterWiener(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const Npp64f *aNoise, const OxppWienerSettings *pSettings, cudaStream_t hStream);
+
+OxppUnsharpSettings oxppUnsharpDefaults(void);
+
+/**
+ * Adds to each pixel its difference from a blur: U8, U16, I16 or F32.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppUnsharpDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppFilterUnsharp(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppUnsharpSettings *pSettings, cudaStream_t hStream);
+
+OxppPyramidSettings oxppPyramidDefaults(void);
+
+/**
+ * Makes a pyramid's next layer: U8, U16 or F32.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pTaps An odd number of F32 taps up to 127 in its first row.
+ * @param pSettings Start from oxppPyramidDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppPyramidLayer(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppImage *pTaps, const OxppPyramidSettings *pSettings, cudaStream_t hStream);
+
+OxppCannySettings oxppCannyDefaults(void);
+
+/**
+ * Gives 255 at the edges of one or three channels of U8, and 0 elsewhere, in one channel of U8.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param pSettings Start from oxppCannyDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCanny(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, void *pScratch, size_t nScratchBytes, const OxppCannySettings *pSettings, cudaStream_t hStream);
+
+OxppHarrisSettings oxppHarrisDefaults(void);
+
+/**
+ * Gives Harris's corner response of one channel of U8, in F32.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppHarrisDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppHarris(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppHarrisSettings *pSettings, cudaStream_t hStream);
+
+OxppGradientSettings oxppGradientDefaults(void);
+
+/**
+ * Gives the gradients of one or three channels, in images of one channel: U8 to I16, and U16, I16 or F32 to F32.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDstX The components along rows. It may be NULL.
+ * @param pDstY The components along columns. It may be NULL.
+ * @param pDstMagnitude The magnitudes. It may be NULL.
+ * @param pDstAngle The angles in radians as F32. It may be NULL.
+ * @param pSettings Start from oxppGradientDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppGradientVectors(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDstX, const OxppImage *pDstY, const OxppImage *pDstMagnitude, const OxppImage *pDstAngle, const OxppGradientSettings *pSettings, cudaStream_t hStream);
+
+OxppCopySubpixelSettings oxppCopySubpixelDefaults(void);
+
+/**
+ * Copies U8, U16, I16, I32 or F32 shifted by a fraction of a pixel, in any layout but two channels.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppCopySubpixelDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCopySubpixel(const OxppImage *pSrc, const OxppImage *pDst, const OxppCopySubpixelSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Gives the bytes of scratch memory with which oxppCanny allocates nothing.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pBytes Receives the answer, in host memory.
+ */
+NppStatus oxppCannyScratchBytes(NppiSize oSizeROI, size_t *pBytes);
+
+/**
+ * The same for oxppMorph, on a whole image or under a mask of up to 33 x 33.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eElement,eChannels The images' element type and channels.
+ * @param pBytes Receives the answer, in host memory.
+ */
+NppStatus oxppMorphScratchBytes(NppiSize oSizeROI, OxppElement eElement, OxppChannels eChannels, size_t *pBytes);
+
 /**
  * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
  * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
+ * @param pSrc,nSrcStep,oSrcSize The source's first pixel, the bytes between its rows, and its size.
+ * @param pDst,nDstStep,oDstSize The destination's first pixel, the bytes between its rows, and its size.
+ * @param eConvention The library whose result is wanted.
+ * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus oxppResize_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, Npp8u *pDst, int nDstStep, NppiSize oDstSize, OxppConvention eConvention, int eInterpolation, NppStreamContext nppStreamCtx);
 
@@ -553,6 +3183,886 @@ NppStatus oxppResize_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrc
  * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
  */
 NppStatus oxppResize_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, Npp32f *pDst, int nDstStep, NppiSize oDstSize, OxppConvention eConvention, int eInterpolation, NppStreamContext nppStreamCtx);
+
+OxppResizeSettings oxppResizeDefaults(void);
+
+/**
+ * Stretches the source onto the destination. By default it is centred and linear.
+ * Both are U8, U16, I16, F16, F32 or F64, in C1, C3, C4 or AC4.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppResizeDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppResize(const OxppImage *pSrc, const OxppImage *pDst, const OxppResizeSettings *pSettings, cudaStream_t hStream);
+
+OxppResizeBySettings oxppResizeByDefaults(void);
+
+/**
+ * Scales and shifts the source, and writes the outputs that come from it. The types are oxppResize's.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppResizeByDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppResizeBy(const OxppImage *pSrc, const OxppImage *pDst, const OxppResizeBySettings *pSettings, cudaStream_t hStream);
+
+OxppResizeAsSettings oxppResizeAsDefaults(void);
+
+/**
+ * Stretches all of the source onto all of the destination, as Pillow or OpenCV does. The types are oxppResize's.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppResizeAsDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppResizeAs(const OxppImage *pSrc, const OxppImage *pDst, const OxppResizeAsSettings *pSettings, cudaStream_t hStream);
+
+OxppWarpSettings oxppWarpDefaults(void);
+
+/**
+ * Warps by a projective matrix from source to destination. An affine one ends in the row 0, 0, 1.
+ * Both images are U8, U16, I16, F16, I32, F32 or F64, in C1, C3, C4 or AC4.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param aCoeffs The rows of a matrix that multiplies (x, y, 1), in host memory.
+ * @param pSettings Start from oxppWarpDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppWarp(const OxppImage *pSrc, const OxppImage *pDst, const double aCoeffs[3][3], const OxppWarpSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * As oxppWarp, by a matrix from destination to source.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param aCoeffs The rows of a matrix that multiplies (x, y, 1), in host memory.
+ * @param pSettings Start from oxppWarpDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppWarpBack(const OxppImage *pSrc, const OxppImage *pDst, const double aCoeffs[3][3], const OxppWarpSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * As oxppWarp, but only for what lies in a convex quadrilateral of the source.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param aSrcQuad Four vertices in order, each an x and a y, in host memory.
+ * @param aCoeffs The rows of a matrix that multiplies (x, y, 1), in host memory.
+ * @param pSettings Start from oxppWarpDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppWarpQuad(const OxppImage *pSrc, const OxppImage *pDst, const double aSrcQuad[4][2], const double aCoeffs[3][3], const OxppWarpSettings *pSettings, cudaStream_t hStream);
+
+OxppRotateSettings oxppRotateDefaults(void);
+
+/**
+ * Turns the source about its first pixel, then shifts it. The types are oxppWarp's.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppRotateDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppRotate(const OxppImage *pSrc, const OxppImage *pDst, const OxppRotateSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Samples each output at the position that two maps hold for it. The types are oxppWarp's.
+ * The maps have the destination's size and one channel, of F64 for images of F64 and otherwise of F32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pXMap Each output's x in the source.
+ * @param pYMap Each output's y.
+ * @param pSettings Start from oxppWarpDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppRemap(const OxppImage *pSrc, const OxppImage *pDst, const OxppImage *pXMap, const OxppImage *pYMap, const OxppWarpSettings *pSettings, cudaStream_t hStream);
+
+OxppMirrorSettings oxppMirrorDefaults(void);
+
+/**
+ * Reverses columns, rows or both. The images have one size, and real elements of 8, 16 or 32 bits in C1, C3, C4 or AC4.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppMirrorDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMirror(const OxppImage *pSrc, const OxppImage *pDst, const OxppMirrorSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * As oxppMirror, in place and with no temporary image.
+ * @param pSrcDst The image.
+ * @param pSettings Start from oxppMirrorDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMirrorInPlace(const OxppImage *pSrcDst, const OxppMirrorSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Makes each column of the source a row of the destination. Both have real elements of 8, 16 or 32 bits in C1, C3 or C4.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppTranspose(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hStream);
+
+OxppScaleSettings oxppScaleDefaults(void);
+
+/**
+ * a + b. An integer sum is exact, and then scaled, rounded with ties to even and saturated.
+ * It takes U8, U16, I16, I32, F16, F32 and the complex types.
+ * @param pSrc1 The first operand.
+ * @param pSrc2,pConstants The second operand: an image like the first, or a host array with a constant for each written channel. The other must be NULL.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppScaleDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppAdd(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pDst, const OxppScaleSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * a - b, rounded as by oxppAdd.
+ * It takes U8, U16, I16, I32, F16, F32 and the complex types.
+ * @param pSrc1 The first operand.
+ * @param pSrc2,pConstants The second operand: an image like the first, or a host array with a constant for each written channel. The other must be NULL.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppScaleDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSub(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pDst, const OxppScaleSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * a * b, rounded as by oxppAdd.
+ * It takes U8, U16, I16, I32, F16, F32 and the complex types.
+ * @param pSrc1 The first operand.
+ * @param pSrc2,pConstants The second operand: an image like the first, or a host array with a constant for each written channel. The other must be NULL.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppScaleDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMul(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pDst, const OxppScaleSettings *pSettings, cudaStream_t hStream);
+
+OxppDivSettings oxppDivDefaults(void);
+
+/**
+ * a / b. A real integer over zero saturates by its sign, and a complex one gives 0.
+ * It takes U8, U16, I16, I32, F16, F32 and the complex types.
+ * @param pSrc1 The first operand.
+ * @param pSrc2,pConstants The second operand: an image like the first, or a host array with a constant for each written channel. The other must be NULL.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppDivDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppDiv(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pDst, const OxppDivSettings *pSettings, cudaStream_t hStream);
+
+OxppMulScaleSettings oxppMulScaleDefaults(void);
+
+/**
+ * a * b over the type's maximum. It takes U8 and U16.
+ * @param pSrc1 The first operand.
+ * @param pSrc2,pConstants The second operand: an image like the first, or a host array with a constant for each written channel. The other must be NULL.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppMulScaleDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMulScale(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pDst, const OxppMulScaleSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * |a - b|. It takes U8, U16, F16 and F32.
+ * @param pSrc1 The first operand.
+ * @param pSrc2,pConstants The second operand: an image like the first, or a host array with a constant for each written channel. The other must be NULL.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppAbsDiff(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pDst, cudaStream_t hStream);
+
+/**
+ * |a - b|, or a channel's value where that is above its threshold. It takes U8, U16, I16 and F32.
+ * @param pSrc1 The first operand.
+ * @param pSrc2 The second operand.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pThresholds The levels. It is a host array, with an entry for each written channel.
+ * @param pValues What replaces a greater difference. It is a host array, with an entry for each written channel.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppAbsDiffThreshold(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, const Npp64f *pThresholds, const Npp64f *pValues, cudaStream_t hStream);
+
+/**
+ * Each element's magnitude, saturated. It takes I16, F16 and F32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppAbs(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hStream);
+
+/**
+ * Each element's square. It takes U8, U16, I16, F16 and F32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppScaleDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSqr(const OxppImage *pSrc, const OxppImage *pDst, const OxppScaleSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Each element's square root. A negative integer gives 0. It takes U8, U16, I16, F16 and F32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppScaleDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSqrt(const OxppImage *pSrc, const OxppImage *pDst, const OxppScaleSettings *pSettings, cudaStream_t hStream);
+
+OxppLnSettings oxppLnDefaults(void);
+
+/**
+ * Each element's natural logarithm. It takes U8, U16, I16, F16 and F32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppLnDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppLn(const OxppImage *pSrc, const OxppImage *pDst, const OxppLnSettings *pSettings, cudaStream_t hStream);
+
+OxppExpSettings oxppExpDefaults(void);
+
+/**
+ * e to the power of each element. It takes U8, U16, I16 and F32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppExpDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppExp(const OxppImage *pSrc, const OxppImage *pDst, const OxppExpSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Each COMPLEX_F32 element's magnitude, as an F32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMagnitude(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hStream);
+
+/**
+ * The square of each COMPLEX_F32 element's magnitude, as an F32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMagnitudeSqr(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hStream);
+
+/**
+ * Adds a * b to a sum, with one rounding. It takes one channel: U8, U16 or F32 with an F32 sum, or F16 throughout.
+ * @param pSrc1 The first operand.
+ * @param pSrc2 The second operand.
+ * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
+ * @param pSum The sum.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppAddProduct(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pMask, const OxppImage *pSum, cudaStream_t hStream);
+
+OxppAddWeightedSettings oxppAddWeightedDefaults(void);
+
+/**
+ * Moves an F32 mean toward the source. It takes one channel of U8, U16 or F32.
+ * @param pSrc The source.
+ * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
+ * @param pMean The mean.
+ * @param pSettings Start from oxppAddWeightedDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppAddWeighted(const OxppImage *pSrc, const OxppImage *pMask, const OxppImage *pMean, const OxppAddWeightedSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * The bitwise and. It takes U8, U16 and I32.
+ * @param pSrc1 The first operand.
+ * @param pSrc2,pConstants The second operand: an image like the first, or a host array with a constant for each written channel. The other must be NULL.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppAnd(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pDst, cudaStream_t hStream);
+
+/**
+ * The bitwise or. It takes U8, U16 and I32.
+ * @param pSrc1 The first operand.
+ * @param pSrc2,pConstants The second operand: an image like the first, or a host array with a constant for each written channel. The other must be NULL.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppOr(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pDst, cudaStream_t hStream);
+
+/**
+ * The bitwise exclusive or. It takes U8, U16 and I32.
+ * @param pSrc1 The first operand.
+ * @param pSrc2,pConstants The second operand: an image like the first, or a host array with a constant for each written channel. The other must be NULL.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppXor(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pDst, cudaStream_t hStream);
+
+/**
+ * Inverts every bit. It takes U8, U16 and I32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppNot(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hStream);
+
+/**
+ * Shifts each channel left. It takes U8, U16 and I32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pCounts A host array that says by how many bits, for each written channel.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppShiftLeft(const OxppImage *pSrc, const OxppImage *pDst, const Npp32u *pCounts, cudaStream_t hStream);
+
+/**
+ * Shifts each channel right, keeping its sign. It takes U8, I8, U16, I16 and I32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pCounts A host array that says by how many bits, for each written channel.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppShiftRight(const OxppImage *pSrc, const OxppImage *pDst, const Npp32u *pCounts, cudaStream_t hStream);
+
+OxppThresholdSettings oxppThresholdDefaults(void);
+
+/**
+ * Replaces the elements on one side of a level. It takes U8, U16, I16 and F32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pLevels The levels. It is a host array, with an entry for each written channel.
+ * @param pValues What replaces the elements beyond them. It is a host array, with an entry for each written channel.
+ * @param pSettings Start from oxppThresholdDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppThreshold(const OxppImage *pSrc, const OxppImage *pDst, const Npp64f *pLevels, const Npp64f *pValues, const OxppThresholdSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Replaces the elements below one level, and of the rest those above another. It takes U8, U16, I16 and F32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pLow The lower levels. It is a host array, with an entry for each written channel.
+ * @param pBelow What replaces the elements below them. It is a host array, with an entry for each written channel.
+ * @param pHigh The upper levels. It is a host array, with an entry for each written channel.
+ * @param pAbove What replaces the elements above them. It is a host array, with an entry for each written channel.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppThresholdBoth(const OxppImage *pSrc, const OxppImage *pDst, const Npp64f *pLow, const Npp64f *pBelow, const Npp64f *pHigh, const Npp64f *pAbove, cudaStream_t hStream);
+
+OxppCompareSettings oxppCompareDefaults(void);
+
+/**
+ * 255 where the comparison holds in every channel, and 0 elsewhere.
+ * It takes U8, U16, I16 and F32, in C1, C3, C4 and AC4.
+ * @param pSrc1 The first operand.
+ * @param pSrc2,pConstants The second operand: an image, or a host array with one pixel's written channels. The other must be NULL.
+ * @param pDst The result: one channel of U8.
+ * @param pSettings Start from oxppCompareDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCompare(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pDst, const OxppCompareSettings *pSettings, cudaStream_t hStream);
+
+OxppCompareWithinSettings oxppCompareWithinDefaults(void);
+
+/**
+ * 255 where every channel is within the tolerance, and 0 elsewhere. It takes F32, in C1, C3, C4 and AC4.
+ * @param pSrc1 The first operand.
+ * @param pSrc2,pConstants The second operand: an image, or a host array with one pixel's written channels. The other must be NULL.
+ * @param pDst The result: one channel of U8.
+ * @param pSettings Start from oxppCompareWithinDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCompareWithin(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pDst, const OxppCompareWithinSettings *pSettings, cudaStream_t hStream);
+
+OxppConvertSettings oxppConvertDefaults(void);
+
+/**
+ * Converts each element: scaled, rounded and saturated. It takes the pairs of types that nppiConvert has.
+ * Those whose nppiConvert has a scale factor take a scale.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppConvertDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppConvert(const OxppImage *pSrc, const OxppImage *pDst, const OxppConvertSettings *pSettings, cudaStream_t hStream);
+
+OxppScaleRangeSettings oxppScaleRangeDefaults(void);
+
+/**
+ * Maps one type's whole range onto another's: U8 to U16, I16 or I32, or one of those to U8.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppScaleRangeDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppScaleRange(const OxppImage *pSrc, const OxppImage *pDst, const OxppScaleRangeSettings *pSettings, cudaStream_t hStream);
+
+OxppFloatRangeSettings oxppFloatRangeDefaults(void);
+
+/**
+ * Maps U8 onto a range of F32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppFloatRangeDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppScaleToFloat(const OxppImage *pSrc, const OxppImage *pDst, const OxppFloatRangeSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Maps a range of F32 onto U8, saturating.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppFloatRangeDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppScaleFromFloat(const OxppImage *pSrc, const OxppImage *pDst, const OxppFloatRangeSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Copies the written channels of any type, on one device.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCopy(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hStream);
+
+/**
+ * Sets the written channels of every pixel, of any type.
+ * @param pDst The image.
+ * @param pValues The values. It is a host array, with an entry for each written channel.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSet(const OxppImage *pDst, const Npp64f *pValues, cudaStream_t hStream);
+
+/**
+ * Copies or sets the pixels whose mask is nonzero. The others are not stored to.
+ * It takes any real type of up to 32 bits, in C1, C3, C4 and AC4.
+ * @param pSrc,pConstants The source: an image, or a host array with one pixel's written channels. The other must be NULL.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pMask One channel of U8.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCopyMasked(const OxppImage *pSrc, const Npp64f *pConstants, const OxppImage *pDst, const OxppImage *pMask, cudaStream_t hStream);
+
+OxppPadSettings oxppPadDefaults(void);
+
+/**
+ * Fills a destination of any size with the source, and a constant, replicating or wrapping border.
+ * It takes any real type of up to 32 bits.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pValues A constant border's value for each written channel, in a host array. NULL gives zeros.
+ * @param pSettings Start from oxppPadDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCopyPadded(const OxppImage *pSrc, const OxppImage *pDst, const Npp64f *pValues, const OxppPadSettings *pSettings, cudaStream_t hStream);
+
+OxppCopyChannelSettings oxppCopyChannelDefaults(void);
+
+/**
+ * Copies one channel: between C1 and any of C2, C3 and C4, from C3 to C3, or from C4 to C4.
+ * It takes any real type of up to 32 bits.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppCopyChannelDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCopyChannel(const OxppImage *pSrc, const OxppImage *pDst, const OxppCopyChannelSettings *pSettings, cudaStream_t hStream);
+
+OxppSetChannelSettings oxppSetChannelDefaults(void);
+
+/**
+ * Sets one channel of C2, C3 or C4. It takes any real type of up to 32 bits.
+ * @param pDst The image.
+ * @param nValue The value. It must be a value of the images' type.
+ * @param pSettings Start from oxppSetChannelDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSetChannel(const OxppImage *pDst, Npp64f nValue, const OxppSetChannelSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Copies one channel into every written channel of C3, C4 or AC4. It takes any real type of up to 32 bits.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppDuplicate(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hStream);
+
+/**
+ * Copies each channel of C3 or C4 to its own plane. It takes any real type of up to 32 bits.
+ * @param pSrc The source.
+ * @param pPlanes A host array with an image of one channel for each interleaved channel.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSplit(const OxppImage *pSrc, const OxppImage *pPlanes, cudaStream_t hStream);
+
+/**
+ * Interleaves planes into C3 or C4. It takes any real type of up to 32 bits.
+ * @param pPlanes A host array with an image of one channel for each interleaved channel.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMerge(const OxppImage *pPlanes, const OxppImage *pDst, cudaStream_t hStream);
+
+OxppSwapChannelsSettings oxppSwapChannelsDefaults(void);
+
+/**
+ * Reorders the channels of C3, C4 or AC4, or from C4 to C3. It takes any real type of up to 32 bits.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppSwapChannelsDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSwapChannels(const OxppImage *pSrc, const OxppImage *pDst, const OxppSwapChannelsSettings *pSettings, cudaStream_t hStream);
+
+OxppSwapAndFillSettings oxppSwapAndFillDefaults(void);
+
+/**
+ * Gives each channel of C4 a channel of C3 or a constant, or leaves it. It takes any real type of up to 32 bits.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param nFill The constant. It must be a value of the images' type.
+ * @param pSettings Start from oxppSwapAndFillDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSwapAndFill(const OxppImage *pSrc, const OxppImage *pDst, Npp64f nFill, const OxppSwapAndFillSettings *pSettings, cudaStream_t hStream);
+
+OxppCompositeSettings oxppCompositeDefaults(void);
+
+/**
+ * Puts two images together by their last channels, which are alphas.
+ * It takes U8, U16, U32, I32 and F32 in C2 and C4, and I8 and I16 in C2.
+ * @param pSrc1 The first operand.
+ * @param pSrc2 The second operand.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppCompositeDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppComposite(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, const OxppCompositeSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Puts two images together, each with one alpha. It takes U8, I8, U16, I16, U32, I32 and F32.
+ * @param pSrc1 The first operand.
+ * @param pSrc2 The second operand.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param nAlpha1 The first operand's alpha. It must be a value of the images' type.
+ * @param nAlpha2 The second operand's alpha. It must be a value of the images' type.
+ * @param pSettings Start from oxppCompositeDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCompositeConstant(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, Npp64f nAlpha1, Npp64f nAlpha2, const OxppCompositeSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Multiplies each pixel's colours by its last channel, which is copied.
+ * It takes U8, U16, U32, I32 and F32 in C2 and C4, and I8 and I16 in C2.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppPremultiply(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hStream);
+
+/**
+ * Multiplies every written channel by one alpha. It takes U8, I8, U16, I16, U32, I32 and F32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param nAlpha The alpha. It must be a value of the images' type.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppPremultiplyConstant(const OxppImage *pSrc, const OxppImage *pDst, Npp64f nAlpha, cudaStream_t hStream);
+
+/**
+ * Multiplies three colours by one alpha, and writes that as the fourth channel. It takes U8 and U16, in C4.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param nAlpha The alpha. It must be a value of the images' type.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSetAlpha(const OxppImage *pSrc, const OxppImage *pDst, Npp64f nAlpha, cudaStream_t hStream);
+
+/**
+ * Takes the first image, and the second where the first has the key colour. It takes U8, in C1, C3 and C4.
+ * @param pSrc1 The first operand.
+ * @param pSrc2 The second operand.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pKey The colour that is replaced. It is a host array, with an entry for each written channel.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppColourKey(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, const Npp64f *pKey, cudaStream_t hStream);
+
+/**
+ * Takes the second image where the first has the key in all four channels. Elsewhere it sets three channels as
+ * oxppCompositeConstant does. It takes U8 C4.
+ * @param pSrc1 The first operand.
+ * @param pSrc2 The second operand.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param nAlpha1 The first operand's alpha. It must be a value of the images' type.
+ * @param nAlpha2 The second operand's alpha. It must be a value of the images' type.
+ * @param pKey The colour that is replaced. It is a host array, with an entry for each written channel.
+ * @param pSettings Start from oxppCompositeDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCompositeKeyed(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, Npp64f nAlpha1, Npp64f nAlpha2, const Npp64f *pKey, const OxppCompositeSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * The bytes of scratch memory that serve every reduction of images of this size, of any type. Those are the functions
+ * that take pScratch and give a few results for each channel, except oxppSimilarity. They write one result for each
+ * channel but alpha to the start of a one-channel row, which is where the images are. Of empty images they write none.
+ * @param oSize The images' width and height.
+ * @param pBytes Gets the number of bytes, in host memory.
+ */
+NppStatus oxppGetReductionScratchBytes(NppiSize oSize, size_t *pBytes);
+
+/**
+ * Each channel's sum, of U8, U16, I16 or F32. That of integers is exact until it is rounded to a double.
+ * @param pSrc The source.
+ * @param pSums An F64 row that gets the sums. For integers it may be I64.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSum(const OxppImage *pSrc, const OxppImage *pSums, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
+ * Each channel's mean, of U8, U16, I16 or F32.
+ * @param pSrc The source.
+ * @param pMeans An F64 row that gets the means.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMean(const OxppImage *pSrc, const OxppImage *pMeans, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+OxppMeanStdDevSettings oxppMeanStdDevDefaults(void);
+
+/**
+ * The mean and the population's standard deviation, of U8, I8, U16 or F32. Both are 0 if the mask chooses nothing.
+ * @param pSrc The source.
+ * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
+ * @param pMeans An F64 row that gets the means. It may be NULL.
+ * @param pDeviations An F64 row that gets the deviations. It may be NULL.
+ * @param pSettings Start from oxppMeanStdDevDefaults(). NULL gives those.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMeanStdDev(const OxppImage *pSrc, const OxppImage *pMask, const OxppImage *pMeans, const OxppImage *pDeviations, const OxppMeanStdDevSettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
+ * Each channel's sum of products, of U8, I8, U16, I16, U32, I32 or F32.
+ * @param pSrc1 The first image.
+ * @param pSrc2 The second image. It has the first one's type and size.
+ * @param pSums An F64 row that gets the sums.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppDot(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pSums, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
+ * How many of each channel's values are within its bounds, both included, of U8 or F32.
+ * @param pSrc The source.
+ * @param pLower The least value that is counted, for each channel but alpha. It must be a value of the source's type.
+ * @param pUpper The greatest value that is counted, for each channel but alpha. It must be a value of the source's type.
+ * @param pCounts An I32 row that gets the counts.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCountInRange(const OxppImage *pSrc, const Npp64f *pLower, const Npp64f *pUpper, const OxppImage *pCounts, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
+ * Each channel's least and greatest value, of U8, U16, I16 or F32. NaN is the result only where there is nothing else.
+ * @param pSrc The source.
+ * @param pLeast A row of the source's type that gets the least values. It may be NULL.
+ * @param pGreatest The same for the greatest. It may be NULL.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMinMax(const OxppImage *pSrc, const OxppImage *pLeast, const OxppImage *pGreatest, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+OxppMinMaxPlacesSettings oxppMinMaxPlacesDefaults(void);
+
+/**
+ * The least and greatest values, each with the first pixel in reading order that holds it, of U8, I8, U16, I16 or F32.
+ * NaN is passed over, and with nothing else all results are 0.
+ * @param pSrc The source.
+ * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
+ * @param pLeast,pLeastX,pLeastY Rows that get the least values, of the source's type, and their I32 columns and rows. The last two may be NULL, or all.
+ * @param pGreatest,pGreatestX,pGreatestY Rows that get the greatest values, of the source's type, and their I32 columns and rows. The last two may be NULL, or all.
+ * @param pSettings Start from oxppMinMaxPlacesDefaults(). NULL gives those.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMinMaxPlaces(const OxppImage *pSrc, const OxppImage *pMask, const OxppImage *pLeast, const OxppImage *pLeastX, const OxppImage *pLeastY, const OxppImage *pGreatest, const OxppImage *pGreatestX, const OxppImage *pGreatestY, const OxppMinMaxPlacesSettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+OxppNormSettings oxppNormDefaults(void);
+
+/**
+ * An image's norm, of U8, I8, U16, I16 or F32. I32 has only the largest magnitude.
+ * @param pSrc The source.
+ * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
+ * @param pNorms An F64 row that gets the norms.
+ * @param pSettings Start from oxppNormDefaults(). NULL gives those.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppNorm(const OxppImage *pSrc, const OxppImage *pMask, const OxppImage *pNorms, const OxppNormSettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
+ * The norm of two images' difference, of U8, I8, U16, I16 or F32.
+ * @param pSrc1 The first image.
+ * @param pSrc2 The second image. It has the first one's type and size.
+ * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
+ * @param pNorms An F64 row that gets the norms.
+ * @param pSettings Start from oxppNormDefaults(). NULL gives those.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppNormDiff(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pMask, const OxppImage *pNorms, const OxppNormSettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+OxppNormRelSettings oxppNormRelDefaults(void);
+
+/**
+ * The norm of two images' difference over that of the second, of U8, I8, U16, I16 or F32. 0 over 0 is 0.
+ * @param pSrc1 The first image.
+ * @param pSrc2 The second image. It has the first one's type and size.
+ * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
+ * @param pRatios An F64 row that gets the ratios.
+ * @param pSettings Start from oxppNormRelDefaults(). NULL gives those.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppNormRel(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pMask, const OxppImage *pRatios, const OxppNormRelSettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+OxppImageErrorSettings oxppImageErrorDefaults(void);
+
+/**
+ * One error over all channels of two images without alpha, of any type but I64, F16 and BF16.
+ * @param pSrc1 The first image.
+ * @param pSrc2 The second image. It has the first one's type and size.
+ * @param pError An F64 row that gets the one error.
+ * @param pSettings Start from oxppImageErrorDefaults(). NULL gives those.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppImageError(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pError, const OxppImageErrorSettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
+ * Each channel's mean squared error, of U8.
+ * @param pSrc1 The first image.
+ * @param pSrc2 The second image. It has the first one's type and size.
+ * @param pErrors An F32 row that gets the errors.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMse(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pErrors, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
+ * Each channel's peak signal-to-noise ratio in decibels, of U8. That of equal images is infinite.
+ * @param pSrc1 The first image.
+ * @param pSrc2 The second image. It has the first one's type and size.
+ * @param pRatios An F32 row that gets the ratios.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppPsnr(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pRatios, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
+ * Each channel's universal quality index over the whole images, of U8, U16 or F32.
+ * @param pSrc1 The first image.
+ * @param pSrc2 The second image. It has the first one's type and size.
+ * @param pIndices An F32 row that gets the indices.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppQualityIndex(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pIndices, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+OxppSimilaritySettings oxppSimilarityDefaults(void);
+
+/**
+ * The bytes of scratch memory for oxppSimilarity.
+ * @param oSize The images' width and height.
+ * @param eChannels The images' channels, as a value of OxppChannels.
+ * @param pSettings Start from oxppSimilarityDefaults(). NULL gives those.
+ * @param pBytes Gets the number of bytes, in host memory.
+ */
+NppStatus oxppGetSimilarityScratchBytes(NppiSize oSize, int eChannels, const OxppSimilaritySettings *pSettings, size_t *pBytes);
+
+/**
+ * Each channel's structural similarity, of U8. That of equal images is 1.
+ * @param pSrc1 The first image.
+ * @param pSrc2 The second image. It has the first one's type and size.
+ * @param pScores An F32 row that gets a score for each channel but alpha.
+ * @param pSettings Start from oxppSimilarityDefaults(). NULL gives those.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSimilarity(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pScores, const OxppSimilaritySettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
+ * The lesser of two images at each element, of U8, U16, I16 or F32. Where either is NaN, it is the second's.
+ * @param pSrc1 The first image.
+ * @param pSrc2 The second image. It has the first one's type and size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMinEvery(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, cudaStream_t hStream);
+
+/**
+ * The greater of two images at each element, of U8, U16, I16 or F32. Where either is NaN, it is the second's.
+ * @param pSrc1 The first image.
+ * @param pSrc2 The second image. It has the first one's type and size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMaxEvery(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, cudaStream_t hStream);
+
+OxppHistogramEvenSettings oxppHistogramEvenDefaults(void);
+
+/**
+ * Counts each channel into bins that divide its range evenly, of U8, U16 or I16.
+ * @param pSrc The source.
+ * @param pLower For each channel but alpha, its lowest level. It must be a 32-bit integer.
+ * @param pUpper For each channel but alpha, the first value above its bins. It must be a 32-bit integer.
+ * @param pCounts An array with one I32 row for each channel but alpha. A row gets a count for each bin, and its width is their number.
+ * @param pSettings Start from oxppHistogramEvenDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppHistogramEven(const OxppImage *pSrc, const Npp64f *pLower, const Npp64f *pUpper, const OxppImage *pCounts, const OxppHistogramEvenSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Counts each channel into the bins between its levels, of U8, U16 or I16 with I32 levels, or of F32 with F32 levels.
+ * A bin has its lower level, and not its upper.
+ * @param pSrc The source.
+ * @param pLevels An array with one row of ascending levels for each channel but alpha. There is one more level than there are bins.
+ * @param pCounts An array with one I32 row for each channel but alpha. A row gets a count for each bin, and its width is their number.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppHistogramRange(const OxppImage *pSrc, const OxppImage *pLevels, const OxppImage *pCounts, cudaStream_t hStream);
+
+/**
+ * Sums the pixels above and to the left of each place, from one channel of U8 into I32 (modulo 2^32), F32 or F64.
+ * @param pSrc The source.
+ * @param pSums The sums. It is one wider and one taller than the source.
+ * @param nStart What is added to each of the sums. It must be a value of their type.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppIntegral(const OxppImage *pSrc, const OxppImage *pSums, Npp64f nStart, cudaStream_t hStream);
+
+/**
+ * As oxppIntegral, and the same of the pixels' squares. The outputs' types may differ.
+ * @param pSrc The source.
+ * @param pSums The sums. It is one wider and one taller than the source.
+ * @param pSquares The sums of squares. It has the same size.
+ * @param nStart What is added to each of the sums. It must be a value of their type.
+ * @param nSquareStart What is added to each of the squares. It must be a value of their type.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSqrIntegral(const OxppImage *pSrc, const OxppImage *pSums, const OxppImage *pSquares, Npp64f nStart, Npp64f nSquareStart, cudaStream_t hStream);
+
+OxppRectStdDevSettings oxppRectStdDevDefaults(void);
+
+/**
+ * The standard deviation in a window that moves to each pixel, from the images that oxppSqrIntegral makes: I32 or F32
+ * sums and F64 squares into F32, or I32 sums and squares into I32.
+ * @param pSums The integral of the pixels.
+ * @param pSquares The integral of their squares.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppRectStdDevDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppRectStdDev(const OxppImage *pSums, const OxppImage *pSquares, const OxppImage *pDst, const OxppRectStdDevSettings *pSettings, cudaStream_t hStream);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -17,7 +17,7 @@
 //! | [`NoKernels`](crate::Error::NoKernels), [`UnusableGpu`](crate::Error::UnusableGpu), [`Cuda`](crate::Error::Cuda) | The GPU cannot run it. |
 //! | [`UnsupportedType`](crate::Error::UnsupportedType), [`TypeMismatch`](crate::Error::TypeMismatch) | An `_any` twin is given types that the typed function would not compile with. |
 
-pub use oxpp_base::{BorderFill, Border, InPlace, Rounding, ScaleFactor, Source};
+pub use oxpp_base::{Border, BorderFill, InPlace, Rounding, ScaleFactor, Source};
 #[doc(inline)]
 pub use oxpp_colour as colour;
 pub use oxpp_filter::*;

@@ -3,8 +3,8 @@
 use std::ffi::{c_int, c_void};
 
 use oxpp_core::ops::{
-    self, AnyFilterSource, AnyOperand, AnyPairs, AnyTaps, BorderFill, BoxSettings, ConvolveSettings, ScaleSettings, Step,
-    ThresholdSettings, Window, WindowSettings,
+    self, AnyFilterSource, AnyOperand, AnyPairs, AnyTaps, BorderFill, BoxSettings, ConvolveSettings, ScaleSettings,
+    Step, ThresholdSettings, Window, WindowSettings,
 };
 use oxpp_core::{
     AnyPipeline, AnyPlan, AnyValues, AnyView, AnyViewMut, ElementType, Error, LayoutType, Memory, PixelType, Result,
@@ -212,7 +212,9 @@ impl Pipeline {
 
     pub fn resize(&mut self, size: Named<NppiSize>, mode: Named<c_int>) -> Outcome {
         let (size, settings) = (area(size)?, npp_resize_settings(interpolation(mode, RESIZE_MODES)?));
-        self.whole("hPipeline", size, move |src, dst, stream| ops::resize_any(AnyPairs::new(src, dst)?, settings, stream))
+        self.whole("hPipeline", size, move |src, dst, stream| {
+            ops::resize_any(AnyPairs::new(src, dst)?, settings, stream)
+        })
     }
 
     pub fn plan(&mut self, memory: Memory) -> Outcome {

@@ -89,7 +89,8 @@ pub fn fetched(tools: &Tools) -> Result<()> {
     // Cargo finds this above the fetched sources.
     let mut unoptimised = "[profile.release]\nopt-level = 0\n".to_owned();
     for family in settings::families()? {
-        unoptimised += &format!("package.oxpp-ffi-{}.opt-level = 0\n", family.file_name().unwrap_or_default().display());
+        unoptimised +=
+            &format!("package.oxpp-ffi-{}.opt-level = 0\n", family.file_name().unwrap_or_default().display());
     }
     fs::create_dir(scratch.path().join(".cargo"))?;
     fs::write(scratch.path().join(".cargo/config.toml"), unoptimised)?;

@@ -44,9 +44,17 @@ pub fn all(interface: &Interface) -> Result<Vec<(String, String)>> {
         headers.push(match name.as_str() {
             "oxpp" => {
                 let source = enums(true) + &read("arguments/src/oxpp_types.rs")? + source;
-                header(name, "OXPP_H", &["npp"], "#include <stdbool.h>\n#include <stdint.h>", &(settings::source(&source)? + &source))?
+                header(
+                    name,
+                    "OXPP_H",
+                    &["npp"],
+                    "#include <stdbool.h>\n#include <stdint.h>",
+                    &(settings::source(&source)? + &source),
+                )?
             }
-            _ if name.starts_with("npp") => header(name, &format!("NV_{}_H", name.to_uppercase()), &["nppdefs"], "", source)?,
+            _ if name.starts_with("npp") => {
+                header(name, &format!("NV_{}_H", name.to_uppercase()), &["nppdefs"], "", source)?
+            }
             _ => header(name, &format!("{}_H", name.to_uppercase()), &[], "", source)?,
         });
     }

@@ -32,7 +32,8 @@ pub fn check(tools: &Tools) -> Result<()> {
     let words: Vec<_> = text.split(|character: char| !character.is_alphanumeric()).collect();
     let functions = Interface::whole().map_err(|error| anyhow!(error))?.functions;
     let names = functions.iter().map(|function| function.name.as_str());
-    let untested: Vec<_> = names.filter(|name| name.starts_with("oxpp") && !name.contains('_') && !words.contains(name)).collect();
+    let untested: Vec<_> =
+        names.filter(|name| name.starts_with("oxpp") && !name.contains('_') && !words.contains(name)).collect();
     ensure!(untested.is_empty(), "no test in tests_c/operations calls {untested:?}");
     build()?.into_iter().try_for_each(|program| tools.command(program).env("OXPP_BACKEND", "cpu").run())
 }

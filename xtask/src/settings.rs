@@ -18,7 +18,8 @@ pub fn families() -> Result<Vec<PathBuf>> {
 
 /// Those that `users`, which is Rust, names in C's way, and those that they name in turn.
 pub fn source(users: &str) -> Result<String> {
-    let crates: Vec<_> = ["base", "loops"].map(|name| root().join("core").join(name)).into_iter().chain(families()?).collect();
+    let crates: Vec<_> =
+        ["base", "loops"].map(|name| root().join("core").join(name)).into_iter().chain(families()?).collect();
     let mut all = Declarations::read(&crates).map_err(|error| anyhow!(error))?;
     all.0.retain(|item| item.is_setting);
     let words: Vec<_> = users.split(|character: char| !character.is_alphanumeric()).collect();

@@ -52,7 +52,9 @@ pub fn header() -> Result<String> {
     let mut tables: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for table in sources.iter().flat_map(|text| text.split("\ntype_table! {\n").skip(1)) {
         let lines = table.lines().take_while(|line| *line != "}");
-        if let Some(name) = lines.clone().find_map(|line| line.strip_prefix("    trait ")?.split(['<', ':', ';']).next()) {
+        if let Some(name) =
+            lines.clone().find_map(|line| line.strip_prefix("    trait ")?.split(['<', ':', ';']).next())
+        {
             tables.insert(name, lines.filter_map(keys).flatten().collect());
         }
     }
@@ -60,7 +62,8 @@ pub fn header() -> Result<String> {
     let named: BTreeSet<_> = uses.filter_map(|rest| rest.split(|next: char| !next.is_alphanumeric()).next()).collect();
     let mut text = START.to_owned();
     for name in named {
-        let rows = tables.get(name).with_context(|| format!("C++ names supported::{name}, which no type_table! declares"))?;
+        let rows =
+            tables.get(name).with_context(|| format!("C++ names supported::{name}, which no type_table! declares"))?;
         let rows: String = rows.iter().map(|key| format!(",\n    Row<{key}>")).collect();
         text += &format!("\ntemplate <int... key>\nconstexpr bool {name} = is_among<Row<key...>{rows}>;\n");
     }

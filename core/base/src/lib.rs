@@ -17,7 +17,7 @@ pub mod shared;
 pub mod simd;
 pub mod table;
 
-pub use border::{BorderFill, Border};
+pub use border::{Border, BorderFill};
 pub use complex::Complex;
 pub use cuda::{Event, GpuProperties, OwnedStream, Stream, gpu_name, is_host_readable, with_host_memory_on_gpu};
 pub use error::{Error, Result, require};

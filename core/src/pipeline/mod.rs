@@ -86,7 +86,9 @@ impl<'a, T: Element, L: Layout, S: Element, K: Layout> ImagePipeline<'a, T, L, S
         operation: impl Fn(View<'_, T, L>, ViewMut<'_, D, M>, Stream) -> Result<()> + Send + Sync + 'a,
     ) -> ImagePipeline<'a, D, M, S, K> {
         self.with(|steps| {
-            steps.then(size, PixelType::of::<D, M>(), move |src, dst, stream| operation(src.typed()?, dst.typed()?, stream));
+            steps.then(size, PixelType::of::<D, M>(), move |src, dst, stream| {
+                operation(src.typed()?, dst.typed()?, stream)
+            });
             Ok(())
         })
     }

@@ -87,7 +87,7 @@ impl<'a, T: Element, L: Layout, S: Element, K: Layout> ImagePipeline<'a, T, L, S
     where
         T: ops::Abs,
     {
-        self.step(ops::abs_step)
+        self.with(|steps| steps.step(ops::abs_step(steps.output_pixel())?))
     }
 
     /// [`ops::not`]
@@ -95,7 +95,7 @@ impl<'a, T: Element, L: Layout, S: Element, K: Layout> ImagePipeline<'a, T, L, S
     where
         T: ops::Xor,
     {
-        self.step(ops::not_step)
+        self.with(|steps| steps.step(ops::not_step(steps.output_pixel())?))
     }
 
     /// [`ops::threshold`]
@@ -138,4 +138,3 @@ impl<'a, T: Element, L: Layout, S: Element, K: Layout> ImagePipeline<'a, T, L, S
         self.with(|steps| steps.step(make(PixelType::of::<T, L>())?))
     }
 }
-

@@ -68,12 +68,14 @@ fn integer_steps(memory: Memory) {
         let (src, other) = (noisy::<u8, C3>(1, whole, memory), noisy::<u8, C3>(2, size, memory));
         let shifted = src.view().roi(Rect { origin: Point { x: 1, y: 0 }, size }).unwrap();
         let limit = Limit { levels: [9, 90, 190], values: [1, 2, 3] };
-        let mut bytes = result_of(size, memory, |dst| mul(shifted, other.view(), dst, ScaleSettings { scale: 7 }, STREAM));
-        threshold(InPlace, bytes.view_mut(), Side::Below, limit, STREAM).unwrap();
+        let mut bytes =
+            result_of(size, memory, |dst| mul(shifted, other.view(), dst, ScaleSettings { scale: 7 }, STREAM));
+        threshold(InPlace, bytes.view_mut(), limit, ThresholdSettings { side: Side::Below }, STREAM).unwrap();
         xor(InPlace, Operand::constant([1, 32, 128]), bytes.view_mut(), STREAM).unwrap();
         div(InPlace, other.view(), bytes.view_mut(), DivSettings { scale: -5, ..Default::default() }, STREAM).unwrap();
         not(InPlace, bytes.view_mut(), STREAM).unwrap();
-        let mut floats = result_of::<f32, C3>(size, memory, |dst| convert(bytes.view(), dst, Default::default(), STREAM));
+        let mut floats =
+            result_of::<f32, C3>(size, memory, |dst| convert(bytes.view(), dst, Default::default(), STREAM));
         add(InPlace, InPlace, floats.view_mut(), Default::default(), STREAM).unwrap();
         sub(InPlace, Operand::constant([0.5, 100.5, 300.25]), floats.view_mut(), Default::default(), STREAM).unwrap();
         let pipeline = ImagePipeline::new(size).mul_scaled(other.view(), 7).threshold(Side::Below, limit);
@@ -82,7 +84,8 @@ fn integer_steps(memory: Memory) {
         assert_gives(&pipeline, shifted, &floats, memory, 1);
 
         let rounding = Rounding::NearestAway;
-        let mut want = result_of(size, memory, |dst| convert(floats.view(), dst, ConvertSettings { rounding, scale: 0 }, STREAM));
+        let mut want =
+            result_of(size, memory, |dst| convert(floats.view(), dst, ConvertSettings { rounding, scale: 0 }, STREAM));
         mul(InPlace, InPlace, want.view_mut(), ScaleSettings { scale: 2 }, STREAM).unwrap();
         assert_gives(&pipeline.convert_rounded::<i16>(rounding, 0).mul_scaled(InPlace, 2), shifted, &want, memory, 1);
     }
@@ -192,7 +195,9 @@ fn random_runs(memory: Memory) {
             let start = |pixel: PixelType| Rect::new(0, 0, size.width * pixel.bytes(), size.height);
             let src = AnyView::from(src.view()).roi(start(from)).unwrap().cast(from).unwrap();
             let mut plan = pipeline.plan(memory).unwrap();
-            result_of(bytes, memory, |dst| plan.run(src.into(), AnyViewMut::from(dst).roi(start(to))?.cast(to)?, STREAM))
+            result_of(bytes, memory, |dst| {
+                plan.run(src.into(), AnyViewMut::from(dst).roi(start(to))?.cast(to)?, STREAM)
+            })
         };
         let links = links::<L>(other.view(), size, seed);
         for (first, (_, step, element)) in links.iter().enumerate() {

@@ -65,7 +65,11 @@ fn enlargements() {
         check::<f32, L>(|src, dst| {
             let Size { width, height } = src.size();
             let src_region = Rect::new(0, 0, width * 5 / 7, height - 3);
-            ops::resize(Pairs::new(src, dst)?, ops::ResizeSettings { interpolation, src_region, ..Default::default() }, STREAM)
+            ops::resize(
+                Pairs::new(src, dst)?,
+                ops::ResizeSettings { interpolation, src_region, ..Default::default() },
+                STREAM,
+            )
         });
     }
     enlarge::<C1>(Interpolation::Linear);

@@ -1,4 +1,5 @@
 use std::ffi::{c_char, c_int, c_uint};
+use std::ptr;
 use std::sync::atomic::Ordering;
 
 use oxpp_core::{GpuProperties, Memory, Stream};

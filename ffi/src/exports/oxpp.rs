@@ -64,8 +64,7 @@ pub unsafe extern "C" fn oxppMalloc2D(
             bytes => bytes,
         };
         // SAFETY: the C caller's pointer is null or writable.
-        *data =
-            unsafe { allocate(named!(nWidth), named!(nHeight), pixel_bytes, memory, named!(pStepBytes)) }?.cast();
+        *data = unsafe { allocate(named!(nWidth), named!(nHeight), pixel_bytes, memory, named!(pStepBytes)) }?.cast();
         Ok(())
     })
 }

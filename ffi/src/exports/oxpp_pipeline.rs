@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use oxpp_core::Error;
 use oxpp_ffi_arguments::*;
-use oxpp_ffi_filter::{OxppBorder, anchored_window, taps};
+use oxpp_ffi_filter::{OxppBorder, anchored_window, line_taps};
 
 use crate::pipeline::{Pipeline, SecondOperand};
 
@@ -161,8 +161,8 @@ pub unsafe extern "C" fn oxppPipelineFilterSeparable(
     // SAFETY: the C caller vouches for its pointers.
     unsafe {
         with("oxppPipelineFilterSeparable", hPipeline, &mut |p, call| {
-            let rows = taps(call, named!(pRowKernel), named!(nRowTaps), named!(nRowAnchor))?;
-            let columns = taps(call, named!(pColumnKernel), named!(nColumnTaps), named!(nColumnAnchor))?;
+            let rows = line_taps(call, named!(pRowKernel), named!(nRowTaps), named!(nRowAnchor))?;
+            let columns = line_taps(call, named!(pColumnKernel), named!(nColumnTaps), named!(nColumnAnchor))?;
             p.filter_separable([rows, columns], p.border(named!(eBorder), named!(aBorderValue))?)
         })
     }

@@ -101,7 +101,8 @@ pub unsafe extern "C" fn oxppEventElapsedTime(
 ) -> NppStatus {
     guard("oxppEventElapsedTime", &mut |_| {
         // SAFETY: the C caller's events are null or live, and its pointer is null or writable.
-        let (result, start, end) = unsafe { (out(named!(pMilliseconds))?, event(named!(hStart))?, event(named!(hEnd))?) };
+        let (result, start, end) =
+            unsafe { (out(named!(pMilliseconds))?, event(named!(hStart))?, event(named!(hEnd))?) };
         // One thread must not take a lock twice.
         let (start, end) = (shared(start), (hStart != hEnd).then(|| shared(end)));
         let time = end.as_deref().unwrap_or(&start).since(&start);

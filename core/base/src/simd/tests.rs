@@ -25,7 +25,8 @@ fn counting(length: usize) -> Vec<u8> {
 fn stores_write_their_bytes_at_any_offset() {
     each_level_and_length(|token, pixels| {
         for store in [Store::Plain, Store::Streaming, Store::KeepAlpha { pixel_bytes: 4 }] {
-            let (from, mut whole, mut chunked) = (counting(4 * pixels), vec![0; 4 * pixels + 3], vec![0; 4 * pixels + 3]);
+            let (from, mut whole, mut chunked) =
+                (counting(4 * pixels), vec![0; 4 * pixels + 3], vec![0; 4 * pixels + 3]);
             store.write(token, &from, &mut whole[3..]);
             let chunk = |first: usize| -> [u8; CHUNK] { std::array::from_fn(|i| *from.get(first + i).unwrap_or(&0)) };
             let (to, mut spare) = (chunked[3..].as_mut_ptr(), Buffer::default());
@@ -33,7 +34,8 @@ fn stores_write_their_bytes_at_any_offset() {
             dispatch!(token, simd => unsafe { store.write_chunks(simd, token, to, from.len(), &mut spare, chunk) });
             store.finish();
             let kept = |i: usize| matches!(store, Store::KeepAlpha { .. }) && i % 4 == 3;
-            let want: Vec<_> = [0; 3].into_iter().chain((0..from.len()).map(|i| if kept(i) { 0 } else { from[i] })).collect();
+            let want: Vec<_> =
+                [0; 3].into_iter().chain((0..from.len()).map(|i| if kept(i) { 0 } else { from[i] })).collect();
             assert_eq!([whole, chunked], [want.clone(), want]);
         }
     });
@@ -41,8 +43,11 @@ fn stores_write_their_bytes_at_any_offset() {
 
 #[test]
 fn partial_stores_leave_the_other_bytes() {
-    for (pixels, [pixel_bytes, bytes]) in LENGTHS.into_iter().flat_map(|n| [[1, 1], [3, 1], [4, 3], [16, 12]].map(|p| (n, p))) {
-        let (from, mask) = (counting(pixels * pixel_bytes), (0..pixels).map(|i| u8::from(i % 40 < 23)).collect::<Vec<_>>());
+    for (pixels, [pixel_bytes, bytes]) in
+        LENGTHS.into_iter().flat_map(|n| [[1, 1], [3, 1], [4, 3], [16, 12]].map(|p| (n, p)))
+    {
+        let (from, mask) =
+            (counting(pixels * pixel_bytes), (0..pixels).map(|i| u8::from(i % 40 < 23)).collect::<Vec<_>>());
         // The last pixel's other bytes are not there at all.
         let mut to = vec![0; from.len().saturating_sub(pixel_bytes - bytes)];
         // SAFETY: the vector has the first `bytes` of each pixel.

@@ -2,8 +2,8 @@
 
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnyView, AnyViewMut, BorderFill, C1, Element, ElementType, Layout, LayoutType, PixelType, Result, Stream, Table, View,
-    ViewMut, require, settings, type_table,
+    AnyView, AnyViewMut, BorderFill, C1, Element, ElementType, Layout, LayoutType, PixelType, Result, Stream, Table,
+    View, ViewMut, require, settings, type_table,
 };
 use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, Weights, Window};
 

@@ -7,8 +7,8 @@ use oxpp_base::cuda::DevicePlane;
 use oxpp_base::numeric::Scalar;
 use oxpp_base::simd::Token;
 use oxpp_base::{
-    AnyViewMut, BorderFill, C1, Element, ElementType, Error, LayoutType, PixelType, Plane, Result, Stream, Table, ViewMut,
-    settings, shared_types, type_table, write_apart,
+    AnyViewMut, BorderFill, C1, Element, ElementType, Error, LayoutType, PixelType, Plane, Result, Stream, Table,
+    ViewMut, settings, shared_types, type_table, write_apart,
 };
 use oxpp_loops::window::lanewise::{map_row, zip_rows};
 use oxpp_loops::window::{

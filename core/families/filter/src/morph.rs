@@ -2,7 +2,7 @@
 
 use oxpp_base::InPlace;
 use oxpp_base::{
-    AnyView, AnyViewMut, BorderFill, Border, ElementType, Layout, PixelType, Plane, Point, Result, Scratch, Size,
+    AnyView, AnyViewMut, Border, BorderFill, ElementType, Layout, PixelType, Plane, Point, Result, Scratch, Size,
     Stream, Table, Temporaries, ViewMut, settings, type_table,
 };
 use oxpp_loops::map::{Input, Map};
@@ -124,7 +124,13 @@ pub fn morph_any(
     first.under(around, middle.reborrow(), mask, border, stream)?;
     let middle = middle.as_view().cast(pixel)?;
     let from = if kind == Morph::Gradient { src } else { AnyFilterSource::at(middle, Point::new(x.region, y.region))? };
-    second.under(from, dst.reborrow(), mask, if src.is_unbounded() { BorderFill::REPLICATE } else { border }, stream)?;
+    second.under(
+        from,
+        dst.reborrow(),
+        mask,
+        if src.is_unbounded() { BorderFill::REPLICATE } else { border },
+        stream,
+    )?;
 
     let operands: [Input<'_>; 2] = match (kind, own) {
         (Morph::Gradient, _) => [InPlace.into(), middle.into()],
@@ -146,14 +152,7 @@ struct Margin {
 
 impl Margin {
     /// Without a border, they are those of the region alone.
-    fn new(
-        offset: usize,
-        outputs: usize,
-        anchor: usize,
-        side: usize,
-        whole: usize,
-        border: Option<Border>,
-    ) -> Self {
+    fn new(offset: usize, outputs: usize, anchor: usize, side: usize, whole: usize, border: Option<Border>) -> Self {
         let (first, count) = (offset as i64 - anchor as i64, outputs + side - 1);
         match border {
             None => Self { start: offset, count: outputs, region: 0 },

@@ -265,8 +265,13 @@ pub fn rounding<D: Scalar>() -> f64 {
     }
 }
 
-pub const BORDERS: [BorderFill; 5] =
-    [BorderFill::constant([7.0, -3.0, 300.5, 0.0]), BorderFill::REPLICATE, BorderFill::WRAP, BorderFill::REFLECT, BorderFill::MIRROR];
+pub const BORDERS: [BorderFill; 5] = [
+    BorderFill::constant([7.0, -3.0, 300.5, 0.0]),
+    BorderFill::REPLICATE,
+    BorderFill::WRAP,
+    BorderFill::REFLECT,
+    BorderFill::MIRROR,
+];
 
 /// Follows the border's pattern one pixel at a time.
 pub fn stand_in(border: BorderFill, mut i: isize, size: usize) -> Option<usize> {

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use oxpp_base::cuda::Launcher;
 use oxpp_base::{
-    AnyValues, AnyViewMut, BorderFill, Border, Error, Location, PixelType, Result, Stream, cpu, write_apart,
+    AnyValues, AnyViewMut, Border, BorderFill, Error, Location, PixelType, Result, Stream, cpu, write_apart,
 };
 
 use super::call::{Axis, Weights, WindowCall};

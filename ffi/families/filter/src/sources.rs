@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_void};
 
-use oxpp_base::{AnyView, AnyViewMut, BorderFill, Border, ElementType, Error, PixelType, Point, Size};
+use oxpp_base::{AnyView, AnyViewMut, Border, BorderFill, ElementType, Error, PixelType, Point, Size};
 use oxpp_ffi_arguments::*;
 use oxpp_filter::AnyFilterSource;
 

@@ -1,7 +1,7 @@
 use std::ffi::c_int;
 use std::sync::{PoisonError, RwLock};
 
-use oxpp_base::{AnyViewMut, BorderFill, Border, C1, Location, PixelType, Size, Stream};
+use oxpp_base::{AnyViewMut, Border, BorderFill, C1, Location, PixelType, Size, Stream};
 use oxpp_ffi_arguments::{Call, NPP_SIZE_ERROR, Named, Outcome, guard, host_array, named};
 use oxpp_filter::{AnyFilterSource, AnyTaps, ConvolveSettings, Taps, filter_column_any, filter_row_any};
 
