@@ -1640,6 +1640,17 @@ typedef struct {
 } OxppCopySubpixelSettings;
 
 /**
+ * The settings of the FAST corner score.
+ */
+typedef struct {
+  /**
+   * What stands outside the source.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+} OxppFastSettings;
+
+/**
  * A region of interest.
  */
 typedef struct {
@@ -3088,6 +3099,18 @@ NppStatus oxppCannyScratchBytes(NppiSize oSizeROI, size_t *pBytes);
  * @param pBytes Receives the answer, in host memory.
  */
 NppStatus oxppMorphScratchBytes(NppiSize oSizeROI, OxppElement eElement, OxppChannels eChannels, size_t *pBytes);
+
+OxppFastSettings oxppFastDefaults(void);
+
+/**
+ * Gives each U8 element its strength as a FAST corner: the most by which nine neighbouring pixels of the 16 at a radius
+ * of 3 are all brighter than it, or all darker.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppFastDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppFastScore(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppFastSettings *pSettings, cudaStream_t hStream);
 
 /**
  * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.

@@ -76,6 +76,8 @@ static void adaptive_and_edges(void) {
     OxppHarrisSettings harris = oxppHarrisDefaults();
     harris.k = 1;
     GIVES(oxppHarris(BYTES(0, 1, 2), ORIGIN, floats, &harris, NULL), floats, Npp32f, -82944, -82944, -82944);
+    const OxppFastSettings on_grey = {{OXPP_BORDER_CONSTANT, {20}}};
+    GIVES(oxppFastScore(BYTES(5, 60, 20), ORIGIN, dst, &on_grey, NULL), dst, Npp8u, 15, 40, 0);
 
     size_t bytes = 0;
     CHECK(oxppCannyScratchBytes(LINE, &bytes) == NPP_SUCCESS && bytes > 0);

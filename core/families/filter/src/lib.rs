@@ -12,6 +12,7 @@ mod canny;
 mod convolve;
 mod division;
 mod extremes;
+mod fast;
 mod fir;
 mod fixed;
 mod gauss;
@@ -45,6 +46,7 @@ pub use self::extremes::{
     Extremes, MorphologySettings, dilate, dilate_any, erode, erode_any, filter_max, filter_max_any, filter_min,
     filter_min_any,
 };
+pub use self::fast::{FastScore, FastSettings, fast_score, fast_score_any};
 pub use self::fixed::{FilterFixed, Fixed, FixedSettings, filter_fixed, filter_fixed_any};
 pub use self::gauss::{GaussSettings, filter_gauss, filter_gauss_any};
 pub use self::gradient::{
