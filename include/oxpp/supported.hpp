@@ -118,6 +118,18 @@ constexpr bool Div = is_among<Row<key...>,
     Row<OXPP_ELEMENT_F16>>;
 
 template <int... key>
+constexpr bool Filter = is_among<Row<key...>,
+    Row<OXPP_ELEMENT_U8, OXPP_ELEMENT_F32>,
+    Row<OXPP_ELEMENT_U16, OXPP_ELEMENT_F32>,
+    Row<OXPP_ELEMENT_I16, OXPP_ELEMENT_F32>,
+    Row<OXPP_ELEMENT_F16, OXPP_ELEMENT_F32>,
+    Row<OXPP_ELEMENT_F32, OXPP_ELEMENT_F32>,
+    Row<OXPP_ELEMENT_F64, OXPP_ELEMENT_F64>,
+    Row<OXPP_ELEMENT_U8, OXPP_ELEMENT_I32>,
+    Row<OXPP_ELEMENT_U16, OXPP_ELEMENT_I32>,
+    Row<OXPP_ELEMENT_I16, OXPP_ELEMENT_I32>>;
+
+template <int... key>
 constexpr bool Mirror = is_among<Row<key...>,
     Row<OXPP_ELEMENT_U8>,
     Row<OXPP_ELEMENT_I8>,

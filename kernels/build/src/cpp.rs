@@ -86,7 +86,9 @@ pub fn steps_source(modules: &[Module]) -> String {
 fn entry_point(kernel: &Kernel) -> String {
     let (bounds, params, call) = match &kernel.kind {
         Kind::Plain { params, bounds } => {
-            (bounds.as_str(), kernel.params(params), format!("{}::run", kernel.spelling()))
+            // Rust's `()` adds no bytes, and an empty member would in C++.
+            let params = if kernel.settings.as_deref() == Some("()") { params.clone() } else { kernel.params(params) };
+            (bounds.as_str(), params, format!("{}::run", kernel.spelling()))
         }
         Kind::Map(signature) => {
             let pads = signature.inputs.iter().any(|input| input.role == "Padded");
