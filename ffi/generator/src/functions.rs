@@ -104,7 +104,7 @@ fn definition(
     // The form comes last, so that the arguments stay in their registers.
     let body = format!(
         "({erased}form: &'static Form) -> {returns} {{\n    \
-         // SAFETY: the C caller vouches for its pointers and its stream.\n    \
+         // SAFETY: each pointer is null or leads to what its parameter's comment says, and the stream is live.\n    \
          {guard}(form.name, &mut |call| unsafe {{\n{statements}        Ok({call}?)\n    }})\n}}\n"
     );
     let mut hasher = DefaultHasher::new();

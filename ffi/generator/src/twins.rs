@@ -29,7 +29,7 @@ pub fn twin(function: &Function, module: &str) -> Option<Function> {
         comments.lines().filter(|line| line.starts_with("/// cbindgen:")).flat_map(|line| [line, "\n"]).collect();
     let source = format!(
         "{arrays}#[unsafe(no_mangle)]\npub unsafe {START}{name}({}){}{{\n    \
-         // SAFETY: the C caller's promises are the same.\n    \
+         // SAFETY: the twin asks the same of these arguments, and the stream is the one that nppSetStream was given.\n    \
          unsafe {{ {module}{name}_Ctx({arguments}current_context()) }}\n}}\n",
         parameters.join(", "),
         rest.split_once('{')?.0,

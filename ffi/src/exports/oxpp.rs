@@ -88,7 +88,7 @@ pub unsafe extern "C" fn oxppCopy2D(
     nHeight: c_int,
     nppStreamCtx: NppStreamContext,
 ) -> NppStatus {
-    // SAFETY: the C caller vouches for its pointers and its stream.
+    // SAFETY: each pointer is null or leads to rows of that size and step, and the stream is live.
     guard("oxppCopy2D", &mut |_| unsafe {
         let size = Size::new(named!(nRowBytes).count(NPP_SIZE_ERROR)?, named!(nHeight).count(NPP_SIZE_ERROR)?);
         let src = AnyView::from_raw_parts(pSrc.cast(), nSrcStep as isize, size, PixelType::of::<u8, C1>())
@@ -103,7 +103,7 @@ pub unsafe extern "C" fn oxppCopy2D(
 /// Waits for the work in the context's stream. Without a GPU there is none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn oxppSynchronize(nppStreamCtx: NppStreamContext) -> NppStatus {
-    // SAFETY: the C caller vouches for its stream.
+    // SAFETY: the context's stream is live or a default one.
     guard("oxppSynchronize", &mut |_| Ok(unsafe { stream(nppStreamCtx) }.synchronize()?))
 }
 

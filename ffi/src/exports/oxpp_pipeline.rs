@@ -64,7 +64,7 @@ pub unsafe extern "C" fn oxppPipelineUnary(
     eOperation: OxppUnary,
     nScaleFactor: c_int,
 ) -> NppStatus {
-    // SAFETY: the C caller vouches for its handle.
+    // SAFETY: the handle is null or from oxppPipelineCreate, and not yet destroyed.
     unsafe { with("oxppPipelineUnary", hPipeline, &mut |p, _| p.unary(named!(eOperation), named!(nScaleFactor))) }
 }
 
@@ -77,7 +77,7 @@ pub unsafe extern "C" fn oxppPipelineConstant(
     aConstants: *const Npp64f,
     nScaleFactor: c_int,
 ) -> NppStatus {
-    // SAFETY: the C caller vouches for its pointers.
+    // SAFETY: the handle is null or live, and the array has a double for each written channel.
     unsafe {
         with("oxppPipelineConstant", hPipeline, &mut |p, call| {
             p.binary(call, named!(eOperation), SecondOperand::Constants(named!(aConstants)), named!(nScaleFactor))
@@ -94,7 +94,7 @@ pub unsafe extern "C" fn oxppPipelineImage(
     nImageStep: c_int,
     nScaleFactor: c_int,
 ) -> NppStatus {
-    // SAFETY: the C caller vouches for its pointers.
+    // SAFETY: the handle is null or live, and the image outlasts the pipeline's runs.
     unsafe {
         with("oxppPipelineImage", hPipeline, &mut |p, call| {
             let operand = SecondOperand::Image(named!(pImage), named!(nImageStep));
@@ -111,7 +111,7 @@ pub unsafe extern "C" fn oxppPipelineThreshold(
     aThresholds: *const Npp64f,
     aValues: *const Npp64f,
 ) -> NppStatus {
-    // SAFETY: the C caller vouches for its pointers.
+    // SAFETY: the handle is null or live, and each array has a double for each written channel.
     unsafe {
         with("oxppPipelineThreshold", hPipeline, &mut |p, _| {
             p.threshold(named!(eComparison), [named!(aThresholds), named!(aValues)])
@@ -122,7 +122,7 @@ pub unsafe extern "C" fn oxppPipelineThreshold(
 /// Adds a change of element type, which rounds ties to even and saturates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn oxppPipelineConvert(hPipeline: *mut OxppPipeline, eDataType: NppDataType) -> NppStatus {
-    // SAFETY: the C caller vouches for its handle.
+    // SAFETY: the handle is null or from oxppPipelineCreate, and not yet destroyed.
     unsafe { with("oxppPipelineConvert", hPipeline, &mut |p, _| p.convert(named!(eDataType))) }
 }
 
@@ -136,7 +136,7 @@ pub unsafe extern "C" fn oxppPipelineFilter(
     eBorder: OxppBorder,
     aBorderValue: *const Npp32f,
 ) -> NppStatus {
-    // SAFETY: the C caller vouches for its pointers.
+    // SAFETY: the handle is null or live, and the border has a float for each written channel or is null.
     unsafe {
         with("oxppPipelineFilter", hPipeline, &mut |p, _| {
             let window = anchored_window(named!(oMaskSize), named!(oAnchor))?;
@@ -158,7 +158,7 @@ pub unsafe extern "C" fn oxppPipelineFilterSeparable(
     eBorder: OxppBorder,
     aBorderValue: *const Npp32f,
 ) -> NppStatus {
-    // SAFETY: the C caller vouches for its pointers.
+    // SAFETY: the handle is null or live, each kernel has its count of taps, and they outlast the pipeline's runs.
     unsafe {
         with("oxppPipelineFilterSeparable", hPipeline, &mut |p, call| {
             let rows = line_taps(call, named!(pRowKernel), named!(nRowTaps), named!(nRowAnchor))?;
@@ -175,14 +175,14 @@ pub unsafe extern "C" fn oxppPipelineResize(
     oDstSize: NppiSize,
     eInterpolation: c_int,
 ) -> NppStatus {
-    // SAFETY: the C caller vouches for its handle.
+    // SAFETY: the handle is null or from oxppPipelineCreate, and not yet destroyed.
     unsafe { with("oxppPipelineResize", hPipeline, &mut |p, _| p.resize(named!(oDstSize), named!(eInterpolation))) }
 }
 
 /// Allocates the images between the steps. The pipeline then runs on the device that works on eMemory.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn oxppPipelinePlan(hPipeline: *mut OxppPipeline, eMemory: OxppMemory) -> NppStatus {
-    // SAFETY: the C caller vouches for its handle.
+    // SAFETY: the handle is null or from oxppPipelineCreate, and not yet destroyed.
     unsafe { with("oxppPipelinePlan", hPipeline, &mut |p, _| p.plan(memory(named!(eMemory))?)) }
 }
 
@@ -197,7 +197,7 @@ pub unsafe extern "C" fn oxppPipelineRun_Ctx(
     nDstStep: c_int,
     nppStreamCtx: NppStreamContext,
 ) -> NppStatus {
-    // SAFETY: the C caller vouches for its pointers and its stream.
+    // SAFETY: the handle is null or live, the images have the planned sizes and types, and the stream is live.
     unsafe {
         with("oxppPipelineRun_Ctx", hPipeline, &mut |p, call| {
             let [(from, taken), (to, given)] = p.ends();

@@ -16,7 +16,7 @@ pub struct Stream(*mut c_void);
 
 // SAFETY: any thread may use a stream's handle.
 unsafe impl Send for Stream {}
-// SAFETY: as above.
+// SAFETY: the driver locks a stream itself, so threads may use it at once.
 unsafe impl Sync for Stream {}
 
 impl Stream {

@@ -27,7 +27,7 @@ struct Job {
 
 // SAFETY: `work` is `Sync`, and is only used while the caller waits.
 unsafe impl Send for Job {}
-// SAFETY: as above.
+// SAFETY: threads share only `work`, which is `Sync`, and fields that lock or are atomic.
 unsafe impl Sync for Job {}
 
 /// Calls `work` here, and on those of `helpers` threads that start before it returns here.

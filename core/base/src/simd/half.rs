@@ -12,7 +12,7 @@ pub fn widen(token: Token, from: &[f16], to: &mut [f32]) {
         // SAFETY: the token proves the instructions.
         #[cfg(target_arch = "x86_64")]
         Token::Avx2(_) => unsafe { f16c::widen(from, to) },
-        // SAFETY: as above.
+        // SAFETY: this token proves AVX-512.
         #[cfg(target_arch = "x86_64")]
         Token::Avx512(_) => unsafe { avx512::widen(from, to) },
     };
@@ -25,7 +25,7 @@ pub fn narrow(token: Token, from: &[f32], to: &mut [f16]) {
         // SAFETY: the token proves the instructions.
         #[cfg(target_arch = "x86_64")]
         Token::Avx2(_) => unsafe { f16c::narrow(from, to) },
-        // SAFETY: as above.
+        // SAFETY: this token proves AVX-512.
         #[cfg(target_arch = "x86_64")]
         Token::Avx512(_) => unsafe { avx512::narrow(from, to) },
     };

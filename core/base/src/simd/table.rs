@@ -28,7 +28,7 @@ fn permute(table: &[u8; 256], from: &[u8], to: &mut [u8]) -> usize {
         let indices = load(from);
         let (low, high) = (_mm512_permutex2var_epi8(a, indices, b), _mm512_permutex2var_epi8(c, indices, d));
         let entries = _mm512_mask_blend_epi8(_mm512_movepi8_mask(indices), low, high);
-        // SAFETY: as above.
+        // SAFETY: `to` is a writable array of 64 bytes, and the store needs no alignment.
         unsafe { _mm512_storeu_si512(to.as_mut_ptr().cast(), entries) };
     }
     from.len().min(to.len()) / 64 * 64

@@ -141,7 +141,7 @@ mod tests {
         quality::<f32>(memory);
     }
 
-    /// Relative to what we use, NPP asks least for `Min_8u`, at 3 bytes a row, and `QualityIndex`, at 4.
+    /// C programs lend buffers of NPP's sizes. It asks least for `Min_8u`, at 3 bytes a row, and `QualityIndex`, at 4.
     fn totals_fit_npps_smallest_buffers(memory: Memory) {
         for size in [Size::new(640, 480), Size::new(1920, 1080), Size::new(3840, 2160)] {
             let (bytes, floats) =

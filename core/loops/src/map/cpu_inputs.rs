@@ -118,7 +118,7 @@ unsafe fn pad(padded: &Padded, unit_bytes: usize, y: usize, units: &Range<usize>
     let border = placement.border;
     let (pixel, width) = (channels * unit_bytes, placement.width as usize);
     let row = border.index(y as i64 - i64::from(placement.top), placement.height as usize);
-    // SAFETY: the caller vouches for the image's rows.
+    // SAFETY: the border's index is below the image's height, and the image's rows are readable.
     let row = row.map_or(&[][..], |y| unsafe { slice::from_raw_parts(plane.row(y), plane.row_bytes) });
     let start = (units.start * unit_bytes) as i64 - i64::from(placement.left) * pixel as i64;
     if let Some(present) = usize::try_from(start).ok().and_then(|start| row.get(start..start + buffer.len())) {

@@ -30,7 +30,7 @@ pub unsafe extern "C" fn convolutionRowCPU(
     h: c_int,
     radius: c_int,
 ) {
-    // SAFETY: the C caller vouches for its pointers.
+    // SAFETY: both images have `w * h` floats, and the kernel has `2 * radius + 1`.
     guard("convolutionRowCPU", &mut |_| unsafe { with_given_kernel(filter_row_any, dst, src, kernel, w, h, radius) });
 }
 
@@ -44,7 +44,7 @@ pub unsafe extern "C" fn convolutionColumnCPU(
     h: c_int,
     radius: c_int,
 ) {
-    // SAFETY: the C caller vouches for its pointers.
+    // SAFETY: both images have `w * h` floats, and the kernel has `2 * radius + 1`.
     guard("convolutionColumnCPU", &mut |_| unsafe {
         with_given_kernel(filter_column_any, dst, src, kernel, w, h, radius)
     });
@@ -54,7 +54,7 @@ pub unsafe extern "C" fn convolutionColumnCPU(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn setConvolutionKernel(host_kernel: *mut f32) {
     guard("setConvolutionKernel", &mut |_| {
-        // SAFETY: the C caller vouches for its pointer.
+        // SAFETY: the pointer is null or leads to KERNEL_LENGTH floats.
         let taps = unsafe { host_array(named!(host_kernel).cast_const()) }?;
         *KERNEL.write().unwrap_or_else(PoisonError::into_inner) = taps;
         Ok(())
@@ -64,14 +64,14 @@ pub unsafe extern "C" fn setConvolutionKernel(host_kernel: *mut f32) {
 /// convolutionRowCPU's sum with those taps, queued in the default stream. Host memory works too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn convolutionRowsGPU(dst: *mut f32, src: *mut f32, w: c_int, h: c_int) {
-    // SAFETY: the C caller vouches for its pointers.
+    // SAFETY: both images have `w * h` floats.
     guard("convolutionRowsGPU", &mut |call| unsafe { with_set_kernel(call, filter_row_any, dst, src, w, h) });
 }
 
 /// The same along columns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn convolutionColumnsGPU(dst: *mut f32, src: *mut f32, w: c_int, h: c_int) {
-    // SAFETY: the C caller vouches for its pointers.
+    // SAFETY: both images have `w * h` floats.
     guard("convolutionColumnsGPU", &mut |call| unsafe { with_set_kernel(call, filter_column_any, dst, src, w, h) });
 }
 

@@ -54,7 +54,7 @@ pub unsafe extern "C" fn oxppPreprocess_Ctx(
     nppStreamCtx: NppStreamContext,
 ) -> NppStatus {
     guard("oxppPreprocess_Ctx", &mut |call| {
-        // SAFETY: the C caller vouches for its pointers and its stream.
+        // SAFETY: the list has that many pictures, the tensor has room for their inputs, and the stream is live.
         unsafe {
             let [input] = host_array(named!(pInput))?;
             let pictures = preprocess::pictures(call, named!(pPictures), named!(nPictures))?;
@@ -72,7 +72,7 @@ pub unsafe extern "C" fn oxppGetPreprocessPlace(
     pPlace: *mut NppiRect,
 ) -> NppStatus {
     guard("oxppGetPreprocessPlace", &mut |_| {
-        // SAFETY: the C caller vouches for its pointers.
+        // SAFETY: each pointer is null or leads to one struct, and the place is writable.
         let ([input], place) = unsafe { (host_array(named!(pInput))?, out(named!(pPlace))?) };
         let (input, picture) = (preprocess::model_input(&input)?, named!(oPictureSize));
         let Region { x, y, width, height } =

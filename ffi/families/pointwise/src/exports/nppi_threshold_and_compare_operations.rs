@@ -21,7 +21,7 @@ pub unsafe extern "C" fn nppiFusedAbsDiff_Threshold_GTVal_Ctx(
     pvalue: *const c_void,
     nppStreamCtx: NppStreamContext,
 ) -> NppStatus {
-    // SAFETY: the C caller vouches for its pointers and its stream.
+    // SAFETY: each pointer is null or leads to what the type, layout and ROI describe, and the stream is live.
     guard("nppiFusedAbsDiff_Threshold_GTVal_Ctx", &mut |call| unsafe {
         let pixel = pixel_type(eSrcDstType, eSrcDstChannels)?;
         let sources = [(named!(pSrc1), named!(nSrc1Step)), (named!(pSrc2), named!(nSrc2Step))];
@@ -51,7 +51,7 @@ pub unsafe extern "C" fn nppiFusedAbsDiff_Threshold_GTVal_I_Ctx(
     pvalue: *const c_void,
     nppStreamCtx: NppStreamContext,
 ) -> NppStatus {
-    // SAFETY: the C caller vouches for its pointers and its stream.
+    // SAFETY: each pointer is null or leads to what the type, layout and ROI describe, and the stream is live.
     guard("nppiFusedAbsDiff_Threshold_GTVal_I_Ctx", &mut |call| unsafe {
         let (pixel, dst) = (pixel_type(eSrcDstType, eSrcDstChannels)?, (named!(pSrcDst), named!(nSrcDstStep)));
         let sources = [(dst.0.cast_const(), dst.1), (named!(pSrc2), named!(nSrc2Step))];
