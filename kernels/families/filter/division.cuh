@@ -16,5 +16,5 @@ DEVICE i32 divided(i32 sum, i32 bias, const Divisor& divisor) {
 // it exactly.
 DEVICE i32 divided_as_float(f32 sum, const Quotient& by) { return __float_as_int(__fmul_rz(sum, by.reciprocal_above)); }
 
-// For sums beyond 31 bits, and a bias that is not negative.
-DEVICE i32 divided_wide(f64 sum, const Quotient& by) { return __double2int_rz((sum + copysign(f64(by.bias), sum)) * by.reciprocal); }
+// For sums beyond 31 bits. The reciprocal is a shade too large, so a fused rounding takes ties away from zero.
+DEVICE i32 divided_wide(f64 sum, const Quotient& by) { return __double2int_rz(fma(sum, by.reciprocal, by.rounder) - by.rounder); }
