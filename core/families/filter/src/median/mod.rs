@@ -50,7 +50,7 @@ type_table! {
 /// 2`.
 ///
 /// # Errors
-/// [`TapCount`](oxpp_base::Error::TapCount) or [`Anchor`](oxpp_base::Error::Anchor) for a window that [`Window::check`]
+/// [`TapCount`](oxpp_base::Error::TapCount) or [`Anchor`](oxpp_base::Error::Anchor) for a window that `Window::check`
 /// refuses.
 ///
 /// ```
