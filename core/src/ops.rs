@@ -18,11 +18,15 @@
 //! | [`UnsupportedType`](crate::Error::UnsupportedType), [`TypeMismatch`](crate::Error::TypeMismatch) | An `_any` twin is given types that the typed function would not compile with. |
 
 pub use oxpp_base::{Border, BorderFill, InPlace, Rounding, ScaleFactor, Source};
-#[doc(inline)]
-pub use oxpp_colour as colour;
 pub use oxpp_filter::*;
 pub use oxpp_geometry::*;
 pub use oxpp_loops::map::Step;
 pub use oxpp_pointwise::*;
 #[doc(inline)]
 pub use oxpp_statistics as statistics;
+
+/// Colour spaces, YUV formats, twists, colour keys and lookup tables.
+pub mod colour {
+    pub use oxpp_colour::*;
+    pub use oxpp_pointwise::{ColourKey, colour_key, colour_key_any, composite_keyed, composite_keyed_any};
+}
