@@ -916,22 +916,18 @@ typedef struct {
 typedef struct {
   /**
    * The weights of red, green and blue in Y.
-   * Default: DEFAULT_MATRIX.luma
    */
   float luma[3];
   /**
    * Their weights in Cb.
-   * Default: DEFAULT_MATRIX.cb
    */
   float cb[3];
   /**
    * Their weights in Cr.
-   * Default: DEFAULT_MATRIX.cr
    */
   float cr[3];
   /**
    * Black's Y.
-   * Default: DEFAULT_MATRIX.black
    */
   float black;
   /**
@@ -941,27 +937,22 @@ typedef struct {
   bool weighs_differences;
   /**
    * The weight of Y above black in each of red, green and blue.
-   * Default: DEFAULT_MATRIX.luma_gain
    */
   float luma_gain;
   /**
    * The weight of Cr in red.
-   * Default: DEFAULT_MATRIX.red_from_cr
    */
   float red_from_cr;
   /**
    * The weight of Cb in green.
-   * Default: DEFAULT_MATRIX.green_from_cb
    */
   float green_from_cb;
   /**
    * The weight of Cr in green.
-   * Default: DEFAULT_MATRIX.green_from_cr
    */
   float green_from_cr;
   /**
    * The weight of Cb in blue.
-   * Default: DEFAULT_MATRIX.blue_from_cb
    */
   float blue_from_cb;
   /**
@@ -977,12 +968,11 @@ typedef struct {
 typedef struct {
   /**
    * The weights.
-   * Default: YuvMatrix::DEFAULT
    */
   OxppYuvMatrix matrix;
   /**
    * For an output that is subsampled.
-   * Default: Chroma::Mean
+   * Default: OXPP_CHROMA_MEAN
    */
   OxppChroma chroma;
   /**
@@ -998,7 +988,7 @@ typedef struct {
 typedef struct {
   /**
    * Where the output has fewer chroma samples. A mean is rounded, with ties upwards.
-   * Default: Chroma::Mean
+   * Default: OXPP_CHROMA_MEAN
    */
   OxppChroma chroma;
   /**
@@ -1014,7 +1004,7 @@ typedef struct {
 typedef struct {
   /**
    * The other space.
-   * Default: Space::Hsv
+   * Default: OXPP_COLOUR_SPACE_HSV
    */
   OxppColourSpace space;
   /**
@@ -1057,7 +1047,7 @@ typedef struct {
 typedef struct {
   /**
    * Which norm.
-   * Default: ColourNorm::Root
+   * Default: OXPP_COLOUR_NORM_ROOT
    */
   OxppColourNorm norm;
   /**
@@ -1099,7 +1089,7 @@ typedef struct {
 typedef struct {
   /**
    * The colours at the origin.
-   * Default: Bayer::Rggb
+   * Default: OXPP_BAYER_RGGB
    */
   OxppBayer grid;
   /**
@@ -1163,7 +1153,7 @@ typedef struct {
 typedef struct {
   /**
    * How the points are joined.
-   * Default: Joined::Linear
+   * Default: OXPP_JOINED_LINEAR
    */
   OxppJoined joined;
   /**
@@ -1185,7 +1175,7 @@ typedef struct {
 typedef struct {
   /**
    * Which pixels stand there.
-   * Default: Border::Replicate
+   * Default: OXPP_BORDER_REPLICATE
    */
   OxppBorder rule;
   /**
@@ -1243,12 +1233,12 @@ typedef struct {
 typedef struct {
   /**
    * Which filter it is.
-   * Default: Fixed::SobelHorizontal
+   * Default: OXPP_FIXED_SOBEL_HORIZONTAL
    */
   OxppFixed kind;
   /**
    * Its size. Some kinds are only 3x3.
-   * Default: Aperture::Three
+   * Default: OXPP_APERTURE_THREE
    */
   OxppAperture aperture;
   /**
@@ -1396,7 +1386,7 @@ typedef struct {
 typedef struct {
   /**
    * Which one it is.
-   * Default: Morph::Open
+   * Default: OXPP_MORPH_OPEN
    */
   OxppMorph kind;
   /**
@@ -1536,12 +1526,12 @@ typedef struct {
 typedef struct {
   /**
    * The gradients' operator.
-   * Default: GradientOperator::Sobel
+   * Default: OXPP_GRADIENT_OPERATOR_SOBEL
    */
   OxppGradientOperator stencil;
   /**
    * How magnitudes are measured. They are compared as whole numbers, without their fractions.
-   * Default: GradientNorm::Length
+   * Default: OXPP_GRADIENT_NORM_LENGTH
    */
   OxppGradientNorm norm;
   /**
@@ -1567,12 +1557,12 @@ typedef struct {
 typedef struct {
   /**
    * The gradients' operator.
-   * Default: GradientOperator::Sobel
+   * Default: OXPP_GRADIENT_OPERATOR_SOBEL
    */
   OxppGradientOperator stencil;
   /**
    * The window over which the gradients' products are summed.
-   * Default: Aperture::Three
+   * Default: OXPP_APERTURE_THREE
    */
   OxppAperture window;
   /**
@@ -1598,12 +1588,12 @@ typedef struct {
 typedef struct {
   /**
    * The gradients' operator.
-   * Default: GradientOperator::Sobel
+   * Default: OXPP_GRADIENT_OPERATOR_SOBEL
    */
   OxppGradientOperator stencil;
   /**
    * How magnitudes are measured.
-   * Default: GradientNorm::Length
+   * Default: OXPP_GRADIENT_NORM_LENGTH
    */
   OxppGradientNorm norm;
   /**
@@ -1672,12 +1662,12 @@ typedef struct {
 typedef struct {
   /**
    * The filter, which is no two-parameter cubic.
-   * Default: Interpolation::Linear
+   * Default: OXPP_INTERPOLATION_LINEAR
    */
   OxppInterpolation interpolation;
   /**
    * Where outputs are sampled.
-   * Default: ResizeSampling::Centred
+   * Default: OXPP_RESIZE_SAMPLING_CENTRED
    */
   OxppResizeSampling sampling;
   /**
@@ -1725,7 +1715,7 @@ typedef struct {
   double shift[2];
   /**
    * The filter, which is no two-parameter cubic.
-   * Default: Interpolation::Linear
+   * Default: OXPP_INTERPOLATION_LINEAR
    */
   OxppInterpolation interpolation;
   /**
@@ -1741,7 +1731,6 @@ typedef struct {
   /**
    * How far outside the source region they may come from. With infinities, all are written. The area filter
    * counts where a footprint starts, and its margin after is at least 1.
-   * Default: Margins::DEFAULT
    */
   OxppMargins margins;
 } OxppResizeBySettings;
@@ -1752,12 +1741,12 @@ typedef struct {
 typedef struct {
   /**
    * The library.
-   * Default: Convention::Pillow
+   * Default: OXPP_CONVENTION_PILLOW
    */
   OxppConvention convention;
   /**
    * Its filter: nearest, linear, cubic, Lanczos or area.
-   * Default: Interpolation::Linear
+   * Default: OXPP_INTERPOLATION_LINEAR
    */
   OxppInterpolation interpolation;
 } OxppResizeAsSettings;
@@ -1768,7 +1757,7 @@ typedef struct {
 typedef struct {
   /**
    * The filter, which is neither the area nor the wide Lanczos window.
-   * Default: Interpolation::Linear
+   * Default: OXPP_INTERPOLATION_LINEAR
    */
   OxppInterpolation interpolation;
   /**
@@ -1784,7 +1773,6 @@ typedef struct {
   OxppRect dst_region;
   /**
    * Each is from 0 to 1. A position before the source region is taken as its start.
-   * Default: Margins::DEFAULT
    */
   OxppMargins margins;
   /**
@@ -1810,7 +1798,6 @@ typedef struct {
   double shift[2];
   /**
    * How the source is sampled.
-   * Default: WarpSettings::DEFAULT
    */
   OxppWarpSettings warp;
 } OxppRotateSettings;
@@ -1821,7 +1808,7 @@ typedef struct {
 typedef struct {
   /**
    * What is exchanged.
-   * Default: Flip::Columns
+   * Default: OXPP_FLIP_COLUMNS
    */
   OxppFlip flip;
 } OxppMirrorSettings;
@@ -1848,7 +1835,7 @@ typedef struct {
   int32_t scale;
   /**
    * How an integer result is rounded.
-   * Default: Rounding::NearestEven
+   * Default: OXPP_ROUNDING_NEAREST_EVEN
    */
   OxppRounding rounding;
   /**
@@ -1918,7 +1905,7 @@ typedef struct {
 typedef struct {
   /**
    * Which elements are replaced.
-   * Default: Side::Below
+   * Default: OXPP_SIDE_BELOW
    */
   OxppSide side;
 } OxppThresholdSettings;
@@ -1929,7 +1916,7 @@ typedef struct {
 typedef struct {
   /**
    * What must hold in every channel.
-   * Default: Comparison::Equal
+   * Default: OXPP_COMPARISON_EQUAL
    */
   OxppComparison comparison;
 } OxppCompareSettings;
@@ -1956,7 +1943,7 @@ typedef struct {
   int32_t scale;
   /**
    * How a result that the destination's type lacks is rounded.
-   * Default: Rounding::NearestEven
+   * Default: OXPP_ROUNDING_NEAREST_EVEN
    */
   OxppRounding rounding;
 } OxppConvertSettings;
@@ -2009,7 +1996,7 @@ typedef struct {
   int32_t top;
   /**
    * What is around the source: a constant, its nearest pixel, or the source again.
-   * Default: Border::Constant
+   * Default: OXPP_BORDER_CONSTANT
    */
   OxppBorder border;
 } OxppPadSettings;
@@ -2069,12 +2056,12 @@ typedef struct {
 typedef struct {
   /**
    * Porter and Duff's operator.
-   * Default: Composite::Over
+   * Default: OXPP_COMPOSITE_OVER
    */
   OxppComposite operation;
   /**
    * What the sources' colours are.
-   * Default: Colours::Straight
+   * Default: OXPP_COLOURS_STRAIGHT
    */
   OxppColours colours;
 } OxppCompositeSettings;
@@ -2085,7 +2072,7 @@ typedef struct {
 typedef struct {
   /**
    * The channels that have results.
-   * Default: ChannelSelection::All
+   * Default: OXPP_CHANNEL_SELECTION_ALL
    */
   OxppChannelSelection channels;
 } OxppMeanStdDevSettings;
@@ -2096,7 +2083,7 @@ typedef struct {
 typedef struct {
   /**
    * The channels that have results.
-   * Default: ChannelSelection::All
+   * Default: OXPP_CHANNEL_SELECTION_ALL
    */
   OxppChannelSelection channels;
 } OxppMinMaxPlacesSettings;
@@ -2107,12 +2094,12 @@ typedef struct {
 typedef struct {
   /**
    * Which norm.
-   * Default: Norm::L2
+   * Default: OXPP_NORM_L2
    */
   OxppNorm norm;
   /**
    * The channels that have results.
-   * Default: ChannelSelection::All
+   * Default: OXPP_CHANNEL_SELECTION_ALL
    */
   OxppChannelSelection channels;
 } OxppNormSettings;
@@ -2123,12 +2110,12 @@ typedef struct {
 typedef struct {
   /**
    * Which norm.
-   * Default: Norm::L2
+   * Default: OXPP_NORM_L2
    */
   OxppNorm norm;
   /**
    * The channels that have results.
-   * Default: ChannelSelection::All
+   * Default: OXPP_CHANNEL_SELECTION_ALL
    */
   OxppChannelSelection channels;
   /**
@@ -2144,7 +2131,7 @@ typedef struct {
 typedef struct {
   /**
    * How the elements' errors become one.
-   * Default: ErrorMeasure::Average
+   * Default: OXPP_ERROR_MEASURE_AVERAGE
    */
   OxppErrorMeasure measure;
 } OxppImageErrorSettings;
@@ -2155,7 +2142,7 @@ typedef struct {
 typedef struct {
   /**
    * The measure.
-   * Default: SimilarityMethod::Single
+   * Default: OXPP_SIMILARITY_METHOD_SINGLE
    */
   OxppSimilarityMethod method;
   /**
@@ -2171,7 +2158,7 @@ typedef struct {
 typedef struct {
   /**
    * How the bins divide a range whose length is no multiple of their count.
-   * Default: BinSpacing::Equal
+   * Default: OXPP_BIN_SPACING_EQUAL
    */
   OxppBinSpacing spacing;
 } OxppHistogramEvenSettings;
