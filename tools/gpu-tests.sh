@@ -14,7 +14,11 @@ step_streams() { ./streams_cuda && ./process ./liboxpp.so; }
 step_extremes() { ./extremes --gpu; }
 sanitize() {
     local also=(--also "./streams_cuda --brief ${2-}")
-    for test in rust/*; do also+=(--also "$test --ignored --test-threads 1 random_runs long_batches rust_only"); done
+    local chosen=(--ignored --test-threads 1 random_runs long_batches rust_only)
+    # The sanitizer fails a program that never uses the GPU.
+    for test in rust/*; do
+        if "$test" --list "${chosen[@]}" | grep -q ': test$'; then also+=(--also "$test ${chosen[*]}"); fi
+    done
     python3 -B conformance/sanitize.py ./liboxpp.so --tool "$1" "${also[@]}"
 }
 step_memcheck() { sanitize memcheck; }

@@ -8,7 +8,6 @@ use half::{bf16, f16};
 
 use crate::complex::Complex;
 use crate::settings;
-use crate::table::TypeKey;
 
 mod sealed {
     pub trait Sealed {}
@@ -50,6 +49,14 @@ settings! {
         /// Four channels, of which the last is alpha and keeps its value.
         AC4,
     }
+}
+
+/// An element type or a layout.
+pub trait TypeKey {
+    /// [`ElementType`] or [`LayoutType`].
+    type Key;
+    /// Its name at run time.
+    const KEY: Self::Key;
 }
 
 /// The type of one channel of one pixel.

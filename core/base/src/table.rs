@@ -15,14 +15,6 @@ impl<Key: PartialEq + Debug, Row> Table<Key, Row> {
     }
 }
 
-/// An element type or a layout.
-pub trait TypeKey {
-    /// [`ElementType`](crate::ElementType) or [`LayoutType`](crate::LayoutType).
-    type Key;
-    /// Its name at run time.
-    const KEY: Self::Key;
-}
-
 /// Declares a trait and a [`Table`] from one list. In each row, `T` is each element type in the brackets in turn.
 /// The trait's parameters follow in parentheses, and follow the element in the table's key.
 ///
@@ -74,6 +66,6 @@ macro_rules! type_table {
         };
     };
     (@key $type:ty, ($($other:ty),*)) => {
-        (<$type as $crate::table::TypeKey>::KEY $(, <$other as $crate::table::TypeKey>::KEY)*)
+        (<$type as $crate::format::TypeKey>::KEY $(, <$other as $crate::format::TypeKey>::KEY)*)
     };
 }

@@ -1,4 +1,4 @@
-//! The structs of preprocessing. A failure names the field.
+//! Reads the structs of preprocessing. A failure names the field.
 
 use std::ffi::{c_int, c_void};
 
@@ -7,7 +7,7 @@ use oxpp_ffi_arguments::*;
 use oxpp_geometry::{Channels, Fit, ModelInput, Picture, preprocess_any};
 use oxpp_loops::frame::{AnyFrame, Format};
 
-use crate::exports::oxpp_preprocess::{OxppModelInput, OxppPicture};
+use crate::exports::oxpp_pictures::{OxppModelInput, OxppPicture};
 use crate::modes::{RESIZE_MODES, interpolation};
 
 /// # Safety

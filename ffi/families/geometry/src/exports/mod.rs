@@ -1,1 +1,2 @@
-pub mod oxpp_preprocess;
+pub mod oxpp_pictures;
+mod oxpp_preprocess;
