@@ -11,11 +11,16 @@
 typedef struct CUstream_st *cudaStream_t;
 #endif
 
-/* The version of NPP whose interface this is. */
-#define NPP_VER_MAJOR 13
-#define NPP_VER_MINOR 0
-#define NPP_VER_PATCH 1
-#define NPP_VER_BUILD 2
+/* OXPP_NPP_RELEASE chooses the release of NPP whose interface this is, by its version of CUDA, such as 12.8.
+ * One that oxpp does not know has no header in oxpp/releases. */
+#define OXPP_QUOTED(text) #text
+#define OXPP_TEXT_OF(macro) OXPP_QUOTED(macro)
+#ifdef OXPP_NPP_RELEASE
+#include OXPP_TEXT_OF(oxpp/releases/OXPP_NPP_RELEASE.h)
+#else
+#include "oxpp/releases/default.h"
+#endif
+
 #define NPP_VERSION_MAJOR NPP_VER_MAJOR
 #define NPP_VERSION_MINOR NPP_VER_MINOR
 #define NPP_VERSION_PATCH NPP_VER_PATCH

@@ -16,11 +16,16 @@
 typedef struct CUstream_st *cudaStream_t;
 #endif
 
-/* The version of NPP whose interface this is. */
-#define NPP_VER_MAJOR 13
-#define NPP_VER_MINOR 0
-#define NPP_VER_PATCH 1
-#define NPP_VER_BUILD 2
+/* OXPP_NPP_RELEASE chooses the release of NPP whose interface this is, by its version of CUDA, such as 12.8.
+ * One that oxpp does not know has no header in oxpp/releases. */
+#define OXPP_QUOTED(text) #text
+#define OXPP_TEXT_OF(macro) OXPP_QUOTED(macro)
+#ifdef OXPP_NPP_RELEASE
+#include OXPP_TEXT_OF(oxpp/releases/OXPP_NPP_RELEASE.h)
+#else
+#include "oxpp/releases/default.h"
+#endif
+
 #define NPP_VERSION_MAJOR NPP_VER_MAJOR
 #define NPP_VERSION_MINOR NPP_VER_MINOR
 #define NPP_VERSION_PATCH NPP_VER_PATCH
@@ -126,7 +131,8 @@ typedef enum {
  * Zero is success, errors are negative and warnings positive.
  */
 typedef enum {
-  NPP_NOT_SUPPORTED_MODE_ERROR = -9999,
+  NPP_NOT_SUPPORTED_MODE_ERROR = OXPP_STATUS(-9999, -14),
+  NPP_LIBRARY_VERSION_MISMATCH_ERROR = -9998,
   NPP_INVALID_HOST_POINTER_ERROR = -1032,
   NPP_INVALID_DEVICE_POINTER_ERROR = -1031,
   NPP_LUT_PALETTE_BITSIZE_ERROR = -1030,
@@ -150,7 +156,7 @@ typedef enum {
   NPP_LUT_NUMBER_OF_LEVELS_ERROR = -106,
   NPP_CORRUPTED_DATA_ERROR = -61,
   NPP_CHANNEL_ORDER_ERROR = -60,
-  NPP_ZERO_MASK_VALUE_ERROR = -59,
+  NPP_ZERO_MASK_VALUE_ERROR = OXPP_STATUS(-59, -62),
   NPP_QUADRANGLE_ERROR = -58,
   NPP_RECTANGLE_ERROR = -57,
   NPP_COEFFICIENT_ERROR = -56,
@@ -161,18 +167,18 @@ typedef enum {
   NPP_STRIDE_ERROR = -37,
   NPP_ANCHOR_ERROR = -34,
   NPP_MASK_SIZE_ERROR = -33,
-  NPP_RESIZE_FACTOR_ERROR = -23,
-  NPP_INTERPOLATION_ERROR = -22,
-  NPP_MIRROR_FLIP_ERROR = -21,
-  NPP_MOMENT_00_ZERO_ERROR = -20,
-  NPP_THRESHOLD_NEGATIVE_LEVEL_ERROR = -19,
-  NPP_THRESHOLD_ERROR = -18,
-  NPP_CONTEXT_MATCH_ERROR = -17,
-  NPP_FFT_FLAG_ERROR = -16,
-  NPP_FFT_ORDER_ERROR = -15,
-  NPP_STEP_ERROR = -14,
-  NPP_SCALE_RANGE_ERROR = -13,
-  NPP_DATA_TYPE_ERROR = -12,
+  NPP_RESIZE_FACTOR_ERROR = OXPP_STATUS(-23, -24),
+  NPP_INTERPOLATION_ERROR = OXPP_STATUS(-22, -23),
+  NPP_MIRROR_FLIP_ERROR = OXPP_STATUS(-21, -22),
+  NPP_MOMENT_00_ZERO_ERROR = OXPP_STATUS(-20, -21),
+  NPP_THRESHOLD_NEGATIVE_LEVEL_ERROR = OXPP_STATUS(-19, -20),
+  NPP_THRESHOLD_ERROR = OXPP_STATUS(-18, -19),
+  NPP_CONTEXT_MATCH_ERROR = OXPP_STATUS(-17, -13),
+  NPP_FFT_FLAG_ERROR = OXPP_STATUS(-16, -18),
+  NPP_FFT_ORDER_ERROR = OXPP_STATUS(-15, -17),
+  NPP_STEP_ERROR = OXPP_STATUS(-14, -16),
+  NPP_SCALE_RANGE_ERROR = OXPP_STATUS(-13, -12),
+  NPP_DATA_TYPE_ERROR = OXPP_STATUS(-12, -59),
   NPP_OUT_OFF_RANGE_ERROR = -11,
   NPP_DIVIDE_BY_ZERO_ERROR = -10,
   NPP_MEMORY_ALLOCATION_ERR = -9,
@@ -222,8 +228,8 @@ typedef enum {
   NPP_CH_4 = 3,
   NPP_CH_A4 = 4,
   NPP_CH_P2 = 5,
-  NPP_CH_P3 = 6,
-  NPP_CH_P4 = 7,
+  NPP_CH_P3 = OXPP_PLANAR(6),
+  NPP_CH_P4 = OXPP_PLANAR(7),
 } NppiChannels;
 
 /**
@@ -268,7 +274,18 @@ typedef enum {
   NPP_BORDER_REPLICATE = 2,
   NPP_BORDER_WRAP = 3,
   NPP_BORDER_MIRROR = 4,
+  NPP_BORDER_MIRROR_REFL = 5,
 } NppiBorderType;
+
+/**
+ * The weights between RGB and YUV, for functions of CUDA 13.1 and later.
+ */
+typedef enum {
+  NPP_TRANSCODE_ONLY = 0,
+  NPP_BT601JPEG = 1,
+  NPP_BT709HDTV = 2,
+  NPP_BT2020HDTV = 3,
+} NppiColorSpace;
 
 /**
  * A preference for speed or accuracy. It changes no result.
@@ -536,7 +553,7 @@ typedef struct {
   int nCudaDevAttrComputeCapabilityMajor;
   int nCudaDevAttrComputeCapabilityMinor;
   unsigned int nStreamFlags;
-  int nReserved0;
+  OXPP_SPARE_FIELD;
 } NppStreamContext;
 
 typedef struct {
@@ -639,3 +656,16 @@ typedef struct {
 } NppiProfileData;
 
 #endif  /* NV_NPPIDEFS_H */
+
+#if defined(OXPP_NPP_RELEASE) && !defined(OXPP_HAS_STATED_RELEASE)
+#define OXPP_HAS_STATED_RELEASE
+#ifdef __cplusplus
+extern "C"
+#endif
+__attribute__((weak)) NppStatus oxppSetNppRelease(const char *pName);
+
+/* Tells the library, if the program has it, before any of the program's own initialisers can call it. */
+__attribute__((constructor(101))) static void oxppStateNppRelease(void) {
+  if (oxppSetNppRelease) oxppSetNppRelease(OXPP_TEXT_OF(OXPP_NPP_RELEASE));
+}
+#endif

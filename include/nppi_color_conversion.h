@@ -396,11 +396,6 @@ NppStatus nppiYUVToRGB_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, 
 /**
  * Converts luma and chroma to RGB.
  */
-NppStatus nppiYUVToRGB_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
-
-/**
- * Converts luma and chroma to RGB.
- */
 NppStatus nppiYUVToRGB_8u_P3R_Ctx(const Npp8u *const pSrc[3], int nSrcStep, Npp8u *pDst[3], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
@@ -416,17 +411,17 @@ NppStatus nppiYUVToBGR_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, 
 /**
  * Converts luma and chroma to RGB.
  */
-NppStatus nppiYUVToBGR_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
-
-/**
- * Converts luma and chroma to RGB.
- */
 NppStatus nppiYUVToBGR_8u_P3R_Ctx(const Npp8u *const pSrc[3], int nSrcStep, Npp8u *pDst[3], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
  * Converts luma and chroma to RGB.
  */
 NppStatus nppiYUVToBGR_8u_P3C3R_Ctx(const Npp8u *const pSrc[3], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma to RGB.
+ */
+NppStatus nppiYUVToBGR_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
  * Converts luma and chroma to RGB.
@@ -559,7 +554,7 @@ NppStatus nppiYCbCr422ToRGB_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u 
 NppStatus nppiYCrCb422ToRGB_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[3], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Converts luma and chroma to RGB. The width must be even. An alpha is opaque.
+ * Converts luma and chroma to RGB. The width must be even. An alpha is opaque. From CUDA 13.4 it rounds.
  * @param pSrc,rSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
  * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  * @param oSizeROI The ROI's width and height in pixels.
@@ -568,37 +563,37 @@ NppStatus nppiYCrCb422ToRGB_8u_C2P3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u 
 NppStatus nppiNV12ToRGB_8u_P2C3R_Ctx(const Npp8u *const pSrc[2], int rSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Converts luma and chroma to RGB. The width must be even. An alpha is opaque.
+ * Converts luma and chroma to RGB. The width must be even. An alpha is opaque. From CUDA 13.4 it rounds.
  */
 NppStatus nppiNV12ToRGB_709CSC_8u_P2C3R_Ctx(const Npp8u *const pSrc[2], int rSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Converts luma and chroma to RGB. The width must be even. An alpha is opaque.
+ * Converts luma and chroma to RGB. The width must be even. An alpha is opaque. From CUDA 13.4 it rounds.
  */
 NppStatus nppiNV12ToRGB_709HDTV_8u_P2C3R_Ctx(const Npp8u *const pSrc[2], int rSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Converts luma and chroma to RGB. The width must be even. An alpha is opaque.
+ * Converts luma and chroma to RGB. The width must be even. An alpha is opaque. From CUDA 13.4 it rounds.
  */
 NppStatus nppiNV12ToBGR_8u_P2C3R_Ctx(const Npp8u *const pSrc[2], int rSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Converts luma and chroma to RGB. The width must be even. An alpha is opaque.
+ * Converts luma and chroma to RGB. The width must be even. An alpha is opaque. From CUDA 13.4 it rounds.
  */
 NppStatus nppiNV12ToBGR_709CSC_8u_P2C3R_Ctx(const Npp8u *const pSrc[2], int rSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Converts luma and chroma to RGB. The width must be even. An alpha is opaque.
+ * Converts luma and chroma to RGB. The width must be even. An alpha is opaque. From CUDA 13.4 it rounds.
  */
 NppStatus nppiNV12ToBGR_709HDTV_8u_P2C3R_Ctx(const Npp8u *const pSrc[2], int rSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Converts luma and chroma to RGB. The width must be even. An alpha is opaque.
+ * Converts luma and chroma to RGB. The width must be even. An alpha is opaque. From CUDA 13.4 it rounds.
  */
 NppStatus nppiNV21ToRGB_8u_P2C4R_Ctx(const Npp8u *const pSrc[2], int rSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Converts luma and chroma to RGB. The width must be even. An alpha is opaque.
+ * Converts luma and chroma to RGB. The width must be even. An alpha is opaque. From CUDA 13.4 it rounds.
  */
 NppStatus nppiNV21ToBGR_8u_P2C4R_Ctx(const Npp8u *const pSrc[2], int rSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -786,7 +781,7 @@ NppStatus nppiYCbCr420ToBGR_709HDTV_8u_P3C4R_Ctx(const Npp8u *const pSrc[3], int
 NppStatus nppiYCrCb420ToRGB_8u_P3C4R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, Npp8u nAval, NppStreamContext nppStreamCtx);
 
 /**
- * Converts luma and chroma to three colours and an opaque alpha.
+ * Converts luma and chroma to three colours and an opaque alpha. From CUDA 13.4 it rounds.
  * @param pSrc,rSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
  * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  * @param oSizeROI The ROI's width and height in pixels.
@@ -795,7 +790,7 @@ NppStatus nppiYCrCb420ToRGB_8u_P3C4R_Ctx(const Npp8u *const pSrc[3], int rSrcSte
 NppStatus nppiYUV420ToRGB_8u_P3C4R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
 /**
- * Converts luma and chroma to three colours and an opaque alpha.
+ * Converts luma and chroma to three colours and an opaque alpha. From CUDA 13.4 it rounds.
  */
 NppStatus nppiYUV420ToBGR_8u_P3C4R_Ctx(const Npp8u *const pSrc[3], int rSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
 
@@ -1700,7 +1695,16 @@ NppStatus nppiCFAToRGBA_16u_C1AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSiz
 NppStatus nppiCFAToRGBA_32u_C1AC4R_Ctx(const Npp32u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcROI, Npp32u *pDst, int nDstStep, NppiBayerGridPosition eGrid, NppiInterpolationMode eInterpolation, Npp32u nAlpha, NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Converts luma and chroma to RGB, and truncates, or from CUDA 13.4 rounds.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiYUVToRGB_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
  * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  * @param oSizeROI The ROI's width and height in pixels.
@@ -1711,267 +1715,267 @@ NppStatus nppiCFAToRGBA_32u_C1AC4R_Ctx(const Npp32u *pSrc, int nSrcStep, NppiSiz
 NppStatus nppiColorTwist32f_8u_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8u_C1IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8u_C2R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8u_C2IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8u_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8u_C3IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8u_C4IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8s_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8s_C1IR_Ctx(Npp8s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8s_C2R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8s_C2IR_Ctx(Npp8s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8s_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8s_C3IR_Ctx(Npp8s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8s_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8s_C4IR_Ctx(Npp8s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16f_C1R_Ctx(const Npp16f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16f_C1IR_Ctx(Npp16f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16f_C2R_Ctx(const Npp16f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16f_C2IR_Ctx(Npp16f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16f_C3R_Ctx(const Npp16f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16f_C3IR_Ctx(Npp16f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16f_C4R_Ctx(const Npp16f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16f_C4IR_Ctx(Npp16f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16u_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16u_C1IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16u_C2R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16u_C2IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16u_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16u_C3IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16s_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16s_C1IR_Ctx(Npp16s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16s_C2R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16s_C2IR_Ctx(Npp16s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16s_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16s_C3IR_Ctx(Npp16s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8u_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8u_AC4IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8s_AC4R_Ctx(const Npp8s *pSrc, int nSrcStep, Npp8s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_8s_AC4IR_Ctx(Npp8s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16u_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16u_AC4IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16s_AC4R_Ctx(const Npp16s *pSrc, int nSrcStep, Npp16s *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist32f_16s_AC4IR_Ctx(Npp16s *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist_32f_C1IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist_32f_C2R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist_32f_C2IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist_32f_C3IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist_32f_C4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a matrix, and truncates. A fourth channel is copied, but for AC4's.
+ * Multiplies each pixel by a matrix, and truncates, or from CUDA 13.4 rounds three or four channels. A fourth channel is copied, but for AC4's.
  */
 NppStatus nppiColorTwist_32f_AC4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
@@ -2038,7 +2042,7 @@ NppStatus nppiColorTwist32f_16s_P3R_Ctx(const Npp16s *const pSrc[3], int nSrcSte
 NppStatus nppiColorTwist32f_16s_IP3R_Ctx(Npp16s *const pSrcDst[3], int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a 4x4 matrix, adds constants, and truncates.
+ * Multiplies each pixel by a 4x4 matrix, adds constants, and truncates, or from CUDA 13.4 rounds.
  * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
  * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  * @param oSizeROI The ROI's width and height in pixels.
@@ -2049,27 +2053,27 @@ NppStatus nppiColorTwist32f_16s_IP3R_Ctx(Npp16s *const pSrcDst[3], int nSrcDstSt
 NppStatus nppiColorTwist32fC_8u_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[4][4], const Npp32f aConstants[4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a 4x4 matrix, adds constants, and truncates.
+ * Multiplies each pixel by a 4x4 matrix, adds constants, and truncates, or from CUDA 13.4 rounds.
  */
 NppStatus nppiColorTwist32fC_8u_C4IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[4][4], const Npp32f aConstants[4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a 4x4 matrix, adds constants, and truncates.
+ * Multiplies each pixel by a 4x4 matrix, adds constants, and truncates, or from CUDA 13.4 rounds.
  */
 NppStatus nppiColorTwist32fC_16f_C4R_Ctx(const Npp16f *pSrc, int nSrcStep, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[4][4], const Npp32f aConstants[4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a 4x4 matrix, adds constants, and truncates.
+ * Multiplies each pixel by a 4x4 matrix, adds constants, and truncates, or from CUDA 13.4 rounds.
  */
 NppStatus nppiColorTwist32fC_16f_C4IR_Ctx(Npp16f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[4][4], const Npp32f aConstants[4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a 4x4 matrix, adds constants, and truncates.
+ * Multiplies each pixel by a 4x4 matrix, adds constants, and truncates, or from CUDA 13.4 rounds.
  */
 NppStatus nppiColorTwist_32fC_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[4][4], const Npp32f aConstants[4], NppStreamContext nppStreamCtx);
 
 /**
- * Multiplies each pixel by a 4x4 matrix, adds constants, and truncates.
+ * Multiplies each pixel by a 4x4 matrix, adds constants, and truncates, or from CUDA 13.4 rounds.
  */
 NppStatus nppiColorTwist_32fC_C4IR_Ctx(Npp32f *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, const Npp32f aTwist[4][4], const Npp32f aConstants[4], NppStreamContext nppStreamCtx);
 
@@ -2314,7 +2318,7 @@ NppStatus nppiRGBToYUV422_8u_ColorTwist32f_C3C2R_Ctx(const Npp8u *pSrc, int nSrc
 NppStatus nppiRGBToYUV422_16u_ColorTwist32f_C3C2R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to U, Y, V, Y, multiplies by the rest, and rounds. It leaves out an odd last column, and warns.
+ * Multiplies U, Y, V, Y by a matrix, and rounds. In CUDA 12.9 to 13.2 its last column is added first, and in the others last. It leaves out an odd last column, and warns.
  * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
  * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  * @param oSizeROI The ROI's width and height in pixels.
@@ -2324,12 +2328,12 @@ NppStatus nppiRGBToYUV422_16u_ColorTwist32f_C3C2R_Ctx(const Npp16u *pSrc, int nS
 NppStatus nppiYUV422ToRGB_8u_ColorTwist32f_C2C3R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to U, Y, V, Y, multiplies by the rest, and rounds. It leaves out an odd last column, and warns.
+ * Multiplies U, Y, V, Y by a matrix, and rounds. In CUDA 12.9 to 13.2 its last column is added first, and in the others last. It leaves out an odd last column, and warns.
  */
 NppStatus nppiYUV422ToRGB_16u_ColorTwist32f_C2C3R_Ctx(const Npp16u *pSrc, int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
+ * Multiplies luma and chroma by a matrix, and rounds. In CUDA 12.9 to 13.2 its last column is added first, and in the others last. It leaves out an odd last row or column, and warns.
  * @param pSrc,aSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
  * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  * @param oSizeROI The ROI's width and height in pixels.
@@ -2339,32 +2343,32 @@ NppStatus nppiYUV422ToRGB_16u_ColorTwist32f_C2C3R_Ctx(const Npp16u *pSrc, int nS
 NppStatus nppiYUV420ToRGB_8u_ColorTwist32f_P3C3R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
+ * Multiplies luma and chroma by a matrix, and rounds. In CUDA 12.9 to 13.2 its last column is added first, and in the others last. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV420ToRGB_8u_ColorTwist32f_P3C4R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
+ * Multiplies luma and chroma by a matrix, and rounds. In CUDA 12.9 to 13.2 its last column is added first, and in the others last. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV420ToRGB_16u_ColorTwist32f_P3C3R_Ctx(const Npp16u *const pSrc[3], int aSrcStep[3], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
+ * Multiplies luma and chroma by a matrix, and rounds. In CUDA 12.9 to 13.2 its last column is added first, and in the others last. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV420ToRGB_16u_ColorTwist32f_P3C4R_Ctx(const Npp16u *const pSrc[3], int aSrcStep[3], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
+ * Multiplies luma and chroma by a matrix, and rounds. In CUDA 12.9 to 13.2 its last column is added first, and in the others last. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV422ToRGB_8u_ColorTwist32f_P3C3R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
+ * Multiplies luma and chroma by a matrix, and rounds. In CUDA 12.9 to 13.2 its last column is added first, and in the others last. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV422ToRGB_16u_ColorTwist32f_P3C3R_Ctx(const Npp16u *const pSrc[3], int aSrcStep[3], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
+ * Multiplies luma and chroma by a matrix, and rounds. In CUDA 12.9 to 13.2 its last column is added first, and in the others last. It leaves out an odd last row or column, and warns.
  * @param pSrc,aSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
  * @param pDst,aDstStep Host arrays of each destination plane's first sample in the ROI, and of the bytes between its rows.
  * @param oSizeROI The ROI's width and height in pixels.
@@ -2374,22 +2378,22 @@ NppStatus nppiYUV422ToRGB_16u_ColorTwist32f_P3C3R_Ctx(const Npp16u *const pSrc[3
 NppStatus nppiYUV420ToRGB_8u_ColorTwist32f_P3R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
+ * Multiplies luma and chroma by a matrix, and rounds. In CUDA 12.9 to 13.2 its last column is added first, and in the others last. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV420ToRGB_16u_ColorTwist32f_P3R_Ctx(const Npp16u *const pSrc[3], int aSrcStep[3], Npp16u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
+ * Multiplies luma and chroma by a matrix, and rounds. In CUDA 12.9 to 13.2 its last column is added first, and in the others last. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV422ToRGB_8u_ColorTwist32f_P3R_Ctx(const Npp8u *const pSrc[3], int aSrcStep[3], Npp8u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last row or column, and warns.
+ * Multiplies luma and chroma by a matrix, and rounds. In CUDA 12.9 to 13.2 its last column is added first, and in the others last. It leaves out an odd last row or column, and warns.
  */
 NppStatus nppiYUV422ToRGB_16u_ColorTwist32f_P3R_Ctx(const Npp16u *const pSrc[3], int aSrcStep[3], Npp16u *pDst[3], int aDstStep[3], NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last column, and warns.
+ * Multiplies luma and chroma by a matrix, and rounds. In CUDA 12.9 to 13.2 its last column is added first, and in the others last. It leaves out an odd last column, and warns.
  * @param pSrc,aSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
  * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  * @param oSizeROI The ROI's width and height in pixels.
@@ -2399,7 +2403,7 @@ NppStatus nppiYUV422ToRGB_16u_ColorTwist32f_P3R_Ctx(const Npp16u *const pSrc[3],
 NppStatus nppiNV12ToRGB_8u_ColorTwist32f_P2C3R_Ctx(const Npp8u *const pSrc[2], int aSrcStep[2], Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
 /**
- * Adds the last column to luma and chroma, multiplies by the rest, and rounds. It leaves out an odd last column, and warns.
+ * Multiplies luma and chroma by a matrix, and rounds. In CUDA 12.9 to 13.2 its last column is added first, and in the others last. It leaves out an odd last column, and warns.
  */
 NppStatus nppiNV12ToRGB_16u_ColorTwist32f_P2C3R_Ctx(const Npp16u *const pSrc[2], int aSrcStep[2], Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4], NppStreamContext nppStreamCtx);
 
@@ -3281,19 +3285,17 @@ NppStatus nppiRGBToCbYCr422Gamma_8u_C3C2R(const Npp8u *pSrc, int nSrcStep, Npp8u
 
 NppStatus nppiYUVToRGB_8u_C3R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
 
-NppStatus nppiYUVToRGB_8u_AC4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
-
 NppStatus nppiYUVToRGB_8u_P3R(const Npp8u *const pSrc[3], int nSrcStep, Npp8u *pDst[3], int nDstStep, NppiSize oSizeROI);
 
 NppStatus nppiYUVToRGB_8u_P3C3R(const Npp8u *const pSrc[3], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
 
 NppStatus nppiYUVToBGR_8u_C3R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
 
-NppStatus nppiYUVToBGR_8u_AC4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
-
 NppStatus nppiYUVToBGR_8u_P3R(const Npp8u *const pSrc[3], int nSrcStep, Npp8u *pDst[3], int nDstStep, NppiSize oSizeROI);
 
 NppStatus nppiYUVToBGR_8u_P3C3R(const Npp8u *const pSrc[3], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiYUVToBGR_8u_AC4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
 
 NppStatus nppiYCbCrToRGB_8u_C3R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
 
@@ -3728,6 +3730,8 @@ NppStatus nppiCFAToRGBA_8u_C1AC4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrc
 NppStatus nppiCFAToRGBA_16u_C1AC4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcROI, Npp16u *pDst, int nDstStep, NppiBayerGridPosition eGrid, NppiInterpolationMode eInterpolation, Npp16u nAlpha);
 
 NppStatus nppiCFAToRGBA_32u_C1AC4R(const Npp32u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcROI, Npp32u *pDst, int nDstStep, NppiBayerGridPosition eGrid, NppiInterpolationMode eInterpolation, Npp32u nAlpha);
+
+NppStatus nppiYUVToRGB_8u_AC4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
 
 NppStatus nppiColorTwist32f_8u_C1R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp32f aTwist[3][4]);
 

@@ -166,7 +166,7 @@ NppStatus nppiResize_32f_P4R_Ctx(const Npp32f *pSrc[4], int nSrcStep, NppiSize o
  * @param oSrcRectROI A rectangle, in pixels from the first of its image.
  * @param pDst,nDstStep,oDstSize The destination image's first pixel, or that of each plane, the bytes between its rows, and its whole size.
  * @param oDstRectROI A rectangle, in pixels from the first of its image.
- * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param eInterpolation The filter, as an NppiInterpolationMode. It may be NPPI_INTER_LANCZOS from CUDA 13.4.
  * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiResize_16f_C1R_Ctx(const Npp16f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiRect oSrcRectROI, Npp16f *pDst, int nDstStep, NppiSize oDstSize, NppiRect oDstRectROI, int eInterpolation, NppStreamContext nppStreamCtx);
@@ -399,7 +399,7 @@ NppStatus nppiResizeAdvancedGetBufferHostSize_8u_C1R(NppiSize oSrcROI, NppiSize 
  * @param oSrcRectROI A rectangle, in pixels from the first of its image.
  * @param oSmallestDstSize A width and a height that every such image of the batch has at least.
  * @param oDstRectROI A rectangle, in pixels from the first of its image.
- * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param eInterpolation The filter, as an NppiInterpolationMode. It may be NPPI_INTER_LANCZOS from CUDA 13.4.
  * @param pBatchList An entry for each pair of images, in the same kind of memory as they are.
  * @param nBatchSize The pairs, of which there is at least one.
  * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
@@ -448,7 +448,7 @@ NppStatus nppiResizeBatch_32f_AC4R_Ctx(NppiSize oSmallestSrcSize, NppiRect oSrcR
  * @param pBatchDst An entry for each pair of images, in the same kind of memory as they are.
  * @param pBatchROI An entry for each pair of images, in the same kind of memory as they are.
  * @param nBatchSize The pairs, of which there is at least one.
- * @param eInterpolation The filter, as an NppiInterpolationMode.
+ * @param eInterpolation The filter, as an NppiInterpolationMode. It may be NPPI_INTER_LANCZOS from CUDA 13.4.
  * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiResizeBatch_8u_C1R_Advanced_Ctx(int nMaxWidth, int nMaxHeight, NppiImageDescriptor *pBatchSrc, NppiImageDescriptor *pBatchDst, NppiResizeBatchROI_Advanced *pBatchROI, unsigned int nBatchSize, int eInterpolation, NppStreamContext nppStreamCtx);

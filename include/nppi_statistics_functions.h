@@ -15,2972 +15,2972 @@ extern "C" {
  * @param hpBufferSize Gets the number of bytes, in host memory.
  * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
-NppStatus nppiSumGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiSumGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiSumGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiSumGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiSumGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiSumGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiSumGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiSumGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiSumGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiSumGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiSumGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiSumGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiSumGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiSumGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiSumGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiSumGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinIndxGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinIndxGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinIndxGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinIndxGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinIndxGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinIndxGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinIndxGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinIndxGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinIndxGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinIndxGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinIndxGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinIndxGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinIndxGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinIndxGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinIndxGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinIndxGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinIndxGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinIndxGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinIndxGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinIndxGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinIndxGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinIndxGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinIndxGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinIndxGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinIndxGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinIndxGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinIndxGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinIndxGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinIndxGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinIndxGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinIndxGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinIndxGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxIndxGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxIndxGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxIndxGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxIndxGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxIndxGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxIndxGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxIndxGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxIndxGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxIndxGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxIndxGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxIndxGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxIndxGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxIndxGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxIndxGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxIndxGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxIndxGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxIndxGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxIndxGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxIndxGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxIndxGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxIndxGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxIndxGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxIndxGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxIndxGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxIndxGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxIndxGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxIndxGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxIndxGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxIndxGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxIndxGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaxIndxGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaxIndxGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiSumGetBufferHostSize_8u64s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_8u64s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiSumGetBufferHostSize_8u64s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSumGetBufferHostSize_8u64s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanGetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanGetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanStdDevGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanStdDevGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanStdDevGetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanStdDevGetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanStdDevGetBufferHostSize_8u_C3CR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanStdDevGetBufferHostSize_8u_C3CR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanStdDevGetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanStdDevGetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanStdDevGetBufferHostSize_8s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanStdDevGetBufferHostSize_8s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanStdDevGetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanStdDevGetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanStdDevGetBufferHostSize_8s_C3CR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanStdDevGetBufferHostSize_8s_C3CR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanStdDevGetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanStdDevGetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanStdDevGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanStdDevGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanStdDevGetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanStdDevGetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanStdDevGetBufferHostSize_16u_C3CR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanStdDevGetBufferHostSize_16u_C3CR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanStdDevGetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanStdDevGetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanStdDevGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanStdDevGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanStdDevGetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanStdDevGetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanStdDevGetBufferHostSize_32f_C3CR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanStdDevGetBufferHostSize_32f_C3CR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMeanStdDevGetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMeanStdDevGetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxIndxGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxIndxGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxIndxGetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxIndxGetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxIndxGetBufferHostSize_8u_C3CR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxIndxGetBufferHostSize_8u_C3CR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxIndxGetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxIndxGetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxIndxGetBufferHostSize_8s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxIndxGetBufferHostSize_8s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxIndxGetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxIndxGetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxIndxGetBufferHostSize_8s_C3CR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxIndxGetBufferHostSize_8s_C3CR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxIndxGetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxIndxGetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxIndxGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxIndxGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxIndxGetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxIndxGetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxIndxGetBufferHostSize_16u_C3CR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxIndxGetBufferHostSize_16u_C3CR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxIndxGetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxIndxGetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxIndxGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxIndxGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxIndxGetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxIndxGetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxIndxGetBufferHostSize_32f_C3CR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxIndxGetBufferHostSize_32f_C3CR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMinMaxIndxGetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMinMaxIndxGetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_16u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_16s_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL1GetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL1GetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormL2GetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormL2GetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffInfGetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffInfGetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL1GetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL1GetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormDiffL2GetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormDiffL2GetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelInfGetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelInfGetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL1GetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL1GetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_8u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_8u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_8s_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_8s_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_16u_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_16u_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_32f_C1MR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormRelL2GetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormRelL2GetBufferHostSize_32f_C3CMR_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiNormInfGetBufferHostSize_32s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiNormInfGetBufferHostSize_32s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_8u64f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_8u64f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_8u64f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_8u64f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_8u64f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_8u64f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_8u64f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_8u64f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_8s64f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_8s64f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_8s64f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_8s64f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_8s64f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_8s64f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_8s64f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_8s64f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_16u64f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_16u64f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_16u64f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_16u64f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_16u64f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_16u64f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_16u64f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_16u64f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_16s64f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_16s64f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_16s64f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_16s64f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_16s64f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_16s64f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_16s64f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_16s64f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_32u64f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_32u64f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_32u64f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_32u64f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_32u64f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_32u64f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_32u64f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_32u64f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_32s64f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_32s64f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_32s64f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_32s64f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_32s64f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_32s64f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_32s64f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_32s64f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_32f64f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_32f64f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_32f64f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_32f64f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_32f64f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_32f64f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiDotProdGetBufferHostSize_32f64f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiDotProdGetBufferHostSize_32f64f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiCountInRangeGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiCountInRangeGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiCountInRangeGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiCountInRangeGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiCountInRangeGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiCountInRangeGetBufferHostSize_8u_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiCountInRangeGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiCountInRangeGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiCountInRangeGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiCountInRangeGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiCountInRangeGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiCountInRangeGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_8u_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_8u_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_8s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_8s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_8s_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_8s_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_8s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_8s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_8s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_8s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_16u_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_16u_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_16s_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_16s_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_16sc_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_16sc_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_16sc_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_16sc_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_16sc_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_16sc_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_16sc_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_16sc_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32u_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32u_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32s_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32s_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32sc_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32sc_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32sc_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32sc_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32sc_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32sc_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32sc_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32sc_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32f_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32f_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32fc_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32fc_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32fc_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32fc_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32fc_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32fc_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_32fc_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_32fc_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_64f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_64f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_64f_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_64f_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_64f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_64f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumErrorGetBufferHostSize_64f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumErrorGetBufferHostSize_64f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8u_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8u_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8s_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8s_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16u_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16u_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16s_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16s_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16sc_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16sc_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16sc_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16sc_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16sc_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16sc_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16sc_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16sc_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32u_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32u_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32s_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32s_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32sc_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32sc_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32sc_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32sc_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32sc_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32sc_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32sc_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32sc_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32f_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32f_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32fc_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32fc_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32fc_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32fc_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32fc_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32fc_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32fc_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32fc_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_64f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_64f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_64f_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_64f_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_64f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_64f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_64f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_64f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_8u_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_8u_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_8s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_8s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_8s_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_8s_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_8s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_8s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_8s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_8s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_16u_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_16u_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_16s_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_16s_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_16sc_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_16sc_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_16sc_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_16sc_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_16sc_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_16sc_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_16sc_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_16sc_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32u_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32u_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32s_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32s_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32sc_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32sc_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32sc_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32sc_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32sc_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32sc_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32sc_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32sc_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32f_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32f_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32fc_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32fc_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32fc_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32fc_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32fc_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32fc_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_32fc_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_32fc_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_64f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_64f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_64f_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_64f_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_64f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_64f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageErrorGetBufferHostSize_64f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageErrorGetBufferHostSize_64f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_8u_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_8u_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_8s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_8s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_8s_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_8s_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_8s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_8s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_8s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_8s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16u_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16u_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16s_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16s_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16sc_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16sc_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16sc_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16sc_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16sc_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16sc_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16sc_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16sc_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32u_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32u_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32u_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32s_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32s_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32s_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32s_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32s_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32s_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32s_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32s_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32sc_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32sc_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32sc_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32sc_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32sc_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32sc_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32sc_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32sc_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32f_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32f_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32fc_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32fc_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32fc_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32fc_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32fc_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32fc_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32fc_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32fc_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_64f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_64f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_64f_C2R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_64f_C2R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_64f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_64f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_64f_C4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_64f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiQualityIndexGetBufferHostSize_8u32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiQualityIndexGetBufferHostSize_8u32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiQualityIndexGetBufferHostSize_8u32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiQualityIndexGetBufferHostSize_8u32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiQualityIndexGetBufferHostSize_8u32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiQualityIndexGetBufferHostSize_8u32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiQualityIndexGetBufferHostSize_16u32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiQualityIndexGetBufferHostSize_16u32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiQualityIndexGetBufferHostSize_16u32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiQualityIndexGetBufferHostSize_16u32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiQualityIndexGetBufferHostSize_16u32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiQualityIndexGetBufferHostSize_16u32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiQualityIndexGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiQualityIndexGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiQualityIndexGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiQualityIndexGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiQualityIndexGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiQualityIndexGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMSEGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMSEGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiMSEGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMSEGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiPSNRGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiPSNRGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
-NppStatus nppiPSNRGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiPSNRGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory for a histogram.
@@ -2989,142 +2989,142 @@ NppStatus nppiPSNRGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBuff
  * @param hpBufferSize Gets the number of bytes, in host memory.
  * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
-NppStatus nppiHistogramEvenGetBufferSize_8u_C1R_Ctx(NppiSize oSizeROI, int nLevels, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramEvenGetBufferSize_8u_C1R_Ctx(NppiSize oSizeROI, int nLevels, OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramEvenGetBufferSize_8u_C3R_Ctx(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramEvenGetBufferSize_8u_C3R_Ctx(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramEvenGetBufferSize_8u_C4R_Ctx(NppiSize oSizeROI, int nLevels[4], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramEvenGetBufferSize_8u_C4R_Ctx(NppiSize oSizeROI, int nLevels[4], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramEvenGetBufferSize_8u_AC4R_Ctx(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramEvenGetBufferSize_8u_AC4R_Ctx(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramEvenGetBufferSize_16u_C1R_Ctx(NppiSize oSizeROI, int nLevels, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramEvenGetBufferSize_16u_C1R_Ctx(NppiSize oSizeROI, int nLevels, OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramEvenGetBufferSize_16u_C3R_Ctx(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramEvenGetBufferSize_16u_C3R_Ctx(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramEvenGetBufferSize_16u_C4R_Ctx(NppiSize oSizeROI, int nLevels[4], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramEvenGetBufferSize_16u_C4R_Ctx(NppiSize oSizeROI, int nLevels[4], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramEvenGetBufferSize_16u_AC4R_Ctx(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramEvenGetBufferSize_16u_AC4R_Ctx(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramEvenGetBufferSize_16s_C1R_Ctx(NppiSize oSizeROI, int nLevels, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramEvenGetBufferSize_16s_C1R_Ctx(NppiSize oSizeROI, int nLevels, OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramEvenGetBufferSize_16s_C3R_Ctx(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramEvenGetBufferSize_16s_C3R_Ctx(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramEvenGetBufferSize_16s_C4R_Ctx(NppiSize oSizeROI, int nLevels[4], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramEvenGetBufferSize_16s_C4R_Ctx(NppiSize oSizeROI, int nLevels[4], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramEvenGetBufferSize_16s_AC4R_Ctx(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramEvenGetBufferSize_16s_AC4R_Ctx(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramRangeGetBufferSize_8u_C1R_Ctx(NppiSize oSizeROI, int nLevels, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramRangeGetBufferSize_8u_C1R_Ctx(NppiSize oSizeROI, int nLevels, OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramRangeGetBufferSize_8u_C3R_Ctx(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramRangeGetBufferSize_8u_C3R_Ctx(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramRangeGetBufferSize_8u_C4R_Ctx(NppiSize oSizeROI, int nLevels[4], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramRangeGetBufferSize_8u_C4R_Ctx(NppiSize oSizeROI, int nLevels[4], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramRangeGetBufferSize_8u_AC4R_Ctx(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramRangeGetBufferSize_8u_AC4R_Ctx(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramRangeGetBufferSize_16u_C1R_Ctx(NppiSize oSizeROI, int nLevels, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramRangeGetBufferSize_16u_C1R_Ctx(NppiSize oSizeROI, int nLevels, OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramRangeGetBufferSize_16u_C3R_Ctx(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramRangeGetBufferSize_16u_C3R_Ctx(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramRangeGetBufferSize_16u_C4R_Ctx(NppiSize oSizeROI, int nLevels[4], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramRangeGetBufferSize_16u_C4R_Ctx(NppiSize oSizeROI, int nLevels[4], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramRangeGetBufferSize_16u_AC4R_Ctx(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramRangeGetBufferSize_16u_AC4R_Ctx(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramRangeGetBufferSize_16s_C1R_Ctx(NppiSize oSizeROI, int nLevels, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramRangeGetBufferSize_16s_C1R_Ctx(NppiSize oSizeROI, int nLevels, OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramRangeGetBufferSize_16s_C3R_Ctx(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramRangeGetBufferSize_16s_C3R_Ctx(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramRangeGetBufferSize_16s_C4R_Ctx(NppiSize oSizeROI, int nLevels[4], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramRangeGetBufferSize_16s_C4R_Ctx(NppiSize oSizeROI, int nLevels[4], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramRangeGetBufferSize_16s_AC4R_Ctx(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramRangeGetBufferSize_16s_AC4R_Ctx(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramRangeGetBufferSize_32f_C1R_Ctx(NppiSize oSizeROI, int nLevels, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramRangeGetBufferSize_32f_C1R_Ctx(NppiSize oSizeROI, int nLevels, OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramRangeGetBufferSize_32f_C3R_Ctx(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramRangeGetBufferSize_32f_C3R_Ctx(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramRangeGetBufferSize_32f_C4R_Ctx(NppiSize oSizeROI, int nLevels[4], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramRangeGetBufferSize_32f_C4R_Ctx(NppiSize oSizeROI, int nLevels[4], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for a histogram.
  */
-NppStatus nppiHistogramRangeGetBufferSize_32f_AC4R_Ctx(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiHistogramRangeGetBufferSize_32f_AC4R_Ctx(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize OXPP_HISTOGRAM_CONTEXT);
 
 /**
  * The bytes of scratch memory for SSIM.
@@ -3132,12 +3132,12 @@ NppStatus nppiHistogramRangeGetBufferSize_32f_AC4R_Ctx(NppiSize oSizeROI, int nL
  * @param hpBufferSize Gets the number of bytes, in host memory.
  * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
-NppStatus nppiSSIMGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSSIMGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory for SSIM.
  */
-NppStatus nppiSSIMGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiSSIMGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory for WMSSSIM.
@@ -3145,12 +3145,12 @@ NppStatus nppiSSIMGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBuff
  * @param hpBufferSize Gets the number of bytes, in host memory.
  * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
-NppStatus nppiWMSSSIMGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiWMSSSIMGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory for WMSSSIM.
  */
-NppStatus nppiWMSSSIMGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiWMSSSIMGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory for MSSSIM.
@@ -3158,7 +3158,7 @@ NppStatus nppiWMSSSIMGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, size_t *hpB
  * @param hpBufferSize Gets the number of bytes, in host memory.
  * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
-NppStatus nppiMSSSIMGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, size_t *hpBufferSize, NppStreamContext nppStreamCtx);
+NppStatus nppiMSSSIMGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * Each channel's sum. That of integers is exact until it is rounded to a double.
@@ -6871,1259 +6871,1259 @@ NppStatus nppiRectStdDev_32s32f_C1R_Ctx(const Npp32s *pSrc, int nSrcStep, const 
  */
 NppStatus nppiRectStdDev_32s_C1RSfs_Ctx(const Npp32s *pSrc, int nSrcStep, const Npp32s *pSqr, int nSqrStep, Npp32s *pDst, int nDstStep, NppiSize oSizeROI, NppiRect oRect, int nScaleFactor, NppStreamContext nppStreamCtx);
 
-NppStatus nppiSumGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSumGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSumGetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSumGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSumGetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSumGetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSumGetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSumGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSumGetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSumGetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSumGetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSumGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSumGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSumGetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSumGetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSumGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinGetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinGetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinGetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinGetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinGetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinGetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinGetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinGetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinGetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinGetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinGetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinGetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinGetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinGetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinGetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinGetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinGetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxGetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxGetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxGetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxGetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxGetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxGetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxGetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxGetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxGetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxGetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxGetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxGetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxGetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxGetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxGetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxGetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxGetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxGetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxGetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxGetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxGetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxGetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxGetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxGetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxGetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxGetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxGetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxGetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxGetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxGetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxGetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxGetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxGetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxGetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinIndxGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinIndxGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinIndxGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinIndxGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinIndxGetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinIndxGetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinIndxGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinIndxGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinIndxGetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinIndxGetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinIndxGetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinIndxGetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinIndxGetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinIndxGetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinIndxGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinIndxGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinIndxGetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinIndxGetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinIndxGetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinIndxGetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinIndxGetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinIndxGetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinIndxGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinIndxGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinIndxGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinIndxGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinIndxGetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinIndxGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinIndxGetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinIndxGetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinIndxGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinIndxGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxIndxGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxIndxGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxIndxGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxIndxGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxIndxGetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxIndxGetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxIndxGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxIndxGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxIndxGetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxIndxGetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxIndxGetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxIndxGetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxIndxGetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxIndxGetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxIndxGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxIndxGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxIndxGetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxIndxGetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxIndxGetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxIndxGetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxIndxGetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxIndxGetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxIndxGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxIndxGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxIndxGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxIndxGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxIndxGetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxIndxGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxIndxGetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxIndxGetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaxIndxGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaxIndxGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSumGetBufferHostSize_8u64s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_8u64s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSumGetBufferHostSize_8u64s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSumGetBufferHostSize_8u64s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_8u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_8u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_8s_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_8s_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_16u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_16u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_32f_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_32f_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanGetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanGetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanStdDevGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanStdDevGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanStdDevGetBufferHostSize_8u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanStdDevGetBufferHostSize_8u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanStdDevGetBufferHostSize_8u_C3CR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanStdDevGetBufferHostSize_8u_C3CR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanStdDevGetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanStdDevGetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanStdDevGetBufferHostSize_8s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanStdDevGetBufferHostSize_8s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanStdDevGetBufferHostSize_8s_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanStdDevGetBufferHostSize_8s_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanStdDevGetBufferHostSize_8s_C3CR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanStdDevGetBufferHostSize_8s_C3CR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanStdDevGetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanStdDevGetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanStdDevGetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanStdDevGetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanStdDevGetBufferHostSize_16u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanStdDevGetBufferHostSize_16u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanStdDevGetBufferHostSize_16u_C3CR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanStdDevGetBufferHostSize_16u_C3CR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanStdDevGetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanStdDevGetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanStdDevGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanStdDevGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanStdDevGetBufferHostSize_32f_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanStdDevGetBufferHostSize_32f_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanStdDevGetBufferHostSize_32f_C3CR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanStdDevGetBufferHostSize_32f_C3CR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMeanStdDevGetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMeanStdDevGetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxIndxGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxIndxGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxIndxGetBufferHostSize_8u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxIndxGetBufferHostSize_8u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxIndxGetBufferHostSize_8u_C3CR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxIndxGetBufferHostSize_8u_C3CR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxIndxGetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxIndxGetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxIndxGetBufferHostSize_8s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxIndxGetBufferHostSize_8s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxIndxGetBufferHostSize_8s_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxIndxGetBufferHostSize_8s_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxIndxGetBufferHostSize_8s_C3CR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxIndxGetBufferHostSize_8s_C3CR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxIndxGetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxIndxGetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxIndxGetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxIndxGetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxIndxGetBufferHostSize_16u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxIndxGetBufferHostSize_16u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxIndxGetBufferHostSize_16u_C3CR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxIndxGetBufferHostSize_16u_C3CR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxIndxGetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxIndxGetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxIndxGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxIndxGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxIndxGetBufferHostSize_32f_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxIndxGetBufferHostSize_32f_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxIndxGetBufferHostSize_32f_C3CR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxIndxGetBufferHostSize_32f_C3CR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMinMaxIndxGetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMinMaxIndxGetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_8u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_8u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_16u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_16u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_16s_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_16s_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_8u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_8u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_16u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_16u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_16s_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_16s_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_8u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_8u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_16u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_16u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_16s_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_16s_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_8u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_8u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_16u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_16u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_16s_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_16s_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_16u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_16s_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_8u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_8u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_16u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_16u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_16s_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_16s_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_8u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_8u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_16u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_16u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_16s_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_16s_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_8u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_8u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_8s_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_8s_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_16u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_16u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_32f_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_32f_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_8u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_8u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_8s_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_8s_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_16u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_16u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_32f_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_32f_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL1GetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL1GetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_8u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_8u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_8s_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_8s_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_16u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_16u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_32f_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_32f_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormL2GetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormL2GetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_8u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_8u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_8s_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_8s_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_16u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_16u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_32f_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_32f_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffInfGetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffInfGetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_8u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_8u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_8s_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_8s_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_16u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_16u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_32f_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_32f_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL1GetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL1GetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_8u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_8u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_8s_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_8s_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_16u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_16u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_32f_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_32f_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormDiffL2GetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormDiffL2GetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_8u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_8u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_8s_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_8s_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_16u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_16u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_32f_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_32f_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelInfGetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelInfGetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_8u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_8u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_8s_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_8s_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_16u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_16u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_32f_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_32f_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL1GetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL1GetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_8u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_8u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_8u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_8s_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_8s_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_8s_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_16u_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_16u_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_16u_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_32f_C1MR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_32f_C1MR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormRelL2GetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormRelL2GetBufferHostSize_32f_C3CMR(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiNormInfGetBufferHostSize_32s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiNormInfGetBufferHostSize_32s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_8u64f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_8u64f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_8u64f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_8u64f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_8u64f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_8u64f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_8u64f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_8u64f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_8s64f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_8s64f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_8s64f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_8s64f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_8s64f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_8s64f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_8s64f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_8s64f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_16u64f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_16u64f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_16u64f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_16u64f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_16u64f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_16u64f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_16u64f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_16u64f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_16s64f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_16s64f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_16s64f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_16s64f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_16s64f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_16s64f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_16s64f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_16s64f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_32u64f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_32u64f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_32u64f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_32u64f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_32u64f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_32u64f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_32u64f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_32u64f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_32s64f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_32s64f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_32s64f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_32s64f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_32s64f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_32s64f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_32s64f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_32s64f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_32f64f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_32f64f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_32f64f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_32f64f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_32f64f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_32f64f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiDotProdGetBufferHostSize_32f64f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiDotProdGetBufferHostSize_32f64f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiCountInRangeGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiCountInRangeGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiCountInRangeGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiCountInRangeGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiCountInRangeGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiCountInRangeGetBufferHostSize_8u_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiCountInRangeGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiCountInRangeGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiCountInRangeGetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiCountInRangeGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiCountInRangeGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiCountInRangeGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_8u_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_8u_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_8s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_8s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_8s_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_8s_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_8s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_8s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_8s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_8s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_16u_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_16u_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_16s_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_16s_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_16sc_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_16sc_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_16sc_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_16sc_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_16sc_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_16sc_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_16sc_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_16sc_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32u_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32u_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32s_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32s_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32sc_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32sc_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32sc_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32sc_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32sc_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32sc_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32sc_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32sc_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32f_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32f_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32fc_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32fc_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32fc_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32fc_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32fc_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32fc_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_32fc_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_32fc_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_64f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_64f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_64f_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_64f_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_64f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_64f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumErrorGetBufferHostSize_64f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumErrorGetBufferHostSize_64f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8u_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8u_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8s_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8s_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_8s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16u_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16u_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16s_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16s_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16sc_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16sc_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16sc_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16sc_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16sc_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16sc_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16sc_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_16sc_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32u_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32u_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32s_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32s_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32sc_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32sc_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32sc_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32sc_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32sc_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32sc_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32sc_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32sc_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32f_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32f_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32fc_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32fc_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32fc_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32fc_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32fc_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32fc_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32fc_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_32fc_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_64f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_64f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_64f_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_64f_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_64f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_64f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMaximumRelativeErrorGetBufferHostSize_64f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMaximumRelativeErrorGetBufferHostSize_64f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_8u_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_8u_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_8s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_8s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_8s_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_8s_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_8s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_8s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_8s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_8s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_16u_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_16u_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_16s_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_16s_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_16sc_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_16sc_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_16sc_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_16sc_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_16sc_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_16sc_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_16sc_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_16sc_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32u_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32u_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32s_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32s_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32sc_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32sc_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32sc_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32sc_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32sc_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32sc_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32sc_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32sc_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32f_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32f_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32fc_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32fc_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32fc_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32fc_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32fc_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32fc_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_32fc_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_32fc_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_64f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_64f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_64f_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_64f_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_64f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_64f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageErrorGetBufferHostSize_64f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageErrorGetBufferHostSize_64f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_8u_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_8u_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_8u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_8s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_8s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_8s_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_8s_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_8s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_8s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_8s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_8s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16u_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16u_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16s_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16s_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16sc_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16sc_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16sc_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16sc_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16sc_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16sc_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_16sc_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_16sc_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32u_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32u_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32u_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32s_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32s_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32s_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32s_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32s_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32s_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32s_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32s_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32sc_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32sc_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32sc_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32sc_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32sc_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32sc_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32sc_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32sc_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32f_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32f_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32fc_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32fc_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32fc_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32fc_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32fc_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32fc_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_32fc_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_32fc_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_64f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_64f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_64f_C2R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_64f_C2R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_64f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_64f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiAverageRelativeErrorGetBufferHostSize_64f_C4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiAverageRelativeErrorGetBufferHostSize_64f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiQualityIndexGetBufferHostSize_8u32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiQualityIndexGetBufferHostSize_8u32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiQualityIndexGetBufferHostSize_8u32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiQualityIndexGetBufferHostSize_8u32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiQualityIndexGetBufferHostSize_8u32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiQualityIndexGetBufferHostSize_8u32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiQualityIndexGetBufferHostSize_16u32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiQualityIndexGetBufferHostSize_16u32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiQualityIndexGetBufferHostSize_16u32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiQualityIndexGetBufferHostSize_16u32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiQualityIndexGetBufferHostSize_16u32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiQualityIndexGetBufferHostSize_16u32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiQualityIndexGetBufferHostSize_32f_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiQualityIndexGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiQualityIndexGetBufferHostSize_32f_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiQualityIndexGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiQualityIndexGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiQualityIndexGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMSEGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMSEGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMSEGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMSEGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiPSNRGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiPSNRGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiPSNRGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiPSNRGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramEvenGetBufferSize_8u_C1R(NppiSize oSizeROI, int nLevels, size_t *hpBufferSize);
+NppStatus nppiHistogramEvenGetBufferSize_8u_C1R(NppiSize oSizeROI, int nLevels, OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramEvenGetBufferSize_8u_C3R(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize);
+NppStatus nppiHistogramEvenGetBufferSize_8u_C3R(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramEvenGetBufferSize_8u_C4R(NppiSize oSizeROI, int nLevels[4], size_t *hpBufferSize);
+NppStatus nppiHistogramEvenGetBufferSize_8u_C4R(NppiSize oSizeROI, int nLevels[4], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramEvenGetBufferSize_8u_AC4R(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize);
+NppStatus nppiHistogramEvenGetBufferSize_8u_AC4R(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramEvenGetBufferSize_16u_C1R(NppiSize oSizeROI, int nLevels, size_t *hpBufferSize);
+NppStatus nppiHistogramEvenGetBufferSize_16u_C1R(NppiSize oSizeROI, int nLevels, OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramEvenGetBufferSize_16u_C3R(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize);
+NppStatus nppiHistogramEvenGetBufferSize_16u_C3R(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramEvenGetBufferSize_16u_C4R(NppiSize oSizeROI, int nLevels[4], size_t *hpBufferSize);
+NppStatus nppiHistogramEvenGetBufferSize_16u_C4R(NppiSize oSizeROI, int nLevels[4], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramEvenGetBufferSize_16u_AC4R(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize);
+NppStatus nppiHistogramEvenGetBufferSize_16u_AC4R(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramEvenGetBufferSize_16s_C1R(NppiSize oSizeROI, int nLevels, size_t *hpBufferSize);
+NppStatus nppiHistogramEvenGetBufferSize_16s_C1R(NppiSize oSizeROI, int nLevels, OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramEvenGetBufferSize_16s_C3R(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize);
+NppStatus nppiHistogramEvenGetBufferSize_16s_C3R(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramEvenGetBufferSize_16s_C4R(NppiSize oSizeROI, int nLevels[4], size_t *hpBufferSize);
+NppStatus nppiHistogramEvenGetBufferSize_16s_C4R(NppiSize oSizeROI, int nLevels[4], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramEvenGetBufferSize_16s_AC4R(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize);
+NppStatus nppiHistogramEvenGetBufferSize_16s_AC4R(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramRangeGetBufferSize_8u_C1R(NppiSize oSizeROI, int nLevels, size_t *hpBufferSize);
+NppStatus nppiHistogramRangeGetBufferSize_8u_C1R(NppiSize oSizeROI, int nLevels, OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramRangeGetBufferSize_8u_C3R(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize);
+NppStatus nppiHistogramRangeGetBufferSize_8u_C3R(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramRangeGetBufferSize_8u_C4R(NppiSize oSizeROI, int nLevels[4], size_t *hpBufferSize);
+NppStatus nppiHistogramRangeGetBufferSize_8u_C4R(NppiSize oSizeROI, int nLevels[4], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramRangeGetBufferSize_8u_AC4R(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize);
+NppStatus nppiHistogramRangeGetBufferSize_8u_AC4R(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramRangeGetBufferSize_16u_C1R(NppiSize oSizeROI, int nLevels, size_t *hpBufferSize);
+NppStatus nppiHistogramRangeGetBufferSize_16u_C1R(NppiSize oSizeROI, int nLevels, OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramRangeGetBufferSize_16u_C3R(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize);
+NppStatus nppiHistogramRangeGetBufferSize_16u_C3R(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramRangeGetBufferSize_16u_C4R(NppiSize oSizeROI, int nLevels[4], size_t *hpBufferSize);
+NppStatus nppiHistogramRangeGetBufferSize_16u_C4R(NppiSize oSizeROI, int nLevels[4], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramRangeGetBufferSize_16u_AC4R(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize);
+NppStatus nppiHistogramRangeGetBufferSize_16u_AC4R(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramRangeGetBufferSize_16s_C1R(NppiSize oSizeROI, int nLevels, size_t *hpBufferSize);
+NppStatus nppiHistogramRangeGetBufferSize_16s_C1R(NppiSize oSizeROI, int nLevels, OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramRangeGetBufferSize_16s_C3R(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize);
+NppStatus nppiHistogramRangeGetBufferSize_16s_C3R(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramRangeGetBufferSize_16s_C4R(NppiSize oSizeROI, int nLevels[4], size_t *hpBufferSize);
+NppStatus nppiHistogramRangeGetBufferSize_16s_C4R(NppiSize oSizeROI, int nLevels[4], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramRangeGetBufferSize_16s_AC4R(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize);
+NppStatus nppiHistogramRangeGetBufferSize_16s_AC4R(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramRangeGetBufferSize_32f_C1R(NppiSize oSizeROI, int nLevels, size_t *hpBufferSize);
+NppStatus nppiHistogramRangeGetBufferSize_32f_C1R(NppiSize oSizeROI, int nLevels, OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramRangeGetBufferSize_32f_C3R(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize);
+NppStatus nppiHistogramRangeGetBufferSize_32f_C3R(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramRangeGetBufferSize_32f_C4R(NppiSize oSizeROI, int nLevels[4], size_t *hpBufferSize);
+NppStatus nppiHistogramRangeGetBufferSize_32f_C4R(NppiSize oSizeROI, int nLevels[4], OxppCount *hpBufferSize);
 
-NppStatus nppiHistogramRangeGetBufferSize_32f_AC4R(NppiSize oSizeROI, int nLevels[3], size_t *hpBufferSize);
+NppStatus nppiHistogramRangeGetBufferSize_32f_AC4R(NppiSize oSizeROI, int nLevels[3], OxppCount *hpBufferSize);
 
-NppStatus nppiSSIMGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSSIMGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiSSIMGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiSSIMGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiWMSSSIMGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiWMSSSIMGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiWMSSSIMGetBufferHostSize_8u_C3R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiWMSSSIMGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
-NppStatus nppiMSSSIMGetBufferHostSize_8u_C1R(NppiSize oSizeROI, size_t *hpBufferSize);
+NppStatus nppiMSSSIMGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
 NppStatus nppiSum_8u_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer, Npp64f *pSum);
 

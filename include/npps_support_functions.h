@@ -18,72 +18,72 @@ void nppsFree(void *pValues);
  * Allocates nSize elements, in the same kind of memory as nppiMalloc.
  * @param nSize In elements.
  */
-Npp8u *nppsMalloc_8u(size_t nSize);
+Npp8u *nppsMalloc_8u(OxppCount nSize);
 
 /**
  * Allocates nSize elements, in the same kind of memory as nppiMalloc.
  */
-Npp8s *nppsMalloc_8s(size_t nSize);
+Npp8s *nppsMalloc_8s(OxppCount nSize);
 
 /**
  * Allocates nSize elements, in the same kind of memory as nppiMalloc.
  */
-Npp16u *nppsMalloc_16u(size_t nSize);
+Npp16u *nppsMalloc_16u(OxppCount nSize);
 
 /**
  * Allocates nSize elements, in the same kind of memory as nppiMalloc.
  */
-Npp16s *nppsMalloc_16s(size_t nSize);
+Npp16s *nppsMalloc_16s(OxppCount nSize);
 
 /**
  * Allocates nSize elements, in the same kind of memory as nppiMalloc.
  */
-Npp32u *nppsMalloc_32u(size_t nSize);
+Npp32u *nppsMalloc_32u(OxppCount nSize);
 
 /**
  * Allocates nSize elements, in the same kind of memory as nppiMalloc.
  */
-Npp32s *nppsMalloc_32s(size_t nSize);
+Npp32s *nppsMalloc_32s(OxppCount nSize);
 
 /**
  * Allocates nSize elements, in the same kind of memory as nppiMalloc.
  */
-Npp32f *nppsMalloc_32f(size_t nSize);
+Npp32f *nppsMalloc_32f(OxppCount nSize);
 
 /**
  * Allocates nSize elements, in the same kind of memory as nppiMalloc.
  */
-Npp64s *nppsMalloc_64s(size_t nSize);
+Npp64s *nppsMalloc_64s(OxppCount nSize);
 
 /**
  * Allocates nSize elements, in the same kind of memory as nppiMalloc.
  */
-Npp64f *nppsMalloc_64f(size_t nSize);
+Npp64f *nppsMalloc_64f(OxppCount nSize);
 
 /**
  * Allocates nSize elements, in the same kind of memory as nppiMalloc.
  */
-Npp16sc *nppsMalloc_16sc(size_t nSize);
+Npp16sc *nppsMalloc_16sc(OxppCount nSize);
 
 /**
  * Allocates nSize elements, in the same kind of memory as nppiMalloc.
  */
-Npp32sc *nppsMalloc_32sc(size_t nSize);
+Npp32sc *nppsMalloc_32sc(OxppCount nSize);
 
 /**
  * Allocates nSize elements, in the same kind of memory as nppiMalloc.
  */
-Npp32fc *nppsMalloc_32fc(size_t nSize);
+Npp32fc *nppsMalloc_32fc(OxppCount nSize);
 
 /**
  * Allocates nSize elements, in the same kind of memory as nppiMalloc.
  */
-Npp64sc *nppsMalloc_64sc(size_t nSize);
+Npp64sc *nppsMalloc_64sc(OxppCount nSize);
 
 /**
  * Allocates nSize elements, in the same kind of memory as nppiMalloc.
  */
-Npp64fc *nppsMalloc_64fc(size_t nSize);
+Npp64fc *nppsMalloc_64fc(OxppCount nSize);
 
 #ifdef __cplusplus
 }  // extern "C"

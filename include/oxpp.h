@@ -539,6 +539,10 @@ typedef enum {
    * the image's end.
    */
   OXPP_RESIZE_SAMPLING_QUARTER_EARLY_IF_GROWING = 1303,
+  /**
+   * Centred, but taps stop at the region's start, and at the image's end.
+   */
+  OXPP_RESIZE_SAMPLING_CENTRED_FROM_REGION = 1304,
 } OxppResizeSampling;
 
 /**
@@ -2437,6 +2441,13 @@ NppStatus oxppEventSynchronize(OxppEvent *hEvent);
 NppStatus oxppEventElapsedTime(Npp32f *pMilliseconds, OxppEvent *hStart, OxppEvent *hEnd);
 
 /**
+ * Says which release of NPP the program was built for, by its version of CUDA, such as "12.8". The headers call it at
+ * start-up if OXPP_NPP_RELEASE is defined. It overrides the environment variable. It refuses an unknown release, or
+ * another than it was first given, and says why on standard error.
+ */
+NppStatus oxppSetNppRelease(const char *pName);
+
+/**
  * An interleaved frame in the natural order. It keeps the pointer, so the descriptor must outlive it.
  */
 OxppFrame oxppFrameOf(const OxppImage *pImage);
@@ -3816,7 +3827,7 @@ NppStatus oxppCompositeKeyed(const OxppImage *pSrc1, const OxppImage *pSrc2, con
  * @param oSize The images' width and height.
  * @param pBytes Gets the number of bytes, in host memory.
  */
-NppStatus oxppGetReductionScratchBytes(NppiSize oSize, size_t *pBytes);
+NppStatus oxppGetReductionScratchBytes(NppiSize oSize, OxppCount *pBytes);
 
 /**
  * Each channel's sum, of U8, U16, I16 or F32. That of integers is exact until it is rounded to a double.
@@ -3987,7 +3998,7 @@ OxppSimilaritySettings oxppSimilarityDefaults(void);
  * @param pSettings Start from oxppSimilarityDefaults(). NULL gives those.
  * @param pBytes Gets the number of bytes, in host memory.
  */
-NppStatus oxppGetSimilarityScratchBytes(NppiSize oSize, int eChannels, const OxppSimilaritySettings *pSettings, size_t *pBytes);
+NppStatus oxppGetSimilarityScratchBytes(NppiSize oSize, int eChannels, const OxppSimilaritySettings *pSettings, OxppCount *pBytes);
 
 /**
  * Each channel's structural similarity, of U8. That of equal images is 1.

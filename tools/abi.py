@@ -55,24 +55,33 @@ def compare(header: str, expressions: list[str], ours: Path, theirs: list[Path],
     return list(difflib.unified_diff(*both, "NVIDIA", "oxpp", n=0, lineterm=""))
 
 
-def redeclare(header: str, ours: list[Path], theirs: list[Path]) -> None:
+def redeclare(header: str, ours: list[Path], theirs: list[Path], macros: str = "") -> None:
     """C refuses a second prototype that differs from the first."""
     prototypes = [
         found for path in ours for found in re.findall(r"^\w[\w *]*\w\([^;{]*\);", without_comments(path), re.MULTILINE)
     ]
     if len(prototypes) < 50:
         raise SystemExit(f"too few prototypes were found for {header}")
-    compile_c(f"#include <{header}>\n#define OXPP_DEFAULT(value)\n" + "\n".join(prototypes), theirs, "-fsyntax-only")
+    compile_c(f"#include <{header}>\n{macros}\n" + "\n".join(prototypes), theirs, "-fsyntax-only")
+
+
+def release_of(ours: Path, theirs: list[Path]) -> Path:
+    """Our header for the release whose headers they are."""
+    version = compile_c("#include <npp.h>\nNPP_VER_MAJOR NPP_VER_MINOR NPP_VER_PATCH", theirs, "-E", "-P").split()[-3:]
+    releases = ours.glob("oxpp/releases/*.h")
+    return next(path for path in releases if re.findall(r"NPP_VER_\w+ (\d+)", path.read_text())[:3] == version)
 
 
 def main() -> int:
     prefix, *theirs = map(Path, sys.argv[1:])
     ours, runtime = prefix / "include", prefix / "lib/oxpp/host-cudart/include"
-    redeclare("npp.h", sorted(ours.glob("npp*.h")), theirs)
-    redeclare("cuda_runtime.h", [runtime / "cuda_runtime_api.h"], theirs)
+    release = release_of(ours, theirs)
+    redeclare("npp.h", sorted(ours.glob("npp*.h")), theirs, re.sub("#define NPP_VER.*", "", release.read_text()))
+    redeclare("cuda_runtime.h", [runtime / "cuda_runtime_api.h"], theirs, "#define OXPP_DEFAULT(value)")
 
     definitions = next(folder / "nppdefs.h" for folder in theirs if (folder / "nppdefs.h").exists())
-    differences = compare("npp.h", facts(without_comments(definitions), r"NPP_(?!ALIGN)\w+"), ours, theirs)
+    macro = f"-DOXPP_NPP_RELEASE={release.stem}"
+    differences = compare("npp.h", facts(without_comments(definitions), r"NPP_(?!ALIGN)\w+"), ours, theirs, macro)
 
     version = (
         "-DCUDART_VERSION=" + compile_c("#include <cuda_runtime.h>\nCUDART_VERSION", theirs, "-E", "-P").split()[-1]

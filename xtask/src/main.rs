@@ -9,6 +9,7 @@ mod headers;
 mod hosts;
 mod operations;
 mod programs;
+mod releases;
 mod samples;
 mod settings;
 mod shell;

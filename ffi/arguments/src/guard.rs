@@ -13,6 +13,7 @@ use oxpp_base::{Location, with_host_memory_on_gpu};
 use crate::enums::*;
 use crate::failure::{Failure, Outcome};
 use crate::images::Call;
+use crate::release::numbered;
 
 const MESSAGE_BYTES: usize = 512;
 
@@ -41,13 +42,14 @@ pub fn guard(function: &'static str, body: &mut dyn FnMut(&mut Call) -> Outcome)
     };
     let argument = details.argument.or(call.first_pointer()).map(|name| format!("{name}: ")).unwrap_or_default();
     let reason = format!(": {argument}{}", details.cause);
-    log(function, &call, details.status, &reason);
+    let status = numbered(details.status);
+    log(function, &call, status, &reason);
     LAST_ERROR.with_borrow_mut(|message| {
         message.fill(0);
         // One that is too long is cut short.
         let _ = write!(&mut message[..MESSAGE_BYTES - 1], "{function}{reason}");
     });
-    details.status
+    status
 }
 
 fn log(function: &str, call: &Call, status: NppStatus, reason: &str) {

@@ -4,10 +4,13 @@
 #![allow(missing_docs, reason = "the headers are the manual")]
 #![allow(non_snake_case, non_camel_case_types, non_upper_case_globals, reason = "NPP's names")]
 
+mod exports;
 mod failure;
 mod guard;
 mod images;
 mod oxpp_types;
+mod release;
+mod releases;
 mod types;
 mod values;
 
@@ -15,7 +18,8 @@ mod enums {
     include!(concat!(env!("OUT_DIR"), "/enums.rs"));
 }
 
-pub use self::{enums::*, failure::*, guard::*, images::*, oxpp_types::*, types::*, values::*};
+pub use self::releases::{RELEASES, Release};
+pub use self::{enums::*, failure::*, guard::*, images::*, oxpp_types::*, release::*, types::*, values::*};
 
 /// Declares the module that holds the functions of a crate's tables. It sees the crate's root, and these imports.
 #[macro_export]

@@ -66,10 +66,13 @@ fn write(name: &str, text: String) -> Result<(), Error> {
 }
 
 impl Interface {
-    /// That of liboxpp: its own crate's, and each family's.
+    /// That of liboxpp: its own crate's, the shared one's, and each family's.
     pub fn whole() -> Result<Self, Error> {
         let mut interface = Self::default();
-        for folder in [ffi_folder().into()].into_iter().chain(entries(&ffi_folder().join("families"))?) {
+        for folder in [ffi_folder().into(), ffi_folder().join("arguments")]
+            .into_iter()
+            .chain(entries(&ffi_folder().join("families"))?)
+        {
             interface.add(&folder)?;
         }
         Ok(interface)

@@ -1,5 +1,6 @@
 use std::ffi::{c_char, c_int, c_uint};
 use std::ptr;
+use std::sync::LazyLock;
 use std::sync::atomic::Ordering;
 
 use oxpp_core::{GpuProperties, Memory, Stream};
@@ -12,7 +13,7 @@ fn properties(stream: cudaStream_t) -> Outcome<GpuProperties> {
     if Memory::preferred() != Memory::Device {
         return Ok(GpuProperties::standing_for_cpu());
     }
-    // SAFETY: the caller of nppSetStream vouches for the stream.
+    // SAFETY: it is a default stream, or the live one that nppSetStream was given.
     Ok(unsafe { Stream::from_raw(stream) }.properties()?)
 }
 
@@ -26,7 +27,10 @@ fn property(function: &'static str, stream: cudaStream_t, choose: fn(GpuProperti
 /// The version of NPP whose interface and results this library has.
 #[unsafe(no_mangle)]
 pub extern "C" fn nppGetLibVersion() -> *const NppLibraryVersion {
-    &NppLibraryVersion { major: 13, minor: 0, build: 1 }
+    static VERSIONS: LazyLock<[NppLibraryVersion; RELEASES.len()]> = LazyLock::new(|| {
+        RELEASES.map(|Release { npp: [major, minor, build, _], .. }| NppLibraryVersion { major, minor, build })
+    });
+    &VERSIONS[RELEASES.partition_point(|earlier| earlier.cuda < release().cuda)]
 }
 
 /// Sets the stream of the functions without _Ctx, for all threads. It never waits, so work that is queued

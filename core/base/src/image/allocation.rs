@@ -2,10 +2,11 @@
 
 use std::ptr::{self, NonNull};
 
+use crate::os::heap;
 use crate::{Error, Location, Plane, Result, Size, Stream, cuda};
 
 /// Host images start on a cache line, and padded rows do too.
-const HOST_ALIGNMENT: usize = 64;
+const ROW_ALIGNMENT: usize = 64;
 
 /// A kind of memory to allocate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,11 +50,11 @@ impl Allocation {
         if row_bytes == 0 || height == 0 {
             return Err(Error::Empty);
         }
-        let padding = if memory == Memory::HostTight { 1 } else { HOST_ALIGNMENT };
+        let padding = if memory == Memory::HostTight { 1 } else { ROW_ALIGNMENT };
         let step = row_bytes.checked_next_multiple_of(padding).filter(|step| height.max(*step) <= Plane::LIMIT);
         let step = step.ok_or(Error::TooLarge)?;
         let (data, step) = match memory {
-            Memory::Host | Memory::HostTight => (allocate_host(step * height)?, step),
+            Memory::Host | Memory::HostTight => (heap::allocate(step * height)?, step),
             Memory::Pinned => (cuda::allocate_pinned(step * height)?, step),
             Memory::Device => cuda::allocate_pitched(row_bytes, height)?,
         };
@@ -104,24 +105,9 @@ impl Drop for Allocation {
 }
 
 /// From the C allocator, which can free without being told the size.
-fn allocate_host(bytes: usize) -> Result<*mut u8> {
-    let mut data = ptr::null_mut();
-    // SAFETY: the alignment is a power of two, and `data` is a place for the result.
-    match unsafe { libc::posix_memalign(&mut data, HOST_ALIGNMENT, bytes) } {
-        0 => Ok(data.cast()),
-        _ => Err(Error::OutOfMemory { bytes }),
-    }
-}
-
 /// # Safety
 /// `data` must come from `location`'s allocator, and not be used again.
 unsafe fn free(data: *mut u8, location: Location) -> Result<()> {
-    // SAFETY: the caller owns `data`, and it goes back to the allocator that it came from.
-    unsafe {
-        if location == Location::Device {
-            return cuda::free(data);
-        }
-        libc::free(data.cast());
-    }
-    Ok(())
+    // SAFETY: `data` is not used again, and goes back to the allocator that it came from.
+    unsafe { if location == Location::Device { cuda::free(data) } else { heap::free(data) } }
 }

@@ -5,6 +5,7 @@
 mod cores;
 pub mod environment;
 pub mod float_mode;
+pub(crate) mod heap;
 mod job;
 pub mod memory;
 pub mod pool;

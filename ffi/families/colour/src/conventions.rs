@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use oxpp_base::{ElementType, Point};
+use oxpp_base::{ElementType, PixelType, Point};
 use oxpp_colour::*;
 use oxpp_ffi_arguments::*;
 
@@ -102,8 +102,20 @@ pub const FULL_709: YuvSettings = truncating(YuvMatrix {
 
 pub const REPACKING: RepackSettings = RepackSettings { chroma: Chroma::First, trades_samples: true };
 pub const INKS: InkSettings = InkSettings { truncates: true };
-pub const TWISTING: TwistSettings = TwistSettings { truncates: true };
-pub const CONSTANTS_FIRST: TwistToRgbSettings = TwistToRgbSettings { adds_constants_first: true };
+
+pub fn rounded_by_release(settings: YuvSettings) -> YuvSettings {
+    YuvSettings { truncates: !release().rounds_colours(), ..settings }
+}
+
+/// Planes, and pixels of one or two channels, are truncated in every release.
+pub fn twisting(pixel: PixelType) -> TwistSettings {
+    TwistSettings { truncates: pixel.layout.channels() < 3 || !release().rounds_colours() }
+}
+
+pub fn twisting_to_rgb() -> Outcome<TwistToRgbSettings> {
+    certainly("aTwist", "the meaning of a twist's last column", Release::twists_add_constants_first)
+        .map(|adds_constants_first| TwistToRgbSettings { adds_constants_first })
+}
 
 pub const fn in_space(space: Space) -> ColourSpaceSettings {
     ColourSpaceSettings { space, truncates: true }
@@ -113,8 +125,8 @@ pub const fn joined(joined: Joined) -> LookupSettings {
     LookupSettings { joined, passes_last_level: true, truncates: true }
 }
 
-pub const fn clamped(has_fourth: bool, [lowest, highest]: [f32; 2]) -> TwistEachSettings {
-    TwistEachSettings { has_fourth, lowest, highest, truncates: true }
+pub fn clamped(pixel: PixelType, has_fourth: bool, [lowest, highest]: [f32; 2]) -> TwistEachSettings {
+    TwistEachSettings { has_fourth, lowest, highest, truncates: twisting(pixel).truncates }
 }
 
 pub const fn demosaicing(grid: Bayer, origin: Point) -> DemosaicSettings {

@@ -13,6 +13,7 @@ pub fn npp_border(kind: Named<NppiBorderType>) -> Outcome<BorderFill> {
         (NPP_BORDER_REPLICATE, Border::Replicate),
         (NPP_BORDER_WRAP, Border::Wrap),
         (NPP_BORDER_MIRROR, Border::Mirror),
+        (NPP_BORDER_MIRROR_REFL, Border::Reflect),
         (NPP_BORDER_UNDEFINED, Border::Replicate),
     ];
     kind.one_of(&choices, NPP_NOT_SUPPORTED_MODE_ERROR).map(BorderFill::by)

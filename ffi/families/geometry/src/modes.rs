@@ -20,12 +20,15 @@ pub const ALL_MODES: Modes = &[
     (NPPI_INTER_LANCZOS, Interpolation::Lanczos),
 ];
 pub const RESIZE_MODES: Modes = ALL_MODES.split_at(5).0;
-/// For batches and for `f16`.
-pub const SHORT_RESIZE_MODES: Modes = RESIZE_MODES.split_at(1).1;
 pub const REMAP_MODES: Modes = ALL_MODES.split_at(2).1;
 pub const ROTATE_MODES: Modes = REMAP_MODES.split_at(6).0;
 pub const WARP_MODES: Modes = REMAP_MODES.split_at(4).0;
 pub const WARP_BATCH_MODES: Modes = REMAP_MODES.split_at(3).0;
+
+/// For batches and for `f16`.
+pub fn short_resize_modes() -> Modes {
+    if release().resizes_all_by_lanczos() { RESIZE_MODES } else { &RESIZE_MODES[1..] }
+}
 
 pub fn interpolation(mode: Named<c_int>, modes: Modes) -> Outcome<Interpolation> {
     mode.one_of(modes, NPP_INTERPOLATION_ERROR)

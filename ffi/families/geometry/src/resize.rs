@@ -27,9 +27,15 @@ fn check_area(mode: Interpolation, grows: bool) -> Outcome {
     mode.refuse_if(mode.value == Interpolation::Area && grows, NPP_RESIZE_FACTOR_ERROR, cause)
 }
 
+fn batch_sampling() -> ResizeSampling {
+    if release().centres_resizes() { ResizeSampling::Centred } else { ResizeSampling::QuarterEarly }
+}
+
 /// `nppiResize`'s convention, on whole images.
 pub fn npp_resize_settings(interpolation: Interpolation) -> ResizeSettings {
-    ResizeSettings { interpolation, sampling: ResizeSampling::QuarterEarlyIfGrowing, ..ResizeSettings::DEFAULT }
+    let is_centred = release().centres_resizes();
+    let sampling = if is_centred { ResizeSampling::CentredFromRegion } else { ResizeSampling::QuarterEarlyIfGrowing };
+    ResizeSettings { interpolation, sampling, ..ResizeSettings::DEFAULT }
 }
 
 fn stretch(
@@ -61,8 +67,7 @@ pub fn npp_resize_batch(
     mode: Interpolation,
     stream: Stream,
 ) -> Outcome {
-    let settings =
-        ResizeSettings { sampling: ResizeSampling::QuarterEarly, ..stretch(images.sizes(), from, to, mode)? };
+    let settings = ResizeSettings { sampling: batch_sampling(), ..stretch(images.sizes(), from, to, mode)? };
     resize_any(images, settings, stream).map_err(|error| Failure::blaming("pBatchList", error))
 }
 
@@ -83,7 +88,7 @@ pub unsafe fn npp_resize_each(
     regions.refuse_if(regions.value.is_null(), NPP_NULL_POINTER_ERROR, "the pointer is null")?;
     let [sources, destinations] = images.map(|list| list.value.cast_const().cast());
     let lists = ResizeLists { sources, destinations, regions: regions.value.cast(), count, most };
-    let settings = ResizeEachSettings { interpolation: mode, sampling: ResizeSampling::QuarterEarly };
+    let settings = ResizeEachSettings { interpolation: mode, sampling: batch_sampling() };
     // SAFETY: the lists name images of `pixel`, and NPP's structs have the layouts of the operation's.
     unsafe { resize_each_any(pixel, lists, settings, stream) }
         .map_err(|error| Failure::blaming("pBatchSrc or pBatchDst", error))

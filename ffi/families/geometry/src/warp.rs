@@ -38,6 +38,18 @@ pub fn matrix_onto(from: Named<NppiRect>, to: Named<Quad>, kind: WarpKind) -> Ou
     to.refuse_if(flat, NPP_COEFFICIENT_ERROR, "its first three vertices are in line").map(|()| matrix)
 }
 
+/// The matrix is written even with the warning.
+pub fn affine_onto(from: Named<NppiRect>, to: Named<Quad>, rows: &mut [[f64; 3]]) -> Outcome {
+    rows.copy_from_slice(&matrix_onto(from, to, WarpKind::Affine)?.0[..2]);
+    let is_off = |axis: usize| {
+        let [a, b, c, d] = to.value.0.map(|vertex| vertex[axis]);
+        // Decimal vertices are not exact.
+        (a + c - b - d).abs() > 4.0 * f64::EPSILON * (a.abs() + b.abs() + c.abs() + d.abs())
+    };
+    let warns = release().checks_affine_quads() && (is_off(0) || is_off(1));
+    to.refuse_if(warns, NPP_AFFINE_QUAD_INCORRECT_WARNING, "its last vertex is not where the other three put it")
+}
+
 fn check_size(image: Size) -> Outcome {
     let size = Named { name: "oSrcSize", value: image };
     size.refuse_if(image.is_empty(), NPP_SIZE_ERROR, "its width or height is zero")

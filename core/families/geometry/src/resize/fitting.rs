@@ -14,7 +14,7 @@ use crate::regions::{clipped, ranges, sides};
 pub fn stretched(settings: &ResizeSettings, [src, dst]: [Size; 2]) -> Option<[Fitted; 2]> {
     let &ResizeSettings { interpolation: filter, sampling, src_region, dst_region } = settings;
     let (from, to) = (ranges(src_region, src), ranges(dst_region, dst));
-    if sampling != ResizeSampling::QuarterEarlyIfGrowing {
+    if matches!(sampling, ResizeSampling::Centred | ResizeSampling::QuarterEarly) {
         let narrow = |range: &Range<usize>| [range.start, range.len()].map(|n| n.min(Plane::LIMIT) as i32);
         let [x, y] = [0, 1].map(|i| {
             let (centred, src, dst) = (sampling == ResizeSampling::Centred, sides(src)[i] as i32, sides(dst)[i] as i32);
@@ -27,7 +27,13 @@ pub fn stretched(settings: &ResizeSettings, [src, dst]: [Size; 2]) -> Option<[Fi
         let (source, output, area) = (&sources[i], &outputs[i], filter == Interpolation::Area);
         let src = source.start..if area { source.end } else { sides(src)[i] };
         let scale = (from[i].len() as f64 / to[i].len() as f64) as f32;
-        let axis = axis::new(filter, scale, if !area && source.len() < output.len() { -0.25 } else { 0.0 }, src.len());
+        let offset = match sampling {
+            _ if area => 0.0,
+            ResizeSampling::CentredFromRegion => 0.5 * scale - 0.5,
+            _ if source.len() < output.len() => -0.25,
+            _ => 0.0,
+        };
+        let axis = axis::new(filter, scale, offset, src.len());
         let count =
             if source.is_empty() { 0 } else { axis::end_of(&axis, 0..output.len(), |at| at < source.len() as f32) };
         Fitted { axis, src, dst: output.start..output.start + count }

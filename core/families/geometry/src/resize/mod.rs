@@ -177,7 +177,8 @@ pub unsafe fn resize_each_any(
     let ResizeEachSettings { interpolation, sampling } = settings;
     check_filter(interpolation)?;
     require(interpolation != Interpolation::WideLanczos, "a batch's interpolation", "other than the wide Lanczos")?;
-    require(sampling != ResizeSampling::QuarterEarlyIfGrowing, "a batch's sampling", "the same for every pair")?;
+    let is_batched = matches!(sampling, ResizeSampling::Centred | ResizeSampling::QuarterEarly);
+    require(is_batched, "a batch's sampling", "Centred or QuarterEarly")?;
     let most = Size::new(lists.most.width.min(Plane::LIMIT), lists.most.height.min(Plane::LIMIT));
     // SAFETY: each list is null or has `count` entries, whose images have the type of this loop and format.
     unsafe { resizer.run_listed(format, &ResizeLists { most, ..lists }, settings, stream) }

@@ -16,6 +16,8 @@ settings! {
         /// At i * r, and a quarter of a pixel earlier along an axis that grows. Taps stop at the region's start, and at
         /// the image's end.
         QuarterEarlyIfGrowing = 1303,
+        /// Centred, but taps stop at the region's start, and at the image's end.
+        CentredFromRegion = 1304,
     }
 
     /// The choices of a resize that stretches one region onto another. Either may reach past its image.

@@ -1,0 +1,62 @@
+//! The host memory of images.
+
+use std::ffi::{CStr, c_int, c_void};
+use std::mem::transmute;
+use std::ptr;
+use std::sync::LazyLock;
+
+use crate::{Error, Result};
+
+/// Programs that were written for CUDA's allocations rely on it.
+const ALIGNMENT: usize = 256;
+
+type Allocate = unsafe extern "C" fn(usize) -> *mut c_void;
+type Free = unsafe extern "C" fn(*mut c_void) -> c_int;
+
+/// The allocator of oxpp's host-only CUDA runtime. Where a process has it, `cudaFree` must know these images too.
+struct RuntimeHeap {
+    allocate: Allocate,
+    free: Free,
+}
+
+static RUNTIME: LazyLock<Option<RuntimeHeap>> = LazyLock::new(|| {
+    // Miri has no loader to ask.
+    if cfg!(miri) {
+        return None;
+    }
+    // SAFETY: that runtime exports the two functions with these signatures, and a null pointer is a `None`. The loader
+    // keeps a library that was found in this way.
+    unsafe {
+        let find = |name: &CStr| libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr());
+        let allocate = transmute::<*mut c_void, Option<Allocate>>(find(c"oxppHostCudartAllocate"))?;
+        Some(RuntimeHeap { allocate, free: transmute::<*mut c_void, Option<Free>>(find(c"oxppHostCudartFree"))? })
+    }
+});
+
+/// Their contents are undefined.
+pub(crate) fn allocate(bytes: usize) -> Result<*mut u8> {
+    let mut data = ptr::null_mut();
+    // SAFETY: both take any size, the alignment is a power of two, and `data` is a place for the result.
+    unsafe {
+        match &*RUNTIME {
+            Some(runtime) => data = (runtime.allocate)(bytes),
+            None => _ = libc::posix_memalign(&mut data, ALIGNMENT, bytes),
+        }
+    }
+    if data.is_null() { Err(Error::OutOfMemory { bytes }) } else { Ok(data.cast()) }
+}
+
+/// # Safety
+/// `data` must come from [`allocate`], and not be used again.
+pub(crate) unsafe fn free(data: *mut u8) -> Result<()> {
+    // SAFETY: it goes back to the allocator that it came from, which never changes.
+    unsafe {
+        match &*RUNTIME {
+            Some(runtime) => {
+                return crate::require((runtime.free)(data.cast()) == 0, "the pointer", "a live allocation");
+            }
+            None => libc::free(data.cast()),
+        }
+    }
+    Ok(())
+}
