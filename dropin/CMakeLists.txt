@@ -1,6 +1,7 @@
 # Libraries under NVIDIA's names, which install into lib/oxpp/. docs/switching.md says how they are used.
 
 set(CMAKE_C_STANDARD 11)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-Wall -Wextra $<$<BOOL:$ENV{OXPP_DENY_WARNINGS}>:-Werror>)
 
 # A library `libNAME.so.MAJOR` whose symbols are versioned with that name, as NVIDIA's are.

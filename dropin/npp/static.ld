@@ -1,2 +1,2 @@
-/* Paths are from this file's folder. */
-INPUT(../../liboxpp.a liboxpp_lacking.a -lpthread -ldl -lrt -lm)
+/* libnppc_static.a, from this file's folder, with the system's libraries that it needs. oxppAsNpp.cmake names this. */
+INPUT(libnppc_static.a -lpthread -ldl -lrt -lm)
