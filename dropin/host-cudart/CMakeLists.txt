@@ -5,14 +5,16 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS symbols.txt)
 file(STRINGS symbols.txt names)
 write_stubs("${CMAKE_CURRENT_BINARY_DIR}/lacking.c" lacking.h LACKING ${names})
 
-foreach(version 12090 13000)
+foreach(version 11080 12090 13000)
   math(EXPR major "${version} / 1000")
-  add_versioned_library(cudart ${major} "${destination}"
-    device.c errors.c kernels.c memory.c streams.c "${CMAKE_CURRENT_BINARY_DIR}/lacking.c")
-  target_compile_definitions(cudart${major} PRIVATE CUDART_VERSION=${version} _DEFAULT_SOURCE)
-  target_include_directories(cudart${major} PRIVATE . include)
+  string(REPLACE 11 11.0 suffix ${major})
+  add_versioned_library(cudart ${suffix} "${destination}"
+    device.c errors.c kernels.c memory.c ranges.c streams.c "${CMAKE_CURRENT_BINARY_DIR}/lacking.c")
+  target_compile_definitions(cudart${suffix} PRIVATE CUDART_VERSION=${version} _DEFAULT_SOURCE)
+  target_include_directories(cudart${suffix} PRIVATE . include)
+  target_link_libraries(cudart${suffix} PRIVATE pthread)
   # Its own calls must stay within it, even beside NVIDIA's runtime.
-  target_link_options(cudart${major} PRIVATE "LINKER:-Bsymbolic")
+  target_link_options(cudart${suffix} PRIVATE "LINKER:-Bsymbolic")
 endforeach()
 
 file(CREATE_LINK . "${CMAKE_CURRENT_BINARY_DIR}/lib64" SYMBOLIC)

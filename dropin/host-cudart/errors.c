@@ -21,6 +21,8 @@ static const struct Description {
     DESCRIBE(cudaErrorInvalidDevice, "no such device"),
     DESCRIBE(cudaErrorInvalidResourceHandle, "no such stream or event, or the event has no time"),
     DESCRIBE(cudaErrorNotReady, "the work is not finished"),
+    DESCRIBE(cudaErrorHostMemoryAlreadyRegistered, "some of that memory is registered already"),
+    DESCRIBE(cudaErrorHostMemoryNotRegistered, "no registered memory starts there"),
     DESCRIBE(cudaErrorLaunchFailure, "a kernel failed"),
     DESCRIBE(cudaErrorNotSupported, "this needs a GPU, and oxpp's host-only CUDA runtime has none"),
     DESCRIBE(cudaErrorUnknown, "unknown error"),

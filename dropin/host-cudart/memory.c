@@ -1,17 +1,36 @@
-/* All memory is the C library's, as nppiMalloc's is on the host, so cudaFree and nppiFree can free each other's. */
+/* All memory is the C library's. Its type changes only what the runtime says about it. */
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "internal.h"
+#include "ranges.h"
 
-cudaError_t cudaMalloc(void **pointer, size_t bytes) {
+static void *allocation(size_t bytes, enum cudaMemoryType type) {
+    void *pointer;
+    if (bytes == 0 || posix_memalign(&pointer, ALIGNMENT, bytes) != 0) return NULL;
+    if (add_range((struct Range){(uintptr_t)pointer, bytes, type, .allocated = true}) == cudaSuccess) return pointer;
+    free(pointer);
+    return NULL;
+}
+
+/* liboxpp gets its host images from these two, so that cudaFree and nppiFree can free each other's. */
+void *oxppHostCudartAllocate(size_t bytes) { return allocation(bytes, cudaMemoryTypeDevice); }
+
+/* Returns 0 if it was a live allocation. Otherwise it does nothing. */
+int oxppHostCudartFree(void *pointer) {
+    if (!remove_range(pointer, true)) return 1;
+    free(pointer);
+    return 0;
+}
+
+static cudaError_t allocate(void **pointer, size_t bytes, enum cudaMemoryType type) {
     REQUIRE(pointer, cudaErrorInvalidValue);
-    *pointer = NULL;
-    REQUIRE(bytes == 0 || posix_memalign(pointer, ALIGNMENT, bytes) == 0, cudaErrorMemoryAllocation);
+    REQUIRE((*pointer = allocation(bytes, type)) || bytes == 0, cudaErrorMemoryAllocation);
     return cudaSuccess;
 }
+
+cudaError_t cudaMalloc(void **pointer, size_t bytes) { return allocate(pointer, bytes, cudaMemoryTypeDevice); }
 
 cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t row_bytes, size_t rows) {
     REQUIRE(pointer && pitch, cudaErrorInvalidValue);
@@ -22,14 +41,16 @@ cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t row_bytes, siz
 
 cudaError_t cudaMallocAsync(void **pointer, size_t bytes, cudaStream_t UNUSED stream) { return cudaMalloc(pointer, bytes); }
 
-cudaError_t cudaMallocManaged(void **pointer, size_t bytes, unsigned UNUSED flags) { return cudaMalloc(pointer, bytes); }
+cudaError_t cudaMallocManaged(void **pointer, size_t bytes, unsigned UNUSED flags) {
+    return allocate(pointer, bytes, cudaMemoryTypeManaged);
+}
 
-cudaError_t cudaMallocHost(void **pointer, size_t bytes) { return cudaMalloc(pointer, bytes); }
+cudaError_t cudaMallocHost(void **pointer, size_t bytes) { return allocate(pointer, bytes, cudaMemoryTypeHost); }
 
-cudaError_t cudaHostAlloc(void **pointer, size_t bytes, unsigned UNUSED flags) { return cudaMalloc(pointer, bytes); }
+cudaError_t cudaHostAlloc(void **pointer, size_t bytes, unsigned UNUSED flags) { return cudaMallocHost(pointer, bytes); }
 
 cudaError_t cudaFree(void *pointer) {
-    free(pointer);
+    REQUIRE(!pointer || oxppHostCudartFree(pointer) == 0, cudaErrorInvalidValue);
     return cudaSuccess;
 }
 
@@ -37,22 +58,37 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t UNUSED stream) { return cu
 
 cudaError_t cudaFreeHost(void *pointer) { return cudaFree(pointer); }
 
-cudaError_t cudaHostRegister(void *pointer, size_t UNUSED bytes, unsigned UNUSED flags) {
-    return pointer ? cudaSuccess : fail(cudaErrorInvalidValue);
+cudaError_t cudaHostRegister(void *pointer, size_t bytes, unsigned UNUSED flags) {
+    REQUIRE(pointer && bytes > 0 && bytes <= UINTPTR_MAX - (uintptr_t)pointer, cudaErrorInvalidValue);
+    const cudaError_t error = add_range((struct Range){(uintptr_t)pointer, bytes, cudaMemoryTypeHost, .allocated = false});
+    return error == cudaSuccess ? error : fail(error);
 }
 
-cudaError_t cudaHostUnregister(void *pointer) { return pointer ? cudaSuccess : fail(cudaErrorInvalidValue); }
+cudaError_t cudaHostUnregister(void *pointer) {
+    REQUIRE(pointer, cudaErrorInvalidValue);
+    REQUIRE(remove_range(pointer, false), cudaErrorHostMemoryNotRegistered);
+    return cudaSuccess;
+}
 
 cudaError_t cudaHostGetDevicePointer(void **device, void *host, unsigned UNUSED flags) { RETURN_THROUGH(device, host); }
 
-/* Both sides can reach all memory, which is what managed means. */
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes, const void *pointer) {
+    const enum cudaMemoryType type = range_of(pointer).type;
     const struct cudaPointerAttributes found = {
-        .type = pointer ? cudaMemoryTypeManaged : cudaMemoryTypeUnregistered,
-        .devicePointer = (void *)pointer,
-        .hostPointer = (void *)pointer,
+        .type = type,
+        .device = type == cudaMemoryTypeUnregistered ? cudaInvalidDeviceId : 0,
+        .devicePointer = type == cudaMemoryTypeUnregistered ? NULL : (void *)pointer,
+        .hostPointer = type == cudaMemoryTypeDevice ? NULL : (void *)pointer,
     };
     RETURN_THROUGH(attributes, found);
+}
+
+/* Every stream can reach managed memory at any time, so there is only the request to check. */
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t UNUSED stream, void *pointer, size_t bytes, unsigned flags) {
+    const struct Range range = range_of(pointer);
+    REQUIRE(range.type == cudaMemoryTypeManaged && (bytes == 0 || bytes == range.bytes), cudaErrorInvalidValue);
+    REQUIRE(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost || flags == cudaMemAttachSingle, cudaErrorInvalidValue);
+    return cudaSuccess;
 }
 
 cudaError_t cudaMemGetInfo(size_t *available, size_t *total) {
@@ -106,6 +142,7 @@ ALSO_WITH(_ptds, cudaMemset);
 ALSO_WITH(_ptds, cudaMemset2D);
 ALSO_WITH(_ptsz, cudaMallocAsync);
 ALSO_WITH(_ptsz, cudaFreeAsync);
+ALSO_WITH(_ptsz, cudaStreamAttachMemAsync);
 ALSO_WITH(_ptsz, cudaMemcpyAsync);
 ALSO_WITH(_ptsz, cudaMemcpy2DAsync);
 ALSO_WITH(_ptsz, cudaMemsetAsync);

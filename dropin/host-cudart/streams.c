@@ -39,6 +39,8 @@ cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags) { RETURN_TH
 
 cudaError_t cudaStreamGetPriority(cudaStream_t UNUSED stream, int *priority) { RETURN_THROUGH(priority, 0); }
 
+cudaError_t cudaStreamGetDevice(cudaStream_t UNUSED stream, int *device) { RETURN_THROUGH(device, 0); }
+
 cudaError_t cudaStreamIsCapturing(cudaStream_t UNUSED stream, enum cudaStreamCaptureStatus *status) {
     RETURN_THROUGH(status, cudaStreamCaptureStatusNone);
 }
@@ -59,6 +61,10 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t UNUSED stream, cudaHostFn_t function
     REQUIRE(function, cudaErrorInvalidValue);
     function(data);
     return cudaSuccess;
+}
+
+cudaError_t cudaLaunchHostFunc_v2(cudaStream_t stream, cudaHostFn_t function, void *data, unsigned UNUSED how_to_wait) {
+    return cudaLaunchHostFunc(stream, function, data);
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
@@ -96,11 +102,13 @@ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEve
 ALSO_WITH(_v2, cudaEventElapsedTime);
 ALSO_WITH(_ptsz, cudaStreamGetFlags);
 ALSO_WITH(_ptsz, cudaStreamGetPriority);
+ALSO_WITH(_ptsz, cudaStreamGetDevice);
 ALSO_WITH(_ptsz, cudaStreamIsCapturing);
 ALSO_WITH(_ptsz, cudaStreamQuery);
 ALSO_WITH(_ptsz, cudaStreamSynchronize);
 ALSO_WITH(_ptsz, cudaStreamWaitEvent);
 ALSO_WITH(_ptsz, cudaStreamAddCallback);
 ALSO_WITH(_ptsz, cudaLaunchHostFunc);
+ALSO_WITH(_ptsz, cudaLaunchHostFunc_v2);
 ALSO_WITH(_ptsz, cudaEventRecord);
 ALSO_WITH(_ptsz, cudaEventRecordWithFlags);
