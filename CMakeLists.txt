@@ -49,7 +49,7 @@ configure_file(cmake/oxpp.pc.in oxpp.pc @ONLY)
 install(DIRECTORY include/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(PROGRAMS "${oxpp_library_dir}/liboxpp.so" DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(FILES "${oxpp_library_dir}/liboxpp.a" DESTINATION "${CMAKE_INSTALL_LIBDIR}")
-install(FILES cmake/oxppTargets.cmake "${PROJECT_BINARY_DIR}/oxppConfig.cmake"
+install(FILES cmake/oxppRelease.cmake cmake/oxppTargets.cmake "${PROJECT_BINARY_DIR}/oxppConfig.cmake"
   "${PROJECT_BINARY_DIR}/oxppConfigVersion.cmake" DESTINATION "${package_dir}")
 install(FILES "${PROJECT_BINARY_DIR}/oxpp.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 install(PROGRAMS "${oxpp_library_dir}/oxpp-check" DESTINATION "${CMAKE_INSTALL_BINDIR}")

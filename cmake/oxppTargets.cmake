@@ -15,4 +15,11 @@ if(NOT TARGET oxpp::oxpp)
 
   # As system headers, ours would lose to a CUDA toolkit's npp.h on the same command line.
   set_target_properties(oxpp::oxpp oxpp::static PROPERTIES IMPORTED_NO_SYSTEM TRUE SYSTEM FALSE)
+
+  if(NOT "${OXPP_NPP_RELEASE}" STREQUAL "")
+    include("${CMAKE_CURRENT_LIST_DIR}/oxppRelease.cmake")
+    oxpp_check_release("${OXPP_NPP_RELEASE}" OXPP_NPP_RELEASE)
+    set_property(TARGET oxpp::oxpp oxpp::static
+      PROPERTY INTERFACE_COMPILE_DEFINITIONS "OXPP_NPP_RELEASE=${OXPP_NPP_RELEASE}")
+  endif()
 endif()
