@@ -44,12 +44,13 @@ int main(void) {
     for (y = 0; y < HEIGHT; ++y)
         for (x = 0; x < WIDTH; ++x) levels[y][x] = (Npp8u)(3 * x + y);
 
-    CHECK(nppGetLibVersion()->major == 13);
+    CHECK(nppGetLibVersion()->major >= 11 && nppGetLibVersion()->major <= 13);
     CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
     CHECK(cudaEventCreate(&start) == cudaSuccess && cudaEventCreate(&stop) == cudaSuccess);
     const NppStreamContext context = context_of(stream);
     CHECK(cudaMallocPitch((void **)&grey, &pitch, WIDTH, HEIGHT) == cudaSuccess);
     CHECK((colour = nppiMalloc_8u_C3(WIDTH, HEIGHT, &step)) != NULL && (scratch = nppsMalloc_8u(100000)) != NULL);
+    CHECK((size_t)colour % 256 == 0 && (size_t)scratch % 256 == 0);
     CHECK(cudaMemsetAsync(scratch, 1, 100000, stream) == cudaSuccess);
 
     CHECK(cudaEventRecord(start, stream) == cudaSuccess);
@@ -73,6 +74,7 @@ int main(void) {
     /* Programs mix these. */
     CHECK(cudaFree(colour) == cudaSuccess);
     nppiFree(grey);
+    CHECK(cudaFree(grey) == cudaErrorInvalidValue && cudaGetLastError() == cudaErrorInvalidValue);
     nppsFree(scratch);
     CHECK(cudaEventDestroy(start) == cudaSuccess && cudaEventDestroy(stop) == cudaSuccess);
     CHECK(cudaStreamDestroy(stream) == cudaSuccess && cudaGetLastError() == cudaSuccess);

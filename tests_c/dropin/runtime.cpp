@@ -10,7 +10,58 @@
 __global__ void set(unsigned char* byte) { *byte = 1; }
 #endif
 
+static int attribute(cudaDeviceAttr which) {
+    int value = -1;
+    return cudaDeviceGetAttribute(&value, which, 0) == cudaSuccess ? value : -1;
+}
+
+static void check_limits() {
+    cudaDeviceProp device;
+    CHECK(cudaGetDeviceProperties(&device, 0) == cudaSuccess);
+    for (int axis = 0; axis < 3; ++axis) {
+        CHECK(device.maxThreadsDim[axis] >= 64 && device.maxGridSize[axis] >= 65535);
+        CHECK(attribute(cudaDeviceAttr(cudaDevAttrMaxBlockDimX + axis)) == device.maxThreadsDim[axis]);
+        CHECK(attribute(cudaDeviceAttr(cudaDevAttrMaxGridDimX + axis)) == device.maxGridSize[axis]);
+    }
+    CHECK(attribute(cudaDevAttrMaxRegistersPerBlock) == device.regsPerBlock && device.regsPerBlock > 0);
+    CHECK(attribute(cudaDevAttrCooperativeLaunch) == 0);
+    CHECK(attribute(cudaDeviceAttr(0)) == -1 && cudaGetLastError() == cudaErrorInvalidValue);
+}
+
+static cudaMemoryType type_of(void* pointer) {
+    cudaPointerAttributes found;
+    CHECK(cudaPointerGetAttributes(&found, pointer) == cudaSuccess);
+    CHECK(found.devicePointer == (found.type == cudaMemoryTypeUnregistered ? nullptr : pointer));
+    return found.type;
+}
+
+static void check_ownership() {
+    char stack[32] = {}, *device, *pinned, *managed;
+    CHECK(cudaMalloc(&device, 9) == cudaSuccess && cudaMallocHost(&pinned, 9) == cudaSuccess);
+    CHECK(cudaMallocManaged(&managed, 9) == cudaSuccess);
+    CHECK((uintptr_t(device) | uintptr_t(pinned) | uintptr_t(managed)) % 256 == 0);
+    CHECK(type_of(device) == cudaMemoryTypeDevice && type_of(device + 8) == cudaMemoryTypeDevice);
+    CHECK(type_of(pinned) == cudaMemoryTypeHost && type_of(managed) == cudaMemoryTypeManaged);
+    CHECK(type_of(device + 9) == cudaMemoryTypeUnregistered && type_of(stack) == cudaMemoryTypeUnregistered);
+
+    CHECK(cudaStreamAttachMemAsync(cudaStreamPerThread, managed) == cudaSuccess);
+    CHECK(cudaStreamAttachMemAsync(nullptr, managed, 9, cudaMemAttachHost) == cudaSuccess);
+    CHECK(cudaStreamAttachMemAsync(nullptr, device, 0, cudaMemAttachHost) == cudaErrorInvalidValue);
+
+    CHECK(cudaHostRegister(stack + 8, 8, 0) == cudaSuccess && type_of(stack + 15) == cudaMemoryTypeHost);
+    CHECK(cudaHostRegister(stack, 9, 0) == cudaErrorHostMemoryAlreadyRegistered);
+    CHECK(cudaFree(stack + 8) == cudaErrorInvalidValue && cudaHostUnregister(stack + 8) == cudaSuccess);
+    CHECK(cudaHostUnregister(stack + 8) == cudaErrorHostMemoryNotRegistered);
+
+    CHECK(cudaFree(device + 1) == cudaErrorInvalidValue && cudaFree(nullptr) == cudaSuccess);
+    CHECK(cudaFree(device) == cudaSuccess && cudaFreeHost(pinned) == cudaSuccess && cudaFree(managed) == cudaSuccess);
+    CHECK(cudaFree(device) == cudaErrorInvalidValue && type_of(device) == cudaMemoryTypeUnregistered);
+}
+
 int main() {
+    check_limits();
+    check_ownership();
+
     int count = 0, version = 0, major = 0;
     CHECK(cudaGetDeviceCount(&count) == cudaSuccess && count == 1);
     CHECK(cudaRuntimeGetVersion(&version) == cudaSuccess && version / 1000 == CUDART_VERSION / 1000);
