@@ -30,7 +30,7 @@ toolkit cuda-12.8 12.8
 toolkit cuda-11.2 11.2
 
 build finders finders "$as_npp" -DCUDA_TOOLKIT_ROOT_DIR="$PWD/cuda-12.8"
-expect "FindCUDA and find_library on a first configure" "$npp" eval 'tr ";" "\n" <finders/found.txt | xargs -d "\n" dirname | sort -u'
+expect "FindCUDA and find_library on a first configure" "$npp" eval 'tr -s ";" "\n" <finders/found.txt | xargs -d "\n" dirname | sort -u'
 for way in variable name hint confined_search path imported_target; do
     expect "CMake, by $way" 12.8 finders/by_$way
 done
