@@ -402,27 +402,27 @@ typedef struct {
 typedef struct {
   Npp32u re;
   Npp32u im;
-} Npp32uc;
+} OXPP_COMPLEX_ALIGNMENT(8) Npp32uc;
 
 typedef struct {
   Npp32s re;
   Npp32s im;
-} Npp32sc;
+} OXPP_COMPLEX_ALIGNMENT(8) Npp32sc;
 
 typedef struct {
   Npp32f re;
   Npp32f im;
-} Npp32fc;
+} OXPP_COMPLEX_ALIGNMENT(8) Npp32fc;
 
 typedef struct {
   Npp64s re;
   Npp64s im;
-} Npp64sc;
+} OXPP_COMPLEX_ALIGNMENT(16) Npp64sc;
 
 typedef struct {
   Npp64f re;
   Npp64f im;
-} Npp64fc;
+} OXPP_COMPLEX_ALIGNMENT(16) Npp64fc;
 
 typedef struct {
   int major;

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks oxpp's headers against NVIDIA's by compiling both. It prints only what differs.
 
-usage: abi.py PREFIX NVIDIA_INCLUDE...
+usage: abi.py [--npp-only] PREFIX NVIDIA_INCLUDE...
 """
 
 import difflib
@@ -28,6 +28,8 @@ def without_comments(path: Path) -> str:
 def facts(text: str, constants: str) -> list[str]:
     """C expressions for the constants that match, and for the layout of each enum and struct in `text`."""
     found = re.findall(rf"#define +({constants}) +[-(\dN]", text)
+    # The members of a nameless union are its struct's.
+    text = re.sub(r"\bunion\s*\{([^{}]*)\}\s*;", r"\1", text)
     for kind, tag, body, alias in re.findall(r"\b(enum|struct)\s*(\w*)\s*\{(.*?)\}\s*(\w*)\s*;", text, re.DOTALL):
         name = alias or f"{kind} {tag}"
         found += [f"sizeof({name})", f"_Alignof({name})"]
@@ -60,6 +62,9 @@ def redeclare(header: str, ours: list[Path], theirs: list[Path], macros: str = "
     prototypes = [
         found for path in ours for found in re.findall(r"^\w[\w *]*\w\([^;{]*\);", without_comments(path), re.MULTILINE)
     ]
+    # One that their release lacks may name a type that it lacks too.
+    declared = set(re.findall(r"\w+", compile_c(f"#include <{header}>", theirs, "-E", "-P", "-dD")))
+    prototypes = [text for text in prototypes if re.findall(r"(\w+)\(", text)[0] in declared]
     if len(prototypes) < 50:
         raise SystemExit(f"too few prototypes were found for {header}")
     compile_c(f"#include <{header}>\n{macros}\n" + "\n".join(prototypes), theirs, "-fsyntax-only")
@@ -72,24 +77,27 @@ def release_of(ours: Path, theirs: list[Path]) -> Path:
     return next(path for path in releases if re.findall(r"NPP_VER_\w+ (\d+)", path.read_text())[:3] == version)
 
 
-def main() -> int:
-    prefix, *theirs = map(Path, sys.argv[1:])
-    ours, runtime = prefix / "include", prefix / "lib/oxpp/host-cudart/include"
+def npp_differences(ours: Path, theirs: list[Path]) -> list[str]:
     release = release_of(ours, theirs)
     redeclare("npp.h", sorted(ours.glob("npp*.h")), theirs, re.sub("#define NPP_VER.*", "", release.read_text()))
-    redeclare("cuda_runtime.h", [runtime / "cuda_runtime_api.h"], theirs, "#define OXPP_DEFAULT(value)")
-
     definitions = next(folder / "nppdefs.h" for folder in theirs if (folder / "nppdefs.h").exists())
-    macro = f"-DOXPP_NPP_RELEASE={release.stem}"
-    differences = compare("npp.h", facts(without_comments(definitions), r"NPP_(?!ALIGN)\w+"), ours, theirs, macro)
+    expressions = facts(without_comments(definitions), r"NPP_(?!ALIGN)\w+")
+    return compare("npp.h", expressions, ours, theirs, f"-DOXPP_NPP_RELEASE={release.stem}")
 
-    version = (
-        "-DCUDART_VERSION=" + compile_c("#include <cuda_runtime.h>\nCUDART_VERSION", theirs, "-E", "-P").split()[-1]
-    )
-    types = compile_c("#include <driver_types.h>", [runtime], version, "-E", "-P", "-dD").split("cudaHostAllocDefault")[
-        1
-    ]
-    differences += compare("cuda_runtime.h", facts(types, r"cuda(?!Stream[LP])\w+"), runtime, theirs, version)
+
+def runtime_differences(ours: Path, theirs: list[Path]) -> list[str]:
+    redeclare("cuda_runtime.h", [ours / "cuda_runtime_api.h"], theirs, "#define OXPP_DEFAULT(value)")
+    number = compile_c("#include <cuda_runtime.h>\nCUDART_VERSION", theirs, "-E", "-P").split()[-1]
+    version = f"-DCUDART_VERSION={number}"
+    types = compile_c("#include <driver_types.h>", [ours], version, "-E", "-P", "-dD").split("cudaHostAllocDefault")[1]
+    return compare("cuda_runtime.h", facts(types, r"cuda(?!Stream[LP])\w+"), ours, theirs, version)
+
+
+def main() -> int:
+    prefix, *theirs = (Path(argument) for argument in sys.argv[1:] if argument != "--npp-only")
+    differences = npp_differences(prefix / "include", theirs)
+    if "--npp-only" not in sys.argv:
+        differences += runtime_differences(prefix / "lib/oxpp/host-cudart/include", theirs)
     sys.stdout.writelines(line + "\n" for line in differences)
     return int(bool(differences))
 

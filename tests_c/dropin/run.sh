@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Takes each route of docs/switching.md with no GPU. The parts that it sources share its variables and its folder.
-# usage: run.sh PREFIX CUDA13 CUDA12 [NVCC], where CUDA13 and CUDA12 are the `nvidia` folders of NVIDIA's wheels.
+# usage: run.sh PREFIX TOOLKITS [NVCC], where TOOLKITS has a folder of NVIDIA's wheels for each of several releases.
 set -euo pipefail
-prefix=$(realpath "$1") nvcc=${4-}
+prefix=$(realpath "$1") toolkits=$(realpath "$2") nvcc=${3-}
 tests=$(dirname "$(realpath "$0")")
-declare -A wheels=([13]=$(realpath "$2") [12]=$(realpath "$3"))
+declare -A wheels=([13]=$toolkits/13.0/nvidia [12]=$toolkits/12.4/nvidia)
 npp=$prefix/lib/oxpp/npp cudart=$prefix/lib/oxpp/host-cudart
 names=(nppc nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc npps)
 cc=("${CC:-cc}" -Wall -Wextra -Werror) cxx=("${CXX:-c++}" -Wall -Wextra -Werror -x c++)
@@ -27,6 +27,6 @@ lacking() { printf 'oxpp: %s is not implemented\nright' "$1"; }
 # The names that the shared libraries define, each with its version.
 exports() { nm -D --defined-only "$@" | awk 'NF == 3 && $2 != "A" { print $3 }' | sort; }
 
-for part in linking loading cmake check; do
+for part in linking loading cmake check releases; do
     source "$tests/$part.sh"
 done

@@ -32,12 +32,13 @@ LEFT_OUT = {
         r"|oxppGet(Version|LastErrorMessage|GpuName|DefaultMemory)|oxpp[GS]et(NumThreads|CpuLevel)|oxppSynchronize"
         r"|nppsMalloc_\w+|npp[is]Free|oxppFree2D"
     ),
+    "it reads a short string, and tests_c/dropin calls it": "oxppSetNppRelease",
     "they work on a handle, and have a test of their own": r"oxpp(Pipeline|Stream|Event)\w+",
     "they are the entries that NPP's names go through, and tests_c/operations calls each": (
         r"oxpp(?!Copy2D|Malloc2D|Preprocess|GetPreprocess)[A-Za-z0-9]+"
     ),
 }
-BORDERS = {"eBorderType": (1, 2, 3, 4), "eBorder": (1, 2, 3, 4, 5)}
+BORDERS = {"eBorderType": (1, 2, 3, 4, 5), "eBorder": (1, 2, 3, 4, 5)}
 # Large windows and full masks have algorithms of their own.
 LARGE_WINDOW = window(11) | taps(37) | {"oAnchor": (7, 2), "nAnchor": 30}
 WINDOW_SIZES = ("oMaskSize", "oKernelSize", "nMaskSize", "nFilterTaps", "nRowTaps")

@@ -4,6 +4,7 @@ Run in a checkout, it checks that each of those tests still has the text that un
 """
 
 import csv
+import os
 import re
 import sys
 from collections.abc import Iterable
@@ -35,7 +36,8 @@ def settings(case: Case) -> dict[str, Any]:
 def is_excused(case: Case, gap: float, excuses: list[dict[str, str]]) -> bool:
     """A row names functions by a regex, and may narrow their cases by an expression of the arguments and the gap."""
     matching = [row for row in excuses if re.fullmatch(row["functions"], case.function)]
-    names = settings(case) | {"case": case, "gap": gap} if matching else {}
+    release = os.environ.get("OXPP_NPP_RELEASE", "13.0")
+    names = settings(case) | {"case": case, "gap": gap, "release": release} if matching else {}
     return any(eval(row["when"] or "True", names) for row in matching)
 
 

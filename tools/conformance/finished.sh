@@ -19,10 +19,20 @@ check() {
     python3 conform.py check "$library" --excuse differences/statistics.tsv --list lists/statistics.txt --strict "$@"
 }
 
+# Each of these recordings has the functions whose results differ from those of NPP 13.0.1.
+check_releases() {
+    local excuses=(--excuse=differences/{colour,geometry,statistics,releases}.tsv)
+    for recording in releases/*.xz; do
+        OXPP_NPP_RELEASE=$(basename "$recording" .xz) python3 conform.py check "$library" --recording "$recording" \
+            --only 'nppi(cc|g):|HistogramEven' "${excuses[@]}" "$@"
+    done
+}
+
 case $2 in
 host | cuda)
     [ "$2" = cuda ] || python3 excuses.py
     check --memory "$2"
+    check_releases --memory "$2"
     python3 agree.py "$library" --memory "$2"
     python3 overlap.py "$library" --memory "$2"
     python3 bounds.py "$library"

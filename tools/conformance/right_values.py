@@ -220,7 +220,7 @@ def lookups_saturate(call: Caller) -> None:
 def morphology_is_a_saturated_crop(call: Caller) -> None:
     kinds = {"Open": cv2.MORPH_OPEN, "Close": cv2.MORPH_CLOSE, "TopHat": cv2.MORPH_TOPHAT, "BlackHat": cv2.MORPH_BLACKHAT,
              "Gradient": cv2.MORPH_GRADIENT}  # fmt: skip
-    borders = (2, cv2.BORDER_REPLICATE), (MIRROR, cv2.BORDER_REFLECT_101)
+    borders = (2, cv2.BORDER_REPLICATE), (MIRROR, cv2.BORDER_REFLECT_101), (5, cv2.BORDER_REFLECT)
     for (kind, operation), (border, theirs), side in itertools.product(kinds.items(), borders, (4, 5, 37)):
         for form in call.forms(rf"nppiMorph{kind}Border_\w+"):
             src, mask = noise((60, 90, form.channels), form.dtype), np.ones((side, side), "u1")

@@ -47,7 +47,7 @@ pub fn drop_in(tools: &Tools) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let (prefix, toolkits) = (install(tools, scratch.path(), true)?, tools.nvidia_toolkits()?);
     let mut script = tools.command("bash");
-    script.arg("tests_c/dropin/run.sh").arg(prefix).args(toolkits).args(&tools.nvcc).run()
+    script.arg("tests_c/dropin/run.sh").arg(prefix).arg(toolkits).args(&tools.nvcc).run()
 }
 
 /// By `find_package` and by pkg-config.

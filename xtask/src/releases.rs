@@ -13,6 +13,7 @@ fn header(release: &Release) -> String {
     let status = if release.renumbers_statuses() { "since" } else { "before" };
     // CUDA 12.2 put NPP_CH_P2 before the other planar layouts.
     let planar = if release.cuda < [12, 2] { "(number - 1)" } else { "number" };
+    let aligned = if release.cuda < [12, 2] { " __attribute__((aligned(bytes)))" } else { "" };
     let spare = if release.cuda >= [13, 4] {
         "__extension__ union { unsigned int hWorkspace, nReserved0; }"
     } else {
@@ -23,7 +24,8 @@ fn header(release: &Release) -> String {
          #define NPP_VER_BUILD {build}\n\n\
          /* What the statistics' size queries write, and nppsMalloc takes. */\ntypedef {count} OxppCount;\n\
          #define OXPP_HISTOGRAM_CONTEXT{context}\n#define OXPP_STATUS(before, since) {status}\n\
-         #define OXPP_PLANAR(number) {planar}\n#define OXPP_SPARE_FIELD {spare}\n"
+         #define OXPP_PLANAR(number) {planar}\n#define OXPP_SPARE_FIELD {spare}\n\
+         #define OXPP_COMPLEX_ALIGNMENT(bytes){aligned}\n"
     )
 }
 
@@ -42,6 +44,10 @@ pub fn for_any_release(line: &str) -> String {
         (_, Some((name @ ("  NPP_CH_P3" | "  NPP_CH_P4"), number))) => {
             format!("{name} = OXPP_PLANAR({}),", number.trim_end_matches(','))
         }
+        _ if ["} Npp32uc;", "} Npp32sc;", "} Npp32fc;"].contains(&line) => {
+            line.replace("}", "} OXPP_COMPLEX_ALIGNMENT(8)")
+        }
+        _ if ["} Npp64sc;", "} Npp64fc;"].contains(&line) => line.replace("}", "} OXPP_COMPLEX_ALIGNMENT(16)"),
         _ if line == "  int nReserved0;" => "  OXPP_SPARE_FIELD;".into(),
         _ if line.starts_with("NppStatus nppiHistogram") && line.contains("GetBufferSize") => {
             line.replace(", NppStreamContext nppStreamCtx)", " OXPP_HISTOGRAM_CONTEXT)")

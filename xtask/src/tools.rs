@@ -16,10 +16,13 @@ const NVCC_PACKAGES: [&str; 5] = [
     "nvidia-cuda-runtime==13.0.96",
     "nvidia-cuda-cccl==13.0.85",
 ];
-/// For each major version, NPP and the CUDA headers and runtime that it needs.
-const TOOLKIT_PACKAGES: [(&str, [&str; 3]); 2] = [
-    ("cuda13", ["nvidia-npp==13.0.1.2", "nvidia-cuda-runtime==13.0.96", "nvidia-cuda-crt==13.0.88"]),
-    ("cuda12", ["nvidia-npp-cu12==12.2.5.30", "nvidia-cuda-runtime-cu12==12.4.127", "nvidia-cuda-nvcc-cu12==12.4.131"]),
+/// A release for each kind of NPP's headers. Two have CUDA's headers and runtime too.
+const TOOLKIT_PACKAGES: [(&str, &[&str]); 5] = [
+    ("11.8", &["nvidia-npp-cu11==11.8.0.86"]),
+    ("12.2", &["nvidia-npp-cu12==12.2.1.4"]),
+    ("13.4", &["nvidia-npp==13.2.0.93"]),
+    ("13.0", &["nvidia-npp==13.0.1.2", "nvidia-cuda-runtime==13.0.96", "nvidia-cuda-crt==13.0.88"]),
+    ("12.4", &["nvidia-npp-cu12==12.2.5.30", "nvidia-cuda-runtime-cu12==12.4.127", "nvidia-cuda-nvcc-cu12==12.4.131"]),
 ];
 /// A program, and the package that has it.
 const PROGRAMS: [(&str, &str); 4] =
@@ -88,16 +91,15 @@ impl Tools {
         Ok(self.command("python3"))
     }
 
-    /// The folders that hold NVIDIA's packages for CUDA 13 and 12.
-    pub fn nvidia_toolkits(&self) -> Result<Vec<PathBuf>> {
-        let toolkit = |(name, packages): &(&str, [&str; 3])| {
-            let home = directory().join(name);
-            if !home.is_dir() {
-                fetch(packages, &home)?;
+    /// The folder that holds one of NVIDIA's packages for each release.
+    pub fn nvidia_toolkits(&self) -> Result<PathBuf> {
+        let toolkits = directory().join("toolkits");
+        for (release, packages) in TOOLKIT_PACKAGES {
+            if !toolkits.join(release).is_dir() {
+                fetch(packages, &toolkits.join(release))?;
             }
-            Ok(home.join("nvidia"))
-        };
-        TOOLKIT_PACKAGES.iter().map(toolkit).collect()
+        }
+        Ok(toolkits)
     }
 
     /// A command that sees the fetched tools.

@@ -13,3 +13,4 @@ typedef size_t OxppCount;
 #define OXPP_STATUS(before, since) before
 #define OXPP_PLANAR(number) number
 #define OXPP_SPARE_FIELD int nReserved0
+#define OXPP_COMPLEX_ALIGNMENT(bytes)

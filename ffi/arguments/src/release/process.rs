@@ -71,12 +71,13 @@ fn shadowed_release(major: u8) -> Option<&'static Release> {
 pub fn candidates() -> &'static [Release] {
     let loaded = loaded_libraries();
     let named = |prefix| loaded.iter().filter_map(move |path| Some((path, major_of(path, prefix)?)));
-    let Some((_, major)) = named("libnpp").next() else { return &[] };
+    let majors = RELEASES.chunk_by(|a, b| a.cuda[0] == b.cuda[0]);
+    let of_major = |major| majors.clone().find(|releases| releases[0].cuda[0] == major);
+    let Some((major, all)) = named("libnpp").find_map(|(_, major)| Some((major, of_major(major)?))) else { return &[] };
     let runtimes = named("libcudart").filter(|&(_, own)| own == major);
     let known = named("libnppc")
         .find_map(|(path, _)| release_of_npp(path))
         .or_else(|| shadowed_release(major))
         .or_else(|| runtimes.clone().find_map(|(path, _)| release_of_runtime(path)));
-    let of_major = || RELEASES.chunk_by(|a, b| a.cuda[0] == b.cuda[0]).find(|releases| releases[0].cuda[0] == major);
-    known.map(std::slice::from_ref).or_else(of_major).unwrap_or_default()
+    known.map_or(all, std::slice::from_ref)
 }

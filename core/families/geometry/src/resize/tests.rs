@@ -57,16 +57,22 @@ fn stretches(memory: Memory) {
             (whole(900, 70), whole(61, 9)),
             ((Size::new(92, 40), Rect::new(5, 3, 70, 20)), (Size::new(60, 50), Rect::new(7, 2, 33, 41))),
         ] {
-            for interpolation in [Nearest, Linear, Cubic, Lanczos, Area] {
+            let early =
+                [Nearest, Linear, Cubic, Lanczos, Area].map(|filter| (filter, ResizeSampling::QuarterEarlyIfGrowing));
+            let centred = [Linear, Cubic].map(|filter| (filter, ResizeSampling::CentredFromRegion));
+            for (interpolation, sampling) in early.into_iter().chain(centred) {
                 let axis = |i: usize, at: usize| {
                     let ((start, length), (first, count)) = (starts_and_lengths(from)[i], starts_and_lengths(to)[i]);
-                    let (scale, early) = (length as f32 / count as f32, count > length && interpolation != Area);
-                    let position = (at.checked_sub(first).filter(|&i| i < count)? as f32)
-                        .mul_add(scale, if early { -0.25 } else { 0.0 });
+                    let scale = length as f32 / count as f32;
+                    let offset = match sampling {
+                        ResizeSampling::CentredFromRegion => (scale - 1.0) / 2.0,
+                        _ if count > length && interpolation != Area => -0.25,
+                        _ => 0.0,
+                    };
+                    let position = (at.checked_sub(first).filter(|&i| i < count)? as f32).mul_add(scale, offset);
                     let taps = axis_taps(interpolation, position, scale, length).into_iter();
                     Some(taps.map(|(i, weight)| (i.max(0) + start as isize, weight)).collect())
                 };
-                let sampling = ResizeSampling::QuarterEarlyIfGrowing;
                 let settings = ResizeSettings { interpolation, sampling, src_region: from, dst_region: to };
                 with_one_answer::<T, L>(
                     memory,
