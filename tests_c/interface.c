@@ -92,17 +92,19 @@ static void test_borders(void) {
     const struct { int border; float npp[3], oxpp[3]; } cases[] = {
         {NPP_BORDER_UNDEFINED, {1, 1, 1}, {0}},  {NPP_BORDER_CONSTANT, {0, 0, 0}, {9, 9, 9}},
         {NPP_BORDER_REPLICATE, {1, 1, 1}, {1, 1, 1}}, {NPP_BORDER_WRAP, {1, 2, 3}, {1, 2, 3}},
-        {NPP_BORDER_MIRROR, {2, 3, 2}, {2, 3, 2}},    {OXPP_BORDER_REFLECT, {0}, {3, 2, 1}},
+        {NPP_BORDER_MIRROR, {2, 3, 2}, {2, 3, 2}},    {NPP_BORDER_MIRROR_REFL, {3, 2, 1}, {3, 2, 1}},
+        {NPP_BORDER_MIRROR_REFL + 1, {0}, {0}},
     };
     const NppiSize size = {3, 1};
     float *src = upload(row, 12), *dst = upload(row, 12), *taps = upload(shift, 16), *unit = upload(one, 4), result[3];
     for (int i = 0; i < COUNT(cases); ++i) {
         NppStatus status = nppiFilterRowBorder_32f_C1R_Ctx(src, 12, size, origin, dst, 12, size, taps, 4, 0, (NppiBorderType)cases[i].border, ctx);
         download(dst, result, 12);
-        CHECK(cases[i].border == OXPP_BORDER_REFLECT ? status == NPP_NOT_SUPPORTED_MODE_ERROR : !status && !memcmp(result, cases[i].npp, 12));
+        CHECK(cases[i].border > NPP_BORDER_MIRROR_REFL ? status == NPP_NOT_SUPPORTED_MODE_ERROR : !status && !memcmp(result, cases[i].npp, 12));
         status = oxppFilterSeparable_32f_C1R_Ctx(src, 12, size, origin, dst, 12, size, taps, 4, 0, unit, 1, 0, (OxppBorder)cases[i].border, nine, ctx);
         download(dst, result, 12);
-        CHECK(cases[i].border == NPP_BORDER_UNDEFINED ? status == NPP_NOT_SUPPORTED_MODE_ERROR : !status && !memcmp(result, cases[i].oxpp, 12));
+        const int is_unknown = cases[i].border < OXPP_BORDER_CONSTANT || cases[i].border > OXPP_BORDER_REFLECT;
+        CHECK(is_unknown ? status == NPP_NOT_SUPPORTED_MODE_ERROR : !status && !memcmp(result, cases[i].oxpp, 12));
     }
     nppiFree(src), nppiFree(dst), nppiFree(taps), nppiFree(unit);
 }
