@@ -4,8 +4,10 @@ use std::ptr;
 
 use cudarc::driver::sys::{CUcontext, CUdevice};
 
+use super::Stream;
+use super::attributes::attributes;
 use super::driver::{Driver, call};
-use super::{Stream, memory, support};
+use super::support::{self, thread_device};
 use crate::Result;
 
 /// While it lives, the thread's context is one to make driver calls in.
@@ -23,7 +25,7 @@ impl Current {
         }
         // Memory exists, so a context that is current is live, and need not be asked.
         if current(driver).is_none() {
-            bind_primary(driver, memory::attributes(driver, memory).device.max(0))?;
+            bind_primary(driver, attributes(driver, memory).device.max(0))?;
         }
         Ok(Self { driver, pushed: false })
     }
@@ -31,7 +33,7 @@ impl Current {
     /// The context that allocated `memory`.
     pub fn owning(memory: *const u8) -> Result<Self> {
         let driver = Driver::get()?;
-        match memory::attributes(driver, memory).context {
+        match attributes(driver, memory).context {
             context if context.is_null() => Self::for_stream(Stream::DEFAULT, memory),
             context => Self::enter(driver, context),
         }
@@ -103,13 +105,6 @@ pub fn primary_is_active(driver: &Driver) -> bool {
     unsafe { (driver.cuDevicePrimaryCtxGetState)(0, &mut 0, &mut active) == 0 && active != 0 }
 }
 
-/// The device of the thread's context, or else the first.
-pub fn thread_device(driver: &Driver) -> CUdevice {
-    let mut device = 0;
-    // SAFETY: it writes one integer, or fails.
-    if unsafe { (driver.cuCtxGetDevice)(&mut device) } == 0 { device } else { 0 }
-}
-
 /// The context stays retained, since memory and queued work outlive the call.
 fn bind_primary(driver: &Driver, device: CUdevice) -> Result<()> {
     let mut context = ptr::null_mut();
@@ -117,5 +112,18 @@ fn bind_primary(driver: &Driver, device: CUdevice) -> Result<()> {
     unsafe {
         call!(driver, cuDevicePrimaryCtxRetain(&mut context, device))?;
         call!(driver, cuCtxSetCurrent(context))
+    }
+}
+
+impl Stream {
+    /// Waits for the work that is queued in it. In a process that has not used a GPU, there is none.
+    pub fn synchronize(self) -> Result<()> {
+        let Some(driver) = Driver::if_present() else { return Ok(()) };
+        if self.is_default() && thread_context(driver).is_none() && !primary_is_active(driver) {
+            return Ok(());
+        }
+        let _current = Current::for_stream(self, ptr::null())?;
+        // SAFETY: a `Stream` is a live stream.
+        unsafe { call!(driver, cuStreamSynchronize(self.handle())) }
     }
 }

@@ -2,43 +2,13 @@
 
 use std::ptr;
 
-use cudarc::driver::sys::{
-    CU_MEMHOSTALLOC_PORTABLE, CUDA_MEMCPY2D, CUcontext, CUmemorytype, CUpointer_attribute, CUresult,
-};
+use cudarc::driver::sys::{CU_MEMHOSTALLOC_PORTABLE, CUDA_MEMCPY2D, CUmemorytype, CUresult};
 
+use super::attributes::attributes;
 use super::context::Current;
 use super::driver::{Driver, call};
 use super::{Stream, pageable, support};
 use crate::{Error, Location, Plane, Result};
-
-pub struct Attributes {
-    /// A `CUmemorytype`, or 0 for memory that CUDA does not know.
-    kind: u32,
-    managed: u32,
-    pub device: i32,
-    pub context: CUcontext,
-}
-
-/// Before CUDA is initialised the query fails, rightly: no GPU memory exists yet.
-pub fn attributes(driver: &Driver, pointer: *const u8) -> Attributes {
-    use CUpointer_attribute::*;
-    let mut found = Attributes { kind: 0, managed: 0, device: 0, context: ptr::null_mut() };
-    let asked = [
-        CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
-        CU_POINTER_ATTRIBUTE_IS_MANAGED,
-        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-        CU_POINTER_ATTRIBUTE_CONTEXT,
-    ];
-    let places = [
-        (&raw mut found.kind).cast(),
-        (&raw mut found.managed).cast(),
-        (&raw mut found.device).cast(),
-        (&raw mut found.context).cast(),
-    ];
-    // SAFETY: each place has its attribute's type, and `pointer` is not read.
-    unsafe { (driver.cuPointerGetAttributes)(asked.len() as u32, asked.as_ptr(), places.as_ptr(), pointer) };
-    found
-}
 
 pub fn locate(pointer: *const u8) -> Location {
     let known = Driver::if_present().is_some_and(|driver| attributes(driver, pointer).kind != 0);

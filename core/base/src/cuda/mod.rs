@@ -2,6 +2,7 @@
 
 #![allow(missing_docs, reason = "what programs use is documented, and the rest is for oxpp's own crates")]
 
+mod attributes;
 mod context;
 mod driver;
 mod event;

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use cudarc::driver::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS;
 
 use super::driver::Driver;
-use super::{Stream, context};
+use super::{Stream, support};
 use crate::{Error, Result};
 
 static READS_HOST_MEMORY: OnceLock<bool> = OnceLock::new();
@@ -19,7 +19,7 @@ thread_local! {
 /// The driver, if the program has started CUDA on such a GPU. Until then the question fails, and is asked again.
 fn sharing_driver() -> Option<&'static Driver> {
     let driver = Driver::if_loaded()?;
-    let ask = || driver.try_attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, context::thread_device(driver));
+    let ask = || driver.try_attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, support::thread_device(driver));
     let reads = READS_HOST_MEMORY.get().or_else(|| ask().map(|answer| READS_HOST_MEMORY.get_or_init(|| answer != 0)));
     reads?.then_some(driver)
 }

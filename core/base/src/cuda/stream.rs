@@ -3,7 +3,6 @@ use std::ptr;
 
 use cudarc::driver::sys::{CUgraph, CUresult, CUstream};
 
-use super::context::{self, Current};
 use super::driver::{Driver, call};
 use crate::Result;
 
@@ -35,17 +34,6 @@ impl Stream {
     /// Its `cudaStream_t`.
     pub fn as_raw(self) -> *mut c_void {
         self.0
-    }
-
-    /// Waits for the work that is queued in it. In a process that has not used a GPU, there is none.
-    pub fn synchronize(self) -> Result<()> {
-        let Some(driver) = Driver::if_present() else { return Ok(()) };
-        if self.is_default() && context::thread_context(driver).is_none() && !context::primary_is_active(driver) {
-            return Ok(());
-        }
-        let _current = Current::for_stream(self, ptr::null())?;
-        // SAFETY: a `Stream` is a live stream.
-        unsafe { call!(driver, cuStreamSynchronize(self.handle())) }
     }
 
     /// The graph that it is being captured into.

@@ -7,7 +7,6 @@ use cudarc::driver::sys::CUdevice_attribute::*;
 use cudarc::driver::sys::{CUdevice, CUresult};
 
 use super::compiler;
-use super::context::thread_device;
 use super::driver::{Driver, call};
 use crate::os::environment;
 use crate::{Error, Result};
@@ -81,6 +80,13 @@ pub fn gpu_name() -> Result<String> {
     // SAFETY: it writes at most the bytes that it is told of.
     unsafe { call!(driver, cuDeviceGetName(name.as_mut_ptr().cast(), 255, device)) }?;
     Ok(CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned())
+}
+
+/// The device of the thread's context, or else the first.
+pub fn thread_device(driver: &Driver) -> CUdevice {
+    let mut device = 0;
+    // SAFETY: it writes one integer, or fails.
+    if unsafe { (driver.cuCtxGetDevice)(&mut device) } == 0 { device } else { 0 }
 }
 
 #[cfg(test)]

@@ -2,10 +2,9 @@
 
 use std::marker::PhantomData;
 
-use super::{View, ViewMut};
-use crate::{Element, Error, Layout, Location, PixelType, Plane, Rect, Result, Size, cuda};
+use crate::{Error, Location, PixelType, Plane, Rect, Result, Size, cuda};
 
-/// A borrowed image or ROI of any type. A [`View`] converts into one.
+/// A borrowed image or ROI of any type. A [`View`](super::View) converts into one.
 #[derive(Clone, Copy, Debug)]
 pub struct AnyView<'a> {
     plane: Plane,
@@ -13,7 +12,7 @@ pub struct AnyView<'a> {
     borrow: PhantomData<&'a [u8]>,
 }
 
-/// A mutably borrowed image or ROI of any type. A [`ViewMut`] converts into one.
+/// A mutably borrowed image or ROI of any type. A [`ViewMut`](super::ViewMut) converts into one.
 #[derive(Debug)]
 pub struct AnyViewMut<'a> {
     view: AnyView<'a>,
@@ -93,11 +92,6 @@ impl<'a> AnyView<'a> {
     #[inline]
     pub fn of_type(self, wanted: PixelType) -> Result<Self> {
         if self.pixel == wanted { Ok(self) } else { Err(Error::TypeMismatch { given: self.pixel, wanted }) }
-    }
-
-    /// The typed view, if it has these types.
-    pub fn typed<T: Element, L: Layout>(self) -> Result<View<'a, T, L>> {
-        self.of_type(PixelType::of::<T, L>()).map(|view| View::of(view.plane))
     }
 }
 
@@ -191,23 +185,6 @@ impl<'a> AnyViewMut<'a> {
     pub fn of_type(self, wanted: PixelType) -> Result<Self> {
         self.view.of_type(wanted).map(Self::of)
     }
-
-    /// The typed view, if it has these types.
-    pub fn typed<T: Element, L: Layout>(self) -> Result<ViewMut<'a, T, L>> {
-        self.of_type(PixelType::of::<T, L>()).map(|view| ViewMut::of(view.plane()))
-    }
-}
-
-impl<'a, T: Element, L: Layout> From<View<'a, T, L>> for AnyView<'a> {
-    fn from(view: View<'a, T, L>) -> Self {
-        Self { plane: view.plane, pixel: PixelType::of::<T, L>(), borrow: PhantomData }
-    }
-}
-
-impl<'a, T: Element, L: Layout> From<ViewMut<'a, T, L>> for AnyViewMut<'a> {
-    fn from(view: ViewMut<'a, T, L>) -> Self {
-        Self::of(AnyView { plane: view.plane, pixel: PixelType::of::<T, L>(), borrow: PhantomData })
-    }
 }
 
 /// Stands for the destination's present contents.
@@ -234,23 +211,5 @@ impl From<InPlace> for AnySource<'_> {
     #[inline]
     fn from(_: InPlace) -> Self {
         Self::InPlace
-    }
-}
-
-/// An image operand: a [`View`], or [`InPlace`].
-pub trait Source<T, L> {
-    /// The same without its types.
-    fn to_any(&self) -> AnySource<'_>;
-}
-
-impl<T: Element, L: Layout> Source<T, L> for View<'_, T, L> {
-    fn to_any(&self) -> AnySource<'_> {
-        AnySource::Image((*self).into())
-    }
-}
-
-impl<T: Element, L: Layout> Source<T, L> for InPlace {
-    fn to_any(&self) -> AnySource<'_> {
-        AnySource::InPlace
     }
 }

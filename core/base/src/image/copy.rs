@@ -1,21 +1,18 @@
 //! 2D copies between any kinds of memory.
 
-use super::Temporaries;
 use crate::{Location, Plane, Result, Stream, cpu, cuda};
 
 /// # Safety
-/// `from` must be readable and `to` writable, with the same row length and height.
-pub unsafe fn copy(mut from: Plane, to: Plane, stream: Stream) -> Result<()> {
+/// `from` must be readable and `to` writable, with the same row length and height. They must be the same rows, or
+/// share no bytes.
+pub unsafe fn copy_apart(from: Plane, to: Plane, stream: Stream) -> Result<()> {
     if to.is_empty() || (from.data, from.step) == (to.data, to.step) {
         return Ok(());
     }
-    let mut temporaries = Temporaries::new(stream);
-    // SAFETY: the source is readable.
-    unsafe { temporaries.detach(&mut from, [&to]) }?;
     // The driver copies rows that go upwards one by one.
     let (from, to) = if to.step < 0 { (from.flipped(), to.flipped()) } else { (from, to) };
     if from.location == Location::Device || to.location == Location::Device {
-        // SAFETY: the source is readable, the destination writable, and they share no bytes now.
+        // SAFETY: the source is readable, the destination writable, and they share no bytes.
         return unsafe { cuda::copy(from, to, stream) };
     }
     let bytes = to.row_bytes * to.height;

@@ -13,10 +13,10 @@ mod values;
 mod view;
 
 pub use allocation::{Allocation, Memory};
-pub use any::{AnySource, AnyView, AnyViewMut, InPlace, Source};
+pub use any::{AnySource, AnyView, AnyViewMut, InPlace};
 pub use overlap::PlaneIndex;
 pub use owned::Image;
 pub use scratch::Scratch;
 pub use temporaries::{Temporaries, write_apart};
 pub use values::AnyValues;
-pub use view::{View, ViewMut};
+pub use view::{Source, View, ViewMut};

@@ -2,7 +2,7 @@
 
 #![allow(missing_docs, reason = "only oxpp's own crates use these")]
 
-use super::copy::copy;
+use super::copy::copy_apart;
 use super::{Allocation, Memory};
 use crate::os::memory;
 use crate::{Location, Plane, Result, Stream, cuda};
@@ -59,7 +59,7 @@ impl Temporaries {
     pub unsafe fn copy_of(&mut self, plane: &Plane) -> Result<Plane> {
         let copied = self.like(plane)?;
         // SAFETY: the source is readable, and the copy is new memory of its size.
-        unsafe { copy(*plane, copied, self.stream) }.map(|()| copied)
+        unsafe { copy_apart(*plane, copied, self.stream) }.map(|()| copied)
     }
 
     /// Replaces `source` by a copy, if one of `outputs` shares bytes with it.
@@ -104,5 +104,19 @@ pub unsafe fn write_apart<const N: usize>(
     work(apart)?;
     let mut moved = apart.iter().flatten().zip(outputs.iter().flatten()).filter(|(from, to)| from.data != to.data);
     // SAFETY: each temporary has the size of its output, which is writable.
-    moved.try_for_each(|(from, to)| unsafe { copy(*from, *to, stream) })
+    moved.try_for_each(|(from, to)| unsafe { copy_apart(*from, *to, stream) })
+}
+
+/// Copies between any kinds of memory, by way of a temporary if the planes share bytes.
+///
+/// # Safety
+/// `from` must be readable and `to` writable, with the same row length and height.
+pub unsafe fn copy(mut from: Plane, to: Plane, stream: Stream) -> Result<()> {
+    let mut temporaries = Temporaries::new(stream);
+    if (from.data, from.step) != (to.data, to.step) {
+        // SAFETY: the source is readable.
+        unsafe { temporaries.detach(&mut from, [&to]) }?;
+    }
+    // SAFETY: the source is readable and the destination writable, and now they are the same rows or apart.
+    unsafe { copy_apart(from, to, stream) }
 }

@@ -3,8 +3,8 @@
 use std::alloc;
 use std::marker::PhantomData;
 
-use super::copy::copy;
-use super::{AnyView, AnyViewMut};
+use super::temporaries::copy;
+use super::{AnySource, AnyView, AnyViewMut, InPlace};
 use crate::os::memory;
 use crate::{AC4, C4, Element, Error, Layout, Location, PixelType, Plane, Rect, Result, Size, Stream};
 
@@ -184,5 +184,51 @@ impl<'a, T: Element> ViewMut<'a, T, C4> {
     /// The same pixels, with the fourth channel taken as alpha and left as it is.
     pub fn skip_alpha(self) -> ViewMut<'a, T, AC4> {
         ViewMut::of(self.plane)
+    }
+}
+
+impl<'a> AnyView<'a> {
+    /// The typed view, if it has these types.
+    pub fn typed<T: Element, L: Layout>(self) -> Result<View<'a, T, L>> {
+        self.of_type(PixelType::of::<T, L>()).map(|view| View::of(view.plane()))
+    }
+}
+
+impl<'a> AnyViewMut<'a> {
+    /// The typed view, if it has these types.
+    pub fn typed<T: Element, L: Layout>(self) -> Result<ViewMut<'a, T, L>> {
+        self.of_type(PixelType::of::<T, L>()).map(|view| ViewMut::of(view.plane()))
+    }
+}
+
+impl<'a, T: Element, L: Layout> From<View<'a, T, L>> for AnyView<'a> {
+    fn from(view: View<'a, T, L>) -> Self {
+        // SAFETY: the view lends these rows for as long, and they hold whole, aligned pixels of its type.
+        unsafe { Self::from_plane(view.plane, PixelType::of::<T, L>()) }
+    }
+}
+
+impl<'a, T: Element, L: Layout> From<ViewMut<'a, T, L>> for AnyViewMut<'a> {
+    fn from(view: ViewMut<'a, T, L>) -> Self {
+        // SAFETY: the view lends these rows mutably for as long, and they hold whole, aligned pixels of its type.
+        unsafe { Self::from_plane(view.plane, PixelType::of::<T, L>()) }
+    }
+}
+
+/// An image operand: a [`View`], or [`InPlace`].
+pub trait Source<T, L> {
+    /// The same without its types.
+    fn to_any(&self) -> AnySource<'_>;
+}
+
+impl<T: Element, L: Layout> Source<T, L> for View<'_, T, L> {
+    fn to_any(&self) -> AnySource<'_> {
+        AnySource::Image((*self).into())
+    }
+}
+
+impl<T: Element, L: Layout> Source<T, L> for InPlace {
+    fn to_any(&self) -> AnySource<'_> {
+        AnySource::InPlace
     }
 }

@@ -6,7 +6,6 @@ use std::mem::MaybeUninit;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use super::store::OnLines;
 use crate::os::environment;
 use crate::{Error, Result};
 
@@ -132,3 +131,7 @@ macro_rules! dispatch {
         })
     };
 }
+
+/// A value that starts on a cache line. A vector that straddles two is slow to store, and far slower across two pages.
+#[repr(align(64))]
+pub struct OnLines<T>(pub T);

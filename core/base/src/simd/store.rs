@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use fearless_simd::Simd;
 
 use super::Token;
+pub use super::level::OnLines;
 use crate::dispatch;
 use crate::os::memory;
 
@@ -273,10 +274,6 @@ impl Prefetcher {
         prefetch(line, 1);
     }
 }
-
-/// A value that starts on a cache line. A vector that straddles two is slow to store, and far slower across two pages.
-#[repr(align(64))]
-pub struct OnLines<T>(pub T);
 
 /// Zeroed working memory that starts on a cache line.
 #[derive(Default)]

@@ -1,9 +1,9 @@
-//! Checks a call of the map loop, and hands it to a back end.
+//! A call of the map loop, and its checks.
 
-use oxpp_base::{Error, Location, Plane, Result, Stream, Temporaries};
+use oxpp_base::{AnyViewMut, Error, Location, Plane, Result, Temporaries};
 
 use super::input::{Constants, InputKind, Padded, is_aligned};
-use super::{INPUTS, MapOperation, Step, Unit, cpu, fused, gpu};
+use super::{INPUTS, MapOperation, Step, Unit};
 
 /// Which parts of the output get results.
 #[derive(Clone, Copy)]
@@ -19,6 +19,12 @@ pub(super) enum Written {
     },
 }
 
+impl Written {
+    pub fn of(dst: &AnyViewMut<'_>) -> Self {
+        if dst.pixel().layout.keeps_alpha() { Self::ExceptAlpha } else { Self::All }
+    }
+}
+
 /// Its planes come from views, the outputs from mutable ones, that outlive it.
 pub(super) struct MapCall<'a, 'b> {
     /// The steps that the first input goes through on its way to `map`. Without any, no input is the output.
@@ -30,23 +36,8 @@ pub(super) struct MapCall<'a, 'b> {
 }
 
 impl MapCall<'_, '_> {
-    pub fn run(mut self, stream: Stream) -> Result<()> {
-        let location = self.validate()?;
-        if self.outputs[0].is_empty() {
-            return Ok(());
-        }
-        let mut temporaries = Temporaries::new(stream);
-        self.detach_inputs(&mut temporaries)?;
-        self.merge_rows();
-        match location {
-            Location::Host => oxpp_base::cpu::run(stream, || cpu::run(&self)),
-            Location::Device if self.earlier.is_empty() => gpu::run(&self, stream),
-            Location::Device => fused::run(&self, stream),
-        }
-    }
-
     /// Copies each input that an output could overwrite before it is read.
-    fn detach_inputs(&mut self, temporaries: &mut Temporaries) -> Result<()> {
+    pub fn detach_inputs(&mut self, temporaries: &mut Temporaries) -> Result<()> {
         let units = std::array::from_fn::<_, INPUTS, _>(|i| (i < self.inputs.len()).then(|| self.input_unit(i)));
         let output_bytes = self.map.kernel.outputs[0].bytes();
         // Within a unit, only another channel can lie.
@@ -113,7 +104,7 @@ impl MapCall<'_, '_> {
     }
 
     /// Images without padding become one long row, so that narrow ones run at full speed.
-    fn merge_rows(&mut self) {
+    pub fn merge_rows(&mut self) {
         let mergeable = |(plane, unit): (&Plane, usize)| {
             plane.is_contiguous()
                 && plane.row_bytes.is_multiple_of(unit)

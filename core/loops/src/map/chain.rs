@@ -4,8 +4,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::rows::{BLOCK, Blocks, Sink};
-use super::shuffle::Tables;
+use super::rows::{BLOCK, Blocks, Sink, Tables};
 use super::{INPUTS, Rows, Step, cpu_inputs};
 use oxpp_base::simd::Token;
 use oxpp_base::simd::store::{Buffer, prefetch};

@@ -10,9 +10,8 @@ use std::slice;
 use bytemuck::cast_slice;
 
 use super::chain::Chain;
-use super::cpu_inputs::{self, computed_bytes, span};
-use super::rows::{BLOCK, Blocks, Sink};
-use super::shuffle::Tables;
+use super::cpu_inputs::{self, span};
+use super::rows::{BLOCK, Blocks, Sink, Tables, computed_bytes};
 use super::{INPUTS, InputKind, MapCall, OUTPUTS, Rows, Written};
 use oxpp_base::Plane;
 use oxpp_base::cpu::{self, TASK_COST};

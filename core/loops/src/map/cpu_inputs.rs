@@ -5,16 +5,11 @@ use std::slice;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::rows::BLOCK;
+use super::rows::{BLOCK, computed_bytes};
 use super::{Constants, InputKind, Padded, Unit};
 use oxpp_base::simd::store::{Buffer, prefetch_ahead};
 use oxpp_base::simd::{Token, half};
 use oxpp_base::{Border, Plane};
-
-/// Bytes of a unit as the CPU function sees it.
-pub fn computed_bytes(unit: Unit) -> usize {
-    unit.bytes() << usize::from(unit.half)
-}
 
 /// The bytes of `units`, of which a row's last may be cut short.
 pub fn span(plane: &Plane, unit: Unit, y: usize, units: &Range<usize>) -> *mut [u8] {

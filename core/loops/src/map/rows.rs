@@ -11,12 +11,11 @@ use std::mem::MaybeUninit;
 use fearless_simd::{Simd, SimdBase, f32x16};
 use oxpp_base::f16;
 
-use super::cpu_inputs::computed_bytes;
-use super::shuffle::Tables;
 use super::{INPUTS, MapShape, OUTPUTS, Unit};
 use oxpp_base::numeric::Scalar;
 use oxpp_base::numeric::elementary::WideFunction;
 use oxpp_base::simd::lanes::Lanes;
+use oxpp_base::simd::permute::{MOST_FROM, MOST_TO, Permutation};
 use oxpp_base::simd::store::{CACHE_LINE, prefetch_ahead, store_lines};
 use oxpp_base::simd::{Token, dispatch};
 use oxpp_base::{Complex, Element};
@@ -279,4 +278,20 @@ on_cpu!(u8, i8, u16, i16, u32, i32, f32, Complex<i16>, Complex<i32>, Complex<f32
 
 impl OnCpu for f16 {
     type Type = f32;
+}
+
+/// Bytes of a unit as the CPU function sees it.
+pub fn computed_bytes(unit: Unit) -> usize {
+    unit.bytes() << usize::from(unit.half)
+}
+
+/// For one of a group's vectors: its operand, its place in that operand's part of the group, and
+/// that part's size. The channel of the same number has that operand too.
+pub(super) type Place = (usize, usize, usize);
+
+/// One call's shuffle, made once for each thread.
+pub struct Tables {
+    pub(super) from: [Place; MOST_FROM],
+    pub(super) to: [Place; MOST_TO],
+    pub(super) permutation: Permutation,
 }

@@ -8,10 +8,10 @@ use std::mem::MaybeUninit;
 use fearless_simd::{Simd, SimdBase, SimdCombine, SimdSplit};
 
 use super::Rows;
-use super::rows::{BLOCK, Blocks, Sink};
+use super::rows::{BLOCK, Blocks, Place, Sink, Tables};
 use oxpp_base::simd::blockwise::join;
 use oxpp_base::simd::dispatch;
-use oxpp_base::simd::permute::{Line, MOST_FROM, MOST_TO, NARROW, Permutation, is_wide};
+use oxpp_base::simd::permute::{Line, NARROW, Permutation, is_wide};
 use oxpp_base::simd::store::{CACHE_LINE, OnLines, prefetch_ahead, store_lines};
 
 /// Lines of a plane that the narrow levels stream together. Planes often start alike within their pages, and
@@ -27,23 +27,12 @@ pub enum Origin {
     Fill(u32),
 }
 
-/// For one of a group's vectors: its operand, its place in that operand's part of the group, and
-/// that part's size. The channel of the same number has that operand too.
-type Place = (usize, usize, usize);
-
 fn places<const N: usize>(unit_bytes: &[usize], scalar: usize) -> [Place; N] {
     let mut all = unit_bytes
         .iter()
         .enumerate()
         .flat_map(|(operand, bytes)| (0..bytes / scalar).map(move |i| (operand, i, bytes / scalar)));
     std::array::from_fn(|_| all.next().unwrap_or_default())
-}
-
-/// One call's shuffle, made once for each thread.
-pub struct Tables {
-    from: [Place; MOST_FROM],
-    to: [Place; MOST_TO],
-    permutation: Permutation,
 }
 
 impl Tables {

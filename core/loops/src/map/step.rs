@@ -2,17 +2,17 @@
 
 use std::marker::PhantomData;
 
-use oxpp_base::{AnySource, AnyView, AnyViewMut, Error, Location, PixelType, Result, Size, Stream, common_location};
+use oxpp_base::{Error, Location, PixelType, Result, Size, common_location};
 
-use super::{INPUTS, Input, InputKind, MapCall, MapOperation, Written, fused};
+use super::{INPUTS, Input, InputKind, MapOperation};
 
 /// An operation on elements, with everything but its first input and its output.
 #[derive(Clone, Copy)]
 pub struct Step<'a> {
     pub(super) map: MapOperation,
     operands: [InputKind; INPUTS - 1],
-    input: PixelType,
-    output: PixelType,
+    pub(super) input: PixelType,
+    pub(super) output: PixelType,
     borrow: PhantomData<Input<'a>>,
 }
 
@@ -45,13 +45,6 @@ impl<'a> Step<'a> {
         &mut self.operands[..self.map.kernel.inputs.len() - 1]
     }
 
-    /// Runs it alone.
-    pub fn run(&self, src: AnySource<'_>, dst: AnyViewMut<'_>, stream: Stream) -> Result<()> {
-        let dst = dst.of_type(self.output)?;
-        let src = if let AnySource::Image(image) = src { image } else { dst.as_view() };
-        self.run_after(&mut [], src.of_type(self.input)?, InputKind::Image(dst.plane()), &dst, stream)
-    }
-
     /// Refuses operands that are not of this size, or not at this location.
     pub fn check_operands(&self, size: Size, location: Location) -> Result<()> {
         for operand in self.operands() {
@@ -63,40 +56,5 @@ impl<'a> Step<'a> {
             common_location(location, operand.memory().map(|plane| plane.location))?;
         }
         Ok(())
-    }
-
-    /// Whether one pass can take all these steps.
-    pub fn fuse<'s>(steps: impl Iterator<Item = &'s Self> + Clone, location: Location) -> bool
-    where
-        'a: 's,
-    {
-        location == Location::Host || fused::takes(steps)
-    }
-
-    /// Takes `src` through one step, or several that [`fuse`](Self::fuse) and whose types follow on.
-    pub fn run_all(steps: &[Self], src: AnyView<'_>, dst: AnyViewMut<'_>, stream: Stream) -> Result<()> {
-        let (last, earlier) = steps.split_last().expect("a pass has a step");
-        assert!(steps.windows(2).all(|pair| pair[0].map.kernel.outputs[0] == pair[1].map.kernel.inputs[0]));
-        assert!(earlier.is_empty() || Self::fuse(steps.iter(), dst.location()));
-        let (src, dst) = (src.of_type(steps[0].input)?, dst.of_type(last.output)?);
-        let own_input = if earlier.is_empty() { InputKind::Image(src.plane()) } else { InputKind::Output };
-        last.run_after(&mut earlier.to_vec(), src, own_input, &dst, stream)
-    }
-
-    #[inline]
-    fn run_after(
-        &self,
-        earlier: &mut [Self],
-        src: AnyView<'_>,
-        in_place: InputKind,
-        dst: &AnyViewMut<'_>,
-        stream: Stream,
-    ) -> Result<()> {
-        let mut inputs = [InputKind::Image(src.plane()); INPUTS];
-        for (input, operand) in inputs[1..].iter_mut().zip(self.operands()) {
-            *input = if matches!(operand, InputKind::Output) { in_place } else { *operand };
-        }
-        let inputs = &mut inputs[..=self.operands().len()];
-        MapCall { earlier, map: self.map, inputs, outputs: &mut [dst.plane()], written: Written::of(dst) }.run(stream)
     }
 }
