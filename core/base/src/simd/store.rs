@@ -215,7 +215,7 @@ unsafe fn stream_lines<S: Simd>(_: S, from: *const u8, to: *mut u8, bytes: usize
 /// Copies, past the caches if `streaming`.
 ///
 /// # Safety
-/// The bytes must be readable at `from` and writable at `to`, and to stream, as [`stream_lines`] asks.
+/// The bytes must be readable at `from` and writable at `to`, and to stream, as `stream_lines` asks.
 #[inline(always)]
 pub unsafe fn store_lines<S: Simd>(simd: S, from: *const u8, to: *mut u8, bytes: usize, streaming: bool) {
     // SAFETY: the bytes are readable and writable, and a caller that streams gives aligned lines.
