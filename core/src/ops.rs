@@ -23,6 +23,8 @@ pub use oxpp_geometry::*;
 pub use oxpp_loops::map::Step;
 pub use oxpp_pointwise::*;
 #[doc(inline)]
+pub use oxpp_segment as segment;
+#[doc(inline)]
 pub use oxpp_statistics as statistics;
 
 /// Colour spaces, YUV formats, twists, colour keys and lookup tables.

@@ -1,0 +1,5 @@
+//! Compiles the kernels of `kernels/families/segment`.
+
+fn main() {
+    oxpp_kernel_build::compile_family("segment");
+}
