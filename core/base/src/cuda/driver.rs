@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use cudarc::driver::sys::*;
 use libloading::Library;
 
+use crate::os::system;
 use crate::{Error, Result};
 
 macro_rules! entry_points {
@@ -120,13 +121,12 @@ impl Drop for BesideCaptures<'_> {
 impl Driver {
     fn loaded() -> &'static std::result::Result<Self, String> {
         DRIVER.get_or_init(|| {
-            // SAFETY: the name ends in NUL.
-            if !unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"oxppHostCudart".as_ptr()) }.is_null() {
+            if !system::host_runtime_symbol(c"oxppHostCudart").is_null() {
                 return Err("the process uses oxpp's host-only CUDA runtime".into());
             }
             // SAFETY: loading the driver runs only its own initialisers, which do not start CUDA.
-            let library = unsafe { Library::new("libcuda.so.1") };
-            let library = library.map_err(|_| "NVIDIA's driver (libcuda.so.1) is not installed")?;
+            let library = unsafe { Library::new(system::DRIVER) };
+            let library = library.map_err(|_| format!("NVIDIA's driver ({}) is not installed", system::DRIVER))?;
             Ok(Self::resolve(LIBRARY.get_or_init(|| library)))
         })
     }

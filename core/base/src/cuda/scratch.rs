@@ -17,7 +17,7 @@ use super::context::Current;
 use super::driver::{Driver, call};
 use super::{Stream, memory};
 use crate::Result;
-use crate::os::pool::keep_code_mapped;
+use crate::os::system::keep_code_mapped;
 
 /// What a pool keeps between calls. Getting memory back from the system takes longer than most calls do.
 const KEPT_BYTES: u64 = 256 << 20;

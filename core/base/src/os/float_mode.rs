@@ -47,19 +47,21 @@ mod x86 {
 use arm::*;
 #[cfg(target_arch = "aarch64")]
 mod arm {
+    /// The mode's register, and above it the flags'.
     pub type Control = u64;
     pub const DEFAULT: Control = 0;
-    pub const STATUS_BITS: Control = 0;
+    pub const STATUS_BITS: Control = !0 << 32;
 
     pub fn read() -> Control {
-        let control;
-        // SAFETY: it only reads a register.
-        unsafe { super::asm!("mrs {}, fpcr", out(reg) control, options(nostack, preserves_flags)) };
-        control
+        let (mode, flags): (u64, u64);
+        // SAFETY: it only reads two registers.
+        unsafe { super::asm!("mrs {}, fpcr", "mrs {}, fpsr", out(reg) mode, out(reg) flags, options(nostack)) };
+        flags << 32 | mode
     }
 
     pub fn write(control: Control) {
+        let (mode, flags) = (control & !STATUS_BITS, control >> 32);
         // SAFETY: the value is the mode that Rust assumes, or the one that the caller came with.
-        unsafe { super::asm!("msr fpcr, {}", in(reg) control, options(nostack)) };
+        unsafe { super::asm!("msr fpcr, {}", "msr fpsr, {}", in(reg) mode, in(reg) flags, options(nostack)) };
     }
 }

@@ -1,10 +1,10 @@
 //! The host memory of images.
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{c_int, c_void};
 use std::mem::transmute;
-use std::ptr;
 use std::sync::LazyLock;
 
+use super::system::{aligned_free, aligned_malloc, host_runtime_symbol as find};
 use crate::{Error, Result};
 
 /// Programs that were written for CUDA's allocations rely on it.
@@ -27,7 +27,6 @@ static RUNTIME: LazyLock<Option<RuntimeHeap>> = LazyLock::new(|| {
     // SAFETY: that runtime exports the two functions with these signatures, and a null pointer is a `None`. The loader
     // keeps a library that was found in this way.
     unsafe {
-        let find = |name: &CStr| libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr());
         let allocate = transmute::<*mut c_void, Option<Allocate>>(find(c"oxppHostCudartAllocate"))?;
         Some(RuntimeHeap { allocate, free: transmute::<*mut c_void, Option<Free>>(find(c"oxppHostCudartFree"))? })
     }
@@ -35,14 +34,11 @@ static RUNTIME: LazyLock<Option<RuntimeHeap>> = LazyLock::new(|| {
 
 /// Their contents are undefined.
 pub(crate) fn allocate(bytes: usize) -> Result<*mut u8> {
-    let mut data = ptr::null_mut();
-    // SAFETY: both take any size, the alignment is a power of two, and `data` is a place for the result.
-    unsafe {
-        match &*RUNTIME {
-            Some(runtime) => data = (runtime.allocate)(bytes),
-            None => _ = libc::posix_memalign(&mut data, ALIGNMENT, bytes),
-        }
-    }
+    let data = match &*RUNTIME {
+        // SAFETY: it takes any size.
+        Some(runtime) => unsafe { (runtime.allocate)(bytes) },
+        None => aligned_malloc(bytes, ALIGNMENT),
+    };
     if data.is_null() { Err(Error::OutOfMemory { bytes }) } else { Ok(data.cast()) }
 }
 
@@ -55,7 +51,7 @@ pub(crate) unsafe fn free(data: *mut u8) -> Result<()> {
             Some(runtime) => {
                 return crate::require((runtime.free)(data.cast()) == 0, "the pointer", "a live allocation");
             }
-            None => libc::free(data.cast()),
+            None => aligned_free(data.cast()),
         }
     }
     Ok(())

@@ -2,10 +2,12 @@
 
 #![allow(missing_docs, reason = "only oxpp's own crates use these")]
 
-mod cores;
 pub mod environment;
 pub mod float_mode;
 pub(crate) mod heap;
 mod job;
 pub mod memory;
 pub mod pool;
+#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(not(windows), path = "linux.rs")]
+pub mod system;

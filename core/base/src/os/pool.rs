@@ -6,8 +6,8 @@ use std::{ptr, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::cores::Cores;
 use super::float_mode::in_default_float_mode;
+use super::system::{Cores, keep_code_mapped};
 use super::{environment, job, memory};
 
 /// The most threads that can be set.
@@ -125,16 +125,5 @@ impl Workers {
             self.pool = (helpers > 0).then(|| self.cores.run_apart(build).ok()?.ok()).flatten().map(Arc::new);
         }
         self.pool.clone()
-    }
-}
-
-/// Stops `dlclose` from unmapping code that threads sleep in or the driver calls back, whichever library holds it.
-pub fn keep_code_mapped() {
-    // SAFETY: `dladdr` fills the zeroed struct with a path that lives as long as this code does.
-    unsafe {
-        let mut found: libc::Dl_info = std::mem::zeroed();
-        if libc::dladdr(keep_code_mapped as *const _, &mut found) != 0 {
-            libc::dlopen(found.dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE);
-        }
     }
 }

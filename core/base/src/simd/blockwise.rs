@@ -1,6 +1,5 @@
 //! Integer instructions that the compiler does not find by itself. Each works within the blocks of a vector.
 
-#[cfg(target_arch = "x86_64")]
 use std::mem::transmute_copy;
 
 use fearless_simd::{Bytes, Simd, SimdBase, SimdCombine, u8x16, u8x32};
@@ -20,6 +19,21 @@ macro_rules! on_x86 {
                 32 => return transmute_copy(&$avx2(transmute_copy(&$a), transmute_copy(&$b))),
                 64 => return transmute_copy(&$avx512(transmute_copy(&$a), transmute_copy(&$b))),
                 _ => {}
+            }
+        }
+    };
+}
+
+/// Returns the expression on AArch64. It sees the operands as NEON's vectors.
+macro_rules! on_neon {
+    (|$($operand:ident),*| $result:expr) => {
+        #[cfg(target_arch = "aarch64")]
+        // SAFETY: every AArch64 processor has NEON, and there every operand and the result are 16 plain bytes.
+        unsafe {
+            use std::arch::aarch64::*;
+            if S::u8s::LEN == BLOCK {
+                $(let $operand = transmute_copy(&$operand);)*
+                return transmute_copy(&$result);
             }
         }
     };
@@ -74,6 +88,7 @@ pub fn unzip_words<S: Simd>(simd: S, [a, b]: [S::u32s; 2]) -> [S::u32s; 2] {
     #[inline(always)]
     fn pick<S: Simd, const CHOICE: i32>(simd: S, a: S::u32s, b: S::u32s) -> S::u32s {
         on_x86!(_mm_shuffle_ps::<CHOICE>, _mm256_shuffle_ps::<CHOICE>, _mm512_shuffle_ps::<CHOICE>, a, b);
+        on_neon!(|a, b| if CHOICE & 1 == 0 { vuzp1q_u32(a, b) } else { vuzp2q_u32(a, b) });
         S::u32s::from_fn(simd, |lane| [a, b][lane / 2][CHOICE as usize >> (2 * lane) & 3])
     }
     [pick::<S, 0b10_00_10_00>(simd, a, b), pick::<S, 0b11_01_11_01>(simd, a, b)]
@@ -83,6 +98,10 @@ pub fn unzip_words<S: Simd>(simd: S, [a, b]: [S::u32s; 2]) -> [S::u32s; 2] {
 #[inline(always)]
 pub fn dot<S: Simd>(simd: S, values: S::u8s, weights: S::i16s) -> S::i32s {
     on_x86!(_mm_madd_epi16, _mm256_madd_epi16, _mm512_madd_epi16, values, weights);
+    on_neon!(|values, weights| vpaddq_s32(
+        vmull_s16(vget_low_s16(values), vget_low_s16(weights)),
+        vmull_high_s16(values, weights)
+    ));
     let term = |i: usize| i32::from(values[2 * i]) * i32::from(weights[i]);
     S::i32s::from_fn(simd, |lane| term(2 * lane) + term(2 * lane + 1))
 }
@@ -93,6 +112,7 @@ pub fn pack<S: Simd>(simd: S, sums: [S::i32s; 4]) -> S::u8s {
     #[inline(always)]
     fn shorts<S: Simd>(simd: S, a: S::i32s, b: S::i32s) -> S::i16s {
         on_x86!(_mm_packs_epi32, _mm256_packs_epi32, _mm512_packs_epi32, a, b);
+        on_neon!(|a, b| vqmovn_high_s32(vqmovn_s32(a), b));
         S::i16s::from_fn(simd, |lane| [a, b][lane / 4][lane % 4].clamp(i16::MIN.into(), i16::MAX.into()) as i16)
     }
     pack_shorts(simd, [shorts(simd, sums[0], sums[1]), shorts(simd, sums[2], sums[3])])
@@ -102,6 +122,7 @@ pub fn pack<S: Simd>(simd: S, sums: [S::i32s; 4]) -> S::u8s {
 #[inline(always)]
 pub fn pack_shorts<S: Simd>(simd: S, [low, high]: [S::i16s; 2]) -> S::u8s {
     on_x86!(_mm_packus_epi16, _mm256_packus_epi16, _mm512_packus_epi16, low, high);
+    on_neon!(|low, high| vqmovun_high_s16(vqmovun_s16(low), high));
     S::u8s::from_fn(simd, |lane| [low, high][lane / 8][lane % 8].clamp(0, 255) as u8)
 }
 
@@ -109,13 +130,17 @@ pub fn pack_shorts<S: Simd>(simd: S, [low, high]: [S::i16s; 2]) -> S::u8s {
 #[inline(always)]
 pub fn high_products<S: Simd>(simd: S, values: S::u16s, factor: u16) -> S::u16s {
     on_x86!(_mm_mulhi_epu16, _mm256_mulhi_epu16, _mm512_mulhi_epu16, values, S::u16s::splat(simd, factor));
+    on_neon!(|values| vuzp2q_u16(
+        vreinterpretq_u16_u32(vmull_n_u16(vget_low_u16(values), factor)),
+        vreinterpretq_u16_u32(vmull_high_n_u16(values, factor))
+    ));
     S::u16s::from_fn(simd, |lane| ((u32::from(values[lane]) * u32::from(factor)) >> 16) as u16)
 }
 
 /// Each lane's two bytes times its two signed weights. The sum must fit.
 #[inline(always)]
 pub fn dot_bytes<S: Simd>(simd: S, values: S::u8s, weights: [i8; 2]) -> S::i16s {
-    // SSE2 lacks it.
+    // SSE2 lacks it, and NEON has nothing shorter than what follows.
     if S::u8s::LEN > BLOCK {
         let _weights = S::i16s::splat(simd, bytemuck::cast(weights));
         on_x86!(_mm_maddubs_epi16, _mm256_maddubs_epi16, _mm512_maddubs_epi16, values, _weights);

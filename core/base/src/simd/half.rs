@@ -8,6 +8,9 @@ use super::Token;
 
 pub fn widen(token: Token, from: &[f16], to: &mut [f32]) {
     let done = match token {
+        #[cfg(target_arch = "aarch64")]
+        Token::Baseline(_) => neon::widen(from, to),
+        #[cfg(target_arch = "x86_64")]
         Token::Baseline(_) => 0,
         // SAFETY: the token proves the instructions.
         #[cfg(target_arch = "x86_64")]
@@ -21,6 +24,9 @@ pub fn widen(token: Token, from: &[f16], to: &mut [f32]) {
 
 pub fn narrow(token: Token, from: &[f32], to: &mut [f16]) {
     let done = match token {
+        #[cfg(target_arch = "aarch64")]
+        Token::Baseline(_) => neon::narrow(from, to),
+        #[cfg(target_arch = "x86_64")]
         Token::Baseline(_) => 0,
         // SAFETY: the token proves the instructions.
         #[cfg(target_arch = "x86_64")]
@@ -30,6 +36,18 @@ pub fn narrow(token: Token, from: &[f32], to: &mut [f16]) {
         Token::Avx512(_) => unsafe { avx512::narrow(from, to) },
     };
     to[done..].convert_from_f32_slice(&from[done..]);
+}
+
+/// A vector's worth of halves, if the level has an instruction for that many. It stays in registers.
+#[inline(always)]
+pub fn widen_vector<S: Simd>(_: S, from: &[f16]) -> Option<[f32; 16]> {
+    let mut floats = [0.0; 16];
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: the levels with vectors of eight floats have F16C.
+    let done = if S::f32s::LEN >= 8 { unsafe { f16c::widen(from, &mut floats) } } else { 0 };
+    #[cfg(target_arch = "aarch64")]
+    let done = neon::widen(from, &mut floats);
+    (done == from.len()).then_some(floats)
 }
 
 /// Copies floats, each rounded to the nearest `f16`.
@@ -49,6 +67,8 @@ pub unsafe fn round<S: Simd>(_: S, from: *const f32, to: *mut f32, count: usize)
                 16 => _mm512_storeu_ps(to, _mm512_cvtph_ps(_mm512_cvtps_ph::<NEAREST>(_mm512_loadu_ps(from)))),
                 #[cfg(target_arch = "x86_64")]
                 8 => _mm256_storeu_ps(to, _mm256_cvtph_ps(_mm256_cvtps_ph::<NEAREST>(_mm256_loadu_ps(from)))),
+                #[cfg(target_arch = "aarch64")]
+                4 => *to.cast() = neon::widen_four(neon::narrow_four(*from.cast())),
                 _ => (0..lanes).for_each(|lane| *to.add(lane) = f16::from_f32(*from.add(lane)).to_f32()),
             }
         }
@@ -62,7 +82,7 @@ macro_rules! conversions {
     ($module:ident, $feature:literal, $lanes:literal, $widen:ident, $narrow:ident) => {
         /// Each converts whole vectors, and returns how many values that was.
         #[cfg(target_arch = "x86_64")]
-        pub mod $module {
+        mod $module {
             use std::arch::x86_64::{$narrow, $widen};
 
             use bytemuck::cast;
@@ -92,3 +112,46 @@ macro_rules! conversions {
 
 conversions!(f16c, "f16c", 8, _mm256_cvtph_ps, _mm256_cvtps_ph);
 conversions!(avx512, "avx512f", 16, _mm512_cvtph_ps, _mm512_cvtps_ph);
+
+/// The same for NEON, whose intrinsics for halves are newer than the oldest compiler that builds this.
+#[cfg(target_arch = "aarch64")]
+mod neon {
+    use std::arch::aarch64::{float32x4_t, uint16x4_t};
+    use std::arch::asm;
+
+    use bytemuck::cast;
+    use half::f16;
+
+    #[inline(always)]
+    pub fn widen_four(halves: [f16; 4]) -> [f32; 4] {
+        let (from, to): (uint16x4_t, float32x4_t);
+        from = cast(halves);
+        // SAFETY: every AArch64 processor has the instruction, which touches only these registers and the flags.
+        unsafe { asm!("fcvtl {:v}.4s, {:v}.4h", lateout(vreg) to, in(vreg) from, options(pure, nomem, nostack)) };
+        cast(to)
+    }
+
+    #[inline(always)]
+    pub fn narrow_four(floats: [f32; 4]) -> [f16; 4] {
+        let (from, to): (float32x4_t, uint16x4_t);
+        from = cast(floats);
+        // SAFETY: every AArch64 processor has the instruction, which touches only these registers and the flags.
+        unsafe { asm!("fcvtn {:v}.4h, {:v}.4s", lateout(vreg) to, in(vreg) from, options(pure, nomem, nostack)) };
+        cast(to)
+    }
+
+    #[inline(always)]
+    pub fn widen(from: &[f16], to: &mut [f32]) -> usize {
+        for (from, to) in from.as_chunks().0.iter().zip(to.as_chunks_mut().0) {
+            *to = widen_four(*from);
+        }
+        from.len() / 4 * 4
+    }
+
+    pub fn narrow(from: &[f32], to: &mut [f16]) -> usize {
+        for (from, to) in from.as_chunks().0.iter().zip(to.as_chunks_mut().0) {
+            *to = narrow_four(*from);
+        }
+        from.len() / 4 * 4
+    }
+}

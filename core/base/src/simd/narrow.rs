@@ -7,7 +7,7 @@ use crate::numeric::truncate_f32;
 
 /// Truncates and saturates. NaN gives 0. With `MODERATE`, no number may reach 2^31.
 #[inline(always)]
-pub fn to_bytes<S: Simd, const MODERATE: bool>(_: S, from: &[f32; 64], to: &mut [u8; 64]) {
+pub fn to_bytes<S: Simd, const MODERATE: bool>(_simd: S, from: &[f32; 64], to: &mut [u8; 64]) {
     #[cfg(target_arch = "x86_64")]
     {
         use std::arch::x86_64::*;
@@ -70,15 +70,19 @@ pub fn to_bytes<S: Simd, const MODERATE: bool>(_: S, from: &[f32; 64], to: &mut 
             }
         }
     }
-    if !cfg!(target_arch = "x86_64") {
-        to.iter_mut().zip(from).for_each(|(to, &number)| *to = truncate_f32(number));
+    #[cfg(target_arch = "aarch64")]
+    for (from, to) in from.as_chunks::<BLOCK>().0.iter().zip(to.as_chunks_mut::<BLOCK>().0) {
+        // NEON's conversion saturates, and gives 0 for NaN.
+        let whole = |i: usize| S::i32s::truncate_from(S::f32s::from_slice(_simd, &from[4 * i..][..4]));
+        pack(_simd, [whole(0), whole(1), whole(2), whole(3)]).store_slice(to);
     }
 }
 
 /// The same for numbers below 2^31, where lane `i` of the four vectors becomes word `i` of the bytes.
 #[inline(always)]
 pub fn words_of_bytes<S: Simd>(simd: S, phases: [S::f32s; 4]) -> S::u8s {
-    if S::u8s::LEN == BLOCK {
+    // SSE2 has no byte shuffle.
+    if cfg!(target_arch = "x86_64") && S::u8s::LEN == BLOCK {
         return S::u8s::from_fn(simd, |i| truncate_f32(phases[i % 4].as_slice()[i / 4]));
     }
     let [a, b, c, d] = phases;

@@ -134,6 +134,7 @@ pub struct Wide<S: Simd, const FROM: usize, const TO: usize> {
 impl<S: Simd, const FROM: usize, const TO: usize> Wide<S, FROM, TO> {
     /// Each byte of a result starts as its own index, and its pair of inputs replaces it.
     #[inline(always)]
+    #[cfg_attr(not(target_arch = "x86_64"), allow(unused, reason = "only x86-64 makes one"))]
     pub fn apply(&self, source: impl Fn(usize) -> Line) -> [Line; TO] {
         let mut results = self.indices;
         #[cfg(target_arch = "x86_64")]

@@ -237,8 +237,11 @@ pub fn prefetch(address: *const u8, bytes: usize) {
         unsafe {
             std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(line.cast());
         }
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = line;
+        // SAFETY: a prefetch never faults.
+        #[cfg(target_arch = "aarch64")]
+        unsafe {
+            std::arch::asm!("prfm pldl2keep, [{}]", in(reg) line.addr(), options(nomem, nostack, preserves_flags));
+        }
     }
 }
 
@@ -266,12 +269,16 @@ impl Prefetcher {
     /// Any address will do.
     #[inline(always)]
     pub fn fetch(self, line: *const u8) {
-        #[cfg(target_arch = "x86_64")]
-        if self.into_first_cache {
-            // SAFETY: a prefetch never faults.
-            return unsafe { std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(line.cast()) };
+        if !self.into_first_cache {
+            return prefetch(line, 1);
         }
-        prefetch(line, 1);
+        // SAFETY: a prefetch never faults.
+        unsafe {
+            #[cfg(target_arch = "x86_64")]
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(line.cast());
+            #[cfg(target_arch = "aarch64")]
+            std::arch::asm!("prfm pldl1keep, [{}]", in(reg) line.addr(), options(nomem, nostack, preserves_flags));
+        }
     }
 }
 

@@ -8,7 +8,11 @@ pub fn translate(token: Token, table: &[u8; 256], from: &[u8], to: &mut [u8]) {
         // SAFETY: this level has AVX-512's BW and VBMI.
         #[cfg(target_arch = "x86_64")]
         Token::Avx512(_) => unsafe { permute(table, from, to) },
+        #[cfg(target_arch = "x86_64")]
         _ => 0,
+        // SAFETY: every AArch64 processor has NEON.
+        #[cfg(target_arch = "aarch64")]
+        Token::Baseline(_) => unsafe { permute(table, from, to) },
     };
     for (to, &index) in to[done..].iter_mut().zip(&from[done..]) {
         *to = table[usize::from(index)];
@@ -32,4 +36,23 @@ fn permute(table: &[u8; 256], from: &[u8], to: &mut [u8]) -> usize {
         unsafe { _mm512_storeu_si512(to.as_mut_ptr().cast(), entries) };
     }
     from.len().min(to.len()) / 64 * 64
+}
+
+/// The same with NEON, whose lookups leave a byte alone where its index is beyond their 64 entries.
+#[cfg(target_arch = "aarch64")]
+#[target_feature(enable = "neon")]
+fn permute(table: &[u8; 256], from: &[u8], to: &mut [u8]) -> usize {
+    use std::arch::aarch64::*;
+
+    let quarters: [uint8x16x4_t; 4] = bytemuck::cast(*table);
+    for (from, to) in from.as_chunks::<16>().0.iter().zip(to.as_chunks_mut::<16>().0) {
+        let mut indices = bytemuck::cast(*from);
+        let mut entries = vqtbl4q_u8(quarters[0], indices);
+        for quarter in &quarters[1..] {
+            indices = vsubq_u8(indices, vdupq_n_u8(64));
+            entries = vqtbx4q_u8(entries, *quarter, indices);
+        }
+        *to = bytemuck::cast(entries);
+    }
+    from.len().min(to.len()) / 16 * 16
 }

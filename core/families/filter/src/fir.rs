@@ -41,11 +41,10 @@ sums! {
 /// One vector's worth of `values`, which has exactly that many.
 #[inline(always)]
 fn load<S: Simd, T: Scalar, A: Sum>(simd: S, values: &[T]) -> A::Vector<S> {
-    #[cfg(target_arch = "x86_64")]
-    if size_of::<T>() == size_of::<f16>() && !T::INTEGER && values.len() >= 8 {
-        let mut floats = [0.0; 16];
-        // SAFETY: only the levels that have F16C have vectors this long.
-        unsafe { oxpp_base::simd::half::f16c::widen(bytemuck::cast_slice(values), &mut floats) };
+    if size_of::<T>() == size_of::<f16>()
+        && !T::INTEGER
+        && let Some(floats) = oxpp_base::simd::half::widen_vector(simd, bytemuck::cast_slice(values))
+    {
         return SimdBase::from_fn(
             simd,
             #[inline(always)]

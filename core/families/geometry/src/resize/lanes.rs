@@ -1,6 +1,7 @@
 //! Eight rows side by side in a vector, so that sums along rows need no gathers at any scale.
 
 use fearless_simd::{Simd, SimdBase, SimdFloat};
+use oxpp_base::simd::blockwise::{BLOCK, turn};
 use oxpp_base::simd::{Token, dispatch};
 use oxpp_loops::sample::Real;
 
@@ -21,7 +22,20 @@ fn transpose<S: Simd, R: Real>(simd: S, from: &[Lanes<R>], to: &mut [Lanes<R>], 
         // SAFETY: the level has AVX, and the slices hold the rows.
         return unsafe { transpose_avx(from.as_ptr().cast(), to.as_mut_ptr().cast(), pitches) };
     }
-    let _ = simd;
+    if size_of::<R>() == 4 && S::u8s::LEN == BLOCK {
+        for (across, down) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+            let mut rows = [S::u8s::splat(simd, 0); BLOCK];
+            for (i, row) in rows[..4].iter_mut().enumerate() {
+                let quarter = &from[(4 * down + i) * pitches[0]][4 * across..][..4];
+                *row = S::u8s::from_slice(simd, bytemuck::cast_slice(quarter));
+            }
+            turn::<S, 4>(&mut rows);
+            for (i, column) in rows[..4].iter().enumerate() {
+                column.store_slice(bytemuck::cast_slice_mut(&mut to[(4 * across + i) * pitches[1]][4 * down..][..4]));
+            }
+        }
+        return;
+    }
     for (row, column) in (0..BAND * BAND).map(|i| (i / BAND, i % BAND)) {
         to[row * pitches[1]][column] = from[column * pitches[0]][row];
     }

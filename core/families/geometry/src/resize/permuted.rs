@@ -37,10 +37,10 @@ impl Permutes {
     /// `None` if the level has no permute, or the taps are too far apart. The table must be uniform,
     /// and of 2, 4 or 6 taps.
     pub fn new(token: Token, table: &TapTable, channels: usize) -> Option<Self> {
-        let (lanes, reach) = match token {
+        let (lanes, reach): (usize, isize) = match token {
             Token::Baseline(_) => None,
             #[cfg(target_arch = "x86_64")]
-            Token::Avx2(_) => Some((8_usize, 8)),
+            Token::Avx2(_) => Some((8, 8)),
             #[cfg(target_arch = "x86_64")]
             Token::Avx512(_) => Some((16, 32)),
         }?;

@@ -1,7 +1,57 @@
-//! The cores that the process may use. One pinned thread must not decide that for the others.
+//! What only Linux does in this way.
 
+use std::ffi::{CStr, OsStr, c_int, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 use std::{io, mem, ptr, thread};
 
+/// The file of NVIDIA's driver.
+pub const DRIVER: &str = "libcuda.so.1";
+
+/// A symbol of oxpp's host-only CUDA runtime, or null if the process does not use that.
+pub fn host_runtime_symbol(name: &CStr) -> *mut c_void {
+    // SAFETY: the name ends in NUL.
+    unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) }
+}
+
+/// The files of the libraries that the process has loaded.
+pub fn loaded_libraries() -> Vec<PathBuf> {
+    unsafe extern "C" fn add(library: *mut libc::dl_phdr_info, _: usize, paths: *mut c_void) -> c_int {
+        // SAFETY: the loader gives a live record with a C string, and the vector that it was given.
+        unsafe {
+            let path = OsStr::from_bytes(CStr::from_ptr((*library).dlpi_name).to_bytes());
+            (*paths.cast::<Vec<PathBuf>>()).push(path.into());
+        }
+        0
+    }
+    let mut paths = Vec::new();
+    // SAFETY: `add` takes the last argument as this vector, which nothing else uses meanwhile.
+    unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut paths).cast()) };
+    paths
+}
+
+/// Stops `dlclose` from unmapping code that threads sleep in or the driver calls back, whichever library holds it.
+pub fn keep_code_mapped() {
+    // SAFETY: `dladdr` fills the zeroed struct with a path that lives as long as this code does.
+    unsafe {
+        let mut found: libc::Dl_info = mem::zeroed();
+        if libc::dladdr(keep_code_mapped as *const _, &mut found) != 0 {
+            libc::dlopen(found.dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE);
+        }
+    }
+}
+
+/// Null if there is no memory. [`aligned_free`] takes it back.
+pub fn aligned_malloc(bytes: usize, alignment: usize) -> *mut c_void {
+    let mut data = ptr::null_mut();
+    // SAFETY: it takes any numbers, and `data` is a place for the result.
+    unsafe { libc::posix_memalign(&mut data, alignment, bytes) };
+    data
+}
+
+pub use libc::free as aligned_free;
+
+/// The cores that the process may use. One pinned thread must not decide that for the others.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Cores([u64; 16]);
 
