@@ -1,5 +1,6 @@
 # Libraries under NVIDIA's names, which install into lib/oxpp/. docs/switching.md says how they are used.
 
+set(oxpp_npp_libraries nppc nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc npps)
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-Wall -Wextra $<$<BOOL:$ENV{OXPP_DENY_WARNINGS}>:-Werror>)
@@ -31,4 +32,9 @@ function(write_stubs file header)
 endfunction()
 
 add_subdirectory(npp)
-add_subdirectory(host-cudart)
+if(NOT WIN32)
+  add_subdirectory(host-cudart)
+  file(RELATIVE_PATH lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+  configure_file("${PROJECT_SOURCE_DIR}/cmake/oxppAsNpp.cmake.in" oxppAsNpp.cmake @ONLY)
+  install(FILES "${CMAKE_CURRENT_BINARY_DIR}/oxppAsNpp.cmake" DESTINATION "${oxpp_package_destination}")
+endif()

@@ -11,6 +11,14 @@
 typedef struct CUstream_st *cudaStream_t;
 #endif
 
+#ifdef _MSC_VER
+#define OXPP_ALIGNED(bytes) __declspec(align(bytes))
+#define OXPP_NAMELESS __pragma(warning(suppress : 4201))
+#else
+#define OXPP_ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define OXPP_NAMELESS __extension__
+#endif
+
 /* OXPP_NPP_RELEASE chooses the release of NPP whose interface this is, by its version of CUDA, such as 12.8.
  * One that oxpp does not know has no header in oxpp/releases. */
 #define OXPP_QUOTED(text) #text

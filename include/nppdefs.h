@@ -16,6 +16,14 @@
 typedef struct CUstream_st *cudaStream_t;
 #endif
 
+#ifdef _MSC_VER
+#define OXPP_ALIGNED(bytes) __declspec(align(bytes))
+#define OXPP_NAMELESS __pragma(warning(suppress : 4201))
+#else
+#define OXPP_ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define OXPP_NAMELESS __extension__
+#endif
+
 /* OXPP_NPP_RELEASE chooses the release of NPP whose interface this is, by its version of CUDA, such as 12.8.
  * One that oxpp does not know has no header in oxpp/releases. */
 #define OXPP_QUOTED(text) #text
@@ -657,15 +665,36 @@ typedef struct {
 
 #endif  /* NV_NPPIDEFS_H */
 
+/* Tells the library its release, before any of the program's own initialisers can call it. */
 #if defined(OXPP_NPP_RELEASE) && !defined(OXPP_HAS_STATED_RELEASE)
 #define OXPP_HAS_STATED_RELEASE
 #ifdef __cplusplus
-extern "C"
+extern "C" {
 #endif
+#ifdef _WIN32
+NppStatus oxppSetNppRelease(const char *pName);
+#else
+/* A program may use the headers for their types alone. */
 __attribute__((weak)) NppStatus oxppSetNppRelease(const char *pName);
+#endif
 
-/* Tells the library, if the program has it, before any of the program's own initialisers can call it. */
-__attribute__((constructor(101))) static void oxppStateNppRelease(void) {
-  if (oxppSetNppRelease) oxppSetNppRelease(OXPP_TEXT_OF(OXPP_NPP_RELEASE));
+#ifndef _MSC_VER
+__attribute__((constructor(101)))
+#endif
+static void oxppStateNppRelease(void) {
+#ifndef _WIN32
+  if (!oxppSetNppRelease) return;
+#endif
+  oxppSetNppRelease(OXPP_TEXT_OF(OXPP_NPP_RELEASE));
 }
+
+#ifdef _MSC_VER
+#pragma section(".CRT$XCT", read)
+#pragma comment(linker, "/include:oxppNppReleaseInitialiser")
+extern void (*const oxppNppReleaseInitialiser)(void);
+__declspec(selectany) __declspec(allocate(".CRT$XCT")) void (*const oxppNppReleaseInitialiser)(void) = oxppStateNppRelease;
+#endif
+#ifdef __cplusplus
+}
+#endif
 #endif

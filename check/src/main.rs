@@ -11,9 +11,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use object::read::archive::ArchiveFile;
-use object::{FileKind, Object, ObjectSection, ObjectSymbol, ReadCache, ReadRef};
+use object::{BinaryFormat, FileKind, Object, ObjectSection, ObjectSymbol, ReadCache, ReadRef};
 
-const SERVED: &str = include_str!(concat!(env!("OUT_DIR"), "/served.txt"));
+const SERVED: &str = include_str!("../symbols.txt");
 const USAGE: &str = "usage: oxpp-check FILE...
 Lists which NPP functions each program, library, object or archive imports, whether oxpp has them, and which
 of them differ between NPP's releases.
@@ -49,7 +49,7 @@ impl Symbols {
         }
         let (data, mut symbols) = (ReadCache::new(file), Self::default());
         refuse_bitcode(&data)?;
-        match FileKind::parse(&data).map_err(|_| "it is neither an ELF file nor an archive")? {
+        match FileKind::parse(&data).map_err(|_| "it is not a program, library, object or archive")? {
             FileKind::Archive => {
                 for member in ArchiveFile::parse(&data)?.members() {
                     let member = member?;
@@ -72,6 +72,11 @@ impl Symbols {
     fn add<'a>(&mut self, data: impl ReadRef<'a>) -> Result<()> {
         let file = object::File::parse(data)?;
         self.has_table |= file.symbol_table().is_some() || file.dynamic_symbol_table().is_some();
+        if file.format() == BinaryFormat::Pe {
+            self.has_table = true;
+            file.imports()?.iter().for_each(|import| self.note(import.name(), true));
+            return Ok(());
+        }
         for symbol in file.dynamic_symbols().chain(file.symbols()) {
             self.note(symbol.name_bytes().unwrap_or_default(), symbol.is_undefined());
         }

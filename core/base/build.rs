@@ -2,4 +2,5 @@
 
 fn main() {
     oxpp_kernel_build::choose_compiler();
+    oxpp_kernel_build::share_declarations();
 }

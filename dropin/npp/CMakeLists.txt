@@ -1,5 +1,4 @@
-# Each shared library is an auxiliary ELF filter on liboxpp.so. It defines the names of all of NPP's releases for the
-# linker, and the loader uses its definition only where it finds none in liboxpp.
+# NPP's eleven libraries, with the names that any of its releases exports, and their pkg-config files.
 
 set(destination "${CMAKE_INSTALL_LIBDIR}/oxpp/npp")
 set(stub_header "${CMAKE_CURRENT_SOURCE_DIR}/stubs.h")
@@ -25,7 +24,11 @@ endforeach()
 # Any one library may be all that a program links, and the headers call this.
 set(in_every_library oxppSetNppRelease)
 
-add_library(npp_forward OBJECT forward.c)
+if(WIN32)
+  include(windows.cmake)
+else()
+  include(linux.cmake)
+endif()
 
 foreach(library IN LISTS oxpp_npp_libraries)
   read_names(names "${api}" "\n[A-Za-z0-9_]+\t${library}\t")
@@ -42,44 +45,20 @@ foreach(library IN LISTS oxpp_npp_libraries)
   if(lacking)
     list(REMOVE_ITEM names ${lacking})
   endif()
-
-  # A name without NPP's prefix could be the program's own, and two archives must not define the same name.
-  set(archived ${lacking})
-  list(FILTER archived INCLUDE REGEX "^npp")
-  list(REMOVE_ITEM archived "" ${all_archived})
-  list(APPEND all_archived ${archived})
-  list(REMOVE_ITEM lacking "" ${archived})
-
-  set(stem "${CMAKE_CURRENT_BINARY_DIR}/${library}")
-  write_stubs("${stem}_archived.c" "${stub_header}" LACKING ${archived})
-  write_stubs("${stem}_shared.c" "${stub_header}" LACKING ${lacking} SERVED ${names} ${in_every_library})
-  foreach(part archived shared)
-    add_library(${library}_${part} OBJECT "${stem}_${part}.c")
-    target_compile_options(${library}_${part} PRIVATE -O0 -fno-lto)
-  endforeach()
-
-  foreach(major 11 12 13)
-    add_versioned_library(${library} ${major} "${destination}"
-      $<TARGET_OBJECTS:${library}_archived> $<TARGET_OBJECTS:${library}_shared> $<TARGET_OBJECTS:npp_forward>)
-    target_link_libraries(${library}${major} PRIVATE ${CMAKE_DL_LIBS})
-    target_link_options(${library}${major} PRIVATE "LINKER:--auxiliary=liboxpp.so")
-    set_target_properties(${library}${major} PROPERTIES INSTALL_RPATH "$ORIGIN/../.." BUILD_WITH_INSTALL_RPATH ON)
-  endforeach()
-
-  add_library(${library}_static STATIC $<TARGET_OBJECTS:${library}_archived>)
-  install(TARGETS ${library}_static ARCHIVE DESTINATION "${destination}")
+  add_npp_library(${library} "${names};${in_every_library}" "${lacking}")
 endforeach()
-target_compile_options(npp_forward PRIVATE -fno-lto)
 
-# Every static link names nppc, so it holds liboxpp.a. That goes in as one object which shows only the C interface,
-# since a Rust program has its own copy of the standard library's names. It loses Rust's bitcode, which an `ar` with
-# an older LLVM plug-in cannot index.
-add_custom_command(OUTPUT oxpp.o
-  COMMAND "${CMAKE_LINKER}" -r --force-group-allocation --whole-archive "${oxpp_library_dir}/liboxpp.a" -o oxpp.o
-  COMMAND "${CMAKE_OBJCOPY}" --wildcard "--keep-global-symbol=npp*" "--keep-global-symbol=oxpp*"
-          --remove-section=.llvmbc --remove-section=.llvmcmd --strip-debug oxpp.o
-  DEPENDS "${oxpp_library_dir}/liboxpp.a"
-  VERBATIM)
-target_sources(nppc_static PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/oxpp.o")
-add_dependencies(nppc_static oxpp_cargo)
-install(FILES static.ld DESTINATION "${destination}" RENAME libnppc_static_with_system.a)
+# NVIDIA's are named for a library, or nppi for all the image libraries, and a version of CUDA.
+include("${PROJECT_SOURCE_DIR}/cmake/oxppRelease.cmake")
+oxpp_releases(releases)
+foreach(name nppi ${oxpp_npp_libraries})
+  set(libraries ${oxpp_npp_libraries})
+  list(FILTER libraries INCLUDE REGEX "^(${name}.*|nppc)$")
+  if(name IN_LIST oxpp_npp_libraries)
+    list(FILTER libraries INCLUDE REGEX "^(${name}|nppc)$")
+  endif()
+  oxpp_install_pkg_config(${name} 13.0 "${destination}" "${libraries}" "")
+  foreach(release IN LISTS releases)
+    oxpp_install_pkg_config(${name}-${release} ${release} "${destination}" "${libraries}" -DOXPP_NPP_RELEASE=${release})
+  endforeach()
+endforeach()

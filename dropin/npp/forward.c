@@ -21,10 +21,10 @@ static void *liboxpp;
 
 /* It runs at load, since the name of this file may be relative to a working folder that changes later. */
 __attribute__((constructor)) static void open_liboxpp(void) {
-    static const char from_folder[] = "/../../liboxpp.so";
+    static const char from_folder[] = "/../../" LIBOXPP;
     char path[PATH_MAX + sizeof from_folder];
     Dl_info self;
-    liboxpp = dlopen("liboxpp.so", RTLD_LAZY | RTLD_NOLOAD);
+    liboxpp = dlopen(LIBOXPP, RTLD_LAZY | RTLD_NOLOAD);
     if (liboxpp || !dladdr(from_folder, &self) || !realpath(self.dli_fname, path)) return;
     strcpy(strrchr(path, '/'), from_folder);
     liboxpp = dlopen(path, RTLD_LAZY);

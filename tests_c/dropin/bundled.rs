@@ -10,14 +10,15 @@ struct Size {
 
 unsafe extern "C" {
     fn nppiNot_8u_C1IR(pixels: *mut u8, step: i32, size: Size) -> i32;
-    fn nppsCauchy_32f_I(signal: *mut f32, length: i32, parameter: f32) -> i32;
+    /// NVIDIA exports it but does not declare it, so oxpp lacks it.
+    fn nppsInitializeRectangle_8u() -> i32;
 }
 
 fn main() {
-    let (mut pixel, mut sample) = (5, 1.0);
-    // SAFETY: each pointer is to the one element that the call's size names.
+    let mut pixel = 5;
+    // SAFETY: the pointer is to the one element that the call's size names.
     let statuses = unsafe {
-        (nppiNot_8u_C1IR(&mut pixel, 1, Size { width: 1, height: 1 }), nppsCauchy_32f_I(&mut sample, 1, 1.0))
+        (nppiNot_8u_C1IR(&mut pixel, 1, Size { width: 1, height: 1 }), nppsInitializeRectangle_8u())
     };
     assert_eq!((statuses, pixel), ((0, -3), 250));
     println!("right");

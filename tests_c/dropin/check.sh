@@ -14,7 +14,7 @@ readable=(swapped13 program.o program.a)
 # Clang writes bitcode instead.
 if [ "$(head -c 2 lto.o)" != BC ]; then readable+=(lto.o); fi
 for file in "${readable[@]}"; do
-    expect "oxpp-check on $file" "$file: oxpp serves 10 of 11 NPP imports"$'\n  MISSING nppsCauchy_32f_I_Ctx' \
+    expect "oxpp-check on $file" "$file: oxpp serves 10 of 11 NPP imports"$'\n  MISSING nppsInitializeRectangle_8u_Ctx' \
         eval '{ "$check" $file || true; } | grep -E "serves|MISSING"'
 done
 expect "oxpp-check's statuses" "0 1 2 2 2 2 2 2" \

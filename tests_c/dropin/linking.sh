@@ -9,7 +9,7 @@ for major in 12 13; do
     expect "the headers agree with CUDA $major's" "" python3 "$tests/../../tools/abi.py" "$prefix" "${includes[@]}"
     for binding in lazy now; do
         "${cc[@]}" "${headers[@]}" $form -DLACKING "$tests/program.c" "${nvidia[@]}" -Wl,-z,$binding -o swapped$major
-        expect "swap under NPP $major, -z $binding" "$(lacking nppsCauchy_32f_I$suffix)" on_oxpp ./swapped$major
+        expect "swap under NPP $major, -z $binding" "$(lacking nppsInitializeRectangle_8u$suffix)" on_oxpp ./swapped$major
     done
     for library in "${names[@]}" cudart; do
         expect "lib$library.so.$major has NVIDIA's names" "" comm -23 <(exports "${wheels[$major]}"/*/lib/lib$library.so.$major) \
@@ -28,14 +28,19 @@ done
 
 relink=(-DLACKING "${headers[@]}" "$tests/program.c" -L"$npp" -L"$cudart" -lcudart)
 "${cc[@]}" "${relink[@]}" "${names[@]/#/-l}" -o relinked
-expect "relink" "$(lacking nppsCauchy_32f_I_Ctx)" on_oxpp ./relinked
+expect "relink" "$(lacking nppsInitializeRectangle_8u_Ctx)" on_oxpp ./relinked
+for package in nppi nppi-12.4; do
+    "${cc[@]}" -I"$cudart/include" "$tests/program.c" $(PKG_CONFIG_PATH=$npp/pkgconfig pkg-config --cflags --libs $package npps) \
+        -L"$cudart" -lcudart -o relinked
+    expect "relink by pkg-config's $package" right on_oxpp ./relinked
+done
 static=("${names[@]/%/_static}")
 "${cc[@]}" "${relink[@]}" "${static[@]/#/-l}" -lpthread -ldl -lrt -lm -o static
-expect "relink statically" "$(lacking nppsCauchy_32f_I_Ctx)" env LD_LIBRARY_PATH="$cudart" ./static
+expect "relink statically" "$(lacking nppsInitializeRectangle_8u_Ctx)" env LD_LIBRARY_PATH="$cudart" ./static
 # rustc copies an archive's members into a library crate, and the program has a standard library of its own.
 rustc --edition 2021 --crate-type rlib --crate-name bindings -L "$npp" "${static[@]/#/-lstatic=}" - </dev/null
 rustc --edition 2024 -D warnings --extern bindings=libbindings.rlib "$tests/bundled.rs"
-expect "Rust bundles the static names" "$(lacking nppsCauchy_32f_I)" ./bundled
+expect "Rust bundles the static names" "$(lacking nppsInitializeRectangle_8u)" ./bundled
 expect "they show only the C interface" "" eval 'nm -g --defined-only "$npp"/libnppc_static.a | grep -Ev "^$|:$| (npp|oxpp)" || true'
 
 ours=(-I"$prefix/include" -L"$prefix/lib" -loxpp -L"$cudart" -lcudart "-Wl,-rpath,$prefix/lib:$cudart")

@@ -17,7 +17,7 @@ done
 
 mkdir -p elsewhere/of/links elsewhere/of/copies
 ln -s "$npp"/*.so.* elsewhere/of/links
-expect "swap through links" "$(lacking nppsCauchy_32f_I_Ctx)" env LD_LIBRARY_PATH="elsewhere/of/links:$cudart" ./swapped13
+expect "swap through links" "$(lacking nppsInitializeRectangle_8u_Ctx)" env LD_LIBRARY_PATH="elsewhere/of/links:$cudart" ./swapped13
 expect "dlopen through a link" right env LD_LIBRARY_PATH=elsewhere/of/links ./loader libnppial.so.12
 
 cp "$npp"/libnppial.so.13 elsewhere/of/copies

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "../check.h"
+#include "undeclared.h"
 
 static int comes_from(void *function, const char *library) {
     Dl_info found;
@@ -12,7 +13,8 @@ static int comes_from(void *function, const char *library) {
 }
 
 int main(void) {
-    CHECK(comes_from((void *)nppiNot_8u_C1IR_Ctx, "liboxpp.so") && comes_from((void *)nppsCauchy_32f_I_Ctx, "libnpps.so"));
+    CHECK(comes_from((void *)nppiNot_8u_C1IR_Ctx, "liboxpp.so"));
+    CHECK(comes_from((void *)nppsInitializeRectangle_8u_Ctx, "libnpps.so"));
     puts("right");
     return 0;
 }

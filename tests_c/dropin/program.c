@@ -5,11 +5,14 @@
 #include <string.h>
 
 #include "../check.h"
+#include "undeclared.h"
 
 #ifdef OLDER
 #define NPP(function, ...) function(__VA_ARGS__)
+#define UNDECLARED nppsInitializeRectangle_8u
 #else
 #define NPP(function, ...) function##_Ctx(__VA_ARGS__, context)
+#define UNDECLARED nppsInitializeRectangle_8u_Ctx
 #endif
 
 enum { WIDTH = 70, HEIGHT = 9 };
@@ -68,7 +71,7 @@ int main(void) {
         for (x = 0; x < WIDTH; ++x) CHECK(results[y][x] == (levels[y][x] > 182 ? 200 : levels[y][x] + 18));
 
 #ifdef LACKING
-    for (x = 0; x < 2; ++x) CHECK(NPP(nppsCauchy_32f_I, (Npp32f *)scratch, 4, 1.0f) == NPP_NOT_IMPLEMENTED_ERROR);
+    for (x = 0; x < 2; ++x) CHECK(UNDECLARED() == NPP_NOT_IMPLEMENTED_ERROR);
 #endif
 
     /* Programs mix these. */

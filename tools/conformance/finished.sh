@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks every finished list. usage: finished.sh LIBRARY host|cuda|live
+# Checks every finished list. usage: finished.sh LIBRARY host|cuda|recorded|live
 set -eu
 library=$(realpath "$1")
 cd "$(dirname "$0")"
@@ -37,6 +37,10 @@ host | cuda)
     python3 overlap.py "$library" --memory "$2"
     python3 bounds.py "$library"
     python3 misuse.py "$library"
+    ;;
+recorded)
+    check --memory host
+    check_releases --memory host
     ;;
 live)
     check --memory cuda --live --size 333 77 --seed 5

@@ -58,6 +58,7 @@ pub fn make(tools: &Tools, directory: &Path) -> Result<()> {
     ]);
     programs.extend(operations::build()?);
     programs.iter().try_for_each(|program| copy(program, directory))?;
+    Command::new("cp").arg("-P").arg(release().join("liboxpp.so.0")).arg(directory).run()?;
     for scripts in ["conformance", "peers"] {
         copy_sources(&root().join("tools").join(scripts), &directory.join(scripts))?;
     }

@@ -9,23 +9,29 @@ use anyhow::{Result, anyhow, ensure};
 use oxpp_ffi_generator::Interface;
 
 use crate::shell::{Run, release, root};
-use crate::{coverage, headers, supported};
+use crate::{coverage, headers, licences, supported};
 
-/// Every symbol that a release has exported. Generating only adds to it, so one that disappears is noticed.
-const SYMBOLS: &str = "ffi/symbols.txt";
+/// Every symbol that a release has exported, for `oxpp-check` too. Generating only adds to it, so one that disappears is
+/// noticed.
+const SYMBOLS: &str = "check/symbols.txt";
 
 fn listed_symbols() -> Result<BTreeSet<String>> {
     Ok(fs::read_to_string(root().join(SYMBOLS))?.lines().map(String::from).collect())
 }
 
 fn files() -> Result<Vec<(PathBuf, String)>> {
-    let interface = Interface::whole().map_err(|error| anyhow!(error))?;
+    let interface = Interface::whole(&root().join("ffi")).map_err(|error| anyhow!(error))?;
     let headers = headers::all(&interface)?;
     let declared = declared(headers.iter().map(|(_, text)| text));
     let page = coverage::page(&declared)?;
     let symbols = listed_symbols()?.union(&declared).flat_map(|name| [name.as_str(), "\n"]).collect();
     let headers = headers.into_iter().map(|(name, text)| (root().join("include").join(name), text));
-    let others = [("docs/functions.md", page), (SYMBOLS, symbols), (supported::HEADER, supported::header()?)];
+    let others = [
+        ("docs/functions.md", page),
+        (licences::PAGE, licences::page()?),
+        (SYMBOLS, symbols),
+        (supported::HEADER, supported::header()?),
+    ];
     Ok(headers.chain(others.map(|(path, text)| (root().join(path), text))).collect())
 }
 

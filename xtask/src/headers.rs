@@ -33,7 +33,7 @@ pub fn all(interface: &Interface) -> Result<Vec<(String, String)>> {
         *sources.entry(function.header.clone()).or_default() += &function.source;
     }
     let read = |path: &str| fs::read_to_string(root().join("ffi").join(path));
-    let all_enums = oxpp_ffi_generator::enums().map_err(|error| anyhow!(error))?;
+    let all_enums = oxpp_ffi_generator::enums(&root().join("ffi/arguments")).map_err(|error| anyhow!(error))?;
     let enums = |ours: bool| -> String {
         all_enums.iter().filter(|item| item.name.starts_with("Oxpp") == ours).map(Enum::as_enum).collect()
     };

@@ -7,7 +7,10 @@ mod demo;
 mod generated;
 mod headers;
 mod hosts;
+mod licences;
 mod operations;
+mod packages;
+mod platforms;
 mod programs;
 mod releases;
 mod samples;
@@ -26,11 +29,16 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   demo [IMAGE]      build the C example and run it on a PNG or JPEG
   test [STEP...]    run every test, or the named steps
   setup             fetch missing tools, nvcc among them, into target/tools
-  generate          rewrite the C headers and docs/functions.md
+  generate          rewrite the C headers, docs/functions.md and the table of licences
+  package [DIR]     put a .tar.gz and a .deb for every GPU in DIR (target/packages)
   gpu-bundle [DIR]  put the GPU tests in DIR (target/gpu-tests), for a machine without cargo";
 
 fn main() -> ExitCode {
     run().inspect_err(|error| eprintln!("{error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn package(directory: &Path) -> Result<()> {
+    packages::make(&tools::Tools::for_tests()?, directory, &["-DOXPP_CUDA=required", "-DOXPP_CUDA_ARCHS=all"])
 }
 
 fn run() -> Result<()> {
@@ -43,6 +51,8 @@ fn run() -> Result<()> {
         ["generate"] => generated::write(),
         ["gpu-bundle"] => bundle::make(&tools::Tools::for_building()?, &shell::target().join("gpu-tests")),
         ["gpu-bundle", directory] => bundle::make(&tools::Tools::for_building()?, &std::path::absolute(directory)?),
+        ["package"] => package(&shell::target().join("packages")),
+        ["package", directory] => package(&std::path::absolute(directory)?),
         _ => bail!(USAGE),
     }
 }

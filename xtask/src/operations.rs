@@ -10,7 +10,7 @@ use crate::shell::{Run, root, target};
 use crate::tools::Tools;
 use crate::{programs, settings};
 
-fn sources() -> Result<Vec<PathBuf>> {
+pub fn sources() -> Result<Vec<PathBuf>> {
     let paths = fs::read_dir(root().join("tests_c/operations"))?.flatten().map(|entry| entry.path());
     Ok(paths.filter(|path| path.extension() == Some("c".as_ref())).collect())
 }
@@ -44,7 +44,7 @@ fn defaults_program(functions: &[&str]) -> Result<PathBuf> {
 pub fn check(tools: &Tools) -> Result<()> {
     let text = sources()?.iter().map(fs::read_to_string).collect::<Result<String, _>>()?;
     let words: Vec<_> = text.split(|character: char| !character.is_alphanumeric()).collect();
-    let functions = Interface::whole().map_err(|error| anyhow!(error))?.functions;
+    let functions = Interface::whole(&root().join("ffi")).map_err(|error| anyhow!(error))?.functions;
     let names = functions.iter().map(|function| function.name.as_str());
     let ours = names.filter(|name| name.starts_with("oxpp") && !name.contains('_'));
     let (defaults, mut untested): (Vec<_>, Vec<_>) = ours.partition(|name| name.ends_with("Defaults"));

@@ -13,9 +13,9 @@ fn header(release: &Release) -> String {
     let status = if release.renumbers_statuses() { "since" } else { "before" };
     // CUDA 12.2 put NPP_CH_P2 before the other planar layouts.
     let planar = if release.cuda < [12, 2] { "(number - 1)" } else { "number" };
-    let aligned = if release.cuda < [12, 2] { " __attribute__((aligned(bytes)))" } else { "" };
+    let aligned = if release.cuda < [12, 2] { " OXPP_ALIGNED(bytes)" } else { "" };
     let spare = if release.cuda >= [13, 4] {
-        "__extension__ union { unsigned int hWorkspace, nReserved0; }"
+        "OXPP_NAMELESS union { unsigned int hWorkspace, nReserved0; }"
     } else {
         "int nReserved0"
     };

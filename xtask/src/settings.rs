@@ -10,15 +10,17 @@ use oxpp_kernel_build::declarations::{Declarations, Item, Kind, Member};
 use crate::shell::root;
 
 /// The folder of each family's crate.
-pub fn families() -> Result<Vec<PathBuf>> {
+fn families() -> Result<Vec<PathBuf>> {
     let mut folders: Vec<_> = fs::read_dir(root().join("core/families"))?.flatten().map(|entry| entry.path()).collect();
     folders.sort();
     Ok(folders)
 }
 
 fn declarations() -> Result<Declarations> {
-    let crates: Vec<_> =
+    let folders: Vec<_> =
         ["base", "loops"].map(|name| root().join("core").join(name)).into_iter().chain(families()?).collect();
+    let crates: Vec<_> =
+        folders.iter().filter_map(|folder| Some((folder.file_name()?.to_str()?, folder.clone()))).collect();
     let mut all = Declarations::read(&crates).map_err(|error| anyhow!(error))?;
     all.0.retain(|item| item.is_setting);
     Ok(all)

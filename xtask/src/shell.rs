@@ -3,8 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
+use oxpp_kernel_build::architectures;
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace")
@@ -23,13 +25,26 @@ pub fn release() -> PathBuf {
 pub fn cargo(arguments: &str) -> Command {
     let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
     command.current_dir(root()).args(arguments.split(' '));
+    set_build_environment(&mut command);
+    command
+}
+
+/// For a command that may start cargo.
+pub fn set_build_environment(command: &mut Command) {
+    /// Without a GPU, one architecture shows that the kernels compile. The GPU tests are run on this one.
+    static ARCHITECTURE: LazyLock<Option<&str>> = LazyLock::new(|| architectures::present().is_empty().then_some("90"));
+    if let (None, Some(architecture)) = (std::env::var_os("OXPP_CUDA_ARCHS"), *ARCHITECTURE) {
+        command.env("OXPP_CUDA_ARCHS", architecture);
+    }
+    if std::env::var_os("OXPP_KERNEL_CACHE").is_none() {
+        command.env("OXPP_KERNEL_CACHE", target().join("kernels"));
+    }
     // Cargo sets these for this program, and build scripts that watch them would run again.
     for (name, _) in
         std::env::vars().filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
     {
         command.env_remove(name);
     }
-    command
 }
 
 pub trait Run {

@@ -9,19 +9,19 @@ use anyhow::{Context, Result, ensure};
 
 use crate::shell::{Run, cargo, release, root, target};
 use crate::tools::Tools;
-use crate::{bundle, consumers, demo, generated, hosts, operations, programs, samples};
+use crate::{bundle, consumers, demo, generated, hosts, operations, packages, platforms, programs, samples};
 
 /// The packages that have tests.
-const RUST_TESTS: &str = "--workspace --exclude oxpp-ffi* --exclude xtask";
+pub const RUST_TESTS: &str = "--workspace --exclude oxpp-ffi* --exclude xtask";
 
-enum Outcome {
+pub enum Outcome {
     Passed,
     Skipped(&'static str),
 }
 
 type Step = fn(&Tools) -> Result<Outcome>;
 
-const STEPS: [(&str, Step); 20] = [
+const STEPS: [(&str, Step); 24] = [
     ("generated", |_| passed(generated::check())),
     ("headers", |tools| passed(headers(tools))),
     // These run on the CPU, and compiling the kernels for another profile would take minutes.
@@ -38,14 +38,18 @@ const STEPS: [(&str, Step); 20] = [
     ("docs", docs),
     ("installed", |tools| passed(consumers::installed(tools))),
     ("dropin", |tools| passed(consumers::drop_in(tools))),
+    ("packages", |tools| passed(packages::check(tools))),
     ("demo", |_| passed(demo::check(&root().join("examples/astronaut.jpg")))),
     ("gpu-build", gpu_build),
     ("gpu", gpu),
     ("lint", |tools| passed(lint(tools))),
     ("fetched", |tools| passed(consumers::fetched(tools))),
+    ("crates", |tools| passed(packages::check_crates(tools))),
+    ("aarch64", platforms::aarch64),
+    ("windows", platforms::windows),
 ];
 /// These make builds of their own. In a whole run they go on beside the rest, which often leave a core idle.
-const INDEPENDENT: [&str; 2] = ["lint", "fetched"];
+const INDEPENDENT: [&str; 5] = ["lint", "fetched", "crates", "aarch64", "windows"];
 
 fn passed(result: Result<()>) -> Result<Outcome> {
     result.map(|()| Outcome::Passed)
@@ -105,7 +109,10 @@ impl Aside {
                 print!("{}{}", String::from_utf8_lossy(&stderr), String::from_utf8_lossy(&stdout));
             }
             ensure!(status.success(), "it ended with {status}");
-            Ok(Outcome::Passed)
+            // The last line of its report is the count.
+            let report = String::from_utf8_lossy(&stdout);
+            let reason = report.lines().rev().nth(1).and_then(|line| line.split_once("skipped: "));
+            Ok(reason.map_or(Outcome::Passed, |(_, reason)| Outcome::Skipped(reason.to_owned().leak())))
         });
         (outcome, time)
     }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, anyhow};
-use oxpp_kernel_build::Nvcc;
+use oxpp_kernel_build::{Nvcc, driver_release};
 
-use crate::shell::{Run, cargo, root};
+use crate::shell::{Run, cargo, root, set_build_environment};
 
 const NVCC_PACKAGES: [&str; 5] = [
     "nvidia-cuda-nvcc==13.0.88",
@@ -36,7 +36,7 @@ pub struct Tools {
     pub nvcc: Option<PathBuf>,
 }
 
-fn directory() -> PathBuf {
+pub fn directory() -> PathBuf {
     root().join("target/tools")
 }
 
@@ -58,6 +58,9 @@ impl Tools {
             return Ok(Self { nvcc: None });
         }
         if Nvcc::find(root()).is_err() && env::var_os("NVCC").is_none_or(|name| name.is_empty()) {
+            // PyPI has no whole nvcc of an earlier CUDA.
+            Nvcc::suits(13, driver_release())
+                .map_err(|error| anyhow!("{error}. OXPP_CUDA=off builds for the CPU alone."))?;
             fetch(&NVCC_PACKAGES, &directory())?;
             // An earlier build for the CPU alone would not notice the new compiler.
             cargo("clean --quiet --release --package oxpp-base").run()?;
@@ -104,7 +107,12 @@ impl Tools {
 
     /// A command that sees the fetched tools.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
-        let names = PROGRAMS.iter().map(|(program, _)| *program).chain(["numpy", "peers"]);
+        self.command_within(&[], program)
+    }
+
+    /// The same, with the programs of these folders of `target/tools` too.
+    pub fn command_within(&self, more: &[&str], program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let names = PROGRAMS.iter().map(|(program, _)| *program).chain(["numpy", "peers"]).chain(more.iter().copied());
         let homes: Vec<_> = names.map(|name| directory().join(name)).filter(|home| home.is_dir()).collect();
         let prepend = |variable: &str, paths: Vec<PathBuf>| {
             let inherited = env::var_os(variable).filter(|value| !value.is_empty());
@@ -114,6 +122,7 @@ impl Tools {
         command.current_dir(root()).env("PATH", prepend("PATH", homes.iter().map(|home| home.join("bin")).collect()));
         // Cargo points this at its own outputs, which would hide a program's wrong run path.
         command.env("PYTHONPATH", prepend("PYTHONPATH", homes)).env("LD_LIBRARY_PATH", users_library_path());
+        set_build_environment(&mut command);
         command
     }
 

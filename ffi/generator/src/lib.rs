@@ -30,31 +30,28 @@ pub struct Interface {
     pub export_files: Vec<PathBuf>,
 }
 
-/// The folder of liboxpp's crate.
-pub fn ffi_folder() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("this crate is in ffi/")
-}
-
-/// The C enums, in their table's order.
-pub fn enums() -> Result<Vec<Enum>, Error> {
-    records::read(&ffi_folder().join("arguments/enums.txt"))?.iter().map(Enum::parse).collect()
+/// The C enums, in their table's order. `shared` is the folder of `oxpp-ffi-arguments`.
+pub fn enums(shared: &Path) -> Result<Vec<Enum>, Error> {
+    records::read(&shared.join("enums.txt"))?.iter().map(Enum::parse).collect()
 }
 
 /// For the build script of the crate that has the enums.
 pub fn write_enums() -> Result<(), Error> {
     println!("cargo::rerun-if-changed=enums.txt");
-    write("enums.rs", enums()?.iter().map(Enum::as_constants).collect())
+    write("enums.rs", enums(Path::new(""))?.iter().map(Enum::as_constants).collect())
 }
 
 /// For the build script of a crate that has tables.
 pub fn write_functions() -> Result<(), Error> {
     let (folder, mut interface) = (PathBuf::from(env::var("CARGO_MANIFEST_DIR")?), Interface::default());
-    for path in [folder.join("tables"), folder.join("src/exports"), ffi_folder().join("arguments/arguments.txt")] {
+    // That crate's own build script tells the others where it is.
+    let shared = env::var_os("DEP_OXPP_FFI_ARGUMENTS_FOLDER").map_or(folder.clone(), PathBuf::from);
+    for path in [folder.join("tables"), folder.join("src/exports"), shared.join("arguments.txt")] {
         if path.exists() {
             println!("cargo::rerun-if-changed={}", path.display());
         }
     }
-    interface.add(&folder)?;
+    interface.add(&folder, &shared)?;
     let bodies: BTreeSet<_> = interface.functions.iter().filter_map(|function| function.body.as_deref()).collect();
     // Comments are for the headers, and would only slow the compiler.
     let lines = interface.functions.iter().flat_map(|function| function.source.split_inclusive('\n'));
@@ -66,24 +63,21 @@ fn write(name: &str, text: String) -> Result<(), Error> {
 }
 
 impl Interface {
-    /// That of liboxpp: its own crate's, the shared one's, and each family's.
-    pub fn whole() -> Result<Self, Error> {
-        let mut interface = Self::default();
-        for folder in [ffi_folder().into(), ffi_folder().join("arguments")]
-            .into_iter()
-            .chain(entries(&ffi_folder().join("families"))?)
-        {
-            interface.add(&folder)?;
+    /// That of liboxpp: its own crate's, the shared one's, and each family's, from a checkout's `ffi`.
+    pub fn whole(ffi: &Path) -> Result<Self, Error> {
+        let (mut interface, shared) = (Self::default(), ffi.join("arguments"));
+        for folder in [ffi.into(), shared.clone()].into_iter().chain(entries(&ffi.join("families"))?) {
+            interface.add(&folder, &shared)?;
         }
         Ok(interface)
     }
 
     /// Reads a crate's tables and exports, each of which is named after its header.
-    fn add(&mut self, folder: &Path) -> Result<(), Error> {
+    fn add(&mut self, folder: &Path, shared: &Path) -> Result<(), Error> {
         let (own_kinds, tables): (Vec<_>, Vec<_>) =
             entries(&folder.join("tables"))?.into_iter().partition(|path| path.ends_with("arguments.txt"));
         let mut kinds = Vec::new();
-        for path in own_kinds.into_iter().chain([ffi_folder().join("arguments/arguments.txt")]) {
+        for path in own_kinds.into_iter().chain([shared.join("arguments.txt")]) {
             kinds.extend(records::read(&path)?);
         }
         let (mut functions, mut handwritten) = (Vec::<Function>::new(), Vec::new());

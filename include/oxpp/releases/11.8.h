@@ -13,4 +13,4 @@ typedef int OxppCount;
 #define OXPP_STATUS(before, since) before
 #define OXPP_PLANAR(number) (number - 1)
 #define OXPP_SPARE_FIELD int nReserved0
-#define OXPP_COMPLEX_ALIGNMENT(bytes) __attribute__((aligned(bytes)))
+#define OXPP_COMPLEX_ALIGNMENT(bytes) OXPP_ALIGNED(bytes)

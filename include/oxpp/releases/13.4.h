@@ -12,5 +12,5 @@ typedef size_t OxppCount;
 #define OXPP_HISTOGRAM_CONTEXT , NppStreamContext nppStreamCtx
 #define OXPP_STATUS(before, since) since
 #define OXPP_PLANAR(number) number
-#define OXPP_SPARE_FIELD __extension__ union { unsigned int hWorkspace, nReserved0; }
+#define OXPP_SPARE_FIELD OXPP_NAMELESS union { unsigned int hWorkspace, nReserved0; }
 #define OXPP_COMPLEX_ALIGNMENT(bytes)

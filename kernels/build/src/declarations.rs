@@ -16,7 +16,7 @@ pub struct Declarations(pub Vec<Item>);
 pub struct Item {
     /// Its name, comment and alias.
     pub head: Member,
-    /// The last part of its crate's folder, such as `base` or `filter`.
+    /// The last part of its crate's name, such as `base` or `filter`.
     pub package: String,
     /// The top-level module that holds it.
     pub module: String,
@@ -53,17 +53,17 @@ pub struct Member {
 }
 
 impl Declarations {
-    /// Reads each crate's `src`.
-    pub fn read(crates: &[PathBuf]) -> Result<Self> {
+    /// Reads the `src` in each crate's folder. Its name is [`Item::package`].
+    pub fn read(crates: &[(&str, PathBuf)]) -> Result<Self> {
         let mut items = Vec::new();
-        for folder in crates {
-            let (package, root) = (folder.file_name().unwrap_or_default().to_string_lossy(), folder.join("src"));
+        for (package, folder) in crates {
+            let root = folder.join("src");
             for entry in WalkDir::new(&root).sort_by_file_name() {
                 let path = entry?.into_path();
                 let Some(top) = path.strip_prefix(&root)?.iter().next() else { continue };
                 if path.extension() == Some("rs".as_ref()) {
                     let module = top.to_string_lossy();
-                    parse(&fs::read_to_string(&path)?, &package, module.trim_end_matches(".rs"), &mut items)
+                    parse(&fs::read_to_string(&path)?, package, module.trim_end_matches(".rs"), &mut items)
                         .map_err(|error| format!("{}:{error}", path.display()))?;
                 }
             }

@@ -7,12 +7,11 @@ use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, fs, thread};
 
-use crate::Result;
+use crate::architectures::OLDEST;
+use crate::{Result, variable};
 
 /// Where `cargo xtask setup` puts it, from the workspace's root.
-const FETCHED_NVCC: &str = "target/tools/nvidia/cu13/bin/nvcc";
-const OLDEST_ARCHITECTURE: u32 = 75;
-const DEFAULT_ARCHITECTURE: u32 = 90;
+const FETCHED: &str = "target/tools/nvidia/cu13/bin";
 
 /// NVIDIA's compiler, of version 12 or later.
 pub struct Nvcc {
@@ -23,11 +22,18 @@ pub struct Nvcc {
     pub release: (u32, u32),
 }
 
-fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.is_empty())
+/// The major and minor version that follow `mark`.
+fn version_after(text: &str, mark: &str) -> Option<(u32, u32)> {
+    let mut numbers = text.split_once(mark)?.1.trim_start().split(|character: char| !character.is_ascii_digit());
+    Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
 }
 
-fn stdout_of(command: &mut Command) -> Result<String> {
+/// The newest CUDA that this machine's driver runs, if it has one.
+pub fn driver_release() -> Option<(u32, u32)> {
+    version_after(&stdout_of(&mut Command::new("nvidia-smi")).ok()?, "CUDA Version:")
+}
+
+pub(crate) fn stdout_of(command: &mut Command) -> Result<String> {
     let output = command.output().map_err(|error| format!("cannot run {:?}: {error}", command.get_program()))?;
     if !output.status.success() {
         return Err(format!("{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr)).into());
@@ -36,20 +42,39 @@ fn stdout_of(command: &mut Command) -> Result<String> {
 }
 
 impl Nvcc {
-    /// The one that `NVCC` names, or else the first in `CUDA_HOME`, `PATH` or the workspace's tools.
+    /// The one that `NVCC` names, or else the first in `CUDA_HOME`, `PATH` or the workspace's tools whose
+    /// kernels this machine's driver can load. A build that names its architectures may be for another machine.
     pub fn find(workspace: &Path) -> Result<Self> {
         if let Some(named) = variable("NVCC") {
             return Self::at(named.into());
         }
-        let home = variable("CUDA_HOME").map(|home| Path::new(&home).join("bin/nvcc"));
+        let home = variable("CUDA_HOME").map(|home| Path::new(&home).join("bin"));
         let path = env::var_os("PATH").unwrap_or_default();
-        let on_path = env::split_paths(&path).map(|directory| directory.join("nvcc"));
-        let mut found = Err("nvcc was not found in NVCC, CUDA_HOME, PATH or target/tools".into());
-        for path in home.into_iter().chain(on_path).chain([workspace.join(FETCHED_NVCC)]).filter(|path| path.is_file())
-        {
-            found = found.or_else(|_| Self::at(path));
+        let folders = home.into_iter().chain(env::split_paths(&path)).chain([workspace.join(FETCHED)]);
+        let driver = driver_release().filter(|_| variable("OXPP_CUDA_ARCHS").is_none());
+        let mut found = Err(
+            "nvcc was not found in NVCC, CUDA_HOME, PATH or target/tools, where `cargo xtask setup` puts it".into(),
+        );
+        for path in folders.map(|folder| folder.join(format!("nvcc{}", env::consts::EXE_SUFFIX))) {
+            if path.is_file() {
+                found = found
+                    .or_else(|_| Self::at(path).and_then(|nvcc| Self::suits(nvcc.release.0, driver).map(|()| nvcc)));
+            }
         }
         found
+    }
+
+    /// Whether that driver can load what an nvcc of this major version makes.
+    pub fn suits(major: u32, driver: Option<(u32, u32)>) -> Result<()> {
+        let remedy = match driver {
+            Some((own, minor)) if own < 12 => format!("is for CUDA {own}.{minor}. Install one for CUDA 12 or later"),
+            Some((own, minor)) if own < major => format!(
+                "is for CUDA {own}.{minor}. Update it, or install the nvcc of CUDA {own} (NVIDIA's package \
+                 cuda-nvcc-{own}-{minor}, or conda-forge's cuda-nvcc={own}.{minor}) and name it in NVCC"
+            ),
+            _ => return Ok(()),
+        };
+        Err(format!("the kernels of nvcc {major} would not load, because this machine's driver {remedy}").into())
     }
 
     /// `None` means a build for the CPU alone.
@@ -63,13 +88,9 @@ impl Nvcc {
         match Self::find(workspace) {
             Ok(nvcc) => Ok(Some(nvcc)),
             Err(reason) if variable("NVCC").is_some() => Err(reason),
-            Err(reason) if required => {
-                Err(format!("OXPP_CUDA is `required`, but {reason}. `cargo xtask setup` fetches it.").into())
-            }
+            Err(reason) if required => Err(format!("OXPP_CUDA is `required`, but {reason}").into()),
             Err(reason) => {
-                println!(
-                    "cargo::warning={reason}, so this build runs on the CPU only. `cargo xtask setup` fetches it."
-                );
+                println!("cargo::warning=this build runs on the CPU only: {reason}");
                 Ok(None)
             }
         }
@@ -77,30 +98,10 @@ impl Nvcc {
 
     pub(crate) fn at(path: PathBuf) -> Result<Self> {
         let version = stdout_of(Command::new(&path).arg("--version"))?;
-        let mut numbers = version.split("release ").nth(1).unwrap_or_default().split(['.', ',']).map(str::parse);
-        match (numbers.next(), numbers.next()) {
-            (Some(Ok(major @ 12..)), Some(Ok(minor))) => Ok(Self { path, version, release: (major, minor) }),
+        match version_after(&version, "release ") {
+            Some(release @ (12.., _)) => Ok(Self { path, version, release }),
             _ => Err(format!("{} is not nvcc 12 or later", path.display()).into()),
         }
-    }
-
-    /// OXPP_CUDA_ARCHS, or else this machine's GPUs, or else the default.
-    pub(crate) fn architectures(&self) -> Result<BTreeSet<u32>> {
-        let parse = |word: &str| word.trim_start_matches("sm_").replace('.', "").parse::<u32>().ok();
-        if let Some(list) = variable("OXPP_CUDA_ARCHS") {
-            let checked = |word| {
-                let refusal = || format!("OXPP_CUDA_ARCHS holds `{word}`; it takes numbers from 75 up, as in `80,90`");
-                parse(word).filter(|&number| number >= OLDEST_ARCHITECTURE).ok_or_else(|| refusal().into())
-            };
-            return list.split([',', ';', ' ']).filter(|word| !word.is_empty()).map(checked).collect();
-        }
-        let supported = stdout_of(Command::new(&self.path).arg("--list-gpu-code"))?;
-        let supported: BTreeSet<u32> = supported.split_whitespace().filter_map(parse).collect();
-        let present = stdout_of(Command::new("nvidia-smi").args(["--query-gpu=compute_cap", "--format=csv,noheader"]));
-        let usable = |number: &u32| *number >= OLDEST_ARCHITECTURE && supported.contains(number);
-        let present: BTreeSet<u32> =
-            present.unwrap_or_default().split_whitespace().filter_map(parse).filter(usable).collect();
-        Ok(if present.is_empty() { [DEFAULT_ARCHITECTURE].into() } else { present })
     }
 
     /// Makes `x.fatbin` from each `x.cu`, unless nothing that it is made from has changed. Returns the files
@@ -113,7 +114,7 @@ impl Nvcc {
     ) -> Result<BTreeSet<PathBuf>> {
         // Rust never fuses a * b + c, so the kernels may not either.
         let mut flags = ["--fatbin", "-std=c++20", "-fmad=false", "-Xfatbin=-compress-all"].map(String::from).to_vec();
-        flags.push(format!("-gencode=arch=compute_{OLDEST_ARCHITECTURE},code=compute_{OLDEST_ARCHITECTURE}"));
+        flags.push(format!("-gencode=arch=compute_{OLDEST},code=compute_{OLDEST}"));
         flags.extend(architectures.map(|number| format!("-gencode=arch=compute_{number},code=sm_{number}")));
         if self.release >= (12, 4) {
             // Otherwise the fused loop chooses each step by a tree of branches.
@@ -148,12 +149,24 @@ impl Nvcc {
         let digest = hasher.finish().to_string();
         if !fatbin.exists() || fs::read_to_string(&stamp).ok().as_ref() != Some(&digest) {
             fs::write(&stamp, "")?;
-            let folders = includes.iter().map(|directory| format!("-I{}", directory.display()));
-            stdout_of(Command::new(&self.path).args(flags).args(folders).arg(source).arg("-o").arg(fatbin))?;
+            let cached = variable("OXPP_KERNEL_CACHE").map(|cache| Path::new(&cache).join(&digest));
+            if cached.as_ref().is_none_or(|cached| fs::copy(cached, &fatbin).is_err()) {
+                let folders = includes.iter().map(|directory| format!("-I{}", directory.display()));
+                stdout_of(Command::new(&self.path).args(flags).args(folders).arg(source).arg("-o").arg(&fatbin))?;
+                cached.map(|cached| keep(&fatbin, &cached)).transpose()?;
+            }
             fs::write(stamp, digest)?;
         }
         Ok(read)
     }
+}
+
+/// Another build may be reading the cache, so the copy appears whole.
+fn keep(fatbin: &Path, cached: &Path) -> Result<()> {
+    let partial = cached.with_extension(std::process::id().to_string());
+    fs::create_dir_all(cached.parent().ok_or("OXPP_KERNEL_CACHE is no folder")?)?;
+    fs::copy(fatbin, &partial)?;
+    Ok(fs::rename(partial, cached)?)
 }
 
 fn hash_with_includes(
@@ -174,4 +187,20 @@ fn hash_with_includes(
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_driver_that_is_too_old_for_the_compiler_is_told_what_to_install() {
+        let driver =
+            version_after("| NVIDIA-SMI 550.54   Driver Version: 550.54   CUDA Version: 12.4     |", "CUDA Version:");
+        assert!(Nvcc::suits(13, driver).unwrap_err().to_string().contains("cuda-nvcc-12-4"));
+        assert!(Nvcc::suits(12, Some((11, 8))).unwrap_err().to_string().contains("Install one for CUDA 12"));
+        assert!(
+            Nvcc::suits(12, driver).is_ok() && Nvcc::suits(12, Some((13, 0))).is_ok() && Nvcc::suits(13, None).is_ok()
+        );
+    }
 }
