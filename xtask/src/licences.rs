@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::consumers;
 use crate::shell::{Run, cargo, root};
 
 pub const PAGE: &str = "docs/licences.md";
@@ -30,8 +30,9 @@ pub fn page() -> Result<String> {
     Ok(format!("{}{TABLE}|---|---|---|\n{rows}", old.split_once(TABLE).context("the page has no table")?.0))
 }
 
-/// The crates' own licence files, from what `cargo vendor --versioned-dirs` wrote.
-pub fn notices(vendored: &Path) -> Result<String> {
+/// The crates' own licence files.
+pub fn notices() -> Result<String> {
+    let vendored = consumers::vendor()?;
     let mut text = String::from(
         "oxpp's binaries hold code of Rust's standard library (MIT OR Apache-2.0), and of these crates.\n",
     );

@@ -31,6 +31,7 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   setup             fetch missing tools, nvcc among them, into target/tools
   generate          rewrite the C headers, docs/functions.md and the table of licences
   package [DIR]     put a .tar.gz and a .deb for every GPU in DIR (target/packages)
+  notices           print the licences of the crates that the binaries hold
   gpu-bundle [DIR]  put the GPU tests in DIR (target/gpu-tests), for a machine without cargo";
 
 fn main() -> ExitCode {
@@ -53,6 +54,7 @@ fn run() -> Result<()> {
         ["gpu-bundle", directory] => bundle::make(&tools::Tools::for_building()?, &std::path::absolute(directory)?),
         ["package"] => package(&shell::target().join("packages")),
         ["package", directory] => package(&std::path::absolute(directory)?),
+        ["notices"] => licences::notices().map(|text| print!("{text}")),
         _ => bail!(USAGE),
     }
 }

@@ -16,7 +16,7 @@ const FATBIN: &[u8] = b"\x50\xed\x55\xba\x01\0\x10\0";
 pub fn make(tools: &Tools, output: &Path, options: &[&str]) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let [build, notices] = ["build", "third-party-notices.txt"].map(|name| scratch.path().join(name));
-    fs::write(&notices, licences::notices(&consumers::vendor()?)?)?;
+    fs::write(&notices, licences::notices()?)?;
     let mut all = vec![
         format!("-DOXPP_CARGO_TARGET_DIR={}", target().display()),
         format!("-DOXPP_NOTICES={}", notices.display()),
