@@ -24,19 +24,6 @@ pub struct NppiHaarBuffer {
 }
 
 #[repr(C)]
-pub struct NppiConnectedRegion {
-    pub oBoundingBox: NppiRect,
-    pub nConnectedPixelCount: Npp32u,
-    pub aSeedPixelValue: [Npp32u; 3],
-}
-
-#[repr(C)]
-pub struct NppiBufferDescriptor {
-    pub pData: *mut c_void,
-    pub nBufferSize: c_int,
-}
-
-#[repr(C)]
 pub struct NppiCompressedMarkerLabelsInfo {
     pub nMarkerLabelPixelCount: Npp32u,
     pub nContourPixelCount: Npp32u,

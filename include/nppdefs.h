@@ -486,6 +486,23 @@ typedef struct {
 } NppiImageDescriptor;
 
 /**
+ * The working memory of one image of a batch.
+ */
+typedef struct {
+  void *pData;
+  int nBufferSize;
+} NppiBufferDescriptor;
+
+/**
+ * What a flood fill has filled. The box's width and height hold its last column and its last row.
+ */
+typedef struct {
+  NppiRect oBoundingBox;
+  Npp32u nConnectedPixelCount;
+  Npp32u aSeedPixelValue[3];
+} NppiConnectedRegion;
+
+/**
  * One pair of images to resize.
  */
 typedef struct {
@@ -583,17 +600,6 @@ typedef struct {
   int haarBufferSize;
   Npp32s *haarBuffer;
 } NppiHaarBuffer;
-
-typedef struct {
-  NppiRect oBoundingBox;
-  Npp32u nConnectedPixelCount;
-  Npp32u aSeedPixelValue[3];
-} NppiConnectedRegion;
-
-typedef struct {
-  void *pData;
-  int nBufferSize;
-} NppiBufferDescriptor;
 
 typedef struct {
   Npp32u nMarkerLabelPixelCount;

@@ -6782,6 +6782,459 @@ NppStatus nppiFilterCannyBorder_8u_C3C1R(const Npp8u *pSrc, int nSrcStep, NppiSi
 
 NppStatus nppiFilterHarrisCornersBorder_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiDifferentialKernel eFilterType, NppiMaskSize eMaskSize, NppiMaskSize eAvgWindowSize, Npp32f nK, Npp32f nScale, NppiBorderType eBorderType, Npp8u *pDeviceBuffer);
 
+/**
+ * Labels each connected region of equal pixels with the index of its first: y * width + x.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. It is only read.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eNorm Pixels that share a side are connected with nppiNormL1. With nppiNormInf, so are those that share a corner.
+ * @param pBuffer Working memory where the images are, of the size that the query gives.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiLabelMarkersUF_8u32u_C1R_Ctx(Npp8u *pSrc, int nSrcStep, Npp32u *pDst, int nDstStep, NppiSize oSizeROI, NppiNorm eNorm, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Labels each connected region of equal pixels with the index of its first: y * width + x.
+ */
+NppStatus nppiLabelMarkersUF_16u32u_C1R_Ctx(Npp16u *pSrc, int nSrcStep, Npp32u *pDst, int nDstStep, NppiSize oSizeROI, NppiNorm eNorm, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Labels each connected region of equal pixels with the index of its first: y * width + x.
+ */
+NppStatus nppiLabelMarkersUF_32u_C1R_Ctx(Npp32u *pSrc, int nSrcStep, Npp32u *pDst, int nDstStep, NppiSize oSizeROI, NppiNorm eNorm, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the bytes of pBuffer.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param hpBufferSize Gets the number of bytes, in host memory.
+ */
+NppStatus nppiLabelMarkersUFGetBufferSize_32u_C1R(NppiSize oSizeROI, int *hpBufferSize);
+
+/**
+ * Labels each image of a batch. The entries' sizes are not read. It allocates working memory.
+ * @param pSrcBatchList,pDstBatchList,nBatchSize An entry for each source and for its labels, where the images are, and how many there are of each.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eNorm Pixels that share a side are connected with nppiNormL1. With nppiNormInf, so are those that share a corner.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiLabelMarkersUFBatch_8u32u_C1R_Ctx(const NppiImageDescriptor *pSrcBatchList, NppiImageDescriptor *pDstBatchList, int nBatchSize, NppiSize oSizeROI, NppiNorm eNorm, NppStreamContext nppStreamCtx);
+
+/**
+ * Labels each image of a batch. The entries' sizes are not read. It allocates working memory.
+ */
+NppStatus nppiLabelMarkersUFBatch_16u32u_C1R_Ctx(const NppiImageDescriptor *pSrcBatchList, NppiImageDescriptor *pDstBatchList, int nBatchSize, NppiSize oSizeROI, NppiNorm eNorm, NppStreamContext nppStreamCtx);
+
+/**
+ * Labels each image of a batch. The entries' sizes are not read. It allocates working memory.
+ */
+NppStatus nppiLabelMarkersUFBatch_32u_C1R_Ctx(const NppiImageDescriptor *pSrcBatchList, NppiImageDescriptor *pDstBatchList, int nBatchSize, NppiSize oSizeROI, NppiNorm eNorm, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with each image's size from its destination's entry. None is larger than oMaxSizeROI.
+ * @param pSrcBatchList,pDstBatchList,nBatchSize An entry for each source and for its labels, where the images are, and how many there are of each.
+ * @param oMaxSizeROI The ROI's width and height in pixels.
+ * @param eNorm Pixels that share a side are connected with nppiNormL1. With nppiNormInf, so are those that share a corner.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiLabelMarkersUFBatch_8u32u_C1R_Advanced_Ctx(const NppiImageDescriptor *pSrcBatchList, NppiImageDescriptor *pDstBatchList, int nBatchSize, NppiSize oMaxSizeROI, NppiNorm eNorm, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with each image's size from its destination's entry. None is larger than oMaxSizeROI.
+ */
+NppStatus nppiLabelMarkersUFBatch_16u32u_C1R_Advanced_Ctx(const NppiImageDescriptor *pSrcBatchList, NppiImageDescriptor *pDstBatchList, int nBatchSize, NppiSize oMaxSizeROI, NppiNorm eNorm, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with each image's size from its destination's entry. None is larger than oMaxSizeROI.
+ */
+NppStatus nppiLabelMarkersUFBatch_32u_C1R_Advanced_Ctx(const NppiImageDescriptor *pSrcBatchList, NppiImageDescriptor *pDstBatchList, int nBatchSize, NppiSize oMaxSizeROI, NppiNorm eNorm, NppStreamContext nppStreamCtx);
+
+/**
+ * Numbers the labels that are in use from 0, and keeps their order.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nStartingNumber Labels are below it. After nppiLabelMarkersUF, it is the ROI's number of pixels.
+ * @param pNewNumber Gets the number of labels. If the host can read it, the call waits for the stream.
+ * @param pBuffer Working memory where the image is, of the size that the query gives.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiCompressMarkerLabelsUF_32u_C1IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, int nStartingNumber, int *pNewNumber, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the bytes of pBuffer, or of one buffer of a batch.
+ * @param nStartingNumber Labels are below it. After nppiLabelMarkersUF, it is the ROI's number of pixels.
+ * @param hpBufferSize Gets the number of bytes, in host memory.
+ */
+NppStatus nppiCompressMarkerLabelsGetBufferSize_32u_C1R(int nStartingNumber, int *hpBufferSize);
+
+/**
+ * Numbers the labels of each image of a batch from 0. The entries' sizes are not read.
+ * @param pSrcDstBatchList,pBufferList,pNewMaxLabelIDList,nBatchSize For each image: its entry, its working memory, and a place for its number of labels. All are where the images are.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nPerImageBufferSize It is not used: each buffer's entry has its size.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiCompressMarkerLabelsUFBatch_32u_C1IR_Ctx(NppiImageDescriptor *pSrcDstBatchList, NppiBufferDescriptor *pBufferList, unsigned int *pNewMaxLabelIDList, int nBatchSize, NppiSize oSizeROI, int nPerImageBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with each image's size from its entry. None is larger than oMaxSizeROI.
+ * @param pSrcDstBatchList,pBufferList,pNewMaxLabelIDList,nBatchSize For each image: its entry, its working memory, and a place for its number of labels. All are where the images are.
+ * @param oMaxSizeROI The ROI's width and height in pixels.
+ * @param nLargestPerImageBufferSize It is not used: each buffer's entry has its size.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiCompressMarkerLabelsUFBatch_32u_C1IR_Advanced_Ctx(NppiImageDescriptor *pSrcDstBatchList, NppiBufferDescriptor *pBufferList, unsigned int *pNewMaxLabelIDList, int nBatchSize, NppiSize oMaxSizeROI, int nLargestPerImageBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels that equal the seed and are connected to it.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSeed The pixel of the ROI at which the fill starts.
+ * @param nNewValue What the region gets.
+ * @param eNorm Pixels that share a side are connected with nppiNormL1. With nppiNormInf, so are those that share a corner.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pConnectedRegion Unless it is NULL, it gets what was filled, in host memory, and the call waits for the stream.
+ * @param pBuffer Working memory where the images are, of the size that the query gives.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aNewValues What the region gets. There is one for each channel, in host memory.
+ */
+NppStatus nppiFloodFill_8u_C1IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels that equal the seed and are connected to it.
+ */
+NppStatus nppiFloodFill_8u_C3IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, const Npp8u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels that equal the seed and are connected to it.
+ */
+NppStatus nppiFloodFill_16u_C1IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels that equal the seed and are connected to it.
+ */
+NppStatus nppiFloodFill_16u_C3IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, const Npp16u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels that equal the seed and are connected to it.
+ */
+NppStatus nppiFloodFill_32u_C1IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels that equal the seed and are connected to it.
+ */
+NppStatus nppiFloodFill_32u_C3IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, const Npp32u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSeed The pixel of the ROI at which the fill starts.
+ * @param nNewValue What the region gets.
+ * @param nBoundaryValue What its boundary gets.
+ * @param eNorm Pixels that share a side are connected with nppiNormL1. With nppiNormInf, so are those that share a corner.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pConnectedRegion Unless it is NULL, it gets what was filled, in host memory, and the call waits for the stream.
+ * @param pBuffer Working memory where the images are, of the size that the query gives.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aNewValues What the region gets. There is one for each channel, in host memory.
+ * @param aBoundaryValues What its boundary gets. There is one for each channel, in host memory.
+ */
+NppStatus nppiFloodFillBoundary_8u_C1IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u nNewValue, Npp8u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ */
+NppStatus nppiFloodFillBoundary_8u_C3IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, const Npp8u aNewValues[3], const Npp8u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ */
+NppStatus nppiFloodFillBoundary_16u_C1IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u nNewValue, Npp16u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ */
+NppStatus nppiFloodFillBoundary_16u_C3IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, const Npp16u aNewValues[3], const Npp16u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ */
+NppStatus nppiFloodFillBoundary_32u_C1IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u nNewValue, Npp32u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ */
+NppStatus nppiFloodFillBoundary_32u_C3IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, const Npp32u aNewValues[3], const Npp32u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels within a range that are connected to the seed. If the seed is not within it, there are none.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSeed The pixel of the ROI at which the fill starts.
+ * @param nMin,nMax The least and the greatest value that is filled.
+ * @param nNewValue What the region gets.
+ * @param eNorm Pixels that share a side are connected with nppiNormL1. With nppiNormInf, so are those that share a corner.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pConnectedRegion Unless it is NULL, it gets what was filled, in host memory, and the call waits for the stream.
+ * @param pBuffer Working memory where the images are, of the size that the query gives.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aMin,aMax The least and the greatest value that is filled. Each channel has its own, in host memory.
+ * @param aNewValues What the region gets. There is one for each channel, in host memory.
+ */
+NppStatus nppiFloodFillRange_8u_C1IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u nMin, Npp8u nMax, Npp8u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels within a range that are connected to the seed. If the seed is not within it, there are none.
+ */
+NppStatus nppiFloodFillRange_8u_C3IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u aMin[3], Npp8u aMax[3], const Npp8u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels within a range that are connected to the seed. If the seed is not within it, there are none.
+ */
+NppStatus nppiFloodFillRange_16u_C1IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u nMin, Npp16u nMax, Npp16u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels within a range that are connected to the seed. If the seed is not within it, there are none.
+ */
+NppStatus nppiFloodFillRange_16u_C3IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u aMin[3], Npp16u aMax[3], const Npp16u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels within a range that are connected to the seed. If the seed is not within it, there are none.
+ */
+NppStatus nppiFloodFillRange_32u_C1IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u nMin, Npp32u nMax, Npp32u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels within a range that are connected to the seed. If the seed is not within it, there are none.
+ */
+NppStatus nppiFloodFillRange_32u_C3IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u aMin[3], Npp32u aMax[3], const Npp32u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSeed The pixel of the ROI at which the fill starts.
+ * @param nMin,nMax The least and the greatest value that is filled.
+ * @param nNewValue What the region gets.
+ * @param nBoundaryValue What its boundary gets.
+ * @param eNorm Pixels that share a side are connected with nppiNormL1. With nppiNormInf, so are those that share a corner.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pConnectedRegion Unless it is NULL, it gets what was filled, in host memory, and the call waits for the stream.
+ * @param pBuffer Working memory where the images are, of the size that the query gives.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aMin,aMax The least and the greatest value that is filled. Each channel has its own, in host memory.
+ * @param aNewValues What the region gets. There is one for each channel, in host memory.
+ * @param aBoundaryValues What its boundary gets. There is one for each channel, in host memory.
+ */
+NppStatus nppiFloodFillRangeBoundary_8u_C1IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u nMin, Npp8u nMax, Npp8u nNewValue, Npp8u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ */
+NppStatus nppiFloodFillRangeBoundary_8u_C3IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u aMin[3], Npp8u aMax[3], const Npp8u aNewValues[3], const Npp8u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ */
+NppStatus nppiFloodFillRangeBoundary_16u_C1IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u nMin, Npp16u nMax, Npp16u nNewValue, Npp16u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ */
+NppStatus nppiFloodFillRangeBoundary_16u_C3IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u aMin[3], Npp16u aMax[3], const Npp16u aNewValues[3], const Npp16u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ */
+NppStatus nppiFloodFillRangeBoundary_32u_C1IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u nMin, Npp32u nMax, Npp32u nNewValue, Npp32u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ */
+NppStatus nppiFloodFillRangeBoundary_32u_C3IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u aMin[3], Npp32u aMax[3], const Npp32u aNewValues[3], const Npp32u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels that are near the seed's value and connected to it.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSeed The pixel of the ROI at which the fill starts.
+ * @param nMin,nMax How far below and above the seed a value may be.
+ * @param nNewValue What the region gets.
+ * @param eNorm Pixels that share a side are connected with nppiNormL1. With nppiNormInf, so are those that share a corner.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pConnectedRegion Unless it is NULL, it gets what was filled, in host memory, and the call waits for the stream.
+ * @param pBuffer Working memory where the images are, of the size that the query gives.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aMin,aMax How far below and above the seed a value may be. Each channel has its own, in host memory.
+ * @param aNewValues What the region gets. There is one for each channel, in host memory.
+ */
+NppStatus nppiFloodFillGradient_8u_C1IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u nMin, Npp8u nMax, Npp8u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels that are near the seed's value and connected to it.
+ */
+NppStatus nppiFloodFillGradient_8u_C3IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u aMin[3], Npp8u aMax[3], const Npp8u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels that are near the seed's value and connected to it.
+ */
+NppStatus nppiFloodFillGradient_16u_C1IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u nMin, Npp16u nMax, Npp16u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels that are near the seed's value and connected to it.
+ */
+NppStatus nppiFloodFillGradient_16u_C3IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u aMin[3], Npp16u aMax[3], const Npp16u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels that are near the seed's value and connected to it.
+ */
+NppStatus nppiFloodFillGradient_32u_C1IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u nMin, Npp32u nMax, Npp32u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Fills the pixels that are near the seed's value and connected to it.
+ */
+NppStatus nppiFloodFillGradient_32u_C3IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u aMin[3], Npp32u aMax[3], const Npp32u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSeed The pixel of the ROI at which the fill starts.
+ * @param nMin,nMax How far below and above the seed a value may be.
+ * @param nNewValue What the region gets.
+ * @param nBoundaryValue What its boundary gets.
+ * @param eNorm Pixels that share a side are connected with nppiNormL1. With nppiNormInf, so are those that share a corner.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pConnectedRegion Unless it is NULL, it gets what was filled, in host memory, and the call waits for the stream.
+ * @param pBuffer Working memory where the images are, of the size that the query gives.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param aMin,aMax How far below and above the seed a value may be. Each channel has its own, in host memory.
+ * @param aNewValues What the region gets. There is one for each channel, in host memory.
+ * @param aBoundaryValues What its boundary gets. There is one for each channel, in host memory.
+ */
+NppStatus nppiFloodFillGradientBoundary_8u_C1IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u nMin, Npp8u nMax, Npp8u nNewValue, Npp8u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ */
+NppStatus nppiFloodFillGradientBoundary_8u_C3IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u aMin[3], Npp8u aMax[3], const Npp8u aNewValues[3], const Npp8u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ */
+NppStatus nppiFloodFillGradientBoundary_16u_C1IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u nMin, Npp16u nMax, Npp16u nNewValue, Npp16u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ */
+NppStatus nppiFloodFillGradientBoundary_16u_C3IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u aMin[3], Npp16u aMax[3], const Npp16u aNewValues[3], const Npp16u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ */
+NppStatus nppiFloodFillGradientBoundary_32u_C1IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u nMin, Npp32u nMax, Npp32u nNewValue, Npp32u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, with another value for the region's pixels that have a side on its edge.
+ */
+NppStatus nppiFloodFillGradientBoundary_32u_C3IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u aMin[3], Npp32u aMax[3], const Npp32u aNewValues[3], const Npp32u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the bytes of pBuffer.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param hpBufferSize Gets the number of bytes, in host memory.
+ */
+NppStatus nppiFloodFillGetBufferSize(NppiSize oSizeROI, int *hpBufferSize);
+
+NppStatus nppiLabelMarkersUF_8u32u_C1R(Npp8u *pSrc, int nSrcStep, Npp32u *pDst, int nDstStep, NppiSize oSizeROI, NppiNorm eNorm, Npp8u *pBuffer);
+
+NppStatus nppiLabelMarkersUF_16u32u_C1R(Npp16u *pSrc, int nSrcStep, Npp32u *pDst, int nDstStep, NppiSize oSizeROI, NppiNorm eNorm, Npp8u *pBuffer);
+
+NppStatus nppiLabelMarkersUF_32u_C1R(Npp32u *pSrc, int nSrcStep, Npp32u *pDst, int nDstStep, NppiSize oSizeROI, NppiNorm eNorm, Npp8u *pBuffer);
+
+NppStatus nppiLabelMarkersUFBatch_8u32u_C1R(const NppiImageDescriptor *pSrcBatchList, NppiImageDescriptor *pDstBatchList, int nBatchSize, NppiSize oSizeROI, NppiNorm eNorm);
+
+NppStatus nppiLabelMarkersUFBatch_16u32u_C1R(const NppiImageDescriptor *pSrcBatchList, NppiImageDescriptor *pDstBatchList, int nBatchSize, NppiSize oSizeROI, NppiNorm eNorm);
+
+NppStatus nppiLabelMarkersUFBatch_32u_C1R(const NppiImageDescriptor *pSrcBatchList, NppiImageDescriptor *pDstBatchList, int nBatchSize, NppiSize oSizeROI, NppiNorm eNorm);
+
+NppStatus nppiLabelMarkersUFBatch_8u32u_C1R_Advanced(const NppiImageDescriptor *pSrcBatchList, NppiImageDescriptor *pDstBatchList, int nBatchSize, NppiSize oMaxSizeROI, NppiNorm eNorm);
+
+NppStatus nppiLabelMarkersUFBatch_16u32u_C1R_Advanced(const NppiImageDescriptor *pSrcBatchList, NppiImageDescriptor *pDstBatchList, int nBatchSize, NppiSize oMaxSizeROI, NppiNorm eNorm);
+
+NppStatus nppiLabelMarkersUFBatch_32u_C1R_Advanced(const NppiImageDescriptor *pSrcBatchList, NppiImageDescriptor *pDstBatchList, int nBatchSize, NppiSize oMaxSizeROI, NppiNorm eNorm);
+
+NppStatus nppiCompressMarkerLabelsUF_32u_C1IR(Npp32u *pSrcDst, int nSrcDstStep, NppiSize oSizeROI, int nStartingNumber, int *pNewNumber, Npp8u *pBuffer);
+
+NppStatus nppiCompressMarkerLabelsUFBatch_32u_C1IR(NppiImageDescriptor *pSrcDstBatchList, NppiBufferDescriptor *pBufferList, unsigned int *pNewMaxLabelIDList, int nBatchSize, NppiSize oSizeROI, int nPerImageBufferSize);
+
+NppStatus nppiCompressMarkerLabelsUFBatch_32u_C1IR_Advanced(NppiImageDescriptor *pSrcDstBatchList, NppiBufferDescriptor *pBufferList, unsigned int *pNewMaxLabelIDList, int nBatchSize, NppiSize oMaxSizeROI, int nLargestPerImageBufferSize);
+
+NppStatus nppiFloodFill_8u_C1IR(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFill_8u_C3IR(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, const Npp8u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFill_16u_C1IR(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFill_16u_C3IR(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, const Npp16u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFill_32u_C1IR(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFill_32u_C3IR(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, const Npp32u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillBoundary_8u_C1IR(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u nNewValue, Npp8u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillBoundary_8u_C3IR(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, const Npp8u aNewValues[3], const Npp8u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillBoundary_16u_C1IR(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u nNewValue, Npp16u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillBoundary_16u_C3IR(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, const Npp16u aNewValues[3], const Npp16u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillBoundary_32u_C1IR(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u nNewValue, Npp32u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillBoundary_32u_C3IR(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, const Npp32u aNewValues[3], const Npp32u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillRange_8u_C1IR(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u nMin, Npp8u nMax, Npp8u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillRange_8u_C3IR(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u aMin[3], Npp8u aMax[3], const Npp8u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillRange_16u_C1IR(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u nMin, Npp16u nMax, Npp16u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillRange_16u_C3IR(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u aMin[3], Npp16u aMax[3], const Npp16u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillRange_32u_C1IR(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u nMin, Npp32u nMax, Npp32u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillRange_32u_C3IR(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u aMin[3], Npp32u aMax[3], const Npp32u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillRangeBoundary_8u_C1IR(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u nMin, Npp8u nMax, Npp8u nNewValue, Npp8u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillRangeBoundary_8u_C3IR(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u aMin[3], Npp8u aMax[3], const Npp8u aNewValues[3], const Npp8u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillRangeBoundary_16u_C1IR(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u nMin, Npp16u nMax, Npp16u nNewValue, Npp16u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillRangeBoundary_16u_C3IR(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u aMin[3], Npp16u aMax[3], const Npp16u aNewValues[3], const Npp16u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillRangeBoundary_32u_C1IR(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u nMin, Npp32u nMax, Npp32u nNewValue, Npp32u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillRangeBoundary_32u_C3IR(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u aMin[3], Npp32u aMax[3], const Npp32u aNewValues[3], const Npp32u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillGradient_8u_C1IR(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u nMin, Npp8u nMax, Npp8u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillGradient_8u_C3IR(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u aMin[3], Npp8u aMax[3], const Npp8u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillGradient_16u_C1IR(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u nMin, Npp16u nMax, Npp16u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillGradient_16u_C3IR(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u aMin[3], Npp16u aMax[3], const Npp16u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillGradient_32u_C1IR(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u nMin, Npp32u nMax, Npp32u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillGradient_32u_C3IR(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u aMin[3], Npp32u aMax[3], const Npp32u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillGradientBoundary_8u_C1IR(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u nMin, Npp8u nMax, Npp8u nNewValue, Npp8u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillGradientBoundary_8u_C3IR(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u aMin[3], Npp8u aMax[3], const Npp8u aNewValues[3], const Npp8u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillGradientBoundary_16u_C1IR(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u nMin, Npp16u nMax, Npp16u nNewValue, Npp16u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillGradientBoundary_16u_C3IR(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u aMin[3], Npp16u aMax[3], const Npp16u aNewValues[3], const Npp16u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillGradientBoundary_32u_C1IR(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u nMin, Npp32u nMax, Npp32u nNewValue, Npp32u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiFloodFillGradientBoundary_32u_C3IR(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u aMin[3], Npp32u aMax[3], const Npp32u aNewValues[3], const Npp32u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus

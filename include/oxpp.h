@@ -685,6 +685,34 @@ typedef enum {
 } OxppColours;
 
 /**
+ * Which pixels are neighbours.
+ */
+typedef enum {
+  /**
+   * Those that share a side or a corner.
+   */
+  OXPP_CONNECTIVITY_EIGHT = 8,
+  /**
+   * Those that share a side.
+   */
+  OXPP_CONNECTIVITY_FOUR = 4,
+} OxppConnectivity;
+
+/**
+ * Which pixels a flood fill may enter. Each channel must pass.
+ */
+typedef enum {
+  /**
+   * Those from the seed's value less `low` to its value plus `high`.
+   */
+  OXPP_FILL_TEST_NEAR_SEED = 2201,
+  /**
+   * Those from `low` to `high`. If the seed is not among them, nothing is filled.
+   */
+  OXPP_FILL_TEST_IN_RANGE = 2202,
+} OxppFillTest;
+
+/**
  * The channels that have results. The result of a single one is the first of its row.
  */
 typedef enum {
@@ -2069,6 +2097,100 @@ typedef struct {
    */
   OxppColours colours;
 } OxppCompositeSettings;
+
+/**
+ * The settings of labelling.
+ */
+typedef struct {
+  /**
+   * Which equal pixels are connected.
+   * Default: OXPP_CONNECTIVITY_EIGHT
+   */
+  OxppConnectivity connectivity;
+} OxppLabelSettings;
+
+/**
+ * The settings of the compression of labels.
+ */
+typedef struct {
+  /**
+   * The new number of the lowest label.
+   * Default: 0
+   */
+  uint32_t first;
+  /**
+   * Labels are below it, and pixels that are not stay as they are. 0 stands for the number of pixels.
+   * Default: 0
+   */
+  uint32_t limit;
+} OxppCompressLabelsSettings;
+
+/**
+ * The settings of a flood fill. Each array has a value for each channel, which the image's type must hold.
+ */
+typedef struct {
+  /**
+   * Where it starts.
+   * Default: Point::new(0, 0)
+   */
+  OxppPoint seed;
+  /**
+   * Which pixels are connected.
+   * Default: OXPP_CONNECTIVITY_FOUR
+   */
+  OxppConnectivity connectivity;
+  /**
+   * What `low` and `high` mean.
+   * Default: OXPP_FILL_TEST_NEAR_SEED
+   */
+  OxppFillTest test;
+  /**
+   * The test's lower bound, which passes.
+   * Default: [0; 3]
+   */
+  uint32_t low[3];
+  /**
+   * Its upper bound, which passes.
+   * Default: [0; 3]
+   */
+  uint32_t high[3];
+  /**
+   * What the region is filled with.
+   * Default: [0; 3]
+   */
+  uint32_t value[3];
+  /**
+   * Whether the region's pixels that have a side on its edge get `boundary_value` instead.
+   * Default: false
+   */
+  bool has_boundary;
+  /**
+   * What those get.
+   * Default: [0; 3]
+   */
+  uint32_t boundary_value[3];
+} OxppFloodFillSettings;
+
+/**
+ * What a flood fill has filled.
+ */
+typedef struct {
+  /**
+   * The smallest rectangle that holds it, or all zeros if there is nothing.
+   * Default: Rect::new(0, 0, 0, 0)
+   */
+  OxppRect bounds;
+  /**
+   * Its pixels, with those of its boundary.
+   * Default: 0
+   */
+  size_t pixels;
+  /**
+   * Each channel of the seed before the fill, and then zeros.
+   * Default: [0; 3]
+   */
+  uint32_t seed_value[3];
+} OxppFilledRegion;
 
 /**
  * The choices of a mean and standard deviation.
@@ -3819,6 +3941,64 @@ NppStatus oxppColourKey(const OxppImage *pSrc1, const OxppImage *pSrc2, const Ox
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppCompositeKeyed(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, Npp64f nAlpha1, Npp64f nAlpha2, const Npp64f *pKey, const OxppCompositeSettings *pSettings, cudaStream_t hStream);
+
+OxppLabelSettings oxppLabelDefaults(void);
+
+/**
+ * Labels each connected region of equal pixels with the index of its first: y * width + x. The source is one channel of
+ * 8, 16 or 32-bit integers, and the labels are U32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param pSettings Start from oxppLabelDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppLabel(const OxppImage *pSrc, const OxppImage *pDst, void *pScratch, size_t nScratchBytes, const OxppLabelSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Gives the bytes of scratch memory for oxppLabel.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pBytes Gets the number of bytes, in host memory.
+ */
+NppStatus oxppLabelScratchBytes(NppiSize oSizeROI, size_t *pBytes);
+
+OxppCompressLabelsSettings oxppCompressLabelsDefaults(void);
+
+/**
+ * Numbers the labels that are in use one after another, and keeps their order.
+ * @param pLabels The U32 labels.
+ * @param pCount A U32 pixel for how many there are. It may be NULL.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param pSettings Start from oxppCompressLabelsDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCompressLabels(const OxppImage *pLabels, const OxppImage *pCount, void *pScratch, size_t nScratchBytes, const OxppCompressLabelsSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Gives the bytes of scratch memory for oxppCompressLabels, with the default limit.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pBytes Gets the number of bytes, in host memory.
+ */
+NppStatus oxppCompressLabelsScratchBytes(NppiSize oSizeROI, size_t *pBytes);
+
+OxppFloodFillSettings oxppFloodFillDefaults(void);
+
+/**
+ * Fills the pixels that pass a test and are connected to a seed, in one or three channels of U8, U16 or U32.
+ * @param pSrcDst The image.
+ * @param pRegion Unless it is NULL, it gets what was filled, in host memory, and the call waits for the stream.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param pSettings Start from oxppFloodFillDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppFloodFill(const OxppImage *pSrcDst, OxppFilledRegion *pRegion, void *pScratch, size_t nScratchBytes, const OxppFloodFillSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Gives the bytes of scratch memory for oxppFloodFill.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pBytes Gets the number of bytes, in host memory.
+ */
+NppStatus oxppFloodFillScratchBytes(NppiSize oSizeROI, size_t *pBytes);
 
 /**
  * The bytes of scratch memory that serve every reduction of images of this size, of any type. Those are the functions

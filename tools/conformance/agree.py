@@ -26,8 +26,8 @@ BASELINE = 0
 SIZE_MATTERS = r"Border|Subpix|Transpose"
 # They do nothing at an odd size.
 EVEN_SIZES = r"CFA|NV\d\dTo(RGB|BGR)|To\w+_ColorTwist"
-# Their second variant has a mask size that they refuse, as NPP does.
-ONE_MASK_SIZE = r"Canny|Harris|Adaptive|Vector(Prewitt|Scharr)"
+# Their second variant has a mask size or a norm that they refuse, as NPP does.
+ONE_MASK_SIZE = r"Canny|Harris|Adaptive|FloodFillGradient|Vector(Prewitt|Scharr)"
 # The GPU adds their floats in another order than the CPU. See docs/statistics.md.
 FLOAT_SUMS = r"nppi(Sum|Mean|Norm|DotProd|Average|Quality)\w*_(32f|64f)|Average\w*(Relative|sc_)|SSIM"
 

@@ -31,6 +31,7 @@ def records(builder: "Builder", p: Parameter, plane: int, table: dict[str, Any])
 
 def image(builder: "Builder", name: str, is_input: bool) -> tuple[Buffer, int]:
     element = "Npp" + re.search(r"_(\d+[usf])", builder.function.name)[1]
+    element = "Npp32u" if builder.named("LabelMarkers") and not is_input else element
     return builder.buffer(Parameter(name, element, is_input, True, 0, ""), 0), builder.pitch
 
 

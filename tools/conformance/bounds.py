@@ -54,6 +54,7 @@ RARE_SETTINGS = [
         for size in ((261, 70), (1301, 900))
         for mask, high in ((200, 700), (201, 7000))
     ),
+    (r"nppi(LabelMarkersUF|CompressMarkerLabelsUF|FloodFillBoundary)_", (261, 131), {}),
     (r"nppi(Sqr)?Integral_", (37, 1000), {}),
     (r"nppi(Sqr)?Integral_", (37, 150), {}),
     *((r"nppiResize_\w+_C[13]R", (132, 40), resize(50, 17, mode)) for mode in (1, 4, 8)),

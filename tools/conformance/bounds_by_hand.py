@@ -2,6 +2,7 @@
 
 import ctypes as C
 import re
+import struct
 from collections.abc import Callable, Iterator
 from itertools import product
 from math import prod
@@ -76,6 +77,16 @@ def place(library: C.CDLL, name: str, fences: Fences) -> Statuses:
     yield library[name](SIZE, model_input(fences, 301, 1), fences.hold(bytes(16)))
 
 
+def compression_batch(library: C.CDLL, name: str, fences: Fences) -> Statuses:
+    size = C.c_int()
+    yield library.nppiCompressMarkerLabelsGetBufferSize_32u_C1R(WIDTH * HEIGHT, C.byref(size))
+    labels = [fences.hold(np.arange(WIDTH * HEIGHT, dtype="u4").tobytes()).value for _ in range(2)]
+    images = b"".join(struct.pack("Piii4x", data, 4 * WIDTH, WIDTH, HEIGHT) for data in labels)
+    buffers = b"".join(struct.pack("Pi4x", fences.hold(bytes(size.value)).value, size.value) for _ in labels)
+    lists = map(fences.hold, (images, buffers, bytes(8)))
+    yield library[name](*lists, 2, SIZE, size, *[StreamContext()] * name.endswith("_Ctx"))
+
+
 def image_allocation(library: C.CDLL, name: str, fences: Fences) -> Statuses:
     allocate = library[name]
     allocate.restype = C.c_void_p
@@ -101,6 +112,7 @@ def device_properties(library: C.CDLL, name: str, fences: Fences) -> Statuses:
 CALLS = {
     r"nppiFusedAbsDiff_Threshold_GTVal\w*": fused,
     r"oxppCopy2D": copy,
+    r"nppiCompressMarkerLabelsUFBatch\w+": compression_batch,
     r"convolution(Row|Column)(CPU|sGPU)|setConvolutionKernel": convolution,
     r"oxppPreprocess_Ctx": preprocess,
     r"oxppGetPreprocessPlace": place,

@@ -11,8 +11,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from api import functions
-from cases import Builder, Case
+from cases import MARGIN_ROWS, Builder, Case
 
 HERE = Path(__file__).parent
 
@@ -33,11 +35,21 @@ def settings(case: Case) -> dict[str, Any]:
     return found
 
 
+def seed_is_in_range(case: Case) -> bool:
+    """Of a flood fill that takes a range."""
+    given, image = settings(case), Builder(functions()[case.function], case).build().values["pSrcDst"]
+    low, high = (np.ravel(given.get(f"a{end}", given.get(f"n{end}"))) for end in ("Min", "Max"))
+    x, y = given["oSeed"]
+    seed = image.content.view(image.dtype)[MARGIN_ROWS + y, x * len(low) :][: len(low)]
+    return bool(np.all((low <= seed) & (seed <= high)))
+
+
 def is_excused(case: Case, gap: float, excuses: list[dict[str, str]]) -> bool:
     """A row names functions by a regex, and may narrow their cases by an expression of the arguments and the gap."""
     matching = [row for row in excuses if re.fullmatch(row["functions"], case.function)]
     release = os.environ.get("OXPP_NPP_RELEASE", "13.0")
     names = settings(case) | {"case": case, "gap": gap, "release": release} if matching else {}
+    names["seed_is_in_range"] = seed_is_in_range
     return any(eval(row["when"] or "True", names) for row in matching)
 
 

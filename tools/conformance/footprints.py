@@ -155,6 +155,8 @@ class Footprints:
             return (3 if "24u" in self.name else 1) << self.given("nBitSize")[0]
         if re.match(ONE_PER_CHANNEL, p.name) or p.name == "pDst" and "QualityIndex" in self.name:
             return self.colour_channels()
+        if p.name == "pNewNumber":
+            return 1
         if re.match(ONE_RESULT, p.name) or p.name in ("hpBufferSize", "nBufferSize"):
             return 1
         raise NoCase(f"no footprint is known for {p.name}")
@@ -166,6 +168,8 @@ class Footprints:
 
 def size_query(function: Function, known: dict[str, Function]) -> Function:
     """The function that says how large this one's scratch memory must be."""
+    if stem := re.match(r"nppi(FloodFill|LabelMarkersUF|CompressMarkerLabels)", function.name):
+        return known[f"{stem[0]}GetBufferSize" + "_32u_C1R" * (stem[1] != "FloodFill")]
     operation, types, layout = re.match(r"nppi(\w+?)_(\d\w*?)_(A?C\d[A-Z\d]*R)", function.name).groups()
     operation = re.sub(r"^Morph\w+", "Morph", operation.replace("_", "")).replace("SqrPixel", "Advanced")
     if "Advanced" in operation and "Box" in operation:

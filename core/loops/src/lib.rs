@@ -3,6 +3,7 @@
 
 #![allow(missing_docs, reason = "what programs use is documented, and the rest is for oxpp's own families")]
 
+pub mod flood;
 pub mod frame;
 pub mod map;
 pub mod reduce;

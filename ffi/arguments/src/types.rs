@@ -149,6 +149,23 @@ pub struct NppiImageDescriptor {
     pub oSize: NppiSize,
 }
 
+/// The working memory of one image of a batch.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiBufferDescriptor {
+    pub pData: *mut c_void,
+    pub nBufferSize: c_int,
+}
+
+/// What a flood fill has filled. The box's width and height hold its last column and its last row.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiConnectedRegion {
+    pub oBoundingBox: NppiRect,
+    pub nConnectedPixelCount: Npp32u,
+    pub aSeedPixelValue: [Npp32u; 3],
+}
+
 /// One pair of images to resize.
 #[repr(C)]
 #[derive(Clone, Copy)]

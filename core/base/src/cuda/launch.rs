@@ -74,6 +74,11 @@ impl Launcher {
         unsafe { call!(self.current.driver, cuLaunchKernelEx(&config, handle, &params, ptr::null())) }
     }
 
+    /// Refuses a call that must wait for its stream, if that is being captured. Waiting would spoil the capture.
+    pub fn check_can_wait(&self) -> Result<()> {
+        if self.is_capturing() { Err(Error::HostWorkInCapture) } else { Ok(()) }
+    }
+
     /// Whether a kernel's parameters may exceed 4 KiB, which came with CUDA 12.1.
     pub fn takes_long_parameters(&self) -> bool {
         compiler::LONG_PARAMETERS && self.current.driver.version().is_ok_and(|version| version >= 12010)

@@ -17,6 +17,6 @@ pub use any::{AnySource, AnyView, AnyViewMut, InPlace};
 pub use overlap::PlaneIndex;
 pub use owned::Image;
 pub use scratch::Scratch;
-pub use temporaries::{Temporaries, write_apart};
+pub use temporaries::{Temporaries, copy, write_apart};
 pub use values::AnyValues;
 pub use view::{Source, View, ViewMut};

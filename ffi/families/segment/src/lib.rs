@@ -4,6 +4,11 @@
 #![allow(non_snake_case, non_camel_case_types, non_upper_case_globals, reason = "NPP's names")]
 #![allow(clippy::missing_safety_doc, reason = "every export has C's contract: pointers are as its header says")]
 
+mod fills;
+mod labels;
+
+use self::{fills::*, labels::*};
+
 oxpp_ffi_arguments::generated_functions! {
     use oxpp_segment::*;
 }

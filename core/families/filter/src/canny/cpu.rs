@@ -1,10 +1,11 @@
 //! Marks the candidates on the CPU.
 
 use oxpp_base::Plane;
+use oxpp_loops::flood::Marks;
 use oxpp_loops::window::lanewise::{map_row, zip_rows};
 use oxpp_loops::window::{HostCall, load_reals};
 
-use super::hysteresis::{CPU_MARK_PIXELS, Marks};
+use super::hysteresis::{STRONG, WEAK, marks_of};
 use super::params::CannyTerms;
 use crate::operator::{COST, Gradients, magnitudes};
 use crate::rounding::truncated;
@@ -13,10 +14,10 @@ use crate::rounding::truncated;
 const TANGENT: f32 = 0.414_213_57;
 
 /// # Safety
-/// The terms' marks must be writable: a word for each [`CPU_MARK_PIXELS`] of each row of the output, with no gaps.
+/// The terms' marks must be writable: a word for each [`Marks::PIXELS`] of each row of the output, with no gaps.
 pub unsafe fn mark(call: &HostCall<'_>, terms: CannyTerms) {
     let (CannyTerms { weights, norm, .. }, low, high) = (terms, terms.low as f32, terms.high as f32);
-    let row_bytes = call.size.width.div_ceil(CPU_MARK_PIXELS) * size_of::<Marks>();
+    let row_bytes = call.size.width.div_ceil(Marks::PIXELS) * size_of::<Marks>();
     let marks = Plane { data: terms.marks, step: row_bytes as isize, row_bytes, ..call.dst };
     call.walk(COST, load_reals::<u8, f32>(), &|block, [across, planes, strengths, results, ..]| {
         let (token, gradients) = (block.token, Gradients::of(block, weights, across, planes));
@@ -27,7 +28,7 @@ pub unsafe fn mark(call: &HostCall<'_>, terms: CannyTerms) {
             let [x, y] = gradients.from(r + 1, 1);
             let [a, b, c, d, e, f, g, h, i] =
                 std::array::from_fn(|n| &strengths[(r + n / 3) * gradients.pitch + n % 3..]);
-            let results = results.first::<[u8; CPU_MARK_PIXELS]>(block.width.div_ceil(CPU_MARK_PIXELS));
+            let results = results.first::<[u8; Marks::PIXELS]>(block.width.div_ceil(Marks::PIXELS));
             let (own_results, beyond) = results.as_flattened_mut().split_at_mut(block.width);
             beyond.fill(0);
             zip_rows(
@@ -40,13 +41,12 @@ pub unsafe fn mark(call: &HostCall<'_>, terms: CannyTerms) {
                     let steep = if x.abs() <= TANGENT * y.abs() { (b, h) } else { diagonal };
                     let (one, other) = if y.abs() <= TANGENT * x.abs() { (d, f) } else { steep };
                     let peak = if (own >= one) & (own >= other) { own } else { 0.0 };
-                    (if peak >= low { Marks::WEAK } else { 0 }) | if peak >= high { Marks::STRONG } else { 0 }
+                    (if peak >= low { WEAK } else { 0 }) | if peak >= high { STRONG } else { 0 }
                 },
             );
-            let words =
-                marks.row(block.y as usize + r).cast::<Marks>().wrapping_add(block.x as usize / CPU_MARK_PIXELS);
+            let words = marks.row(block.y as usize + r).cast::<Marks>().wrapping_add(block.x as usize / Marks::PIXELS);
             // SAFETY: the marks are writable. Blocks start at whole words, so these are this block's alone.
-            results.iter().enumerate().for_each(|(i, bytes)| unsafe { words.add(i).write(Marks::of(bytes)) });
+            results.iter().enumerate().for_each(|(i, bytes)| unsafe { words.add(i).write(marks_of(bytes)) });
         }
     });
 }

@@ -2,57 +2,36 @@
 //!
 //! A detector marks pixels in words of bits. The CPU floods those, and the GPU joins runs of them by a union-find.
 
+use std::ops::ControlFlow;
 use std::slice;
 
 use oxpp_base::cuda::{DevicePlane, Divisor, Launcher};
-use oxpp_base::os::memory;
 use oxpp_base::{Error, Location, Plane, Result, Size, Stream, cpu};
+use oxpp_loops::flood::{Flood, Marks};
 
 use super::params::*;
 use crate::catalog;
 
-/// Pixels in a word on the CPU.
-pub const CPU_MARK_PIXELS: usize = u64::BITS as usize;
 /// Flooding a word, or writing its pixels, takes as long as moving this many bytes.
 const WORD_COST: usize = 128;
 
-/// A word's pixels, with the first in the lowest bit.
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct Marks {
-    strong: u64,
-    /// With the strong ones.
-    candidates: u64,
-}
+/// What a byte holds for a weak pixel.
+pub const WEAK: u8 = 1;
+/// And for a strong one.
+pub const STRONG: u8 = 3;
 
-impl Marks {
-    /// What a byte holds for a weak pixel and for a strong one.
-    pub const WEAK: u8 = 1;
-    pub const STRONG: u8 = 3;
-
-    pub fn of(bytes: &[u8; CPU_MARK_PIXELS]) -> Self {
-        let bits = |bit: u32| {
-            let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight) >> bit & 0x0101_0101_0101_0101;
-            let eights = bytes.as_chunks().0;
-            u64::from_le_bytes(std::array::from_fn(|i| {
-                (gather(&eights[i]).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
-            }))
-        };
-        let mut marks = Self { strong: 0, candidates: bits(0) };
-        marks.strengthen(bits(1));
-        marks
-    }
-
-    /// Makes each run of candidates strong that `touched` has a bit of. False if none was weak.
-    #[inline]
-    fn strengthen(&mut self, touched: u64) -> bool {
-        let upwards = |seeds: u64, runs: u64| (runs.wrapping_add(seeds) ^ runs) & runs | seeds;
-        let (seeds, runs) = (touched & self.candidates & !self.strong, self.candidates);
-        if seeds != 0 {
-            self.strong |= upwards(seeds, runs) | upwards(seeds.reverse_bits(), runs.reverse_bits()).reverse_bits();
-        }
-        seeds != 0
-    }
+/// The candidates are the members, and the strong ones' runs are reached.
+pub fn marks_of(bytes: &[u8; Marks::PIXELS]) -> Marks {
+    let bits = |bit: u32| {
+        let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight) >> bit & 0x0101_0101_0101_0101;
+        let eights = bytes.as_chunks().0;
+        u64::from_le_bytes(std::array::from_fn(|i| {
+            (gather(&eights[i]).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+        }))
+    };
+    let mut marks = Marks { reached: 0, members: bits(0) };
+    marks.reach(bits(1));
+    marks
 }
 
 /// The working memory of one call.
@@ -77,7 +56,7 @@ impl Words {
         let (columns, bytes) = (MARK_PIXELS as usize, MARK_BYTES as usize);
         match location {
             Location::Host => {
-                Self { across: width.div_ceil(CPU_MARK_PIXELS), down: height, bytes: size_of::<Marks>(), slots: 0 }
+                Self { across: width.div_ceil(Marks::PIXELS), down: height, bytes: size_of::<Marks>(), slots: 0 }
             }
             Location::Device => Self {
                 across: width.div_ceil(columns),
@@ -157,16 +136,16 @@ impl Hysteresis {
             slice::from_raw_parts_mut(self.marks.row(rows.start).cast::<Marks>(), rows.len() * across)
         };
         cpu::share(bands, cost, &|tasks| {
-            tasks.map(|task| words(rows_of(task))).for_each(|words| flood(words, across, 0..words.len()));
+            tasks.map(|task| words(rows_of(task))).for_each(|words| flood(words, across, 0..words.len() / across));
         });
-        let edges = (1..bands).flat_map(|task| (task * band - 1) * across..(task * band + 1) * across);
+        let edges = (1..bands).flat_map(|task| [task * band - 1, task * band]);
         flood(words(0..dst.height), across, edges);
         cpu::share(bands, cost, &|tasks| {
             for y in tasks.flat_map(rows_of) {
                 // SAFETY: the row is writable, and this task's alone.
                 let (eights, rest) =
                     unsafe { slice::from_raw_parts_mut(dst.row(y), dst.row_bytes) }.as_chunks_mut::<8>();
-                let mut bytes = words(y..y + 1).iter().flat_map(|marks| marks.strong.to_le_bytes()).map(spread);
+                let mut bytes = words(y..y + 1).iter().flat_map(|marks| marks.reached.to_le_bytes()).map(spread);
                 eights.iter_mut().zip(&mut bytes).for_each(|(to, eight)| *to = eight);
                 rest.iter_mut().zip(bytes.flatten()).for_each(|(to, byte)| *to = byte);
             }
@@ -181,27 +160,17 @@ fn spread(bits: u8) -> [u8; 8] {
     (((own + 0x7f7f_7f7f_7f7f_7f7f) >> 7 & 0x0101_0101_0101_0101) * 255).to_le_bytes()
 }
 
-/// Strengthens whatever the strong pixels of the words at `seeds` reach.
-fn flood(words: &mut [Marks], across: usize, seeds: impl Iterator<Item = usize>) {
-    let mut changed = Vec::new();
-    for seed in seeds {
-        let mut next = Some(seed).filter(|&seed| words[seed].strong != 0);
-        while let Some(index) = next {
-            let (strong, x) = (words[index].strong, index % across);
-            for middle in [index.wrapping_sub(across), index, index + across] {
-                let sides = [
-                    (x > 0, middle.wrapping_sub(1), strong << 63),
-                    (x + 1 < across, middle.wrapping_add(1), strong >> 63),
-                ];
-                for (exists, neighbour, touched) in
-                    [(true, middle, strong << 1 | strong | strong >> 1), sides[0], sides[1]]
-                {
-                    if exists && middle < words.len() && words[neighbour].strengthen(touched) {
-                        memory::push(&mut changed, neighbour);
-                    }
-                }
+/// Reaches whatever is connected to the strong pixels of `rows`.
+fn flood(words: &mut [Marks], across: usize, rows: impl Iterator<Item = usize>) {
+    let mut flood = Flood::new(across, true);
+    for y in rows {
+        let mut x = 0;
+        while x < across {
+            let strong = words[y * across..][x..across].iter().take_while(|word| word.reached != 0).count();
+            if strong > 0 {
+                _ = flood.spread(words, y, x..x + strong, |_, _| ControlFlow::Continue(()));
             }
-            next = changed.pop();
+            x += strong + 1;
         }
     }
 }
