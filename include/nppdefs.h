@@ -486,6 +486,83 @@ typedef struct {
 } NppiImageDescriptor;
 
 /**
+ * One label's pixels. The box's width and height hold its last column and its last row.
+ */
+typedef struct {
+  Npp32u nMarkerLabelPixelCount;
+  Npp32u nContourPixelCount;
+  Npp32u nContourPixelsFound;
+  NppiPoint oContourFirstPixelLocation;
+  NppiRect oMarkerLabelBoundingBox;
+} NppiCompressedMarkerLabelsInfo;
+
+/**
+ * Where one label's geometry list lies.
+ */
+typedef struct {
+  Npp32u nMarkerLabelID;
+  Npp32u nContourPixelCount;
+  Npp32u nContourStartingPixelOffset;
+  Npp32u nSegmentNum;
+} NppiContourBlockSegment;
+
+/**
+ * One pixel of a geometry list.
+ */
+typedef struct {
+  NppiPoint oContourOrderedGeometryLocation;
+  NppiPoint oContourPrevPixelLocation;
+  NppiPoint oContourCenterPixelLocation;
+  NppiPoint oContourNextPixelLocation;
+  Npp32s nOrderIndex;
+  Npp32s nReverseOrderIndex;
+  Npp32u nFirstIndex;
+  Npp32u nLastIndex;
+  Npp32u nNextContourPixelIndex;
+  Npp32u nPrevContourPixelIndex;
+  Npp8u nPixelAlreadyUsed;
+  Npp8u nAlreadyLinked;
+  Npp8u nAlreadyOutput;
+  Npp8u nContourInteriorDirection;
+} NppiContourPixelGeometryInfo;
+
+/**
+ * A pixel's label, and its neighbours as sets of NPP_CONTOUR_DIRECTION bits. Off a contour, only the first 8 bytes are written.
+ */
+typedef struct {
+  Npp32u nMarkerLabelID;
+  Npp8u nContourDirectionCenterPixel;
+  Npp8u nContourInteriorDirectionCenterPixel;
+  Npp8u nConnected;
+  Npp8u nGeometryInfoIsValid;
+  NppiContourPixelGeometryInfo oContourPixelGeometryInfo;
+  NppiPoint nEast1;
+  NppiPoint nNorthEast1;
+  NppiPoint nNorth1;
+  NppiPoint nNorthWest1;
+  NppiPoint nWest1;
+  NppiPoint nSouthWest1;
+  NppiPoint nSouth1;
+  NppiPoint nSouthEast1;
+  Npp8u nTest1EastConnected;
+  Npp8u nTest1NorthEastConnected;
+  Npp8u nTest1NorthConnected;
+  Npp8u nTest1NorthWestConnected;
+  Npp8u nTest1WestConnected;
+  Npp8u nTest1SouthWestConnected;
+  Npp8u nTest1SouthConnected;
+  Npp8u nTest1SouthEastConnected;
+} NppiContourPixelDirectionInfo;
+
+/**
+ * The contour pixels of all labels, and the most of one.
+ */
+typedef struct {
+  Npp32u nTotalImagePixelContourCount;
+  Npp32u nLongestImageContourPixelCount;
+} NppiContourTotalsInfo;
+
+/**
  * The working memory of one image of a batch.
  */
 typedef struct {
@@ -600,68 +677,6 @@ typedef struct {
   int haarBufferSize;
   Npp32s *haarBuffer;
 } NppiHaarBuffer;
-
-typedef struct {
-  Npp32u nMarkerLabelPixelCount;
-  Npp32u nContourPixelCount;
-  Npp32u nContourPixelsFound;
-  NppiPoint oContourFirstPixelLocation;
-  NppiRect oMarkerLabelBoundingBox;
-} NppiCompressedMarkerLabelsInfo;
-
-typedef struct {
-  Npp32u nMarkerLabelID;
-  Npp32u nContourPixelCount;
-  Npp32u nContourStartingPixelOffset;
-  Npp32u nSegmentNum;
-} NppiContourBlockSegment;
-
-typedef struct {
-  NppiPoint oContourOrderedGeometryLocation;
-  NppiPoint oContourPrevPixelLocation;
-  NppiPoint oContourCenterPixelLocation;
-  NppiPoint oContourNextPixelLocation;
-  Npp32s nOrderIndex;
-  Npp32s nReverseOrderIndex;
-  Npp32u nFirstIndex;
-  Npp32u nLastIndex;
-  Npp32u nNextContourPixelIndex;
-  Npp32u nPrevContourPixelIndex;
-  Npp8u nPixelAlreadyUsed;
-  Npp8u nAlreadyLinked;
-  Npp8u nAlreadyOutput;
-  Npp8u nContourInteriorDirection;
-} NppiContourPixelGeometryInfo;
-
-typedef struct {
-  Npp32u nMarkerLabelID;
-  Npp8u nContourDirectionCenterPixel;
-  Npp8u nContourInteriorDirectionCenterPixel;
-  Npp8u nConnected;
-  Npp8u nGeometryInfoIsValid;
-  NppiContourPixelGeometryInfo oContourPixelGeometryInfo;
-  NppiPoint nEast1;
-  NppiPoint nNorthEast1;
-  NppiPoint nNorth1;
-  NppiPoint nNorthWest1;
-  NppiPoint nWest1;
-  NppiPoint nSouthWest1;
-  NppiPoint nSouth1;
-  NppiPoint nSouthEast1;
-  Npp8u nTest1EastConnected;
-  Npp8u nTest1NorthEastConnected;
-  Npp8u nTest1NorthConnected;
-  Npp8u nTest1NorthWestConnected;
-  Npp8u nTest1WestConnected;
-  Npp8u nTest1SouthWestConnected;
-  Npp8u nTest1SouthConnected;
-  Npp8u nTest1SouthEastConnected;
-} NppiContourPixelDirectionInfo;
-
-typedef struct {
-  Npp32u nTotalImagePixelContourCount;
-  Npp32u nLongestImageContourPixelCount;
-} NppiContourTotalsInfo;
 
 typedef struct {
   int nPixels;

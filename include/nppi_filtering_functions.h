@@ -6783,6 +6783,201 @@ NppStatus nppiFilterCannyBorder_8u_C3C1R(const Npp8u *pSrc, int nSrcStep, NppiSi
 NppStatus nppiFilterHarrisCornersBorder_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiDifferentialKernel eFilterType, NppiMaskSize eMaskSize, NppiMaskSize eAvgWindowSize, Npp32f nK, Npp32f nScale, NppiBorderType eBorderType, Npp8u *pDeviceBuffer);
 
 /**
+ * Gives each pixel the level of the regional minimum that it drains to. docs/contours.md has the rules for plateaus.
+ * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param pMarkerLabels,nMarkerLabelsStep Unless it is NULL, each pixel gets the index y * width + x of its basin's first pixel. Then the bytes between its rows.
+ * @param eNorm Pixels that share a side are connected with nppiNormL1. With nppiNormInf, so are those that share a corner.
+ * @param eSegmentBoundaryType How the pixels are drawn whose left or upper neighbour is of another basin.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceMemoryBuffer Working memory where the images are, of the size that the query gives.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiSegmentWatershed_8u_C1IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, Npp32u *pMarkerLabels, int nMarkerLabelsStep, NppiNorm eNorm, NppiWatershedSegmentBoundaryType eSegmentBoundaryType, NppiSize oSizeROI, Npp8u *pDeviceMemoryBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each pixel the level of the regional minimum that it drains to. docs/contours.md has the rules for plateaus.
+ */
+NppStatus nppiSegmentWatershed_16u_C1IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, Npp32u *pMarkerLabels, int nMarkerLabelsStep, NppiNorm eNorm, NppiWatershedSegmentBoundaryType eSegmentBoundaryType, NppiSize oSizeROI, Npp8u *pDeviceMemoryBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the bytes of pDeviceMemoryBuffer.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param hpDeviceMemoryBufferSize Gets the number of bytes, in host memory.
+ */
+NppStatus nppiSegmentWatershedGetBufferSize_8u_C1R(NppiSize oSizeROI, size_t *hpDeviceMemoryBufferSize);
+
+/**
+ * Gives the bytes of pDeviceMemoryBuffer.
+ */
+NppStatus nppiSegmentWatershedGetBufferSize_16u_C1R(NppiSize oSizeROI, size_t *hpDeviceMemoryBufferSize);
+
+/**
+ * Gives each label's pixels, box and contour pixels, which are those that have another label among their eight neighbours.
+ * A box's width and height hold its last column and its last row. With totals, counts or offsets, it waits for the stream.
+ * @param pCompressedMarkerLabels,nCompressedMarkerLabelsStep The labels' first pixel in the ROI, and the bytes between their rows. They are only read.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nMaxMarkerLabelID The number of labels, as the compression gave it.
+ * @param pMarkerLabelsInfoList Gets a record for each label, where the images are. The query gives its size.
+ * @param pContoursImage,nContoursImageStep Unless it is NULL, it gets 0 at each contour pixel and 255 elsewhere. Then the bytes between its rows.
+ * @param pContoursDirectionImage,nContoursDirectionImageStep Unless it is NULL, it gets each pixel's label and directions. Then the bytes between its rows.
+ * @param pContoursTotalsInfoHost Unless it is NULL, it gets the number of all contour pixels and the most that one label has, in host memory.
+ * @param pContoursPixelCountsListDev,pContoursPixelCountsListHost Each gets every label's number of contour pixels. The first is where the images are, and the second in host memory. Either may be NULL.
+ * @param pContoursPixelStartingOffsetDev,pContoursPixelStartingOffsetHost Each gets where every label's list starts and then where the last ends. The first is where the images are, and the second in host memory. Either may be NULL.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiCompressedMarkerLabelsUFInfo_32u_C1R_Ctx(Npp32u *pCompressedMarkerLabels,
+                                                       Npp32s nCompressedMarkerLabelsStep,
+                                                       NppiSize oSizeROI,
+                                                       unsigned int nMaxMarkerLabelID,
+                                                       NppiCompressedMarkerLabelsInfo *pMarkerLabelsInfoList,
+                                                       Npp8u *pContoursImage,
+                                                       Npp32s nContoursImageStep,
+                                                       NppiContourPixelDirectionInfo *pContoursDirectionImage,
+                                                       Npp32s nContoursDirectionImageStep,
+                                                       NppiContourTotalsInfo *pContoursTotalsInfoHost,
+                                                       Npp32u *pContoursPixelCountsListDev,
+                                                       Npp32u *pContoursPixelCountsListHost,
+                                                       Npp32u *pContoursPixelStartingOffsetDev,
+                                                       Npp32u *pContoursPixelStartingOffsetHost,
+                                                       NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the bytes of pMarkerLabelsInfoList.
+ * @param nMaxMarkerLabelID The number of labels, as the compression gave it.
+ * @param hpBufferSize Gets the number of bytes, in host memory.
+ */
+NppStatus nppiCompressedMarkerLabelsUFGetInfoListSize_32u_C1R(unsigned int nMaxMarkerLabelID, unsigned int *hpBufferSize);
+
+/**
+ * Lists each contour pixel of a label once, in the order of the contours around its region and then around its holes.
+ * The first record of a list has the box's corners as its previous and next places. It waits for the stream.
+ * @param pMarkerLabelsInfoListDev,pMarkerLabelsInfoListHost The info's list, in which the labels of the range get their nContourPixelsFound. Unless the second is NULL, it gets a copy in host memory.
+ * @param pContoursDirectionImageDev,nContoursDirectionImageStep The directions that the info gave, and the bytes between their rows.
+ * @param pContoursPixelGeometryListsDev,pContoursPixelGeometryListsHost A record for each contour pixel, where the images are and in host memory. The query gives their size.
+ * @param pContoursGeometryImageHost,nContoursGeometryImageStep Unless it is NULL, it gets 0 at each listed pixel and 255 elsewhere, in host memory. Then the bytes between its rows.
+ * @param pContoursPixelCountsListDev It is not used, and may be NULL.
+ * @param pContoursPixelsFoundListDev,pContoursPixelsFoundListHost Each gets the length of every label's list or 0 outside the range. The first is where the images are, and the second in host memory. Either may be NULL.
+ * @param pContoursPixelsStartingOffsetDev It is not used, and may be NULL.
+ * @param pContoursPixelsStartingOffsetHost,nTotalImagePixelContourCount,nMaxMarkerLabelID,nFirstContourGeometryListID,nLastContourGeometryListID The offsets and the total that the info gave, the number of labels, the first label to take, and the one after the last.
+ * @param pContoursBlockSegmentListDev,pContoursBlockSegmentListHost Each gets a record for every label of the range. The first is where the images are, and the second in host memory. Either may be NULL.
+ * @param bOutputInCounterclockwiseOrder Unless it is 0, a list goes anticlockwise around its region, as seen on a screen.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiCompressedMarkerLabelsUFContoursGenerateGeometryLists_C1R_Ctx(NppiCompressedMarkerLabelsInfo *pMarkerLabelsInfoListDev,
+                                                                            NppiCompressedMarkerLabelsInfo *pMarkerLabelsInfoListHost,
+                                                                            NppiContourPixelDirectionInfo *pContoursDirectionImageDev,
+                                                                            Npp32s nContoursDirectionImageStep,
+                                                                            NppiContourPixelGeometryInfo *pContoursPixelGeometryListsDev,
+                                                                            NppiContourPixelGeometryInfo *pContoursPixelGeometryListsHost,
+                                                                            Npp8u *pContoursGeometryImageHost,
+                                                                            Npp32s nContoursGeometryImageStep,
+                                                                            Npp32u *pContoursPixelCountsListDev,
+                                                                            Npp32u *pContoursPixelsFoundListDev,
+                                                                            Npp32u *pContoursPixelsFoundListHost,
+                                                                            Npp32u *pContoursPixelsStartingOffsetDev,
+                                                                            Npp32u *pContoursPixelsStartingOffsetHost,
+                                                                            Npp32u nTotalImagePixelContourCount,
+                                                                            Npp32u nMaxMarkerLabelID,
+                                                                            Npp32u nFirstContourGeometryListID,
+                                                                            Npp32u nLastContourGeometryListID,
+                                                                            NppiContourBlockSegment *pContoursBlockSegmentListDev,
+                                                                            NppiContourBlockSegment *pContoursBlockSegmentListHost,
+                                                                            Npp32u bOutputInCounterclockwiseOrder,
+                                                                            NppiSize oSizeROI,
+                                                                            NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the bytes of each geometry list, for the last of the info's offsets.
+ * @param nMaxContourPixelGeometryInfoCount The number of contour pixels.
+ * @param hpBufferSize Gets the number of bytes, in host memory.
+ */
+NppStatus nppiCompressedMarkerLabelsUFGetGeometryListsSize_C1R(Npp32u nMaxContourPixelGeometryInfoCount, Npp32u *hpBufferSize);
+
+/**
+ * Gives the bytes of each list of block segments, for any range of labels.
+ * @param pContoursPixelCountsListHost It is not used, and may be NULL.
+ * @param nTotalImagePixelContourCount It is not used.
+ * @param nCompressedLabelCount The number of labels, as the compression gave it.
+ * @param nFirstContourGeometryListID It is not used.
+ * @param nLastContourGeometryListID It is not used.
+ * @param hpBufferSize Gets the number of bytes, in host memory.
+ */
+NppStatus nppiCompressedMarkerLabelsUFGetContoursBlockSegmentListSize_C1R(Npp32u *pContoursPixelCountsListHost, Npp32u nTotalImagePixelContourCount, Npp32u nCompressedLabelCount, Npp32u nFirstContourGeometryListID, Npp32u nLastContourGeometryListID, Npp32u *hpBufferSize);
+
+/**
+ * Moves each contour pixel to the mean of those of its square that are on the same contour, where it is the top left of four.
+ * Any other pixel's point is its own place.
+ * @param pContoursImageDev,nContoursImageStep 0 at each pixel to interpolate, as the info gave it, and the bytes between its rows.
+ * @param pContoursInterpolatedImageDev,nContoursInterpolatedImageStep Gets a point for each pixel. Then the bytes between its rows.
+ * @param pContoursDirectionImageDev,nContoursDirectionImageStep The directions that the info gave, and the bytes between their rows.
+ * @param pContoursPixelGeometryListsDev,pContoursPixelGeometryListsHost A record for each contour pixel, where the images are and in host memory. The query gives their size.
+ * @param pContoursInterpolatedGeometryListsDev,pContoursPixelsFoundListHost The first gets the point of each listed pixel at its record's index, where the images are. The second has the lists' lengths, in host memory.
+ * @param pContoursPixelsStartingOffsetDev It is not used, and may be NULL.
+ * @param pContoursPixelsStartingOffsetHost,nTotalImagePixelContourCount,nMaxMarkerLabelID,nFirstContourGeometryListID,nLastContourGeometryListID The offsets and the total that the info gave, the number of labels, the first label to take, and the one after the last.
+ * @param pContoursBlockSegmentListDev It is not used, and may be NULL.
+ * @param pContoursBlockSegmentListHost It is not used, and may be NULL.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiContoursImageMarchingSquaresInterpolation_32f_C1R_Ctx(Npp8u *pContoursImageDev,
+                                                                    Npp32s nContoursImageStep,
+                                                                    NppiPoint32f *pContoursInterpolatedImageDev,
+                                                                    Npp32s nContoursInterpolatedImageStep,
+                                                                    NppiContourPixelDirectionInfo *pContoursDirectionImageDev,
+                                                                    Npp32s nContoursDirectionImageStep,
+                                                                    NppiContourPixelGeometryInfo *pContoursPixelGeometryListsDev,
+                                                                    NppiContourPixelGeometryInfo *pContoursPixelGeometryListsHost,
+                                                                    NppiPoint32f *pContoursInterpolatedGeometryListsDev,
+                                                                    Npp32u *pContoursPixelsFoundListHost,
+                                                                    Npp32u *pContoursPixelsStartingOffsetDev,
+                                                                    Npp32u *pContoursPixelsStartingOffsetHost,
+                                                                    Npp32u nTotalImagePixelContourCount,
+                                                                    Npp32u nMaxMarkerLabelID,
+                                                                    Npp32u nFirstContourGeometryListID,
+                                                                    Npp32u nLastContourGeometryListID,
+                                                                    NppiContourBlockSegment *pContoursBlockSegmentListDev,
+                                                                    NppiContourBlockSegment *pContoursBlockSegmentListHost,
+                                                                    NppiSize oSizeROI,
+                                                                    NppStreamContext nppStreamCtx);
+
+/**
+ * Moves each contour pixel to the mean of those of its square that are on the same contour, where it is the top left of four.
+ * Any other pixel's point is its own place.
+ * @param pContoursImageDev,nContoursImageStep 0 at each pixel to interpolate, as the info gave it, and the bytes between its rows.
+ * @param pContoursInterpolatedImageDev,nContoursInterpolatedImageStep Gets a point for each pixel. Then the bytes between its rows.
+ * @param pContoursDirectionImageDev,nContoursDirectionImageStep The directions that the info gave, and the bytes between their rows.
+ * @param pContoursPixelGeometryListsDev,pContoursPixelGeometryListsHost A record for each contour pixel, where the images are and in host memory. The query gives their size.
+ * @param pContoursInterpolatedGeometryListsDev,pContoursPixelsFoundListHost The first gets the point of each listed pixel at its record's index, where the images are. The second has the lists' lengths, in host memory.
+ * @param pContoursPixelsStartingOffsetDev It is not used, and may be NULL.
+ * @param pContoursPixelsStartingOffsetHost,nTotalImagePixelContourCount,nMaxMarkerLabelID,nFirstContourGeometryListID,nLastContourGeometryListID The offsets and the total that the info gave, the number of labels, the first label to take, and the one after the last.
+ * @param pContoursBlockSegmentListDev It is not used, and may be NULL.
+ * @param pContoursBlockSegmentListHost It is not used, and may be NULL.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiContoursImageMarchingSquaresInterpolation_64f_C1R_Ctx(Npp8u *pContoursImageDev,
+                                                                    Npp32s nContoursImageStep,
+                                                                    NppiPoint64f *pContoursInterpolatedImageDev,
+                                                                    Npp32s nContoursInterpolatedImageStep,
+                                                                    NppiContourPixelDirectionInfo *pContoursDirectionImageDev,
+                                                                    Npp32s nContoursDirectionImageStep,
+                                                                    NppiContourPixelGeometryInfo *pContoursPixelGeometryListsDev,
+                                                                    NppiContourPixelGeometryInfo *pContoursPixelGeometryListsHost,
+                                                                    NppiPoint64f *pContoursInterpolatedGeometryListsDev,
+                                                                    Npp32u *pContoursPixelsFoundListHost,
+                                                                    Npp32u *pContoursPixelsStartingOffsetDev,
+                                                                    Npp32u *pContoursPixelsStartingOffsetHost,
+                                                                    Npp32u nTotalImagePixelContourCount,
+                                                                    Npp32u nMaxMarkerLabelID,
+                                                                    Npp32u nFirstContourGeometryListID,
+                                                                    Npp32u nLastContourGeometryListID,
+                                                                    NppiContourBlockSegment *pContoursBlockSegmentListDev,
+                                                                    NppiContourBlockSegment *pContoursBlockSegmentListHost,
+                                                                    NppiSize oSizeROI,
+                                                                    NppStreamContext nppStreamCtx);
+
+/**
  * Labels each connected region of equal pixels with the index of its first: y * width + x.
  * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. It is only read.
  * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
@@ -7138,6 +7333,87 @@ NppStatus nppiFloodFillGradientBoundary_32u_C3IR_Ctx(Npp32u *pSrcDst, int nSrcDs
  * @param hpBufferSize Gets the number of bytes, in host memory.
  */
 NppStatus nppiFloodFillGetBufferSize(NppiSize oSizeROI, int *hpBufferSize);
+
+NppStatus nppiSegmentWatershed_8u_C1IR(Npp8u *pSrcDst, int nSrcDstStep, Npp32u *pMarkerLabels, int nMarkerLabelsStep, NppiNorm eNorm, NppiWatershedSegmentBoundaryType eSegmentBoundaryType, NppiSize oSizeROI, Npp8u *pDeviceMemoryBuffer);
+
+NppStatus nppiSegmentWatershed_16u_C1IR(Npp16u *pSrcDst, int nSrcDstStep, Npp32u *pMarkerLabels, int nMarkerLabelsStep, NppiNorm eNorm, NppiWatershedSegmentBoundaryType eSegmentBoundaryType, NppiSize oSizeROI, Npp8u *pDeviceMemoryBuffer);
+
+NppStatus nppiCompressedMarkerLabelsUFInfo_32u_C1R(Npp32u *pCompressedMarkerLabels,
+                                                   Npp32s nCompressedMarkerLabelsStep,
+                                                   NppiSize oSizeROI,
+                                                   unsigned int nMaxMarkerLabelID,
+                                                   NppiCompressedMarkerLabelsInfo *pMarkerLabelsInfoList,
+                                                   Npp8u *pContoursImage,
+                                                   Npp32s nContoursImageStep,
+                                                   NppiContourPixelDirectionInfo *pContoursDirectionImage,
+                                                   Npp32s nContoursDirectionImageStep,
+                                                   NppiContourTotalsInfo *pContoursTotalsInfoHost,
+                                                   Npp32u *pContoursPixelCountsListDev,
+                                                   Npp32u *pContoursPixelCountsListHost,
+                                                   Npp32u *pContoursPixelStartingOffsetDev,
+                                                   Npp32u *pContoursPixelStartingOffsetHost);
+
+NppStatus nppiCompressedMarkerLabelsUFContoursGenerateGeometryLists_C1R(NppiCompressedMarkerLabelsInfo *pMarkerLabelsInfoListDev,
+                                                                        NppiCompressedMarkerLabelsInfo *pMarkerLabelsInfoListHost,
+                                                                        NppiContourPixelDirectionInfo *pContoursDirectionImageDev,
+                                                                        Npp32s nContoursDirectionImageStep,
+                                                                        NppiContourPixelGeometryInfo *pContoursPixelGeometryListsDev,
+                                                                        NppiContourPixelGeometryInfo *pContoursPixelGeometryListsHost,
+                                                                        Npp8u *pContoursGeometryImageHost,
+                                                                        Npp32s nContoursGeometryImageStep,
+                                                                        Npp32u *pContoursPixelCountsListDev,
+                                                                        Npp32u *pContoursPixelsFoundListDev,
+                                                                        Npp32u *pContoursPixelsFoundListHost,
+                                                                        Npp32u *pContoursPixelsStartingOffsetDev,
+                                                                        Npp32u *pContoursPixelsStartingOffsetHost,
+                                                                        Npp32u nTotalImagePixelContourCount,
+                                                                        Npp32u nMaxMarkerLabelID,
+                                                                        Npp32u nFirstContourGeometryListID,
+                                                                        Npp32u nLastContourGeometryListID,
+                                                                        NppiContourBlockSegment *pContoursBlockSegmentListDev,
+                                                                        NppiContourBlockSegment *pContoursBlockSegmentListHost,
+                                                                        Npp32u bOutputInCounterclockwiseOrder,
+                                                                        NppiSize oSizeROI);
+
+NppStatus nppiContoursImageMarchingSquaresInterpolation_32f_C1R(Npp8u *pContoursImageDev,
+                                                                Npp32s nContoursImageStep,
+                                                                NppiPoint32f *pContoursInterpolatedImageDev,
+                                                                Npp32s nContoursInterpolatedImageStep,
+                                                                NppiContourPixelDirectionInfo *pContoursDirectionImageDev,
+                                                                Npp32s nContoursDirectionImageStep,
+                                                                NppiContourPixelGeometryInfo *pContoursPixelGeometryListsDev,
+                                                                NppiContourPixelGeometryInfo *pContoursPixelGeometryListsHost,
+                                                                NppiPoint32f *pContoursInterpolatedGeometryListsDev,
+                                                                Npp32u *pContoursPixelsFoundListHost,
+                                                                Npp32u *pContoursPixelsStartingOffsetDev,
+                                                                Npp32u *pContoursPixelsStartingOffsetHost,
+                                                                Npp32u nTotalImagePixelContourCount,
+                                                                Npp32u nMaxMarkerLabelID,
+                                                                Npp32u nFirstContourGeometryListID,
+                                                                Npp32u nLastContourGeometryListID,
+                                                                NppiContourBlockSegment *pContoursBlockSegmentListDev,
+                                                                NppiContourBlockSegment *pContoursBlockSegmentListHost,
+                                                                NppiSize oSizeROI);
+
+NppStatus nppiContoursImageMarchingSquaresInterpolation_64f_C1R(Npp8u *pContoursImageDev,
+                                                                Npp32s nContoursImageStep,
+                                                                NppiPoint64f *pContoursInterpolatedImageDev,
+                                                                Npp32s nContoursInterpolatedImageStep,
+                                                                NppiContourPixelDirectionInfo *pContoursDirectionImageDev,
+                                                                Npp32s nContoursDirectionImageStep,
+                                                                NppiContourPixelGeometryInfo *pContoursPixelGeometryListsDev,
+                                                                NppiContourPixelGeometryInfo *pContoursPixelGeometryListsHost,
+                                                                NppiPoint64f *pContoursInterpolatedGeometryListsDev,
+                                                                Npp32u *pContoursPixelsFoundListHost,
+                                                                Npp32u *pContoursPixelsStartingOffsetDev,
+                                                                Npp32u *pContoursPixelsStartingOffsetHost,
+                                                                Npp32u nTotalImagePixelContourCount,
+                                                                Npp32u nMaxMarkerLabelID,
+                                                                Npp32u nFirstContourGeometryListID,
+                                                                Npp32u nLastContourGeometryListID,
+                                                                NppiContourBlockSegment *pContoursBlockSegmentListDev,
+                                                                NppiContourBlockSegment *pContoursBlockSegmentListHost,
+                                                                NppiSize oSizeROI);
 
 NppStatus nppiLabelMarkersUF_8u32u_C1R(Npp8u *pSrc, int nSrcStep, Npp32u *pDst, int nDstStep, NppiSize oSizeROI, NppiNorm eNorm, Npp8u *pBuffer);
 

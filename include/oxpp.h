@@ -699,6 +699,50 @@ typedef enum {
 } OxppConnectivity;
 
 /**
+ * How a watershed marks each pixel whose left or upper neighbour is of another basin.
+ */
+typedef enum {
+  /**
+   * Not at all.
+   */
+  OXPP_WATERSHED_BOUNDARIES_NONE,
+  /**
+   * With zero.
+   */
+  OXPP_WATERSHED_BOUNDARIES_BLACK,
+  /**
+   * With the type's greatest value.
+   */
+  OXPP_WATERSHED_BOUNDARIES_WHITE,
+  /**
+   * With zero where the basin's level is in the upper half of the type's range, and otherwise with the greatest.
+   */
+  OXPP_WATERSHED_BOUNDARIES_CONTRAST,
+  /**
+   * With zero, and every other pixel with the greatest value.
+   */
+  OXPP_WATERSHED_BOUNDARIES_ONLY,
+} OxppWatershedBoundaries;
+
+/**
+ * Which pixels make the regions that have contours.
+ */
+typedef enum {
+  /**
+   * Those of a mask that are not zero, whatever their values.
+   */
+  OXPP_CONTOUR_REGIONS_MASK,
+  /**
+   * Those of each value but zero.
+   */
+  OXPP_CONTOUR_REGIONS_LABELS,
+  /**
+   * Those of each value.
+   */
+  OXPP_CONTOUR_REGIONS_LABELS_WITH_ZERO,
+} OxppContourRegions;
+
+/**
  * Which pixels a flood fill may enter. Each channel must pass.
  */
 typedef enum {
@@ -2097,6 +2141,90 @@ typedef struct {
    */
   OxppColours colours;
 } OxppCompositeSettings;
+
+/**
+ * The settings of a watershed.
+ */
+typedef struct {
+  /**
+   * The neighbours that water can run to.
+   * Default: OXPP_CONNECTIVITY_EIGHT
+   */
+  OxppConnectivity connectivity;
+  /**
+   * How the basins' boundaries are drawn.
+   * Default: OXPP_WATERSHED_BOUNDARIES_NONE
+   */
+  OxppWatershedBoundaries boundaries;
+  /**
+   * The most steps across a plateau that lead to its nearest way down. It is at least 1.
+   * Default: 128
+   */
+  uint16_t plateau_reach;
+} OxppWatershedSettings;
+
+/**
+ * The settings of a search for contours.
+ */
+typedef struct {
+  /**
+   * Which pixels make regions.
+   * Default: OXPP_CONTOUR_REGIONS_MASK
+   */
+  OxppContourRegions regions;
+  /**
+   * The neighbours that a region's pixels are connected to, which are also the steps that a contour takes.
+   * Default: OXPP_CONNECTIVITY_EIGHT
+   */
+  OxppConnectivity connectivity;
+  /**
+   * Whether a diagonal step goes by way of the region's pixel beside it, if there is one.
+   * Default: false
+   */
+  bool inner_corners;
+} OxppFindContoursSettings;
+
+/**
+ * One closed outline.
+ */
+typedef struct {
+  /**
+   * The index of its first point.
+   * Default: 0
+   */
+  uint32_t first;
+  /**
+   * How many points it has.
+   * Default: 0
+   */
+  uint32_t count;
+  /**
+   * Its region's value, which in a mask is 1.
+   * Default: 0
+   */
+  uint32_t label;
+  /**
+   * Whether it runs around a hole in the region.
+   * Default: false
+   */
+  bool is_hole;
+} OxppContour;
+
+/**
+ * A pixel of a contour.
+ */
+typedef struct {
+  /**
+   * Its column.
+   * Default: 0
+   */
+  int32_t x;
+  /**
+   * Its row.
+   * Default: 0
+   */
+  int32_t y;
+} OxppContourPoint;
 
 /**
  * The settings of labelling.
@@ -3941,6 +4069,56 @@ NppStatus oxppColourKey(const OxppImage *pSrc1, const OxppImage *pSrc2, const Ox
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppCompositeKeyed(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, Npp64f nAlpha1, Npp64f nAlpha2, const Npp64f *pKey, const OxppCompositeSettings *pSettings, cudaStream_t hStream);
+
+OxppWatershedSettings oxppWatershedDefaults(void);
+
+/**
+ * Gives each pixel the level of the regional minimum that it drains to, in one channel of U8 or U16.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pLabels The index of each basin's first pixel in U32. It may be NULL.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param pSettings Start from oxppWatershedDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppWatershed(const OxppImage *pSrc, const OxppImage *pDst, const OxppImage *pLabels, void *pScratch, size_t nScratchBytes, const OxppWatershedSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Gives the bytes of scratch memory with which oxppWatershed allocates nothing.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pBytes Gets the number of bytes, in host memory.
+ */
+NppStatus oxppWatershedScratchBytes(NppiSize oSizeROI, size_t *pBytes);
+
+/**
+ * Measures the pixels of each label n in row n of a table. Labels that have no row are left out.
+ * @param pLabels One channel of U32.
+ * @param pTable Rows of nine U32 that are each an NppiCompressedMarkerLabelsInfo.
+ * @param pOutlines U8 that gets 0 where a pixel has another label beside it and 255 elsewhere. It may be NULL.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppRegionInfo(const OxppImage *pLabels, const OxppImage *pTable, const OxppImage *pOutlines, cudaStream_t hStream);
+
+OxppFindContoursSettings oxppFindContoursDefaults(void);
+
+/**
+ * Finds the ordered contours around the regions of one channel of U8, U16 or U32, and around their holes. It waits for the
+ * stream. If a count comes back above its room, its list has only the first items: call again with more.
+ * @param pSrc The source.
+ * @param pContours,pContourCount A list in host memory, and how many items it has room for. That is replaced by how many there are.
+ * @param pPoints,pPointCount A list in host memory, and how many items it has room for. That is replaced by how many there are.
+ * @param pSettings Start from oxppFindContoursDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppFindContours(const OxppImage *pSrc, OxppContour *pContours, size_t *pContourCount, OxppContourPoint *pPoints, size_t *pPointCount, const OxppFindContoursSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Smooths the outlines of labels by marching squares.
+ * @param pLabels One channel of U32.
+ * @param pDst Each pixel's column and row in two channels of F32 or F64.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppInterpolateOutlines(const OxppImage *pLabels, const OxppImage *pDst, cudaStream_t hStream);
 
 OxppLabelSettings oxppLabelDefaults(void);
 

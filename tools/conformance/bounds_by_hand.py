@@ -11,6 +11,7 @@ import numpy as np
 
 from api import StreamContext
 from cases import record_type
+from contours import fenced_contours, fenced_watershed
 from fences import Fences
 
 WIDTH, HEIGHT, RADIUS = 37, 5, 8
@@ -114,6 +115,8 @@ CALLS = {
     r"oxppCopy2D": copy,
     r"nppiCompressMarkerLabelsUFBatch\w+": compression_batch,
     r"convolution(Row|Column)(CPU|sGPU)|setConvolutionKernel": convolution,
+    r"nppiSegmentWatershed\w+": fenced_watershed,
+    r"nppi(CompressedMarkerLabels|ContoursImage)\w+": fenced_contours,
     r"oxppPreprocess_Ctx": preprocess,
     r"oxppGetPreprocessPlace": place,
     r"nppiMalloc_\w+": image_allocation,

@@ -18,6 +18,7 @@ check() {
     python3 conform.py check "$library" --excuse differences/filters.tsv --list lists/filters.txt --only "$exact" --strict "$@"
     python3 conform.py check "$library" --excuse differences/statistics.tsv --list lists/statistics.txt --strict "$@"
     python3 conform.py check "$library" --excuse differences/regions.tsv --list lists/regions.txt --strict "$@"
+    python3 conform.py check "$library" --excuse differences/contours.tsv --list lists/contours.txt --strict "$@"
 }
 
 # Each of these recordings has the functions whose results differ from those of NPP 13.0.1.

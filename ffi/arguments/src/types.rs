@@ -149,6 +149,83 @@ pub struct NppiImageDescriptor {
     pub oSize: NppiSize,
 }
 
+/// One label's pixels. The box's width and height hold its last column and its last row.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiCompressedMarkerLabelsInfo {
+    pub nMarkerLabelPixelCount: Npp32u,
+    pub nContourPixelCount: Npp32u,
+    pub nContourPixelsFound: Npp32u,
+    pub oContourFirstPixelLocation: NppiPoint,
+    pub oMarkerLabelBoundingBox: NppiRect,
+}
+
+/// Where one label's geometry list lies.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiContourBlockSegment {
+    pub nMarkerLabelID: Npp32u,
+    pub nContourPixelCount: Npp32u,
+    pub nContourStartingPixelOffset: Npp32u,
+    pub nSegmentNum: Npp32u,
+}
+
+/// One pixel of a geometry list.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiContourPixelGeometryInfo {
+    pub oContourOrderedGeometryLocation: NppiPoint,
+    pub oContourPrevPixelLocation: NppiPoint,
+    pub oContourCenterPixelLocation: NppiPoint,
+    pub oContourNextPixelLocation: NppiPoint,
+    pub nOrderIndex: Npp32s,
+    pub nReverseOrderIndex: Npp32s,
+    pub nFirstIndex: Npp32u,
+    pub nLastIndex: Npp32u,
+    pub nNextContourPixelIndex: Npp32u,
+    pub nPrevContourPixelIndex: Npp32u,
+    pub nPixelAlreadyUsed: Npp8u,
+    pub nAlreadyLinked: Npp8u,
+    pub nAlreadyOutput: Npp8u,
+    pub nContourInteriorDirection: Npp8u,
+}
+
+/// A pixel's label, and its neighbours as sets of NPP_CONTOUR_DIRECTION bits. Off a contour, only the first 8 bytes are written.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiContourPixelDirectionInfo {
+    pub nMarkerLabelID: Npp32u,
+    pub nContourDirectionCenterPixel: Npp8u,
+    pub nContourInteriorDirectionCenterPixel: Npp8u,
+    pub nConnected: Npp8u,
+    pub nGeometryInfoIsValid: Npp8u,
+    pub oContourPixelGeometryInfo: NppiContourPixelGeometryInfo,
+    pub nEast1: NppiPoint,
+    pub nNorthEast1: NppiPoint,
+    pub nNorth1: NppiPoint,
+    pub nNorthWest1: NppiPoint,
+    pub nWest1: NppiPoint,
+    pub nSouthWest1: NppiPoint,
+    pub nSouth1: NppiPoint,
+    pub nSouthEast1: NppiPoint,
+    pub nTest1EastConnected: Npp8u,
+    pub nTest1NorthEastConnected: Npp8u,
+    pub nTest1NorthConnected: Npp8u,
+    pub nTest1NorthWestConnected: Npp8u,
+    pub nTest1WestConnected: Npp8u,
+    pub nTest1SouthWestConnected: Npp8u,
+    pub nTest1SouthConnected: Npp8u,
+    pub nTest1SouthEastConnected: Npp8u,
+}
+
+/// The contour pixels of all labels, and the most of one.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiContourTotalsInfo {
+    pub nTotalImagePixelContourCount: Npp32u,
+    pub nLongestImageContourPixelCount: Npp32u,
+}
+
 /// The working memory of one image of a batch.
 #[repr(C)]
 #[derive(Clone, Copy)]

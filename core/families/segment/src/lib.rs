@@ -2,23 +2,41 @@
 
 oxpp_base::kernel_catalog!();
 
+mod bands;
 mod compress_labels;
 mod connectivity;
+mod contours;
+mod directions;
 mod flood_fill;
 mod image_list;
 mod label;
+#[doc(hidden)]
+pub mod lists;
 #[cfg(test)]
 mod patterns;
+mod regions;
 mod runs;
 mod union_find;
+mod watershed;
 
 pub use self::compress_labels::{
     CompressLabelsSettings, ListedBuffer, compress_labels, compress_labels_any, compress_labels_list,
     compress_labels_scratch_bytes,
 };
 pub use self::connectivity::Connectivity;
+pub use self::contours::{
+    Contour, ContourPoint, ContourRegions, Contours, FindContours, FindContoursSettings, find_contours,
+    find_contours_any,
+};
+#[doc(hidden)]
+pub use self::directions::{DirectionImage, Directions};
+pub use self::directions::{InterpolateOutlines, interpolate_outlines, interpolate_outlines_any};
 pub use self::flood_fill::{
     FillTest, FilledRegion, FloodFill, FloodFillSettings, flood_fill, flood_fill_any, flood_fill_scratch_bytes,
 };
 pub use self::image_list::{ImageList, ListedImage};
 pub use self::label::{Label, LabelSettings, label, label_any, label_list, label_scratch_bytes};
+pub use self::regions::{RegionInfo, region_info, region_info_any};
+pub use self::watershed::{
+    Watershed, WatershedBoundaries, WatershedSettings, watershed, watershed_any, watershed_scratch_bytes,
+};

@@ -1,0 +1,26 @@
+//! The arguments of NPP's watershed.
+
+use std::ffi::c_int;
+
+use oxpp_base::Size;
+use oxpp_ffi_arguments::*;
+use oxpp_segment::{WatershedBoundaries, watershed_scratch_bytes};
+
+pub fn watershed_boundaries(kind: Named<c_int>) -> Outcome<WatershedBoundaries> {
+    let kinds = [
+        (NPP_WATERSHED_SEGMENT_BOUNDARIES_NONE, WatershedBoundaries::None),
+        (NPP_WATERSHED_SEGMENT_BOUNDARIES_BLACK, WatershedBoundaries::Black),
+        (NPP_WATERSHED_SEGMENT_BOUNDARIES_WHITE, WatershedBoundaries::White),
+        (NPP_WATERSHED_SEGMENT_BOUNDARIES_CONTRAST, WatershedBoundaries::Contrast),
+        (NPP_WATERSHED_SEGMENT_BOUNDARIES_ONLY, WatershedBoundaries::Only),
+    ];
+    kind.one_of(&kinds, NPP_BAD_ARGUMENT_ERROR)
+}
+
+/// # Safety
+/// `place` must be null or writable.
+pub unsafe fn report_watershed_bytes(place: Named<*mut usize>, size: Size) -> Outcome {
+    let bytes = watershed_scratch_bytes(size).map_err(|error| Failure::blaming("oSizeROI", error))?;
+    // SAFETY: the place is null, which is refused, or writable.
+    unsafe { out(place) }.map(|place| *place = bytes)
+}
