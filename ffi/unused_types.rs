@@ -1,14 +1,6 @@
 //! NPP's structs that no function of oxpp takes. Programs may still name them, so cbindgen adds them to `nppdefs.h`.
 
 #[repr(C)]
-pub struct NppiHOGConfig {
-    pub cellSize: c_int,
-    pub histogramBlockSize: c_int,
-    pub nHistogramBins: c_int,
-    pub detectionWindowSize: NppiSize,
-}
-
-#[repr(C)]
 pub struct NppiHaarClassifier_32f {
     pub numClassifiers: c_int,
     pub classifiers: *mut Npp32s,

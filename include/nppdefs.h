@@ -466,6 +466,13 @@ typedef struct {
   int height;
 } NppiSize;
 
+typedef struct {
+  int cellSize;
+  int histogramBlockSize;
+  int nHistogramBins;
+  NppiSize detectionWindowSize;
+} NppiHOGConfig;
+
 /**
  * In pixels, from the top left.
  */
@@ -657,13 +664,6 @@ typedef struct {
   unsigned int nStreamFlags;
   OXPP_SPARE_FIELD;
 } NppStreamContext;
-
-typedef struct {
-  int cellSize;
-  int histogramBlockSize;
-  int nHistogramBins;
-  NppiSize detectionWindowSize;
-} NppiHOGConfig;
 
 typedef struct {
   int numClassifiers;

@@ -14,6 +14,7 @@ ELEMENTS = {
     "int": "i4", "unsigned int": "u4", "size_t": "u8", "double": "f8",
 }  # fmt: skip
 RECORDS = {"NppiPoint": ("i4", 2), "NppiSize": ("i4", 2), "NppiRect": ("i4", 4)}
+RECORDS |= {"NppPointPolar": ("f4", 2), "NppiHOGConfig": ("i4", 5)}
 
 
 class StreamContext(C.Structure):

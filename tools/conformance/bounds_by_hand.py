@@ -10,6 +10,7 @@ from math import prod
 import numpy as np
 
 from api import StreamContext
+from bounds_detection import DETECTION_CALLS
 from cases import record_type
 from contours import fenced_contours, fenced_watershed
 from fences import Fences
@@ -111,6 +112,7 @@ def device_properties(library: C.CDLL, name: str, fences: Fences) -> Statuses:
 
 
 CALLS = {
+    **DETECTION_CALLS,
     r"nppiFusedAbsDiff_Threshold_GTVal\w*": fused,
     r"oxppCopy2D": copy,
     r"nppiCompressMarkerLabelsUFBatch\w+": compression_batch,

@@ -67,6 +67,8 @@ def samples(dtype: np.dtype, flavour: str, seed: int, count: int) -> np.ndarray:
     choice = (z >> np.uint64(8)).astype("i8") & 0xFFFF
     if flavour == "mask":
         return np.where(choice % 3 == 0, 0, 1 + choice % 200).astype(dtype)
+    if flavour == "points":
+        return np.where(choice % 6 == 0, 255, 0).astype(dtype)
     if flavour == "taps":
         return (unit * 0.3 - 0.08 if dtype.kind == "f" else choice % 9 - 2).astype(dtype)
     if flavour == "small":
@@ -195,6 +197,10 @@ class Builder:
             table |= {"oSrcROI": rectangle, "oSrcRectROI": rectangle, "aCoeffs": (*affine, 0.0007, -0.0011, 1)}
             table |= {"aQuad": table["aDstQuad"], "quad": table["aDstQuad"], "nRate": pick(2, 1.5, 3.3, 10)}
             table |= {"nSrcROIWidth": w + self.k, "nSrcROIHeight": h + self.k}
+        if self.named("Hough|HistogramOfGradients"):
+            table |= {"nDelta": (1, 1), "nThreshold": pick(4, 6) + w * h // 1000, "nMaxLineCount": 2000}
+            table |= {"oDstROI": (w // 2, 20.5, w, 120.5), "oSrcSize": (w + 3, h + 2), "nLocations": 3}
+            table |= {"oHOGConfig": pick((2, 4, 9, 8, 4), (2, 4, 5, 4, 4)), "hpLocations": (0, 0, 5, 1, 20, h - 4)}
         if shift:
             table |= {"nConstant": pick(3, 1), "nValue": pick(3, 1), "aConstants": (3, 1, 0, 5)}
         return table
@@ -214,8 +220,12 @@ class Builder:
             return batches.small_table(p.name, bits(self.case.seed, 256).view("u4"))
         if p.type == "NppiConnectedRegion" or p.pointer and re.search("Voronoi|Antialiasing", p.name):
             return None
+        if p.name == "hpLocations":
+            return (C.c_int * len(table[p.name]))(*table[p.name])
         if p.pointer and re.match(r"hp|nBufferSize", p.name) and self.named("Size"):
             return (C.c_size_t * 2)()
+        if p.name == "pDeviceBuffer" and self.named("Hough"):  # each angle counts the diagonal's distances
+            return Scratch(4096 * (self.case.width + self.case.height) + 4 * self.case.width * self.case.height)
         if p.pointer and "Buffer" in p.name and p.type == "Npp8u":
             return Scratch(max(1 << 20, 64 * self.case.width * self.case.height))
         if p.layout is None:
@@ -263,6 +273,8 @@ class Builder:
             return "special"
         if self.named("Canny|Flood|Label|Watershed|DistanceTransform"):
             return "blobs"
+        if self.named("Hough"):
+            return "points"
         if self.function.library in POINTWISE:
             return self.pick("noise", "mild")
         colour = self.function.library == "nppicc" or self.named("Histogram")

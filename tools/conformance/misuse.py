@@ -20,7 +20,7 @@ INT_MIN, INT_MAX = -(2**31), 2**31 - 1
 ADDRESS_SPACE = 4 << 30
 MEMORY_DEVICE = 4
 # A large value of these promises more memory than the case has, which no library can see.
-EXTENTS = r"Size|ROI|Roi|Rect|Step|Length|Level|Taps|Width|Height|Offset|StartingNumber"
+EXTENTS = r"Size|ROI|Roi|Rect|Step|Length|Level|Taps|Width|Height|Offset|StartingNumber|nLocations"
 
 
 def numbers_for(kind: type, parameter: Parameter) -> list[float]:

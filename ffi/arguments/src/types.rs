@@ -122,6 +122,15 @@ pub struct NppPointPolar {
     pub theta: Npp32f,
 }
 
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiHOGConfig {
+    pub cellSize: c_int,
+    pub histogramBlockSize: c_int,
+    pub nHistogramBins: c_int,
+    pub detectionWindowSize: NppiSize,
+}
+
 /// In pixels.
 #[repr(C)]
 #[derive(Clone, Copy)]

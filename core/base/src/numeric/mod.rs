@@ -12,6 +12,8 @@
 //! ```
 
 #[doc(hidden)]
+pub mod angle;
+#[doc(hidden)]
 pub mod elementary;
 mod math;
 mod scalar;

@@ -1,10 +1,9 @@
 //! Each pixel's gradient, as components, a magnitude and an angle.
 
-use std::f32::consts::{FRAC_PI_2, PI};
-
 use bytemuck::cast_slice;
 use oxpp_base::cuda::DevicePlane;
 use oxpp_base::numeric::Scalar;
+use oxpp_base::numeric::angle::angle;
 use oxpp_base::simd::Token;
 use oxpp_base::{
     AnyViewMut, BorderFill, C1, Element, ElementType, Error, LayoutType, PixelType, Plane, Result, Stream, Table,
@@ -220,22 +219,6 @@ fn angles(token: Token, gradients: [&[f32]; 2], out: &mut [f32]) {
         #[inline(always)]
         move |[x, y]| angle(x, y),
     );
-}
-
-#[inline(always)]
-fn angle(gx: f32, gy: f32) -> f32 {
-    let (x, y) = (gx.abs(), gy.abs());
-    let (smaller, larger) = if y > x { (x, y) } else { (y, x) };
-    let t = if larger == 0.0 { 0.0 } else { smaller / larger };
-    let mut sum = 0.002_866_225_7_f32;
-    for term in
-        [-0.016_165_737, 0.042_909_615, -0.075_289_64, 0.106_562_64, -0.142_089, 0.199_935_51, -0.333_331_47, 1.0]
-    {
-        sum = sum.mul_add(t * t, term);
-    }
-    let octant = if y > x { FRAC_PI_2 - sum * t } else { sum * t };
-    let half = if gx < 0.0 { PI - octant } else { octant };
-    if gy < 0.0 { -half } else { half }
 }
 
 #[cfg(test)]

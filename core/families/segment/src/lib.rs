@@ -7,7 +7,10 @@ mod compress_labels;
 mod connectivity;
 mod contours;
 mod directions;
+mod distance;
 mod flood_fill;
+mod hog;
+mod hough;
 mod image_list;
 mod label;
 #[doc(hidden)]
@@ -40,3 +43,10 @@ pub use self::regions::{RegionInfo, region_info, region_info_any};
 pub use self::watershed::{
     Watershed, WatershedBoundaries, WatershedSettings, watershed, watershed_any, watershed_scratch_bytes,
 };
+pub use self::distance::{
+    AnyDistanceOutputs, Coverage, Distance, DistanceOutputs, DistanceSettings, HasSites, SignedDistanceSettings,
+    distance_scratch_bytes, distance_transform, distance_transform_any, signed_distance_transform,
+    signed_distance_transform_any,
+};
+pub use self::hog::{HasHog, HogOrder, HogSettings, hog, hog_any};
+pub use self::hough::{HoughConvention, HoughSettings, hough_lines, hough_lines_any, hough_scratch_bytes};

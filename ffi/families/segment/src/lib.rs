@@ -5,13 +5,15 @@
 #![allow(clippy::missing_safety_doc, reason = "every export has C's contract: pointers are as its header says")]
 
 mod contours;
+mod detection;
+mod distances;
 mod fills;
 mod geometry_lists;
 mod labels;
 mod region_info;
 mod watershed;
 
-use self::{contours::*, fills::*, geometry_lists::*, labels::*, region_info::*, watershed::*};
+use self::{contours::*, detection::*, distances::*, fills::*, geometry_lists::*, labels::*, region_info::*, watershed::*};
 
 oxpp_ffi_arguments::generated_functions! {
     use oxpp_segment::*;
