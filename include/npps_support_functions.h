@@ -16,7 +16,7 @@ void nppsFree(void *pValues);
 
 /**
  * Allocates nSize elements, in the same kind of memory as nppiMalloc.
- * @param nSize In elements.
+ * @param nSize The number of elements.
  */
 Npp8u *nppsMalloc_8u(OxppCount nSize);
 

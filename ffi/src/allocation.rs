@@ -25,15 +25,6 @@ pub unsafe fn allocate(
     Ok(data.as_ptr())
 }
 
-/// Where it is an `int`, the upper half of its register may hold anything.
-pub fn signal_length(length: Named<OxppCount>) -> Outcome<usize> {
-    let is_same_either_way = length.value <= c_int::MAX as usize;
-    if is_same_either_way || !certainly(length.name, "the type of a signal's length", Release::counts_in_ints)? {
-        return Ok(length.value);
-    }
-    Named { name: length.name, value: length.value as c_int }.count(NPP_SIZE_ERROR)
-}
-
 /// `length` elements in one piece.
 pub fn allocate_signal(length: usize, element_bytes: usize) -> Outcome<*mut u8> {
     let allocation = Allocation::in_one_piece(length.saturating_mul(element_bytes), Memory::preferred())

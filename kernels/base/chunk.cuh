@@ -36,7 +36,8 @@ struct Chunk {
     DEVICE Scalar scalar(int i) const {
         if constexpr (sizeof(Scalar) == 1) return Scalar(__byte_perm(words[i / 4], 0, 0x4440 + i % 4));
         else if constexpr (sizeof(Scalar) == 2) return bit_cast<Scalar>(u16(words[i / 2] >> i % 2 * 16));
-        else return bit_cast<Scalar>(words[i]);
+        else if constexpr (sizeof(Scalar) == 4) return bit_cast<Scalar>(words[i]);
+        else return bit_cast<Scalar>(uint2{words[2 * i], words[2 * i + 1]});
     }
 
     DEVICE Unit operator[](int i) const {
@@ -57,8 +58,11 @@ struct Chunk {
                 chunk.words[w] = __byte_perm(low, __byte_perm(at(4 * w + 2), at(4 * w + 3), 0x40), 0x5410);
             } else if constexpr (sizeof(Scalar) == 2) {
                 chunk.words[w] = __byte_perm(bit_cast<u16>(at(2 * w)), bit_cast<u16>(at(2 * w + 1)), 0x5410);
-            } else {
+            } else if constexpr (sizeof(Scalar) == 4) {
                 chunk.words[w] = bit_cast<u32>(at(w));
+            } else if (w % 2 == 0) {
+                const uint2 halves = bit_cast<uint2>(at(w / 2));
+                chunk.words[w] = halves.x, chunk.words[w + 1] = halves.y;
             }
         }
         return chunk;

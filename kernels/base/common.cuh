@@ -18,7 +18,9 @@ using oxpp::detail::lowest;
 
 using ci16 = Vec<i16, 2>;
 using ci32 = Vec<i32, 2>;
+using ci64 = Vec<i64, 2>;
 using cf32 = Vec<f32, 2>;
+using cf64 = Vec<f64, 2>;
 
 constexpr int WARP = 32;
 constexpr u32 ALL_LANES = 0xffffffff;

@@ -22,7 +22,7 @@ fn header(release: &Release) -> String {
     format!(
         "#include <stddef.h>\n\n#define NPP_VER_MAJOR {major}\n#define NPP_VER_MINOR {minor}\n#define NPP_VER_PATCH {patch}\n\
          #define NPP_VER_BUILD {build}\n\n\
-         /* What the statistics' size queries write, and nppsMalloc takes. */\ntypedef {count} OxppCount;\n\
+         /* What the statistics' size queries write, and a signal's length. */\ntypedef {count} OxppCount;\n\
          #define OXPP_HISTOGRAM_CONTEXT{context}\n#define OXPP_STATUS(before, since) {status}\n\
          #define OXPP_PLANAR(number) {planar}\n#define OXPP_SPARE_FIELD {spare}\n\
          #define OXPP_COMPLEX_ALIGNMENT(bytes){aligned}\n"

@@ -33,6 +33,8 @@ settings! {
         ComplexI16,
         ComplexI32,
         ComplexF32,
+        ComplexI64,
+        ComplexF64,
     }
 
     /// A pixel's interleaved channels, at run time.
@@ -142,6 +144,8 @@ elements! {
     Complex<i16>: ComplexI16, i32, Complex<i16>, Complex<i16>;
     Complex<i32>: ComplexI32, i32, Complex<i32>, Complex<i32>;
     Complex<f32>: ComplexF32, (), Complex<f32>, Complex<i32>;
+    Complex<i64>: ComplexI64, i32, Complex<i64>, Complex<i64>;
+    Complex<f64>: ComplexF64, (), Complex<f64>, Complex<i64>;
 }
 
 impl ElementType {
@@ -158,6 +162,8 @@ impl ElementType {
             Self::ComplexI16 => Self::I16,
             Self::ComplexI32 => Self::I32,
             Self::ComplexF32 => Self::F32,
+            Self::ComplexI64 => Self::I64,
+            Self::ComplexF64 => Self::F64,
             real => real,
         }
     }

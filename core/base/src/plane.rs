@@ -36,7 +36,8 @@ unsafe impl Send for Plane {}
 unsafe impl Sync for Plane {}
 
 impl Plane {
-    /// The most that a row's bytes, a step or a height may be, which is what NPP's `int` holds.
+    /// The most that a row's bytes, a step or a height may be, which is what NPP's `int` holds. Only a
+    /// [`signal`](Self::signal) is longer.
     pub const LIMIT: usize = i32::MAX as usize;
 
     /// Checks the geometry.
@@ -56,6 +57,14 @@ impl Plane {
         } else {
             Ok(Self { data, step, row_bytes, height: size.height, location })
         }
+    }
+
+    /// One row, which may be longer than [`LIMIT`](Self::LIMIT).
+    #[inline]
+    pub fn signal(data: *mut u8, length: usize, element: std::alloc::Layout, location: Location) -> Result<Self> {
+        let start = Self::new(data, 0, Size::new(0, 1), element, location)?;
+        let step = isize::try_from(length.saturating_mul(element.size())).map_err(|_| Error::TooLarge)?;
+        Ok(Self { step, row_bytes: step as usize, ..start })
     }
 
     /// Rows that overlap can be read, but not written.

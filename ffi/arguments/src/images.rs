@@ -44,7 +44,7 @@ impl Call {
         self.first.map(|first| first.value)
     }
 
-    fn agree(&mut self, name: &'static str, location: Location) -> Outcome {
+    pub(crate) fn agree(&mut self, name: &'static str, location: Location) -> Outcome {
         let first = *self.first.get_or_insert(Named { name, value: location });
         if first.value == location {
             return Ok(());

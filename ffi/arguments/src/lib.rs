@@ -11,6 +11,7 @@ mod images;
 mod oxpp_types;
 mod release;
 mod releases;
+mod signals;
 mod types;
 mod values;
 
@@ -19,7 +20,7 @@ mod enums {
 }
 
 pub use self::releases::{RELEASES, Release};
-pub use self::{enums::*, failure::*, guard::*, images::*, oxpp_types::*, release::*, types::*, values::*};
+pub use self::{enums::*, failure::*, guard::*, images::*, oxpp_types::*, release::*, signals::*, types::*, values::*};
 
 /// Declares the module that holds the functions of a crate's tables. It sees the crate's root, and these imports.
 #[macro_export]
@@ -41,6 +42,8 @@ macro_rules! generated_functions {
             type Npp16sc = Complex<i16>;
             type Npp32sc = Complex<i32>;
             type Npp32fc = Complex<f32>;
+            type Npp64sc = Complex<i64>;
+            type Npp64fc = Complex<f64>;
 
             include!(concat!(env!("OUT_DIR"), "/functions.rs"));
         }

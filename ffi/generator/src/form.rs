@@ -1,5 +1,5 @@
 //! What a function's name says about it. `nppiConvert_8u32f_C3R_Ctx` has an operation, its source and
-//! destination types, and its layouts and flags.
+//! destination types, and its layouts and flags. `nppsAdd_16s_ISfs_Ctx` has no layout.
 
 use crate::{Error, colour};
 
@@ -43,7 +43,11 @@ impl Form {
         let plain = if is_colour { colour::plain_name(name) } else { name.into() };
         let mut words = plain.split('_').skip_while(|word| !word.starts_with(|first: char| first.is_ascii_digit()));
         let types = words.next();
-        let (Some(types), Some(shape)) = (types, words.next()) else {
+        let shape = match words.next() {
+            flags if header.starts_with("npps_") => Some(format!("C1{}", flags.unwrap_or_default())),
+            shape => shape.map(String::from),
+        };
+        let (Some(types), Some(shape)) = (types, shape) else {
             let variables = types.map(|only| ("$D", format!("Npp{only}"))).into_iter().collect();
             return Ok(Self { variables, traits: Vec::new(), pixels: [0, 1].map(|_| pixel("8u", "C1")) });
         };
@@ -66,6 +70,10 @@ impl Form {
             ("$W", written(destination)),
             ("$M", destination[destination.len() - 1..].into()),
         ];
+        if header.starts_with("npps_") {
+            variables.push(("$B", format!("Npp{}", types.get(1).unwrap_or(&types[0]))));
+            variables.push(("$P", format!("Npp{}", types[0].trim_end_matches('c'))));
+        }
         if is_colour {
             variables.extend(colour::variables(name, [source, destination]));
         }

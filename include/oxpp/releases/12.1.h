@@ -7,7 +7,7 @@
 #define NPP_VER_PATCH 0
 #define NPP_VER_BUILD 40
 
-/* What the statistics' size queries write, and nppsMalloc takes. */
+/* What the statistics' size queries write, and a signal's length. */
 typedef int OxppCount;
 #define OXPP_HISTOGRAM_CONTEXT
 #define OXPP_STATUS(before, since) before

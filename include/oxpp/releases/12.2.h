@@ -7,7 +7,7 @@
 #define NPP_VER_PATCH 1
 #define NPP_VER_BUILD 4
 
-/* What the statistics' size queries write, and nppsMalloc takes. */
+/* What the statistics' size queries write, and a signal's length. */
 typedef int OxppCount;
 #define OXPP_HISTOGRAM_CONTEXT , NppStreamContext nppStreamCtx
 #define OXPP_STATUS(before, since) before

@@ -7,7 +7,7 @@
 #define NPP_VER_PATCH 2
 #define NPP_VER_BUILD 81
 
-/* What the statistics' size queries write, and nppsMalloc takes. */
+/* What the statistics' size queries write, and a signal's length. */
 typedef size_t OxppCount;
 #define OXPP_HISTOGRAM_CONTEXT , NppStreamContext nppStreamCtx
 #define OXPP_STATUS(before, since) before

@@ -67,7 +67,7 @@ fn marker_type(kernel: &Kernel) -> String {
 }
 
 fn instance(kernel: &Kernel, entry: &str) -> String {
-    let name = ["i16", "i32", "f32"]
+    let name = ["i16", "i32", "i64", "f32", "f64"]
         .iter()
         .fold(kernel.spelling(), |name, part| name.replace(&format!("c{part}"), &format!("Complex<{part}>")));
     let (descriptor, value) = match &kernel.kind {

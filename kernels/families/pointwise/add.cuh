@@ -3,6 +3,7 @@
 
 #include "exact.cuh"
 #include "packed.cuh"
+#include "wide.cuh"
 
 template <class T>
 struct Add {
@@ -11,6 +12,24 @@ struct Add {
             if (power.scale == 0) return apply.packed(packed_add<T>);
         if constexpr (std::is_same_v<T, f16>) apply.packed(add_halves);
         else apply_exactly<T>(power, apply, [](auto a, auto b) { return a + b; });
+    }
+};
+
+// The sum has 65 bits. All but its last are the mean, rounded down.
+template <>
+struct Add<i64> {
+    static DEVICE void run(const PowerOfTwo& power, auto& apply) {
+        if (power.scale <= 0) {
+            return apply([&](i64 a, i64 b) {
+                const i64 sum = u64(a) + u64(b);
+                return scaled_up(((a ^ sum) & (b ^ sum)) < 0 ? (a < 0 ? LLONG_MIN : LLONG_MAX) : sum, power.scale);
+            });
+        }
+        const int count = min(power.scale, 64) - 1;
+        apply([&](i64 a, i64 b) {
+            const i64 floor = ((a & b) + ((a ^ b) >> 1)) >> count;
+            return power.scale > 64 ? 0 : floor + ((u64(a) + u64(b)) << (63 - count) > (u64(1) << 63) - (floor & 1));
+        });
     }
 };
 
@@ -55,3 +74,6 @@ struct Sub<Vec<T, 2>> {
         apply_to_parts<T>(power, apply, [](auto a, auto b) { return a - b; });
     }
 };
+
+template <class T>
+using SubReversed = Sub<T>;

@@ -1,12 +1,21 @@
 // Changing the element type.
 #pragma once
 
-#include "scale.cuh"
+#include "wide.cuh"
 
 template <class S, class D>
 struct Convert {
-    static DEVICE void run(const RoundedScale&, auto& apply) {
-        apply([](S x) { return saturate_cast<D>(x); });
+    static DEVICE void run(const RoundedScale& scaling, auto& apply) {
+        if constexpr (is_integer<S> && !is_integer<D>) apply([&](S x) { return to_f32(x) * scaling.power.factor; });
+        else apply([](S x) { return saturate_cast<D>(x); });
+    }
+};
+
+template <class S, class D>
+struct ConvertWide {
+    static DEVICE void run(const RoundedScale& scaling, auto& apply) {
+        if constexpr (is_integer<S> && is_integer<D>) apply_in_i64<D>(scaling.power.scale, scaling.rounding, apply, [](i64 x) { return x; });
+        else apply_in_f64<D>(scaling, apply, [](f64 x) { return x; });
     }
 };
 

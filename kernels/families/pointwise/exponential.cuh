@@ -4,15 +4,10 @@
 #include <cfloat>
 #include <declared/pointwise/exponential.cuh>
 
+#include "elementary.cuh"
 #include "scale.cuh"
 
 constexpr f32 LN2_HIGH = 0x1.62e4p-1f, LN2_LOW = 0x1.7f7d1cp-20f;
-
-template <class... F32>
-DEVICE f32 polynomial(f32 x, f32 sum, F32... lower) {
-    ((sum = fmaf(sum, x, lower)), ...);
-    return sum;
-}
 
 DEVICE f32 natural_log(f32 x) {
     const bool subnormal = x < FLT_MIN;
@@ -55,5 +50,17 @@ struct Exp {
         if constexpr (!is_integer<T>)
             if (!terms.stays_normal) return apply(unbounded_exponential);
         apply_in_f32<T>(terms.power, apply, exponential);
+    }
+};
+
+template <>
+struct Ln<f64> {
+    static DEVICE void run(const LnTerms&, auto& apply) { apply(wide_ln); }
+};
+
+template <>
+struct Exp<f64> {
+    static DEVICE void run(const ExpTerms& terms, auto& apply) {
+        apply([&](f64 x) { return wide_exp(x, terms.stays_normal); });
     }
 };

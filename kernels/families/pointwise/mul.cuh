@@ -35,8 +35,8 @@ struct Mul<Vec<T, 2>> {
                 return C{{from_magnitude<T>(re.negative, scale(re.magnitude)), from_magnitude<T>(im.negative, scale(im.magnitude))}};
             });
         };
-        if constexpr (std::is_same_v<T, f32>) {
-            apply([](C a, C b) { return C{{fmaf(a[0], b[0], -(a[1] * b[1])), fmaf(a[1], b[0], a[0] * b[1])}}; });
+        if constexpr (!is_integer<T>) {
+            apply([](C a, C b) { return C{{fma(a[0], b[0], -(a[1] * b[1])), fma(a[1], b[0], a[0] * b[1])}}; });
         } else if constexpr (std::is_same_v<T, i16>) {
             if (power.scale == 0) {
                 // Only (-32768 - 32768i) squared overflows, and 2^31 - 1 saturates just as well.

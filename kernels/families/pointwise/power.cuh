@@ -1,6 +1,7 @@
 // Squares and square roots.
 #pragma once
 
+#include "elementary.cuh"
 #include "packed.cuh"
 #include "scale.cuh"
 
@@ -8,14 +9,14 @@ template <class T>
 struct Sqr {
     static DEVICE void run(const PowerOfTwo& power, auto& apply) {
         if constexpr (std::is_same_v<T, f16>) apply.packed([](u32 x) { return mul_halves(x, x); });
-        else apply_in_f32<T>(power, apply, [](f32 x) { return x * x; });
+        else apply_in_f32<T>(power, apply, [](auto x) { return x * x; });
     }
 };
 
 template <class T>
 struct Sqrt {
     static DEVICE void run(const PowerOfTwo& power, auto& apply) {
-        apply_in_f32<T>(power, apply, [](f32 x) {
+        apply_in_f32<T>(power, apply, [](auto x) {
             if constexpr (std::is_same_v<T, f16>) {
                 // The root of an f16 is never close enough to a tie for the last bit of an f32 to matter.
                 f32 root;
@@ -26,10 +27,9 @@ struct Sqrt {
             }
         });
     }
+};
 
-    // sqrtf takes a slow branch for zeros and negatives, which images are full of.
-    static DEVICE f32 square_root(f32 x) {
-        const f32 root = sqrtf(x > 0 ? x : 1.0f);
-        return x > 0 ? root : x == 0 ? x : nanf("");
-    }
+template <class T>
+struct ComplexSqrt {
+    static DEVICE void run(const PowerOfTwo&, auto& apply) { apply(complex_sqrt<T>); }
 };

@@ -5,11 +5,12 @@
 #include <declared/pointwise/scale.cuh>
 #include <loops/map/map.cuh>
 
-// Applies an f32 function to the inputs. An integer result is scaled by `power` first.
+// Applies an f32 function to the inputs. An integer result is scaled by `power` first. Doubles stay doubles.
 template <class T, class Apply, class Function>
 DEVICE void apply_in_f32(const PowerOfTwo& power, Apply& apply, Function function) {
     if constexpr (is_integer<T>) apply([&](auto... x) { return saturate_cast<T>(function(to_f32(x)...) * power.factor); });
     else if constexpr (std::is_same_v<T, f16>) apply.halved([&](auto... x) { return function(to_f32(x)...); });
+    else if constexpr (std::is_same_v<T, f64>) apply(function);
     else apply([&](auto... x) { return function(to_f32(x)...); });
 }
 
@@ -19,6 +20,14 @@ DEVICE void apply_rounded(const RoundedScale& scaling, Apply& apply, Function fu
     if (scaling.rounding == Rounding::NearestEven) return apply_in_f32<T>(scaling.power, apply, function);
     if (scaling.rounding == Rounding::NearestAway) return apply([&](auto... x) { return round_away<T>(function(to_f32(x)...) * scaling.power.factor); });
     apply([&](auto... x) { return truncate<T>(function(to_f32(x)...) * scaling.power.factor); });
+}
+
+// The same for one result, where a function gives several.
+template <class T>
+DEVICE T from_f32_rounded(f32 value, const RoundedScale& scaling) {
+    const f32 scaled = value * scaling.power.factor;
+    if (scaling.rounding == Rounding::NearestEven) return saturate_cast<T>(scaled);
+    return truncate<T>(scaling.rounding == Rounding::NearestAway ? raised_by_half(scaled) : scaled);
 }
 
 // Calls `use(scale)`, with `scale(x)` being x * 2^-exponent, ties to even, and yet to saturate to a T.

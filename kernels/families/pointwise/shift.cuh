@@ -14,6 +14,7 @@ struct ShiftLeft {
 template <class T>
 struct ShiftRight {
     static DEVICE void run(NoSettings, auto& apply) {
-        apply([](T x, T count) { return T(i32(x) >> (sizeof(T) < 4 ? count : min(count, 31))); });
+        if constexpr (std::is_same_v<T, u32>) apply([](T x, T count) { return __funnelshift_rc(x, 0, count); });
+        else apply([](T x, T count) { return T(i32(x) >> (sizeof(T) < 4 ? count : min(count, 31))); });
     }
 };

@@ -22,7 +22,7 @@ struct Constant {
 
     template <int N>
     static DEVICE Chunk<U, N> load(const MapInput& input, u32, i32 x) {
-        if constexpr (lanes_v<U> <= 2) {
+        if constexpr (lanes_v<U> <= 2 && sizeof(U) <= 8) {
             if (input.period == 3) return repeat<N, 3>(first_four(input), x);
             if (input.period > 1) return repeat<N, 4>(first_four(input), x);
         }

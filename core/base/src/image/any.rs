@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use crate::{Error, Location, PixelType, Plane, Rect, Result, Size, cuda};
+use crate::{ElementType, Error, LayoutType, Location, PixelType, Plane, Rect, Result, Size, cuda};
 
 /// A borrowed image or ROI of any type. A [`View`](super::View) converts into one.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +28,19 @@ impl<'a> AnyView<'a> {
     #[inline]
     pub unsafe fn from_raw_parts(data: *const u8, step: isize, size: Size, pixel: PixelType) -> Result<Self> {
         let plane = Plane::new(data.cast_mut(), step, size, pixel.memory(), Location::Host)?;
+        Ok(Self { plane: Plane { location: cuda::locate(data), ..plane }, pixel, borrow: PhantomData })
+    }
+
+    /// One row of one channel, of any length.
+    ///
+    /// # Safety
+    /// As for [`from_raw_parts`](Self::from_raw_parts). Beyond 2^31 - 1 bytes, it may be given only to the operations
+    /// that NPP has for signals.
+    #[doc(hidden)]
+    #[inline]
+    pub unsafe fn from_raw_signal(data: *const u8, length: usize, element: ElementType) -> Result<Self> {
+        let plane = Plane::signal(data.cast_mut(), length, element.memory(), Location::Host)?;
+        let pixel = PixelType::new(element, LayoutType::C1);
         Ok(Self { plane: Plane { location: cuda::locate(data), ..plane }, pixel, borrow: PhantomData })
     }
 
@@ -78,7 +91,10 @@ impl<'a> AnyView<'a> {
     /// The same rows as pixels of another type, which must divide them and be aligned in them.
     pub fn cast(self, pixel: PixelType) -> Result<Self> {
         let (Plane { data, step, row_bytes, location, .. }, size) = (self.plane, self.plane.size(pixel.bytes()));
-        let plane = Plane::new(data, step, size, pixel.memory(), location)?;
+        let plane = match row_bytes > Plane::LIMIT {
+            true => Plane::signal(data, size.width, pixel.memory(), location)?,
+            false => Plane::new(data, step, size, pixel.memory(), location)?,
+        };
         if plane.row_bytes == row_bytes { Ok(Self { pixel, ..self }) } else { Err(Error::OutOfBounds) }
     }
 

@@ -9,6 +9,15 @@ pub unsafe fn copy_apart(from: Plane, to: Plane, stream: Stream) -> Result<()> {
     if to.is_empty() || (from.data, from.step) == (to.data, to.step) {
         return Ok(());
     }
+    if to.row_bytes > Plane::LIMIT {
+        // The driver takes no such row, so a long signal goes in halves.
+        let halves = [0..to.row_bytes / 2, to.row_bytes / 2..to.row_bytes];
+        // SAFETY: these are the same parts of both.
+        return halves.into_iter().try_for_each(|half| unsafe {
+            let [from, to] = [from, to].map(|plane| Plane { step: 0, ..plane.part(half.clone(), 0..1, 1) });
+            copy_apart(from, to, stream)
+        });
+    }
     // The driver copies rows that go upwards one by one.
     let (from, to) = if to.step < 0 { (from.flipped(), to.flipped()) } else { (from, to) };
     if from.location == Location::Device || to.location == Location::Device {

@@ -11,7 +11,7 @@ use crate::{Element, ElementType, Error, Result};
 pub struct AnyValues {
     element: ElementType,
     count: usize,
-    words: [u64; 4],
+    words: [u64; 8],
 }
 
 impl AnyValues {
@@ -26,7 +26,7 @@ impl AnyValues {
     /// The same from their bytes.
     #[inline]
     pub fn from_bytes(element: ElementType, bytes: &[u8]) -> Self {
-        let (count, mut words) = (bytes.len() / element.bytes(), [0; 4]);
+        let (count, mut words) = (bytes.len() / element.bytes(), [0; 8]);
         assert!((1..=4).contains(&count), "a pixel has one to four channels");
         cast_slice_mut(&mut words)[..bytes.len()].copy_from_slice(bytes);
         Self { element, count, words }
@@ -37,7 +37,7 @@ impl AnyValues {
     /// # Panics
     /// Unless that gives one to four.
     pub fn nearest(element: ElementType, numbers: &[f64]) -> Self {
-        let (part, mut bytes) = (element.part().bytes(), [0; 32]);
+        let (part, mut bytes) = (element.part().bytes(), [0; 64]);
         for (place, &number) in bytes.chunks_exact_mut(part).zip(numbers) {
             place.copy_from_slice(&bytes_of(&nearest(element.part(), number).0)[..part]);
         }
@@ -71,10 +71,10 @@ impl AnyValues {
         self.count
     }
 
-    /// Their bytes, one after another, and then zeros.
+    /// Their bytes, one after another, and then zeros. Of complex numbers of 16 bytes it has the first two.
     #[inline]
     pub fn words(&self) -> [u64; 4] {
-        self.words
+        std::array::from_fn(|i| self.words[i])
     }
 
     /// Themselves, if there are `count` of this type.
@@ -105,10 +105,12 @@ fn nearest(element: ElementType, number: f64) -> (u64, f64) {
         ElementType::I16 | ElementType::ComplexI16 => of::<i16>(number),
         ElementType::U32 => of::<u32>(number),
         ElementType::I32 | ElementType::ComplexI32 => of::<i32>(number),
-        ElementType::I64 => (word(number.round_ties_even() as i64), number.round_ties_even() as i64 as f64),
+        ElementType::I64 | ElementType::ComplexI64 => {
+            (word(number.round_ties_even() as i64), number.round_ties_even() as i64 as f64)
+        }
         ElementType::F16 => of::<f16>(number),
         ElementType::Bf16 => (word(bf16::from_f64(number)), bf16::from_f64(number).into()),
         ElementType::F32 | ElementType::ComplexF32 => of::<f32>(number),
-        ElementType::F64 => of::<f64>(number),
+        ElementType::F64 | ElementType::ComplexF64 => of::<f64>(number),
     }
 }

@@ -15,6 +15,8 @@ type_table! {
     trait Abs;
     static ABS: Table<ElementType, Map> {
         [i16, f16, f32] => Map::new(catalog::Abs::<T>::KERNEL, abs_rows::<Cpu<T>>);
+        [i32] => Map::new(catalog::Abs::<T>::KERNEL, |rows, ()| rows.apply(T::saturating_abs));
+        [f64] => Map::new(catalog::Abs::<T>::KERNEL, |rows, ()| rows.apply(T::abs));
     }
 }
 

@@ -10,11 +10,12 @@ use oxpp_loops::map::{Map, MapKernel, Rows, Step};
 use crate::catalog;
 use crate::elements::Cpu;
 use crate::scale::{PowerOfTwo, RoundedScale, from_magnitude, scale_down, scale_up, truncating};
+use crate::wide::{Number, apply_in_f64, apply_in_i64};
 
 settings! {
     /// The choices of convert.
     struct ConvertSettings {
-        /// Each element is multiplied by 2 to the minus this. Only some conversions to integers take any but 0.
+        /// Each element is multiplied by 2 to the minus this. Only some conversions to or from integers take any but 0.
         scale: i32 = 0,
         /// How a result that the destination's type lacks is rounded.
         rounding: Rounding = Rounding::NearestEven,
@@ -45,7 +46,17 @@ type_table! {
         [u8, i8] (i16) => cast(catalog::Convert::<T, i16>::KERNEL, cast_rows::<Cpu<T>, i16>);
         [i8, u16, i16, i32] (u32) => cast(catalog::Convert::<T, u32>::KERNEL, cast_rows::<Cpu<T>, u32>);
         [u8, i8, u16, i16] (i32) => cast(catalog::Convert::<T, i32>::KERNEL, cast_rows::<Cpu<T>, i32>);
-        [u8, i8, u16, i16, u32, i32, f16] (f32) => cast(catalog::Convert::<T, f32>::KERNEL, cast_rows::<Cpu<T>, f32>);
+        [u8, i8, u16, i16, u32, i32] (f32) => cast(catalog::Convert::<T, f32>::KERNEL, to_float_rows::<T>);
+        [f16] (f32) => cast(catalog::Convert::<T, f32>::KERNEL, cast_rows::<Cpu<T>, f32>);
+        [u8, i8, u16, i16, i32, i64, f32] (f64) => cast(catalog::ConvertWide::<T, f64>::KERNEL, wide_rows::<T, f64>);
+        [f64] (f32) => cast(catalog::ConvertWide::<T, f32>::KERNEL, wide_rows::<T, f32>);
+        [i64] (i32) => rounded(catalog::ConvertWide::<T, i32>::KERNEL, wide_shift_rows);
+        [f64] (u8) => rounded(catalog::ConvertWide::<T, u8>::KERNEL, wide_rows::<T, u8>);
+        [f64] (i8) => rounded(catalog::ConvertWide::<T, i8>::KERNEL, wide_rows::<T, i8>);
+        [f64] (u16) => rounded(catalog::ConvertWide::<T, u16>::KERNEL, wide_rows::<T, u16>);
+        [f64] (i16) => rounded(catalog::ConvertWide::<T, i16>::KERNEL, wide_rows::<T, i16>);
+        [f64] (i32) => rounded(catalog::ConvertWide::<T, i32>::KERNEL, wide_rows::<T, i32>);
+        [f64] (i64) => rounded(catalog::ConvertWide::<T, i64>::KERNEL, wide_rows::<T, i64>);
         [u32] (u8) => rounded(catalog::ConvertRounded::<T, u8>::KERNEL, shift_rows::<T, u8>);
         [u8, u16, i16, u32] (i8) => rounded(catalog::ConvertRounded::<T, i8>::KERNEL, shift_rows::<T, i8>);
         [u32, i32] (u16) => rounded(catalog::ConvertRounded::<T, u16>::KERNEL, shift_rows::<T, u16>);
@@ -80,9 +91,9 @@ by_way_of_f32!(u8, i8, u16, i16, u32, i32);
 ///
 /// # Errors
 /// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.
-/// [`Setting`](oxpp_base::Error::Setting) for a scale, unless it is from `f32` or `u32` to an integer, from
-/// `i32` to 16 bits, from `u16` to `i16`, or from 8 or 16 bits to `i8`. It is also for any other
-/// rounding than the default from a 32-bit integer to `f32`.
+/// [`Setting`](oxpp_base::Error::Setting) for a scale, unless it is between an integer and a float, from `u32` or
+/// `i64` to an integer, from `i32` to 16 bits, from `u16` to `i16`, or from 8 or 16 bits to `i8`. It is also for any
+/// other rounding than the default from 32 bits or more to `f32` or `f64`.
 ///
 /// ```
 /// # use oxpp_base::*; use oxpp_pointwise as ops;
@@ -108,9 +119,12 @@ pub fn convert_any(src: AnyView<'_>, dst: AnyViewMut<'_>, settings: ConvertSetti
 /// [`convert`] as a pipeline's step.
 pub fn convert_step(from: PixelType, to: ElementType, settings: ConvertSettings) -> Result<Step<'static>> {
     let (ConvertSettings { scale, rounding }, pair) = (settings, (from.element, to));
-    let (Conversion { map, is_rounded }, power) = (CONVERT.get(pair)?, PowerOfTwo::new(scale, to)?);
+    let is_from_integer = from.element.is_integer() && !to.is_integer();
+    let Conversion { map, is_rounded } = CONVERT.get(pair)?;
+    let power = PowerOfTwo::new(scale, if is_from_integer { from.element } else { to })?;
     if settings != ConvertSettings::DEFAULT && !is_rounded {
-        require(scale == 0, "scale", "0 for this pair of types")?;
+        require(scale == 0 || is_from_integer, "scale", "0 for this pair of types")?;
+        require(scale == power.scale, "scale", "from -127 to 149 for a float result")?;
         // The other casts never round.
         require(to.is_integer() || from.element.bytes() < 4, "rounding", "NearestEven for this pair of types")?;
     }
@@ -119,6 +133,18 @@ pub fn convert_step(from: PixelType, to: ElementType, settings: ConvertSettings)
 
 fn cast_rows<S: Scalar, D: Scalar>(rows: Rows<'_>, _: RoundedScale) {
     rows.apply(|x: S| x.cast::<D>());
+}
+
+fn to_float_rows<S: Scalar>(rows: Rows<'_>, RoundedScale { power, .. }: RoundedScale) {
+    rows.apply(move |x: S| x.cast::<f32>() * power.factor);
+}
+
+fn wide_rows<S: Number, D: Number>(rows: Rows<'_>, scaling: RoundedScale) {
+    apply_in_f64::<S, D>(rows, scaling, |x| x);
+}
+
+fn wide_shift_rows(rows: Rows<'_>, RoundedScale { power, rounding }: RoundedScale) {
+    apply_in_i64!(rows, power.scale, rounding, i32, |x: i64| x);
 }
 
 fn shift_rows<S: Scalar, D: Scalar>(rows: Rows<'_>, scaling: RoundedScale) {

@@ -23,7 +23,8 @@ type_table! {
     #[allow(dead_code, reason = "every element type has it")]
     trait Move;
     static MOVERS: Table<ElementType, Movers> {
-        [u8, i8, u16, i16, u32, i32, i64, f16, bf16, f32, f64, Complex<i16>, Complex<i32>, Complex<f32>] => Movers {
+        [u8, i8, u16, i16, u32, i32, i64, f16, bf16, f32, f64, Complex<i16>, Complex<i32>, Complex<i64>, Complex<f32>,
+            Complex<f64>] => Movers {
             copy: Map::new(catalog::Move::<Bits<T>>::KERNEL, move_rows::<Bits<T>>),
             set: Map::new(catalog::Fill::<Bits<T>>::KERNEL, move_rows::<Bits<T>>),
         };
@@ -59,7 +60,7 @@ pub fn copy_step(pixel: PixelType) -> Result<Step<'static>> {
 /// Sets the written channels of every pixel of `dst` to `values`.
 ///
 /// # Errors
-/// Only those of the device.
+/// [`Setting`](oxpp_base::Error::Setting) for several channels of complex numbers of 16 bytes.
 ///
 /// ```
 /// # use oxpp_base::*; use oxpp_pointwise as ops;

@@ -1,4 +1,4 @@
-//! Logarithms and exponentials. Both back ends take the same `f32` steps, and so agree to the bit.
+//! Logarithms and exponentials. Both back ends take the same steps, and so agree to the bit.
 
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
@@ -10,7 +10,7 @@ use oxpp_base::{
 };
 use oxpp_loops::map::{Map, Rows, Step};
 
-use crate::catalog;
+use crate::{catalog, elementary};
 use crate::elements::Cpu;
 use crate::scale::{PowerOfTwo, from_f32};
 
@@ -55,10 +55,11 @@ type_table! {
     trait Ln;
     static LN: Table<ElementType, Map<LnTerms>> {
         [u8, u16, i16, f16, f32] => Map::new(catalog::Ln::<T>::KERNEL, ln_rows::<Cpu<T>>);
+        [f64] => Map::new(catalog::Ln::<T>::KERNEL, |rows, _| rows.apply(elementary::ln));
     }
 }
 
-/// Writes the natural logarithm of each element of `src` to `dst`. It is computed in `f32`, within two units in the
+/// Writes the natural logarithm of each element of `src` to `dst`. It is computed in `f32` or `f64`, within two units in the
 /// last place, and for an integer type is then scaled, rounded and saturated. An integer 0 gives the type's minimum.
 ///
 /// # Errors
@@ -105,10 +106,11 @@ type_table! {
     trait Exp;
     static EXP: Table<ElementType, Map<ExpTerms>> {
         [u8, u16, i16, f32] => Map::new(catalog::Exp::<T>::KERNEL, exp_rows::<T>);
+        [f64] => Map::new(catalog::Exp::<T>::KERNEL, wide_exp_rows);
     }
 }
 
-/// Writes e to the power of each element of `src` to `dst`. It is computed in `f32`, within two units in the last
+/// Writes e to the power of each element of `src` to `dst`. It is computed in `f32` or `f64`, within two units in the last
 /// place. For an integer type it is a finite normal number, which is then scaled, rounded and saturated.
 ///
 /// # Errors
@@ -149,6 +151,13 @@ fn exp_rows<T: Scalar>(rows: Rows<'_>, terms: ExpTerms) {
     } else {
         rows.apply_wide::<T, UnboundedExponential>(|_, power| T::from_f32(power));
     }
+}
+
+fn wide_exp_rows(rows: Rows<'_>, terms: ExpTerms) {
+    rows.apply(
+        #[inline(always)]
+        move |x: f64| elementary::exp(x, terms.stays_normal),
+    );
 }
 
 /// [`Exponential`] with subnormals, zero, infinity and NaN.

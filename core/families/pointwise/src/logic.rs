@@ -16,6 +16,7 @@ type_table! {
     trait And;
     static AND: Table<ElementType, Binary> {
         [u8, u16, i32] => Binary::new(catalog::And::<T>::KERNEL, and_rows::<T>);
+        [u32] => Binary::new(catalog::And::<i32>::KERNEL, and_rows::<i32>);
     }
 }
 
@@ -59,6 +60,7 @@ type_table! {
     trait Or;
     static OR: Table<ElementType, Binary> {
         [u8, u16, i32] => Binary::new(catalog::Or::<T>::KERNEL, or_rows::<T>);
+        [u32] => Binary::new(catalog::Or::<i32>::KERNEL, or_rows::<i32>);
     }
 }
 
@@ -102,6 +104,7 @@ type_table! {
     trait Xor;
     static XOR: Table<ElementType, Binary> {
         [u8, u16, i32] => Binary::new(catalog::Xor::<T>::KERNEL, xor_rows::<T>);
+        [u32] => Binary::new(catalog::Xor::<i32>::KERNEL, xor_rows::<i32>);
     }
 }
 

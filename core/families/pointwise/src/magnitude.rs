@@ -6,8 +6,8 @@ use oxpp_loops::map::Map;
 use crate::catalog;
 use crate::complex::norm;
 
-static MAGNITUDE: Map = Map::new(catalog::Magnitude::<f32>::KERNEL, |rows, ()| rows.apply(|z| norm(z).sqrt()));
-static MAGNITUDE_SQR: Map = Map::new(catalog::MagnitudeSqr::<f32>::KERNEL, |rows, ()| rows.apply(norm));
+static MAGNITUDE: Map = Map::new(catalog::Magnitude::<f32>::KERNEL, |rows, ()| rows.apply(|z| norm::<f32>(z).sqrt()));
+static MAGNITUDE_SQR: Map = Map::new(catalog::MagnitudeSqr::<f32>::KERNEL, |rows, ()| rows.apply(norm::<f32>));
 
 /// Writes `sqrt(re² + im²)` of each element of `src` to `dst`.
 ///

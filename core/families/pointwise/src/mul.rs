@@ -2,7 +2,7 @@
 
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnySource, AnyViewMut, Complex, ElementType, Layout, PixelType, Result, Rounding, Source, Stream, Table, ViewMut,
+    AnySource, AnyViewMut, Complex, Element, ElementType, Layout, PixelType, Result, Rounding, Source, Stream, Table, ViewMut,
     f16, type_table,
 };
 use oxpp_loops::map::{Rows, Step};
@@ -11,6 +11,7 @@ use crate::catalog;
 use crate::complex::each;
 use crate::exact::{Integer, apply_exactly};
 use crate::operand::{AnyOperand, Binary, Operand};
+use crate::real::Real;
 use crate::scale::{PowerOfTwo, ScaleSettings, Wide, scale_down, scale_up};
 
 type_table! {
@@ -19,11 +20,12 @@ type_table! {
     static MUL: Table<ElementType, Binary<PowerOfTwo>> {
         [u8, i16, i32] => Binary::new(catalog::Mul::<T>::KERNEL, mul_rows::<T>);
         [u16] => Binary::new(catalog::Mul::<T>::KERNEL, mul_unsigned_rows::<T>);
-        [f32] => Binary::new(catalog::Mul::<T>::KERNEL, mul_float_rows);
-        [f16] => Binary::halves(catalog::Mul::<T>::KERNEL, catalog::MulF32::<T>::KERNEL, mul_float_rows);
+        [f32, f64] => Binary::new(catalog::Mul::<T>::KERNEL, mul_float_rows::<T>);
+        [f16] => Binary::halves(catalog::Mul::<T>::KERNEL, catalog::MulF32::<T>::KERNEL, mul_float_rows::<f32>);
         [Complex<i16>] => Binary::new(catalog::Mul::<T>::KERNEL, complex_short_rows);
         [Complex<i32>] => Binary::new(catalog::Mul::<T>::KERNEL, complex_wide_rows);
-        [Complex<f32>] => Binary::new(catalog::Mul::<T>::KERNEL, complex_float_rows);
+        [Complex<f32>] => Binary::new(catalog::Mul::<T>::KERNEL, complex_float_rows::<f32>);
+        [Complex<f64>] => Binary::new(catalog::Mul::<T>::KERNEL, complex_float_rows::<f64>);
     }
 }
 
@@ -84,21 +86,21 @@ fn mul_unsigned_rows<T: Scalar>(rows: Rows<'_>, power: PowerOfTwo) {
     }
 }
 
-fn mul_float_rows(rows: Rows<'_>, _: PowerOfTwo) {
-    rows.apply(|a: f32, b: f32| a * b);
+fn mul_float_rows<T: Real>(rows: Rows<'_>, _: PowerOfTwo) {
+    rows.apply(|a: T, b: T| a * b);
 }
 
-fn complex_float_rows(rows: Rows<'_>, _: PowerOfTwo) {
+fn complex_float_rows<T: Real>(rows: Rows<'_>, _: PowerOfTwo) where Complex<T>: Element {
     rows.apply(
         #[inline(always)]
-        |a: Complex<f32>, b: Complex<f32>| Complex {
-            re: a.re.mul_add(b.re, -(a.im * b.im)),
-            im: a.im.mul_add(b.re, a.re * b.im),
+        |a: Complex<T>, b: Complex<T>| Complex {
+            re: a.re.fma(b.re, -(a.im * b.im)),
+            im: a.im.fma(b.re, a.re * b.im),
         },
     );
 }
 
-fn complex_short_rows(rows: Rows<'_>, PowerOfTwo { scale, factor }: PowerOfTwo) {
+fn complex_short_rows(rows: Rows<'_>, PowerOfTwo { scale, factor, .. }: PowerOfTwo) {
     if scale == 0 {
         return rows.apply(
             #[inline(always)]

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use oxpp_base::shared::Shared;
-use oxpp_base::{AnySource, AnyValues, AnyView, AnyViewMut, C1, Element, InPlace, Layout, PixelType, Result, View};
+use oxpp_base::{AnySource, AnyValues, AnyView, AnyViewMut, C1, Element, ElementType, InPlace, Layout, LayoutType, PixelType, Result, View, require};
 use oxpp_loops::map::{Input, Map, MapKernel, Rows, Step};
 
 use crate::elements::any_values;
@@ -61,13 +61,35 @@ pub enum AnyOperand<'a> {
 }
 
 impl<'a> AnyOperand<'a> {
-    fn to_input(self, pixel: PixelType) -> Result<Input<'a>> {
+    /// The type of its elements, unless it is the destination.
+    #[inline]
+    pub(crate) fn element(&self) -> Option<ElementType> {
+        match self {
+            Self::Image(view) | Self::Table(view) => Some(view.pixel().element),
+            Self::InPlace => None,
+            Self::Constant(values) => Some(values.element()),
+        }
+    }
+
+    /// For an operation whose destination may have another type.
+    #[inline]
+    pub(crate) fn to_input_beside(self, pixel: PixelType, dst: &AnyViewMut<'_>) -> Result<Input<'a>> {
+        if let Self::InPlace = self {
+            dst.as_view().of_type(pixel)?;
+        }
+        self.to_input(pixel)
+    }
+
+    #[inline]
+    pub(crate) fn to_input(self, pixel: PixelType) -> Result<Input<'a>> {
         let constant = pixel.element.constant();
         match self {
             Self::Image(image) => image.of_type(pixel).map(Input::from),
             Self::InPlace => Ok(InPlace.into()),
             Self::Constant(values) => per_channel(values, pixel.with_element(constant)),
-            Self::Table(table) => Input::table(table.of_type(table.pixel().with_element(constant))?, pixel.layout),
+            Self::Table(table) => {
+                Input::table(table.of_type(table.pixel().with_element(constant))?, layout_of_constants(pixel)?)
+            }
         }
     }
 }
@@ -130,6 +152,7 @@ impl<Settings: Shared> Binary<Settings> {
         Step::new(self.map.with(settings), pixel, &[Input::uniform(&b)])
     }
 
+    #[inline]
     pub(crate) fn step<'a>(&'static self, pixel: PixelType, b: AnyOperand<'a>, settings: Settings) -> Result<Step<'a>> {
         let is_constant = matches!(b, AnyOperand::Constant(_) | AnyOperand::Table(_));
         let map = self.with_constants.as_ref().filter(|_| is_constant).unwrap_or(&self.map);
@@ -188,9 +211,23 @@ pub(crate) fn source<'a>(src: AnySource<'a>, dst: &AnyViewMut<'_>) -> Result<Inp
     }
 }
 
+/// The source's type.
+#[inline]
+pub(crate) fn pixel_of(src: AnySource<'_>, dst: &AnyViewMut<'_>) -> PixelType {
+    if let AnySource::Image(image) = src { image.pixel() } else { dst.pixel() }
+}
+
+/// The loop has no room for several complex numbers of 16 bytes.
+#[inline]
+fn layout_of_constants(pixel: PixelType) -> Result<LayoutType> {
+    let fits = pixel.element.bytes() <= 8 || pixel.layout == LayoutType::C1;
+    require(fits, "the layout", "C1, for constants of 16 bytes").map(|()| pixel.layout)
+}
+
 /// One value for each written channel of `pixel`, for an operation whose unit is an element.
+#[inline]
 pub(crate) fn per_channel(values: AnyValues, pixel: PixelType) -> Result<Input<'static>> {
-    Ok(Input::per_channel(&values.of_type(pixel.element, pixel.layout.written())?, pixel.layout))
+    Ok(Input::per_channel(&values.of_type(pixel.element, pixel.layout.written())?, layout_of_constants(pixel)?))
 }
 
 /// The type of a mask.

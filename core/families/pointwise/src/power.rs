@@ -1,12 +1,13 @@
-//! Squares and square roots, which are computed in `f32`.
+//! Squares and square roots, which are computed in `f32` for the types that it holds.
 
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnySource, AnyViewMut, ElementType, Layout, PixelType, Result, Source, Stream, Table, ViewMut, f16, type_table,
+    AnySource, AnyViewMut, Complex, ElementType, Layout, PixelType, Result, Source, Stream, Table, ViewMut, f16, type_table,
 };
 use oxpp_loops::map::{Map, Rows, Step};
 
 use crate::catalog;
+use crate::elementary::complex_sqrt;
 use crate::elements::Cpu;
 use crate::scale::{PowerOfTwo, ScaleSettings, from_f32};
 
@@ -15,10 +16,11 @@ type_table! {
     trait Sqr;
     static SQR: Table<ElementType, Map<PowerOfTwo>> {
         [u8, u16, i16, f16, f32] => Map::new(catalog::Sqr::<T>::KERNEL, sqr_rows::<Cpu<T>>);
+        [f64] => Map::new(catalog::Sqr::<T>::KERNEL, |rows, _| rows.apply(|x: T| x * x));
     }
 }
 
-/// Writes the square of each element of `src` to `dst`. It is computed in `f32`, and for an integer type is then
+/// Writes the square of each element of `src` to `dst`. An integer square is computed in `f32`, and is then
 /// scaled, rounded with ties to even and saturated.
 ///
 /// # Errors
@@ -60,11 +62,14 @@ type_table! {
     trait Sqrt;
     static SQRT: Table<ElementType, Map<PowerOfTwo>> {
         [u8, u16, i16, f16, f32] => Map::new(catalog::Sqrt::<T>::KERNEL, sqrt_rows::<Cpu<T>>);
+        [f64] => Map::new(catalog::Sqrt::<T>::KERNEL, |rows, _| rows.apply(T::sqrt));
+        [Complex<f32>] => Map::new(catalog::ComplexSqrt::<f32>::KERNEL, |rows, _| rows.apply(complex_sqrt::<f32>));
+        [Complex<f64>] => Map::new(catalog::ComplexSqrt::<f64>::KERNEL, |rows, _| rows.apply(complex_sqrt::<f64>));
     }
 }
 
 /// Writes the square root of each element of `src` to `dst`, rounded as by [`sqr`]. A negative float gives NaN, and a
-/// negative integer 0.
+/// negative integer 0. A complex root's real part is not negative.
 ///
 /// # Errors
 /// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if the images differ in size.

@@ -20,6 +20,8 @@ shared_types! {
         scale: i32,
         /// 2 to the minus `scale`.
         factor: f32,
+        /// The same for results in `f64`, whose scale reaches from -1023 to 1074.
+        wide_factor: f64,
     }
 
     /// The same, and how the product is rounded.
@@ -33,11 +35,23 @@ shared_types! {
 
 impl PowerOfTwo {
     /// For results of type `element`.
+    #[inline]
     pub(crate) fn new(scale: i32, element: ElementType) -> Result<Self> {
         require(scale == 0 || element.is_integer(), "scale", "0 for a float type")?;
-        let scale = scale.clamp(-127, 149);
+        let (scale, wide) = (scale.clamp(-127, 149), i64::from(scale).clamp(-1023, 1074));
+        let wide_bits = if wide <= 1022 { (1023 - wide) << 52 } else { 1 << (1074 - wide) };
         let bits = if scale <= 126 { (127 - scale) << 23 } else { 1 << (149 - scale) };
-        Ok(Self { scale, factor: f32::from_bits(bits as u32) })
+        Ok(Self { scale, factor: f32::from_bits(bits as u32), wide_factor: f64::from_bits(wide_bits as u64) })
+    }
+}
+
+impl RoundedScale {
+    /// For results of type `element`.
+    #[inline]
+    pub(crate) fn new(scale: i32, rounding: Rounding, element: ElementType) -> Result<Self> {
+        let power = PowerOfTwo::new(scale, element)?;
+        require(rounding == Rounding::NearestEven || element.is_integer(), "rounding", "NearestEven for a float type")?;
+        Ok(Self { power, rounding })
     }
 }
 
@@ -45,6 +59,17 @@ impl PowerOfTwo {
 #[inline(always)]
 pub(crate) fn from_f32<T: Scalar>(value: f32, factor: f32) -> T {
     T::from_f32(if T::INTEGER { value * factor } else { value })
+}
+
+/// The same with any rounding, for a function that is too long to be compiled once for each.
+#[inline(always)]
+pub(crate) fn from_f32_rounded<T: Scalar>(value: f32, RoundedScale { power, rounding }: RoundedScale) -> T {
+    if !T::INTEGER {
+        return T::from_f32(value);
+    }
+    let scaled = value * power.factor;
+    let truncated = if rounding == Rounding::NearestAway { raised_by_half(scaled) } else { scaled }.trunc();
+    T::from_f32(if rounding == Rounding::NearestEven { scaled } else { truncated })
 }
 
 /// The roundings that end by truncating, or `None` for ties to even.

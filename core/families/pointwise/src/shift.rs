@@ -15,6 +15,8 @@ type_table! {
     trait ShiftLeft;
     static LEFT: Table<ElementType, Map> {
         [u8, u16, i32] => Map::new(catalog::ShiftLeft::<T>::KERNEL, shift_left_rows::<T>);
+        [i16] => Map::new(catalog::ShiftLeft::<u16>::KERNEL, shift_left_rows::<u16>);
+        [u32] => Map::new(catalog::ShiftLeft::<i32>::KERNEL, shift_left_rows::<i32>);
     }
 }
 
@@ -53,6 +55,7 @@ type_table! {
     trait ShiftRight;
     static RIGHT: Table<ElementType, Map> {
         [u8, i8, u16, i16, i32] => Map::new(catalog::ShiftRight::<T>::KERNEL, shift_right_rows::<T>);
+        [u32] => Map::new(catalog::ShiftRight::<T>::KERNEL, |rows, ()| rows.apply(T::unbounded_shr));
     }
 }
 

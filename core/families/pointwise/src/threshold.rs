@@ -46,7 +46,7 @@ type_table! {
     /// The element types of [`threshold`].
     trait Threshold;
     static THRESHOLD: Table<ElementType, Map<ThresholdSettings>> {
-        [u8, u16, i16, f32] => Map::new(catalog::Threshold::<T>::KERNEL, threshold_rows::<T>);
+        [u8, u16, i16, i32, f32, f64] => Map::new(catalog::Threshold::<T>::KERNEL, threshold_rows::<T>);
     }
 }
 

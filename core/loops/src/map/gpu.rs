@@ -3,11 +3,33 @@
 use oxpp_base::cuda::{DevicePlane, Divisor, Launcher};
 use oxpp_base::{Error, Plane, Result, Stream};
 
-use super::{Constants, InputKind, MAP_ALIGNMENT, MAP_THREADS, MapCall, MapInput, MapParams, Unit, Written};
+use super::{Constants, INPUTS, InputKind, OUTPUTS, MAP_ALIGNMENT, MAP_THREADS, MapCall, MapInput, MapParams, Unit, Written};
 
 const WARPS_PER_BLOCK: usize = MAP_THREADS as usize / 32;
 
+/// A signal that is longer than any image's row takes a launch for each this many units.
+const PIECE: usize = 3 << 25;
+
 pub fn run(call: &MapCall<'_, '_>, stream: Stream) -> Result<()> {
+    if call.images().all(|(plane, _)| plane.row_bytes <= Plane::LIMIT) {
+        return launch(call, stream);
+    }
+    let (kernel, length) = (call.map.kernel, call.size().width);
+    (0..length).step_by(PIECE).try_for_each(|start| {
+        let piece = |plane: &Plane, unit: &Unit| plane.part(start..length.min(start + PIECE), 0..1, unit.bytes());
+        let (mut inputs, mut outputs) = ([InputKind::Output; INPUTS], [call.outputs[0]; OUTPUTS]);
+        for (own, (input, unit)) in inputs.iter_mut().zip(call.inputs.iter().zip(kernel.inputs)) {
+            *own = if let InputKind::Image(plane) = input { InputKind::Image(piece(plane, unit)) } else { *input };
+        }
+        for (own, (output, unit)) in outputs.iter_mut().zip(call.outputs.iter().zip(kernel.outputs)) {
+            *own = piece(output, unit);
+        }
+        let (inputs, outputs) = (&mut inputs[..call.inputs.len()], &mut outputs[..call.outputs.len()]);
+        launch(&MapCall { earlier: &mut [], map: call.map, inputs, outputs, written: call.written }, stream)
+    })
+}
+
+fn launch(call: &MapCall<'_, '_>, stream: Stream) -> Result<()> {
     let kernel = call.map.kernel;
     let (mut params, blocks) = layout(call, kernel.warp_units)?;
     for (i, input) in call.inputs.iter().enumerate() {

@@ -152,6 +152,8 @@ impl InputKind {
     /// Whether reading it in these units stays within it. An image's size is the call's to check.
     pub fn holds(&self, unit: Unit) -> bool {
         let has_room = match self {
+            // The loop has room for four constants of 8 bytes.
+            Self::Constants(Constants { period: 2.., .. }) if unit.bytes() > 8 => false,
             Self::Constants(Constants { table: Some(table), count, .. }) => table.row_bytes == count * unit.bytes(),
             Self::Padded(Padded { plane, placement, channels, .. }) => {
                 plane.row_bytes == placement.width as usize * channels * unit.bytes()

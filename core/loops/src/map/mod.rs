@@ -15,6 +15,7 @@ mod operation;
 mod params;
 mod rows;
 mod run;
+mod short;
 mod shuffle;
 mod step;
 

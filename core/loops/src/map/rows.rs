@@ -108,17 +108,23 @@ impl Rows<'_> {
     /// dependent steps, where the compiler's own vectors would leave the processor waiting.
     #[inline(always)]
     pub fn apply_wide<T: Scalar, F: WideFunction>(self, finish: impl Fn(T, f32) -> T) {
+        self.apply_wide_to::<T, T, F>(T::cast, finish);
+    }
+
+    /// The same where `F` takes `argument` of each input, and the output may have another type.
+    #[inline(always)]
+    pub fn apply_wide_to<T: Scalar, Out: Scalar, F: WideFunction>(self, argument: impl Fn(T) -> f32, finish: impl Fn(T, f32) -> Out) {
         let blocks = self.blocks;
-        assert!([blocks.input_bytes[0], blocks.output_bytes[0]] == [size_of::<T>(); 2]);
+        assert!([blocks.input_bytes[0], blocks.output_bytes[0]] == [size_of::<T>(), size_of::<Out>()]);
         dispatch!(blocks.token, simd => {
-            let finish = finish;
+            let (argument, finish) = (argument, finish);
             // SAFETY: as in `apply`. A step is a whole number of these vectors.
             unsafe {
                 blocks.run(simd, size_of::<T>(), F::LEAST_STEP, #[inline(always)] |inputs, first, results| {
                     let values = |i: usize| *inputs[0].cast::<T>().add(first + 16 * i).cast::<[T; 16]>();
                     let results = results.as_chunks_mut::<16>().0;
                     let mut reduced = [[f32x16::splat(simd, 0.0); 2]; BLOCK / 16];
-                    let numbers = |i: usize| f32x16::from_fn(simd, #[inline(always)] |lane| values(i)[lane].cast());
+                    let numbers = |i: usize| f32x16::from_fn(simd, #[inline(always)] |lane| argument(values(i)[lane]));
                     for (i, reduced) in reduced[..results.len()].iter_mut().enumerate() {
                         *reduced = F::reduce(numbers(i));
                     }
@@ -129,6 +135,32 @@ impl Rows<'_> {
                         }
                     }
                 });
+            }
+        });
+    }
+
+    /// Sets the units of two output planes to the pair that `function` gives for each input.
+    #[inline(always)]
+    pub fn apply_to_planes<T: Scalar>(self, function: impl Fn(T) -> [T; 2]) {
+        let blocks = self.blocks;
+        assert!([blocks.input_bytes[0], blocks.output_bytes[0], blocks.output_bytes[1]] == [size_of::<T>(); 3]);
+        dispatch!(blocks.token, simd => {
+            let (function, streams) = (function, blocks.sink == Sink::Streaming);
+            for (inputs, outputs) in blocks.rows() {
+                for first in (0..blocks.count * BLOCK).step_by(LEAST_STEP) {
+                    let mut results = [[T::zeroed(); LEAST_STEP]; 2];
+                    // SAFETY: the maker of `blocks` vouches for them, and the units have the sizes that it assumed.
+                    unsafe {
+                        let values = *inputs[0].cast::<T>().add(first).cast::<[T; LEAST_STEP]>();
+                        for (i, value) in values.into_iter().enumerate() {
+                            [results[0][i], results[1][i]] = function(value);
+                        }
+                        for (results, output) in results.iter().zip(outputs) {
+                            let to = output.cast::<T>().add(first);
+                            store_lines(simd, results.as_ptr().cast(), to.cast(), size_of_val(results), streams);
+                        }
+                    }
+                }
             }
         });
     }
@@ -274,7 +306,7 @@ macro_rules! on_cpu {
     )*};
 }
 
-on_cpu!(u8, i8, u16, i16, u32, i32, f32, Complex<i16>, Complex<i32>, Complex<f32>);
+on_cpu!(u8, i8, u16, i16, u32, i32, i64, f32, f64, Complex<i16>, Complex<i32>, Complex<f32>);
 
 impl OnCpu for f16 {
     type Type = f32;

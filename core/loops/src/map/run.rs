@@ -3,6 +3,7 @@
 use oxpp_base::{AnySource, AnyView, AnyViewMut, Location, Plane, Result, Stream, Temporaries};
 
 use super::input::from_channel;
+use super::short::{Operand, ShortRun};
 use super::{INPUTS, Input, InputKind, MapCall, MapOperation, OUTPUTS, Step, Written, cpu, fused, gpu};
 
 impl MapCall<'_, '_> {
@@ -25,7 +26,22 @@ impl MapCall<'_, '_> {
 impl MapOperation {
     /// Fills `dst`, which keeps its alpha if its layout has one.
     pub fn run(&self, inputs: &[Input<'_>], dst: AnyViewMut<'_>, stream: Stream) -> Result<()> {
-        self.with_call(inputs, &[dst.plane()], Written::of(&dst), |call| call.run(stream))
+        let output = dst.plane();
+        let input = |i: usize| Operand::of(&inputs.get(i)?.kind, &output);
+        self.run_if_short(input, &dst, stream)
+            .unwrap_or_else(|| self.with_call(inputs, &[output], Written::of(&dst), |call| call.run(stream)))
+    }
+
+    #[inline(always)]
+    fn run_if_short<'a>(
+        &'a self,
+        input: impl Fn(usize) -> Option<Operand<'a>>,
+        dst: &AnyViewMut<'_>,
+        stream: Stream,
+    ) -> Option<Result<()>> {
+        let short = ShortRun::of(self, input, &dst.plane()).filter(|_| !dst.pixel().layout.keeps_alpha())?;
+        // SAFETY: the inputs come from views, and the output from a mutable one.
+        Some(oxpp_base::cpu::run(stream, || unsafe { short.run() }))
     }
 
     /// Refuses what [`run`](Self::run) would, and does nothing else.
@@ -84,7 +100,11 @@ impl<'a> Step<'a> {
     pub fn run(&self, src: AnySource<'_>, dst: AnyViewMut<'_>, stream: Stream) -> Result<()> {
         let dst = dst.of_type(self.output)?;
         let src = if let AnySource::Image(image) = src { image } else { dst.as_view() };
-        self.run_after(&mut [], src.of_type(self.input)?, InputKind::Image(dst.plane()), &dst, stream)
+        let (first, output) = (src.of_type(self.input)?.plane(), dst.plane());
+        let input = |i: usize| if i == 0 { Some(Operand::Image(&first)) } else { Operand::of(&self.operands()[i - 1], &output) };
+        self.map
+            .run_if_short(input, &dst, stream)
+            .unwrap_or_else(|| self.run_after(&mut [], src, InputKind::Image(output), &dst, stream))
     }
 
     /// Whether one pass can take all these steps.

@@ -8,11 +8,12 @@ mod choices;
 mod conventions;
 mod exports;
 mod operands;
+mod signals;
 
 pub use choices::side;
 pub use conventions::{npp_div, npp_exp, npp_ln};
 
 oxpp_ffi_arguments::generated_functions! {
     use oxpp_pointwise::*;
-    use crate::{choices::*, conventions::*, operands::*};
+    use crate::{choices::*, conventions::*, operands::*, signals::*};
 }

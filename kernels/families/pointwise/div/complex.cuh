@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../complex.cuh"
+#include "../real.cuh"
 #include "real.cuh"
 
 DEVICE cf32 divide(cf32 a, cf32 b) {
@@ -17,6 +18,14 @@ DEVICE cf32 divide(cf32 a, cf32 b) {
         return f32(fabs(corrected) > 0 ? corrected : rough);
     };
     return {{part(re), part(im)}};
+}
+
+// Both are scaled to bring the divisor near 1, so that its norm neither overflows nor vanishes.
+DEVICE cf64 divide_doubles(cf64 dividend, cf64 divisor) {
+    const f64 down = Balance<f64>(greater(fabs(divisor[0]), fabs(divisor[1]))).down;
+    const cf64 a{{dividend[0] * down * down, dividend[1] * down * down}}, b{{divisor[0] * down * down, divisor[1] * down * down}};
+    const f64 norm = fma(b[0], b[0], b[1] * b[1]);
+    return {{fma(a[0], b[0], a[1] * b[1]) / norm, fma(a[1], b[0], -(a[0] * b[1])) / norm}};
 }
 
 DEVICE ci16 scaled(cf32 value, f32 factor) { return saturate_cast<i16>(cf32{{value[0] * factor, value[1] * factor}}); }
@@ -72,6 +81,8 @@ struct Div<Vec<T, 2>> {
         const RoundedScale& scaling = terms.scaling;
         if constexpr (std::is_same_v<T, f32>) {
             apply(divide);
+        } else if constexpr (std::is_same_v<T, f64>) {
+            apply(divide_doubles);
         } else if constexpr (std::is_same_v<T, i16>) {
             if (scaling.power.scale != 0 && scaling.rounding == Rounding::NearestEven)
                 return apply([&](C a, C b) { return scaled(divide(saturate_cast<f32>(a), saturate_cast<f32>(b)), scaling.power.factor); });

@@ -13,7 +13,7 @@ struct Div {
             const Rounding rounding = terms.scaling.rounding;
             apply([&](i32 a, i32 b) {
                 // A dividend of zero would take the division's slow branch.
-                const f64 quotient = f64(a ? a : 1) / b * terms.wide_factor;
+                const f64 quotient = f64(a ? a : 1) / b * terms.scaling.power.wide_factor;
                 return saturate_cast<i32>(rounding == Rounding::TowardZero ? trunc(quotient) : rounding == Rounding::NearestAway ? round(quotient) : quotient) & -i32(a != 0);
             });
         } else if constexpr (is_integer<T>) {
@@ -23,10 +23,12 @@ struct Div {
                 return b == 0 ? (a + terms.added_over_zero) * inverse : corrected_quotient(a, b, inverse);
             });
         } else {
-            apply_in_f32<T>(terms.scaling.power, apply, [](f32 a, f32 b) { return a / b; });
+            apply_in_f32<T>(terms.scaling.power, apply, [](auto a, auto b) { return a / b; });
         }
     }
 };
 
 template <class T>
 using DivF32 = Div<T>;
+template <class T>
+using DivReversed = Div<T>;

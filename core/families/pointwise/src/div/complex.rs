@@ -6,19 +6,32 @@ use oxpp_loops::map::Rows;
 
 use super::terms::DivTerms;
 use crate::complex::{each, norm};
+use crate::real::Real;
 use crate::scale::{PowerOfTwo, RoundedScale};
 
 #[inline(always)]
-fn divide(a: Complex<f32>, b: Complex<f32>) -> Complex<f32> {
-    Complex { re: a.re.mul_add(b.re, a.im * b.im) / norm(b), im: a.im.mul_add(b.re, -(a.re * b.im)) / norm(b) }
+fn divide<T: Real>(a: Complex<T>, b: Complex<T>) -> Complex<T> {
+    Complex { re: a.re.fma(b.re, a.im * b.im) / norm(b), im: a.im.fma(b.re, -(a.re * b.im)) / norm(b) }
 }
 
 pub(super) fn float_rows(rows: Rows<'_>, _: DivTerms) {
-    rows.apply(divide);
+    rows.apply(divide::<f32>);
+}
+
+/// Both are scaled to bring the divisor near 1, so that its norm neither overflows nor vanishes.
+pub(super) fn double_rows(rows: Rows<'_>, _: DivTerms) {
+    rows.apply(
+        #[inline(always)]
+        |a: Complex<f64>, b: Complex<f64>| {
+            let [down, _] = b.re.abs().greater(b.im.abs()).balance();
+            let balanced = |z| each(z, |part: f64| part * down * down);
+            divide(balanced(a), balanced(b))
+        },
+    );
 }
 
 pub(super) fn short_rows(rows: Rows<'_>, terms: DivTerms) {
-    let RoundedScale { power: PowerOfTwo { scale, factor }, rounding } = terms.scaling;
+    let RoundedScale { power: PowerOfTwo { scale, factor, .. }, rounding } = terms.scaling;
     match (scale, rounding) {
         (0, Rounding::TowardZero) => rows.apply(
             #[inline(always)]

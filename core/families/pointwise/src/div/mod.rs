@@ -5,15 +5,16 @@ mod real;
 mod terms;
 
 use oxpp_base::{
-    AnySource, AnyViewMut, Complex, ElementType, Layout, PixelType, Result, Rounding, Source, Stream, Table, ViewMut,
+    AnySource, AnyValues, AnyViewMut, Complex, ElementType, Layout, PixelType, Result, Rounding, Source, Stream, Table, ViewMut,
     f16, require, settings, type_table,
 };
-use oxpp_loops::map::Step;
+use oxpp_loops::map::{Map, Step};
 
 pub(crate) use self::terms::DivTerms;
 use crate::catalog;
-use crate::operand::{AnyOperand, Binary, Operand};
-use crate::scale::{PowerOfTwo, RoundedScale};
+use crate::operand::{AnyOperand, Binary, Operand, per_channel, source};
+use crate::elements::any_values;
+use crate::scale::RoundedScale;
 
 settings! {
     /// The choices of div. Floats take only the defaults.
@@ -33,11 +34,12 @@ type_table! {
     static DIV: Table<ElementType, Binary<DivTerms>> {
         [u8, u16, i16] => Binary::new(catalog::Div::<T>::KERNEL, real::short_rows::<T>);
         [i32] => Binary::new(catalog::Div::<T>::KERNEL, real::wide_rows::<T>);
-        [f32] => Binary::new(catalog::Div::<T>::KERNEL, real::float_rows);
-        [f16] => Binary::halves(catalog::Div::<T>::KERNEL, catalog::DivF32::<T>::KERNEL, real::float_rows);
+        [f32, f64] => Binary::new(catalog::Div::<T>::KERNEL, real::float_rows::<T>);
+        [f16] => Binary::halves(catalog::Div::<T>::KERNEL, catalog::DivF32::<T>::KERNEL, real::float_rows::<f32>);
         [Complex<i16>] => Binary::new(catalog::Div::<T>::KERNEL, complex::short_rows);
         [Complex<i32>] => Binary::new(catalog::Div::<T>::KERNEL, complex::wide_rows);
         [Complex<f32>] => Binary::new(catalog::Div::<T>::KERNEL, complex::float_rows);
+        [Complex<f64>] => Binary::new(catalog::Div::<T>::KERNEL, complex::double_rows);
     }
 }
 
@@ -82,16 +84,59 @@ pub fn div_any(
 
 /// [`div`] as a pipeline's step.
 pub fn div_step(pixel: PixelType, b: AnyOperand<'_>, settings: DivSettings) -> Result<Step<'_>> {
-    let (DivSettings { scale, rounding, zero_by_zero_saturates }, element) = (settings, pixel.element);
-    let (maps, power) = (DIV.get(element)?, PowerOfTwo::new(scale, element)?);
-    require(rounding == Rounding::NearestEven || element.is_integer(), "rounding", "NearestEven for a float type")?;
+    DIV.get(pixel.element)?.step(pixel, b, terms(settings, pixel.element)?)
+}
+
+#[inline]
+fn terms(DivSettings { scale, rounding, zero_by_zero_saturates }: DivSettings, element: ElementType) -> Result<DivTerms> {
+    let scaling = RoundedScale::new(scale, rounding, element)?;
     require(!zero_by_zero_saturates || !element.is_signed(), "zero_by_zero_saturates", "false for a signed type")?;
-    let terms = DivTerms {
-        scaling: RoundedScale { power, rounding },
-        added_over_zero: u8::from(zero_by_zero_saturates).into(),
-        wide_factor: power.factor.into(),
-    };
-    maps.step(pixel, b, terms)
+    Ok(DivTerms { scaling, added_over_zero: u8::from(zero_by_zero_saturates).into() })
+}
+
+type_table! {
+    /// The element types of [`div_reversed`].
+    trait DivReversed;
+    static REVERSED: Table<ElementType, Map<DivTerms>> {
+        [u8, u16, i16] => Map::new(catalog::DivReversed::<T>::KERNEL, real::short_rows::<T>);
+        [i32] => Map::new(catalog::DivReversed::<T>::KERNEL, real::wide_rows::<T>);
+        [f32, f64] => Map::new(catalog::DivReversed::<T>::KERNEL, real::float_rows::<T>);
+    }
+}
+
+/// Writes `values / src` to `dst`, with the rounding of [`div`].
+///
+/// # Errors
+/// Those of [`div`].
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_pointwise as ops;
+/// let (src, mut dst) = (View::<f32, C1>::from_row(&[4.0, -0.5])?, [0.0; 2]);
+/// ops::div_reversed(src, [1.0], ViewMut::from_row(&mut dst)?, ops::DivSettings::DEFAULT, Stream::DEFAULT)?;
+/// assert_eq!(dst, [0.25, -2.0]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn div_reversed<T: DivReversed, L: Layout>(
+    src: impl Source<T, L>,
+    values: L::Values<T>,
+    dst: ViewMut<'_, T, L>,
+    settings: DivSettings,
+    stream: Stream,
+) -> Result<()> {
+    div_reversed_any(src.to_any(), any_values::<T, L>(values), dst.into(), settings, stream)
+}
+
+/// [`div_reversed`] for types that are known at run time.
+pub fn div_reversed_any(
+    src: AnySource<'_>,
+    values: AnyValues,
+    dst: AnyViewMut<'_>,
+    settings: DivSettings,
+    stream: Stream,
+) -> Result<()> {
+    let pixel = dst.pixel();
+    let map = REVERSED.get(pixel.element)?.with(terms(settings, pixel.element)?);
+    map.run(&[per_channel(values, pixel)?, source(src, &dst)?], dst, stream)
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use oxpp_loops::map::Rows;
 
 use super::terms::DivTerms;
 use crate::elements::from_bits;
+use crate::real::Real;
 use crate::scale::truncating;
 
 pub(super) fn short_rows<T: Scalar>(rows: Rows<'_>, terms: DivTerms) {
@@ -25,7 +26,7 @@ pub(super) fn short_rows<T: Scalar>(rows: Rows<'_>, terms: DivTerms) {
 }
 
 pub(super) fn wide_rows<T: Scalar>(rows: Rows<'_>, terms: DivTerms) {
-    let factor = terms.wide_factor;
+    let factor = terms.scaling.power.wide_factor;
     let quotient = move |a: T, b: T| a.cast::<f64>() / b.cast::<f64>() * factor;
     match terms.scaling.rounding {
         Rounding::TowardZero => rows.apply(move |a, b| truncate_f64::<T>(quotient(a, b))),
@@ -34,6 +35,6 @@ pub(super) fn wide_rows<T: Scalar>(rows: Rows<'_>, terms: DivTerms) {
     }
 }
 
-pub(super) fn float_rows(rows: Rows<'_>, _: DivTerms) {
-    rows.apply(|a: f32, b: f32| a / b);
+pub(super) fn float_rows<T: Real>(rows: Rows<'_>, _: DivTerms) {
+    rows.apply(|a: T, b: T| a / b);
 }

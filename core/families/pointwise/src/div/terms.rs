@@ -11,7 +11,5 @@ shared_types! {
         scaling: RoundedScale,
         /// This joins a dividend whose divisor is zero: 1 makes 0 / 0 saturate.
         added_over_zero: f32,
-        /// The scaling's factor again, so that no thread converts it.
-        wide_factor: f64,
     }
 }
