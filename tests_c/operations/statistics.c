@@ -30,8 +30,8 @@ static void sums(void) {
     CHECK(oxppCountInRange(pairs, (double[]){0, 3}, (double[]){11, 22}, counts, scratch, size, NULL) == 0);
     CHECK(holds(counts, (int[]){2, 1}));
 
-    CHECK(oxppSum(reals, others, NULL, 0, NULL) == NPP_DATA_TYPE_ERROR);
-    CHECK(oxppMean(pairs, exact, NULL, 0, NULL) == NPP_DATA_TYPE_ERROR);
+    CHECK(oxppSum(exact, others, NULL, 0, NULL) == NPP_DATA_TYPE_ERROR);
+    CHECK(oxppMean(reals, exact, NULL, 0, NULL) == NPP_DATA_TYPE_ERROR);
     CHECK(oxppSum(pairs, row(OXPP_ELEMENT_F64, 1, NULL), NULL, 0, NULL) < 0);
     CHECK(oxppCountInRange(pairs, (double[]){0, 0.5}, (double[]){9, 9}, counts, NULL, 0, NULL) == NPP_BAD_ARGUMENT_ERROR);
     CHECK(oxppCountInRange(pairs, (double[]){0, 10}, (double[]){9, 9}, counts, NULL, 0, NULL) == NPP_RANGE_ERROR);
@@ -87,6 +87,40 @@ static void differences(void) {
     CHECK(oxppNorm(a, real, real, NULL, NULL, 0, NULL) == NPP_DATA_TYPE_ERROR);
 }
 
+static void signals(void) {
+    const OxppImage *shorts = row(OXPP_ELEMENT_I16, 4, (Npp16s[]){30000, -30001, 30001, 30002});
+    const OxppImage *ints = row(OXPP_ELEMENT_I32, 4, (int[]){1, 2, 4, 8}), *sums = row(OXPP_ELEMENT_I32, 4, NULL);
+    const OxppImage *narrow = row(OXPP_ELEMENT_I16, 1, NULL), *wide = row(OXPP_ELEMENT_I64, 1, NULL);
+    OxppScalingSettings scaling = oxppScalingDefaults();
+    CHECK(oxppSumScaled(shorts, narrow, &scaling, NULL, 0, NULL) == 0 && holds(narrow, (Npp16s[]){32767}));
+    scaling.scale = 2;
+    CHECK(oxppSumScaled(shorts, narrow, &scaling, NULL, 0, NULL) == 0 && holds(narrow, (Npp16s[]){15000}));
+    CHECK(oxppDotScaled(shorts, ints, wide, &scaling, NULL, 0, NULL) == 0 && holds(wide, (Npp64s[]){82504}));
+    scaling.scale = -2;
+    CHECK(oxppMeanScaled(ints, narrow, &scaling, NULL, 0, NULL) == 0 && holds(narrow, (Npp16s[]){15}));
+    CHECK(oxppCountBetween(ints, (double[]){1}, (double[]){8}, wide, NULL, 0, NULL) == 0 && holds(wide, (Npp64s[]){2}));
+    OxppZeroCrossingsSettings crossings = oxppZeroCrossingsDefaults();
+    CHECK(oxppZeroCrossings(shorts, narrow, &crossings, NULL, 0, NULL) == 0 && holds(narrow, (Npp16s[]){2}));
+    OxppMinMaxIndicesSettings indices = oxppMinMaxIndicesDefaults();
+    CHECK(oxppMinMaxIndices(shorts, narrow, wide, NULL, NULL, &indices, NULL, 0, NULL) == 0);
+    CHECK(holds(narrow, (Npp16s[]){-30001}) && holds(wide, (Npp64s[]){1}));
+    indices.of_magnitudes = 1;
+    CHECK(oxppMinMaxIndices(shorts, narrow, wide, NULL, NULL, &indices, NULL, 0, NULL) == 0);
+    CHECK(holds(narrow, (Npp16s[]){30000}) && holds(wide, (Npp64s[]){0}));
+
+    OxppCumulativeSumSettings running = oxppCumulativeSumDefaults();
+    size_t size = 0;
+    CHECK(oxppGetCumulativeSumScratchBytes((NppiSize){4, 1}, &size) == 0 && size > 0);
+    void *scratch = row(OXPP_ELEMENT_U8, (int)size, NULL)->data;
+    CHECK(oxppCumulativeSum(ints, sums, &running, scratch, size, NULL) == 0 && holds(sums, (int[]){1, 3, 7, 15}));
+    running.is_exclusive = 1;
+    CHECK(oxppCumulativeSum(ints, ints, &running, NULL, 0, NULL) == 0 && holds(ints, (int[]){0, 1, 3, 7}));
+
+    CHECK(oxppDotScaled(ints, shorts, wide, NULL, NULL, 0, NULL) == NPP_DATA_TYPE_ERROR);
+    CHECK(oxppMinMaxIndices(shorts, NULL, wide, NULL, NULL, NULL, NULL, 0, NULL) == NPP_NULL_POINTER_ERROR);
+    CHECK(oxppCumulativeSum(ints, row(OXPP_ELEMENT_I32, 3, NULL), NULL, NULL, 0, NULL) == NPP_SIZE_ERROR);
+}
+
 static void histograms(void) {
     const OxppImage *pairs = image(OXPP_ELEMENT_U8, OXPP_CHANNELS_C2, 3, 1, (Npp8u[]){2, 0, 5, 7, 9, 200});
     const OxppImage counts[] = {*row(OXPP_ELEMENT_I32, 4, NULL), *row(OXPP_ELEMENT_I32, 2, NULL)};
@@ -122,6 +156,7 @@ int main(void) {
     sums();
     extremes();
     differences();
+    signals();
     histograms();
     integrals();
     return 0;

@@ -30,6 +30,7 @@ EVEN_SIZES = r"CFA|NV\d\dTo(RGB|BGR)|To\w+_ColorTwist"
 ONE_MASK_SIZE = r"Canny|Harris|Adaptive|FloodFillGradient|Vector(Prewitt|Scharr)"
 # The GPU adds their floats in another order than the CPU. See docs/statistics.md.
 FLOAT_SUMS = r"nppi(Sum|Mean|Norm|DotProd|Average|Quality)\w*_(32f|64f)|Average\w*(Relative|sc_)|SSIM"
+FLOAT_SUMS += r"|npps(Sum_|Mean|StdDev|Norm_|NormDiff|DotProd|Average)\w*(32f|64f|Error_64s)"
 
 
 class Runner:

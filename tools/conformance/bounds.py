@@ -57,6 +57,9 @@ RARE_SETTINGS = [
     (r"nppi(LabelMarkersUF|CompressMarkerLabelsUF|FloodFillBoundary)_", (261, 131), {}),
     (r"nppi(Sqr)?Integral_", (37, 1000), {}),
     (r"nppi(Sqr)?Integral_", (37, 150), {}),
+    # A reduction has a second kernel only beyond 64 KiB.
+    (r"nppi(MinMax(Indx)?|NormRel_\w+|QualityIndex|MSE)_\d\w+_C1R", (531, 150), {}),
+    (r"npps(MinMax(Indx)?|MeanStdDev|DotProd|CountInRange|MaximumError|Integral)_", (600, 8), {"nLength": 70001}),
     *((r"nppiResize_\w+_C[13]R", (132, 40), resize(50, 17, mode)) for mode in (1, 4, 8)),
     (r"nppiResize_(?!16f)\w+_C[13]R", (132, 40), resize(50, 17, 16)),
     (r"nppiResize_\w+_C[13]R", (1061, 9), resize(3, 2, 2)),

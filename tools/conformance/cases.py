@@ -201,6 +201,8 @@ class Builder:
             table |= {"nDelta": (1, 1), "nThreshold": pick(4, 6) + w * h // 1000, "nMaxLineCount": 2000}
             table |= {"oDstROI": (w // 2, 20.5, w, 120.5), "oSrcSize": (w + 3, h + 2), "nLocations": 3}
             table |= {"oHOGConfig": pick((2, 4, 9, 8, 4), (2, 4, 5, 4, 4)), "hpLocations": (0, 0, 5, 1, 20, h - 4)}
+        if self.named("ZeroCrossing"):
+            table["tZCType"] = pick(2, 1, 0)
         if shift:
             table |= {"nConstant": pick(3, 1), "nValue": pick(3, 1), "aConstants": (3, 1, 0, 5)}
         return table

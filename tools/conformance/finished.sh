@@ -19,6 +19,7 @@ check() {
     python3 conform.py check "$library" --excuse differences/statistics.tsv --list lists/statistics.txt --strict "$@"
     python3 conform.py check "$library" --excuse differences/regions.tsv --list lists/regions.txt --strict "$@"
     python3 conform.py check "$library" --excuse differences/contours.tsv --list lists/contours.txt --strict "$@"
+    python3 conform.py check "$library" --excuse differences/signal-statistics.tsv --list lists/signal-statistics.txt --strict "$@"
 }
 
 # Each of these recordings has the functions whose results differ from those of NPP 13.0.1.
@@ -35,6 +36,8 @@ host | cuda)
     [ "$2" = cuda ] || python3 excuses.py
     check --memory "$2"
     check_releases --memory "$2"
+    python3 signal_statistics.py "$library" --memory "$2"
+    python3 signal_statistics.py "$library" --memory "$2" --long
     python3 agree.py "$library" --memory "$2"
     python3 overlap.py "$library" --memory "$2"
     python3 bounds.py "$library"

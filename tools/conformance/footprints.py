@@ -21,6 +21,7 @@ WHOLE_GROUPS = (
 BETWEEN_YUV = r"nppi(Y|Cb)[A-Za-z]+\d+(_8u|To(Y|Cb))|NV12ToYUV"
 WHOLE_ROWS = r"42[02]To(RGB|BGR)_(?!\w+(P3C4|C2\w+)R)|420To(RGB|BGR)Batch(?!\w+Advanced)"
 ONE_RESULT = r"p(Min|Max|Mean|Sum|Norm|StdDev|Index|Counts|Dp|Error|DstRect|DstSizeROI|NewSrcRectOffset|Constant$)"
+SIGNAL_STATISTICS = r"npps(Sum(?!Ln)|Min|Max|Mean|StdDev|Norm(?!alize)|Dot|Count|ZeroCrossing|Average|Integral)"
 ONE_PER_CHANNEL = r"p(Constants|MSE|PSNR|SSIM|MSSSIM)$"
 
 
@@ -145,6 +146,8 @@ class Footprints:
             return p.count
         if p.name in ("pKernel", "pMask"):
             return prod(self.given("oKernelSize", "oMaskSize", "nMaskSize", "nFilterTaps"))
+        if re.match(SIGNAL_STATISTICS, self.name):
+            return self.given("nLength")[0] if "Src" in p.name or "Integral_" in self.name else 1
         if p.name in ("pRowKernel", "pColumnKernel"):
             return self.given(f"n{p.name[1:-6]}Taps")[0]
         if p.name == "pValues" and "Trilinear" in self.name:
@@ -170,6 +173,9 @@ def size_query(function: Function, known: dict[str, Function]) -> Function:
     """The function that says how large this one's scratch memory must be."""
     if stem := re.match(r"nppi(FloodFill|LabelMarkersUF|CompressMarkerLabels)", function.name):
         return known[f"{stem[0]}GetBufferSize" + "_32u_C1R" * (stem[1] != "FloodFill")]
+    if signal := re.match(r"(npps\w+?)_(\d\w*)_Ctx", function.name):
+        name = f"{signal[1].replace('_', '')}GetBufferSize_{signal[2]}"
+        return known.get(f"{name}_Ctx") or known[name]
     operation, types, layout = re.match(r"nppi(\w+?)_(\d\w*?)_(A?C\d[A-Z\d]*R)", function.name).groups()
     operation = re.sub(r"^Morph\w+", "Morph", operation.replace("_", "")).replace("SqrPixel", "Advanced")
     if "Advanced" in operation and "Box" in operation:

@@ -141,12 +141,11 @@ impl Call {
 
     /// # Safety
     /// As for [`Scratch::from_raw_parts`], unless `data` is null.
+    #[inline]
     pub unsafe fn scratch<'a>(&mut self, data: Named<*mut u8>, bytes: usize) -> Outcome<Scratch<'a>> {
-        // SAFETY: the bytes are writable, and the empty row only checks the pointer.
-        unsafe {
-            self.table_mut(data.cast(), 0, ElementType::U8)?;
-            Scratch::from_raw_parts(data.value, bytes).map_err(|error| data.blame(error))
-        }
+        // SAFETY: null is refused, and otherwise the bytes are writable.
+        let scratch = unsafe { Scratch::from_raw_parts(data.value, bytes) }.map_err(|error| data.blame(error))?;
+        scratch.location().map_or(Ok(()), |location| self.agree(data.name, location)).map(|()| scratch)
     }
 
     /// The same, but null gives none.

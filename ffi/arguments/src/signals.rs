@@ -23,6 +23,7 @@ pub fn signal_length(length: Named<OxppCount>) -> Outcome<usize> {
 impl Call {
     /// # Safety
     /// As for [`AnyView::from_raw_signal`], unless `data` is null.
+    #[inline(always)]
     pub unsafe fn signal<'a>(
         &mut self,
         data: Named<*const c_void>,
@@ -40,6 +41,7 @@ impl Call {
 
     /// # Safety
     /// As for [`signal`](Self::signal), and the elements must be writable.
+    #[inline(always)]
     pub unsafe fn signal_mut<'a>(
         &mut self,
         data: Named<*mut c_void>,

@@ -1,40 +1,54 @@
 // Sums of products. Twin of dot.rs.
 #pragma once
 
-#include <declared/statistics/dot.cuh>
-#include <loops/reduce/reduce.cuh>
-
+#include "report.cuh"
 #include "terms.cuh"
 
-template <class T>
-struct ReduceDot : Reducer<ReduceDot<T>, T, 2, Reach::CHANNELS> {
-    // A product of 32-bit integers is summed in halves.
-    static constexpr bool HALVES = std::is_integral_v<T> && sizeof(T) == 4;
-    Sums<Quadratic<T>, 1 + HALVES> sums = {};
+// Sums of the products whose wider factor is a B, for a result of PARTS numbers.
+template <class B, int PARTS>
+struct Products {
+    // A product with a 32-bit integer is summed in halves.
+    static constexpr int WORDS = std::is_integral_v<B> && sizeof(B) == 4 ? 2 : 1;
+    using Report = ReportSums<Summed<B>, PARTS, WORDS>;
+    Sums<Quadratic<B>, PARTS * WORDS> sums = {};
 
-    DEVICE void add(T a, T b, u32, u32) {
-        if constexpr (HALVES) {
-            const auto product = std::conditional_t<std::is_signed_v<T>, i64, u64>(a) * b;
-            sums.fields[0] += product >> 32, sums.fields[1] += u32(product);
+    template <class Factor>
+    DEVICE void include(int part, Factor a, Factor b) {
+        if constexpr (WORDS == 2) {
+            const auto product = std::conditional_t<std::is_signed_v<B>, i64, u64>(a) * b;
+            sums.fields[2 * part] += product >> 32, sums.fields[2 * part + 1] += u32(product);
         } else {
-            add_product(sums.fields[0], a, b);
+            add_product(sums.fields[part], a, b);
         }
     }
 
     DEVICE auto total() const {
-        Sums<Summed<T>, 1 + HALVES> total = {};
+        Sums<Summed<B>, PARTS * WORDS> total = {};
         total.merge(sums);
         return total;
     }
 };
 
-// Two fields are the upper and the lower halves.
-template <class Field, int N>
-struct ReportDot {
-    static DEVICE void run(const WithSettings<BlockTotals, DotReport>& params) {
-        with_sums<Field, N>(params, [&](const auto& total) {
-            if constexpr (N == 2) write_result(params.settings.sums, f64(total.fields[0] * (1LL << 32) + total.fields[1]));
-            else write_result(params.settings.sums, f64(total.fields[0]));
-        });
+template <class T>
+struct ReduceDot : Reducer<ReduceDot<T>, T, 2, Reach::CHANNELS>, Products<T, 1> {
+    DEVICE void add(T a, T b, u32, u32) { this->include(0, a, b); }
+};
+
+// B is complex, or else wider than A.
+template <class A, class B>
+struct ReduceMixedDot : Reducer<ReduceMixedDot<A, B>, A, 2, Reach::FLAT, B>, Products<element_t<B>, lanes_v<B>> {
+    using Part = element_t<B>;
+
+    DEVICE void add(A a, B b, u32, u32) {
+        if constexpr (lanes_v<B> == 1) {
+            this->include(0, Part(a), b);
+        } else if constexpr (lanes_v<A> == 1) {
+            this->include(0, a, b[0]), this->include(1, a, b[1]);
+        } else {
+            // The least integer has no negative in its own type.
+            using Wide = std::conditional_t<std::is_integral_v<Part>, Linear<Part>, Part>;
+            this->include(0, a[0], b[0]), this->include(0, -Wide(a[1]), Wide(b[1]));
+            this->include(1, a[0], b[1]), this->include(1, a[1], b[0]);
+        }
     }
 };

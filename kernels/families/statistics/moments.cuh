@@ -34,16 +34,16 @@ struct Moments {
 };
 
 // Floats are summed as distances from the slot's first values.
-template <class Self, int N, Reach REACH>
-struct ReduceMoments : Reducer<Self, f32, N, REACH> {
+template <class Self, class T, int N, Reach REACH>
+struct ReduceMoments : Reducer<Self, T, N, REACH> {
     f64 pivots[N] = {}, sums[N] = {}, products[2 * N - 1] = {};
     u32 count = 0;
 
-    DEVICE void add(f32 a, f32 b, u32, u32) {
+    DEVICE void add(T a, T b, u32, u32) {
         f64 distances[N];
 #pragma unroll
         for (int i = 0; i < N; ++i) {
-            const f32 value = i ? b : a;
+            const T value = i ? b : a;
             if (count == 0 && isfinite(value)) pivots[i] = value;
             sums[i] += distances[i] = value - pivots[i];
         }

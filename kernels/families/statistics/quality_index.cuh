@@ -6,22 +6,6 @@
 
 #include "moments.cuh"
 
-template <class T>
-struct ReduceQuality : Reducer<ReduceQuality<T>, T, 2, Reach::CHANNELS> {
-    Quadratic<T> products[3] = {};
-    i32 sums[2] = {};
-
-    DEVICE void add(T a, T b, u32, u32) {
-        sums[0] += a, sums[1] += b;
-        add_product(products[0], a, a), add_product(products[1], b, b), add_product(products[2], a, b);
-    }
-
-    DEVICE Sums<i64, 5> total() const { return {{sums[0], sums[1], products[0], products[1], products[2]}}; }
-};
-
-template <>
-struct ReduceQuality<f32> : ReduceMoments<ReduceQuality<f32>, 2, Reach::CHANNELS> {};
-
 template <class Field>
 DEVICE void report_quality(const QualityReport& report, const f64* pivots, const Field* sums, const Field* products) {
     const Field count = report.pixels;
@@ -42,4 +26,23 @@ struct ReportQuality {
         else
             with_total<Moments<2>>(params, [&](const Moments<2>& total) { report_quality(params.settings, total.pivots, total.sums, total.products); });
     }
+};
+
+template <class T>
+struct ReduceQuality : Reducer<ReduceQuality<T>, T, 2, Reach::CHANNELS> {
+    using Report = ReportQuality<i64>;
+    Quadratic<T> products[3] = {};
+    i32 sums[2] = {};
+
+    DEVICE void add(T a, T b, u32, u32) {
+        sums[0] += a, sums[1] += b;
+        add_product(products[0], a, a), add_product(products[1], b, b), add_product(products[2], a, b);
+    }
+
+    DEVICE Sums<i64, 5> total() const { return {{sums[0], sums[1], products[0], products[1], products[2]}}; }
+};
+
+template <>
+struct ReduceQuality<f32> : ReduceMoments<ReduceQuality<f32>, f32, 2, Reach::CHANNELS> {
+    using Report = ReportQuality<f64>;
 };

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <declared/statistics/squared_error.cuh>
-#include <loops/reduce/reduce.cuh>
+
+#include "norm.cuh"
 
 struct ReportSquaredError {
     static DEVICE void run(const WithSettings<BlockTotals, SquaredErrorReport>& params) {
@@ -11,5 +12,11 @@ struct ReportSquaredError {
             const f64 mean = f64(total.fields[0]) / report.pixels;
             write_result(report.results, f32(report.in_decibels ? 10 * log10(65025 / mean) : mean));
         });
+    }
+};
+
+struct ReduceSquaredError {
+    static DEVICE void run(const WithSettings<ReduceParams, SquaredErrorReport>& params) {
+        ReduceNorm<u8, NORM_L2, NORM_OF_DIFFERENCE>::run_for<ReportSquaredError>(params);
     }
 };

@@ -18,6 +18,13 @@ DEVICE void add_product(Sum& sum, Factor a, Factor b) {
     else sum = fma(f64(a), f64(b), sum);
 }
 
+// An i32 goes into the last bits of a large f64, which is faster than converting it.
+template <class T>
+DEVICE f64 to_f64(T value) {
+    if constexpr (std::is_same_v<T, i32>) return __hiloint2double(0x43300000, value ^ 0x80000000) - 0x1.000008p52;
+    else return value;
+}
+
 // An integer of up to 16 bits goes into the last bits of a large float, which is faster than converting it.
 template <class T>
 DEVICE f32 as_f32(T value) {

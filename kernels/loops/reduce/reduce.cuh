@@ -3,7 +3,8 @@
 // may hold anything.
 //
 // A reducer derives from `Reducer` and holds one slot's running values. It has `add(a, b, x, y)` and
-// `total()`, and may have `start(params, channel)`.
+// `total()`, and names its `Report`, which the only block of a grid runs itself. It may have `start(params, channel)`,
+// and `add_chunk(a, b, x, y)` for whole chunks of one channel.
 #pragma once
 
 #include "totals.cuh"
@@ -11,21 +12,33 @@
 
 enum class Reach { FLAT, CHANNELS, MASKED };
 
-template <class Self, class T, int OPERANDS, Reach REACH>
+template <class Slot>
+concept AddsChunks = requires { &Slot::add_chunk; };
+
+DEVICE void add_chunk_to(auto& slot, const auto& first, const auto& second, u32 x, u32 y) { slot.add_chunk(first, second, x, y); }
+
+template <class Self, class T, int OPERANDS, Reach REACH, class Second = T>
 struct Reducer {
     DEVICE void start(const ReduceParams&, u32) {}
 
-    template <class Params>
-    static DEVICE void run(const Params& params) {
+    static DEVICE void run(const auto& params) { run_for<typename Self::Report>(params); }
+
+    template <class Report, class Settings>
+    static DEVICE void run_for(const WithSettings<ReduceParams, Settings>& params) {
         constexpr int USED = REACH == Reach::FLAT ? 1 : SLOTS, WARPS = WALK_THREADS / WARP;
-        Walk<T> walk(params.walk);
+        Walk<T, Second> walk(params.walk);
         Self slots[USED];
         u32 channels[USED];
 #pragma unroll
         for (int slot = 0; slot < USED; ++slot) slots[slot].start(params, channels[slot] = walk.channel_of(slot));
         await_previous_kernel();
-        walk.template run<OPERANDS, REACH == Reach::MASKED, REACH == Reach::FLAT>(
-            [&](int slot, T a, T b, u32 x, u32 y) { slots[slot].add(a, b, x, y); });
+        const bool has_one_channel = REACH == Reach::FLAT || params.walk.channels.value == 1;
+        walk.template run_chunks<OPERANDS, REACH == Reach::MASKED, REACH == Reach::FLAT>(
+            [&]<int PERIOD>(const auto& first, const auto& second, u32 chosen, u32 x, u32 y) {
+                if constexpr (PERIOD != 3 && AddsChunks<Self>)
+                    if (has_one_channel && chosen == walk.WHOLE) return add_chunk_to(slots[0], first, second, x, y);
+                walk.template each<PERIOD>(first, second, chosen, x, y, [&](int slot, T a, Second b, u32 x, u32 y) { slots[slot].add(a, b, x, y); });
+            });
 
         using Total = decltype(slots[0].total());
         static_assert(sizeof(Total) <= REDUCE_TOTAL_BYTES);
@@ -41,19 +54,23 @@ struct Reducer {
             if (lane_id() == 0) warp_totals[result][warp] = total;
         }
         __syncthreads();
+        if (gridDim.x == 1) return Report::run({{reinterpret_cast<u8*>(warp_totals), WARPS, params.totals.channels}, params.settings});
         if (warp >= params.totals.channels) return;
         const Total total = merge_warp(lane_id() < WARPS ? warp_totals[warp][lane_id()] : Total::none());
         if (lane_id() == 0) reinterpret_cast<Total*>(global(params.totals.data))[warp * params.totals.blocks + blockIdx.x] = total;
     }
 };
 
+// Within a report, that of the thread's channel.
+DEVICE u32 result_index() { return threadIdx.x / WARP; }
+
 // Gives `report` each channel's total, in one thread of the channel's warp.
 template <class Stored, class Merged = Stored, class Report>
 DEVICE void with_total(const BlockTotals& params, Report report) {
     // A lane's loads go out together, since nothing else hides their latency.
     constexpr int BATCH = 6;
-    const u32 channel = threadIdx.x / WARP;
-    const Stored* totals = reinterpret_cast<const Stored*>(global(params.data)) + channel * params.blocks;
+    const u32 channel = result_index();
+    const Stored* totals = reinterpret_cast<const Stored*>(params.data) + channel * params.blocks;
     await_previous_kernel();
     if (channel >= params.channels) return;
     Merged merged = Merged::none();
@@ -77,5 +94,5 @@ DEVICE void with_sums(const BlockTotals& params, Report report) {
 // Within a report, writes the channel's value to a row of results, unless that is null.
 template <class T>
 DEVICE void write_result(u8* row, T value) {
-    if (row) reinterpret_cast<T*>(row)[threadIdx.x / WARP] = value;
+    if (row) reinterpret_cast<T*>(row)[result_index()] = value;
 }

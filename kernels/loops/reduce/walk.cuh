@@ -9,14 +9,19 @@
 
 constexpr int SLOTS = 4;
 
-// What is loaded for an element. Chunks hold words, so an f64 is two.
+// What is loaded for an element. Chunks hold words, so a 64-bit scalar is two.
 template <class T>
-using Loadable = std::conditional_t<std::is_same_v<T, f64>, Vec<u32, 2>, T>;
+using Loadable = std::conditional_t<sizeof(element_t<T>) == 8, Vec<u32, 2 * lanes_v<T>>, T>;
 
-template <class T>
+template <class T, int N = WALK_CHUNK_BYTES / sizeof(T)>
+using ChunkOf = Chunk<Loadable<T>, N>;
+
+// The second image's elements may be wider than the first's.
+template <class T, class Second = T>
 struct Walk {
-    static constexpr int N = WALK_CHUNK_BYTES / sizeof(T);
-    using Loaded = Chunk<Loadable<T>, N>;
+    static constexpr int N = WALK_CHUNK_BYTES / sizeof(Second);
+    static constexpr u32 WHOLE = (1u << N) - 1;
+    using Loaded = ChunkOf<T, N>;
 
     const WalkParams& params;
     u32 chunk, y;
@@ -36,13 +41,20 @@ struct Walk {
     // A FLAT walk has one channel and one slot.
     template <int OPERANDS, bool MASKED, bool FLAT, class Visit>
     DEVICE void run(Visit visit) {
-        run_chunks<OPERANDS, MASKED, FLAT>([&]<int PERIOD>(const Loaded& first, const Loaded& second, u32 chosen, u32 x, u32 y) {
-#pragma unroll
-            for (int i = 0; i < N; ++i) {
-                const T a = bit_cast<T>(first[i]), b = bit_cast<T>(second[i]);
-                if (chosen & 1u << i) visit(i % PERIOD, a, b, x + i, y);
-            }
+        run_chunks<OPERANDS, MASKED, FLAT>([&]<int PERIOD>(const auto& first, const auto& second, u32 chosen, u32 x, u32 y) {
+            each<PERIOD>(first, second, chosen, x, y, visit);
         });
+    }
+
+    // The same for the elements of one chunk.
+    template <int PERIOD, class Visit>
+    static DEVICE void each(const Loaded& first, const ChunkOf<Second>& second, u32 chosen, u32 x, u32 y, Visit visit) {
+#pragma unroll
+        for (int i = 0; i < N; ++i) {
+            const T a = bit_cast<T>(first[i]);
+            const Second b = bit_cast<Second>(second[i]);
+            if (chosen & 1u << i) visit(i % PERIOD, a, b, x + i, y);
+        }
     }
 
     // Calls `visit<PERIOD>(a, b, chosen, x, y)` for chunks. Element i counts if bit i of `chosen` is set, and has slot i % PERIOD.
@@ -51,16 +63,17 @@ struct Walk {
         // It takes about 64 bytes of loads in flight a thread to keep memory busy.
         constexpr int UNROLL = 4 / OPERANDS;
         while (y < params.height) {
-            Loaded loaded[UNROLL][OPERANDS] = {};
+            Loaded firsts[UNROLL] = {};
+            ChunkOf<Second> seconds[UNROLL] = {};
             u32 xs[UNROLL], ys[UNROLL], chosen[UNROLL] = {};
 #pragma unroll
             for (int u = 0; u < UNROLL; ++u) {
                 xs[u] = chunk * N, ys[u] = y;
-                if (y < params.height && xs[u] < params.elements) {
-#pragma unroll
-                    for (int i = 0; i < OPERANDS; ++i)
-                        loaded[u][i] = Loaded::load(row_of(params.sources[i], y), params.sources[i].scalars, xs[u]);
-                    chosen[u] = (1u << min(params.elements - xs[u], N)) - 1;
+                const u32 elements = y + 1 == params.height ? params.last_elements : params.elements;
+                if (y < params.height && xs[u] < elements) {
+                    firsts[u] = load<T>(0, elements, xs[u]);
+                    if constexpr (OPERANDS == 2) seconds[u] = load<Second>(1, elements, xs[u]);
+                    chosen[u] = (1u << min(elements - xs[u], N)) - 1;
                 }
                 advance();
             }
@@ -69,8 +82,10 @@ struct Walk {
 
             const auto visit_all = [&]<int PERIOD>() {
 #pragma unroll
-                for (int u = 0; u < UNROLL; ++u)
-                    if (chosen[u]) visit.template operator()<PERIOD>(loaded[u][0], loaded[u][OPERANDS - 1], chosen[u], xs[u], ys[u]);
+                for (int u = 0; u < UNROLL; ++u) {
+                    if constexpr (OPERANDS == 1) seconds[u] = firsts[u];
+                    if (chosen[u]) visit.template operator()<PERIOD>(firsts[u], seconds[u], chosen[u], xs[u], ys[u]);
+                }
             };
             if constexpr (FLAT) visit_all.template operator()<1>();
             else if (params.channels.value == 3) visit_all.template operator()<3>();
@@ -79,6 +94,11 @@ struct Walk {
     }
 
   private:
+    template <class Element>
+    DEVICE ChunkOf<Element, N> load(int source, u32 elements, u32 x) const {
+        return ChunkOf<Element, N>::load(row_of(params.sources[source], y), elements * lanes_v<Loadable<Element>>, x);
+    }
+
     DEVICE void advance() {
         chunk += params.advance_x, y += params.advance_y;
         if (chunk >= params.chunks.value) chunk -= params.chunks.value, ++y;
@@ -89,11 +109,12 @@ struct Walk {
     DEVICE void apply_mask(const u32 (&xs)[UNROLL], const u32 (&ys)[UNROLL], u32 (&chosen)[UNROLL]) const {
         const DevicePlane& mask = params.mask;
         const u32 channels = params.channels.value;
-        if (channels == 1) {
-            Chunk<u8, N> bytes[UNROLL] = {};
+        if (N >= 4 && channels == 1) {
+            using Bytes = Chunk<u8, N < 4 ? 4 : N>;
+            Bytes bytes[UNROLL] = {};
 #pragma unroll
             for (int u = 0; u < UNROLL; ++u)
-                if (chosen[u]) bytes[u] = Chunk<u8, N>::load(row_of(mask, ys[u]), mask.scalars, xs[u]);
+                if (chosen[u]) bytes[u] = Bytes::load(row_of(mask, ys[u]), mask.scalars, xs[u]);
 #pragma unroll
             for (int u = 0; u < UNROLL; ++u) {
                 u32 bits = 0;
@@ -111,7 +132,7 @@ struct Walk {
             const u8* bytes = row_of(mask, ys[u]) + first;
             u32 bits = 0;
 #pragma unroll
-            for (int i = 0; i < N / 2; ++i) {
+            for (int i = 0; i < (N < 4 ? 2 : N / 2); ++i) {
                 const u32 elements = pixel << i * channels;
                 if (wanted & elements && bytes[i]) bits |= elements;
             }

@@ -106,6 +106,21 @@ pub fn dot<S: Simd>(simd: S, values: S::u8s, weights: S::i16s) -> S::i32s {
     S::i32s::from_fn(simd, |lane| term(2 * lane) + term(2 * lane + 1))
 }
 
+/// Each lane's two products of signed 16-bit numbers, added. Only a sum of 2^31 wraps.
+#[inline(always)]
+pub fn dot_shorts<S: Simd>(simd: S, a: S::i16s, b: S::i16s) -> S::i32s {
+    on_x86!(_mm_madd_epi16, _mm256_madd_epi16, _mm512_madd_epi16, a, b);
+    let term = |i: usize| i32::from(a[i]) * i32::from(b[i]);
+    S::i32s::from_fn(simd, |lane| term(2 * lane).wrapping_add(term(2 * lane + 1)))
+}
+
+/// Each lane's sum of the distances between its eight bytes in `a` and in `b`.
+#[inline(always)]
+pub fn sum_distances<S: Simd>(simd: S, a: S::u8s, b: S::u8s) -> S::u64s {
+    on_x86!(_mm_sad_epu8, _mm256_sad_epu8, _mm512_sad_epu8, a, b);
+    S::u64s::from_fn(simd, |lane| (8 * lane..8 * lane + 8).map(|i| u64::from(a[i].abs_diff(b[i]))).sum())
+}
+
 /// Saturates to bytes, and undoes two rounds of zips.
 #[inline(always)]
 pub fn pack<S: Simd>(simd: S, sums: [S::i32s; 4]) -> S::u8s {

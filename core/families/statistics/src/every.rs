@@ -10,7 +10,7 @@ type_table! {
     /// The element types of [`min_every`].
     trait MinEvery;
     static MIN_EVERY: Table<ElementType, Map> {
-        [u8, u16, i16, f32] => Map::new(catalog::MinEvery::<T>::KERNEL, min_rows::<T>);
+        [u8, u16, i16, i32, f32, f64] => Map::new(catalog::MinEvery::<T>::KERNEL, min_rows::<T>);
     }
 }
 
@@ -48,7 +48,7 @@ type_table! {
     /// The element types of [`max_every`].
     trait MaxEvery;
     static MAX_EVERY: Table<ElementType, Map> {
-        [u8, u16, i16, f32] => Map::new(catalog::MaxEvery::<T>::KERNEL, max_rows::<T>);
+        [u8, u16, i16, i32, f32] => Map::new(catalog::MaxEvery::<T>::KERNEL, max_rows::<T>);
     }
 }
 

@@ -1,16 +1,17 @@
 //! One error for all channels of two images. Twin of `image_error.cuh`.
 
-use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnyView, AnyViewMut, Complex, Element, ElementType, Error, Layout, LayoutType, Result, Scratch, Stream, Table,
-    View, settings, shared_types, type_table,
+    AnyView, AnyViewMut, Complex, ElementType, Error, Layout, LayoutType, Result, Scratch, Stream, Table, View,
+    settings, type_table,
 };
 use oxpp_loops::reduce::{Lanes, ReduceCall, Reduction, Totals};
 
-use crate::catalog::{ReduceError, ReduceNorm, ReduceRelativeError, ReportError};
-use crate::norm::{NORM_INF, NORM_L1, NORM_OF_DIFFERENCE, include, merge_of, norm_lanes};
+use crate::catalog::{ReduceRelativeError, ReportPeak, ReportSums};
+use crate::distance::{Distance, has_squares};
+use crate::norm::{NORM_INF, NORM_L1, NORM_OF_DIFFERENCE, distance_lanes, fold_gaps, norm_lanes, one_norm};
+use crate::report::{Finish, Numbers, ScalingSettings, TotalReport};
 use crate::selection::Results;
-use crate::terms::{Term, Wide, raised};
+use crate::terms::{Term, Wide};
 
 settings! {
     /// How the elements' errors become one. An element's error is `|a - b|`, and its relative error is that
@@ -33,35 +34,22 @@ settings! {
     }
 }
 
-shared_types! {
-    /// What becomes of the total.
-    struct ErrorReport {
-        /// One `f64`.
-        error: *mut u8,
-        /// What the total is divided by: 1, or the elements for a mean.
-        divisor: f64,
-    }
-}
-
-/// The kernel of a difference's norm, which serves the types that have one.
-type DifferenceNorm<T, const NORM: u32> = ReduceNorm<T, NORM, NORM_OF_DIFFERENCE>;
-
 /// The reductions of `$type`, in the order of [`ErrorMeasure`]. The rest describes the absolute errors.
 macro_rules! each_measure {
     ($type:ty, $field:ty, $kernel:ident, $cpu:ident) => {
         [
-            each_measure!($type, $field, $kernel, $cpu, NORM_INF),
-            each_measure!($type, <$field as Wide>::Summed, $kernel, $cpu, NORM_L1),
-            each_measure!($type, f64, ReduceRelativeError, relative_lanes, NORM_INF),
-            each_measure!($type, f64, ReduceRelativeError, relative_lanes, NORM_L1),
+            one_norm!($kernel, $cpu, $type, NORM_INF, NORM_OF_DIFFERENCE, $field),
+            one_norm!($kernel, $cpu, $type, NORM_L1, NORM_OF_DIFFERENCE, <$field as Wide>::Summed),
+            each_measure!($type, NORM_INF, ReportPeak<f64>),
+            each_measure!($type, NORM_L1, ReportSums<f64, 1, 1>),
         ]
     };
-    ($type:ty, $field:ty, $kernel:ident, $cpu:ident, $norm:ident) => {
+    ($type:ty, $norm:ident, $report:ty) => {
         Reduction {
-            kernel: $kernel::<$type, $norm>::KERNEL,
-            report: ReportError::<$field, $norm>::KERNEL,
-            total_bytes: size_of::<$field>(),
-            cpu: $cpu::<$type, $norm>,
+            kernel: ReduceRelativeError::<$type, $norm>::KERNEL,
+            report: <$report>::KERNEL,
+            total_bytes: size_of::<f64>(),
+            cpu: relative_lanes::<$type, $norm>,
         }
     };
 }
@@ -69,10 +57,11 @@ macro_rules! each_measure {
 type_table! {
     /// The element types of [`image_error`].
     trait Errors;
-    static ERRORS: Table<ElementType, [Reduction<ErrorReport>; 4]> {
-        [u8, i8, u16, i16, f32] => each_measure!(T, <T as Term>::Linear, DifferenceNorm, real_lanes);
-        [u32, i32, f64] => each_measure!(T, <T as Term>::Linear, ReduceError, real_lanes);
-        [Complex<i16>, Complex<i32>, Complex<f32>] => each_measure!(T, f64, ReduceError, complex_lanes);
+    static ERRORS: Table<ElementType, [Reduction<TotalReport>; 4]> {
+        [u8, i8, u16, i16, f32, f64] => each_measure!(T, <T as Term>::Linear, ReduceNorm, norm_lanes);
+        [u32, i32] => each_measure!(T, i64, ReduceDistance, norm_lanes);
+        [i64, Complex<i16>, Complex<i32>, Complex<i64>] => each_measure!(T, f64, ReduceDistance, distance_lanes);
+        [Complex<f32>, Complex<f64>] => each_measure!(T, f64, ReduceDistance, distance_lanes);
     }
 }
 
@@ -114,76 +103,21 @@ pub fn image_error_any(
         return Err(Error::unsupported(&pixel.layout));
     }
     let reduction = &ERRORS.get(pixel.element)?[settings.measure as usize];
-    let call = ReduceCall::new([a.cast(flat)?, b.of_type(pixel)?.cast(flat)?], None, None)?;
-    let mut error = call.results(Some(error), ElementType::F64)?;
-    let is_mean = matches!(settings.measure, ErrorMeasure::Average | ErrorMeasure::AverageRelative);
-    let report =
-        ErrorReport { error: error.address(), divisor: if is_mean { call.walk().pixels() as f64 } else { 1.0 } };
-    let on_cpu = &mut || error.fill(call.totals(reduction.cpu).map(|[total, ..]| total.real / report.divisor));
-    // SAFETY: the table pairs this element's kernels with their total, and the report has the call's own row.
-    unsafe { call.run(reduction, report, scratch, stream, on_cpu) }
-}
-
-trait Distance: Element {
-    fn error(a: Self, b: Self) -> f64;
-    fn relative_error(a: Self, b: Self) -> f64;
-}
-
-impl<T: Term> Distance for T {
-    #[inline(always)]
-    fn error(a: T, b: T) -> f64 {
-        (T::Linear::from(a) - b.into()).real()
-    }
-
-    #[inline(always)]
-    fn relative_error(a: T, b: T) -> f64 {
-        let scale = raised(T::Linear::from(a).magnitude(), T::Linear::from(b).magnitude()).real();
-        let error = Self::error(a, b);
-        if error != 0.0 { error / scale } else { 0.0 }
-    }
-}
-
-impl<P: Scalar> Distance for Complex<P>
-where
-    Self: Element,
-{
-    #[inline(always)]
-    fn error(a: Self, b: Self) -> f64 {
-        squared_distance(a, b).sqrt()
-    }
-
-    #[inline(always)]
-    fn relative_error(a: Self, b: Self) -> f64 {
-        let zero = Complex { re: P::zeroed(), im: P::zeroed() };
-        let (error, scale) = (squared_distance(a, b), raised(squared_distance(a, zero), squared_distance(b, zero)));
-        if error != 0.0 { (error / scale).sqrt() } else { 0.0 }
-    }
-}
-
-#[inline(always)]
-fn squared_distance<P: Scalar>(a: Complex<P>, b: Complex<P>) -> f64 {
-    let (re, im) = (a.re.cast::<f64>() - b.re.cast::<f64>(), a.im.cast::<f64>() - b.im.cast::<f64>());
-    re * re + im * im
-}
-
-fn real_lanes<T: Term, const NORM: u32>(lanes: Lanes<'_>) -> Totals {
-    norm_lanes::<T, NORM, NORM_OF_DIFFERENCE, 1>(lanes)
-}
-
-fn complex_lanes<T: Distance, const NORM: u32>(lanes: Lanes<'_>) -> Totals {
-    lanes.fold(
-        [merge_of(NORM)],
-        #[inline(always)]
-        |[norm], a, b| [include::<f64, NORM>(norm, T::error(a, b))],
-    )
+    let images = [a, b.of_type(pixel)?];
+    let call = ReduceCall::new(if pixel == flat { images } else { [a.cast(flat)?, b.cast(flat)?] }, None, None)?;
+    let error = Numbers::new(&call, Some(error), 1, false, ScalingSettings::DEFAULT)?;
+    let finish = match settings.measure {
+        ErrorMeasure::Average | ErrorMeasure::AverageRelative => {
+            Finish { divisor: call.walk().pixels() as f64, ..Finish::PLAIN }
+        }
+        _ => Finish { takes_root: has_squares(pixel.element), ..Finish::PLAIN },
+    };
+    // SAFETY: the table pairs this element's kernels with their total, and the row was made for the call.
+    unsafe { finish.run(&call, reduction, error, scratch, stream) }
 }
 
 fn relative_lanes<T: Distance, const NORM: u32>(lanes: Lanes<'_>) -> Totals {
-    lanes.fold(
-        [merge_of(NORM)],
-        #[inline(always)]
-        |[norm], a, b| [include::<f64, NORM>(norm, T::relative_error(a, b))],
-    )
+    fold_gaps::<T, NORM>(lanes, T::relative_gap)
 }
 
 #[cfg(test)]
@@ -226,6 +160,6 @@ mod tests {
         [real::<u8>, real::<i8>, real::<u16>, real::<i16>, real::<u32>, real::<i32>, real::<f32>, real::<f64>]
             .iter()
             .for_each(|test| test(memory));
-        [complex::<i16>, complex::<i32>, complex::<f32>].iter().for_each(|test| test(memory));
+        [complex::<i16>, complex::<i32>, complex::<f32>, complex::<f64>].iter().for_each(|test| test(memory));
     }
 }

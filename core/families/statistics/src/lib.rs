@@ -4,17 +4,25 @@
 //! image, a reduction writes nothing. On the GPU it works in [`scratch_bytes`] of [`Scratch`] memory, which it
 //! allocates if it is given [`Scratch::NONE`].
 //!
+//! A signal is an image of one row and one channel. Complex images have one channel, and no mask.
+//!
+//! Where the results' type is the caller's choice, it is `f32` or `f64`, or for integer sources also `i16`, `i32` or `i64`.
+//! A complex result has two such parts. Integers are rounded to even, and saturate.
+//!
 //! # Errors
 //! Every reduction refuses these:
 //! - [`SizeMismatch`](oxpp_base::Error::SizeMismatch) if its images or its mask differ in size.
 //! - [`MixedMemory`](oxpp_base::Error::MixedMemory) unless all of its memory is for one device.
 //! - [`TooFewValues`](oxpp_base::Error::TooFewValues) if a row of results, or the scratch memory, is too short.
+//! - [`TypeMismatch`](oxpp_base::Error::TypeMismatch) if its results cannot have their row's type.
 //! - [`Channel`](oxpp_base::Error::Channel) if the pixels lack the selected channel.
 
 oxpp_base::kernel_catalog!();
 
 mod count;
+mod cumulative_sum;
 mod detach;
+mod distance;
 mod dot;
 mod every;
 mod extremes;
@@ -23,9 +31,11 @@ mod image_error;
 mod integral;
 mod mean_std_dev;
 mod moments;
+mod narrow;
 mod norm;
 mod quality_index;
 mod rect_std_dev;
+mod report;
 mod selection;
 mod similarity;
 mod squared_error;
@@ -33,16 +43,20 @@ mod sum;
 mod terms;
 #[cfg(test)]
 mod testing;
+mod zero_crossings;
 
 pub use oxpp_base::Scratch;
 pub use oxpp_loops::reduce::scratch_bytes;
 
-pub use self::count::{Count, count_in_range, count_in_range_any};
-pub use self::dot::{Dot, dot, dot_any};
+pub use self::count::{Count, count_between, count_between_any, count_in_range, count_in_range_any};
+pub use self::cumulative_sum::{
+    CumulativeSumSettings, cumulative_sum, cumulative_sum_any, cumulative_sum_scratch_bytes,
+};
+pub use self::dot::{Dot, dot, dot_any, dot_scaled, dot_scaled_any};
 pub use self::every::{MaxEvery, MinEvery, max_every, max_every_any, min_every, min_every_any};
 pub use self::extremes::{
-    AnyExtreme, Extreme, MinMax, MinMaxPlaces, MinMaxPlacesSettings, min_max, min_max_any, min_max_places,
-    min_max_places_any,
+    AnyExtreme, AnyIndexed, Extreme, Indexed, MinMax, MinMaxIndicesSettings, MinMaxPlaces, MinMaxPlacesSettings,
+    min_max, min_max_any, min_max_indices, min_max_indices_any, min_max_places, min_max_places_any,
 };
 pub use self::histogram::{
     BinSpacing, Binned, HistogramEvenSettings, even_levels, histogram_even, histogram_even_any, histogram_range,
@@ -52,14 +66,18 @@ pub use self::image_error::{ErrorMeasure, Errors, ImageErrorSettings, image_erro
 pub use self::integral::{Integrated, integral, integral_any, sqr_integral, sqr_integral_any};
 pub use self::mean_std_dev::{MeanStdDevSettings, Spread, mean_std_dev, mean_std_dev_any};
 pub use self::norm::{
-    Norm, NormRelSettings, NormSettings, Normed, Norms, norm, norm_any, norm_diff, norm_diff_any, norm_rel,
-    norm_rel_any,
+    Norm, NormRelSettings, NormSettings, Normed, Norms, NormsOfDifference, norm, norm_any, norm_diff, norm_diff_any,
+    norm_rel, norm_rel_any,
 };
 pub use self::quality_index::{Quality, quality_index, quality_index_any};
 pub use self::rect_std_dev::{Deviation, RectStdDevSettings, rect_std_dev, rect_std_dev_any};
+pub use self::report::ScalingSettings;
 pub use self::selection::{ChannelSelection, Mask, Results};
 pub use self::similarity::{
     SimilarityMethod, SimilaritySettings, similarity, similarity_any, similarity_scratch_bytes,
 };
 pub use self::squared_error::{mse, mse_any, psnr, psnr_any};
-pub use self::sum::{Sum, mean, mean_any, sum, sum_any, sum_exact};
+pub use self::sum::{
+    Sum, mean, mean_any, mean_scaled, mean_scaled_any, sum, sum_any, sum_exact, sum_scaled, sum_scaled_any,
+};
+pub use self::zero_crossings::{Crossing, CrossingRule, ZeroCrossingsSettings, zero_crossings, zero_crossings_any};

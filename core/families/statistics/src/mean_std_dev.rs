@@ -1,33 +1,41 @@
 //! Means and standard deviations. Twin of `mean_std_dev.cuh`.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnyView, AnyViewMut, ElementType, Layout, Result, Scratch, Stream, Table, View, settings, shared_types, type_table,
+    AnyView, AnyViewMut, Element, ElementType, Layout, Result, Scratch, Stream, Table, View, settings, shared_types,
+    type_table,
 };
-use oxpp_loops::reduce::{Fold, Lanes, Merge, ReduceCall, Reduction, ResultRow, Totals};
+use oxpp_loops::reduce::{Lanes, Merge, ReduceCall, Reduction, Totals};
 
-use crate::catalog;
 use crate::moments::{pivots, scatter};
+use crate::report::{NumberRow, Numbers, ScalingSettings};
 use crate::selection::{ChannelSelection, Mask, Results};
 use crate::terms::Term;
+use crate::{catalog, narrow};
 
 settings! {
     /// The choices of a mean and standard deviation.
     struct MeanStdDevSettings {
         /// The channels that have results.
         channels: ChannelSelection = ChannelSelection::All,
+        /// Whether the squares are divided by one less than their count, as for a sample. One value then gives 0.
+        is_of_sample: bool = false,
+        /// Both results are multiplied by 2 to the minus this.
+        scale: i32 = 0,
+        /// Whether they become integers before that. The mean is rounded, and the deviation about that loses its fraction.
+        rounds_first: bool = false,
     }
 }
 
 shared_types! {
-    /// Where the results go. Each is a row of `f64`s, or null.
+    /// Where the results go.
     struct SpreadReport {
         /// The means.
-        means: *mut u8,
+        means: NumberRow,
         /// The standard deviations.
-        deviations: *mut u8,
+        deviations: NumberRow,
+        /// Whether those are a sample's.
+        is_of_sample: bool,
     }
 }
 
@@ -35,25 +43,25 @@ type_table! {
     /// The element types of [`mean_std_dev`].
     trait Spread: Scalar;
     static SPREAD: Table<ElementType, Reduction<SpreadReport>> {
-        [u8, i8, u16] => Reduction {
+        [u8, i8, u16, i16] => Reduction {
             kernel: catalog::ReduceSpread::<T>::KERNEL,
             report: catalog::ReportSpread::<i64>::KERNEL,
             // The sum, the sum of squares and the count.
             total_bytes: size_of::<[i64; 3]>(),
             cpu: spread_lanes::<T>,
         };
-        [f32] => Reduction {
+        [f32, f64] => Reduction {
             kernel: catalog::ReduceSpread::<T>::KERNEL,
             report: catalog::ReportSpread::<f64>::KERNEL,
             // Those, and the pivot.
             total_bytes: size_of::<[f64; 4]>(),
-            cpu: pivoted_spread_lanes,
+            cpu: pivoted_spread_lanes::<T>,
         };
     }
 }
 
-/// Writes the mean of the values of `src` that `mask` chooses to `means`, and their population's standard deviation to
-/// `deviations`. Both are 0 if no pixel is chosen.
+/// Writes the mean of the values of `src` that `mask` chooses to `means`, and their standard deviation to `deviations`,
+/// in [any type of result](crate). Both are 0 if no pixel is chosen.
 ///
 /// # Errors
 /// [Those of all reductions](crate#errors).
@@ -67,11 +75,11 @@ type_table! {
 /// assert_eq!((mean, deviation), ([4.0], [2.0]));
 /// # Ok::<(), Error>(())
 /// ```
-pub fn mean_std_dev<T: Spread, L: Layout>(
+pub fn mean_std_dev<T: Spread, R: Element, L: Layout>(
     src: View<'_, T, L>,
     mask: Mask<'_>,
-    means: Option<Results<'_, f64>>,
-    deviations: Option<Results<'_, f64>>,
+    means: Option<Results<'_, R>>,
+    deviations: Option<Results<'_, R>>,
     settings: MeanStdDevSettings,
     scratch: Scratch<'_>,
     stream: Stream,
@@ -90,51 +98,50 @@ pub fn mean_std_dev_any(
     scratch: Scratch<'_>,
     stream: Stream,
 ) -> Result<()> {
-    let reduction = SPREAD.get(src.pixel().element)?;
-    let call = ReduceCall::new([src; 2], mask, settings.channels.index())?;
-    let (mut means, mut deviations) =
-        (call.results(means, ElementType::F64)?, call.results(deviations, ElementType::F64)?);
-    let report = SpreadReport { means: means.address(), deviations: deviations.address() };
-    let on_cpu = &mut || spread_on_cpu(&call, reduction.cpu, &mut means, &mut deviations);
+    let (element, MeanStdDevSettings { channels, is_of_sample, scale, rounds_first }) = (src.pixel().element, settings);
+    let (reduction, call) = (SPREAD.get(element)?, ReduceCall::new([src; 2], mask, channels.index())?);
+    let scaling = ScalingSettings { scale, rounds_first };
+    let mut means = Numbers::new(&call, means, 1, element.is_integer(), scaling)?;
+    let mut deviations = Numbers::new(&call, deviations, 1, element.is_integer(), scaling)?;
+    let report = SpreadReport { means: means.format, deviations: deviations.format, is_of_sample };
+    let on_cpu = &mut || {
+        let (pivots, count) = (pivots(call.walk()), call.walk().chosen_pixels());
+        let (totals, n) = (call.all_totals(reduction.cpu, &pivots), count as f64);
+        for (index, channel) in call.channels().enumerate() {
+            let [sum, squares, ..] = totals[channel];
+            let mean = pivots[channel][0] + sum.real / n;
+            let excess = if rounds_first { sum.real - n * (mean.round_ties_even() - pivots[channel][0]) } else { 0.0 };
+            let spread = scatter(count, sum, sum, squares) + excess * excess;
+            let deviation = if is_of_sample { (spread / (n * (n - 1.0))).sqrt() } else { spread.sqrt() / n };
+            let deviation = if rounds_first { deviation.floor() } else { deviation };
+            means.set(index, if count == 0 { 0.0 } else { mean });
+            deviations.set(index, if count <= usize::from(is_of_sample) || spread <= 0.0 { 0.0 } else { deviation });
+        }
+    };
     // SAFETY: the table pairs this element's kernels with their total, and the report has the call's own rows.
     unsafe { call.run(reduction, report, scratch, stream, on_cpu) }
 }
 
-fn spread_on_cpu(call: &ReduceCall<'_>, fold: Fold, means: &mut ResultRow<'_>, deviations: &mut ResultRow<'_>) {
-    let (walk, pivots, chosen) = (call.walk(), pivots(call.walk()), AtomicUsize::new(0));
-    let totals = call.totals_with(fold, &pivots, &|tile, _| {
-        chosen.fetch_add(walk.chosen_pixels(tile), Ordering::Relaxed);
-    });
-    let count = chosen.into_inner();
-    means.fill(
-        totals
-            .clone()
-            .zip(call.channels())
-            .map(|([sum, ..], channel)| if count == 0 { 0.0 } else { pivots[channel][0] + sum.real / count as f64 }),
-    );
-    deviations.fill(totals.map(|[sum, squares, ..]| {
-        let spread = scatter(count, sum, sum, squares);
-        if count == 0 || spread < 0.0 { 0.0 } else { spread.sqrt() / count as f64 }
-    }));
-}
-
 fn spread_lanes<T: Term>(lanes: Lanes<'_>) -> Totals {
+    if const { narrow::has_moments::<T>() } && lanes.has_one_channel() {
+        return narrow::moments::<T, 2>(lanes);
+    }
     lanes.fold(
         [Merge::Sum; 2],
         #[inline(always)]
-        |[sum, squares], a: T, _| {
+        |[sum, squares], a: T, _: T| {
             let a = T::Quadratic::from(a);
             [a + sum, a * a + squares]
         },
     )
 }
 
-fn pivoted_spread_lanes(lanes: Lanes<'_>) -> Totals {
+fn pivoted_spread_lanes<T: Element + Into<f64>>(lanes: Lanes<'_>) -> Totals {
     lanes.fold(
         [Merge::Sum, Merge::Sum, Merge::Constant(0)],
         #[inline(always)]
-        |[sum, squares, pivot]: [f64; 3], a: f32, _| {
-            let a = f64::from(a) - pivot;
+        |[sum, squares, pivot]: [f64; 3], a: T, _: T| {
+            let a = a.into() - pivot;
             [a + sum, a * a + squares, pivot]
         },
     )
@@ -149,7 +156,7 @@ mod tests {
     /// The means, and then the deviations.
     fn spread<T: Spread, L: Layout>(src: &Sample<T, L>, choice: &Choice, memory: Memory) -> Vec<f64> {
         let (count, mut deviations) = (choice.channels::<L>().len(), Vec::new());
-        let settings = MeanStdDevSettings { channels: choice.selected() };
+        let settings = MeanStdDevSettings { channels: choice.selected(), ..Default::default() };
         let means = results(count, memory, |means| {
             deviations = reduce(count, src.size, memory, |out, scratch| {
                 mean_std_dev(src.view(), choice.mask(), Some(means), Some(out), settings, scratch, STREAM)

@@ -1,15 +1,16 @@
 //! Norms of images and of their differences. Twin of `norm.cuh`.
 
-use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnyView, AnyViewMut, ElementType, Error, Layout, Result, Scratch, Stream, Table, View, settings, shared_constants,
-    shared_types, type_table,
+    AnyView, AnyViewMut, Complex, Element, ElementType, Error, Layout, LayoutType, Result, Scratch, Stream, Table,
+    View, settings, shared_constants, shared_types, type_table,
 };
 use oxpp_loops::reduce::{Lanes, Merge, ReduceCall, Reduction, Total, Totals};
 
-use crate::catalog;
+use crate::distance::{Distance, has_squares};
+use crate::report::{Finish, Numbers, ScalingSettings, TotalReport, as_parts, one_channel, parts_of};
 use crate::selection::{ChannelSelection, Mask, Results};
 use crate::terms::{Summed, Term, Wide, raised};
+use crate::{catalog, narrow};
 
 settings! {
     /// A kind of norm.
@@ -20,6 +21,8 @@ settings! {
         L1,
         /// The square root of the sum of squares.
         L2,
+        /// The sum of squares.
+        L2Squared,
     }
 
     /// The choices of the norm of an image, or of a difference.
@@ -28,6 +31,10 @@ settings! {
         norm: Norm = Norm::L2,
         /// The channels that have results.
         channels: ChannelSelection = ChannelSelection::All,
+        /// The result is multiplied by 2 to the minus this.
+        scale: i32 = 0,
+        /// Whether it is rounded to an integer before that as well.
+        rounds_first: bool = false,
     }
 
     /// The choices of a relative norm.
@@ -58,66 +65,101 @@ shared_constants! {
 }
 
 shared_types! {
-    /// Where the norms go.
-    struct NormReport {
-        /// A row of `f64`s.
-        norms: *mut u8,
-    }
-
     /// What becomes of each channel's two norms.
     struct RatioReport {
         /// A row of `f64`s.
         ratios: *mut u8,
         /// What a ratio is if only its divisor is zero.
         over_zero: f64,
+        /// Whether the norms are the square roots of the totals.
+        takes_roots: bool,
     }
 }
 
-/// The reductions of `$type`, in the order of [`Norm`]. Each takes `$fields` norms.
+/// The reduction of one norm. `$kernel` and `$cpu` take these arguments, and a total is one `$field`.
+macro_rules! one_norm {
+    ($kernel:ident, $cpu:ident, $type:ty, NORM_INF, $of:ident, $field:ty) => {
+        one_norm!(@with $kernel, $cpu, $type, NORM_INF, $of, $field, $crate::catalog::ReportPeak<$field>)
+    };
+    ($kernel:ident, $cpu:ident, $type:ty, $norm:ident, $of:ident, $field:ty) => {
+        one_norm!(@with $kernel, $cpu, $type, $norm, $of, $field, $crate::catalog::ReportSums<$field, 1, 1>)
+    };
+    (@with $kernel:ident, $cpu:ident, $type:ty, $norm:ident, $of:ident, $field:ty, $report:ty) => {
+        Reduction {
+            kernel: $crate::catalog::$kernel::<$type, $norm, $of>::KERNEL,
+            report: <$report>::KERNEL,
+            total_bytes: size_of::<$field>(),
+            cpu: $cpu::<$type, $norm, $of, 1>,
+        }
+    };
+}
+
+pub(crate) use one_norm;
+
+/// The reductions of `$type`, in the order of [`Norm`]. A complex number's squares are its parts'.
 macro_rules! each_norm {
-    ($type:ty, $of:ident, $report:ident, $fields:literal) => {
+    (Complex<$part:ty>, $of:ident) => {
         [
-            each_norm!($type, $of, $report, $fields, NORM_INF in <$type as Term>::Linear),
-            each_norm!($type, $of, $report, $fields, NORM_L1 in Summed<$type>),
-            each_norm!($type, $of, $report, $fields, NORM_L2 in Summed<$type>),
+            one_norm!(ReduceDistance, distance_lanes, Complex<$part>, NORM_INF, $of, f64),
+            one_norm!(ReduceDistance, distance_lanes, Complex<$part>, NORM_L1, $of, f64),
+            one_norm!(ReduceNorm, norm_lanes, $part, NORM_L2, $of, f64),
         ]
     };
-    ($type:ty, $of:ident, $report:ident, $fields:literal, $norm:ident in $field:ty) => {
-        Reduction {
-            kernel: catalog::ReduceNorm::<$type, $norm, $of>::KERNEL,
-            report: catalog::$report::<$field, $norm>::KERNEL,
-            total_bytes: size_of::<[$field; $fields]>(),
-            cpu: norm_lanes::<$type, $norm, $of, $fields>,
-        }
+    ($type:ty, $of:ident) => {
+        [
+            one_norm!(ReduceNorm, norm_lanes, $type, NORM_INF, $of, <$type as Term>::Linear),
+            one_norm!(ReduceNorm, norm_lanes, $type, NORM_L1, $of, Summed<$type>),
+            one_norm!(ReduceNorm, norm_lanes, $type, NORM_L2, $of, Summed<$type>),
+        ]
     };
 }
 
 type_table! {
     /// The element types of [`norm`]. An `i32` has only [`Norm::Inf`].
-    trait Normed: Scalar;
-    static OF_IMAGE: Table<ElementType, &[Reduction<NormReport>]> {
-        [u8, i8, u16, i16, f32] => &each_norm!(T, NORM_OF_IMAGE, ReportNorm, 1);
-        [i32] => &[each_norm!(T, NORM_OF_IMAGE, ReportNorm, 1, NORM_INF in i64)];
+    trait Normed;
+    static OF_IMAGE: Table<ElementType, &[Reduction<TotalReport>]> {
+        [u8, i8, u16, i16, f32, f64] => &each_norm!(T, NORM_OF_IMAGE);
+        [i32] => &[one_norm!(ReduceNorm, norm_lanes, T, NORM_INF, NORM_OF_IMAGE, i64)];
+        [Complex<f32>] => &each_norm!(Complex<f32>, NORM_OF_IMAGE);
+        [Complex<f64>] => &each_norm!(Complex<f64>, NORM_OF_IMAGE);
     }
-}
-
-struct PairNorms {
-    of_difference: [Reduction<NormReport>; 3],
-    relative: [Reduction<RatioReport>; 3],
 }
 
 type_table! {
-    /// The element types of [`norm_diff`] and [`norm_rel`].
-    trait Norms: Normed;
-    static OF_PAIR: Table<ElementType, PairNorms> {
-        [u8, i8, u16, i16, f32] => PairNorms {
-            of_difference: each_norm!(T, NORM_OF_DIFFERENCE, ReportNorm, 1),
-            relative: each_norm!(T, NORM_OF_BOTH, ReportRatio, 2),
-        };
+    /// The element types of [`norm_diff`].
+    trait NormsOfDifference: Normed;
+    static OF_DIFFERENCE: Table<ElementType, [Reduction<TotalReport>; 3]> {
+        [u8, i8, u16, i16, f32, f64] => each_norm!(T, NORM_OF_DIFFERENCE);
+        [Complex<f32>] => each_norm!(Complex<f32>, NORM_OF_DIFFERENCE);
+        [Complex<f64>] => each_norm!(Complex<f64>, NORM_OF_DIFFERENCE);
     }
 }
 
-/// Writes the norm of the values of `src` that `mask` chooses to `norms`.
+/// The reduction of two norms. The report of `NORM_L1` serves any sums.
+macro_rules! two_norms {
+    ($type:ty, $norm:ident, $report:ident, $field:ty) => {
+        Reduction {
+            kernel: catalog::ReduceNorm::<$type, $norm, NORM_OF_BOTH>::KERNEL,
+            report: catalog::ReportRatio::<$field, $report>::KERNEL,
+            total_bytes: size_of::<[$field; 2]>(),
+            cpu: norm_lanes::<$type, $norm, NORM_OF_BOTH, 2>,
+        }
+    };
+}
+
+type_table! {
+    /// The element types of [`norm_rel`].
+    trait Norms: NormsOfDifference;
+    static RELATIVE: Table<ElementType, [Reduction<RatioReport>; 3]> {
+        [u8, i8, u16, i16, f32] => [
+            two_norms!(T, NORM_INF, NORM_INF, <T as Term>::Linear),
+            two_norms!(T, NORM_L1, NORM_L1, Summed<T>),
+            two_norms!(T, NORM_L2, NORM_L1, Summed<T>),
+        ];
+    }
+}
+
+/// Writes the norm of the values of `src` that `mask` chooses to `norms`, in [any type of result](crate).
 ///
 /// # Errors
 /// [`UnsupportedType`](Error::UnsupportedType) for `i32`s, unless the norm is [`Norm::Inf`], and
@@ -130,10 +172,10 @@ type_table! {
 /// assert_eq!(norm, [5.0]);
 /// # Ok::<(), Error>(())
 /// ```
-pub fn norm<T: Normed, L: Layout>(
+pub fn norm<T: Normed, R: Element, L: Layout>(
     src: View<'_, T, L>,
     mask: Mask<'_>,
-    norms: Results<'_, f64>,
+    norms: Results<'_, R>,
     settings: NormSettings,
     scratch: Scratch<'_>,
     stream: Stream,
@@ -153,7 +195,7 @@ pub fn norm_any(
     take_norm(src, None, mask, norms, settings, scratch, stream)
 }
 
-/// Writes the norm of `a - b`, where `mask` chooses, to `norms`.
+/// Writes the norm of `a - b`, where `mask` chooses, to `norms`, in [any type of result](crate).
 ///
 /// # Errors
 /// [Those of all reductions](crate#errors).
@@ -167,11 +209,11 @@ pub fn norm_any(
 /// assert_eq!(norm, [7.0]);
 /// # Ok::<(), Error>(())
 /// ```
-pub fn norm_diff<T: Norms, L: Layout>(
+pub fn norm_diff<T: NormsOfDifference, R: Element, L: Layout>(
     a: View<'_, T, L>,
     b: View<'_, T, L>,
     mask: Mask<'_>,
-    norms: Results<'_, f64>,
+    norms: Results<'_, R>,
     settings: NormSettings,
     scratch: Scratch<'_>,
     stream: Stream,
@@ -197,20 +239,28 @@ fn take_norm(
     subtracted: Option<AnyView<'_>>,
     mask: Option<AnyView<'_>>,
     norms: AnyViewMut<'_>,
-    NormSettings { norm, channels }: NormSettings,
+    NormSettings { norm, channels, scale, rounds_first }: NormSettings,
     scratch: Scratch<'_>,
     stream: Stream,
 ) -> Result<()> {
     let element = src.pixel().element;
-    let reductions =
-        if subtracted.is_some() { &OF_PAIR.get(element)?.of_difference[..] } else { OF_IMAGE.get(element)? };
-    let reduction = reductions.get(norm as usize).ok_or_else(|| Error::unsupported(&(element, norm)))?;
-    let call = ReduceCall::new([src, subtracted.unwrap_or(src)], mask, channels.index())?;
-    let mut norms = call.results(Some(norms), ElementType::F64)?;
-    let report = NormReport { norms: norms.address() };
-    let on_cpu = &mut || norms.fill(call.totals(reduction.cpu).map(|[total, ..]| norm.of(total)));
-    // SAFETY: the table pairs this element's kernels with their total, and the report has the call's own row.
-    unsafe { call.run(reduction, report, scratch, stream, on_cpu) }
+    let reductions = if subtracted.is_some() { &OF_DIFFERENCE.get(element)?[..] } else { OF_IMAGE.get(element)? };
+    let reduction = reductions.get(norm.index()).ok_or_else(|| Error::unsupported(&(element, norm)))?;
+    let mut images = [src, subtracted.unwrap_or(src).of_type(src.pixel())?];
+    if parts_of(element) == 2 {
+        let src = one_channel(src)?;
+        if mask.is_some() {
+            return Err(Error::unsupported(&(src.pixel(), "with a mask")));
+        }
+        if matches!(norm, Norm::L2 | Norm::L2Squared) {
+            images = [as_parts(src, LayoutType::C1)?, as_parts(images[1], LayoutType::C1)?];
+        }
+    }
+    let call = ReduceCall::new(images, mask, channels.index())?;
+    let norms = Numbers::new(&call, Some(norms), 1, element.is_integer(), ScalingSettings { scale, rounds_first })?;
+    let takes_root = norm == Norm::L2 || (norm == Norm::Inf && has_squares(element));
+    // SAFETY: the table pairs the kernels of these images with their total, and the row was made for the call.
+    unsafe { Finish { takes_root, ..Finish::PLAIN }.run(&call, reduction, norms, scratch, stream) }
 }
 
 /// Writes the norm of `a - b` over that of `b`, where `mask` chooses, to `ratios`. 0 over 0 is 0.
@@ -249,10 +299,10 @@ pub fn norm_rel_any(
     stream: Stream,
 ) -> Result<()> {
     let NormRelSettings { norm, channels, over_zero } = settings;
-    let reduction = &OF_PAIR.get(a.pixel().element)?.relative[norm as usize];
+    let reduction = &RELATIVE.get(a.pixel().element)?[norm.index()];
     let call = ReduceCall::new([a, b], mask, channels.index())?;
     let mut ratios = call.results(Some(ratios), ElementType::F64)?;
-    let report = RatioReport { ratios: ratios.address(), over_zero };
+    let report = RatioReport { ratios: ratios.address(), over_zero, takes_roots: norm == Norm::L2 };
     let on_cpu = &mut || {
         ratios
             .fill(call.totals(reduction.cpu).map(|[difference, b, ..]| report.ratio(norm.of(difference), norm.of(b))));
@@ -262,6 +312,11 @@ pub fn norm_rel_any(
 }
 
 impl Norm {
+    /// That of its reduction.
+    fn index(self) -> usize {
+        (self as usize).min(Self::L2 as usize)
+    }
+
     fn of(self, total: Total) -> f64 {
         if self == Self::L2 { total.real.sqrt() } else { total.real }
     }
@@ -277,47 +332,82 @@ impl RatioReport {
     }
 }
 
-/// The merge of the norms that sum no squares.
-pub const fn merge_of(norm: u32) -> Merge {
-    if norm == NORM_INF { Merge::Peak } else { Merge::Sum }
+/// One norm of the wide and the complex types. `gap` is a distance, or its square if the type `HAS_SQUARES`.
+#[inline(always)]
+pub fn fold_gaps<T: Distance, const NORM: u32>(lanes: Lanes<'_>, gap: impl Fn(T, T) -> f64) -> Totals {
+    lanes.fold(
+        [if NORM == NORM_INF { Merge::Peak } else { Merge::Sum }],
+        #[inline(always)]
+        |[norm]: [f64; 1], a: T, b: T| match NORM {
+            NORM_INF => [raised(norm, gap(a, b).abs())],
+            _ if T::HAS_SQUARES => [norm + gap(a, b).sqrt()],
+            _ => [norm + gap(a, b).abs()],
+        },
+    )
 }
 
-/// Adds a term to one of those.
-#[inline(always)]
-pub fn include<W: Wide, const NORM: u32>(norm: W, term: W) -> W {
-    if NORM == NORM_INF { raised(norm, term.magnitude()) } else { norm + term.magnitude() }
+pub fn distance_lanes<T: Distance, const NORM: u32, const OF: u32, const N: usize>(lanes: Lanes<'_>) -> Totals {
+    fold_gaps::<T, NORM>(
+        lanes,
+        #[inline(always)]
+        |a, b| T::gap(a, if OF == NORM_OF_IMAGE { T::zeroed() } else { b }),
+    )
 }
 
 pub fn norm_lanes<T: Term, const NORM: u32, const OF: u32, const N: usize>(lanes: Lanes<'_>) -> Totals {
+    /// `include` takes a norm, and two elements whose difference is its next term.
     #[inline(always)]
     fn add<T: Term, W: Copy, const OF: u32, const N: usize>(
         mut norms: [W; N],
         a: T,
         b: T,
-        include: impl Fn(W, T::Linear) -> W,
+        include: impl Fn(W, T, T) -> W,
     ) -> [W; N] {
-        let (a, b) = (T::Linear::from(a), T::Linear::from(b));
-        norms[0] = include(norms[0], if OF == NORM_OF_IMAGE { a } else { a - b });
+        norms[0] = include(norms[0], a, if OF == NORM_OF_IMAGE { T::zeroed() } else { b });
         if OF == NORM_OF_BOTH {
-            norms[N - 1] = include(norms[N - 1], b);
+            norms[N - 1] = include(norms[N - 1], b, T::zeroed());
         }
         norms
     }
     #[inline(always)]
-    fn add_square<T: Term>(sum: T::Quadratic, term: T::Linear) -> T::Quadratic {
-        sum + T::Quadratic::from(term) * term.into()
+    fn add_peak<T: Term>(peak: T::Distance, a: T, b: T) -> T::Distance {
+        raised(peak, a.distance(b))
     }
-    if const { NORM == NORM_L2 } {
+    #[inline(always)]
+    fn add_magnitude<T: Term>(sum: T::Linear, a: T, b: T) -> T::Linear {
+        sum + (T::Linear::from(a) - b.into()).abs()
+    }
+    #[inline(always)]
+    fn add_square<T: Term>(sum: T::Quadratic, a: T, b: T) -> T::Quadratic {
+        let term = T::Quadratic::from(T::Linear::from(a) - b.into());
+        sum + term * term
+    }
+    if const { NORM != NORM_INF && narrow::has_norms::<T>() } && lanes.has_one_channel() {
+        return narrow::norms::<T, NORM, OF, N>(lanes);
+    }
+    if const { NORM == NORM_INF && OF == NORM_OF_IMAGE } {
+        lanes.fold(
+            [Merge::Peak],
+            #[inline(always)]
+            |[peak], a: T, _: T| [raised(peak, a.magnitude())],
+        )
+    } else if const { NORM == NORM_INF } {
+        lanes.fold(
+            [Merge::Peak; N],
+            #[inline(always)]
+            |norms, a, b| add::<T, _, OF, N>(norms, a, b, add_peak::<T>),
+        )
+    } else if const { NORM == NORM_L1 } {
+        lanes.fold(
+            [Merge::Sum; N],
+            #[inline(always)]
+            |norms, a, b| add::<T, _, OF, N>(norms, a, b, add_magnitude::<T>),
+        )
+    } else {
         lanes.fold(
             [Merge::Sum; N],
             #[inline(always)]
             |norms, a, b| add::<T, _, OF, N>(norms, a, b, add_square::<T>),
-        )
-    } else {
-        lanes.fold(
-            [merge_of(NORM); N],
-            #[inline(always)]
-            |norms, a, b| add::<T, _, OF, N>(norms, a, b, include::<_, NORM>),
         )
     }
 }
@@ -329,15 +419,17 @@ mod tests {
     on_each_device!(norms, empty_masks_zeros_and_nan, wide_integers_have_only_the_largest_magnitude);
 
     fn norms(memory: Memory) {
-        fn check<T: Norms, L: Layout>(size: Size, memory: Memory) {
+        fn check<T: Norms + Scalar, L: Layout>(size: Size, memory: Memory) {
             let [a, b] = [1, 2].map(|seed| Sample::<T, L>::noise(seed, size, memory));
-            for (choice, kind) in
-                Choice::each::<L>(size, memory).iter().flat_map(|c| [Norm::Inf, Norm::L1, Norm::L2].map(|k| (c, k)))
+            for (choice, kind) in Choice::each::<L>(size, memory)
+                .iter()
+                .flat_map(|c| [Norm::Inf, Norm::L1, Norm::L2, Norm::L2Squared].map(|k| (c, k)))
             {
                 let norm = |values: Vec<f64>| match kind {
                     Norm::Inf => values.into_iter().fold(0.0, |peak: f64, value| peak.max(value.abs())),
                     Norm::L1 => total::<T>(values.into_iter().map(f64::abs)),
                     Norm::L2 => total::<T>(values.into_iter().map(|value| value * value)).sqrt(),
+                    Norm::L2Squared => total::<T>(values.into_iter().map(|value| value * value)),
                 };
                 let of = |image| {
                     choice.channels::<L>().map(|channel| norm(choice.values(image, channel))).collect::<Vec<_>>()
@@ -349,7 +441,7 @@ mod tests {
                     differences.iter().zip(of(&b)).map(|(&top, bottom)| if top == 0.0 { 0.0 } else { top / bottom });
                 let want = [of(&a), differences.clone(), ratios.collect()].concat();
                 let (count, a, b, chosen) = (differences.len(), a.view(), b.view(), choice.mask());
-                let settings = NormSettings { norm: kind, channels: choice.selected() };
+                let settings = NormSettings { norm: kind, channels: choice.selected(), ..Default::default() };
                 let relative = NormRelSettings { norm: kind, channels: choice.selected(), ..Default::default() };
                 for_each_setting(memory, || {
                     let got = [
@@ -370,6 +462,10 @@ mod tests {
         for size in SIZES {
             check::<u8, C3>(size, memory);
             check::<f32, C1>(size, memory);
+            check::<u8, C1>(size, memory);
+            check::<i8, C1>(size, memory);
+            check::<u16, C1>(size, memory);
+            check::<i16, C1>(size, memory);
         }
         check::<i8, C2>(SIZES[3], memory);
         check::<u16, C3>(SIZES[3], memory);
@@ -391,8 +487,8 @@ mod tests {
         assert_eq!(relative(&odd, None, NormRelSettings { over_zero: f32::MAX.into(), ..inf }), f32::MAX.into());
         assert!(relative(&odd, None, l1).is_nan());
         assert_eq!([relative(&zeros, None, l2), relative(&odd, Some(nothing.view()), l1)], [0.0; 2]);
-        let beyond = NormSettings { norm: Norm::L1, channels: ChannelSelection::Second };
-        results(1, memory, |out| {
+        let beyond = NormSettings { norm: Norm::L1, channels: ChannelSelection::Second, ..Default::default() };
+        results::<f64>(1, memory, |out| {
             assert_eq!(norm(odd.view(), None, out, beyond, Scratch::NONE, STREAM), Err(Error::Channel(1)))
         });
     }
@@ -401,10 +497,10 @@ mod tests {
         let src = Sample::<i32, C1>::new(vec![7, i32::MIN], Size::new(2, 1), memory);
         let inf = NormSettings { norm: Norm::Inf, ..Default::default() };
         assert_eq!(
-            reduce(1, src.size, memory, |out, scratch| norm(src.view(), None, out, inf, scratch, STREAM)),
+            reduce::<f64>(1, src.size, memory, |out, scratch| norm(src.view(), None, out, inf, scratch, STREAM)),
             [2_147_483_648.0]
         );
-        results(1, memory, |out| {
+        results::<f64>(1, memory, |out| {
             let refusal = norm(src.view(), None, out, NormSettings::DEFAULT, Scratch::NONE, STREAM);
             assert!(matches!(refusal, Err(Error::UnsupportedType(_))));
         });

@@ -78,7 +78,7 @@ pub fn quality_index_any(
     let report = QualityReport { indices: indices.address(), pixels: call.walk().pixels() };
     let on_cpu = &mut || {
         let pivots = pivots(call.walk());
-        let totals = call.totals_with(reduction.cpu, &pivots, &|_, _| {});
+        let totals = call.all_totals(reduction.cpu, &pivots).into_iter();
         indices.fill(totals.zip(pivots).map(|(moments, pivots)| index_of(moments, pivots, report.pixels)));
     };
     // SAFETY: the table pairs this element's kernels with their total, and the report has the call's own row.

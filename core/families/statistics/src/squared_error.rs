@@ -22,7 +22,7 @@ shared_types! {
 static SQUARED_ERROR: Table<ElementType, Reduction<SquaredErrorReport>> = Table(&[(
     ElementType::U8,
     Reduction {
-        kernel: catalog::ReduceNorm::<u8, NORM_L2, NORM_OF_DIFFERENCE>::KERNEL,
+        kernel: catalog::ReduceSquaredError::KERNEL,
         report: catalog::ReportSquaredError::KERNEL,
         total_bytes: size_of::<i64>(),
         cpu: norm_lanes::<u8, NORM_L2, NORM_OF_DIFFERENCE, 1>,

@@ -1,37 +1,36 @@
 //! Sums and means. Twin of `sum.cuh`.
 
-use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnyView, AnyViewMut, ElementType, Layout, Result, Scratch, Stream, Table, View, shared_types, type_table,
+    AnyView, AnyViewMut, Complex, Element, ElementType, Layout, LayoutType, Result, Scratch, Stream, Table, View,
+    type_table,
 };
 use oxpp_loops::reduce::{Lanes, Merge, ReduceCall, Reduction, Totals};
 
-use crate::catalog;
+use crate::report::{Finish, Numbers, ScalingSettings, TotalReport, as_parts, parts_of};
 use crate::selection::Results;
 use crate::terms::{Summed, Term};
+use crate::{catalog, narrow};
 
-shared_types! {
-    /// What becomes of each channel's sum.
-    struct SumReport {
-        /// The row of results.
-        results: *mut u8,
-        /// What an `f64` result is divided by: 1, or the pixels for a mean.
-        divisor: f64,
-        /// Whether the results are `i64`s.
-        is_exact: bool,
-    }
+macro_rules! sum_of {
+    ($type:ty) => {
+        Reduction {
+            kernel: catalog::ReduceSum::<$type>::KERNEL,
+            report: catalog::ReportSums::<Summed<$type>, 1, 1>::KERNEL,
+            total_bytes: size_of::<Summed<$type>>(),
+            cpu: sum_lanes::<$type>,
+        }
+    };
 }
 
 type_table! {
     /// The element types of [`sum`] and [`mean`].
-    trait Sum: Scalar;
-    static SUM: Table<ElementType, Reduction<SumReport>> {
-        [u8, u16, i16, f32] => Reduction {
-            kernel: catalog::ReduceSum::<T>::KERNEL,
-            report: catalog::ReportSum::<Summed<T>>::KERNEL,
-            total_bytes: size_of::<Summed<T>>(),
-            cpu: sum_lanes::<T>,
-        };
+    trait Sum;
+    static SUM: Table<ElementType, Reduction<TotalReport>> {
+        [u8, u16, i16, i32, f32, f64] => sum_of!(T);
+        // The parts are summed as two channels.
+        [Complex<i16>] => sum_of!(i16);
+        [Complex<f32>] => sum_of!(f32);
+        [Complex<f64>] => sum_of!(f64);
     }
 }
 
@@ -77,10 +76,44 @@ pub fn sum_exact<L: Layout>(
     sum_any(src.into(), sums.into(), scratch, stream)
 }
 
-/// [`sum`] for types that are known at run time, or [`sum_exact`] of any integers if `sums` are `i64`s.
+/// [`sum`] for types that are known at run time. The sums may have [any type of result](crate).
 pub fn sum_any(src: AnyView<'_>, sums: AnyViewMut<'_>, scratch: Scratch<'_>, stream: Stream) -> Result<()> {
-    let is_exact = src.pixel().element.is_integer() && sums.pixel().element == ElementType::I64;
-    run(src, sums, SumReport { divisor: 1.0, is_exact, ..SumReport::default() }, scratch, stream)
+    sum_scaled_any(src, sums, ScalingSettings::DEFAULT, scratch, stream)
+}
+
+/// Writes the sum of each channel of `src` to `sums`, scaled, in [any type of result](crate). That of integers is exact
+/// until then.
+///
+/// # Errors
+/// [Those of all reductions](crate#errors).
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_statistics as statistics;
+/// let (src, mut sum) = (View::<i16, C1>::from_row(&[30_000; 3])?, [0_i16]);
+/// let settings = statistics::ScalingSettings { scale: 2, ..Default::default() };
+/// statistics::sum_scaled(src, ViewMut::from_row(&mut sum)?, settings, Scratch::NONE, Stream::DEFAULT)?;
+/// assert_eq!(sum, [22_500]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn sum_scaled<T: Sum, R: Element, L: Layout>(
+    src: View<'_, T, L>,
+    sums: Results<'_, R>,
+    settings: ScalingSettings,
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    sum_scaled_any(src.into(), sums.into(), settings, scratch, stream)
+}
+
+/// [`sum_scaled`] for types that are known at run time.
+pub fn sum_scaled_any(
+    src: AnyView<'_>,
+    sums: AnyViewMut<'_>,
+    settings: ScalingSettings,
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    run(src, sums, false, settings, scratch, stream)
 }
 
 /// Writes the mean of each channel of `src` to `means`. [`mean_std_dev`](crate::mean_std_dev()) takes a mask.
@@ -106,37 +139,69 @@ pub fn mean<T: Sum, L: Layout>(
 
 /// [`mean`] for types that are known at run time.
 pub fn mean_any(src: AnyView<'_>, means: AnyViewMut<'_>, scratch: Scratch<'_>, stream: Stream) -> Result<()> {
-    let divisor = (src.size().width * src.size().height) as f64;
-    run(src, means, SumReport { divisor, ..SumReport::default() }, scratch, stream)
+    mean_scaled_any(src, means, ScalingSettings::DEFAULT, scratch, stream)
+}
+
+/// Writes the mean of each channel of `src` to `means`, scaled, in [any type of result](crate).
+///
+/// # Errors
+/// [Those of all reductions](crate#errors).
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_statistics as statistics;
+/// let (src, mut mean) = (View::<i16, C1>::from_row(&[1, 2])?, [0_i16]);
+/// let settings = statistics::ScalingSettings { scale: -4, ..Default::default() };
+/// statistics::mean_scaled(src, ViewMut::from_row(&mut mean)?, settings, Scratch::NONE, Stream::DEFAULT)?;
+/// assert_eq!(mean, [24]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn mean_scaled<T: Sum, R: Element, L: Layout>(
+    src: View<'_, T, L>,
+    means: Results<'_, R>,
+    settings: ScalingSettings,
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    mean_scaled_any(src.into(), means.into(), settings, scratch, stream)
+}
+
+/// [`mean_scaled`] for types that are known at run time.
+pub fn mean_scaled_any(
+    src: AnyView<'_>,
+    means: AnyViewMut<'_>,
+    settings: ScalingSettings,
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    run(src, means, true, settings, scratch, stream)
 }
 
 fn run(
     src: AnyView<'_>,
     results: AnyViewMut<'_>,
-    report: SumReport,
+    is_mean: bool,
+    settings: ScalingSettings,
     scratch: Scratch<'_>,
     stream: Stream,
 ) -> Result<()> {
-    let (reduction, call) = (SUM.get(src.pixel().element)?, ReduceCall::new([src; 2], None, None)?);
-    let mut results = call.results(Some(results), if report.is_exact { ElementType::I64 } else { ElementType::F64 })?;
-    let report = SumReport { results: results.address(), ..report };
-    let on_cpu = &mut || {
-        let sums = call.totals(reduction.cpu).map(|[sum, ..]| sum);
-        if report.is_exact {
-            results.fill(sums.map(|sum| sum.exact.unwrap_or_default() as i64));
-        } else {
-            results.fill(sums.map(|sum| sum.real / report.divisor));
-        }
-    };
-    // SAFETY: the table pairs this element's kernels with their total, and the report has the call's own row.
-    unsafe { call.run(reduction, report, scratch, stream, on_cpu) }
+    let element = src.pixel().element;
+    let (reduction, parts) = (SUM.get(element)?, parts_of(element));
+    let src = if parts == 1 { src } else { as_parts(src, LayoutType::C2)? };
+    let call = ReduceCall::new([src; 2], None, None)?;
+    let results = Numbers::new(&call, Some(results), parts, element.is_integer(), settings)?;
+    let finish = Finish { divisor: if is_mean { call.walk().pixels() as f64 } else { 1.0 }, ..Finish::PLAIN };
+    // SAFETY: the table pairs the kernels of this element's parts with their total, and the row was made for the call.
+    unsafe { finish.run(&call, reduction, results, scratch, stream) }
 }
 
 fn sum_lanes<T: Term>(lanes: Lanes<'_>) -> Totals {
+    if const { narrow::has_moments::<T>() } && lanes.has_one_channel() {
+        return narrow::moments::<T, 1>(lanes);
+    }
     lanes.fold(
         [Merge::Sum],
         #[inline(always)]
-        |[sum]: [T::Linear; 1], a: T, _| [sum + a.into()],
+        |[sum]: [T::Linear; 1], a: T, _: T| [sum + a.into()],
     )
 }
 
@@ -147,7 +212,7 @@ mod tests {
     on_each_device!(sums_and_means, large_sums_are_exact, float_sums_repeat, scratch_is_allocated_if_none_is_lent);
 
     fn sums_and_means(memory: Memory) {
-        fn check<T: Sum, L: Layout>(memory: Memory) {
+        fn check<T: Sum + Scalar, L: Layout>(memory: Memory) {
             for size in SIZES {
                 let src = Sample::<T, L>::noise(1, size, memory);
                 let sums: Vec<_> =

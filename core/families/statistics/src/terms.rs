@@ -11,7 +11,7 @@ pub trait Wide: Field + Add<Output = Self> + Sub<Output = Self> + Mul<Output = S
     /// What a GPU block's sum of them is kept in.
     type Summed;
 
-    fn magnitude(self) -> Self;
+    fn abs(self) -> Self;
     fn real(self) -> f64;
 }
 
@@ -21,8 +21,8 @@ macro_rules! wide {
             type Summed = $summed;
 
             #[inline(always)]
-            fn magnitude(self) -> Self {
-                self.abs()
+            fn abs(self) -> Self {
+                <$type>::abs(self)
             }
 
             #[inline(always)]
@@ -40,25 +40,43 @@ wide! {
 }
 
 /// An element, with the types that hold a lane's sum of values and of squares.
-pub trait Term: Scalar {
+pub trait Term: Scalar + Field {
     type Linear: Wide + From<Self>;
     type Quadratic: Wide + From<Self> + From<Self::Linear>;
+    /// The narrowest types that hold any magnitude, and any distance.
+    type Magnitude: Field;
+    type Distance: Field;
+
+    fn magnitude(self) -> Self::Magnitude;
+    fn distance(self, other: Self) -> Self::Distance;
 }
 
 macro_rules! terms {
-    ($($($type:ty),+: $linear:ty, $quadratic:ty;)*) => {$($(
+    ($($($type:ty),+: $linear:ty, $quadratic:ty, $magnitude:ty = $of_one:expr, $distance:ty = $of_two:expr;)*) => {$($(
         impl Term for $type {
             type Linear = $linear;
             type Quadratic = $quadratic;
+            type Magnitude = $magnitude;
+            type Distance = $distance;
+
+            #[inline(always)]
+            fn magnitude(self) -> $magnitude {
+                $of_one(self)
+            }
+
+            #[inline(always)]
+            fn distance(self, other: Self) -> $distance {
+                $of_two(self, other)
+            }
         }
     )+)*};
 }
 
 terms! {
-    u8, i8: i32, i32;
-    u16, i16: i32, i64;
-    u32, i32: i64, i64;
-    f32, f64: f64, f64;
+    u8, i8: i32, i32, u8 = |a| Self::abs_diff(a, 0), u8 = Self::abs_diff;
+    u16, i16: i32, i64, u16 = |a| Self::abs_diff(a, 0), u16 = Self::abs_diff;
+    u32, i32: i64, i64, u32 = |a| Self::abs_diff(a, 0), u32 = Self::abs_diff;
+    f32, f64: f64, f64, Self = Self::abs, f64 = |a, b| (f64::from(a) - f64::from(b)).abs();
 }
 
 /// The greater, or `peak` if `value` is NaN.

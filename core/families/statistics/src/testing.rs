@@ -24,7 +24,7 @@ pub struct Sample<T, L> {
 impl<T: Element, L: Layout> Sample<T, L> {
     pub fn new(elements: Vec<T>, size: Size, memory: Memory) -> Self {
         let (left, framed) = (size.height / 2 % 4, Size::new(size.width + 4, size.height + 2));
-        let loud = bytemuck::pod_read_unaligned(&[0x7f; 8][..size_of::<T>()]);
+        let loud = bytemuck::pod_read_unaligned(&[0x7f; 16][..size_of::<T>()]);
         let mut frame = upload(&vec![loud; framed.width * framed.height * L::CHANNELS], framed, memory);
         let mut roi = frame.view_mut().roi(Rect::new(left, 1, size.width, size.height)).unwrap();
         roi.copy_from(View::from_slice(&elements, size).unwrap(), STREAM).unwrap();
@@ -84,7 +84,7 @@ impl Choice {
 
 /// The `count` results that `work` writes. It must write no more.
 pub fn results<T: Element>(count: usize, memory: Memory, work: impl FnOnce(Results<'_, T>)) -> Vec<T> {
-    let dirt: T = bytemuck::pod_read_unaligned(&[0x5a; 8][..size_of::<T>()]);
+    let dirt: T = bytemuck::pod_read_unaligned(&[0x5a; 16][..size_of::<T>()]);
     let mut row = upload::<T, C1>(&vec![dirt; count + 1], Size::new(count + 1, 1), memory);
     work(row.view_mut().roi(Rect::new(0, 0, count, 1)).unwrap());
     let mut values = row.view().to_vec(STREAM).unwrap();

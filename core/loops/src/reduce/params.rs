@@ -25,6 +25,8 @@ shared_types! {
         mask: DevicePlane,
         /// Elements in a row.
         elements: u32,
+        /// Elements in the last row. There may be fewer where a long signal has been cut into rows.
+        last_elements: u32,
         /// Rows.
         height: u32,
         /// Interleaved channels.
@@ -51,7 +53,7 @@ shared_types! {
     struct ReduceParams {
         /// The images.
         walk: WalkParams,
-        /// Where its totals go.
+        /// Where its totals go. The only block of a grid leaves none, and writes the results itself.
         totals: BlockTotals,
         /// The first channel that has a result.
         first_channel: u32,

@@ -1,120 +1,136 @@
-//! The order in which the CPU's lanes take a tile's elements.
+//! Cuts a tile into rounds of the CPU's lanes. They depend on the tile's size alone, except that rows without gaps count
+//! as one if the order cannot change the totals.
 
-use std::ops::Range;
+use std::mem::MaybeUninit;
 
-use oxpp_base::Element;
-use oxpp_base::simd::store::{CACHE_LINE, Prefetcher};
+use oxpp_base::Location;
+use oxpp_base::simd::store::OnLines;
 
-use super::walk::{CHANNELS, TILE_ALIGNMENT, Tile, Walk};
+use super::walk::{CHANNELS, Tile, Walk};
 
-pub const LANES: usize = TILE_ALIGNMENT;
-/// Distant parts of a tile that are read together. One core gets a third more from memory that way.
-pub const RUNS: usize = 4;
-const REST_ELEMENTS: usize = 32 * LANES;
+const MOST_LANES: usize = 192;
+const MOST_ROUND_BYTES: usize = 768;
+const MOST_CHOICES: usize = 8 * MOST_LANES;
 
-/// Runs of whole rounds of the lanes, in several rows or in one, and what they leave of those rows.
+/// A stretch of it is the choices of a round's first or last few elements.
+static EDGES: &[i8] = [[0; MOST_LANES], [-1; MOST_LANES], [0; MOST_LANES]].as_flattened();
+
+/// Whole rounds of a row, and then rounds in which only some elements count.
 pub struct Pass {
-    /// Each run's row and first element.
-    starts: [(usize, usize); RUNS],
+    /// Its first element in both images.
+    pub start: [*const u8; 2],
     pub rounds: usize,
-    /// The runs' rows, from the first, that differ.
-    rows: usize,
-    left: Range<usize>,
+    pub first_chosen: usize,
+    pub chosen_rounds: usize,
+    /// All ones or zero for each element of those.
+    pub choices: *const i8,
 }
 
-/// With a mask there are no rounds, and everything is left.
-#[inline]
-pub fn passes<'a>(walk: &'a Walk<'_>, tile: &'a Tile) -> impl Iterator<Item = Pass> + 'a {
-    let band = if walk.is_masked() { 0 } else { tile.rows.len() / RUNS };
-    (0..tile.rows.len() - (RUNS - 1) * band).map(move |index| Pass::new(walk, tile, band, index))
+/// Room for what a pass does not find in the images.
+pub struct Spare {
+    padded: MaybeUninit<OnLines<[[u8; MOST_ROUND_BYTES]; 2]>>,
+    choices: MaybeUninit<[i8; MOST_CHOICES + CHANNELS]>,
 }
 
-impl Pass {
-    #[inline(never)]
-    fn new(walk: &Walk<'_>, Tile { columns, rows }: &Tile, band: usize, index: usize) -> Self {
-        if index < band {
-            let (starts, rounds) =
-                (std::array::from_fn(|run| (rows.start + run * band + index, columns.start)), columns.len() / LANES);
-            return Self { starts, rounds, rows: RUNS, left: columns.start + rounds * LANES..columns.end };
-        }
-        let rounds = if walk.is_masked() { 0 } else { columns.len() / (RUNS * LANES) };
-        let (y, x) = (rows.start + (RUNS - 1) * band + index, |run| columns.start + run * rounds * LANES);
-        Self { starts: std::array::from_fn(|run| (y, x(run))), rounds, rows: 1, left: x(RUNS)..columns.end }
-    }
-
-    #[inline(never)]
-    pub fn runs<'a, T: Element>(&self, walk: &'a Walk<'_>, image: usize) -> [&'a [[T; LANES]]; RUNS] {
-        let run = |(y, x): (usize, usize)| &walk.row::<T>(image, y)[x..].as_chunks().0[..self.rounds];
-        // Written out, since `map` is not always inlined.
-        [run(self.starts[0]), run(self.starts[1]), run(self.starts[2]), run(self.starts[3])]
-    }
-}
-
-/// Rounds of both images, and a choice for each element: all ones, or zero.
-type Chosen<'a, T> = ([&'a [[T; LANES]]; 2], &'a [[i8; LANES]]);
-
-/// From `count` on, it chooses a round's last `count` elements.
-static LAST: &[i8] = [[0; LANES], [-1; LANES]].as_flattened();
-
-/// Serves what a pass leaves, padded to whole rounds.
-pub struct Rest<T> {
-    padded: [[T; LANES]; 2],
-    chosen: [i8; REST_ELEMENTS + CHANNELS],
-    /// Each row's elements that are still to be served.
-    left: [(usize, Range<usize>); RUNS],
-}
-
-impl<T: Element> Rest<T> {
+impl Spare {
+    #[inline(always)]
     pub fn new() -> Self {
-        Self { padded: [[T::zeroed(); LANES]; 2], chosen: [0; REST_ELEMENTS + CHANNELS], left: Default::default() }
+        Self { padded: MaybeUninit::uninit(), choices: MaybeUninit::uninit() }
+    }
+}
+
+pub struct Passes<'a> {
+    walk: &'a Walk<'a>,
+    tile: &'a Tile,
+    lanes: usize,
+    /// Of the tile's rows, which may have been joined.
+    width: usize,
+    height: usize,
+    /// Where the next pass starts.
+    x: usize,
+    y: usize,
+}
+
+impl<'a> Passes<'a> {
+    #[inline(always)]
+    pub fn new(walk: &'a Walk<'a>, tile: &'a Tile, lanes: usize, is_exact: bool) -> Self {
+        assert!(walk.location() == Location::Host);
+        assert!(lanes <= MOST_LANES && lanes * walk.element_bytes() <= MOST_ROUND_BYTES);
+        let (width, height) = (tile.columns.end - tile.columns.start, tile.rows.end - tile.rows.start);
+        let (width, height) =
+            if is_exact && height > 1 && walk.is_contiguous() { (width * height, 1) } else { (width, height) };
+        Self { walk, tile, lanes, width, height, x: 0, y: 0 }
     }
 
-    #[inline(never)]
-    pub fn begin(&mut self, pass: &Pass) {
-        self.left.iter_mut().zip(&pass.starts[..pass.rows]).for_each(|(left, (y, _))| *left = (*y, pass.left.clone()));
+    #[inline(always)]
+    pub fn is_done(&self) -> bool {
+        self.y >= self.height
     }
 
-    #[inline(never)]
-    pub fn next<'a>(&'a mut self, walk: &'a Walk<'_>) -> Option<Chosen<'a, T>> {
-        let (y, left) = self.left.iter_mut().find(|(_, left)| !left.is_empty())?;
-        let count = if left.len() < LANES { left.len() } else { left.len().min(REST_ELEMENTS) / LANES * LANES };
-        let elements = left.start..left.start + count;
-        left.start += count;
-        let (a, b) = (walk.row::<T>(0, *y), walk.row::<T>(1, *y));
+    /// It is valid until `spare` is used again.
+    #[inline(always)]
+    pub fn next(&mut self, spare: &mut Spare) -> Pass {
+        let Self { x, y, lanes, width, .. } = *self;
+        let (first, row) = (self.tile.columns.start + x, self.tile.rows.start + y);
+        let (start, left) = ([self.walk.address(0, first, row), self.walk.address(1, first, row)], width - x);
+        if self.walk.is_masked() || width < lanes {
+            let count = if left < lanes { left } else { left.min(MOST_CHOICES) / lanes * lanes };
+            (self.x, self.y) = if count == left { (0, y + 1) } else { (x + count, y) };
+            return Self::chosen(self.walk, lanes, start, (first, row), count, spare);
+        }
+        self.y += 1;
         // The end of a row is its last whole round, less what has been taken.
-        if let Some(start) = elements.end.checked_sub(LANES).filter(|_| count < LANES && !walk.is_masked()) {
-            let round = |row: &'a [T]| row[start..elements.end].as_chunks().0;
-            return Some(([round(a), round(b)], LAST[count..].as_chunks().0));
+        let (rounds, rest) = (width / lanes, width % lanes);
+        let choices = EDGES[MOST_LANES - lanes + rest..].as_ptr();
+        Pass { start, rounds, first_chosen: width - lanes, chosen_rounds: (rest > 0).into(), choices }
+    }
+
+    /// `count` elements from `(x, y)` on, which are whole rounds or less than one.
+    #[inline(never)]
+    fn chosen(
+        walk: &Walk<'_>,
+        lanes: usize,
+        mut start: [*const u8; 2],
+        (x, y): (usize, usize),
+        count: usize,
+        spare: &mut Spare,
+    ) -> Pass {
+        if count < lanes {
+            for (image, from) in start.iter_mut().enumerate() {
+                let bytes = walk.source(image).pixel().element.bytes();
+                // SAFETY: the row has `count` elements there, and each image's place has room for a round.
+                unsafe {
+                    let to = spare.padded.as_mut_ptr().cast::<u8>().add(image * MOST_ROUND_BYTES);
+                    to.copy_from_nonoverlapping(*from, count * bytes);
+                    to.add(count * bytes).write_bytes(0, (lanes - count) * bytes);
+                    *from = to;
+                }
+            }
         }
-        choose(walk, *y, elements.clone(), &mut self.chosen);
-        let rows = [&a[elements.clone()], &b[elements]];
-        if count >= LANES {
-            return Some(([rows[0].as_chunks().0, rows[1].as_chunks().0], self.chosen.as_chunks().0));
-        }
-        self.padded.iter_mut().zip(rows).for_each(|(padded, row)| padded[..count].copy_from_slice(row));
-        self.chosen[count..LANES].fill(0);
-        Some((self.padded.each_ref().map(std::slice::from_ref), self.chosen.as_chunks().0))
+        let choices = match walk.mask_row(y) {
+            Some(mask) => {
+                choose(&mask[x / walk.channels()..][..count / walk.channels()], walk.channels(), lanes, spare)
+            }
+            None => EDGES[2 * MOST_LANES - count..].as_ptr(),
+        };
+        Pass { start, rounds: 0, first_chosen: 0, chosen_rounds: count.div_ceil(lanes), choices }
     }
 }
 
-#[inline(never)]
-fn choose(walk: &Walk<'_>, y: usize, elements: Range<usize>, chosen: &mut [i8; REST_ELEMENTS + CHANNELS]) {
-    let Some(mask) = walk.mask_row(y) else { return chosen[..elements.len()].fill(-1) };
-    let pixels = &mask[elements.start / walk.channels()..elements.end / walk.channels()];
-    if walk.channels() == 1 {
-        return chosen.iter_mut().zip(pixels).for_each(|(choice, &byte)| *choice = -i8::from(byte != 0));
+/// The choices of these pixels' elements, and zeros up to a round.
+fn choose(mask: &[u8], channels: usize, lanes: usize, spare: &mut Spare) -> *const i8 {
+    let count = mask.len() * channels;
+    // SAFETY: an array that need not be initialised is one of elements that need not be.
+    let choices: &mut [MaybeUninit<i8>; MOST_CHOICES + CHANNELS] = unsafe { &mut *spare.choices.as_mut_ptr().cast() };
+    let choice = |byte: u8| MaybeUninit::new(-i8::from(byte != 0));
+    if channels == 1 {
+        choices.iter_mut().zip(mask).for_each(|(place, &byte)| *place = choice(byte));
+    } else {
+        // One store for each pixel, whose surplus the next overwrites.
+        for (i, &byte) in mask.iter().enumerate() {
+            choices[i * channels..][..CHANNELS].copy_from_slice(&[choice(byte); CHANNELS]);
+        }
     }
-    // One store for each pixel, whose surplus the next overwrites.
-    for (i, &byte) in pixels.iter().enumerate() {
-        chosen[i * walk.channels()..][..CHANNELS].copy_from_slice(&[-i8::from(byte != 0); CHANNELS]);
-    }
-}
-
-/// Asks for what a run holds a little after this round.
-#[inline(always)]
-pub fn prefetch_round<T>(soon: Prefetcher, round: &[T; LANES]) {
-    const DISTANCE: usize = 512;
-    for line in 0..size_of_val(round).div_ceil(CACHE_LINE) {
-        soon.fetch(round.as_ptr().wrapping_byte_add(DISTANCE + line * CACHE_LINE).cast());
-    }
+    choices[count..count.max(lanes)].fill(choice(0));
+    choices.as_ptr().cast()
 }

@@ -1,6 +1,8 @@
 //! Where a reduction's results go.
 
-use oxpp_base::{AnyViewMut, C1, Element, ElementType, LayoutType, Location, PixelType, Result, common_location};
+use oxpp_base::{AnyViewMut, Element, ElementType, LayoutType, Location, PixelType, Result, common_location};
+
+use super::rows::host_row_mut;
 
 /// One value for each channel, or nothing if they are not wanted.
 pub struct ResultRow<'a>(Option<AnyViewMut<'a>>);
@@ -10,9 +12,12 @@ impl<'a> ResultRow<'a> {
     pub const NONE: Self = Self(None);
 
     /// The first `count` values of `row`, which must be of this type and at this location.
+    #[inline(always)]
     pub fn new(row: Option<AnyViewMut<'a>>, element: ElementType, count: usize, location: Location) -> Result<Self> {
         let Some(row) = row else { return Ok(Self::NONE) };
-        let row = row.of_type(PixelType::new(element, LayoutType::C1))?.leading(count)?;
+        let row = row.of_type(PixelType::new(element, LayoutType::C1))?;
+        let is_just_those = (row.plane().row_bytes, row.plane().height) == (count * element.bytes(), 1);
+        let row = if is_just_those { row } else { row.leading(count)? };
         common_location(location, [row.location()]).map(|_| Self(Some(row)))
     }
 
@@ -32,9 +37,22 @@ impl<'a> ResultRow<'a> {
     /// # Panics
     /// Unless they are `T`s in host memory.
     pub fn fill<T: Element>(&mut self, values: impl IntoIterator<Item = T>) {
-        let Some(row) = &mut self.0 else { return };
-        let mut row = row.reborrow().typed::<T, C1>().expect("the operation gave the type");
-        let places = row.row_mut(0).expect("the call is on the CPU");
-        places.iter_mut().zip(values).for_each(|(place, value)| *place = value);
+        self.places().iter_mut().zip(values).for_each(|(place, value)| *place = value);
+    }
+
+    /// Writes one of them, or one part of a complex one.
+    #[inline(always)]
+    pub fn set<T: Element>(&mut self, index: usize, value: T) {
+        if self.is_wanted() {
+            self.places()[index] = value;
+        }
+    }
+
+    #[inline(always)]
+    fn places<T: Element>(&mut self) -> &mut [T] {
+        let Some(row) = &mut self.0 else { return &mut [] };
+        assert!(row.pixel().element.part() == T::TYPE, "the operation gave the type");
+        // SAFETY: the view borrows the row mutably, and the result borrows the view.
+        unsafe { host_row_mut(&row.plane(), 0) }
     }
 }

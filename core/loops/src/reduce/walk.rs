@@ -5,21 +5,24 @@
 use std::ops::Range;
 
 use oxpp_base::cuda::{DevicePlane, Divisor};
-use oxpp_base::{AnyView, C1, Element, Error, Location, PixelType, Result, Size, common_location, cpu};
+use oxpp_base::{AnyView, C1, Element, Error, Location, PixelType, Plane, Result, Size, common_location, cpu};
 
 use super::params::{WALK_CHUNK_BYTES, WALK_THREADS, WalkParams};
 use super::rows::host_row;
+use super::tasks::reduce_shared;
 
 /// The most channels.
 pub const CHANNELS: usize = 4;
 /// A GPU block for fewer chunks than this would cost more than it gains.
 const BLOCK_CHUNKS: usize = 2 * WALK_THREADS as usize;
+/// The GPU counts in 32 bits, so it gets a longer signal than an image's row as rows of this many elements.
+const CUT_ELEMENTS: usize = 3 << 24;
 /// Tiles start at multiples of this many elements, which are whole pixels and whole vectors.
-pub const TILE_ALIGNMENT: usize = 48;
+const TILE_ALIGNMENT: usize = 192;
 /// With no more rows than this, a tile's 32-bit sums cannot overflow.
 const TILE_ROWS: usize = 4096;
 
-/// Two images of one type and size, and perhaps a mask of that size, all for one device.
+/// Two images of one layout and size, and perhaps a mask of that size, all for one device.
 #[derive(Clone, Copy)]
 pub struct Walk<'a> {
     /// With one image, both are that.
@@ -27,7 +30,8 @@ pub struct Walk<'a> {
     mask: Option<AnyView<'a>>,
     size: Size,
     channels: usize,
-    element_bytes: usize,
+    /// Of each source.
+    element_bytes: [usize; 2],
     /// About how much of a source is in one of the CPU's tiles.
     tile_bytes: usize,
 }
@@ -40,16 +44,28 @@ pub struct Tile {
 }
 
 impl<'a> Walk<'a> {
+    /// The images must have one type.
+    #[inline(always)]
     pub fn new(sources: [AnyView<'a>; 2], mask: Option<AnyView<'a>>) -> Result<Self> {
-        let (pixel, size) = (sources[0].pixel(), sources[0].size());
-        let mask = mask.map(|mask| mask.of_type(PixelType::of::<u8, C1>())).transpose()?;
-        for other in [sources[1].of_type(pixel)?].into_iter().chain(mask) {
-            if other.size() != size {
+        sources[1].of_type(sources[0].pixel())?;
+        Self::of_two_types(sources, mask)
+    }
+
+    /// Their elements may differ.
+    #[inline(always)]
+    pub fn of_two_types(sources: [AnyView<'a>; 2], mask: Option<AnyView<'a>>) -> Result<Self> {
+        let ([a, b], size) = (sources, sources[0].size());
+        let agrees = |other: AnyView<'_>, pixel: PixelType| {
+            let plane = other.of_type(pixel)?.plane();
+            if (plane.row_bytes, plane.height) != (size.width * pixel.bytes(), size.height) {
                 return Err(Error::SizeMismatch(size, other.size()));
             }
-            common_location(sources[0].location(), [other.location()])?;
-        }
-        let (channels, element_bytes) = (pixel.layout.channels(), pixel.element.bytes());
+            common_location(a.location(), [other.location()])
+        };
+        agrees(b, a.pixel().with_element(b.pixel().element))?;
+        mask.map(|mask| agrees(mask, PixelType::of::<u8, C1>())).transpose()?;
+        let (channels, element_bytes) =
+            (a.pixel().layout.channels(), [a.pixel().element.bytes(), b.pixel().element.bytes()]);
         Ok(Self { sources, mask, size, channels, element_bytes, tile_bytes: cpu::TASK_COST })
     }
 
@@ -97,17 +113,32 @@ impl<'a> Walk<'a> {
         self.size.width * self.channels
     }
 
+    /// Of the wider source.
+    #[inline]
+    pub(super) fn element_bytes(&self) -> usize {
+        self.element_bytes[0].max(self.element_bytes[1])
+    }
+
+    #[inline]
     fn row_bytes(&self) -> usize {
-        self.elements() * self.element_bytes
+        self.elements() * self.element_bytes()
+    }
+
+    /// The elements in a row that the GPU sees, and the rows.
+    pub fn gpu_rows(&self) -> (usize, usize) {
+        if self.size.height == 1 && self.row_bytes() > Plane::LIMIT {
+            return (CUT_ELEMENTS, self.elements().div_ceil(CUT_ELEMENTS));
+        }
+        (self.elements(), self.size.height)
     }
 
     fn row_chunks(&self) -> usize {
-        let chunks = self.row_bytes().div_ceil(WALK_CHUNK_BYTES as usize);
+        let chunks = (self.gpu_rows().0 * self.element_bytes()).div_ceil(WALK_CHUNK_BYTES as usize);
         if self.channels == 3 { chunks.next_multiple_of(3) } else { chunks }
     }
 
     pub fn chunks(&self) -> usize {
-        self.row_chunks() * self.size.height
+        self.row_chunks() * self.gpu_rows().1
     }
 
     /// The most GPU blocks that there is work for.
@@ -117,13 +148,19 @@ impl<'a> Walk<'a> {
 
     pub fn params(&self, blocks: usize) -> WalkParams {
         let (threads, chunks) = (blocks * WALK_THREADS as usize, self.row_chunks());
-        // The GPU's loads count in elements, parts of complex ones, or halves of an `f64`.
-        let scalar_bytes = self.sources[0].pixel().element.part().bytes().min(4);
+        let (elements, height) = self.gpu_rows();
+        let is_cut = height > self.size.height;
+        let rows = |index: usize| {
+            let (plane, row_bytes) = (self.sources[index].plane(), elements * self.element_bytes[index]);
+            let step = if is_cut { row_bytes as isize } else { plane.step };
+            DevicePlane::new(&Plane { step, row_bytes, ..plane }, self.element_bytes[index])
+        };
         WalkParams {
-            sources: self.sources.map(|source| DevicePlane::new(&source.plane(), scalar_bytes)),
+            sources: [rows(0), rows(1)],
             mask: self.mask.map(|mask| DevicePlane::new(&mask.plane(), 1)).unwrap_or_default(),
-            elements: self.elements() as u32,
-            height: self.size.height as u32,
+            elements: elements as u32,
+            last_elements: if is_cut { self.elements() - (height - 1) * elements } else { elements } as u32,
+            height: height as u32,
             channels: Divisor::new(self.channels as u32),
             chunks: Divisor::new(chunks as u32),
             advance_x: (threads % chunks) as u32,
@@ -133,8 +170,15 @@ impl<'a> Walk<'a> {
 
     /// Elements across a tile, and its rows.
     fn tile_size(&self) -> (usize, usize) {
-        let width = (self.tile_bytes / self.element_bytes).next_multiple_of(TILE_ALIGNMENT);
+        let width = (self.tile_bytes / self.element_bytes()).next_multiple_of(TILE_ALIGNMENT);
         (width, (self.tile_bytes / self.row_bytes()).clamp(1, TILE_ROWS))
+    }
+
+    /// The whole of images that are small enough.
+    #[inline]
+    pub fn only_tile(&self) -> Option<Tile> {
+        let fits = self.cost() <= self.tile_bytes && self.size.height <= TILE_ROWS;
+        fits.then(|| Tile { columns: 0..self.elements(), rows: 0..self.size.height })
     }
 
     pub fn tile_count(&self) -> usize {
@@ -142,6 +186,7 @@ impl<'a> Walk<'a> {
         self.elements().div_ceil(width) * self.size.height.div_ceil(height)
     }
 
+    /// Tiles are numbered in reading order, and are one row or whole rows.
     pub fn tile(&self, index: usize) -> Tile {
         let (width, height) = self.tile_size();
         let across = self.elements().div_ceil(width);
@@ -150,6 +195,7 @@ impl<'a> Walk<'a> {
     }
 
     /// What the pool of threads is told.
+    #[inline]
     pub fn cost(&self) -> usize {
         self.row_bytes() * self.size.height
     }
@@ -160,15 +206,35 @@ impl<'a> Walk<'a> {
         host_row(&self.sources[source], y)
     }
 
+    /// That of element `x` in row `y` of a source.
+    #[inline(always)]
+    pub(super) fn address(&self, source: usize, x: usize, y: usize) -> *const u8 {
+        self.sources[source].plane().row(y).wrapping_add(x * self.element_bytes[source])
+    }
+
+    /// Whether all that counts lies in one piece of each source.
+    pub(super) fn is_contiguous(&self) -> bool {
+        !self.is_masked() && self.sources.iter().all(|source| source.plane().is_contiguous())
+    }
+
     #[inline]
     pub fn mask_row(&self, y: usize) -> Option<&'a [u8]> {
         self.mask.as_ref().map(|mask| host_row(mask, y))
     }
 
-    /// How many of the tile's pixels the mask chooses.
-    pub fn chosen_pixels(&self, tile: &Tile) -> usize {
-        let pixels = tile.columns.start / self.channels..tile.columns.end / self.channels;
-        tile.rows.clone().map(|y| self.mask_row(y).map_or(pixels.len(), |mask| nonzero(&mask[pixels.clone()]))).sum()
+    /// How many pixels the mask chooses, on the CPU.
+    #[inline]
+    pub fn chosen_pixels(&self) -> usize {
+        if self.is_masked() { self.count_mask() } else { self.pixels() }
+    }
+
+    fn count_mask(&self) -> usize {
+        let in_tile = |index| {
+            let Tile { columns, rows } = self.tile(index);
+            let pixels = columns.start / self.channels..columns.end / self.channels;
+            rows.filter_map(|y| self.mask_row(y)).map(|mask| nonzero(&mask[pixels.clone()])).sum::<usize>()
+        };
+        reduce_shared(self.tile_count(), self.pixels(), in_tile, |a, b| a + b).unwrap_or(0)
     }
 }
 

@@ -7,8 +7,9 @@
 mod histograms;
 mod results;
 mod settings;
+mod signals;
 
-use self::{histograms::*, results::*, settings::*};
+use self::{histograms::*, results::*, settings::*, signals::*};
 
 oxpp_ffi_arguments::generated_functions! {
     use oxpp_statistics::*;

@@ -4,15 +4,18 @@ mod search;
 #[cfg(test)]
 mod tests;
 
+use bytemuck::pod_read_unaligned as read;
 use oxpp_base::cuda::Divisor;
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnyView, AnyViewMut, ElementType, Layout, Result, Scratch, Stream, Table, View, settings, shared_types, type_table,
+    AnyView, AnyViewMut, C1, ElementType, Layout, Location, Point, Result, Scratch, Stream, Table, View, settings,
+    shared_constants, shared_types, type_table,
 };
-use oxpp_loops::reduce::{CHANNELS, Field, Lanes, Merge, ReduceCall, Reduction, ResultRow, Totals};
+use oxpp_loops::reduce::{CHANNELS, Constants, Field, Lanes, Merge, ReduceCall, Reduction, ResultRow, Totals};
 
-use self::search::{FindPlace, Search, first_place};
+use self::search::{FindPlace, first_in, first_place};
 use crate::catalog;
+use crate::report::one_channel;
 use crate::selection::{ChannelSelection, Mask, Results};
 use crate::terms::raised;
 
@@ -22,6 +25,20 @@ settings! {
         /// The channels that have results.
         channels: ChannelSelection = ChannelSelection::All,
     }
+
+    /// The choices of a search for extremes and their indices.
+    struct MinMaxIndicesSettings {
+        /// Whether magnitudes are compared and written, for `i16` and `i32`. That of the least integer saturates.
+        of_magnitudes: bool = false,
+    }
+}
+
+// The kernels' template arguments.
+shared_constants! {
+    /// Values are compared.
+    PLACES_OF_VALUES = 0;
+    /// Magnitudes are.
+    PLACES_OF_MAGNITUDES = 1;
 }
 
 shared_types! {
@@ -41,6 +58,10 @@ shared_types! {
         columns: *mut u8,
         /// Another.
         rows: *mut u8,
+        /// A row of places in reading order.
+        indices: *mut u8,
+        /// Whether those are `i64`s, and not `i32`s.
+        has_long_indices: bool,
     }
 
     /// What becomes of both extremes.
@@ -51,6 +72,8 @@ shared_types! {
         greatest: PlaceResults,
         /// Interleaved channels, since the totals' columns count elements.
         channels: Divisor,
+        /// Pixels in a row that the GPU sees.
+        width: u32,
     }
 }
 
@@ -78,26 +101,50 @@ impl<'a, T: Scalar> From<Extreme<'a, T>> for AnyExtreme<'a> {
     }
 }
 
-/// Writes numbers as the image's elements.
-type FillElements = fn(&mut ResultRow<'_>, &mut dyn Iterator<Item = f64>);
+/// Where to put an extreme and its index.
+#[derive(Debug)]
+pub struct Indexed<'a, T> {
+    /// The value.
+    pub value: Results<'a, T>,
+    /// How many pixels come before the first that holds it, in reading order.
+    pub index: Option<Results<'a, i64>>,
+}
+
+/// An [`Indexed`] whose type is known at run time.
+#[derive(Debug)]
+pub struct AnyIndexed<'a> {
+    /// The value, of the image's element type.
+    pub value: AnyViewMut<'a>,
+    /// The index, as an `i64` or an `i32`. One that an `i32` cannot hold becomes -1.
+    pub index: Option<AnyViewMut<'a>>,
+}
+
+impl<'a, T: Scalar> From<Indexed<'a, T>> for AnyIndexed<'a> {
+    fn from(Indexed { value, index }: Indexed<'a, T>) -> Self {
+        Self { value: value.into(), index: index.map(Into::into) }
+    }
+}
+
+/// Writes a number as one of the image's elements.
+type SetElement = fn(&mut ResultRow<'_>, usize, f64);
 
 struct RangeFinder {
     reduction: Reduction<RangeReport>,
-    fill: FillElements,
+    set: SetElement,
 }
 
 type_table! {
     /// The element types of [`min_max`].
     trait MinMax: Scalar;
     static RANGE: Table<ElementType, RangeFinder> {
-        [u8, u16, i16, f32] => RangeFinder {
+        [u8, u16, i16, u32, i32, f32, f64] => RangeFinder {
             reduction: Reduction {
                 kernel: catalog::ReduceRange::<T>::KERNEL,
                 report: catalog::ReportRange::<T>::KERNEL,
                 total_bytes: size_of::<[T; 2]>(),
-                cpu: range_lanes::<T>,
+                cpu: range_lanes::<T, PLACES_OF_VALUES>,
             },
-            fill: fill_elements::<T>,
+            set: set_element::<T>,
         };
     }
 }
@@ -134,15 +181,16 @@ pub fn min_max_any(
     stream: Stream,
 ) -> Result<()> {
     let (element, call) = (src.pixel().element, ReduceCall::new([src; 2], None, None)?);
-    let RangeFinder { reduction, fill } = RANGE.get(element)?;
+    let RangeFinder { reduction, set } = RANGE.get(element)?;
     let (mut least, mut greatest) = (call.results(least, element)?, call.results(greatest, element)?);
     let report = RangeReport { least: least.address(), greatest: greatest.address() };
     let on_cpu = &mut || {
-        let ranges = call
-            .totals(reduction.cpu)
-            .map(|[low, high, ..]| if low.real <= high.real { (low.real, high.real) } else { (f64::NAN, f64::NAN) });
-        fill(&mut least, &mut ranges.clone().map(|(low, _)| low));
-        fill(&mut greatest, &mut ranges.map(|(_, high)| high));
+        let totals = call.all_totals(reduction.cpu, &Constants::default());
+        for (index, [low, high, ..]) in totals[call.channels()].iter().enumerate() {
+            let (low, high) = if low.real <= high.real { (low.real, high.real) } else { (f64::NAN, f64::NAN) };
+            set(&mut least, index, low);
+            set(&mut greatest, index, high);
+        }
     };
     // SAFETY: the table pairs this element's kernels with their total, and the report has the call's own rows.
     unsafe { call.run(reduction, report, scratch, stream, on_cpu) }
@@ -150,26 +198,37 @@ pub fn min_max_any(
 
 struct PlaceFinder {
     reduction: Reduction<PlacesReport>,
-    fill: FillElements,
+    set: SetElement,
     find: FindPlace,
 }
 
+macro_rules! place_finder {
+    ($type:ty, $of:ident) => {
+        PlaceFinder {
+            reduction: Reduction {
+                kernel: catalog::ReducePlaces::<$type, $of>::KERNEL,
+                report: catalog::ReportPlaces::<$type>::KERNEL,
+                total_bytes: size_of::<[($type, u32, u32); 2]>(),
+                cpu: range_lanes::<$type, $of>,
+            },
+            set: set_element::<$type>,
+            find: first_in::<$type, $of>,
+        }
+    };
+}
+
 type_table! {
-    /// The element types of [`min_max_places`].
+    /// The element types of [`min_max_places`] and [`min_max_indices`].
     trait MinMaxPlaces: Scalar;
     static PLACES: Table<ElementType, PlaceFinder> {
-        [u8, i8, u16, i16, f32] => PlaceFinder {
-            reduction: Reduction {
-                kernel: catalog::ReducePlaces::<T>::KERNEL,
-                report: catalog::ReportPlaces::<T>::KERNEL,
-                total_bytes: size_of::<[(f32, u32, u32); 2]>(),
-                cpu: range_lanes::<T>,
-            },
-            fill: fill_elements::<T>,
-            find: first_place::<T>,
-        };
+        [u8, i8, u16, i16, u32, i32, f32, f64] => place_finder!(T, PLACES_OF_VALUES);
     }
 }
+
+static MAGNITUDES: Table<ElementType, PlaceFinder> = Table(&[
+    (ElementType::I16, place_finder!(i16, PLACES_OF_MAGNITUDES)),
+    (ElementType::I32, place_finder!(i32, PLACES_OF_MAGNITUDES)),
+]);
 
 /// Writes the least of the values of `src` that `mask` chooses, and its place, to `least`, and likewise the greatest.
 /// NaN is passed over, and with nothing else all results are 0.
@@ -201,22 +260,73 @@ pub fn min_max_places<T: MinMaxPlaces, L: Layout>(
 }
 
 /// [`min_max_places`] for types that are known at run time.
-pub fn min_max_places_any(
+pub fn min_max_places_any<'a>(
     src: AnyView<'_>,
     mask: Option<AnyView<'_>>,
-    least: Option<AnyExtreme<'_>>,
-    greatest: Option<AnyExtreme<'_>>,
+    least: Option<AnyExtreme<'a>>,
+    greatest: Option<AnyExtreme<'a>>,
     settings: MinMaxPlacesSettings,
     scratch: Scratch<'_>,
     stream: Stream,
 ) -> Result<()> {
     let (element, call) = (src.pixel().element, ReduceCall::new([src; 2], mask, settings.channels.index())?);
     let finder = PLACES.get(element)?;
-    let mut rows = [PlaceRows::new(&call, least, element)?, PlaceRows::new(&call, greatest, element)?];
-    let [least, greatest] = rows.each_ref().map(PlaceRows::addresses);
-    let report = PlacesReport { least, greatest, channels: Divisor::new(call.walk().channels() as u32) };
-    // SAFETY: the table pairs this element's kernels with their total, and the report has the call's own rows.
-    unsafe { call.run(&finder.reduction, report, scratch, stream, &mut || places_on_cpu(&call, finder, &mut rows)) }
+    let rows = |extreme: Option<AnyExtreme<'a>>| {
+        let (values, place) = extreme.map(|extreme| (extreme.value, extreme.place)).unzip();
+        let (columns, rows) = place.flatten().map(|[columns, rows]| (columns, rows)).unzip();
+        let (columns, rows) = (call.results(columns, ElementType::I32)?, call.results(rows, ElementType::I32)?);
+        Ok(PlaceRows { values: call.results(values, element)?, columns, rows, ..PlaceRows::NONE })
+    };
+    find_places(&call, finder, &mut [rows(least)?, rows(greatest)?], scratch, stream)
+}
+
+/// Writes the least value of `src` and its index to `least`, and likewise the greatest. NaN is passed over, and with
+/// nothing else all results are 0.
+///
+/// # Errors
+/// [`UnsupportedType`](oxpp_base::Error::UnsupportedType) for the magnitudes of other types than `i16` and `i32`, and
+/// [those of all reductions](crate#errors).
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_statistics as statistics;
+/// let (src, mut value, mut index) = (View::<i16, C1>::from_row(&[3, -9, 9])?, [0], [0]);
+/// let (value_row, index_row) = (ViewMut::from_row(&mut value)?, ViewMut::from_row(&mut index)?);
+/// let greatest = Some(statistics::Indexed { value: value_row, index: Some(index_row) });
+/// let settings = statistics::MinMaxIndicesSettings { of_magnitudes: true };
+/// statistics::min_max_indices(src, None, greatest, settings, Scratch::NONE, Stream::DEFAULT)?;
+/// assert_eq!((value, index), ([9], [1]));
+/// # Ok::<(), Error>(())
+/// ```
+pub fn min_max_indices<T: MinMaxPlaces>(
+    src: View<'_, T, C1>,
+    least: Option<Indexed<'_, T>>,
+    greatest: Option<Indexed<'_, T>>,
+    settings: MinMaxIndicesSettings,
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    min_max_indices_any(src.into(), least.map(Into::into), greatest.map(Into::into), settings, scratch, stream)
+}
+
+/// [`min_max_indices`] for types that are known at run time.
+pub fn min_max_indices_any<'a>(
+    src: AnyView<'_>,
+    least: Option<AnyIndexed<'a>>,
+    greatest: Option<AnyIndexed<'a>>,
+    settings: MinMaxIndicesSettings,
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    let (element, call) = (src.pixel().element, ReduceCall::new([one_channel(src)?; 2], None, None)?);
+    let finder = if settings.of_magnitudes { &MAGNITUDES } else { &PLACES }.get(element)?;
+    let mut extremes = [PlaceRows::NONE; 2];
+    for (rows, extreme) in extremes.iter_mut().zip([least, greatest]) {
+        let Some(AnyIndexed { value, index }) = extreme else { continue };
+        rows.has_long_indices = index.as_ref().is_none_or(|index| index.pixel().element != ElementType::I32);
+        rows.indices = call.results(index, if rows.has_long_indices { ElementType::I64 } else { ElementType::I32 })?;
+        rows.values = call.results(Some(value), element)?;
+    }
+    find_places(&call, finder, &mut extremes, scratch, stream)
 }
 
 /// The checked rows of one extreme.
@@ -224,55 +334,91 @@ struct PlaceRows<'a> {
     values: ResultRow<'a>,
     columns: ResultRow<'a>,
     rows: ResultRow<'a>,
+    indices: ResultRow<'a>,
+    has_long_indices: bool,
 }
 
-impl<'a> PlaceRows<'a> {
-    fn new(call: &ReduceCall<'_>, extreme: Option<AnyExtreme<'a>>, element: ElementType) -> Result<Self> {
-        let (values, place) = extreme.map(|extreme| (extreme.value, extreme.place)).unzip();
-        let (columns, rows) = place.flatten().map(|[columns, rows]| (columns, rows)).unzip();
-        Ok(Self {
-            values: call.results(values, element)?,
-            columns: call.results(columns, ElementType::I32)?,
-            rows: call.results(rows, ElementType::I32)?,
-        })
-    }
+impl PlaceRows<'_> {
+    const NONE: Self = Self {
+        values: ResultRow::NONE,
+        columns: ResultRow::NONE,
+        rows: ResultRow::NONE,
+        indices: ResultRow::NONE,
+        has_long_indices: false,
+    };
 
     fn addresses(&self) -> PlaceResults {
-        PlaceResults { values: self.values.address(), columns: self.columns.address(), rows: self.rows.address() }
+        let [values, columns, rows, indices] =
+            [&self.values, &self.columns, &self.rows, &self.indices].map(ResultRow::address);
+        PlaceResults { values, columns, rows, indices, has_long_indices: self.has_long_indices }
     }
 }
 
 /// `extremes` are the least and the greatest, like the fold's fields.
-fn places_on_cpu(call: &ReduceCall<'_>, finder: &PlaceFinder, extremes: &mut [PlaceRows<'_>; 2]) {
-    let searches: [[Search; CHANNELS]; 2] = Default::default();
-    let wanted = extremes.each_ref().map(|extreme| extreme.values.is_wanted());
-    let totals = call.totals_with(finder.reduction.cpu, &Default::default(), &|tile, totals| {
-        for (field, sign) in [(0, -1.0), (1, 1.0)].into_iter().filter(|(field, _)| wanted[*field]) {
-            for channel in call.channels() {
-                let value = totals[channel][field].real;
-                searches[field][channel].consider(call.walk(), tile, channel, value, sign, finder.find);
+fn find_places(
+    call: &ReduceCall<'_>,
+    finder: &PlaceFinder,
+    extremes: &mut [PlaceRows<'_>; 2],
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    let (walk, mut report) = (call.walk(), PlacesReport::default());
+    if walk.location() == Location::Device {
+        let ([least, greatest], channels) = (extremes.each_ref().map(PlaceRows::addresses), walk.channels());
+        let width = (walk.gpu_rows().0 / channels) as u32;
+        report = PlacesReport { least, greatest, channels: Divisor::new(channels as u32), width };
+    }
+    let on_cpu = &mut || {
+        let totals = call.all_totals(finder.reduction.cpu, &Constants::default());
+        // All is read before anything is written, since a result may lie within the image.
+        let mut places = [[Point::default(); 2]; CHANNELS];
+        for channel in call.channels().filter(|&channel| totals[channel][0].real <= totals[channel][1].real) {
+            for (field, rows) in extremes.iter().enumerate() {
+                if rows.columns.is_wanted() || rows.indices.is_wanted() {
+                    places[channel][field] =
+                        first_place(walk, channel, &totals[channel][field], finder.find).unwrap_or_default();
+                }
             }
         }
-    });
-    for (field, PlaceRows { values, columns, rows }) in extremes.iter_mut().enumerate() {
-        let places = searches[field][call.channels()].iter().map(Search::place);
-        let mut found =
-            places.clone().zip(totals.clone()).map(|(place, totals)| place.map_or(0.0, |_| totals[field].real));
-        (finder.fill)(values, &mut found);
-        columns.fill(places.clone().map(|place| place.unwrap_or_default().x as i32));
-        rows.fill(places.map(|place| place.unwrap_or_default().y as i32));
-    }
+        for (index, channel) in call.channels().enumerate() {
+            let [low, high, ..] = &totals[channel];
+            for ((extreme, rows), place) in [low, high].into_iter().zip(&mut *extremes).zip(places[channel]) {
+                (finder.set)(&mut rows.values, index, if low.real <= high.real { extreme.real } else { 0.0 });
+                rows.columns.set(index, place.x as i32);
+                rows.rows.set(index, place.y as i32);
+                match place.y * walk.size().width + place.x {
+                    at if rows.has_long_indices => rows.indices.set(index, at as i64),
+                    at => rows.indices.set(index, i32::try_from(at).unwrap_or(-1)),
+                }
+            }
+        }
+    };
+    // SAFETY: the table pairs this element's kernels with their total, and the report has the call's own rows.
+    unsafe { call.run(&finder.reduction, report, scratch, stream, on_cpu) }
 }
 
 /// Adding zero makes both of a float's zeros one, whichever was met first.
-fn fill_elements<T: Scalar>(row: &mut ResultRow<'_>, values: &mut dyn Iterator<Item = f64>) {
-    row.fill(values.map(|value| (value + 0.0).cast::<T>()));
+fn set_element<T: Scalar>(row: &mut ResultRow<'_>, index: usize, value: f64) {
+    row.set(index, (value + 0.0).cast::<T>());
 }
 
-fn range_lanes<T: Scalar + Field>(lanes: Lanes<'_>) -> Totals {
+#[inline(always)]
+fn compared<T: Scalar, const OF: u32>(element: T) -> T {
+    let bytes = bytemuck::bytes_of(&element);
+    match (OF, T::TYPE) {
+        (PLACES_OF_MAGNITUDES, ElementType::I16) => read(&read::<i16>(bytes).max(-i16::MAX).abs().to_ne_bytes()),
+        (PLACES_OF_MAGNITUDES, ElementType::I32) => read(&read::<i32>(bytes).max(-i32::MAX).abs().to_ne_bytes()),
+        _ => element,
+    }
+}
+
+fn range_lanes<T: Scalar + Field, const OF: u32>(lanes: Lanes<'_>) -> Totals {
     lanes.fold(
         [Merge::Least, Merge::Greatest],
         #[inline(always)]
-        |[least, greatest]: [T; 2], a: T, _| [if a < least { a } else { least }, raised(greatest, a)],
+        |[least, greatest]: [T; 2], a: T, _: T| {
+            let a = compared::<T, OF>(a);
+            [if a < least { a } else { least }, raised(greatest, a)]
+        },
     )
 }
