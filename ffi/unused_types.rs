@@ -14,10 +14,3 @@ pub struct NppiHaarBuffer {
     pub haarBufferSize: c_int,
     pub haarBuffer: *mut Npp32s,
 }
-
-#[repr(C)]
-pub struct NppiProfileData {
-    pub nPixels: c_int,
-    pub nMeanIntensity: Npp32f,
-    pub nStdDevIntensity: Npp32f,
-}

@@ -3145,6 +3145,344 @@ NppStatus nppiLUTPaletteSwap_8u_C3A0C4R_Ctx(const Npp8u *pSrc, int nSrcStep, int
  */
 NppStatus nppiLUTPaletteSwap_16u_C3A0C4R_Ctx(const Npp16u *pSrc, int nSrcStep, int nAlphaValue, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp16u *pTables[3], int nBitSize, NppStreamContext nppStreamCtx);
 
+/**
+ * Converts BT.601's luma and chroma to RGB. The width must be even.
+ * @param pSrc,rSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiNV12ToRGB_601_8u_P2C3R_Ctx(const Npp8u *const pSrc[2], int rSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts BT.601's luma and chroma to RGB. The width must be even.
+ */
+NppStatus nppiNV12ToBGR_601_8u_P2C3R_Ctx(const Npp8u *const pSrc[2], int rSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts BT.2020's luma and chroma to RGB. The width and height must be even.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiNV12ToRGB_BT2020_8u_P2C3R_Ctx(const Npp8u *const pSrc[2], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts BT.2020's luma and chroma to RGB. The width and height must be even.
+ */
+NppStatus nppiNV12ToBGR_BT2020_8u_P2C3R_Ctx(const Npp8u *const pSrc[2], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma to RGB. The width and height must be even.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eColorSpace BT.601, BT.709 or BT.2020, with a full range.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiP016ToRGB_16u_P2C3R_Ctx(const Npp16u *const pSrc[2], int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma to RGB with a constant alpha. The width and height must be even.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eColorSpace BT.601, BT.709 or BT.2020, with a full range.
+ * @param nAlpha The value of the destination's fourth channel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiNV12ToRGB_8u_P2C4R_Ctx(const Npp8u *const pSrc[2], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp8u nAlpha, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma to RGB with a constant alpha. The width and height must be even.
+ */
+NppStatus nppiNV12ToBGR_8u_P2C4R_Ctx(const Npp8u *const pSrc[2], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp8u nAlpha, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma to RGB with a constant alpha. The width and height must be even.
+ */
+NppStatus nppiP016ToRGB_16u_P2C4R_Ctx(const Npp16u *const pSrc[2], int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp16u nAlpha, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma in the ten highest bits to RGB. The width and height must be even.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eColorSpace BT.601, BT.709 or BT.2020, with a full range.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiP010ToRGB_8u_P2C3R_Ctx(const Npp16u *const pSrc[2], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma in the ten highest bits to RGB. The width and height must be even.
+ */
+NppStatus nppiP010ToRGB_16u_P2C3R_Ctx(const Npp16u *const pSrc[2], int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * The same with a constant alpha.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eColorSpace BT.601, BT.709 or BT.2020, with a full range.
+ * @param nAlpha The value of the destination's fourth channel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiP010ToRGB_8u_P2C4R_Ctx(const Npp16u *const pSrc[2], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp8u nAlpha, NppStreamContext nppStreamCtx);
+
+/**
+ * The same with a constant alpha.
+ */
+NppStatus nppiP010ToRGB_16u_P2C4R_Ctx(const Npp16u *const pSrc[2], int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp16u nAlpha, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to luma, and to the mean chroma of each group's upper row. The width and height must be even.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eColorSpace BT.601, BT.709 or BT.2020, with a full range.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ */
+NppStatus nppiRGBToNV12_8u_C3P2R_Ctx(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[2], int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to luma, and to the mean chroma of each group's upper row. The width and height must be even.
+ */
+NppStatus nppiRGBToNV12_8u_P3P2R_Ctx(const Npp8u *const pSrc[3], int nSrcStep, Npp8u *pDst[2], int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Interleaves the planes of chroma. The width and height must be even.
+ * @param pSrc,aSrcStep Host arrays of each source plane's first sample in the ROI, and of the bytes between its rows.
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiYUV420ToNV12_8u_P3P2R_Ctx(const Npp8u *const pSrc[3], const int aSrcStep[3], Npp8u *pDst[2], int nDstStep, NppiSize oSizeROI, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to luma and mean chroma in one plane. The width must be even. UYVP has five bytes for each two pixels:
+ * Cb, Y, Cr and Y in ten bits each, from each byte's lowest bit on. Floats span 0 to 1.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSrcOffset It must be (0, 0).
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eColorSpace BT.601, BT.709 or BT.2020, with a full range.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc,nSrcStep Each source plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ */
+NppStatus nppiRGB_8u_ToUYVP_10u_C3C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to luma and mean chroma in one plane. The width must be even. UYVP has five bytes for each two pixels:
+ * Cb, Y, Cr and Y in ten bits each, from each byte's lowest bit on. Floats span 0 to 1.
+ */
+NppStatus nppiRGB_8u_ToUYVP_10u_P3C3R_Ctx(const Npp8u *const pSrc[3], int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to luma and mean chroma in one plane. The width must be even. UYVP has five bytes for each two pixels:
+ * Cb, Y, Cr and Y in ten bits each, from each byte's lowest bit on. Floats span 0 to 1.
+ */
+NppStatus nppiRGB_16u_ToUYVP_10u_C3C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to luma and mean chroma in one plane. The width must be even. UYVP has five bytes for each two pixels:
+ * Cb, Y, Cr and Y in ten bits each, from each byte's lowest bit on. Floats span 0 to 1.
+ */
+NppStatus nppiRGB_16u_ToUYVP_10u_P3C3R_Ctx(const Npp16u *const pSrc[3], int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to luma and mean chroma in one plane. The width must be even. UYVP has five bytes for each two pixels:
+ * Cb, Y, Cr and Y in ten bits each, from each byte's lowest bit on. Floats span 0 to 1.
+ */
+NppStatus nppiRGB_16f_ToUYVP_10u_C3C3R_Ctx(const Npp16f *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to luma and mean chroma in one plane. The width must be even. UYVP has five bytes for each two pixels:
+ * Cb, Y, Cr and Y in ten bits each, from each byte's lowest bit on. Floats span 0 to 1.
+ */
+NppStatus nppiRGB_16f_ToUYVP_10u_P3C3R_Ctx(const Npp16f *const pSrc[3], int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to luma and mean chroma in one plane. The width must be even. UYVP has five bytes for each two pixels:
+ * Cb, Y, Cr and Y in ten bits each, from each byte's lowest bit on. Floats span 0 to 1.
+ */
+NppStatus nppiRGBA_8u_ToUYVP_10u_AC4C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to luma and mean chroma in one plane. The width must be even. UYVP has five bytes for each two pixels:
+ * Cb, Y, Cr and Y in ten bits each, from each byte's lowest bit on. Floats span 0 to 1.
+ */
+NppStatus nppiRGBA_16u_ToUYVP_10u_AC4C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to luma and mean chroma in one plane. The width must be even. UYVP has five bytes for each two pixels:
+ * Cb, Y, Cr and Y in ten bits each, from each byte's lowest bit on. Floats span 0 to 1.
+ */
+NppStatus nppiRGBA_16f_ToUYVP_10u_AC4C3R_Ctx(const Npp16f *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to luma and mean chroma in one plane. The width must be even. UYVP has five bytes for each two pixels:
+ * Cb, Y, Cr and Y in ten bits each, from each byte's lowest bit on. Floats span 0 to 1.
+ */
+NppStatus nppiRGB_8u_ToUYVY_8u_C3C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to luma and mean chroma in one plane. The width must be even. UYVP has five bytes for each two pixels:
+ * Cb, Y, Cr and Y in ten bits each, from each byte's lowest bit on. Floats span 0 to 1.
+ */
+NppStatus nppiRGB_8u_ToUYVY_8u_P3C3R_Ctx(const Npp8u *const pSrc[3], int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to luma and mean chroma in one plane. The width must be even. UYVP has five bytes for each two pixels:
+ * Cb, Y, Cr and Y in ten bits each, from each byte's lowest bit on. Floats span 0 to 1.
+ */
+NppStatus nppiRGB_16u_ToUYVY16_16u_C3C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to luma and mean chroma in one plane. The width must be even. UYVP has five bytes for each two pixels:
+ * Cb, Y, Cr and Y in ten bits each, from each byte's lowest bit on. Floats span 0 to 1.
+ */
+NppStatus nppiRGB_16u_ToUYVY16_16u_P3C3R_Ctx(const Npp16u *const pSrc[3], int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to luma and mean chroma in one plane. The width must be even. UYVP has five bytes for each two pixels:
+ * Cb, Y, Cr and Y in ten bits each, from each byte's lowest bit on. Floats span 0 to 1.
+ */
+NppStatus nppiRGBA_8u_ToUYVY_8u_AC4C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to luma and mean chroma in one plane. The width must be even. UYVP has five bytes for each two pixels:
+ * Cb, Y, Cr and Y in ten bits each, from each byte's lowest bit on. Floats span 0 to 1.
+ */
+NppStatus nppiRGBA_16u_ToUYVY16_16u_AC4C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts RGB to three planes of 4:2:2, with each sample in the ten lowest bits of two bytes. The width must be even.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSrcOffset It must be (0, 0).
+ * @param pDst,nDstStep The planes of Y, Cb and Cr, in a host array, and the bytes between the rows of every plane. A sample is an Npp16u.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eColorSpace BT.601, BT.709 or BT.2020, with a full range.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiRGB_8u_ToUYVP_10u_C3P3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst[3], int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma in one plane to RGB. The width must be even. Floats span 0 to 1.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSrcOffset It must be (0, 0).
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eColorSpace BT.601, BT.709 or BT.2020, with a full range.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ */
+NppStatus nppiUYVP_10u_ToRGB_8u_C3P3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst[3], int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma in one plane to RGB. The width must be even. Floats span 0 to 1.
+ */
+NppStatus nppiUYVP_10u_ToRGB_16u_C3P3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst[3], int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma in one plane to RGB. The width must be even. Floats span 0 to 1.
+ */
+NppStatus nppiUYVP_10u_ToRGB_16f_C3C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma in one plane to RGB. The width must be even. Floats span 0 to 1.
+ */
+NppStatus nppiUYVY_8u_ToRGB_8u_C3C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma in one plane to RGB. The width must be even. Floats span 0 to 1.
+ */
+NppStatus nppiUYVY_8u_ToRGB_8u_C3P3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst[3], int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma in one plane to RGB. The width must be even. Floats span 0 to 1.
+ */
+NppStatus nppiUYVY16_16u_ToRGB_16u_C3C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma in one plane to RGB. The width must be even. Floats span 0 to 1.
+ */
+NppStatus nppiUYVY16_16u_ToRGB_16u_C3P3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst[3], int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma in one plane to RGB. The width must be even.
+ * @param pSrc,srcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSrcOffset It must be (0, 0).
+ * @param pDst,dstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eColorSpace BT.601, BT.709 or BT.2020, with a full range.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiUYVP_10u_ToRGB_8u_C3C3R_Ctx(const Npp8u *pSrc, int srcStep, NppiPoint oSrcOffset, Npp8u *pDst, int dstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma in one plane to RGB. The width must be even.
+ */
+NppStatus nppiUYVP_10u_ToRGB_16u_C3C3R_Ctx(const Npp8u *pSrc, int srcStep, NppiPoint oSrcOffset, Npp16u *pDst, int dstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma in one plane to RGB from 0 to 1. The width must be even.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSrcOffset It must be (0, 0).
+ * @param pDst,nDstStep Each destination plane's first sample in the ROI, in a host array, and the bytes between the rows of every plane.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eColorSpace BT.601, BT.709 or BT.2020, with a full range.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiUYVP_10u_ToRGB_16f_C3P3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16f *const pDst[3], int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma in one plane to RGB with a constant alpha. The width must be even.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSrcOffset It must be (0, 0).
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eColorSpace BT.601, BT.709 or BT.2020, with a full range.
+ * @param nAlpha The value of the destination's fourth channel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiUYVY_8u_ToRGB_8u_C3AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp8u nAlpha, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma in one plane to RGB with a constant alpha. The width must be even.
+ */
+NppStatus nppiUYVY16_16u_ToRGB_16u_C3AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp16u nAlpha, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma in one plane to RGB with a constant alpha. The width must be even.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSrcOffset It must be (0, 0).
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eColorSpace BT.601, BT.709 or BT.2020, with a full range.
+ * @param alpha The value of the destination's fourth channel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiUYVP_10u_ToRGB_8u_C3AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp8u alpha, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma in one plane to RGB with a constant alpha. The width must be even.
+ */
+NppStatus nppiUYVP_10u_ToRGB_16u_C3AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp16u alpha, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts luma and chroma in one plane to RGB from 0 to 1, with a constant alpha. The width must be even.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSrcOffset It must be (0, 0).
+ * @param pDst,nDstStep The destination's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param eColorSpace BT.601, BT.709 or BT.2020, with a full range.
+ * @param nAlphaValue The value of the destination's fourth channel.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiUYVP_10u_ToRGBA_16f_C3AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp32f nAlphaValue, NppStreamContext nppStreamCtx);
+
 NppStatus nppiRGBToYUV_8u_C3R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
 
 NppStatus nppiRGBToYUV_8u_AC4R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
@@ -4244,6 +4582,98 @@ NppStatus nppiLUTPalette_16u32u_C1R(const Npp16u *pSrc, int nSrcStep, Npp32u *pD
 NppStatus nppiLUTPaletteSwap_8u_C3A0C4R(const Npp8u *pSrc, int nSrcStep, int nAlphaValue, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, const Npp8u *pTables[3], int nBitSize);
 
 NppStatus nppiLUTPaletteSwap_16u_C3A0C4R(const Npp16u *pSrc, int nSrcStep, int nAlphaValue, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, const Npp16u *pTables[3], int nBitSize);
+
+NppStatus nppiNV12ToRGB_601_8u_P2C3R(const Npp8u *const pSrc[2], int rSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiNV12ToBGR_601_8u_P2C3R(const Npp8u *const pSrc[2], int rSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiNV12ToRGB_BT2020_8u_P2C3R(const Npp8u *const pSrc[2], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiNV12ToBGR_BT2020_8u_P2C3R(const Npp8u *const pSrc[2], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiP016ToRGB_16u_P2C3R(const Npp16u *const pSrc[2], int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiNV12ToRGB_8u_P2C4R(const Npp8u *const pSrc[2], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp8u nAlpha);
+
+NppStatus nppiNV12ToBGR_8u_P2C4R(const Npp8u *const pSrc[2], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp8u nAlpha);
+
+NppStatus nppiP016ToRGB_16u_P2C4R(const Npp16u *const pSrc[2], int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp16u nAlpha);
+
+NppStatus nppiP010ToRGB_8u_P2C3R(const Npp16u *const pSrc[2], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiP010ToRGB_16u_P2C3R(const Npp16u *const pSrc[2], int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiP010ToRGB_8u_P2C4R(const Npp16u *const pSrc[2], int nSrcStep, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp8u nAlpha);
+
+NppStatus nppiP010ToRGB_16u_P2C4R(const Npp16u *const pSrc[2], int nSrcStep, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp16u nAlpha);
+
+NppStatus nppiRGBToNV12_8u_C3P2R(const Npp8u *pSrc, int nSrcStep, Npp8u *pDst[2], int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiRGBToNV12_8u_P3P2R(const Npp8u *const pSrc[3], int nSrcStep, Npp8u *pDst[2], int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiYUV420ToNV12_8u_P3P2R(const Npp8u *const pSrc[3], const int aSrcStep[3], Npp8u *pDst[2], int nDstStep, NppiSize oSizeROI);
+
+NppStatus nppiRGB_8u_ToUYVP_10u_C3C3R(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiRGB_8u_ToUYVP_10u_P3C3R(const Npp8u *const pSrc[3], int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiRGB_16u_ToUYVP_10u_C3C3R(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiRGB_16u_ToUYVP_10u_P3C3R(const Npp16u *const pSrc[3], int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiRGB_16f_ToUYVP_10u_C3C3R(const Npp16f *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiRGB_16f_ToUYVP_10u_P3C3R(const Npp16f *const pSrc[3], int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiRGBA_8u_ToUYVP_10u_AC4C3R(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiRGBA_16u_ToUYVP_10u_AC4C3R(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiRGBA_16f_ToUYVP_10u_AC4C3R(const Npp16f *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiRGB_8u_ToUYVY_8u_C3C3R(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiRGB_8u_ToUYVY_8u_P3C3R(const Npp8u *const pSrc[3], int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiRGB_16u_ToUYVY16_16u_C3C3R(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiRGB_16u_ToUYVY16_16u_P3C3R(const Npp16u *const pSrc[3], int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiRGBA_8u_ToUYVY_8u_AC4C3R(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiRGBA_16u_ToUYVY16_16u_AC4C3R(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiRGB_8u_ToUYVP_10u_C3P3R(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst[3], int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiUYVP_10u_ToRGB_8u_C3P3R(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst[3], int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiUYVP_10u_ToRGB_16u_C3P3R(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst[3], int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiUYVP_10u_ToRGB_16f_C3C3R(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiUYVY_8u_ToRGB_8u_C3C3R(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiUYVY_8u_ToRGB_8u_C3P3R(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst[3], int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiUYVY16_16u_ToRGB_16u_C3C3R(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiUYVY16_16u_ToRGB_16u_C3P3R(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst[3], int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiUYVP_10u_ToRGB_8u_C3C3R(const Npp8u *pSrc, int srcStep, NppiPoint oSrcOffset, Npp8u *pDst, int dstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiUYVP_10u_ToRGB_16u_C3C3R(const Npp8u *pSrc, int srcStep, NppiPoint oSrcOffset, Npp16u *pDst, int dstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiUYVP_10u_ToRGB_16f_C3P3R(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16f *const pDst[3], int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace);
+
+NppStatus nppiUYVY_8u_ToRGB_8u_C3AC4R(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp8u nAlpha);
+
+NppStatus nppiUYVY16_16u_ToRGB_16u_C3AC4R(const Npp16u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp16u nAlpha);
+
+NppStatus nppiUYVP_10u_ToRGB_8u_C3AC4R(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp8u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp8u alpha);
+
+NppStatus nppiUYVP_10u_ToRGB_16u_C3AC4R(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16u *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp16u alpha);
+
+NppStatus nppiUYVP_10u_ToRGBA_16f_C3AC4R(const Npp8u *pSrc, int nSrcStep, NppiPoint oSrcOffset, Npp16f *pDst, int nDstStep, NppiSize oSizeROI, NppiColorSpace eColorSpace, Npp32f nAlphaValue);
 
 /**
  * Takes the first image, and the second where the first has the key colour.

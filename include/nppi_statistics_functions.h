@@ -2975,12 +2975,32 @@ NppStatus nppiMSEGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBu
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
+NppStatus nppiMSEBatchGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
+ */
+NppStatus nppiMSEBatchGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
+ */
 NppStatus nppiPSNRGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  */
 NppStatus nppiPSNRGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
+ */
+NppStatus nppiPSNRBatchGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
+ */
+NppStatus nppiPSNRBatchGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory for a histogram.
@@ -3140,6 +3160,16 @@ NppStatus nppiSSIMGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpB
 NppStatus nppiSSIMGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
+ * The bytes of scratch memory for SSIM.
+ */
+NppStatus nppiSSIMBatchGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory for SSIM.
+ */
+NppStatus nppiSSIMBatchGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
  * The bytes of scratch memory for WMSSSIM.
  * @param oSizeROI The ROI's width and height in pixels.
  * @param hpBufferSize Gets the number of bytes, in host memory.
@@ -3151,6 +3181,26 @@ NppStatus nppiWMSSSIMGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *
  * The bytes of scratch memory for WMSSSIM.
  */
 NppStatus nppiWMSSSIMGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory for WMSSSIM.
+ */
+NppStatus nppiWMSSSIMGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory for WMSSSIM.
+ */
+NppStatus nppiWMSSSIMBatchGetBufferHostSize_8u_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory for WMSSSIM.
+ */
+NppStatus nppiWMSSSIMBatchGetBufferHostSize_8u_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory for WMSSSIM.
+ */
+NppStatus nppiWMSSSIMBatchGetBufferHostSize_8u_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
 
 /**
  * The bytes of scratch memory for MSSSIM.
@@ -6619,6 +6669,11 @@ NppStatus nppiWMSSSIM_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u 
 NppStatus nppiWMSSSIM_8u_C3R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp32f *pMSSSIM, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
 
 /**
+ * Each channel's multi-scale structural similarity, after Wang. The ROI is at least 16 pixels a side.
+ */
+NppStatus nppiWMSSSIM_8u_C4R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp32f *pMSSSIM, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
  * MS-SSIM*, which has no stabilising constants. The ROI is at least 176 pixels a side.
  * @param pSrc1,nSrc1Step A source's first pixel in the ROI, and the bytes between its rows.
  * @param pSrc2,nSrc2Step A source's first pixel in the ROI, and the bytes between its rows.
@@ -6628,6 +6683,150 @@ NppStatus nppiWMSSSIM_8u_C3R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u 
  * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
 NppStatus nppiMSSSIM_8u_C1R_Ctx(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp32f *pMSSSIM, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Each pair's mean squared error, as nppiMSE gives it.
+ * @param pSrc1BatchList,pSrc2BatchList A descriptor for each pair's first image, and one for its second. The lists are where the images are.
+ * @param nBatchSize How many pairs there are.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pMSE Gets a score for each channel of each pair in turn, where the images are.
+ * @param pDeviceBufferList Working memory for each pair, of the size that this function's query gives. It and the list are where the images are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiMSEBatch_8u_C1R_Ctx(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pMSE, NppiBufferDescriptor *pDeviceBufferList, NppStreamContext nppStreamCtx);
+
+/**
+ * Each pair's mean squared error, as nppiMSE gives it.
+ */
+NppStatus nppiMSEBatch_8u_C3R_Ctx(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pMSE, NppiBufferDescriptor *pDeviceBufferList, NppStreamContext nppStreamCtx);
+
+/**
+ * Each pair's mean squared error, as nppiMSE gives it, at the size in its first descriptor.
+ * @param pSrc1BatchList,pSrc2BatchList A descriptor for each pair's first image, and one for its second. The lists are where the images are.
+ * @param nBatchSize How many pairs there are.
+ * @param oMaxSizeROI The ROI's width and height in pixels.
+ * @param pMSE Gets a score for each channel of each pair in turn, where the images are.
+ * @param pDeviceBufferList Working memory for each pair, of the size that this function's query gives. It and the list are where the images are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiMSEBatch_8u_C1R_Advanced_Ctx(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oMaxSizeROI, Npp32f *pMSE, NppiBufferDescriptor *pDeviceBufferList, NppStreamContext nppStreamCtx);
+
+/**
+ * Each pair's mean squared error, as nppiMSE gives it, at the size in its first descriptor.
+ */
+NppStatus nppiMSEBatch_8u_C3R_Advanced_Ctx(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oMaxSizeROI, Npp32f *pMSE, NppiBufferDescriptor *pDeviceBufferList, NppStreamContext nppStreamCtx);
+
+/**
+ * Each pair's peak signal-to-noise ratio, as nppiPSNR gives it.
+ * @param pSrc1BatchList,pSrc2BatchList A descriptor for each pair's first image, and one for its second. The lists are where the images are.
+ * @param nBatchSize How many pairs there are.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pPSNR Gets a score for each channel of each pair in turn, where the images are.
+ * @param pDeviceBufferList Working memory for each pair, of the size that this function's query gives. It and the list are where the images are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiPSNRBatch_8u_C1R_Ctx(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pPSNR, NppiBufferDescriptor *pDeviceBufferList, NppStreamContext nppStreamCtx);
+
+/**
+ * Each pair's peak signal-to-noise ratio, as nppiPSNR gives it.
+ */
+NppStatus nppiPSNRBatch_8u_C3R_Ctx(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pPSNR, NppiBufferDescriptor *pDeviceBufferList, NppStreamContext nppStreamCtx);
+
+/**
+ * Each pair's peak signal-to-noise ratio, as nppiPSNR gives it, at the size in its first descriptor.
+ * @param pSrc1BatchList,pSrc2BatchList A descriptor for each pair's first image, and one for its second. The lists are where the images are.
+ * @param nBatchSize How many pairs there are.
+ * @param oMaxSizeROI The ROI's width and height in pixels.
+ * @param pPSNR Gets a score for each channel of each pair in turn, where the images are.
+ * @param pDeviceBufferList Working memory for each pair, of the size that this function's query gives. It and the list are where the images are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiPSNRBatch_8u_C1R_Advanced_Ctx(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oMaxSizeROI, Npp32f *pPSNR, NppiBufferDescriptor *pDeviceBufferList, NppStreamContext nppStreamCtx);
+
+/**
+ * Each pair's peak signal-to-noise ratio, as nppiPSNR gives it, at the size in its first descriptor.
+ */
+NppStatus nppiPSNRBatch_8u_C3R_Advanced_Ctx(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oMaxSizeROI, Npp32f *pPSNR, NppiBufferDescriptor *pDeviceBufferList, NppStreamContext nppStreamCtx);
+
+/**
+ * Each pair's structural similarity, as nppiSSIM gives it.
+ * @param pSrc1BatchList,pSrc2BatchList A descriptor for each pair's first image, and one for its second. The lists are where the images are.
+ * @param nBatchSize How many pairs there are.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pSSIM Gets a score for each channel of each pair in turn, where the images are.
+ * @param pDeviceBufferList Working memory for each pair, of the size that this function's query gives. It and the list are where the images are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiSSIMBatch_8u_C1R_Ctx(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pSSIM, NppiBufferDescriptor *pDeviceBufferList, NppStreamContext nppStreamCtx);
+
+/**
+ * Each pair's structural similarity, as nppiSSIM gives it.
+ */
+NppStatus nppiSSIMBatch_8u_C3R_Ctx(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pSSIM, NppiBufferDescriptor *pDeviceBufferList, NppStreamContext nppStreamCtx);
+
+/**
+ * Each pair's multi-scale structural similarity, as nppiWMSSSIM gives it.
+ * @param pSrc1BatchList,pSrc2BatchList A descriptor for each pair's first image, and one for its second. The lists are where the images are.
+ * @param nBatchSize How many pairs there are.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pWMSSSIM Gets a score for each channel of each pair in turn, where the images are.
+ * @param pDeviceBufferList Working memory for each pair, of the size that this function's query gives. It and the list are where the images are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiWMSSSIMBatch_8u_C1R_Ctx(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pWMSSSIM, NppiBufferDescriptor *pDeviceBufferList, NppStreamContext nppStreamCtx);
+
+/**
+ * Each pair's multi-scale structural similarity, as nppiWMSSSIM gives it.
+ */
+NppStatus nppiWMSSSIMBatch_8u_C3R_Ctx(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pWMSSSIM, NppiBufferDescriptor *pDeviceBufferList, NppStreamContext nppStreamCtx);
+
+/**
+ * Each pair's multi-scale structural similarity, as nppiWMSSSIM gives it.
+ */
+NppStatus nppiWMSSSIMBatch_8u_C4R_Ctx(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pWMSSSIM, NppiBufferDescriptor *pDeviceBufferList, NppStreamContext nppStreamCtx);
+
+/**
+ * Each pair's multi-scale structural similarity, as nppiWMSSSIM gives it, at the size in its first descriptor.
+ * @param pSrc1BatchList,pSrc2BatchList A descriptor for each pair's first image, and one for its second. The lists are where the images are.
+ * @param nBatchSize How many pairs there are.
+ * @param oMaxSizeROI The ROI's width and height in pixels.
+ * @param pWMSSSIM Gets a score for each channel of each pair in turn, where the images are.
+ * @param pDeviceBufferList Working memory for each pair, of the size that this function's query gives. It and the list are where the images are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiWMSSSIMBatch_8u_C1R_Advanced_Ctx(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oMaxSizeROI, Npp32f *pWMSSSIM, NppiBufferDescriptor *pDeviceBufferList, NppStreamContext nppStreamCtx);
+
+/**
+ * Each pair's multi-scale structural similarity, as nppiWMSSSIM gives it, at the size in its first descriptor.
+ */
+NppStatus nppiWMSSSIMBatch_8u_C3R_Advanced_Ctx(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oMaxSizeROI, Npp32f *pWMSSSIM, NppiBufferDescriptor *pDeviceBufferList, NppStreamContext nppStreamCtx);
+
+/**
+ * Each pair's multi-scale structural similarity, as nppiWMSSSIM gives it, at the size in its first descriptor.
+ */
+NppStatus nppiWMSSSIMBatch_8u_C4R_Advanced_Ctx(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oMaxSizeROI, Npp32f *pWMSSSIM, NppiBufferDescriptor *pDeviceBufferList, NppStreamContext nppStreamCtx);
+
+/**
+ * The count, mean and standard deviation of the pixels at each whole distance from a centre.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oCenter The centre's column and row. It may be outside the ROI.
+ * @param pProfileData,nProfileSamples Gets each ring's count, mean and standard deviation, where the image is, and how many rings there are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiCircularRadialProfile_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeROI, NppiPoint32f oCenter, NppiProfileData *pProfileData, Npp16u nProfileSamples, NppStreamContext nppStreamCtx);
+
+/**
+ * The same for rings that are ellipses.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oCenter The centre's column and row. It may be outside the ROI.
+ * @param nAstigmatismRatio How many times as long the rings are along their axis as across it.
+ * @param nOrientationRadians That axis's angle clockwise from the vertical.
+ * @param pProfileData,nProfileSamples Gets each ring's count, mean and standard deviation, where the image is, and how many rings there are.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiEllipticalRadialProfile_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeROI, NppiPoint32f oCenter, Npp32f nAstigmatismRatio, Npp32f nOrientationRadians, NppiProfileData *pProfileData, Npp16u nProfileSamples, NppStreamContext nppStreamCtx);
 
 /**
  * Fills host memory with levels from the lower to the upper. Where the gaps cannot be equal, the first are one wider.
@@ -8055,9 +8254,17 @@ NppStatus nppiMSEGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBuffer
 
 NppStatus nppiMSEGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
+NppStatus nppiMSEBatchGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiMSEBatchGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
 NppStatus nppiPSNRGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
 NppStatus nppiPSNRGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiPSNRBatchGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiPSNRBatchGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
 NppStatus nppiHistogramEvenGetBufferSize_8u_C1R(NppiSize oSizeROI, int nLevels, OxppCount *hpBufferSize);
 
@@ -8119,9 +8326,21 @@ NppStatus nppiSSIMGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBuffe
 
 NppStatus nppiSSIMGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
+NppStatus nppiSSIMBatchGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSSIMBatchGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
 NppStatus nppiWMSSSIMGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
 NppStatus nppiWMSSSIMGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiWMSSSIMGetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiWMSSSIMBatchGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiWMSSSIMBatchGetBufferHostSize_8u_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiWMSSSIMBatchGetBufferHostSize_8u_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
 NppStatus nppiMSSSIMGetBufferHostSize_8u_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
 
@@ -9385,7 +9604,45 @@ NppStatus nppiWMSSSIM_8u_C1R(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSr
 
 NppStatus nppiWMSSSIM_8u_C3R(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp32f *pMSSSIM, Npp8u *pDeviceBuffer);
 
+NppStatus nppiWMSSSIM_8u_C4R(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp32f *pMSSSIM, Npp8u *pDeviceBuffer);
+
 NppStatus nppiMSSSIM_8u_C1R(const Npp8u *pSrc1, int nSrc1Step, const Npp8u *pSrc2, int nSrc2Step, NppiSize oSizeROI, Npp32f *pMSSSIM, Npp8u *pDeviceBuffer);
+
+NppStatus nppiMSEBatch_8u_C1R(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pMSE, NppiBufferDescriptor *pDeviceBufferList);
+
+NppStatus nppiMSEBatch_8u_C3R(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pMSE, NppiBufferDescriptor *pDeviceBufferList);
+
+NppStatus nppiMSEBatch_8u_C1R_Advanced(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oMaxSizeROI, Npp32f *pMSE, NppiBufferDescriptor *pDeviceBufferList);
+
+NppStatus nppiMSEBatch_8u_C3R_Advanced(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oMaxSizeROI, Npp32f *pMSE, NppiBufferDescriptor *pDeviceBufferList);
+
+NppStatus nppiPSNRBatch_8u_C1R(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pPSNR, NppiBufferDescriptor *pDeviceBufferList);
+
+NppStatus nppiPSNRBatch_8u_C3R(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pPSNR, NppiBufferDescriptor *pDeviceBufferList);
+
+NppStatus nppiPSNRBatch_8u_C1R_Advanced(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oMaxSizeROI, Npp32f *pPSNR, NppiBufferDescriptor *pDeviceBufferList);
+
+NppStatus nppiPSNRBatch_8u_C3R_Advanced(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oMaxSizeROI, Npp32f *pPSNR, NppiBufferDescriptor *pDeviceBufferList);
+
+NppStatus nppiSSIMBatch_8u_C1R(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pSSIM, NppiBufferDescriptor *pDeviceBufferList);
+
+NppStatus nppiSSIMBatch_8u_C3R(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pSSIM, NppiBufferDescriptor *pDeviceBufferList);
+
+NppStatus nppiWMSSSIMBatch_8u_C1R(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pWMSSSIM, NppiBufferDescriptor *pDeviceBufferList);
+
+NppStatus nppiWMSSSIMBatch_8u_C3R(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pWMSSSIM, NppiBufferDescriptor *pDeviceBufferList);
+
+NppStatus nppiWMSSSIMBatch_8u_C4R(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oSizeROI, Npp32f *pWMSSSIM, NppiBufferDescriptor *pDeviceBufferList);
+
+NppStatus nppiWMSSSIMBatch_8u_C1R_Advanced(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oMaxSizeROI, Npp32f *pWMSSSIM, NppiBufferDescriptor *pDeviceBufferList);
+
+NppStatus nppiWMSSSIMBatch_8u_C3R_Advanced(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oMaxSizeROI, Npp32f *pWMSSSIM, NppiBufferDescriptor *pDeviceBufferList);
+
+NppStatus nppiWMSSSIMBatch_8u_C4R_Advanced(const NppiImageDescriptor *pSrc1BatchList, const NppiImageDescriptor *pSrc2BatchList, int nBatchSize, NppiSize oMaxSizeROI, Npp32f *pWMSSSIM, NppiBufferDescriptor *pDeviceBufferList);
+
+NppStatus nppiCircularRadialProfile_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeROI, NppiPoint32f oCenter, NppiProfileData *pProfileData, Npp16u nProfileSamples);
+
+NppStatus nppiEllipticalRadialProfile_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSizeROI, NppiPoint32f oCenter, Npp32f nAstigmatismRatio, Npp32f nOrientationRadians, NppiProfileData *pProfileData, Npp16u nProfileSamples);
 
 NppStatus nppiHistogramEven_8u_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, Npp32s *pHist, int nLevels, int nLowerLevel, int nUpperLevel, Npp8u *pBuffer);
 

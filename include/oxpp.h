@@ -1061,6 +1061,42 @@ typedef struct {
 } OxppYuvSettings;
 
 /**
+ * What the samples of a frame of video stand for. RGB spans all of an integer type's values, or 0 to 1.
+ */
+typedef struct {
+  /**
+   * The weights of red, green and blue.
+   * Default: OXPP_YUV_BT709
+   */
+  OxppYuvStandard standard;
+  /**
+   * The samples of black and white.
+   * Default: OXPP_YUV_LIMITED
+   */
+  OxppYuvRange range;
+  /**
+   * A sample's bits, from 8 on. With 0 it has all of its element's, or UYVP's ten.
+   * Default: 0
+   */
+  uint32_t bits;
+  /**
+   * Whether those are its element's lowest. Otherwise they are the highest, as in P010.
+   * Default: false
+   */
+  bool has_low_bits;
+  /**
+   * Whether a full range stands for bytes of RGB by a shift, so that 255 is 1020 in ten bits, and not 1023.
+   * Default: false
+   */
+  bool shifts_bytes;
+  /**
+   * Whether an output of 4:2:0 gets its chroma from the upper of its two rows alone.
+   * Default: false
+   */
+  bool takes_upper_row;
+} OxppVideoSettings;
+
+/**
  * The settings of a change of format.
  */
 typedef struct {
@@ -2409,6 +2445,27 @@ typedef struct {
 } OxppSimilaritySettings;
 
 /**
+ * The rings of a radial profile. By default they are circles about the first pixel.
+ */
+typedef struct {
+  /**
+   * The centre's column and row. It may be outside the image.
+   * Default: [0.0, 0.0]
+   */
+  float centre[2];
+  /**
+   * How many times as long the rings are along their axis as across it, from 2^-20 to 2^20.
+   * Default: 1.0
+   */
+  float stretch;
+  /**
+   * The axis, in radians clockwise from the vertical.
+   * Default: 0.0
+   */
+  float angle;
+} OxppRadialProfileSettings;
+
+/**
  * The choices of a histogram with even bins.
  */
 typedef struct {
@@ -2489,6 +2546,17 @@ typedef struct {
  * One plane of two channels: Cb, Y, Cr, Y.
  */
 #define OXPP_FRAME_UYVY 9
+
+/**
+ * One U8 plane of one channel, with five bytes for each two pixels: Cb, Y, Cr and Y in ten bits each, from each byte's
+ * highest bit on. Functions see U16 samples.
+ */
+#define OXPP_FRAME_UYVP 10
+
+/**
+ * The same from each byte's lowest bit on, as NPP has it.
+ */
+#define OXPP_FRAME_UYVP_LITTLE_ENDIAN 11
 
 /**
  * R, G, B and alpha, or Y, Cb and Cr.
@@ -2752,6 +2820,26 @@ NppStatus oxppLinearRgbToYuv(const OxppFrame *pSrc, const OxppFrame *pDst, const
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppYuvToRgb(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppYuvSettings *pSettings, cudaStream_t hStream);
+
+OxppVideoSettings oxppVideoDefaults(void);
+
+/**
+ * Converts U8, U16 or F16 RGB to 4:2:2 or 4:2:0 of U16 or UYVP, or U8 to U8. Chroma is that of its pixels' mean colour.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pSettings Start from oxppVideoDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppRgbToVideo(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppVideoSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Converts luma and chroma of U16 or UYVP to U8, U16 or F16 RGB, or U8 to U8.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pSettings Start from oxppVideoDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppVideoToRgb(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppVideoSettings *pSettings, cudaStream_t hStream);
 
 OxppRepackSettings oxppRepackDefaults(void);
 
@@ -4370,6 +4458,55 @@ NppStatus oxppGetSimilarityScratchBytes(NppiSize oSize, int eChannels, const Oxp
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppSimilarity(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pScores, const OxppSimilaritySettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
+ * oxppMse of each pair. Each source holds its images one below the other, and each pair's results follow those of the
+ * one before. The scratch memory is that of one pair, for each.
+ * @param pSrc1 The first image of each pair.
+ * @param pSrc2 The second ones. They have the first ones' type and size.
+ * @param nCount How many pairs there are.
+ * @param pErrors An F32 row that gets the errors.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMseBatch(const OxppImage *pSrc1, const OxppImage *pSrc2, int nCount, const OxppImage *pErrors, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
+ * oxppPsnr of each pair, as in oxppMseBatch.
+ * @param pSrc1 The first image of each pair.
+ * @param pSrc2 The second ones. They have the first ones' type and size.
+ * @param nCount How many pairs there are.
+ * @param pRatios An F32 row that gets the ratios.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppPsnrBatch(const OxppImage *pSrc1, const OxppImage *pSrc2, int nCount, const OxppImage *pRatios, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
+ * oxppSimilarity of each pair, as in oxppMseBatch.
+ * @param pSrc1 The first image of each pair.
+ * @param pSrc2 The second ones. They have the first ones' type and size.
+ * @param nCount How many pairs there are.
+ * @param pScores An F32 row that gets the scores.
+ * @param pSettings Start from oxppSimilarityDefaults(). NULL gives those.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSimilarityBatch(const OxppImage *pSrc1, const OxppImage *pSrc2, int nCount, const OxppImage *pScores, const OxppSimilaritySettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+OxppRadialProfileSettings oxppRadialProfileDefaults(void);
+
+/**
+ * The count, mean and standard deviation of an F32 C1 image's pixels in each ring about a centre. Each output is one
+ * row or one column, with a place for each ring.
+ * @param pSrc The source.
+ * @param pCounts Gets the I32 counts.
+ * @param pMeans Gets the F32 means.
+ * @param pDeviations Gets the F32 deviations.
+ * @param pSettings Start from oxppRadialProfileDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppRadialProfile(const OxppImage *pSrc, const OxppImage *pCounts, const OxppImage *pMeans, const OxppImage *pDeviations, const OxppRadialProfileSettings *pSettings, cudaStream_t hStream);
 
 /**
  * The lesser of two images at each element, of U8, U16, I16 or F32. Where either is NaN, it is the second's.

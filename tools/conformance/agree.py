@@ -25,11 +25,11 @@ BASELINE = 0
 # Their result at a pixel depends on the ROI's size.
 SIZE_MATTERS = r"Border|Subpix|Transpose"
 # They do nothing at an odd size.
-EVEN_SIZES = r"CFA|NV\d\dTo(RGB|BGR)|To\w+_ColorTwist"
+EVEN_SIZES = r"CFA|NV\d\dTo(RGB|BGR)|To\w+_ColorTwist|UYV|P01\dTo|ToNV12"
 # Their second variant has a mask size or a norm that they refuse, as NPP does.
 ONE_MASK_SIZE = r"Canny|Harris|Adaptive|FloodFillGradient|Vector(Prewitt|Scharr)"
 # The GPU adds their floats in another order than the CPU. See docs/statistics.md.
-FLOAT_SUMS = r"nppi(Sum|Mean|Norm|DotProd|Average|Quality)\w*_(32f|64f)|Average\w*(Relative|sc_)|SSIM"
+FLOAT_SUMS = r"nppi(Sum|Mean|Norm|DotProd|Average|Quality)\w*_(32f|64f)|Average\w*(Relative|sc_)|SSIM|RadialProfile"
 FLOAT_SUMS += r"|npps(Sum_|Mean|StdDev|Norm_|NormDiff|DotProd|Average)\w*(32f|64f|Error_64s)"
 
 
@@ -184,7 +184,7 @@ def plan(library: Library, only: str, size: list[int] | None) -> list[Case]:
             sides = [side + side % 2 * even for side in size]
             cases += [Case(name, variant, "", *sides, 3) for variant in valid]
             continue
-        height = 181 if "MSSSIM_" in name else 5 + even  # five scales need more rows
+        height = 181 if re.search("MSSSIM(Batch)?_", name) else 5 + even  # five scales need more rows
         cases += [Case(name, variant, "", 1100 if variant == 1 else 213 + even, height, 3) for variant in valid]
         if function.library in ("nppial", "nppitc", "nppidei") and not re.search(SIZE_MATTERS, name):
             cases.append(Case(name, 1, "", WIDTHS, WIDTHS, 3))

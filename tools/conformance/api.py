@@ -1,8 +1,8 @@
-"""The NPP 13.0 interface as data: every public function, its library and its parameters."""
+"""NPP 13's interface as data: every public function, its library and its parameters."""
 
 import ctypes as C
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +15,8 @@ ELEMENTS = {
 }  # fmt: skip
 RECORDS = {"NppiPoint": ("i4", 2), "NppiSize": ("i4", 2), "NppiRect": ("i4", 4)}
 RECORDS |= {"NppPointPolar": ("f4", 2), "NppiHOGConfig": ("i4", 5)}
+# A ring's count is compared as the float with its bits.
+RECORDS |= {"NppiPoint32f": ("f4", 2), "NppiProfileData": ("f4", 3)}
 
 
 class StreamContext(C.Structure):
@@ -67,12 +69,21 @@ def parse_parameter(text: str) -> Parameter:
 
 def read_table(name: str) -> dict[str, Function]:
     rows = [line.split("\t") for line in (Path(__file__).parent / name).read_text().splitlines()[1:]]
-    return {n: Function(n, lib, tuple(map(parse_parameter, ps.split(", ")))) for n, lib, _, ps in rows}
+    return {n: Function(n, lib, tuple(map(parse_parameter, ps.split(", ")))) for n, lib, _, ps, *_ in rows}
 
 
 @cache
 def functions() -> dict[str, Function]:
     return read_table("api.tsv")
+
+
+def as_used(function: Function) -> Function:
+    """Planar UYVP's samples have two bytes, though its pointers are declared as to one."""
+    if "ToUYVP_10u_C3P3R" not in function.name:
+        return function
+    return replace(
+        function, parameters=tuple(replace(p, type="Npp16u") if p.name == "pDst" else p for p in function.parameters)
+    )
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from api import Parameter
-from values import Buffer, Records
+from values import Buffer, Records, Scratch
 
 if TYPE_CHECKING:
     from cases import Builder
@@ -15,6 +15,7 @@ BATCH = 3
 PAIR = [("src", "u8"), ("src_step", "i4"), ("dst", "u8"), ("dst_step", "i4")]
 STRUCTS = {
     "NppiImageDescriptor": [("data", "u8"), ("step", "i4"), ("size", "i4", 2)],
+    "NppiBufferDescriptor": [("data", "u8"), ("bytes", "i4")],
     "NppiResizeBatchROI_Advanced": [("src", "i4", 4), ("dst", "i4", 4)],
     "NppiResizeBatchCXR": PAIR,
     "NppiMirrorBatchCXR": PAIR,
@@ -35,6 +36,14 @@ def image(builder: "Builder", name: str, is_input: bool) -> tuple[Buffer, int]:
     return builder.buffer(Parameter(name, element, is_input, True, 0, ""), 0), builder.pitch
 
 
+def likeness(builder: "Builder", name: str, index: int) -> tuple[Buffer, int]:
+    """One image of a pair. Both share most of their noise, since NPP's SSIM is at fault for unlike images."""
+    buffer, pitch = image(builder, name, True)
+    shared = np.cumsum(np.arange(buffer.content.size, dtype="u4") * np.uint32(2654435761), dtype="u4") >> 11
+    buffer.content = (shared % 192).astype("u1").reshape(buffer.content.shape) + (buffer.content >> 2 + index % 3)
+    return buffer, pitch
+
+
 def small_table(name: str, numbers: np.ndarray) -> Buffer:
     return Buffer(name, numbers.dtype, np.ascontiguousarray(numbers).reshape(1, -1).view("u1"), 0, False)
 
@@ -43,12 +52,17 @@ def sizes(builder: "Builder", index: int, table: dict[str, Any]) -> list[tuple[i
     """One image's source and destination size. Only the Advanced forms let them vary."""
     whole = (builder.case.width, builder.case.height)
     both = [whole, table["oDstSize"] if builder.named("Resize") else whole]
-    less = index * builder.named("Advanced")
+    less = index % 3 * builder.named("Advanced")
     return [(w - min(w // 8 * 2 * less, w - 1), h - min(2 * (less % 2), h - 1)) for w, h in both]
 
 
 def fields(builder: "Builder", p: Parameter, plane: int, index: int, table: dict[str, Any]) -> tuple:
     source, destination = sizes(builder, index, table)
+    if p.type == "NppiBufferDescriptor":
+        scratch = Scratch(max(1 << 20, 64 * builder.case.width * builder.case.height))
+        return scratch, scratch.size
+    if p.name in ("pSrc1BatchList", "pSrc2BatchList"):
+        return *likeness(builder, f"{p.name}.{index}", index), source
     if p.type == "NppiImageDescriptor":
         is_input = "Src" in p.name
         # NPP takes the frame's width from a chroma plane's descriptor, so those have the frame's size too.

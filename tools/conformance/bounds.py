@@ -112,11 +112,15 @@ class Placement:
         values[step] = C.c_int(steps[0]) if shared else (C.c_int * len(steps))(*steps)
         return addresses
 
-    def records(self, records: Records) -> int:
+    def records(self, records: Records, scratch_bytes: int) -> int:
         def fields(item: tuple) -> Iterator[Any]:
             for before, field in zip((None, *item), item):
                 if isinstance(before, Buffer) and before.name in self.images:
                     yield self.steps[before.name]
+                elif isinstance(before, Scratch):
+                    yield scratch_bytes
+                elif isinstance(field, Scratch):
+                    yield self.fences.address(self.fences.block(scratch_bytes))
                 elif isinstance(field, Buffer):
                     yield (
                         self.image(field)
@@ -137,7 +141,7 @@ class Placement:
             parts = value if isinstance(value, list) else [value]
             if isinstance(parts[0], Buffer | Records):
                 listed = isinstance(parts[0], Records)
-                addresses = list(map(self.records, parts)) if listed else self.pointers(p, parts, values)
+                addresses = [self.records(part, scratch_bytes) for part in parts] if listed else self.pointers(p, parts, values)
                 array = np.array(addresses, "u8").tobytes()
                 values[p.name] = self.fences.hold(array, on_host=True) if parts is value else C.c_void_p(addresses[0])
             elif isinstance(value, Scratch):
@@ -159,7 +163,7 @@ class Runner:
 
     def scratch_bytes(self, builder: Builder, values: dict[str, Any]) -> int:
         """Exactly what the function's query asks for."""
-        if not any(isinstance(value, Scratch) for value in values.values()):
+        if not any(isinstance(value, Scratch) for value in values.values()) and "pDeviceBufferList" not in values:
             return 0
         query, answer = size_query(builder.function, KNOWN), C.c_size_t()
         made_up = Builder(query, replace(builder.case, function=query.name), builder.overrides).build().values
@@ -228,7 +232,7 @@ def probes_of(name: str) -> list[Probe]:
         return []
     function, even = KNOWN[name], bool(re.search(EVEN_SIZES, name))
     # MS-SSIM needs room for five scales, and SSIM shrinks images into its scratch memory from 384 pixels on.
-    if "SSIM_" in name:
+    if re.search("SSIM(Batch)?_", name):
         return [Probe(Case(name, 0, "", *size)) for size in ((179, 181), (391, 387))]
     sizes = [(37 + even, 5 + even), (132, 8)]
     modes = [variant for variant in valid_variants(function) if variant != SPECIAL]

@@ -15,7 +15,7 @@ import numpy as np
 
 import batches
 import draws
-from api import Function, Parameter
+from api import Function, Parameter, as_used
 from values import Buffer, Call, Scratch
 
 MARGIN_ROWS = 12
@@ -23,7 +23,7 @@ SPECIAL = 99  # the variant whose float inputs hold NaN, infinities, denormals a
 FAULTS = ("null-input", "null-output", "zero-size", "negative-size", "zero-step", "short-step")
 MODE_COUNTS = {"eInterpolation": 10, "eMaskSize": 7, "eAlphaOp": 13, "eComparisonOperation": 5,
                "flip": 3, "eRoundMode": 3, "rndMode": 3, "eNorm": 3, "eGrid": 4, "oMaskSize": 4,
-               "oKernelSize": 4, "nScaleFactor": 4, "aTwist": 3}  # fmt: skip
+               "oKernelSize": 4, "nScaleFactor": 4, "aTwist": 3, "eColorSpace": 3}  # fmt: skip
 HOST_ONLY = r"Get(Affine|Perspective|Resize|Rotate)|DstROI$|EvenLevelsHost"
 CUBE_LEVELS = ([0, 40, 128, 201, 255], [0, 85, 170, 255], [0, 100, 255])
 POINTWISE = ("nppial", "nppitc", "nppidei", "npps")
@@ -45,7 +45,7 @@ class Case:
 
 def variants(function: Function) -> list[int]:
     """Two variants of every function, and every mode of its most used forms."""
-    common = re.search(r"_(8u_C[13]|32f_C1|16s_C1)R|_8u_AC4R.*", function.name)
+    common = re.search(r"_(8u_C[13]|32f_C1|16s_C1)R|_8u_AC4R.*|UYV.+C3C3R|RGBToNV12_8u_C3", function.name)
     modes = [MODE_COUNTS.get(p.name, 2) for p in function.parameters] if common else []
     found = list(range(max([4 if re.search(HOST_ONLY, function.name) else 2, *modes])))
     if function.library in POINTWISE and re.search(r"_(16f|32f)\w*_C1R", function.name):
@@ -121,7 +121,7 @@ class Builder:
     """Builds one call. `overrides` replaces plain values by parameter name."""
 
     def __init__(self, function: Function, case: Case, overrides: dict[str, Any] | None = None) -> None:
-        self.function, self.case, self.overrides = function, case, overrides or {}
+        self.function, self.case, self.overrides = as_used(function), case, overrides or {}
         self.dice = draws.Dice(f"{case.function}:{case.variant}:{case.seed}") if case.variant >= draws.FIRST else None
         self.k = self.dice.whole(0, 1 << 20) if self.dice else case.variant % SPECIAL
         self.pitch = 0  # of the latest image, for the step that follows it
@@ -190,6 +190,10 @@ class Builder:
             "eConvention": pick(301, 303, 303, 301, 302),
             "aLevels": [len(levels) for levels in CUBE_LEVELS],
         }  # fmt: skip
+        table |= {"eColorSpace": pick(2, 3, 1), "nAlphaValue": 0.75} | ({"oSrcOffset": (0, 0)} if self.named("UYV") else {})
+        if self.named("RadialProfile"):
+            table |= {"oCenter": pick((w // 2, h // 2), (w * 0.283 + jitter, -2.61)), "nProfileSamples": pick(w // 3, w + h)}
+            table |= {"nAstigmatismRatio": pick(1.53, 1.07), "nOrientationRadians": pick(0.47, -2.09) + jitter}
         if self.named("TwistBatch"):
             table |= {"nMin": pick(0, 20.5), "nMax": pick(255, 200.5)} if self.named("8u") else {"nMin": -2, "nMax": 7}
         if self.named(HOST_ONLY):

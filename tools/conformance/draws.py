@@ -13,7 +13,9 @@ PARAMETERS = r"Mask(Size)?$|KernelSize|Taps$|Radius|Rate|eInterpolation|Op(erati
 
 
 def is_drawn_for(function: Function) -> bool:
-    return any(re.search(PARAMETERS, p.name) and p.name != "pMask" for p in function.parameters)
+    return any(re.search(PARAMETERS, p.name) and p.name != "pMask" for p in function.parameters) or (
+        "RadialProfile" in function.name
+    )
 
 
 class Dice:
@@ -85,6 +87,9 @@ def values(dice: Dice, function: Function, width: int, height: int) -> dict[str,
     table = {"nScaleFactor": dice.one_of(0, dice.whole(-3, 12)), "nDx": dice.unit(), "nDy": dice.unit()}
     if function.library in ("nppif", "nppim"):
         table |= windows(dice, function.name, width, height)
+    if "RadialProfile" in function.name:
+        table |= {"oCenter": (dice.real(-9, width + 9), dice.real(-9, height + 9)), "nProfileSamples": dice.whole(1, width)}
+        table |= {"nAstigmatismRatio": 2 ** dice.real(0, 2), "nOrientationRadians": dice.real(-7, 7)}
     if function.library == "nppig":
         table |= geometry(dice, function.name, width, height)
     return table

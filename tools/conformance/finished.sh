@@ -20,6 +20,7 @@ check() {
     python3 conform.py check "$library" --excuse differences/regions.tsv --list lists/regions.txt --strict "$@"
     python3 conform.py check "$library" --excuse differences/contours.tsv --list lists/contours.txt --strict "$@"
     python3 conform.py check "$library" --excuse differences/signal-statistics.tsv --list lists/signal-statistics.txt --strict "$@"
+    python3 conform.py check "$library" --excuse differences/formats.tsv --list lists/formats.txt "$@"
 }
 
 # Each of these recordings has the functions whose results differ from those of NPP 13.0.1.

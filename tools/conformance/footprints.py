@@ -44,8 +44,8 @@ def numbers(value: Any) -> tuple[int, ...]:
 
 def group_of(colour_format: str) -> tuple[int, int]:
     """The pixels that share their chroma."""
-    sampling = re.search(r"420|422|411|NV\d\d|$", colour_format)[0]
-    return {"": (1, 1), "422": (2, 1), "411": (4, 1)}.get(sampling, (2, 2))
+    sampling = re.search(r"420|422|411|NV\d\d|P01\d|UYV|$", colour_format)[0]
+    return {"": (1, 1), "422": (2, 1), "UYV": (2, 1), "411": (4, 1)}.get(sampling, (2, 2))
 
 
 class Footprints:
@@ -134,6 +134,8 @@ class Footprints:
                 width = 4 * ceil(width // 2 / 2)
             width, height = rounded(width / across), rounded(height / down)
             channels = 2 if layout == "P2" else 1
+        if layout == "C3" and (packed := re.search("UYV.", self.name.split("To")[0 if is_source else -1])):
+            width, channels = (width // 2, 5) if packed[0] == "UYVP" else (width, 2)
         element = buffer.dtype.itemsize * (1 if listed else self.parameters[name].layout[1])
         # A channel's pointer is at that channel, so the row ends there.
         unreached = channels - 1 if re.search(r"nppi(Copy|Set)_\w+_(C[34]CR|C[34]C1R|C1C[34]R)", self.name) else 0
@@ -156,6 +158,10 @@ class Footprints:
             return self.given("nLevels", "aLevels")[plane] - (p.name == "pHist")
         if p.name in ("pTable", "pTables"):
             return (3 if "24u" in self.name else 1) << self.given("nBitSize")[0]
+        if p.name == "pProfileData":
+            return self.given("nProfileSamples")[0]
+        if re.fullmatch(r"p(MSE|PSNR|SSIM|WMSSSIM)", p.name) and "Batch" in self.name:
+            return batches.BATCH * self.colour_channels()
         if re.match(ONE_PER_CHANNEL, p.name) or p.name == "pDst" and "QualityIndex" in self.name:
             return self.colour_channels()
         if p.name == "pNewNumber":

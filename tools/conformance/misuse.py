@@ -63,7 +63,8 @@ class Runner:
         assert not mixed or allocate(C.byref(self.gpu_memory), C.byref(C.c_int()), 64, 1, 1, MEMORY_DEVICE) == 0
 
     def bad_forms(self, value: Any, parameter: Parameter) -> Iterator[tuple[str, Any]]:
-        if parameter.type == "NppStreamContext":
+        # Every number of rings is legal, and one that wraps promises more memory.
+        if parameter.type == "NppStreamContext" or parameter.name == "nProfileSamples":
             return iter(())
         return on_gpu(value, self.gpu_memory.value) if self.gpu_memory else spoiled(value, parameter)
 
@@ -100,7 +101,7 @@ def plan(library: Library, only: str) -> Iterator[Case]:
             and library.symbol(function)
             and not re.search("Malloc|Free|LibVersion|BatchInit", name)
         ):
-            case = Case(name, 0, height=181) if "MSSSIM_" in name else Case(name, 0)
+            case = Case(name, 0, height=181) if re.search("MSSSIM(Batch)?_", name) else Case(name, 0)
             try:
                 Builder(function, case).build()
             except NoCase:

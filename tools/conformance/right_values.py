@@ -16,6 +16,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from cases import record_type
 from direct import Caller, Form
+from right_formats import profiles_count_every_pixel, video_follows_its_standard
 
 NEAREST, LINEAR, CUBIC, CATMULL_ROM, SUPER, LANCZOS = 1, 2, 4, 6, 8, 16
 MIRROR, SOBEL, SCHARR, L1, L2, MASK_3X3, MASK_5X5 = 4, 0, 1, 1, 2, 200, 201
@@ -351,6 +352,7 @@ TESTS = [canny_follows_edges, ties_give_the_first_pixel, a_negative_is_not_simil
          an_empty_mask_gives_the_limit, wide_integers_keep_their_bits, pyramids_enlarge_smoothly,
          unsharp_has_a_threshold_in_floats, black_is_neutral, planar_twists_keep_fractions, alpha_stays_in_its_channel,
          odd_frames_lose_no_luma, compositing_saturates, complex_products_are_exact, what_npp_cannot_record]  # fmt: skip
+TESTS += [video_follows_its_standard, profiles_count_every_pixel]
 
 
 def main() -> int:

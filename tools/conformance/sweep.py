@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+import batches
 from api import Function, Parameter, functions
 from bench import channels_of, microseconds
 from cases import MARGIN_ROWS, Builder, Case, NoCase, samples
@@ -49,12 +50,13 @@ class Pools:
     """For each element type, seeded data that is never written. Outputs share another pool."""
 
     def __init__(self, memory: Memory, size: int) -> None:
-        self.memory, self.size, self.bases, self.used, self.scratch = memory, size, {}, {}, 0
+        self.memory, self.size, self.bases, self.used, self.scratch = memory, size, {}, {}, []
 
     def take(self, buffer: Buffer | Scratch) -> int:
         if isinstance(buffer, Scratch):
-            self.scratch = self.scratch or self.memory.reserve(buffer.size)
-            return self.scratch
+            # The images of a batch get one each.
+            self.scratch.append(self.scratch.pop(0) if len(self.scratch) == batches.BATCH else self.memory.reserve(buffer.size))
+            return self.scratch[-1]
         if buffer.content.strides[1]:  # a table, whose content matters
             return home(buffer, self.memory).upload(buffer.content) + buffer.origin
         kind = "output" if buffer.output and "Src" not in buffer.name else (buffer.dtype, buffer.output)
@@ -109,11 +111,14 @@ def main() -> int:
     parser.add_argument("--list", action="append", help="a file of function names")
     parser.add_argument("--size", type=int, nargs=2, default=(3840, 2160), metavar=("W", "H"))
     parser.add_argument("--variant", type=int, default=0, help="which of the cases' sets of arguments")
+    parser.add_argument("--npp", default="npp", help="the folder of another release's libraries")
+    parser.add_argument("--batch", type=int, default=batches.BATCH, help="how many images a batch has")
     args = parser.parse_args()
+    batches.BATCH = args.batch
     os.environ["OXPP_NUM_THREADS"] = "1"
     on_gpu, pool_bytes = args.memory == "cuda", -(-args.size[0] * args.size[1] * 96 // TILE_BYTES) * TILE_BYTES
-    pools = Pools(CudaMemory(22 * pool_bytes) if on_gpu else HostMemory(), pool_bytes)
-    library, npp, ratios, peer = Library(args.library), Library("npp"), [], "npp" if on_gpu else "copy"
+    pools = Pools(CudaMemory((22 + args.batch) * pool_bytes + (args.batch << 20)) if on_gpu else HostMemory(), pool_bytes)
+    library, npp, ratios, peer = Library(args.library), Library(args.npp), [], "npp" if on_gpu else "copy"
     print(f"function\t{peer}_us\tours_us\t{peer}/ours")
     names = [name for name in selected(args) if name.endswith("_Ctx") and not re.search(UNTIMED, name)]
     for function in map(functions().get, names):
@@ -121,7 +126,7 @@ def main() -> int:
             call = PoolBuilder(function, Case(function.name, args.variant, "", *args.size)).build()
         except NoCase:
             continue
-        if library.symbol(function):
+        if library.symbol(function) and (not on_gpu or npp.symbol(function)):
             theirs, ours = measure(function, call, library, npp, pools)
             ratios += [theirs / ours] if theirs == theirs else []
             print(f"{function.name}\t{theirs:.1f}\t{ours:.1f}\t{theirs / ours:.2f}", flush=True)

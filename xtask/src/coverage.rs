@@ -32,9 +32,12 @@ fn family(name: &str) -> String {
 pub fn page(declared: &BTreeSet<String>) -> Result<String> {
     // By library and family: how many exist, and how many NPP has.
     let mut counts: BTreeMap<&str, BTreeMap<String, (usize, usize)>> = BTreeMap::new();
+    let mut newer = 0;
     let api = fs::read_to_string(root().join("tools/conformance/api.tsv"))?;
     for mut fields in api.lines().skip(1).map(|line| line.split('\t')) {
         let (name, library) = (fields.next().unwrap_or_default(), fields.next().unwrap_or_default());
+        // After its type and its parameters, a function that NPP 13.0 lacks has the release that brought it.
+        newer += usize::from(fields.nth(2).is_some());
         let count = counts.entry(library).or_default().entry(family(name)).or_default();
         *count = (count.0 + usize::from(declared.contains(name)), count.1 + 1);
     }
@@ -44,7 +47,8 @@ pub fn page(declared: &BTreeSet<String>) -> Result<String> {
     let (ours, all) = counts.values().map(total).fold((0, 0), |sum, count| (sum.0 + count.0, sum.1 + count.1));
 
     let mut page = format!(
-        "# Functions\n\noxpp has {ours} of NPP 13.0's {all} functions. Each one that it has works on the GPU and on the CPU.\n\
+        "# Functions\n\noxpp has {ours} of NPP 13's {all} functions, of which {newer} came after NPP 13.0.\n\
+         Each one that it has works on the GPU and on the CPU, whichever release it stands in for.\n\
          A number is how many forms a family has. `cargo xtask generate` writes this page.\n\n\
          | Library | Area | In oxpp | In NPP |\n|---|---|--:|--:|\n"
     );

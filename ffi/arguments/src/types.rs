@@ -252,6 +252,15 @@ pub struct NppiConnectedRegion {
     pub aSeedPixelValue: [Npp32u; 3],
 }
 
+/// One ring of a radial profile.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct NppiProfileData {
+    pub nPixels: c_int,
+    pub nMeanIntensity: Npp32f,
+    pub nStdDevIntensity: Npp32f,
+}
+
 /// One pair of images to resize.
 #[repr(C)]
 #[derive(Clone, Copy)]

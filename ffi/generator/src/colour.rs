@@ -1,11 +1,25 @@
 //! What a colour function's name says about its frames. `nppiBGRToYCrCb420_709CSC_8u_AC4P3R_Ctx` has two
 //! colour models, each with a subsampling and a layout, and a matrix.
 
-const MODELS: [&str; 7] = ["RGB", "BGR", "YCbCr", "YCrCb", "CbYCr", "YUV", "NV"];
+const MODELS: [&str; 10] = ["RGB", "BGR", "YCbCr", "YCrCb", "CbYCr", "YUV", "NV", "P01", "UYVY", "UYVP"];
+
+/// The name with both types in one word. `nppiRGB_8u_ToUYVY16_16u_C3C3R` becomes `nppiRGBToUYVY16_8u16u_C3C3R`.
+fn with_types_joined(name: &str) -> String {
+    match name.splitn(5, '_').collect::<Vec<_>>()[..] {
+        // Ten bits are in bytes.
+        [from, source, to, output, rest] if to.starts_with("To") => {
+            format!("{from}{to}_{source}{output}_{rest}").replace("10u", "8u")
+        }
+        _ if name.starts_with("nppiP01") => name.replacen('_', "_16u", 1),
+        _ => name.into(),
+    }
+}
 
 /// The name with only the words that other families have: the operation, the types and the layouts.
 pub fn plain_name(name: &str) -> String {
-    let is_plain = |word: &&str| !["709CSC", "709HDTV", "JPEG", "601", "ColorTwist32f", "Advanced"].contains(word);
+    let is_plain =
+        |word: &&str| !["709CSC", "709HDTV", "JPEG", "601", "BT2020", "ColorTwist32f", "Advanced"].contains(word);
+    let name = with_types_joined(name);
     let words: Vec<_> = name.split('_').filter(is_plain).collect();
     // Three bytes are no element type.
     words
@@ -19,6 +33,7 @@ pub fn plain_name(name: &str) -> String {
 
 /// The colour family's `arguments.txt` describes them.
 pub fn variables(name: &str, layouts: [&str; 2]) -> Vec<(&'static str, String)> {
+    let name = &with_types_joined(name);
     let operation = name.trim_start_matches("nppi").split('_').next().unwrap_or_default();
     let (from, to) = operation.split_once("To").unwrap_or((operation, operation));
     let planes = |layout: &str| layout.strip_prefix('P').unwrap_or("1").to_owned();
@@ -42,8 +57,10 @@ fn format(side: &str, layout: &str) -> String {
     let subsampling = ["422", "420", "411"].into_iter().find(|digits| side.contains(digits));
     let count = &layout[layout.len() - 1..];
     let packing = match (model, subsampling, layout) {
-        ("NV", ..) => "NV12".into(),
-        ("CbYCr", _, "C2") => "UYVY".into(),
+        ("NV" | "P01", ..) => "NV12".into(),
+        ("UYVP", _, "P3") => "planar(3).subsampled(Subsampling::S422)".into(),
+        ("UYVP", ..) => "UYVP_LITTLE_ENDIAN".into(),
+        ("UYVY", ..) | ("CbYCr", _, "C2") => "UYVY".into(),
         (_, Some(_), "C2") => "YUYV".into(),
         (_, Some(digits), "P2") => format!("NV12.subsampled(Subsampling::S{digits})"),
         (_, Some(digits), _) => format!("planar(3).subsampled(Subsampling::S{digits})"),

@@ -63,35 +63,50 @@ struct TwistEach {
     }
 };
 
-template <class T, u32 FROM, u32 TO>
+template <class In, class Out, u32 FROM, u32 TO>
 struct TwistToYuv {
-    // Adds the pair of elements that has pixel i's.
-    static DEVICE u32 add_pair(Tile<T, T>& tile, int c, int i, u32 sum) {
-        const u32 word = tile.in.word(c, i * sizeof(T) / 4);
-        return sizeof(T) == 1 ? __dp4a(word, 0x0101u << i % 4 / 2 * 16, sum) : __dp2a_lo(word, 0x0101u, sum);
+    // The mean of component c over pixel i's pair of columns, in both rows or in the upper one.
+    static DEVICE f32 mean(Tile<In, Out>& upper, Tile<In, Out>& lower, int c, int i, bool takes_upper_row) {
+        if constexpr (std::is_integral_v<In>) {
+            const auto add_pair = [&](Tile<In, Out>& tile, u32 weights, u32 sum) {
+                const u32 word = tile.in.word(c, i * sizeof(In) / 4);
+                return sizeof(In) == 1 ? __dp4a(word, weights << i % 4 / 2 * 16, sum) : __dp2a_lo(word, weights, sum);
+            };
+            // The sum goes into the last bits of 2^23.
+            const u32 sum = add_pair(upper, takes_upper_row ? 0x0202 : 0x0101, add_pair(lower, takes_upper_row ? 0 : 0x0101, 0x4b000000));
+            return fmaf(__uint_as_float(sum), 0.25f, -0x1p21f);
+        } else {
+            const auto pair = [&](Tile<In, Out>& tile) { return tile.number(c, i / 2 * 2) + tile.number(c, i / 2 * 2 + 1); };
+            return (pair(upper) + (takes_upper_row ? pair(upper) : pair(lower))) * 0.25f;
+        }
     }
 
     static DEVICE void run(const FrameParamsWith<TwistToYuvTerms>& params) {
-        const auto& m = params.settings.rows;
-        convert_frames<T, T, FROM, TO>(params, [&](auto& upper, auto& lower) {
-            if (lower.y != upper.y) lower.convert([&](Numbers rgb) { return Vec<f32, 1>{{affine(m[0], rgb) + 0.5f}}; });
+        const TwistToYuvTerms& terms = params.settings;
+        const auto sample = [&](int c, const auto& rgb) {
+            const f32 raised = affine(terms.rows[c], rgb) + 0.5f;
+            if constexpr (sizeof(Out) == 1) return raised;
+            else return Out(min(__float2uint_rz(raised), terms.highest) << terms.padding);
+        };
+        using Sample = decltype(sample(0, Triple{}));
+        convert_frames<In, Out, FROM, TO>(params, [&](auto& upper, auto& lower) {
+            if (lower.y != upper.y) lower.convert([&](Numbers rgb) { return Vec<Sample, 1>{{sample(0, rgb)}}; });
             upper.set([&](int i) {
-                Triple mean;
-                // The sum goes into the last bits of 2^23.
+                Triple colour;
 #pragma unroll
-                for (int c = 0; c < 3; ++c) mean[c] = fmaf(__uint_as_float(add_pair(upper, c, i, add_pair(lower, c, i, 0x4b000000))), 0.25f, -0x1p21f);
-                return Triple{{affine(m[0], upper.numbers(i)) + 0.5f, affine(m[1], mean) + 0.5f, affine(m[2], mean) + 0.5f}};
+                for (int c = 0; c < 3; ++c) colour[c] = mean(upper, lower, c, i, terms.takes_upper_row);
+                return Vec<Sample, 3>{{sample(0, upper.numbers(i)), sample(1, colour), sample(2, colour)}};
             });
         });
     }
 };
 
-template <class T, u32 FROM, u32 TO>
+template <class In, class Out, u32 FROM, u32 TO>
 struct TwistToRgb {
     static DEVICE void run(const FrameParamsWith<TwistToRgbTerms>& params) {
         const auto& offsets = params.settings.offsets;
         const auto& rows = params.settings.rows;
-        convert_frames<T, T, FROM, TO>(params, [&](auto& tile) {
+        convert_frames<In, Out, FROM, TO>(params, [&](auto& tile) {
             tile.convert([&](Numbers yuv) {
                 const Triple x{{yuv[0] + offsets[0], yuv[1] + offsets[1], yuv[2] + offsets[2]}};
                 return Triple{{affine(rows[0], x), affine(rows[1], x), affine(rows[2], x)}};

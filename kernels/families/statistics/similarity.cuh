@@ -6,7 +6,49 @@
 #include <loops/reduce/totals.cuh>
 #include <loops/reduce/walk.cuh>
 
+#include "pairs.cuh"
 #include "terms.cuh"
+
+// One scale of one pair. Each scale has its blocks' sums in scratch memory, and then its two images if it shrinks.
+struct SsimScale {
+    DevicePlane planes[2];
+    i32 width, height, channels;
+    Sums<f64, 3>* sums = nullptr;
+    u8* rest;
+
+    // The caller's own images, which come before the first scale.
+    DEVICE SsimScale(const SsimBatch& batch, const ImagePair& pair)
+        : planes{pair.planes[0], pair.planes[1]}, width(pair.width), height(pair.height), channels(batch.pairs.channels), rest(pair.scratch) {}
+
+    static DEVICE u64 aligned(u64 bytes) { return (bytes + SCRATCH_ALIGNMENT - 1) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT; }
+    DEVICE u32 tiles_across(i32 lost) const { return (u32(width - lost) + SSIM_TILE_WIDTH - 1) / SSIM_TILE_WIDTH; }
+    DEVICE u32 tiles_down(i32 lost) const { return (u32(height - lost) + SSIM_TILE_HEIGHT - 1) / SSIM_TILE_HEIGHT; }
+    DEVICE u32 blocks(i32 lost) const { return min(u64(tiles_across(lost)) * tiles_down(lost), u64(SSIM_MOST_BLOCKS)); }
+
+    // From the scale before `level` to that one.
+    DEVICE void advance(const SsimBatch& batch, int level) {
+        const bool shrinks = level || batch.first_factor > 1;
+        const auto shrunk = [&](u32 side) { return (level ? side / 2 : side / batch.first_factor) + side % 2; };
+        if (shrinks) width = shrunk(width), height = shrunk(height);
+        sums = reinterpret_cast<Sums<f64, 3>*>(rest);
+        rest += aligned(blocks(0) * channels * u32(sizeof *sums));
+        if (!shrinks) return;
+        const u32 scalars = width * channels, step = aligned(scalars * u32(sizeof(f32)));
+#pragma unroll
+        for (DevicePlane& plane : planes) plane = {rest, i32(step), scalars}, rest += u64(step) * u32(height);
+    }
+
+    // Through the scales before `end`.
+    DEVICE void advance_to(const SsimBatch& batch, int end) {
+#pragma unroll 1
+        for (int level = 0; level < end; ++level) advance(batch, level);
+    }
+
+    // Whether the scales so far have their pixels and their scratch memory. A later one has them only if these do.
+    DEVICE bool exists(const SsimBatch& batch, const ImagePair& pair) const {
+        return min(pair.width, pair.height) >= batch.shortest_side && u64(rest - pair.scratch) <= pair.room;
+    }
+};
 
 // A block makes a run of one row of one image. It sums columns into shared memory, and filters those.
 template <class T>
@@ -17,14 +59,21 @@ struct SsimShrink {
         __shared__ f32 columns[SSIM_SPAN + SSIM_SPAN / WARP];
         const auto column = [&](u32 i) -> f32& { return columns[i + i / WARP]; };
         const auto tap = [&](i32 k) { return params.is_box ? 1 : params.lowpass[k]; };
-        const SsimImages& src = params.src;
-        const u32 image = blockIdx.x % 2, y = quotient(blockIdx.x / 2, params.blocks_across);
-        const i32 first = (blockIdx.x / 2 - y * params.blocks_across.value) * params.run;
-        const i32 count = min(params.run, params.dst.width - first), reach = params.taps / 2;
+        const u32 image = blockIdx.x % 2, line = quotient(blockIdx.x / 2, params.blocks_across);
+        const u32 index = quotient(line, params.rows), y = line - index * params.rows.value;
+        const i32 first = (blockIdx.x / 2 - line * params.blocks_across.value) * params.run;
+        await_previous_kernel();
+        const ImagePair pair(params.batch.pairs, index);
+        SsimScale src(params.batch, pair);
+        src.advance_to(params.batch, params.level);
+        SsimScale dst = src;
+        dst.advance(params.batch, params.level);
+        if (!dst.exists(params.batch, pair) || y >= dst.height || first >= dst.width) return;
+        const DevicePlane from = image ? src.planes[1] : src.planes[0], to = image ? dst.planes[1] : dst.planes[0];
+        const i32 count = min(params.run, dst.width - first), reach = params.taps / 2;
         // The last window's reflection may start one pixel before it.
         const u32 begin = max(first * params.factor - reach - 1, 0) * src.channels / N * N;
         const u32 end = min(u32((first + count - 1) * params.factor - reach + params.taps), u32(src.width)) * src.channels;
-        await_previous_kernel();
 
         for (u32 x = begin + threadIdx.x * N; x < end; x += SSIM_THREADS * N) {
             f32 sums[N] = {};
@@ -33,8 +82,8 @@ struct SsimShrink {
 #pragma unroll
                 for (int r = 0; r < BATCH; ++r) {
                     if (k + r >= params.taps) break;
-                    const u8* row = row_of(src.planes[image], mirror(y * params.factor - reach + k + r, src.height));
-                    rows[r] = Chunk<T, N>::load(row, src.planes[image].scalars, x);
+                    const u8* row = row_of(from, mirror(y * params.factor - reach + k + r, src.height));
+                    rows[r] = Chunk<T, N>::load(row, from.scalars, x);
                 }
 #pragma unroll
                 for (int r = 0; r < BATCH; ++r) {
@@ -49,7 +98,7 @@ struct SsimShrink {
         }
         __syncthreads();
 
-        f32* out = reinterpret_cast<f32*>(row_of(params.dst.planes[image], y)) + first * src.channels;
+        f32* out = reinterpret_cast<f32*>(row_of(to, y)) + first * src.channels;
         for (i32 i = threadIdx.x; i < count * src.channels; i += SSIM_THREADS) {
             const i32 left = (first + i / src.channels) * params.factor - reach, offset = i % src.channels - begin;
             f32 sum = 0;
@@ -95,8 +144,14 @@ struct SsimScore {
     static DEVICE void run(const SsimScoreParams& params) {
         __shared__ Real filtered[MOMENTS][SSIM_TILE_HEIGHT][COLUMNS + 3];
         __shared__ Sums<f64, 3> warp_sums[SSIM_THREADS / WARP];
-        const SsimImages& images = params.images;
-        const u32 channel = blockIdx.x % images.channels;
+        await_previous_kernel();
+        const u32 index = quotient(blockIdx.x, params.blocks), block = blockIdx.x - index * params.blocks.value;
+        const ImagePair pair(params.batch.pairs, index);
+        SsimScale images(params.batch, pair);
+        images.advance_to(params.batch, params.level + 1);
+        const u32 channel = block % images.channels, first_tile = block / images.channels, blocks = images.blocks(LOST);
+        if (!images.exists(params.batch, pair) || first_tile >= blocks) return;
+        const u32 across = images.tiles_across(LOST), tiles_down = images.tiles_down(LOST);
         const auto pixel = [&](int image, i32 x, i32 y) -> Real {
             const T* row = reinterpret_cast<const T*>(row_of(images.planes[image], border_index(y, images.height, Border::Replicate)));
             return as_f32(row[border_index(x, images.width, Border::Replicate) * images.channels + channel]);
@@ -105,11 +160,11 @@ struct SsimScore {
 #pragma unroll
         for (int k = 0; k < SSIM_TAPS; ++k) window[k] = params.window[min(k, SSIM_TAPS - 1 - k)];
         Sums<f64, 3> sums = {};
-        await_previous_kernel();
 
-        for (u32 tile = blockIdx.x / images.channels; tile < params.tiles; tile += gridDim.x / images.channels) {
-            const u32 down = quotient(tile, params.tiles_across);
-            const i32 left = (tile - down * params.tiles_across.value) * SSIM_TILE_WIDTH, top = down * SSIM_TILE_HEIGHT;
+        for (u32 tile = first_tile, down = 0;; tile += blocks) {
+            down += tile / across, tile %= across;
+            if (down >= tiles_down) break;
+            const i32 left = tile * SSIM_TILE_WIDTH, top = down * SSIM_TILE_HEIGHT;
             // Distances from a nearby value keep more of a variance's digits.
             const Real pivots[2] = {pixel(0, left, top), pixel(1, left, top)};
             Real out[RUN][MOMENTS];
@@ -144,7 +199,7 @@ struct SsimScore {
         __syncthreads();
         if (threadIdx.x) return;
         for (int warp = 1; warp < SSIM_THREADS / WARP; ++warp) sums.merge(warp_sums[warp]);
-        reinterpret_cast<Sums<f64, 3>*>(global(params.sums))[blockIdx.x] = sums;
+        global(images.sums)[block] = sums;
     }
 
     static DEVICE Sums<Real, 3> score(const SsimScoreParams& params, const Real (&moments)[MOMENTS], const Real (&pivots)[2]) {
@@ -167,26 +222,31 @@ struct SsimScore {
     }
 };
 
-// A warp takes a channel.
+// A block takes a pair, and a warp a channel.
 struct SsimReport {
     static DEVICE void run(const SsimReportParams& params) {
+        const SsimBatch& batch = params.batch;
         const u32 channel = threadIdx.x / WARP;
         await_previous_kernel();
-        if (channel >= params.results) return;
+        if (channel >= batch.pairs.results) return;
+        const ImagePair pair(batch.pairs, blockIdx.x);
+        SsimScale scale(batch, pair);
         f64 product = 1;
-        for (int level = 0; level < (params.method == SimilarityMethod::Single ? 1 : SSIM_SCALES); ++level) {
-            const SsimScale& scale = params.scales[level];
-            const auto* blocks = reinterpret_cast<const Sums<f64, 3>*>(global(scale.sums)) + channel;
+        for (int level = 0; level < batch.levels; ++level) {
+            scale.advance(batch, level);
+            if (!scale.exists(batch, pair)) break;
+            const u32 blocks = scale.blocks(batch.lost);
             Sums<f64, 3> sums = {};
 #pragma unroll 8
-            for (u32 block = lane_id(); block < scale.blocks; block += WARP) sums.merge(blocks[block * params.channels]);
+            for (u32 block = lane_id(); block < blocks; block += WARP) sums.merge(global(scale.sums)[block * scale.channels + channel]);
             sums = merge_warp(sums);
-            const auto mean = [&](int i) { return sums.fields[i] / scale.count; };
+            const auto mean = [&](int i) { return sums.fields[i] / (f64(scale.width - batch.lost) * (scale.height - batch.lost)); };
             const f64 base = mean(0) * mean(1) * mean(2);
-            const f64 factor = params.method == SimilarityMethod::MultiScaleStar ? copysign(pow(fabs(base), scale.weight), base) : mean(0);
+            const f64 factor = params.method == SimilarityMethod::MultiScaleStar ? copysign(pow(fabs(base), params.weights[level]), base) : mean(0);
             // Two negative factors do not make a likeness.
             product *= product < 0 ? fabs(factor) : factor;
         }
-        if (lane_id() == 0) reinterpret_cast<f32*>(params.output)[channel] = product;
+        f32* results = reinterpret_cast<f32*>(global(params.output)) + u64(blockIdx.x) * batch.pairs.results;
+        if (lane_id() == 0) results[channel] = scale.exists(batch, pair) ? product : no_score();
     }
 };

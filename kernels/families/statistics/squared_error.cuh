@@ -5,12 +5,13 @@
 
 #include "norm.cuh"
 
+DEVICE f32 squared_error_of(f64 mean, bool in_decibels) { return in_decibels ? 10 * log10(65025 / mean) : mean; }
+
 struct ReportSquaredError {
     static DEVICE void run(const WithSettings<BlockTotals, SquaredErrorReport>& params) {
         const SquaredErrorReport& report = params.settings;
         with_sums<i64, 1>(params, [&](const auto& total) {
-            const f64 mean = f64(total.fields[0]) / report.pixels;
-            write_result(report.results, f32(report.in_decibels ? 10 * log10(65025 / mean) : mean));
+            write_result(report.results, squared_error_of(f64(total.fields[0]) / report.pixels, report.in_decibels));
         });
     }
 };

@@ -156,22 +156,22 @@ DEVICE void convert_rows(const FrameParams& params, const Place& place, u32 top,
         if (is_split) chroma.join(first);
         if (first) return;
         chroma.finish(tile.out, params);
-        pack_chroma(params.dst, place, top, tile.out);
+        pack_chroma<TO>(params.dst, place, top, tile.out);
     }
 }
 
 // A row that has its own chroma stands for both.
-template <class T, u32 FROM>
+template <class In, class Out, u32 FROM, u32 TO>
 DEVICE void convert_pair(const FrameParams& params, const Place& place, u32 top, auto operation) {
-    constexpr int N = Tile<T, T>::N;
-    Tile<T, T> upper{place, top, unpack<T, N, FROM>(params.src, place, top)}, lower = upper;
+    constexpr int N = Tile<In, Out>::N;
+    Tile<In, Out> upper{place, top, unpack<In, N, FROM>(params.src, place, top)}, lower = upper;
     const bool has_lower = params.dst.shift[1] && top + 1 < place.height;
-    if (has_lower) lower.y = top + 1, lower.in = unpack<T, N, FROM>(params.src, place, lower.y);
+    if (has_lower) lower.y = top + 1, lower.in = unpack<In, N, FROM>(params.src, place, lower.y);
     operation(upper, lower);
     upper.out.reorder(params.dst.order);
     if (params.dst.arrangement < Arrangement::Yuyv) pack_plane(params.dst, place, top, 0, upper.out);
     if (has_lower) pack_plane(params.dst, place, lower.y, 0, lower.out);
-    pack_chroma(params.dst, place, top, upper.out);
+    pack_chroma<TO>(params.dst, place, top, upper.out);
 }
 
 template <class In, class Out, u32 FROM, u32 TO>
@@ -192,7 +192,7 @@ DEVICE void convert_block(const FrameParams& params, u32 block, auto operation) 
     const u32 first = is_split ? own % 2 : 0, top = own - first, left = place.segment * (WARP * N);
     if (top >= place.height || left >= place.width) return;
     place.lanes = min((place.width - left + N - 1) / N, WARP);
-    if constexpr (FROM & FRAMES_PAIRED) convert_pair<In, FROM>(params, place, top, operation);
+    if constexpr (FROM & FRAMES_PAIRED) convert_pair<In, Out, FROM, TO>(params, place, top, operation);
     else convert_rows<In, Out, FROM, TO>(params, place, top, first, first + rows, is_split, operation);
 }
 

@@ -4,7 +4,7 @@
 // one kernel serves every layout of an operation.
 #pragma once
 
-#include "rows.cuh"
+#include "ten_bits.cuh"
 
 template <class T, int N>
 struct Components {
@@ -51,6 +51,8 @@ struct Place {
         return {row_of(plane(frame.planes[index]), y), width * pixel_bytes};
     }
 
+    DEVICE Row ten_bit_row(const FramePlanes& frame, u32 y) const { return {row_of(plane(frame.planes[0]), y), (width + 1) / 2 * GROUP_BYTES}; }
+
     DEVICE u32 chroma_rows(const FramePlanes& frame) const { return (height + frame.round[1]) >> frame.shift[1]; }
 
     DEVICE Row chroma_row(const FramePlanes& frame, int index, u32 y, u32 sample_bytes) const {
@@ -93,11 +95,20 @@ DEVICE void with_luma_place(const FramePlanes& frame, auto use) {
     else use(Known<1>{});
 }
 
-template <class T, int N>
+// A row of 4:2:2 in one plane.
+template <class T, int N, u32 FRAMES>
+DEVICE Chunk<T, 2 * N> load_packed(const FramePlanes& frame, const Place& place, u32 y) {
+    if constexpr (FRAMES & FRAMES_TEN_BITS) {
+        if (frame.arrangement >= Arrangement::Uyvp) return unpack_ten_bits(place.load<TenBits>(place.ten_bit_row(frame, y), GROUP_BYTES), frame.arrangement == Arrangement::Uyvp);
+    }
+    return place.load<Chunk<T, 2 * N>>(place.row(frame, 0, y, 2 * sizeof(T)), 4 * sizeof(T));
+}
+
+template <u32 FRAMES, class T, int N>
 DEVICE void unpack_subsampled(const FramePlanes& frame, const Place& place, u32 y, Components<T, N>& pixels) {
     using Component = Chunk<T, N>;
     if (frame.arrangement >= Arrangement::Yuyv) {
-        const auto packed = place.load<Chunk<T, 2 * N>>(place.row(frame, 0, y, 2 * sizeof(T)), 4 * sizeof(T));
+        const auto packed = load_packed<T, N, FRAMES>(frame, place, y);
         return with_luma_place(frame, [&](auto luma) {
             constexpr int LUMA = luma.value;
             pixels.set(0, rearranged<Component>(packed, [](int i) { return 2 * i + LUMA; }));
@@ -125,7 +136,7 @@ template <class T, int N, u32 FRAMES>
 DEVICE Components<T, N> unpack(const FramePlanes& frame, const Place& place, u32 y) {
     Components<T, N> pixels{};
     if ((FRAMES & FRAMES_SUBSAMPLED) && frame.shift[0]) {
-        if constexpr (FRAMES & FRAMES_SUBSAMPLED) unpack_subsampled(frame, place, y, pixels);
+        if constexpr (FRAMES & FRAMES_SUBSAMPLED) unpack_subsampled<FRAMES>(frame, place, y, pixels);
     } else if ((FRAMES & FRAMES_FULL) == FRAMES_GREY || frame.arrangement == Arrangement::Planar) {
 #pragma unroll
         for (int c = 1; c < ((FRAMES & FRAMES_COLOUR) ? 4 : 1); ++c)
@@ -173,7 +184,7 @@ DEVICE void pack(const FramePlanes& frame, const Place& place, u32 y, const Comp
 }
 
 // Stores the chroma of each group's first pixel, and the luma too where that shares its plane.
-template <class T, int N>
+template <u32 FRAMES, class T, int N>
 DEVICE void pack_chroma(const FramePlanes& frame, const Place& place, u32 y, const Components<T, N>& pixels) {
     if (frame.arrangement >= Arrangement::Yuyv) {
         Chunk<T, 2 * N> packed;
@@ -181,6 +192,9 @@ DEVICE void pack_chroma(const FramePlanes& frame, const Place& place, u32 y, con
             constexpr int LUMA = luma.value;
             packed = rearranged<Chunk<T, 2 * N>>(pixels.all, [](int i) { return i % 2 == LUMA ? i / 2 : (1 + i / 2 % 2) * N + i / 4 * 2; });
         });
+        if constexpr (FRAMES & FRAMES_TEN_BITS) {
+            if (frame.arrangement >= Arrangement::Uyvp) return store_row(place.ten_bit_row(frame, y), place.segment, pack_ten_bits(packed, frame.arrangement == Arrangement::Uyvp));
+        }
         return store_row(place.row(frame, 0, y, 2 * sizeof(T)), place.segment, packed);
     }
     if (y >> frame.shift[1] >= place.chroma_rows(frame)) return;

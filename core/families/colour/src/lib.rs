@@ -37,6 +37,7 @@ mod tables;
 #[cfg(test)]
 mod testing;
 mod twist;
+mod video;
 mod yuv;
 
 pub use oxpp_loops::frame::{AnyFrame, AnyFrameMut, Format, Frame, FrameMut, Standard, Subsampling, YuvRange};
@@ -55,9 +56,11 @@ pub use self::palette::{Colourise, Palette, colourise, colourise_any, palette, p
 pub use self::repack::{RepackSettings, repack, repack_any};
 pub use self::space::{ColourSpaceSettings, Space, from_rgb, from_rgb_any, to_rgb, to_rgb_any};
 pub use self::twist::{
-    Twist, TwistEach, TwistEachSettings, TwistMatrix, TwistSettings, TwistToRgb, TwistToRgbSettings, TwistToYuv, twist,
-    twist_any, twist_each, twist_each_any, twist_to_rgb, twist_to_rgb_any, twist_to_yuv, twist_to_yuv_any,
+    ToRgb, ToYuv, Twist, TwistEach, TwistEachSettings, TwistMatrix, TwistSettings, TwistToRgb, TwistToRgbSettings,
+    TwistToYuv, twist, twist_any, twist_each, twist_each_any, twist_to_rgb, twist_to_rgb_any, twist_to_yuv,
+    twist_to_yuv_any,
 };
+pub use self::video::{VideoSettings, rgb_to_video, rgb_to_video_any, video_to_rgb, video_to_rgb_any};
 pub use self::yuv::{
     YuvMatrix, YuvSettings, linear_rgb_to_yuv, linear_rgb_to_yuv_any, rgb_to_yuv, rgb_to_yuv_any, yuv_to_rgb,
     yuv_to_rgb_any,

@@ -33,12 +33,15 @@ mod mean_std_dev;
 mod moments;
 mod narrow;
 mod norm;
+mod pairs;
 mod quality_index;
+mod radial_profile;
 mod rect_std_dev;
 mod report;
 mod selection;
 mod similarity;
 mod squared_error;
+mod squared_error_batch;
 mod sum;
 mod terms;
 #[cfg(test)]
@@ -69,14 +72,18 @@ pub use self::norm::{
     Norm, NormRelSettings, NormSettings, Normed, Norms, NormsOfDifference, norm, norm_any, norm_diff, norm_diff_any,
     norm_rel, norm_rel_any,
 };
+pub use self::pairs::Pairs;
 pub use self::quality_index::{Quality, quality_index, quality_index_any};
+pub use self::radial_profile::{RadialProfileSettings, radial_profile, radial_profile_any};
 pub use self::rect_std_dev::{Deviation, RectStdDevSettings, rect_std_dev, rect_std_dev_any};
 pub use self::report::ScalingSettings;
 pub use self::selection::{ChannelSelection, Mask, Results};
 pub use self::similarity::{
-    SimilarityMethod, SimilaritySettings, similarity, similarity_any, similarity_scratch_bytes,
+    SimilarityMethod, SimilaritySettings, similarity, similarity_any, similarity_batch, similarity_batch_any,
+    similarity_scratch_bytes,
 };
 pub use self::squared_error::{mse, mse_any, psnr, psnr_any};
+pub use self::squared_error_batch::{mse_batch, mse_batch_any, psnr_batch, psnr_batch_any};
 pub use self::sum::{
     Sum, mean, mean_any, mean_scaled, mean_scaled_any, sum, sum_any, sum_exact, sum_scaled, sum_scaled_any,
 };

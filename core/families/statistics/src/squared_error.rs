@@ -106,16 +106,20 @@ fn run(
     let (reduction, call) = (SQUARED_ERROR.get(images[0].pixel().element)?, ReduceCall::new(images, None, None)?);
     let mut results = call.results(Some(results), ElementType::F32)?;
     let report = SquaredErrorReport { results: results.address(), pixels: call.walk().pixels() as f64, in_decibels };
-    let on_cpu = &mut || results.fill(call.totals(reduction.cpu).map(|[squares, ..]| report.of(squares.real)));
+    let on_cpu =
+        &mut || results.fill(sums_of_squares(&call).map(|sum| squared_error_of(sum / report.pixels, in_decibels)));
     // SAFETY: the table pairs this element's kernels with their total, and the report has the call's own row.
     unsafe { call.run(reduction, report, scratch, stream, on_cpu) }
 }
 
-impl SquaredErrorReport {
-    fn of(&self, squares: f64) -> f32 {
-        let mean = squares / self.pixels;
-        (if self.in_decibels { 10.0 * (65025.0 / mean).log10() } else { mean }) as f32
-    }
+/// The result for a `mean` of squares.
+pub(crate) fn squared_error_of(mean: f64, in_decibels: bool) -> f32 {
+    (if in_decibels { 10.0 * (65025.0 / mean).log10() } else { mean }) as f32
+}
+
+/// Each channel's sum of squared differences, on the CPU.
+pub(crate) fn sums_of_squares(call: &ReduceCall<'_>) -> impl Iterator<Item = f64> + use<> {
+    call.totals(SQUARED_ERROR.0[0].1.cpu).map(|[squares, ..]| squares.real)
 }
 
 #[cfg(test)]

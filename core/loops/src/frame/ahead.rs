@@ -13,12 +13,19 @@ pub struct Ahead {
     /// The lines that the stretch starts with, and how far each moves for a line of a component.
     lines: [(*const u8, usize); MOST],
     count: usize,
+    /// Pixels in a cache line of the wider frame's components.
+    line_pixels: usize,
     soon: Prefetcher,
 }
 
 impl Ahead {
-    pub fn new() -> Self {
-        Self { lines: [(std::ptr::null(), 0); _], count: 0, soon: Prefetcher::for_this_processor() }
+    pub fn new(widest_element: usize) -> Self {
+        Self {
+            lines: [(std::ptr::null(), 0); _],
+            count: 0,
+            line_pixels: CACHE_LINE / widest_element,
+            soon: Prefetcher::for_this_processor(),
+        }
     }
 
     pub fn clear(&mut self) {
@@ -30,7 +37,8 @@ impl Ahead {
     pub fn add(&mut self, frame: &Planes, packings: &[Packing], [x, y]: [usize; 2]) {
         for (plane, packing) in packings.iter().enumerate() {
             let row = frame.planes[plane].row(frame.format.row_of(plane, y));
-            let (first, stride) = (packing.packed_bytes(x * frame.element.size()), packing.packed_bytes(CACHE_LINE));
+            let bytes = |pixels: usize| packing.packed_bytes(pixels * frame.element.size());
+            let (first, stride) = (bytes(x), bytes(self.line_pixels));
             for line in 0..stride.div_ceil(CACHE_LINE) {
                 self.lines[self.count] = (row.wrapping_add(first + line * CACHE_LINE), stride);
                 self.count += 1;

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use oxpp_base::{AnyView, AnyViewMut, C1, C2, Element, InPlace, Layout, Result, Size, View, ViewMut};
+use oxpp_base::{AnyView, AnyViewMut, C1, C2, Element, InPlace, Layout, Result, Size, View, ViewMut, require};
 
 use super::any::{AnyFrame, AnyFrameMut};
 use super::format::Format;
@@ -74,6 +74,22 @@ impl<'a, T: Element> FrameMut<'a, T> {
 
     fn of(frame: AnyFrameMut<'a>) -> Self {
         Self(frame, PhantomData)
+    }
+}
+
+impl<'a> Frame<'a, u16> {
+    /// A frame of [`Format::UYVP`] or its sibling, from its plane of bytes.
+    pub fn of_ten_bits(format: Format, size: Size, bytes: View<'a, u8, C1>) -> Result<Self> {
+        require(format.has_ten_bits(), "the format", "one of ten bits")?;
+        AnyFrame::new(format, size, &[bytes.into()]).map(Self::of)
+    }
+}
+
+impl<'a> FrameMut<'a, u16> {
+    /// As [`Frame::of_ten_bits`].
+    pub fn of_ten_bits(format: Format, size: Size, bytes: ViewMut<'a, u8, C1>) -> Result<Self> {
+        require(format.has_ten_bits(), "the format", "one of ten bits")?;
+        AnyFrameMut::new(format, size, [bytes.into()]).map(Self::of)
     }
 }
 

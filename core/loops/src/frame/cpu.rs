@@ -108,7 +108,7 @@ pub unsafe fn run(operation: &dyn Operation, kinds: &FrameKinds, call: &FrameCal
         (dst.size.width.div_ceil(task_pixels), (task_pixels / dst.size.width).max(1).next_multiple_of(2));
     let bands = dst.size.height.div_ceil(rows);
     cpu::share(images.len() * bands * parts, cost, &|tasks| {
-        let (mut workspace, mut ahead) = (zeroed_box::<Workspace>(), Ahead::new());
+        let (mut workspace, mut ahead) = (zeroed_box::<Workspace>(), Ahead::new(STRETCH_BYTES / longest));
         if call.alpha == AlphaRule::Filled {
             cast_slice_mut(&mut workspace.fill.0).fill(call.fill);
         }

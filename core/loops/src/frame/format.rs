@@ -2,7 +2,8 @@
 
 use oxpp_base::Size;
 
-use super::params::{Arrangement, FRAMES_SUBSAMPLED};
+use super::params::{Arrangement, FRAMES_SUBSAMPLED, FRAMES_TEN_BITS};
+use super::ten_bits::GROUP_BYTES;
 
 /// How many pixels share one sample of each chroma.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +54,11 @@ impl Format {
     pub const YUYV: Self = Self::new(Arrangement::Yuyv, 3).subsampled(Subsampling::S422);
     /// One plane of 4:2:2 as Cb, Y, Cr, Y.
     pub const UYVY: Self = Self::new(Arrangement::Uyvy, 3).subsampled(Subsampling::S422);
+    /// UYVY with ten bits for each sample, from each byte's highest bit on, as SMPTE ST 2110 sends it. Its plane is of
+    /// bytes, five for each two pixels, and operations see `u16`s.
+    pub const UYVP: Self = Self::new(Arrangement::Uyvp, 3).subsampled(Subsampling::S422);
+    /// The same from each byte's lowest bit on, as NPP has it.
+    pub const UYVP_LITTLE_ENDIAN: Self = Self::new(Arrangement::UyvpLittleEndian, 3).subsampled(Subsampling::S422);
 
     const fn new(arrangement: Arrangement, components: usize) -> Self {
         Self { arrangement, components, subsampling: Subsampling::S444, order: [0, 1, 2, 3] }
@@ -109,6 +115,12 @@ impl Format {
         self.components
     }
 
+    /// Whether it packs ten-bit samples into bytes.
+    #[inline]
+    pub const fn has_ten_bits(self) -> bool {
+        matches!(self.arrangement, Arrangement::Uyvp | Arrangement::UyvpLittleEndian)
+    }
+
     /// How many planes it has.
     #[inline]
     pub const fn planes(self) -> usize {
@@ -122,6 +134,9 @@ impl Format {
     /// A plane's width in elements, and its height, in a frame of `size` pixels. Chroma rounds up.
     #[inline]
     pub fn plane_size(self, plane: usize, size: Size) -> Size {
+        if self.has_ten_bits() {
+            return Size::new(size.width.div_ceil(2).saturating_mul(GROUP_BYTES), size.height);
+        }
         let group = self.group_of(plane);
         Size::new(
             size.width.div_ceil(group.width).saturating_mul(self.lanes(plane)),
@@ -187,6 +202,9 @@ impl Format {
     /// Whether it is in one of the `FRAMES_` sets.
     #[inline]
     pub(super) fn is_among(self, frames: u32) -> bool {
+        if self.has_ten_bits() {
+            return frames & FRAMES_TEN_BITS != 0;
+        }
         frames & if self.is_subsampled() { FRAMES_SUBSAMPLED } else { 1 << self.components } != 0
     }
 }

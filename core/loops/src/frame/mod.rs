@@ -19,6 +19,7 @@ mod planes;
 mod reader;
 mod shared_chroma;
 mod stretch;
+mod ten_bits;
 mod unpack;
 mod yuv;
 

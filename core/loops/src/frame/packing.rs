@@ -12,7 +12,9 @@ use oxpp_base::simd::store::{CACHE_LINE, store_lines};
 use oxpp_base::simd::{Token, dispatch};
 
 use super::format::Format;
+use super::params::Arrangement;
 use super::planes::Planes;
+use super::ten_bits;
 
 /// A subsampled plane's last group is read or written as a whole vector, up to this far beyond its end.
 pub const SLACK: usize = CACHE_LINE;
@@ -24,6 +26,8 @@ pub struct Packing {
     pub places: Range<usize>,
     /// The plane's elements for [`PERIOD`] pixels.
     elements: usize,
+    /// The packed bytes that a shuffle touches beyond the last pixel's.
+    slack: usize,
     token: Token,
     permutation: Permutation,
     shuffle: Shuffle,
@@ -45,6 +49,9 @@ impl Packing {
     }
 
     fn new(token: Token, format: Format, plane: usize, element: usize, direction: Direction) -> Self {
+        if format.has_ten_bits() {
+            return Self::of_ten_bits(token, format.arrangement == Arrangement::Uyvp, direction);
+        }
         let elements = PERIOD / format.group_of(plane).width * format.lanes(plane);
         let count = if format.planes() == 1 { format.components } else { format.lanes(plane) };
         let mut permutation = Permutation::new(token);
@@ -70,7 +77,18 @@ impl Packing {
             (3, 3) => [shuffle::<3, 3, false>, shuffle::<3, 3, true>],
             _ => [shuffle::<4, 4, false>, shuffle::<4, 4, true>],
         };
-        Self { places: plane..plane + count, elements, token, permutation, shuffle: shuffle[direction as usize] }
+        let (slack, shuffle) = (width.saturating_sub(width * elements / PERIOD), shuffle[direction as usize]);
+        Self { places: plane..plane + count, elements, slack, token, permutation, shuffle }
+    }
+
+    /// Four pixels have as many bytes as five `u16`s.
+    fn of_ten_bits(token: Token, is_big_endian: bool, direction: Direction) -> Self {
+        let shuffle: [Shuffle; 2] = match is_big_endian {
+            true => [shuffle_bits::<true, false>, shuffle_bits::<true, true>],
+            false => [shuffle_bits::<false, false>, shuffle_bits::<false, true>],
+        };
+        let (permutation, shuffle) = (Permutation::new(token), shuffle[direction as usize]);
+        Self { places: 0..3, elements: 5, slack: ten_bits::OVERREACH, token, permutation, shuffle }
     }
 
     /// Whether the plane is one component at full resolution, which needs no shuffle.
@@ -85,7 +103,7 @@ impl Packing {
 
     /// The same with the slack that it needs.
     pub fn touched_bytes(&self, bytes: usize) -> usize {
-        self.packed_bytes(bytes) + self.permutation.width.saturating_sub(self.packed_bytes(self.permutation.width))
+        self.packed_bytes(bytes) + self.slack
     }
 
     /// Whether packing can store past the caches at `packed`.
@@ -119,6 +137,24 @@ unsafe fn shuffle<const FROM: usize, const TO: usize, const PACK: bool>(
     dispatch!(packing.token, simd => unsafe {
         shuffle_at_level::<_, FROM, TO, PACK>(simd, packing, packed, components, lines, streaming)
     });
+}
+
+/// # Safety
+/// As for `shuffle`. It has slack, so it is never asked to stream.
+unsafe fn shuffle_bits<const BIG_ENDIAN: bool, const PACK: bool>(
+    packing: &Packing,
+    packed: *mut u8,
+    components: &[*mut u8],
+    lines: usize,
+    _: bool,
+) {
+    // SAFETY: the components have these lines, and `packed` their bytes and the slack.
+    unsafe {
+        match PACK {
+            true => ten_bits::pack::<BIG_ENDIAN>(packing.token, packed, components, lines),
+            false => ten_bits::unpack::<BIG_ENDIAN>(packing.token, packed, components, lines),
+        }
+    }
 }
 
 /// Where a subsampled plane's groups overlap, the later one is written last.

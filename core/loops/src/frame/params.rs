@@ -27,6 +27,12 @@ shared_constants! {
     FRAMES_LISTED = 1 << 8;
     /// Among sources: the operation takes both rows that share the output's chroma at once.
     FRAMES_PAIRED = 1 << 9;
+    /// Ten-bit samples that are packed into bytes.
+    FRAMES_TEN_BITS = 1 << 10;
+    /// `FRAMES_YUV`, or ten bits.
+    FRAMES_YUV_OR_TEN_BITS = FRAMES_YUV | FRAMES_TEN_BITS;
+    /// `FRAMES_SUBSAMPLED`, or ten bits.
+    FRAMES_SUBSAMPLED_OR_TEN_BITS = FRAMES_SUBSAMPLED | FRAMES_TEN_BITS;
     /// `FRAMES_COLOUR`, paired.
     FRAMES_COLOUR_PAIRED = FRAMES_COLOUR | FRAMES_PAIRED;
     /// `FRAMES_GREY`, listed.
@@ -59,6 +65,10 @@ shared_types! {
         Yuyv,
         /// One plane of 4:2:2, with chroma first.
         Uyvy,
+        /// The same in ten bits, from each byte's highest bit on.
+        Uyvp,
+        /// The same from each byte's lowest bit on.
+        UyvpLittleEndian,
     }
 
     /// What becomes of an output's fourth component.

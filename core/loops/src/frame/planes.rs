@@ -16,6 +16,7 @@ pub struct Planes {
     pub format: Format,
     /// In a batch with `sizes`, the largest.
     pub size: Size,
+    /// That of the samples. Those of ten bits are `u16`s, though their plane is of bytes.
     pub element_type: ElementType,
     /// That type's size and alignment.
     pub element: Layout,
@@ -79,6 +80,10 @@ impl Planes {
         if !format.is_consistent() || planes.len() != format.planes() {
             return Err(Error::Setting { name: "the format", rule: "one that exists, with a view for each plane" });
         }
+        if format.has_ten_bits() && element != ElementType::U8 {
+            return Err(Error::Setting { name: "a plane of ten-bit samples", rule: "of bytes" });
+        }
+        let element = if format.has_ten_bits() { ElementType::U16 } else { element };
         let planes = std::array::from_fn(|index| planes[index % planes.len()]);
         Ok(Self {
             format,
@@ -98,6 +103,12 @@ impl Planes {
         self.format.components
     }
 
+    /// The size of its planes' elements.
+    #[inline]
+    pub(super) fn stored_bytes(&self) -> usize {
+        if self.format.has_ten_bits() { 1 } else { self.element.size() }
+    }
+
     pub(super) fn count(&self) -> usize {
         if self.batched { self.planes[0].height } else { 1 }
     }
@@ -109,7 +120,7 @@ impl Planes {
     /// What may be touched of each plane. The frame must not be a batch.
     pub fn touched(&self) -> impl Iterator<Item = Plane> {
         let touched =
-            |(plane, extent): (&Plane, Size)| plane.part(0..extent.width, 0..extent.height, self.element.size());
+            |(plane, extent): (&Plane, Size)| plane.part(0..extent.width, 0..extent.height, self.stored_bytes());
         self.planes.iter().zip(self.extents).take(self.format.planes()).map(touched)
     }
 
@@ -130,7 +141,7 @@ impl Planes {
         Ok(())
     }
 
-    /// For a kernel that reads single samples. The frame must not be a batch.
+    /// For a kernel that reads single samples. The frame must not be a batch, or have ten bits.
     pub fn component(&self, component: usize) -> Component {
         let (format, bytes) = (self.format, self.element.size());
         let holds = |plane, i| usize::from(format.order[format.element(plane, i).0]) == component;

@@ -59,7 +59,7 @@ impl<'a> Reader<'a> {
         assert!(
             y < frame.size.height && columns.end <= frame.size.width && columns.start.is_multiple_of(READ_ALIGNMENT)
         );
-        let mut ahead = Ahead::new();
+        let mut ahead = Ahead::new(element);
         for x in columns.clone().step_by(STRETCH_BYTES / element) {
             let end = columns.end.min(x + STRETCH_BYTES / element);
             let (first, bytes) = ((x - columns.start) * element, (end - x).next_multiple_of(BLOCK) * element);

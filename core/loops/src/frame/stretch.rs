@@ -83,7 +83,16 @@ impl<'a> Stretch<'a> {
         self,
         function: impl Fn([&[T; STEP]; M], usize) -> [f32; K],
     ) -> usize {
-        self.convert_steps::<T, M, K, MODERATE>(
+        self.convert_rows_between::<T, T, M, K, MODERATE>(function)
+    }
+
+    /// The same from one element type to another.
+    #[inline(always)]
+    pub fn convert_rows_between<In: Scalar, Out: Scalar, const M: usize, const K: usize, const MODERATE: bool>(
+        self,
+        function: impl Fn([&[In; STEP]; M], usize) -> [f32; K],
+    ) -> usize {
+        self.convert_steps_between::<In, Out, M, K, MODERATE>(
             from_fn(|c| c),
             #[inline(always)]
             move |sources, results| {
@@ -101,28 +110,38 @@ impl<'a> Stretch<'a> {
     /// The same for a function of [`STEP`] pixels of the `chosen` inputs, whose parts may be loops of their own.
     #[inline(always)]
     pub fn convert_steps<T: Scalar, const M: usize, const K: usize, const MODERATE: bool>(
-        mut self,
+        self,
         chosen: [usize; M],
         function: impl Fn([&[T; STEP]; M], &mut [[f32; STEP]; K]),
     ) -> usize {
+        self.convert_steps_between::<T, T, M, K, MODERATE>(chosen, function)
+    }
+
+    /// The same from one element type to another.
+    #[inline(always)]
+    pub fn convert_steps_between<In: Scalar, Out: Scalar, const M: usize, const K: usize, const MODERATE: bool>(
+        mut self,
+        chosen: [usize; M],
+        function: impl Fn([&[In; STEP]; M], &mut [[f32; STEP]; K]),
+    ) -> usize {
         dispatch!(self.token, simd => {
-            let (function, ahead, steps) = (function, self.ahead, self.inputs[0][0].len() / size_of::<[T; STEP]>());
+            let (function, ahead, steps) = (function, self.ahead, self.inputs[0][0].len() / size_of::<[In; STEP]>());
             let mut inputs = [&[][..]; M];
             for (input, c) in inputs.iter_mut().zip(chosen) {
-                *input = &cast_slice::<u8, T>(self.inputs[c / 4][c % 4]).as_chunks::<STEP>().0[..steps];
+                *input = &cast_slice::<u8, In>(self.inputs[c / 4][c % 4]).as_chunks::<STEP>().0[..steps];
             }
-            let mut outputs: [&mut [[T; STEP]]; K] = from_fn(#[inline(always)] |_| Default::default());
+            let mut outputs: [&mut [[Out; STEP]]; K] = from_fn(#[inline(always)] |_| Default::default());
             for (output, row) in outputs.iter_mut().zip(&mut self.outputs) {
-                *output = &mut cast_slice_mut::<u8, T>(row).as_chunks_mut::<STEP>().0[..steps];
+                *output = &mut cast_slice_mut::<u8, Out>(row).as_chunks_mut::<STEP>().0[..steps];
             }
-            let mut results = [[0.0; STEP]; K];
+            let (mut results, widest) = ([[0.0; STEP]; K], size_of::<In>().max(size_of::<Out>()));
             for step in 0..steps {
-                for line in step * size_of::<T>()..(step + 1) * size_of::<T>() {
+                for line in step * widest..(step + 1) * widest {
                     ahead.fetch(line);
                 }
                 function(from_fn(#[inline(always)] |c| &inputs[c][step]), &mut results);
                 for c in 0..K {
-                    store::<_, T, MODERATE>(simd, &results[c], &mut outputs[c][step]);
+                    store::<_, Out, MODERATE>(simd, self.token, &results[c], &mut outputs[c][step]);
                 }
             }
         });
@@ -163,7 +182,10 @@ fn numbers_at<T: Scalar, const M: usize>(rows: [&[T; STEP]; M], i: usize) -> [f3
 }
 
 #[inline(always)]
-fn store<S: Simd, T: Scalar, const MODERATE: bool>(simd: S, from: &[f32; STEP], to: &mut [T; STEP]) {
+fn store<S: Simd, T: Scalar, const MODERATE: bool>(simd: S, token: Token, from: &[f32; STEP], to: &mut [T; STEP]) {
+    if TypeId::of::<T>() == TypeId::of::<f16>() {
+        return halves::narrow(token, from, cast_slice_mut(to));
+    }
     if TypeId::of::<T>() == TypeId::of::<u8>() {
         return to_bytes::<S, MODERATE>(simd, from, cast_mut(to));
     }

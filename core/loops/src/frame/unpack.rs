@@ -9,6 +9,7 @@ use oxpp_base::simd::Token;
 use super::packing::{Direction, Packing, SLACK};
 use super::params::Arrangement;
 use super::planes::Planes;
+use super::ten_bits::GROUP_BYTES;
 
 /// The most bytes of one component in a stretch. The buffers that one call uses then fit the first cache.
 pub const STRETCH_BYTES: usize = 2048;
@@ -28,7 +29,7 @@ pub static ABSENT: Aligned<STRETCH_BYTES> = Aligned([0; _]);
 pub fn plane_row(frame: &Planes, plane: usize, y: usize) -> (*mut u8, usize) {
     let size = frame.extents[plane];
     let row = frame.format.row_of(plane, y).min(size.height.saturating_sub(1));
-    (frame.planes[plane].row(row), if size.height == 0 { 0 } else { size.width * frame.element.size() })
+    (frame.planes[plane].row(row), if size.height == 0 { 0 } else { size.width * frame.stored_bytes() })
 }
 
 /// What to unpack.
@@ -114,8 +115,11 @@ impl Unpacker {
 /// Those bytes must be readable, and any of the last pixel that lie before them.
 #[inline(never)]
 unsafe fn stage(src: &Planes, plane: usize, row: *const u8, bytes: Range<usize>, staged: &mut Packed) -> *mut u8 {
-    let is_packed = matches!(src.format.arrangement, Arrangement::Yuyv | Arrangement::Uyvy);
-    let unit = if is_packed { 4 } else { src.format.lanes(plane) } * src.element.size();
+    let unit = match src.format.arrangement {
+        Arrangement::Uyvp | Arrangement::UyvpLittleEndian => GROUP_BYTES,
+        Arrangement::Yuyv | Arrangement::Uyvy => 4 * src.element.size(),
+        _ => src.format.lanes(plane) * src.element.size(),
+    };
     // SAFETY: each start is that of the readable bytes or of their last pixel.
     let from = |start: usize| unsafe { slice::from_raw_parts(row.add(start), bytes.end - start) };
     let (present, last) = (from(bytes.start), from(bytes.end.saturating_sub(unit)));

@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use oxpp_base::{AnyView, Error, LayoutType, Size};
+use oxpp_base::{AnyView, Error, Size};
 use oxpp_colour::Subsampling::{S411, S420, S422};
 use oxpp_colour::{AnyCurve, AnyFrame, AnyFrameMut, Format};
 use oxpp_ffi_arguments::*;
@@ -10,8 +10,10 @@ use oxpp_ffi_arguments::*;
 use crate::exports::oxpp_colour::*;
 
 impl OxppFrame {
-    fn format(&self, name: &'static str, first: LayoutType) -> Outcome<Format> {
-        let (channels, count) = (first.channels(), self.planes.iter().take_while(|plane| !plane.is_null()).count());
+    /// Its format and size, given its first plane.
+    fn shape(&self, name: &'static str, first: AnyView<'_>) -> Outcome<(Format, Size)> {
+        let (channels, count) =
+            (first.pixel().layout.channels(), self.planes.iter().take_while(|plane| !plane.is_null()).count());
         let layouts = [
             (OXPP_FRAME_INTERLEAVED, Format::interleaved(channels)),
             (OXPP_FRAME_PLANAR, Format::planar(count)),
@@ -23,10 +25,17 @@ impl OxppFrame {
             (OXPP_FRAME_SEMIPLANAR_411, Format::NV12.subsampled(S411)),
             (OXPP_FRAME_YUYV, Format::YUYV),
             (OXPP_FRAME_UYVY, Format::UYVY),
+            (OXPP_FRAME_UYVP, Format::UYVP),
+            (OXPP_FRAME_UYVP_LITTLE_ENDIAN, Format::UYVP_LITTLE_ENDIAN),
         ];
         let format = Named { name, value: self.layout }.one_of(&layouts, NPP_NOT_SUPPORTED_MODE_ERROR)?;
-        if format.plane_size(0, Size::new(1, 1)).width != channels || format.planes() != count {
-            let cause = "its planes, or the first one's channels, are not its layout's".into();
+        let (Size { width, height }, lanes) = (first.size(), format.plane_size(0, Size::new(1, 1)).width);
+        let (fits, width) = match format.has_ten_bits() {
+            true => (channels == 1 && width % lanes == 0, width / lanes * 2),
+            false => (channels == lanes, width),
+        };
+        if !fits || format.planes() != count {
+            let cause = "its planes, or the first one's channels or width, are not its layout's".into();
             return Err(Failure::new(NPP_BAD_ARGUMENT_ERROR, name, cause));
         }
         let orders = [
@@ -36,7 +45,7 @@ impl OxppFrame {
             (OXPP_ORDER_ARGB, format.with_alpha_first()),
             (OXPP_ORDER_ABGR, format.reversed().with_alpha_first()),
         ];
-        Named { name, value: self.order }.one_of(&orders, NPP_NOT_SUPPORTED_MODE_ERROR)
+        Ok((Named { name, value: self.order }.one_of(&orders, NPP_NOT_SUPPORTED_MODE_ERROR)?, Size::new(width, height)))
     }
 }
 
@@ -48,9 +57,9 @@ pub unsafe fn described_frame<'a>(call: &mut Call, given: Named<*const OxppFrame
     // SAFETY: each plane is null or describes readable rows.
     let mut view = |plane: usize| unsafe { call.described(Named { name, value: frame.planes[plane] }) };
     let first = view(0)?;
-    let format = frame.format(name, first.pixel().layout)?;
+    let (format, size) = frame.shape(name, first)?;
     let views = try_each::<_, 4>(|plane| if (1..format.planes()).contains(&plane) { view(plane) } else { Ok(first) })?;
-    AnyFrame::new(format, first.size(), &views[..format.planes()]).map_err(|error| given.blame(error))
+    AnyFrame::new(format, size, &views[..format.planes()]).map_err(|error| given.blame(error))
 }
 
 /// # Safety
@@ -61,8 +70,7 @@ pub unsafe fn described_frame_mut<'a>(call: &mut Call, given: Named<*const OxppF
     // SAFETY: each plane is null or describes writable rows.
     let mut view = |plane: usize| unsafe { call.described_mut(Named { name, value: frame.planes[plane] }) };
     let first = view(0)?;
-    let (layout, size) = (first.pixel().layout, first.size());
-    let format = frame.format(name, layout)?;
+    let (layout, (format, size)) = (first.pixel().layout, frame.shape(name, first.as_view())?);
     let others = try_each::<_, 3>(|i| (i + 1 < format.planes()).then(|| view(i + 1)).transpose())?;
     let views = [first].into_iter().chain(others.into_iter().flatten());
     let frame = AnyFrameMut::new(format, size, views).map_err(|error| given.blame(error))?;

@@ -10,11 +10,12 @@ mod exports;
 mod frames;
 mod lookups;
 mod region;
+mod video;
 
 use oxpp_colour::{TwistMatrix as OxppTwistMatrix, YuvMatrix as OxppYuvMatrix};
 
 use self::exports::oxpp_colour::*;
-use self::{conventions::*, described::*, frames::*, lookups::*, region::*};
+use self::{conventions::*, described::*, frames::*, lookups::*, region::*, video::*};
 
 /// C passes these by value, so they are integers until they are checked.
 type OxppYuvStandard = std::ffi::c_int;

@@ -6,6 +6,8 @@ use oxpp_base::{ElementType, Error, Point, Size};
 use oxpp_colour::Format;
 use oxpp_ffi_arguments::*;
 
+const PARTIAL_GROUP: &str = "it cuts through pixels that share their chroma";
+
 /// What a function does with an ROI that is not whole groups of the pixels that share their chroma.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Odd {
@@ -19,6 +21,8 @@ pub enum Odd {
     EvenRows,
     /// Refuses an odd width.
     RefuseOddWidth,
+    /// Refuses partial groups.
+    Refuse,
     /// Leaves out an odd last column, with a warning.
     EvenColumns,
     /// Converts it all, with a warning.
@@ -52,7 +56,10 @@ impl Region {
             Odd::RefuseOddWidth if trimmed.width != asked.width => {
                 return Err(Failure::new(NPP_SIZE_ERROR, roi.name, "the width is odd".into()));
             }
-            Odd::RefuseOddWidth => asked,
+            Odd::Refuse if trimmed != asked => {
+                return Err(Failure::new(NPP_SIZE_ERROR, roi.name, PARTIAL_GROUP.into()));
+            }
+            Odd::RefuseOddWidth | Odd::Refuse => asked,
             Odd::EvenColumns => Size::new(trimmed.width, asked.height),
         };
         let whole_groups = if matches!(odd, Odd::Warn | Odd::WarnAndTrimRows) { trimmed } else { size };
@@ -69,9 +76,7 @@ impl Region {
     #[inline(never)]
     pub fn report(self, result: oxpp_base::Result<()>) -> Outcome {
         result?;
-        let warn = |name| {
-            Err(Failure::new(NPP_DOUBLE_SIZE_WARNING, name, "it cuts through pixels that share their chroma".into()))
-        };
+        let warn = |name| Err(Failure::new(NPP_DOUBLE_SIZE_WARNING, name, PARTIAL_GROUP.into()));
         self.warning.map_or(Ok(()), warn)
     }
 

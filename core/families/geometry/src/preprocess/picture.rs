@@ -51,7 +51,7 @@ impl<'a> Picture<'a> {
 
     /// [`yuv`](Self::yuv) for a type that is known at run time.
     pub fn yuv_any(frame: AnyFrame<'a>, standard: Standard, range: YuvRange) -> Result<Self> {
-        Self::new(frame, Some((standard, range)), |frame| frame.components() >= 3)
+        Self::new(frame, Some((standard, range)), |frame| frame.components() >= 3 && !frame.format.has_ten_bits())
     }
 
     fn new(frame: AnyFrame<'a>, yuv: Option<(Standard, YuvRange)>, fits: fn(&Planes) -> bool) -> Result<Self> {

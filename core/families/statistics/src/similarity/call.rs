@@ -1,7 +1,7 @@
-//! The images of each scale, in scratch memory.
+//! The images of one pair's scales on the CPU, in scratch memory.
 
-use oxpp_base::{AnyView, ElementType, Plane, Result, Scratch, Size, Stream, Temporaries, common_location};
-use oxpp_loops::reduce::{Walk, take_scratch};
+use oxpp_base::{AnyView, ElementType, Plane, Result, Scratch, Size};
+use oxpp_loops::reduce::Walk;
 
 use super::scales::{SSIM_SCALES, Scale, SimilarityMethod, SimilaritySettings};
 
@@ -19,26 +19,18 @@ pub struct SimilarityCall<'a> {
     method: SimilarityMethod,
     original: Images<'a>,
     scales: [Option<(Scale, Images<'a>)>; SSIM_SCALES as usize],
-    /// It is only kept, for the images that it may own.
-    _temporaries: Temporaries,
 }
 
 impl<'a> SimilarityCall<'a> {
-    pub fn new(
-        walk: &Walk<'a>,
-        settings: SimilaritySettings,
-        scratch: &mut Scratch<'a>,
-        stream: Stream,
-    ) -> Result<Self> {
+    pub fn new(walk: &Walk<'a>, settings: SimilaritySettings, mut scratch: Scratch<'a>) -> Result<Self> {
         let bytes = walk.source(0).pixel().with_element(ElementType::U8);
-        common_location(walk.source(0).of_type(bytes)?.location(), scratch.location())?;
         let (views, channels) = ([walk.source(0), walk.source(1)], walk.channels());
         let (original, floats) =
             (Images { views, size: walk.size(), channels, are_bytes: true }, bytes.with_element(ElementType::F32));
-        let (mut scales, mut temporaries) = ([None; SSIM_SCALES as usize], Temporaries::new(stream));
+        let mut scales = [None; SSIM_SCALES as usize];
         for (place, scale) in scales.iter_mut().zip(settings.scales(walk.size())) {
             let mut image = || {
-                let data = take_scratch(scratch, scale.image_bytes(channels), &views[0].plane(), &mut temporaries)?;
+                let data = scratch.take(scale.image_bytes(channels))?;
                 let plane =
                     Plane::new(data, scale.step(channels) as isize, scale.size, floats.memory(), walk.location())?;
                 // SAFETY: the rows are those just taken, and the view is lent out only while the call keeps them.
@@ -50,7 +42,7 @@ impl<'a> SimilarityCall<'a> {
             };
             *place = Some((scale, images));
         }
-        Ok(Self { method: settings.method, original, scales, _temporaries: temporaries })
+        Ok(Self { method: settings.method, original, scales })
     }
 
     pub fn method(&self) -> SimilarityMethod {

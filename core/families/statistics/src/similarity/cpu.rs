@@ -17,7 +17,7 @@ use super::scales::{Scale, Shrink, SimilarityMethod, TAPS, WINDOW};
 const TILE_WIDTH: usize = 128;
 const TILE_HEIGHT: usize = 64;
 /// Scoring a pixel takes as long as moving about this many bytes.
-const PIXEL_COST: usize = 64;
+pub const PIXEL_COST: usize = 64;
 /// Weighted means of a, b, a², b² and ab.
 const MOMENTS: usize = 5;
 

@@ -1,16 +1,13 @@
 //! Launches `similarity.cuh`.
 
-use oxpp_base::cuda::{DevicePlane, Divisor, Kernel, Launcher};
-use oxpp_base::{Error, Result, Scratch, Size, Stream, Temporaries};
-use oxpp_loops::reduce::{MERGE_THREADS, WALK_CHUNK_BYTES, take_scratch};
+use oxpp_base::cuda::{Divisor, Kernel, Launcher};
+use oxpp_base::{Error, Plane, Result, Scratch, Size, Stream};
+use oxpp_loops::reduce::{MERGE_THREADS, WALK_CHUNK_BYTES};
 
-use super::call::{Images, SimilarityCall};
 use super::params::*;
-use super::scales::{LOWPASS, Scale, Shrink, WINDOW};
+use super::scales::{LOWPASS, Scale, Shrink, SimilaritySettings, WINDOW};
 use crate::catalog::{SsimReport, SsimScore, SsimShrink};
-
-/// The most blocks that score one channel.
-const MOST_BLOCKS: usize = 1024;
+use crate::pairs::DevicePairs;
 
 /// For `f32`s and for bytes.
 const SHRINKERS: [&Kernel<SsimShrinkParams>; 2] = [SsimShrink::<f32>::KERNEL, SsimShrink::<u8>::KERNEL];
@@ -21,81 +18,79 @@ const SCORERS: [[&Kernel<SsimScoreParams>; 2]; 3] = [
     [SsimScore::<f32, SSIM_STAR>::KERNEL, SsimScore::<u8, SSIM_STAR>::KERNEL],
 ];
 
-/// Across and down.
-fn tiles(size: Size) -> (usize, usize) {
-    (size.width.div_ceil(SSIM_TILE_WIDTH as usize), size.height.div_ceil(SSIM_TILE_HEIGHT as usize))
+/// Those that score one channel of windows at this many places.
+fn blocks(size: Size) -> usize {
+    let tiles = size.width.div_ceil(SSIM_TILE_WIDTH as usize) * size.height.div_ceil(SSIM_TILE_HEIGHT as usize);
+    tiles.min(SSIM_MOST_BLOCKS as usize)
 }
 
 /// The scratch memory of a scale's blocks.
 pub fn sums_bytes(scale: &Scale, channels: usize) -> usize {
-    let (across, down) = tiles(scale.size);
-    ((across * down).min(MOST_BLOCKS) * channels * size_of::<[f64; 3]>()).next_multiple_of(Scratch::ALIGNMENT)
+    (blocks(scale.size) * channels * size_of::<[f64; 3]>()).next_multiple_of(Scratch::ALIGNMENT)
 }
 
-fn describe_images(images: &Images<'_>) -> SsimImages {
-    SsimImages {
-        planes: images.views.map(|view| DevicePlane::new(&view.plane(), view.pixel().element.bytes())),
-        width: images.size.width as i32,
-        height: images.size.height as i32,
-        channels: images.channels as i32,
-    }
-}
-
+/// The launches are the same for any number of pairs.
+///
 /// # Safety
-/// `output` must have room for `results` `f32`s, which are no more than the channels. It, the images and the scratch
-/// memory must be for the GPU.
+/// There must be `count` pairs, and `output` must have room for their results. All of it must be for the GPU. The
+/// batch's size must suit the settings, and pairs with their own sizes must not shrink first.
 pub unsafe fn run(
-    call: &mut SimilarityCall<'_>,
+    pairs: DevicePairs,
+    count: usize,
+    settings: SimilaritySettings,
     output: *mut u8,
-    results: usize,
-    mut scratch: Scratch<'_>,
     stream: Stream,
 ) -> Result<()> {
-    let (launcher, channels, method) = (Launcher::new(stream, output)?, call.original().channels, call.method());
-    let mut report =
-        SsimReportParams { output, channels: channels as u32, results: results as u32, method, ..Default::default() };
-    let (mut previous, beside, mut temporaries) =
-        (call.original(), call.original().views[0].plane(), Temporaries::new(stream));
-    for ((scale, images), described) in call.scales().zip(&mut report.scales) {
-        let scored = Size::new(scale.size.width - method.lost(), scale.size.height - method.lost());
-        let (across, down) = tiles(scored);
-        let sums = take_scratch(&mut scratch, sums_bytes(scale, channels), &beside, &mut temporaries)?;
-        let blocks = (across * down).min(MOST_BLOCKS);
-        let count = (scored.width * scored.height) as f64;
-        *described = SsimScale { sums, count, weight: scale.weight, blocks: blocks as u32 };
+    let (launcher, channels, method) = (Launcher::new(stream, output)?, pairs.channels as usize, settings.method);
+    let scales = || settings.scales(Size::new(pairs.size[0] as usize, pairs.size[1] as usize));
+    let first_shrink = scales().next().and_then(|scale| scale.shrink);
+    let batch = SsimBatch {
+        pairs,
+        levels: scales().count() as i32,
+        first_factor: first_shrink.map_or(1, Shrink::factor) as i32,
+        shortest_side: method.shortest_side() as i32,
+        lost: method.lost() as i32,
+    };
+    let (mut report, mut are_bytes) = (SsimReportParams { batch, output, method, ..Default::default() }, true);
+    for (level, scale) in scales().enumerate() {
+        if let Some(filter) = scale.shrink {
+            if scale.step(channels) > Plane::LIMIT {
+                return Err(Error::TooLarge);
+            }
+            let (params, blocks) = shrinking(batch, level, scale.size, filter)?;
+            let kernel = SHRINKERS[usize::from(std::mem::take(&mut are_bytes))];
+            // SAFETY: it is for the finer scale's type, reflects its reads into that, and writes only to scratch
+            // memory that it has found large enough.
+            unsafe { launcher.launch(kernel, blocks.saturating_mul(count), SSIM_THREADS, &params) }?;
+        }
+        let blocks = channels * blocks(Size::new(scale.size.width - method.lost(), scale.size.height - method.lost()));
         let params = SsimScoreParams {
-            images: describe_images(images),
-            sums,
+            batch,
+            level: level as i32,
+            blocks: Divisor::new(blocks as u32),
             window: WINDOW,
             weight: scale.weight as f32,
             is_last: scale.is_last,
-            tiles_across: Divisor::new(across as u32),
-            tiles: i32::try_from(across * down).map_err(|_| Error::TooLarge)? as u32,
         };
-        if let Some(filter) = scale.shrink {
-            // SAFETY: the call is borrowed mutably, and made this scale's images to the size that the filter gives.
-            unsafe { shrink(&launcher, previous, images, filter) }?;
-        }
-        let kernel = SCORERS[method as usize][usize::from(images.are_bytes)];
-        // SAFETY: it is for the images' type, and stays within the images and the sums that were taken.
-        unsafe { launcher.launch(kernel, blocks * channels, SSIM_THREADS, &params) }?;
-        previous = images;
+        report.weights[level] = scale.weight;
+        let kernel = SCORERS[method as usize][usize::from(are_bytes)];
+        // SAFETY: it is for the scale's type, and stays within its images and the same scratch memory.
+        unsafe { launcher.launch(kernel, blocks * count, SSIM_THREADS, &params) }?;
     }
-    // SAFETY: it reads those sums, and writes `results` floats to `output`.
-    unsafe { launcher.launch(SsimReport::KERNEL, 1, MERGE_THREADS, &report) }
+    // SAFETY: each block reads one pair's sums, and writes its results to `output`.
+    unsafe { launcher.launch(SsimReport::KERNEL, count, MERGE_THREADS, &report) }
 }
 
-/// # Safety
-/// `dst` must be writable `f32`s, of the size that the filter makes of `src`.
-unsafe fn shrink(launcher: &Launcher, src: &Images<'_>, dst: &Images<'_>, filter: Shrink) -> Result<()> {
+/// The parameters that make a scale of at most `size`, and the blocks for each pair.
+fn shrinking(batch: SsimBatch, level: usize, size: Size, filter: Shrink) -> Result<(SsimShrinkParams, usize)> {
     // A block's span is rounded out to whole chunks at both ends, and starts a pixel early.
-    let span_pixels = (SSIM_SPAN - 2 * WALK_CHUNK_BYTES) as usize / src.channels - 1;
+    let span_pixels = (SSIM_SPAN - 2 * WALK_CHUNK_BYTES) as usize / batch.pairs.channels as usize - 1;
     let longest_run = span_pixels.checked_sub(filter.taps()).ok_or(Error::TooLarge)? / filter.factor() + 1;
-    let run = dst.size.width.div_ceil(dst.size.width.div_ceil(longest_run));
-    let across = dst.size.width.div_ceil(run);
+    let run = size.width.div_ceil(size.width.div_ceil(longest_run));
+    let across = size.width.div_ceil(run);
     let params = SsimShrinkParams {
-        src: describe_images(src),
-        dst: describe_images(dst),
+        batch,
+        level: level as i32,
         lowpass: LOWPASS.map(|tap| tap as f32),
         is_box: matches!(filter, Shrink::Box(_)),
         taps: filter.taps() as i32,
@@ -103,8 +98,7 @@ unsafe fn shrink(launcher: &Launcher, src: &Images<'_>, dst: &Images<'_>, filter
         divisor: filter.divisor(),
         run: run as i32,
         blocks_across: Divisor::new(across as u32),
+        rows: Divisor::new(size.height as u32),
     };
-    let blocks = 2 * across * dst.size.height;
-    // SAFETY: it is for the source's type, reflects its reads into that, and writes only the pixels of `dst`.
-    unsafe { launcher.launch(SHRINKERS[usize::from(src.are_bytes)], blocks, SSIM_THREADS, &params) }
+    Ok((params, 2 * across * size.height))
 }

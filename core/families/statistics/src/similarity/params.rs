@@ -1,9 +1,10 @@
 //! What the kernels of `similarity.cuh` take.
 
-use oxpp_base::cuda::{DevicePlane, Divisor};
+use oxpp_base::cuda::Divisor;
 use oxpp_base::{shared_constants, shared_types};
 
 use super::scales::{SSIM_LOWPASS_TAPS, SSIM_SCALES, SSIM_TAPS, SimilarityMethod};
+use crate::pairs::DevicePairs;
 
 shared_constants! {
     /// Threads in a block that scores or shrinks.
@@ -12,6 +13,8 @@ shared_constants! {
     SSIM_TILE_WIDTH = 54;
     /// Its rows.
     SSIM_TILE_HEIGHT = 16;
+    /// The most blocks that score one channel of one pair.
+    SSIM_MOST_BLOCKS = 1024;
     /// Scalars of a row that a block shrinks.
     SSIM_SPAN = 4096;
 
@@ -24,24 +27,26 @@ shared_constants! {
 }
 
 shared_types! {
-    /// Two images at one scale.
-    struct SsimImages {
-        /// Their interleaved channels.
-        planes: [DevicePlane; 2],
-        /// Pixels in a row.
-        width: i32,
-        /// Rows.
-        height: i32,
-        /// Channels.
-        channels: i32,
+    /// The pairs, and how their scales come about.
+    struct SsimBatch {
+        /// The pairs.
+        pairs: DevicePairs,
+        /// Scales.
+        levels: i32,
+        /// What the first shrinks by, which may be 1. The others halve.
+        first_factor: i32,
+        /// The least width and height.
+        shortest_side: i32,
+        /// Pixels in each direction whose windows are not scored.
+        lost: i32,
     }
 
-    /// Making the next scale.
+    /// Making one scale.
     struct SsimShrinkParams {
-        /// This scale.
-        src: SsimImages,
-        /// The next, in `f32`.
-        dst: SsimImages,
+        /// The pairs.
+        batch: SsimBatch,
+        /// The scale.
+        level: i32,
         /// The filter's taps, unless it is a box.
         lowpass: [f32; SSIM_LOWPASS_TAPS as usize],
         /// Whether it is a box.
@@ -56,48 +61,34 @@ shared_types! {
         run: i32,
         /// Blocks in a row.
         blocks_across: Divisor,
+        /// Rows of the largest pair's scale.
+        rows: Divisor,
     }
 
     /// Scoring one scale.
     struct SsimScoreParams {
-        /// The images.
-        images: SsimImages,
-        /// Each block's three sums. Block `i` takes channel `i % channels`.
-        sums: *mut u8,
+        /// The pairs.
+        batch: SsimBatch,
+        /// The scale.
+        level: i32,
+        /// Blocks for each pair. Its block `i` takes channel `i % channels`.
+        blocks: Divisor,
         /// The window's taps.
         window: [f64; SSIM_TAPS as usize],
         /// The scale's exponent.
         weight: f32,
         /// Whether luminance counts.
         is_last: bool,
-        /// Tiles in a row.
-        tiles_across: Divisor,
-        /// Tiles.
-        tiles: u32,
-    }
-
-    /// One scale's sums.
-    struct SsimScale {
-        /// Each block's.
-        sums: *mut u8,
-        /// Scores in each channel.
-        count: f64,
-        /// The exponent.
-        weight: f64,
-        /// Blocks for each channel.
-        blocks: u32,
     }
 
     /// Combining the scales.
     struct SsimReportParams {
-        /// Each scale.
-        scales: [SsimScale; SSIM_SCALES as usize],
-        /// An `f32` for each leading channel.
+        /// The pairs.
+        batch: SsimBatch,
+        /// Each scale's exponent.
+        weights: [f64; SSIM_SCALES as usize],
+        /// An `f32` for each result of each pair.
         output: *mut u8,
-        /// Channels.
-        channels: u32,
-        /// Those that have results.
-        results: u32,
         /// The measure.
         method: SimilarityMethod,
     }

@@ -27,6 +27,11 @@ pub const OXPP_FRAME_SEMIPLANAR_411: OxppFrameLayout = 7;
 pub const OXPP_FRAME_YUYV: OxppFrameLayout = 8;
 /// One plane of two channels: Cb, Y, Cr, Y.
 pub const OXPP_FRAME_UYVY: OxppFrameLayout = 9;
+/// One U8 plane of one channel, with five bytes for each two pixels: Cb, Y, Cr and Y in ten bits each, from each byte's
+/// highest bit on. Functions see U16 samples.
+pub const OXPP_FRAME_UYVP: OxppFrameLayout = 10;
+/// The same from each byte's lowest bit on, as NPP has it.
+pub const OXPP_FRAME_UYVP_LITTLE_ENDIAN: OxppFrameLayout = 11;
 
 /// The order of a frame's components in memory: an OXPP_ORDER_ constant.
 pub type OxppFrameOrder = c_int;
