@@ -46,6 +46,11 @@ WINDOW_SIZES = ("oMaskSize", "oKernelSize", "nMaskSize", "nFilterTaps", "nRowTap
 RARE_SETTINGS = [
     *((r"nppiFilterMedian\w*_C[13]R", (37, 5), window(side)) for side in (7, 17, 67)),
     (r"nppiFilterBoxBorder_", (37, 5), window(301)),
+    (r"nppiFilter(32f)?_\w+_C1R", (37, 5), window(27)),
+    *(
+        (r"nppiCrossCorr(Valid_NormLevel|Same_NormLevelAdvanced)_\w+_C[13]R", (150, 45), {"oTplRoiSize": template})
+        for template in ((40, 40), (140, 5))
+    ),
     (r"nppiFilterThresholdAdaptive", (37, 5), window(5)),
     (r"nppiFilterRow(Border)?32f_\w+_C1R", (37, 5), taps(5)),
     (r"nppiFilter(Canny|Harris\w+)Border_", (37, 5), {"eMaskSize": 201}),

@@ -194,6 +194,8 @@ class Builder:
         if self.named("RadialProfile"):
             table |= {"oCenter": pick((w // 2, h // 2), (w * 0.283 + jitter, -2.61)), "nProfileSamples": pick(w // 3, w + h)}
             table |= {"nAstigmatismRatio": pick(1.53, 1.07), "nOrientationRadians": pick(0.47, -2.09) + jitter}
+        if self.named("AdvancedScratch"):
+            table |= {"nSizeofDstData": 8, "nSrcChannels": 4}
         if self.named("TwistBatch"):
             table |= {"nMin": pick(0, 20.5), "nMax": pick(255, 200.5)} if self.named("8u") else {"nMin": -2, "nMax": 7}
         if self.named(HOST_ONLY):

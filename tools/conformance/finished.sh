@@ -21,6 +21,7 @@ check() {
     python3 conform.py check "$library" --excuse differences/contours.tsv --list lists/contours.txt --strict "$@"
     python3 conform.py check "$library" --excuse differences/signal-statistics.tsv --list lists/signal-statistics.txt --strict "$@"
     python3 conform.py check "$library" --excuse differences/formats.tsv --list lists/formats.txt "$@"
+    python3 conform.py check "$library" --excuse differences/matching.tsv --list lists/matching.txt "$@"
 }
 
 # Each of these recordings has the functions whose results differ from those of NPP 13.0.1.

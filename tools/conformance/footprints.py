@@ -96,6 +96,9 @@ class Footprints:
             return size
         if rectangle := self.given("oDstRectROI", "oDstROI"):
             return rectangle[0] + rectangle[2], rectangle[1] + rectangle[3]
+        if template := self.given("oTplRoiSize"):
+            sign = ("Full" in self.name) - ("Valid" in self.name)
+            return tuple(side + sign * (other - 1) for side, other in zip(self.size, template))
         if "Integral" in self.name:
             return self.size[0] + 1, self.size[1] + 1
         return self.size[::-1] if "Transpose" in self.name else self.size
@@ -117,6 +120,8 @@ class Footprints:
             ]
         elif not is_source:
             width, height = self.destination_size()
+        elif name == "pTpl":
+            width, height = self.given("oTplRoiSize")
         elif not re.search("Mask|Map", name):
             width, height, x, y = self.source_area()
         width, height = self.converted_size(width, height)
@@ -182,6 +187,11 @@ def size_query(function: Function, known: dict[str, Function]) -> Function:
     if signal := re.match(r"(npps\w+?)_(\d\w*)_Ctx", function.name):
         name = f"{signal[1].replace('_', '')}GetBufferSize_{signal[2]}"
         return known.get(f"{name}_Ctx") or known[name]
+    if matching := re.match(r"nppiCrossCorr(\w+)_NormLevel(Advanced)?(_\w+)", function.name):
+        extent, advanced, form = matching.groups()
+        if advanced:
+            return known[f"nppiCrossCorr{extent}_NormLevel_GetAdvancedScratchBufferSize"]
+        return known[f"nppi{extent}NormLevelGetBufferHostSize{form}"]
     operation, types, layout = re.match(r"nppi(\w+?)_(\d\w*?)_(A?C\d[A-Z\d]*R)", function.name).groups()
     operation = re.sub(r"^Morph\w+", "Morph", operation.replace("_", "")).replace("SqrPixel", "Advanced")
     if "Advanced" in operation and "Box" in operation:

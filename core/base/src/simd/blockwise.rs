@@ -121,6 +121,22 @@ pub fn sum_distances<S: Simd>(simd: S, a: S::u8s, b: S::u8s) -> S::u64s {
     S::u64s::from_fn(simd, |lane| (8 * lane..8 * lane + 8).map(|i| u64::from(a[i].abs_diff(b[i]))).sum())
 }
 
+/// Adds each lane's four bytes times the four weights. It is one instruction in vectors of 64 bytes.
+#[inline(always)]
+pub fn add_byte_dots<S: Simd>(simd: S, sums: S::i32s, values: S::u8s, weights: [i8; 4]) -> S::i32s {
+    #[cfg(target_arch = "x86_64")]
+    if S::u8s::LEN == 64 {
+        use std::arch::x86_64::{_mm512_dpbusd_epi32, _mm512_set1_epi32};
+        // SAFETY: the level of that width has the instruction, and every operand and the result have that width.
+        return unsafe {
+            let weights = _mm512_set1_epi32(bytemuck::cast(weights));
+            transmute_copy(&_mm512_dpbusd_epi32(transmute_copy(&sums), transmute_copy(&values), weights))
+        };
+    }
+    let term = |i: usize| i32::from(values[i]) * i32::from(weights[i % 4]);
+    sums + S::i32s::from_fn(simd, |lane| (4 * lane..4 * lane + 4).map(term).sum())
+}
+
 /// Saturates to bytes, and undoes two rounds of zips.
 #[inline(always)]
 pub fn pack<S: Simd>(simd: S, sums: [S::i32s; 4]) -> S::u8s {

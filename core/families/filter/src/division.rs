@@ -111,7 +111,13 @@ impl Division {
 
     #[inline(always)]
     pub fn wide<A: Exact, D: Scalar>(self, sum: A) -> D {
-        let (sum, bias) = (sum.to_f64(), f64::from(self.bias));
+        self.of_real(sum.to_f64())
+    }
+
+    /// The same for a whole number in an `f64`.
+    #[inline(always)]
+    pub fn of_real<D: Scalar>(self, sum: f64) -> D {
+        let bias = f64::from(self.bias);
         truncate_f64((sum + if is_signed::<D>() { bias.copysign(sum) } else { bias }) * self.reciprocal)
     }
 

@@ -10,6 +10,7 @@ mod adaptive;
 mod bilateral;
 mod canny;
 mod convolve;
+mod correlate;
 mod division;
 mod extremes;
 mod fast;
@@ -20,6 +21,7 @@ mod gradient;
 mod gray;
 mod harris;
 mod keys;
+mod matching;
 mod mean;
 mod median;
 mod morph;
@@ -56,6 +58,10 @@ pub use self::gray::{
     GrayMorphology, GrayMorphologySettings, gray_dilate, gray_dilate_any, gray_erode, gray_erode_any,
 };
 pub use self::harris::{HarrisSettings, harris, harris_any};
+pub use self::matching::{
+    MatchExtent, MatchMeasure, MatchSettings, MatchTemplate, match_template, match_template_any,
+    match_template_scratch_bytes,
+};
 pub use self::mean::{BoxSettings, FilterBox, SumWindow, filter_box, filter_box_any, sum_window, sum_window_any};
 pub use self::median::{Median, filter_median, filter_median_any};
 pub use self::morph::{Morph, MorphElement, MorphSettings, morph, morph_any, morph_scratch_bytes};

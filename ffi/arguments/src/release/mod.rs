@@ -4,15 +4,32 @@ mod process;
 
 use std::sync::{LazyLock, Once};
 
+use oxpp_base::Error;
 use oxpp_base::os::environment;
 
 use crate::enums::*;
 use crate::exports::oxpp_release::STATED;
 use crate::failure::{Failure, Outcome};
 use crate::releases::{DEFAULT_RELEASE, NAMES, RELEASES, RENUMBERED, Release};
+use crate::values::{Named, out};
 
 /// An `int` or a `size_t`, by the release. The headers define it.
 pub type OxppCount = usize;
+
+/// Answers a query whose answer's type is the release's.
+///
+/// # Safety
+/// `answer` must be null, the GPU's, or writable.
+#[inline(never)]
+pub unsafe fn report_bytes(answer: Named<*mut OxppCount>, bytes: usize) -> Outcome {
+    if certainly(answer.name, "the type that a size query writes", Release::counts_in_ints)? {
+        let bytes = i32::try_from(bytes).map_err(|_| Failure::blaming("oSizeROI", Error::TooLarge))?;
+        // SAFETY: in this release the pointer is null, the GPU's or leads to an int, and the borrow ends here.
+        return unsafe { out(answer.cast()) }.map(|place| *place = bytes);
+    }
+    // SAFETY: it is null, the GPU's or writable, and the borrow ends here.
+    unsafe { out(answer) }.map(|place| *place = bytes)
+}
 
 /// There is at least one. What the program was compiled for comes first, because its prototypes are that release's.
 fn candidates() -> &'static [Release] {

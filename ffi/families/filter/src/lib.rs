@@ -6,12 +6,13 @@
 
 mod conventions;
 mod exports;
+mod matching;
 mod queries;
 mod sources;
 mod taps;
 mod windows;
 
-use self::{conventions::*, queries::*};
+use self::{conventions::*, matching::*, queries::*};
 pub use self::{sources::*, taps::*, windows::*};
 
 // C may pass any integer for these enums, so each is checked by `variant`.

@@ -75,18 +75,3 @@ pub unsafe fn described_extreme<'a>(
     let mut row = |image| unsafe { call.described_mut(image) };
     Ok(Some(AnyExtreme { value: row(value)?, place: if has_place { Some([row(x)?, row(y)?]) } else { None } }))
 }
-
-/// Answers a query.
-///
-/// # Safety
-/// `answer` must be null, the GPU's, or writable.
-#[inline(never)]
-pub unsafe fn report_bytes(answer: Named<*mut OxppCount>, bytes: usize) -> Outcome {
-    if certainly(answer.name, "the type that a size query writes", Release::counts_in_ints)? {
-        let bytes = i32::try_from(bytes).map_err(|_| Failure::blaming("oSizeROI", oxpp_base::Error::TooLarge))?;
-        // SAFETY: in this release the pointer is null, the GPU's or leads to an int, and the borrow ends here.
-        return unsafe { out(answer.cast()) }.map(|place| *place = bytes);
-    }
-    // SAFETY: it is null, the GPU's or writable, and the borrow ends here.
-    unsafe { out(answer) }.map(|place| *place = bytes)
-}

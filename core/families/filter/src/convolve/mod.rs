@@ -1,6 +1,7 @@
 //! Convolution with any taps.
 
 mod cpu;
+mod large;
 mod small_taps;
 mod terms;
 #[cfg(test)]
@@ -10,9 +11,9 @@ use oxpp_base::numeric::Scalar;
 use oxpp_base::{
     AnyViewMut, BorderFill, Element, ElementType, Layout, Result, Stream, Table, ViewMut, f16, settings, type_table,
 };
-use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, WindowFilter};
+use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, WindowFilter, WindowLaunch};
 
-pub use self::terms::ConvolveTerms;
+pub use self::terms::{ConvolveTerms, LargeConvolveTerms};
 use crate::catalog;
 use crate::taps::{AnyTaps2d, Taps2d};
 
@@ -38,29 +39,48 @@ macro_rules! strips_or_windows {
     };
 }
 
+/// A filter that takes large windows by Fourier transforms, and the others by these two.
+macro_rules! of_any_size {
+    (<$source:ty, $output:ty, $tap:ty>, $gpu:expr, $cpu:expr) => {
+        WindowFilter::new::<$source, $output>(
+            |launch, terms| {
+                let small: fn(WindowLaunch<'_>, ConvolveTerms) -> Result<()> = $gpu;
+                let kernel = catalog::FinishLargeConvolve::<$source, $output, $tap>::KERNEL;
+                if large::is_large(launch.call()) { large::on_gpu::<$source, $tap>(launch, terms, kernel) } else { small(launch, terms) }
+            },
+            |call, terms| if large::is_large(call) { large::on_cpu::<$source, $output, $tap>(call, terms) } else { $cpu(call, terms) },
+        )
+    };
+}
+
 type_table! {
     /// The element types that [`convolve`] turns into `D`, with taps of type `K`.
     trait Convolve<D, K>: Scalar;
     pub static CONVOLVE: Table<(ElementType, ElementType, ElementType), WindowFilter<ConvolveTerms>> {
-        [u8, u16, i16] (T, i32) => WindowFilter::new::<T, T>(
+        [u8, u16, i16] (T, i32) => of_any_size!(
+            <T, T, i32>,
             strips_or_windows!(ConvolveExact<T, T>, SmallConvolveExact 3 x 3, SmallConvolveExact 5 x 1),
-            cpu::with_integers::<T, T>,
+            cpu::with_integers::<T, T>
         );
-        [u8, i8] (i16, i32) => WindowFilter::new::<T, i16>(
+        [u8, i8] (i16, i32) => of_any_size!(
+            <T, i16, i32>,
             strips_or_windows!(ConvolveExact<T, i16>, SmallConvolveExact 3 x 3),
-            cpu::with_integers::<T, i16>,
+            cpu::with_integers::<T, i16>
         );
-        [u8, u16, i16, f32] (T, f32) => WindowFilter::new::<T, T>(
+        [u8, u16, i16, f32] (T, f32) => of_any_size!(
+            <T, T, f32>,
             strips_or_windows!(Convolve<T, T>, SmallConvolve 3 x 3),
-            cpu::with_floats::<T, T, f32, f32>,
+            cpu::with_floats::<T, T, f32, f32>
         );
-        [i8, f16] (T, f32) => WindowFilter::new::<T, T>(
+        [i8, f16] (T, f32) => of_any_size!(
+            <T, T, f32>,
             strips_or_windows!(Convolve<T, T>),
-            cpu::with_floats::<T, T, f32, f32>,
+            cpu::with_floats::<T, T, f32, f32>
         );
-        [u8, i8] (i16, f32) => WindowFilter::new::<T, i16>(
+        [u8, i8] (i16, f32) => of_any_size!(
+            <T, i16, f32>,
             strips_or_windows!(Convolve<T, i16>),
-            cpu::with_floats::<T, i16, f32, f32>,
+            cpu::with_floats::<T, i16, f32, f32>
         );
         [i32] (T, f32) => WindowFilter::new::<T, T>(
             strips_or_windows!(Convolve<T, T>),

@@ -2,6 +2,7 @@
 
 use oxpp_base::{ElementType, shared_types};
 
+use crate::correlate::FftTerms;
 use crate::division::Quotient;
 use crate::rounding::rounder;
 
@@ -14,6 +15,14 @@ shared_types! {
         scale: f64,
         /// For an integer result of float taps, in the type of their sums. See `rounding`.
         rounder: f64,
+    }
+
+    /// The same for a region whose correlation is made.
+    struct LargeConvolveTerms {
+        /// The call's.
+        terms: ConvolveTerms,
+        /// The region's.
+        fft: FftTerms,
     }
 }
 
