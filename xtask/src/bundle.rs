@@ -4,26 +4,29 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::shell::{Run, cargo, copy_sources, release, root};
+use crate::suite::RUST_TESTS;
 use crate::tools::Tools;
 use crate::{demo, operations, programs};
 
-/// The option with which cargo says what it built.
-pub const MESSAGES: &str = "--message-format=json-render-diagnostics";
-
-/// Builds tests or examples, and returns them.
-pub fn rust_programs(selection: &str) -> Result<Vec<PathBuf>> {
-    executables(&mut cargo(&format!("build --release {MESSAGES} {selection}")))
+/// Builds all that the `rust` step does, and returns the programs of `core/` whose message from cargo has `mark`.
+fn rust_programs(mark: &str) -> Result<Vec<PathBuf>> {
+    let messages = cargo(&format!("{RUST_TESTS} --no-run --message-format=json-render-diagnostics")).read()?;
+    let core = format!("\"manifest_path\":\"{}/", root().join("core").display());
+    let chosen = messages.lines().filter(|line| line.contains(&core) && line.contains(mark));
+    Ok(chosen.filter_map(|line| line.split("\"executable\":\"").nth(1)?.split('"').next().map(PathBuf::from)).collect())
 }
 
-pub fn executables(build: &mut Command) -> Result<Vec<PathBuf>> {
-    Ok(build
-        .read()?
-        .lines()
-        .filter_map(|line| line.split("\"executable\":\"").nth(1)?.split('"').next().map(PathBuf::from))
-        .collect())
+pub fn rust_tests() -> Result<Vec<PathBuf>> {
+    let tests = rust_programs("\"test\":true},\"features\"")?;
+    ensure!(!tests.is_empty(), "cargo named no test");
+    Ok(tests)
+}
+
+pub fn numeric_twins() -> Result<PathBuf> {
+    rust_programs("\"name\":\"numeric_twins\"")?.pop().context("the example was not built")
 }
 
 pub fn make(tools: &Tools, directory: &Path) -> Result<()> {
@@ -36,12 +39,11 @@ pub fn make(tools: &Tools, directory: &Path) -> Result<()> {
     if rust_tests.exists() {
         fs::remove_dir_all(&rust_tests)?;
     }
-    let selection = "--workspace --exclude oxpp-ffi* --exclude xtask --exclude oxpp-check --exclude oxpp-kernel-build";
-    for test in rust_programs(&format!("--tests {selection}"))? {
+    for test in self::rust_tests()? {
         copy(&test, &rust_tests)?;
     }
-    let mut programs = rust_programs("--example numeric_twins")?;
-    programs.extend([
+    let mut programs = vec![
+        numeric_twins()?,
         release().join("liboxpp.so"),
         programs::build("tests_c/interface.c", true)?,
         programs::build("tests_c/pipeline.c", true)?,
@@ -55,7 +57,7 @@ pub fn make(tools: &Tools, directory: &Path) -> Result<()> {
         programs::build("tests_c/layer.cpp", true)?,
         programs::build_cuda(tools, "tests_c/kernel_helpers.cpp")?,
         programs::build_cuda(tools, "examples/kernel.cu")?,
-    ]);
+    ];
     programs.extend(operations::build()?);
     programs.iter().try_for_each(|program| copy(program, directory))?;
     Command::new("cp").arg("-P").arg(release().join("liboxpp.so.0")).arg(directory).run()?;

@@ -45,7 +45,7 @@ pub fn aarch64(tools: &Tools) -> Result<Outcome> {
     let scratch = tempfile::tempdir()?;
     script(tools, "aarch64.sh", scratch.path())?.env("ARM_PYTHON", python).run()?;
     command(tools, "cargo")
-        .args(format!("test --quiet --release --tests --target {AARCH64} {RUST_TESTS}").split(' '))
+        .args(format!("{RUST_TESTS} --quiet --tests --target {AARCH64}").split(' '))
         .env("OXPP_CUDA", "off")
         .env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc")
         .env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER", "qemu-aarch64 -cpu cortex-a72 -L /usr/aarch64-linux-gnu")

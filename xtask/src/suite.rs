@@ -11,8 +11,8 @@ use crate::shell::{Run, cargo, release, root, target};
 use crate::tools::Tools;
 use crate::{bundle, consumers, demo, generated, hosts, operations, packages, platforms, programs, samples};
 
-/// The packages that have tests.
-pub const RUST_TESTS: &str = "--workspace --exclude oxpp-ffi* --exclude xtask";
+/// Cargo's arguments for the packages that have tests.
+pub const RUST_TESTS: &str = "test --profile checked --workspace --exclude oxpp-ffi* --exclude xtask";
 
 pub enum Outcome {
     Passed,
@@ -24,8 +24,7 @@ type Step = fn(&Tools) -> Result<Outcome>;
 const STEPS: [(&str, Step); 24] = [
     ("generated", |_| passed(generated::check())),
     ("headers", |tools| passed(headers(tools))),
-    // These run on the CPU, and compiling the kernels for another profile would take minutes.
-    ("rust", |_| passed(cargo(&format!("test --profile checked {RUST_TESTS}")).env("OXPP_CUDA", "off").run())),
+    ("rust", |_| passed(cargo(RUST_TESTS).run())),
     ("memory", memory),
     ("operations", |tools| passed(operations::check(tools))),
     ("numerics", |tools| passed(numerics(tools))),
@@ -160,15 +159,13 @@ fn memory(tools: &Tools) -> Result<Outcome> {
     if !tools.command("valgrind").arg("--version").works() {
         return Ok(Outcome::Skipped("neither Miri nor valgrind is installed"));
     }
-    let mut build = cargo(&format!("test --no-run --lib --profile checked {} {RUST_TESTS}", bundle::MESSAGES));
-    let tests = bundle::executables(build.env("OXPP_CUDA", "off"))?;
+    let tests = bundle::rust_tests()?;
     let base = tests.iter().find(|path| path.to_string_lossy().contains("oxpp_base-")).context("base has no tests")?;
     passed(tools.command("valgrind").args(["--quiet", "--error-exitcode=1"]).arg(base).arg("--quiet").run())
 }
 
 fn numerics(tools: &Tools) -> Result<()> {
-    let twins = bundle::rust_programs("--example numeric_twins")?.pop().context("the example was not built")?;
-    tools.command(twins).arg(programs::build("tests_c/numerics.cpp", false)?).run()
+    tools.command(bundle::numeric_twins()?).arg(programs::build("tests_c/numerics.cpp", false)?).run()
 }
 
 fn conformance(tools: &Tools) -> Result<()> {

@@ -28,8 +28,8 @@ const TOOLKIT_PACKAGES: [(&str, &[&str]); 5] = [
 const PROGRAMS: [(&str, &str); 4] =
     [("cmake", "cmake>=3.20"), ("ninja", "ninja"), ("pkg-config", "pkgconf"), ("ruff", "ruff")];
 
-/// The libraries whose resizes oxpp matches.
-const PEER_PACKAGES: [&str; 2] = ["pillow<14", "opencv-python-headless<6"];
+/// The libraries that give the right values.
+const PEER_PACKAGES: [&str; 4] = ["pillow<14", "opencv-python-headless<6", "scipy<2", "scikit-image<1"];
 
 pub struct Tools {
     /// `None` if `OXPP_CUDA` is `off`.
@@ -86,9 +86,9 @@ impl Tools {
         Ok(tools)
     }
 
-    /// Python, with Pillow and OpenCV.
+    /// Python, with Pillow, OpenCV, SciPy and scikit-image.
     pub fn python_with_peers(&self) -> Result<Command> {
-        if !self.command("python3").args(["-c", "import PIL, cv2"]).works() {
+        if !self.command("python3").args(["-c", "import PIL, cv2, scipy, skimage"]).works() {
             fetch(&PEER_PACKAGES, &directory().join("peers"))?;
         }
         Ok(self.command("python3"))

@@ -22,9 +22,15 @@ pub trait Scalar: Element + PartialOrd {
     fn from_f64(value: f64) -> Self;
 }
 
+/// Arm's conversions saturate, and give 0 for NaN. Its maximum would let a signalling NaN through the clamps below.
+const CONVERSIONS_SATURATE: bool = cfg!(target_arch = "aarch64");
+
 /// Clamps, then adds a number so large that the sum's last bits are the rounded integer.
 macro_rules! round_by_adding {
     ($value:ident: $float:ty => $integer:ty) => {{
+        if CONVERSIONS_SATURATE {
+            return $value.round_ties_even() as $integer;
+        }
         const SHIFTER: $float = 1.5 / <$float>::EPSILON;
         let (low, high) = (<$integer>::MIN as $float, <$integer>::MAX as $float);
         let number = if low < 0.0 && $value.is_nan() { 0.0 } else { $value };
@@ -169,6 +175,9 @@ pub fn truncate_f32<T: Scalar>(value: f32) -> T {
     if size_of::<T>() == 4 {
         return truncate_f64(value.into());
     }
+    if CONVERSIONS_SATURATE {
+        return T::from_i32(value as i32);
+    }
     let (low, high) = (T::from_i32(i32::MIN).cast::<f32>(), T::from_i32(i32::MAX).cast::<f32>());
     let number = if low < 0.0 && value.is_nan() { 0.0 } else { value };
     let raised = if number > low { number } else { low };
@@ -182,6 +191,9 @@ pub fn truncate_f64<T: Scalar>(value: f64) -> T {
     let (low, high) = (T::from_i32(i32::MIN).cast::<f64>(), T::from_u32(u32::MAX).cast::<f64>());
     if high > i32::MAX.into() {
         return T::from_f64(value.trunc());
+    }
+    if CONVERSIONS_SATURATE {
+        return T::from_i32(value as i32);
     }
     let number = if low < 0.0 && value.is_nan() { 0.0 } else { value };
     let raised = if number > low { number } else { low };
