@@ -587,6 +587,15 @@ typedef struct {
 } NppiConnectedRegion;
 
 /**
+ * One ring of a radial profile.
+ */
+typedef struct {
+  int nPixels;
+  Npp32f nMeanIntensity;
+  Npp32f nStdDevIntensity;
+} NppiProfileData;
+
+/**
  * One pair of images to resize.
  */
 typedef struct {
@@ -677,12 +686,6 @@ typedef struct {
   int haarBufferSize;
   Npp32s *haarBuffer;
 } NppiHaarBuffer;
-
-typedef struct {
-  int nPixels;
-  Npp32f nMeanIntensity;
-  Npp32f nStdDevIntensity;
-} NppiProfileData;
 
 #endif  /* NV_NPPIDEFS_H */
 

@@ -6783,7 +6783,7 @@ NppStatus nppiFilterCannyBorder_8u_C3C1R(const Npp8u *pSrc, int nSrcStep, NppiSi
 NppStatus nppiFilterHarrisCornersBorder_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, Npp32f *pDst, int nDstStep, NppiSize oSizeROI, NppiDifferentialKernel eFilterType, NppiMaskSize eMaskSize, NppiMaskSize eAvgWindowSize, Npp32f nK, Npp32f nScale, NppiBorderType eBorderType, Npp8u *pDeviceBuffer);
 
 /**
- * Gives each pixel the level of the regional minimum that it drains to. docs/contours.md has the rules for plateaus.
+ * Gives each pixel the level of the regional minimum that it drains to. docs/segmentation.md has the rules for plateaus.
  * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  * @param pMarkerLabels,nMarkerLabelsStep Unless it is NULL, each pixel gets the index y * width + x of its basin's first pixel. Then the bytes between its rows.
  * @param eNorm Pixels that share a side are connected with nppiNormL1. With nppiNormInf, so are those that share a corner.
@@ -6795,7 +6795,7 @@ NppStatus nppiFilterHarrisCornersBorder_8u32f_C1R(const Npp8u *pSrc, int nSrcSte
 NppStatus nppiSegmentWatershed_8u_C1IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, Npp32u *pMarkerLabels, int nMarkerLabelsStep, NppiNorm eNorm, NppiWatershedSegmentBoundaryType eSegmentBoundaryType, NppiSize oSizeROI, Npp8u *pDeviceMemoryBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * Gives each pixel the level of the regional minimum that it drains to. docs/contours.md has the rules for plateaus.
+ * Gives each pixel the level of the regional minimum that it drains to. docs/segmentation.md has the rules for plateaus.
  */
 NppStatus nppiSegmentWatershed_16u_C1IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, Npp32u *pMarkerLabels, int nMarkerLabelsStep, NppiNorm eNorm, NppiWatershedSegmentBoundaryType eSegmentBoundaryType, NppiSize oSizeROI, Npp8u *pDeviceMemoryBuffer, NppStreamContext nppStreamCtx);
 
@@ -6804,12 +6804,12 @@ NppStatus nppiSegmentWatershed_16u_C1IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, Np
  * @param oSizeROI The ROI's width and height in pixels.
  * @param hpDeviceMemoryBufferSize Gets the number of bytes, in host memory.
  */
-NppStatus nppiSegmentWatershedGetBufferSize_8u_C1R(NppiSize oSizeROI, size_t *hpDeviceMemoryBufferSize);
+NppStatus nppiSegmentWatershedGetBufferSize_8u_C1R(NppiSize oSizeROI, OxppWatershedCount *hpDeviceMemoryBufferSize);
 
 /**
  * Gives the bytes of pDeviceMemoryBuffer.
  */
-NppStatus nppiSegmentWatershedGetBufferSize_16u_C1R(NppiSize oSizeROI, size_t *hpDeviceMemoryBufferSize);
+NppStatus nppiSegmentWatershedGetBufferSize_16u_C1R(NppiSize oSizeROI, OxppWatershedCount *hpDeviceMemoryBufferSize);
 
 /**
  * Gives each label's pixels, box and contour pixels, which are those that have another label among their eight neighbours.
@@ -7000,7 +7000,7 @@ NppStatus nppiLabelMarkersUF_32u_C1R_Ctx(Npp32u *pSrc, int nSrcStep, Npp32u *pDs
 
 /**
  * Gives the bytes of pBuffer.
- * @param oSizeROI The ROI's width and height in pixels.
+ * @param oSizeROI The ROI's width and height in pixels, which are above zero.
  * @param hpBufferSize Gets the number of bytes, in host memory.
  */
 NppStatus nppiLabelMarkersUFGetBufferSize_32u_C1R(NppiSize oSizeROI, int *hpBufferSize);
@@ -7044,11 +7044,11 @@ NppStatus nppiLabelMarkersUFBatch_16u32u_C1R_Advanced_Ctx(const NppiImageDescrip
 NppStatus nppiLabelMarkersUFBatch_32u_C1R_Advanced_Ctx(const NppiImageDescriptor *pSrcBatchList, NppiImageDescriptor *pDstBatchList, int nBatchSize, NppiSize oMaxSizeROI, NppiNorm eNorm, NppStreamContext nppStreamCtx);
 
 /**
- * Numbers the labels that are in use from 0, and keeps their order.
+ * Numbers the labels that are in use from 1, and keeps their order. Label 0 stays as it is.
  * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  * @param oSizeROI The ROI's width and height in pixels.
  * @param nStartingNumber Labels are below it. After nppiLabelMarkersUF, it is the ROI's number of pixels.
- * @param pNewNumber Gets the number of labels. If the host can read it, the call waits for the stream.
+ * @param pNewNumber Gets the highest label plus one. If the host can read it, the call waits for the stream.
  * @param pBuffer Working memory where the image is, of the size that the query gives.
  * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
  */
@@ -7062,8 +7062,8 @@ NppStatus nppiCompressMarkerLabelsUF_32u_C1IR_Ctx(Npp32u *pSrcDst, int nSrcDstSt
 NppStatus nppiCompressMarkerLabelsGetBufferSize_32u_C1R(int nStartingNumber, int *hpBufferSize);
 
 /**
- * Numbers the labels of each image of a batch from 0. The entries' sizes are not read.
- * @param pSrcDstBatchList,pBufferList,pNewMaxLabelIDList,nBatchSize For each image: its entry, its working memory, and a place for its number of labels. All are where the images are.
+ * Numbers the labels of each image of a batch in that way. The entries' sizes are not read.
+ * @param pSrcDstBatchList,pBufferList,pNewMaxLabelIDList,nBatchSize For each image: its entry, its working memory, and a place for its highest label. All are where the images are.
  * @param oSizeROI The ROI's width and height in pixels.
  * @param nPerImageBufferSize It is not used: each buffer's entry has its size.
  * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
@@ -7072,7 +7072,7 @@ NppStatus nppiCompressMarkerLabelsUFBatch_32u_C1IR_Ctx(NppiImageDescriptor *pSrc
 
 /**
  * The same, with each image's size from its entry. None is larger than oMaxSizeROI.
- * @param pSrcDstBatchList,pBufferList,pNewMaxLabelIDList,nBatchSize For each image: its entry, its working memory, and a place for its number of labels. All are where the images are.
+ * @param pSrcDstBatchList,pBufferList,pNewMaxLabelIDList,nBatchSize For each image: its entry, its working memory, and a place for its highest label. All are where the images are.
  * @param oMaxSizeROI The ROI's width and height in pixels.
  * @param nLargestPerImageBufferSize It is not used: each buffer's entry has its size.
  * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
@@ -7119,7 +7119,7 @@ NppStatus nppiFloodFill_32u_C1IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint
 NppStatus nppiFloodFill_32u_C3IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, const Npp32u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  * @param oSeed The pixel of the ROI at which the fill starts.
  * @param nNewValue What the region gets.
@@ -7135,27 +7135,27 @@ NppStatus nppiFloodFill_32u_C3IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint
 NppStatus nppiFloodFillBoundary_8u_C1IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u nNewValue, Npp8u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  */
 NppStatus nppiFloodFillBoundary_8u_C3IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, const Npp8u aNewValues[3], const Npp8u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  */
 NppStatus nppiFloodFillBoundary_16u_C1IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u nNewValue, Npp16u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  */
 NppStatus nppiFloodFillBoundary_16u_C3IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, const Npp16u aNewValues[3], const Npp16u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  */
 NppStatus nppiFloodFillBoundary_32u_C1IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u nNewValue, Npp32u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  */
 NppStatus nppiFloodFillBoundary_32u_C3IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, const Npp32u aNewValues[3], const Npp32u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
@@ -7201,7 +7201,7 @@ NppStatus nppiFloodFillRange_32u_C1IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, Nppi
 NppStatus nppiFloodFillRange_32u_C3IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u aMin[3], Npp32u aMax[3], const Npp32u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  * @param oSeed The pixel of the ROI at which the fill starts.
  * @param nMin,nMax The least and the greatest value that is filled.
@@ -7219,27 +7219,27 @@ NppStatus nppiFloodFillRange_32u_C3IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, Nppi
 NppStatus nppiFloodFillRangeBoundary_8u_C1IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u nMin, Npp8u nMax, Npp8u nNewValue, Npp8u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  */
 NppStatus nppiFloodFillRangeBoundary_8u_C3IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u aMin[3], Npp8u aMax[3], const Npp8u aNewValues[3], const Npp8u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  */
 NppStatus nppiFloodFillRangeBoundary_16u_C1IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u nMin, Npp16u nMax, Npp16u nNewValue, Npp16u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  */
 NppStatus nppiFloodFillRangeBoundary_16u_C3IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u aMin[3], Npp16u aMax[3], const Npp16u aNewValues[3], const Npp16u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  */
 NppStatus nppiFloodFillRangeBoundary_32u_C1IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u nMin, Npp32u nMax, Npp32u nNewValue, Npp32u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  */
 NppStatus nppiFloodFillRangeBoundary_32u_C3IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u aMin[3], Npp32u aMax[3], const Npp32u aNewValues[3], const Npp32u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
@@ -7247,14 +7247,14 @@ NppStatus nppiFloodFillRangeBoundary_32u_C3IR_Ctx(Npp32u *pSrcDst, int nSrcDstSt
  * Fills the pixels that are near the seed's value and connected to it.
  * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  * @param oSeed The pixel of the ROI at which the fill starts.
- * @param nMin,nMax How far below and above the seed a value may be.
+ * @param nMin,nMax How far a value may be below the seed's, and how far above.
  * @param nNewValue What the region gets.
  * @param eNorm Pixels that share a side are connected with nppiNormL1. With nppiNormInf, so are those that share a corner.
  * @param oSizeROI The ROI's width and height in pixels.
  * @param pConnectedRegion Unless it is NULL, it gets what was filled, in host memory, and the call waits for the stream.
  * @param pBuffer Working memory where the images are, of the size that the query gives.
  * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
- * @param aMin,aMax How far below and above the seed a value may be. Each channel has its own, in host memory.
+ * @param aMin,aMax How far a value may be below the seed's, and how far above. Each channel has its own, in host memory.
  * @param aNewValues What the region gets. There is one for each channel, in host memory.
  */
 NppStatus nppiFloodFillGradient_8u_C1IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u nMin, Npp8u nMax, Npp8u nNewValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
@@ -7285,10 +7285,10 @@ NppStatus nppiFloodFillGradient_32u_C1IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, N
 NppStatus nppiFloodFillGradient_32u_C3IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u aMin[3], Npp32u aMax[3], const Npp32u aNewValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  * @param pSrcDst,nSrcDstStep The destination's first pixel in the ROI, and the bytes between its rows.
  * @param oSeed The pixel of the ROI at which the fill starts.
- * @param nMin,nMax How far below and above the seed a value may be.
+ * @param nMin,nMax How far a value may be below the seed's, and how far above.
  * @param nNewValue What the region gets.
  * @param nBoundaryValue What its boundary gets.
  * @param eNorm Pixels that share a side are connected with nppiNormL1. With nppiNormInf, so are those that share a corner.
@@ -7296,43 +7296,912 @@ NppStatus nppiFloodFillGradient_32u_C3IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, N
  * @param pConnectedRegion Unless it is NULL, it gets what was filled, in host memory, and the call waits for the stream.
  * @param pBuffer Working memory where the images are, of the size that the query gives.
  * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
- * @param aMin,aMax How far below and above the seed a value may be. Each channel has its own, in host memory.
+ * @param aMin,aMax How far a value may be below the seed's, and how far above. Each channel has its own, in host memory.
  * @param aNewValues What the region gets. There is one for each channel, in host memory.
  * @param aBoundaryValues What its boundary gets. There is one for each channel, in host memory.
  */
 NppStatus nppiFloodFillGradientBoundary_8u_C1IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u nMin, Npp8u nMax, Npp8u nNewValue, Npp8u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  */
 NppStatus nppiFloodFillGradientBoundary_8u_C3IR_Ctx(Npp8u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp8u aMin[3], Npp8u aMax[3], const Npp8u aNewValues[3], const Npp8u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  */
 NppStatus nppiFloodFillGradientBoundary_16u_C1IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u nMin, Npp16u nMax, Npp16u nNewValue, Npp16u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  */
 NppStatus nppiFloodFillGradientBoundary_16u_C3IR_Ctx(Npp16u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp16u aMin[3], Npp16u aMax[3], const Npp16u aNewValues[3], const Npp16u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  */
 NppStatus nppiFloodFillGradientBoundary_32u_C1IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u nMin, Npp32u nMax, Npp32u nNewValue, Npp32u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
- * The same, with another value for the region's pixels that have a side on its edge.
+ * The same, with another value for the region's pixels that touch an unfilled one, by a side or a corner.
  */
 NppStatus nppiFloodFillGradientBoundary_32u_C3IR_Ctx(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u aMin[3], Npp32u aMax[3], const Npp32u aNewValues[3], const Npp32u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer, NppStreamContext nppStreamCtx);
 
 /**
  * Gives the bytes of pBuffer.
- * @param oSizeROI The ROI's width and height in pixels.
+ * @param oSizeROI The ROI's width and height in pixels, which are above zero.
  * @param hpBufferSize Gets the number of bytes, in host memory.
  */
 NppStatus nppiFloodFillGetBufferSize(NppiSize oSizeROI, int *hpBufferSize);
+
+/**
+ * Gives the exact Euclidean distance to the nearest site, or with no site the most that the type holds. An integer
+ * drops the fraction. Of sites that are equally near, it takes the leftmost, and of those the lower.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. It is only read.
+ * @param nMinSiteValue,nMaxSiteValue The least and the greatest value of a site.
+ * @param pDstVoronoi,nDstVoronoiStep,pDstVoronoiIndices,nDstVoronoiIndicesStep,pDstVoronoiRelativeManhattanDistances,nDstVoronoiRelativeManhattanDistancesStep,pDstTransform,nDstTransformStep Any three may be NULL. The first two get each site's column and row, or -1 if there is no site. The third gets the pixel's column and row less its site's. The last gets the distances.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceBuffer Working memory where the images are, of the size that the query gives. With NULL, the call allocates it.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiDistanceTransformPBA_8u16u_C1R_Ctx(Npp8u *pSrc,
+                                                 int nSrcStep,
+                                                 Npp8u nMinSiteValue,
+                                                 Npp8u nMaxSiteValue,
+                                                 Npp16s *pDstVoronoi,
+                                                 int nDstVoronoiStep,
+                                                 Npp16s *pDstVoronoiIndices,
+                                                 int nDstVoronoiIndicesStep,
+                                                 Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                 int nDstVoronoiRelativeManhattanDistancesStep,
+                                                 Npp16u *pDstTransform,
+                                                 int nDstTransformStep,
+                                                 NppiSize oSizeROI,
+                                                 Npp8u *pDeviceBuffer,
+                                                 NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the exact Euclidean distance to the nearest site, or with no site the most that the type holds. An integer
+ * drops the fraction. Of sites that are equally near, it takes the leftmost, and of those the lower.
+ */
+NppStatus nppiDistanceTransformPBA_8u32f_C1R_Ctx(Npp8u *pSrc,
+                                                 int nSrcStep,
+                                                 Npp8u nMinSiteValue,
+                                                 Npp8u nMaxSiteValue,
+                                                 Npp16s *pDstVoronoi,
+                                                 int nDstVoronoiStep,
+                                                 Npp16s *pDstVoronoiIndices,
+                                                 int nDstVoronoiIndicesStep,
+                                                 Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                 int nDstVoronoiRelativeManhattanDistancesStep,
+                                                 Npp32f *pDstTransform,
+                                                 int nDstTransformStep,
+                                                 NppiSize oSizeROI,
+                                                 Npp8u *pDeviceBuffer,
+                                                 NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the exact Euclidean distance to the nearest site, or with no site the most that the type holds. An integer
+ * drops the fraction. Of sites that are equally near, it takes the leftmost, and of those the lower.
+ */
+NppStatus nppiDistanceTransformPBA_8s16u_C1R_Ctx(Npp8s *pSrc,
+                                                 int nSrcStep,
+                                                 Npp8s nMinSiteValue,
+                                                 Npp8s nMaxSiteValue,
+                                                 Npp16s *pDstVoronoi,
+                                                 int nDstVoronoiStep,
+                                                 Npp16s *pDstVoronoiIndices,
+                                                 int nDstVoronoiIndicesStep,
+                                                 Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                 int nDstVoronoiRelativeManhattanDistancesStep,
+                                                 Npp16u *pDstTransform,
+                                                 int nDstTransformStep,
+                                                 NppiSize oSizeROI,
+                                                 Npp8u *pDeviceBuffer,
+                                                 NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the exact Euclidean distance to the nearest site, or with no site the most that the type holds. An integer
+ * drops the fraction. Of sites that are equally near, it takes the leftmost, and of those the lower.
+ */
+NppStatus nppiDistanceTransformPBA_8s32f_C1R_Ctx(Npp8s *pSrc,
+                                                 int nSrcStep,
+                                                 Npp8s nMinSiteValue,
+                                                 Npp8s nMaxSiteValue,
+                                                 Npp16s *pDstVoronoi,
+                                                 int nDstVoronoiStep,
+                                                 Npp16s *pDstVoronoiIndices,
+                                                 int nDstVoronoiIndicesStep,
+                                                 Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                 int nDstVoronoiRelativeManhattanDistancesStep,
+                                                 Npp32f *pDstTransform,
+                                                 int nDstTransformStep,
+                                                 NppiSize oSizeROI,
+                                                 Npp8u *pDeviceBuffer,
+                                                 NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the exact Euclidean distance to the nearest site, or with no site the most that the type holds. An integer
+ * drops the fraction. Of sites that are equally near, it takes the leftmost, and of those the lower.
+ */
+NppStatus nppiDistanceTransformPBA_16u16u_C1R_Ctx(Npp16u *pSrc,
+                                                  int nSrcStep,
+                                                  Npp16u nMinSiteValue,
+                                                  Npp16u nMaxSiteValue,
+                                                  Npp16s *pDstVoronoi,
+                                                  int nDstVoronoiStep,
+                                                  Npp16s *pDstVoronoiIndices,
+                                                  int nDstVoronoiIndicesStep,
+                                                  Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                  int nDstVoronoiRelativeManhattanDistancesStep,
+                                                  Npp16u *pDstTransform,
+                                                  int nDstTransformStep,
+                                                  NppiSize oSizeROI,
+                                                  Npp8u *pDeviceBuffer,
+                                                  NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the exact Euclidean distance to the nearest site, or with no site the most that the type holds. An integer
+ * drops the fraction. Of sites that are equally near, it takes the leftmost, and of those the lower.
+ */
+NppStatus nppiDistanceTransformPBA_16u32f_C1R_Ctx(Npp16u *pSrc,
+                                                  int nSrcStep,
+                                                  Npp16u nMinSiteValue,
+                                                  Npp16u nMaxSiteValue,
+                                                  Npp16s *pDstVoronoi,
+                                                  int nDstVoronoiStep,
+                                                  Npp16s *pDstVoronoiIndices,
+                                                  int nDstVoronoiIndicesStep,
+                                                  Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                  int nDstVoronoiRelativeManhattanDistancesStep,
+                                                  Npp32f *pDstTransform,
+                                                  int nDstTransformStep,
+                                                  NppiSize oSizeROI,
+                                                  Npp8u *pDeviceBuffer,
+                                                  NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the exact Euclidean distance to the nearest site, or with no site the most that the type holds. An integer
+ * drops the fraction. Of sites that are equally near, it takes the leftmost, and of those the lower.
+ */
+NppStatus nppiDistanceTransformPBA_16s16u_C1R_Ctx(Npp16s *pSrc,
+                                                  int nSrcStep,
+                                                  Npp16s nMinSiteValue,
+                                                  Npp16s nMaxSiteValue,
+                                                  Npp16s *pDstVoronoi,
+                                                  int nDstVoronoiStep,
+                                                  Npp16s *pDstVoronoiIndices,
+                                                  int nDstVoronoiIndicesStep,
+                                                  Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                  int nDstVoronoiRelativeManhattanDistancesStep,
+                                                  Npp16u *pDstTransform,
+                                                  int nDstTransformStep,
+                                                  NppiSize oSizeROI,
+                                                  Npp8u *pDeviceBuffer,
+                                                  NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the exact Euclidean distance to the nearest site, or with no site the most that the type holds. An integer
+ * drops the fraction. Of sites that are equally near, it takes the leftmost, and of those the lower.
+ */
+NppStatus nppiDistanceTransformPBA_16s32f_C1R_Ctx(Npp16s *pSrc,
+                                                  int nSrcStep,
+                                                  Npp16s nMinSiteValue,
+                                                  Npp16s nMaxSiteValue,
+                                                  Npp16s *pDstVoronoi,
+                                                  int nDstVoronoiStep,
+                                                  Npp16s *pDstVoronoiIndices,
+                                                  int nDstVoronoiIndicesStep,
+                                                  Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                  int nDstVoronoiRelativeManhattanDistancesStep,
+                                                  Npp32f *pDstTransform,
+                                                  int nDstTransformStep,
+                                                  NppiSize oSizeROI,
+                                                  Npp8u *pDeviceBuffer,
+                                                  NppStreamContext nppStreamCtx);
+
+/**
+ * As nppiDistanceTransformPBA, with the magnitudes of the offsets.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. It is only read.
+ * @param nMinSiteValue,nMaxSiteValue The least and the greatest value of a site.
+ * @param pDstVoronoi,nDstVoronoiStep,pDstVoronoiIndices,nDstVoronoiIndicesStep,pDstVoronoiAbsoluteManhattanDistances,nDstVoronoiAbsoluteManhattanDistancesStep,pDstTransform,nDstTransformStep Any three may be NULL. The first two get each site's column and row, or -1 if there is no site. The third gets the pixel's column and row less its site's without their signs. The last gets the distances.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceBuffer Working memory where the images are, of the size that the query gives. With NULL, the call allocates it.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiDistanceTransformAbsPBA_8u16u_C1R_Ctx(Npp8u *pSrc,
+                                                    int nSrcStep,
+                                                    Npp8u nMinSiteValue,
+                                                    Npp8u nMaxSiteValue,
+                                                    Npp16s *pDstVoronoi,
+                                                    int nDstVoronoiStep,
+                                                    Npp16s *pDstVoronoiIndices,
+                                                    int nDstVoronoiIndicesStep,
+                                                    Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                    int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                    Npp16u *pDstTransform,
+                                                    int nDstTransformStep,
+                                                    NppiSize oSizeROI,
+                                                    Npp8u *pDeviceBuffer,
+                                                    NppStreamContext nppStreamCtx);
+
+/**
+ * As nppiDistanceTransformPBA, with the magnitudes of the offsets.
+ */
+NppStatus nppiDistanceTransformAbsPBA_8u32f_C1R_Ctx(Npp8u *pSrc,
+                                                    int nSrcStep,
+                                                    Npp8u nMinSiteValue,
+                                                    Npp8u nMaxSiteValue,
+                                                    Npp16s *pDstVoronoi,
+                                                    int nDstVoronoiStep,
+                                                    Npp16s *pDstVoronoiIndices,
+                                                    int nDstVoronoiIndicesStep,
+                                                    Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                    int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                    Npp32f *pDstTransform,
+                                                    int nDstTransformStep,
+                                                    NppiSize oSizeROI,
+                                                    Npp8u *pDeviceBuffer,
+                                                    NppStreamContext nppStreamCtx);
+
+/**
+ * As nppiDistanceTransformPBA, with the magnitudes of the offsets.
+ */
+NppStatus nppiDistanceTransformAbsPBA_8s16u_C1R_Ctx(Npp8s *pSrc,
+                                                    int nSrcStep,
+                                                    Npp8s nMinSiteValue,
+                                                    Npp8s nMaxSiteValue,
+                                                    Npp16s *pDstVoronoi,
+                                                    int nDstVoronoiStep,
+                                                    Npp16s *pDstVoronoiIndices,
+                                                    int nDstVoronoiIndicesStep,
+                                                    Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                    int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                    Npp16u *pDstTransform,
+                                                    int nDstTransformStep,
+                                                    NppiSize oSizeROI,
+                                                    Npp8u *pDeviceBuffer,
+                                                    NppStreamContext nppStreamCtx);
+
+/**
+ * As nppiDistanceTransformPBA, with the magnitudes of the offsets.
+ */
+NppStatus nppiDistanceTransformAbsPBA_8s32f_C1R_Ctx(Npp8s *pSrc,
+                                                    int nSrcStep,
+                                                    Npp8s nMinSiteValue,
+                                                    Npp8s nMaxSiteValue,
+                                                    Npp16s *pDstVoronoi,
+                                                    int nDstVoronoiStep,
+                                                    Npp16s *pDstVoronoiIndices,
+                                                    int nDstVoronoiIndicesStep,
+                                                    Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                    int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                    Npp32f *pDstTransform,
+                                                    int nDstTransformStep,
+                                                    NppiSize oSizeROI,
+                                                    Npp8u *pDeviceBuffer,
+                                                    NppStreamContext nppStreamCtx);
+
+/**
+ * As nppiDistanceTransformPBA, with the magnitudes of the offsets.
+ */
+NppStatus nppiDistanceTransformAbsPBA_16u16u_C1R_Ctx(Npp16u *pSrc,
+                                                     int nSrcStep,
+                                                     Npp16u nMinSiteValue,
+                                                     Npp16u nMaxSiteValue,
+                                                     Npp16s *pDstVoronoi,
+                                                     int nDstVoronoiStep,
+                                                     Npp16s *pDstVoronoiIndices,
+                                                     int nDstVoronoiIndicesStep,
+                                                     Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                     int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                     Npp16u *pDstTransform,
+                                                     int nDstTransformStep,
+                                                     NppiSize oSizeROI,
+                                                     Npp8u *pDeviceBuffer,
+                                                     NppStreamContext nppStreamCtx);
+
+/**
+ * As nppiDistanceTransformPBA, with the magnitudes of the offsets.
+ */
+NppStatus nppiDistanceTransformAbsPBA_16u32f_C1R_Ctx(Npp16u *pSrc,
+                                                     int nSrcStep,
+                                                     Npp16u nMinSiteValue,
+                                                     Npp16u nMaxSiteValue,
+                                                     Npp16s *pDstVoronoi,
+                                                     int nDstVoronoiStep,
+                                                     Npp16s *pDstVoronoiIndices,
+                                                     int nDstVoronoiIndicesStep,
+                                                     Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                     int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                     Npp32f *pDstTransform,
+                                                     int nDstTransformStep,
+                                                     NppiSize oSizeROI,
+                                                     Npp8u *pDeviceBuffer,
+                                                     NppStreamContext nppStreamCtx);
+
+/**
+ * As nppiDistanceTransformPBA, with the magnitudes of the offsets.
+ */
+NppStatus nppiDistanceTransformAbsPBA_16s16u_C1R_Ctx(Npp16s *pSrc,
+                                                     int nSrcStep,
+                                                     Npp16s nMinSiteValue,
+                                                     Npp16s nMaxSiteValue,
+                                                     Npp16s *pDstVoronoi,
+                                                     int nDstVoronoiStep,
+                                                     Npp16s *pDstVoronoiIndices,
+                                                     int nDstVoronoiIndicesStep,
+                                                     Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                     int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                     Npp16u *pDstTransform,
+                                                     int nDstTransformStep,
+                                                     NppiSize oSizeROI,
+                                                     Npp8u *pDeviceBuffer,
+                                                     NppStreamContext nppStreamCtx);
+
+/**
+ * As nppiDistanceTransformPBA, with the magnitudes of the offsets.
+ */
+NppStatus nppiDistanceTransformAbsPBA_16s32f_C1R_Ctx(Npp16s *pSrc,
+                                                     int nSrcStep,
+                                                     Npp16s nMinSiteValue,
+                                                     Npp16s nMaxSiteValue,
+                                                     Npp16s *pDstVoronoi,
+                                                     int nDstVoronoiStep,
+                                                     Npp16s *pDstVoronoiIndices,
+                                                     int nDstVoronoiIndicesStep,
+                                                     Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                     int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                     Npp32f *pDstTransform,
+                                                     int nDstTransformStep,
+                                                     NppiSize oSizeROI,
+                                                     Npp8u *pDeviceBuffer,
+                                                     NppStreamContext nppStreamCtx);
+
+/**
+ * The same in doubles. Antialiased distances go to the sites' outline, and take other values as shares of a pixel.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. It is only read.
+ * @param nMinSiteValue,nMaxSiteValue The least and the greatest value of a site.
+ * @param pDstVoronoi,nDstVoronoiStep,pDstVoronoiIndices,nDstVoronoiIndicesStep,pDstVoronoiRelativeManhattanDistances,nDstVoronoiRelativeManhattanDistancesStep,pDstTransform,nDstTransformStep Any three may be NULL. The first two get each site's column and row, or -1 if there is no site. The third gets the pixel's column and row less its site's. The last gets the distances.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceBuffer Working memory where the images are, of the size that the query gives. With NULL, the call allocates it.
+ * @param pAntialiasingDeviceBuffer Any memory where the images are asks for antialiasing, and NULL for none.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiDistanceTransformPBA_8u64f_C1R_Ctx(Npp8u *pSrc,
+                                                 int nSrcStep,
+                                                 Npp8u nMinSiteValue,
+                                                 Npp8u nMaxSiteValue,
+                                                 Npp16s *pDstVoronoi,
+                                                 int nDstVoronoiStep,
+                                                 Npp16s *pDstVoronoiIndices,
+                                                 int nDstVoronoiIndicesStep,
+                                                 Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                 int nDstVoronoiRelativeManhattanDistancesStep,
+                                                 Npp64f *pDstTransform,
+                                                 int nDstTransformStep,
+                                                 NppiSize oSizeROI,
+                                                 Npp8u *pDeviceBuffer,
+                                                 Npp8u *pAntialiasingDeviceBuffer,
+                                                 NppStreamContext nppStreamCtx);
+
+/**
+ * The same in doubles. Antialiased distances go to the sites' outline, and take other values as shares of a pixel.
+ */
+NppStatus nppiDistanceTransformPBA_8s64f_C1R_Ctx(Npp8s *pSrc,
+                                                 int nSrcStep,
+                                                 Npp8s nMinSiteValue,
+                                                 Npp8s nMaxSiteValue,
+                                                 Npp16s *pDstVoronoi,
+                                                 int nDstVoronoiStep,
+                                                 Npp16s *pDstVoronoiIndices,
+                                                 int nDstVoronoiIndicesStep,
+                                                 Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                 int nDstVoronoiRelativeManhattanDistancesStep,
+                                                 Npp64f *pDstTransform,
+                                                 int nDstTransformStep,
+                                                 NppiSize oSizeROI,
+                                                 Npp8u *pDeviceBuffer,
+                                                 Npp8u *pAntialiasingDeviceBuffer,
+                                                 NppStreamContext nppStreamCtx);
+
+/**
+ * The same in doubles. Antialiased distances go to the sites' outline, and take other values as shares of a pixel.
+ */
+NppStatus nppiDistanceTransformPBA_16u64f_C1R_Ctx(Npp16u *pSrc,
+                                                  int nSrcStep,
+                                                  Npp16u nMinSiteValue,
+                                                  Npp16u nMaxSiteValue,
+                                                  Npp16s *pDstVoronoi,
+                                                  int nDstVoronoiStep,
+                                                  Npp16s *pDstVoronoiIndices,
+                                                  int nDstVoronoiIndicesStep,
+                                                  Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                  int nDstVoronoiRelativeManhattanDistancesStep,
+                                                  Npp64f *pDstTransform,
+                                                  int nDstTransformStep,
+                                                  NppiSize oSizeROI,
+                                                  Npp8u *pDeviceBuffer,
+                                                  Npp8u *pAntialiasingDeviceBuffer,
+                                                  NppStreamContext nppStreamCtx);
+
+/**
+ * The same in doubles. Antialiased distances go to the sites' outline, and take other values as shares of a pixel.
+ */
+NppStatus nppiDistanceTransformPBA_16s64f_C1R_Ctx(Npp16s *pSrc,
+                                                  int nSrcStep,
+                                                  Npp16s nMinSiteValue,
+                                                  Npp16s nMaxSiteValue,
+                                                  Npp16s *pDstVoronoi,
+                                                  int nDstVoronoiStep,
+                                                  Npp16s *pDstVoronoiIndices,
+                                                  int nDstVoronoiIndicesStep,
+                                                  Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                  int nDstVoronoiRelativeManhattanDistancesStep,
+                                                  Npp64f *pDstTransform,
+                                                  int nDstTransformStep,
+                                                  NppiSize oSizeROI,
+                                                  Npp8u *pDeviceBuffer,
+                                                  Npp8u *pAntialiasingDeviceBuffer,
+                                                  NppStreamContext nppStreamCtx);
+
+/**
+ * The same in doubles. Antialiased distances go to the sites' outline, and take other values as shares of a pixel.
+ */
+NppStatus nppiDistanceTransformPBA_32f64f_C1R_Ctx(Npp32f *pSrc,
+                                                  int nSrcStep,
+                                                  Npp32f nMinSiteValue,
+                                                  Npp32f nMaxSiteValue,
+                                                  Npp16s *pDstVoronoi,
+                                                  int nDstVoronoiStep,
+                                                  Npp16s *pDstVoronoiIndices,
+                                                  int nDstVoronoiIndicesStep,
+                                                  Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                  int nDstVoronoiRelativeManhattanDistancesStep,
+                                                  Npp64f *pDstTransform,
+                                                  int nDstTransformStep,
+                                                  NppiSize oSizeROI,
+                                                  Npp8u *pDeviceBuffer,
+                                                  Npp8u *pAntialiasingDeviceBuffer,
+                                                  NppStreamContext nppStreamCtx);
+
+/**
+ * The same in doubles. Antialiased distances go to the sites' outline, and take other values as shares of a pixel.
+ */
+NppStatus nppiDistanceTransformPBA_64f_C1R_Ctx(Npp64f *pSrc,
+                                               int nSrcStep,
+                                               Npp64f nMinSiteValue,
+                                               Npp64f nMaxSiteValue,
+                                               Npp16s *pDstVoronoi,
+                                               int nDstVoronoiStep,
+                                               Npp16s *pDstVoronoiIndices,
+                                               int nDstVoronoiIndicesStep,
+                                               Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                               int nDstVoronoiRelativeManhattanDistancesStep,
+                                               Npp64f *pDstTransform,
+                                               int nDstTransformStep,
+                                               NppiSize oSizeROI,
+                                               Npp8u *pDeviceBuffer,
+                                               Npp8u *pAntialiasingDeviceBuffer,
+                                               NppStreamContext nppStreamCtx);
+
+/**
+ * As nppiDistanceTransformPBA, with the magnitudes of the offsets.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. It is only read.
+ * @param nMinSiteValue,nMaxSiteValue The least and the greatest value of a site.
+ * @param pDstVoronoi,nDstVoronoiStep,pDstVoronoiIndices,nDstVoronoiIndicesStep,pDstVoronoiAbsoluteManhattanDistances,nDstVoronoiAbsoluteManhattanDistancesStep,pDstTransform,nDstTransformStep Any three may be NULL. The first two get each site's column and row, or -1 if there is no site. The third gets the pixel's column and row less its site's without their signs. The last gets the distances.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceBuffer Working memory where the images are, of the size that the query gives. With NULL, the call allocates it.
+ * @param pAntialiasingDeviceBuffer Any memory where the images are asks for antialiasing, and NULL for none.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiDistanceTransformAbsPBA_8u64f_C1R_Ctx(Npp8u *pSrc,
+                                                    int nSrcStep,
+                                                    Npp8u nMinSiteValue,
+                                                    Npp8u nMaxSiteValue,
+                                                    Npp16s *pDstVoronoi,
+                                                    int nDstVoronoiStep,
+                                                    Npp16s *pDstVoronoiIndices,
+                                                    int nDstVoronoiIndicesStep,
+                                                    Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                    int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                    Npp64f *pDstTransform,
+                                                    int nDstTransformStep,
+                                                    NppiSize oSizeROI,
+                                                    Npp8u *pDeviceBuffer,
+                                                    Npp8u *pAntialiasingDeviceBuffer,
+                                                    NppStreamContext nppStreamCtx);
+
+/**
+ * As nppiDistanceTransformPBA, with the magnitudes of the offsets.
+ */
+NppStatus nppiDistanceTransformAbsPBA_8s64f_C1R_Ctx(Npp8s *pSrc,
+                                                    int nSrcStep,
+                                                    Npp8s nMinSiteValue,
+                                                    Npp8s nMaxSiteValue,
+                                                    Npp16s *pDstVoronoi,
+                                                    int nDstVoronoiStep,
+                                                    Npp16s *pDstVoronoiIndices,
+                                                    int nDstVoronoiIndicesStep,
+                                                    Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                    int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                    Npp64f *pDstTransform,
+                                                    int nDstTransformStep,
+                                                    NppiSize oSizeROI,
+                                                    Npp8u *pDeviceBuffer,
+                                                    Npp8u *pAntialiasingDeviceBuffer,
+                                                    NppStreamContext nppStreamCtx);
+
+/**
+ * As nppiDistanceTransformPBA, with the magnitudes of the offsets.
+ */
+NppStatus nppiDistanceTransformAbsPBA_16u64f_C1R_Ctx(Npp16u *pSrc,
+                                                     int nSrcStep,
+                                                     Npp16u nMinSiteValue,
+                                                     Npp16u nMaxSiteValue,
+                                                     Npp16s *pDstVoronoi,
+                                                     int nDstVoronoiStep,
+                                                     Npp16s *pDstVoronoiIndices,
+                                                     int nDstVoronoiIndicesStep,
+                                                     Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                     int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                     Npp64f *pDstTransform,
+                                                     int nDstTransformStep,
+                                                     NppiSize oSizeROI,
+                                                     Npp8u *pDeviceBuffer,
+                                                     Npp8u *pAntialiasingDeviceBuffer,
+                                                     NppStreamContext nppStreamCtx);
+
+/**
+ * As nppiDistanceTransformPBA, with the magnitudes of the offsets.
+ */
+NppStatus nppiDistanceTransformAbsPBA_16s64f_C1R_Ctx(Npp16s *pSrc,
+                                                     int nSrcStep,
+                                                     Npp16s nMinSiteValue,
+                                                     Npp16s nMaxSiteValue,
+                                                     Npp16s *pDstVoronoi,
+                                                     int nDstVoronoiStep,
+                                                     Npp16s *pDstVoronoiIndices,
+                                                     int nDstVoronoiIndicesStep,
+                                                     Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                     int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                     Npp64f *pDstTransform,
+                                                     int nDstTransformStep,
+                                                     NppiSize oSizeROI,
+                                                     Npp8u *pDeviceBuffer,
+                                                     Npp8u *pAntialiasingDeviceBuffer,
+                                                     NppStreamContext nppStreamCtx);
+
+/**
+ * As nppiDistanceTransformPBA, with the magnitudes of the offsets.
+ */
+NppStatus nppiDistanceTransformAbsPBA_32f64f_C1R_Ctx(Npp32f *pSrc,
+                                                     int nSrcStep,
+                                                     Npp32f nMinSiteValue,
+                                                     Npp32f nMaxSiteValue,
+                                                     Npp16s *pDstVoronoi,
+                                                     int nDstVoronoiStep,
+                                                     Npp16s *pDstVoronoiIndices,
+                                                     int nDstVoronoiIndicesStep,
+                                                     Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                     int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                     Npp64f *pDstTransform,
+                                                     int nDstTransformStep,
+                                                     NppiSize oSizeROI,
+                                                     Npp8u *pDeviceBuffer,
+                                                     Npp8u *pAntialiasingDeviceBuffer,
+                                                     NppStreamContext nppStreamCtx);
+
+/**
+ * As nppiDistanceTransformPBA, with the magnitudes of the offsets.
+ */
+NppStatus nppiDistanceTransformAbsPBA_64f_C1R_Ctx(Npp64f *pSrc,
+                                                  int nSrcStep,
+                                                  Npp64f nMinSiteValue,
+                                                  Npp64f nMaxSiteValue,
+                                                  Npp16s *pDstVoronoi,
+                                                  int nDstVoronoiStep,
+                                                  Npp16s *pDstVoronoiIndices,
+                                                  int nDstVoronoiIndicesStep,
+                                                  Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                  int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                  Npp64f *pDstTransform,
+                                                  int nDstTransformStep,
+                                                  NppiSize oSizeROI,
+                                                  Npp8u *pDeviceBuffer,
+                                                  Npp8u *pAntialiasingDeviceBuffer,
+                                                  NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the distance to the outline of a shape that covers each pixel by its value: positive inside, and negative
+ * outside. A pixel's site is the nearest that is not wholly on its own side.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. It is only read.
+ * @param nCutoffValue,nSubPixelXShift,nSubPixelYShift A pixel below the cutoff is wholly outside. Distances are measured from this far right of each pixel's centre, and this far down, by up to 1 either way.
+ * @param pDstVoronoi,nDstVoronoiStep,pDstVoronoiIndices,nDstVoronoiIndicesStep,pDstVoronoiRelativeManhattanDistances,nDstVoronoiRelativeManhattanDistancesStep,pDstTransform,nDstTransformStep Any three may be NULL. The first two get each site's column and row, or -1 if there is no site. The third gets the pixel's column and row less its site's. The last gets the distances.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceBuffer Working memory where the images are, of the size that the query gives. With NULL, the call allocates it.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiSignedDistanceTransformPBA_32f_C1R_Ctx(Npp32f *pSrc,
+                                                     int nSrcStep,
+                                                     Npp32f nCutoffValue,
+                                                     Npp32f nSubPixelXShift,
+                                                     Npp32f nSubPixelYShift,
+                                                     Npp16s *pDstVoronoi,
+                                                     int nDstVoronoiStep,
+                                                     Npp16s *pDstVoronoiIndices,
+                                                     int nDstVoronoiIndicesStep,
+                                                     Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                     int nDstVoronoiRelativeManhattanDistancesStep,
+                                                     Npp32f *pDstTransform,
+                                                     int nDstTransformStep,
+                                                     NppiSize oSizeROI,
+                                                     Npp8u *pDeviceBuffer,
+                                                     NppStreamContext nppStreamCtx);
+
+/**
+ * As nppiSignedDistanceTransformPBA, with the magnitudes of the offsets.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. It is only read.
+ * @param nCutoffValue,nSubPixelXShift,nSubPixelYShift A pixel below the cutoff is wholly outside. Distances are measured from this far right of each pixel's centre, and this far down, by up to 1 either way.
+ * @param pDstVoronoi,nDstVoronoiStep,pDstVoronoiIndices,nDstVoronoiIndicesStep,pDstVoronoiAbsoluteManhattanDistances,nDstVoronoiAbsoluteManhattanDistancesStep,pDstTransform,nDstTransformStep Any three may be NULL. The first two get each site's column and row, or -1 if there is no site. The third gets the pixel's column and row less its site's without their signs. The last gets the distances.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceBuffer Working memory where the images are, of the size that the query gives. With NULL, the call allocates it.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiSignedDistanceTransformAbsPBA_32f_C1R_Ctx(Npp32f *pSrc,
+                                                        int nSrcStep,
+                                                        Npp32f nCutoffValue,
+                                                        Npp32f nSubPixelXShift,
+                                                        Npp32f nSubPixelYShift,
+                                                        Npp16s *pDstVoronoi,
+                                                        int nDstVoronoiStep,
+                                                        Npp16s *pDstVoronoiIndices,
+                                                        int nDstVoronoiIndicesStep,
+                                                        Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                        int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                        Npp32f *pDstTransform,
+                                                        int nDstTransformStep,
+                                                        NppiSize oSizeROI,
+                                                        Npp8u *pDeviceBuffer,
+                                                        NppStreamContext nppStreamCtx);
+
+/**
+ * The same in doubles. With antialiasing, an edge's slant counts towards its place within a pixel.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. It is only read.
+ * @param nCutoffValue,nSubPixelXShift,nSubPixelYShift A pixel below the cutoff is wholly outside. Distances are measured from this far right of each pixel's centre, and this far down, by up to 1 either way.
+ * @param pDstVoronoi,nDstVoronoiStep,pDstVoronoiIndices,nDstVoronoiIndicesStep,pDstVoronoiRelativeManhattanDistances,nDstVoronoiRelativeManhattanDistancesStep,pDstTransform,nDstTransformStep Any three may be NULL. The first two get each site's column and row, or -1 if there is no site. The third gets the pixel's column and row less its site's. The last gets the distances.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceBuffer Working memory where the images are, of the size that the query gives. With NULL, the call allocates it.
+ * @param pAntialiasingDeviceBuffer Any memory where the images are asks for antialiasing, and NULL for none.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiSignedDistanceTransformPBA_32f64f_C1R_Ctx(Npp32f *pSrc,
+                                                        int nSrcStep,
+                                                        Npp32f nCutoffValue,
+                                                        Npp64f nSubPixelXShift,
+                                                        Npp64f nSubPixelYShift,
+                                                        Npp16s *pDstVoronoi,
+                                                        int nDstVoronoiStep,
+                                                        Npp16s *pDstVoronoiIndices,
+                                                        int nDstVoronoiIndicesStep,
+                                                        Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                        int nDstVoronoiRelativeManhattanDistancesStep,
+                                                        Npp64f *pDstTransform,
+                                                        int nDstTransformStep,
+                                                        NppiSize oSizeROI,
+                                                        Npp8u *pDeviceBuffer,
+                                                        Npp8u *pAntialiasingDeviceBuffer,
+                                                        NppStreamContext nppStreamCtx);
+
+/**
+ * The same in doubles. With antialiasing, an edge's slant counts towards its place within a pixel.
+ */
+NppStatus nppiSignedDistanceTransformPBA_64f_C1R_Ctx(Npp64f *pSrc,
+                                                     int nSrcStep,
+                                                     Npp64f nCutoffValue,
+                                                     Npp64f nSubPixelXShift,
+                                                     Npp64f nSubPixelYShift,
+                                                     Npp16s *pDstVoronoi,
+                                                     int nDstVoronoiStep,
+                                                     Npp16s *pDstVoronoiIndices,
+                                                     int nDstVoronoiIndicesStep,
+                                                     Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                     int nDstVoronoiRelativeManhattanDistancesStep,
+                                                     Npp64f *pDstTransform,
+                                                     int nDstTransformStep,
+                                                     NppiSize oSizeROI,
+                                                     Npp8u *pDeviceBuffer,
+                                                     Npp8u *pAntialiasingDeviceBuffer,
+                                                     NppStreamContext nppStreamCtx);
+
+/**
+ * As nppiSignedDistanceTransformPBA, with the magnitudes of the offsets.
+ * @param pSrc,nSrcStep The source's first pixel in the ROI, and the bytes between its rows. It is only read.
+ * @param nCutoffValue,nSubPixelXShift,nSubPixelYShift A pixel below the cutoff is wholly outside. Distances are measured from this far right of each pixel's centre, and this far down, by up to 1 either way.
+ * @param pDstVoronoi,nDstVoronoiStep,pDstVoronoiIndices,nDstVoronoiIndicesStep,pDstVoronoiAbsoluteManhattanDistances,nDstVoronoiAbsoluteManhattanDistancesStep,pDstTransform,nDstTransformStep Any three may be NULL. The first two get each site's column and row, or -1 if there is no site. The third gets the pixel's column and row less its site's without their signs. The last gets the distances.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pDeviceBuffer Working memory where the images are, of the size that the query gives. With NULL, the call allocates it.
+ * @param pAntialiasingDeviceBuffer Any memory where the images are asks for antialiasing, and NULL for none.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiSignedDistanceTransformAbsPBA_32f64f_C1R_Ctx(Npp32f *pSrc,
+                                                           int nSrcStep,
+                                                           Npp32f nCutoffValue,
+                                                           Npp64f nSubPixelXShift,
+                                                           Npp64f nSubPixelYShift,
+                                                           Npp16s *pDstVoronoi,
+                                                           int nDstVoronoiStep,
+                                                           Npp16s *pDstVoronoiIndices,
+                                                           int nDstVoronoiIndicesStep,
+                                                           Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                           int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                           Npp64f *pDstTransform,
+                                                           int nDstTransformStep,
+                                                           NppiSize oSizeROI,
+                                                           Npp8u *pDeviceBuffer,
+                                                           Npp8u *pAntialiasingDeviceBuffer,
+                                                           NppStreamContext nppStreamCtx);
+
+/**
+ * As nppiSignedDistanceTransformPBA, with the magnitudes of the offsets.
+ */
+NppStatus nppiSignedDistanceTransformAbsPBA_64f_C1R_Ctx(Npp64f *pSrc,
+                                                        int nSrcStep,
+                                                        Npp64f nCutoffValue,
+                                                        Npp64f nSubPixelXShift,
+                                                        Npp64f nSubPixelYShift,
+                                                        Npp16s *pDstVoronoi,
+                                                        int nDstVoronoiStep,
+                                                        Npp16s *pDstVoronoiIndices,
+                                                        int nDstVoronoiIndicesStep,
+                                                        Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                        int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                        Npp64f *pDstTransform,
+                                                        int nDstTransformStep,
+                                                        NppiSize oSizeROI,
+                                                        Npp8u *pDeviceBuffer,
+                                                        Npp8u *pAntialiasingDeviceBuffer,
+                                                        NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the bytes of pDeviceBuffer.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param hpBufferSize Host memory that gets the answer.
+ */
+NppStatus nppiSignedDistanceTransformPBAGetBufferSize(NppiSize oSizeROI, size_t *hpBufferSize);
+
+/**
+ * Gives the bytes of pDeviceBuffer.
+ */
+NppStatus nppiDistanceTransformPBAGetBufferSize(NppiSize oSizeROI, size_t *hpBufferSize);
+
+/**
+ * Gives the bytes of pDeviceBuffer.
+ */
+NppStatus nppiSignedDistanceTransformPBAGet64fBufferSize(NppiSize oSizeROI, size_t *hpBufferSize);
+
+/**
+ * Gives a few bytes, since antialiasing needs no buffer.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param hpAntialiasingBufferSize Host memory that gets the answer.
+ */
+NppStatus nppiSignedDistanceTransformPBAGetAntialiasingBufferSize(NppiSize oSizeROI, size_t *hpAntialiasingBufferSize);
+
+/**
+ * Gives a few bytes, since antialiasing needs no buffer.
+ */
+NppStatus nppiDistanceTransformPBAGetAntialiasingBufferSize(NppiSize oSizeROI, size_t *hpAntialiasingBufferSize);
+
+/**
+ * Finds the lines through the pixels above 250. Those with the most votes come first, then by rising theta, in degrees,
+ * then by rising rho. It does not wait for the stream.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nDelta The pixels between the distances that are tried, and the degrees between the angles.
+ * @param nThreshold The fewest points on a line. It is at least 1.
+ * @param pDeviceLines Room for nMaxLineCount lines, where the image is.
+ * @param nMaxLineCount The most lines that are given. It is at least 1.
+ * @param pDeviceLineCount Gets how many lines were given. It is where the image is.
+ * @param pDeviceBuffer Working memory where the image is, of the size that the query gives. With NULL, the call allocates it.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiFilterHoughLine_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, NppPointPolar nDelta, int nThreshold, NppPointPolar *pDeviceLines, int nMaxLineCount, int *pDeviceLineCount, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives those of nppiFilterHoughLine's lines that are within a region.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nDelta The pixels between the distances that are tried, and the degrees between the angles.
+ * @param nThreshold The fewest points on a line. It is at least 1.
+ * @param pDeviceLines Room for nMaxLineCount lines, where the image is.
+ * @param oDstROI The least rho and theta that are wanted, and the greatest. They are in host memory.
+ * @param nMaxLineCount The most lines that are given. It is at least 1.
+ * @param pDeviceLineCount Gets how many lines were given. It is where the image is.
+ * @param pDeviceBuffer Working memory where the image is, of the size that the query gives. With NULL, the call allocates it.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiFilterHoughLineRegion_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, NppPointPolar nDelta, int nThreshold, NppPointPolar *pDeviceLines, NppPointPolar oDstROI[2], int nMaxLineCount, int *pDeviceLineCount, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the bytes of pDeviceBuffer.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param nDelta The pixels between the distances that are tried, and the degrees between the angles.
+ * @param nMaxLineCount The most lines that are given. It is at least 1.
+ * @param hpBufferSize Host memory that gets the answer.
+ */
+NppStatus nppiFilterHoughLineGetBufferSize(NppiSize oSizeROI, NppPointPolar nDelta, int nMaxLineCount, int *hpBufferSize);
+
+/**
+ * Describes windows by histograms of oriented gradients, in overlapping blocks that are divided by their L2 norms. Each
+ * row of blocks gives its upper cells, and then its lower.
+ * @param pSrc,nSrcStep,oSrcSize,oSrcOffset The source's first pixel in the ROI, the bytes between its rows, the whole image's size, and the ROI's place in it.
+ * @param hpLocations,nLocations Each window's top left pixel, in host memory, and their number.
+ * @param pDstWindowDescriptorBuffer Gets the windows' descriptors, one after another. It is where the image is.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param oHOGConfig A cell has up to 16 pixels a side and from 2 to 16 bins. A block's side is two cells, and the window is whole blocks.
+ * @param pScratchBuffer,eBorderType The buffer is not used. The border is NPP_BORDER_REPLICATE.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiHistogramOfGradientsBorder_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, const NppiPoint *hpLocations, int nLocations, Npp32f *pDstWindowDescriptorBuffer, NppiSize oSizeROI, NppiHOGConfig oHOGConfig, Npp8u *pScratchBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Describes windows by histograms of oriented gradients, in overlapping blocks that are divided by their L2 norms. Each
+ * row of blocks gives its upper cells, and then its lower.
+ */
+NppStatus nppiHistogramOfGradientsBorder_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, const NppiPoint *hpLocations, int nLocations, Npp32f *pDstWindowDescriptorBuffer, NppiSize oSizeROI, NppiHOGConfig oHOGConfig, Npp8u *pScratchBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Describes windows by histograms of oriented gradients, in overlapping blocks that are divided by their L2 norms. Each
+ * row of blocks gives its upper cells, and then its lower.
+ */
+NppStatus nppiHistogramOfGradientsBorder_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, const NppiPoint *hpLocations, int nLocations, Npp32f *pDstWindowDescriptorBuffer, NppiSize oSizeROI, NppiHOGConfig oHOGConfig, Npp8u *pScratchBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Describes windows by histograms of oriented gradients, in overlapping blocks that are divided by their L2 norms. Each
+ * row of blocks gives its upper cells, and then its lower.
+ */
+NppStatus nppiHistogramOfGradientsBorder_16u32f_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, const NppiPoint *hpLocations, int nLocations, Npp32f *pDstWindowDescriptorBuffer, NppiSize oSizeROI, NppiHOGConfig oHOGConfig, Npp8u *pScratchBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Describes windows by histograms of oriented gradients, in overlapping blocks that are divided by their L2 norms. Each
+ * row of blocks gives its upper cells, and then its lower.
+ */
+NppStatus nppiHistogramOfGradientsBorder_16s32f_C1R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, const NppiPoint *hpLocations, int nLocations, Npp32f *pDstWindowDescriptorBuffer, NppiSize oSizeROI, NppiHOGConfig oHOGConfig, Npp8u *pScratchBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Describes windows by histograms of oriented gradients, in overlapping blocks that are divided by their L2 norms. Each
+ * row of blocks gives its upper cells, and then its lower.
+ */
+NppStatus nppiHistogramOfGradientsBorder_16s32f_C3R_Ctx(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, const NppiPoint *hpLocations, int nLocations, Npp32f *pDstWindowDescriptorBuffer, NppiSize oSizeROI, NppiHOGConfig oHOGConfig, Npp8u *pScratchBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Describes windows by histograms of oriented gradients, in overlapping blocks that are divided by their L2 norms. Each
+ * row of blocks gives its upper cells, and then its lower.
+ */
+NppStatus nppiHistogramOfGradientsBorder_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, const NppiPoint *hpLocations, int nLocations, Npp32f *pDstWindowDescriptorBuffer, NppiSize oSizeROI, NppiHOGConfig oHOGConfig, Npp8u *pScratchBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Describes windows by histograms of oriented gradients, in overlapping blocks that are divided by their L2 norms. Each
+ * row of blocks gives its upper cells, and then its lower.
+ */
+NppStatus nppiHistogramOfGradientsBorder_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, const NppiPoint *hpLocations, int nLocations, Npp32f *pDstWindowDescriptorBuffer, NppiSize oSizeROI, NppiHOGConfig oHOGConfig, Npp8u *pScratchBuffer, NppiBorderType eBorderType, NppStreamContext nppStreamCtx);
+
+/**
+ * Checks the windows, and gives a few bytes, since the descriptors need no buffer.
+ * @param oHOGConfig A cell has up to 16 pixels a side and from 2 to 16 bins. A block's side is two cells, and the window is whole blocks.
+ * @param hpLocations,nLocations Each window's top left pixel, in host memory, and their number.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param hpBufferSize Host memory that gets the answer.
+ */
+NppStatus nppiHistogramOfGradientsBorderGetBufferSize(NppiHOGConfig oHOGConfig, const NppiPoint *hpLocations, int nLocations, NppiSize oSizeROI, int *hpBufferSize);
+
+/**
+ * Gives the bytes of that many descriptors.
+ * @param oHOGConfig A cell has up to 16 pixels a side and from 2 to 16 bins. A block's side is two cells, and the window is whole blocks.
+ * @param nLocations The number of windows.
+ * @param hpDescriptorsSize Host memory that gets the answer.
+ */
+NppStatus nppiHistogramOfGradientsBorderGetDescriptorsSize(NppiHOGConfig oHOGConfig, int nLocations, int *hpDescriptorsSize);
 
 NppStatus nppiSegmentWatershed_8u_C1IR(Npp8u *pSrcDst, int nSrcDstStep, Npp32u *pMarkerLabels, int nMarkerLabelsStep, NppiNorm eNorm, NppiWatershedSegmentBoundaryType eSegmentBoundaryType, NppiSize oSizeROI, Npp8u *pDeviceMemoryBuffer);
 
@@ -7510,6 +8379,350 @@ NppStatus nppiFloodFillGradientBoundary_16u_C3IR(Npp16u *pSrcDst, int nSrcDstSte
 NppStatus nppiFloodFillGradientBoundary_32u_C1IR(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u nMin, Npp32u nMax, Npp32u nNewValue, Npp32u nBoundaryValue, NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
 
 NppStatus nppiFloodFillGradientBoundary_32u_C3IR(Npp32u *pSrcDst, int nSrcDstStep, NppiPoint oSeed, Npp32u aMin[3], Npp32u aMax[3], const Npp32u aNewValues[3], const Npp32u aBoundaryValues[3], NppiNorm eNorm, NppiSize oSizeROI, NppiConnectedRegion *pConnectedRegion, Npp8u *pBuffer);
+
+NppStatus nppiDistanceTransformPBA_8u16u_C1R(Npp8u *pSrc, int nSrcStep, Npp8u nMinSiteValue, Npp8u nMaxSiteValue, Npp16s *pDstVoronoi, int nDstVoronoiStep, Npp16s *pDstVoronoiIndices, int nDstVoronoiIndicesStep, Npp16s *pDstVoronoiRelativeManhattanDistances, int nDstVoronoiRelativeManhattanDistancesStep, Npp16u *pDstTransform, int nDstTransformStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer);
+
+NppStatus nppiDistanceTransformPBA_8u32f_C1R(Npp8u *pSrc, int nSrcStep, Npp8u nMinSiteValue, Npp8u nMaxSiteValue, Npp16s *pDstVoronoi, int nDstVoronoiStep, Npp16s *pDstVoronoiIndices, int nDstVoronoiIndicesStep, Npp16s *pDstVoronoiRelativeManhattanDistances, int nDstVoronoiRelativeManhattanDistancesStep, Npp32f *pDstTransform, int nDstTransformStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer);
+
+NppStatus nppiDistanceTransformPBA_8s16u_C1R(Npp8s *pSrc, int nSrcStep, Npp8s nMinSiteValue, Npp8s nMaxSiteValue, Npp16s *pDstVoronoi, int nDstVoronoiStep, Npp16s *pDstVoronoiIndices, int nDstVoronoiIndicesStep, Npp16s *pDstVoronoiRelativeManhattanDistances, int nDstVoronoiRelativeManhattanDistancesStep, Npp16u *pDstTransform, int nDstTransformStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer);
+
+NppStatus nppiDistanceTransformPBA_8s32f_C1R(Npp8s *pSrc, int nSrcStep, Npp8s nMinSiteValue, Npp8s nMaxSiteValue, Npp16s *pDstVoronoi, int nDstVoronoiStep, Npp16s *pDstVoronoiIndices, int nDstVoronoiIndicesStep, Npp16s *pDstVoronoiRelativeManhattanDistances, int nDstVoronoiRelativeManhattanDistancesStep, Npp32f *pDstTransform, int nDstTransformStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer);
+
+NppStatus nppiDistanceTransformPBA_16u16u_C1R(Npp16u *pSrc, int nSrcStep, Npp16u nMinSiteValue, Npp16u nMaxSiteValue, Npp16s *pDstVoronoi, int nDstVoronoiStep, Npp16s *pDstVoronoiIndices, int nDstVoronoiIndicesStep, Npp16s *pDstVoronoiRelativeManhattanDistances, int nDstVoronoiRelativeManhattanDistancesStep, Npp16u *pDstTransform, int nDstTransformStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer);
+
+NppStatus nppiDistanceTransformPBA_16u32f_C1R(Npp16u *pSrc, int nSrcStep, Npp16u nMinSiteValue, Npp16u nMaxSiteValue, Npp16s *pDstVoronoi, int nDstVoronoiStep, Npp16s *pDstVoronoiIndices, int nDstVoronoiIndicesStep, Npp16s *pDstVoronoiRelativeManhattanDistances, int nDstVoronoiRelativeManhattanDistancesStep, Npp32f *pDstTransform, int nDstTransformStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer);
+
+NppStatus nppiDistanceTransformPBA_16s16u_C1R(Npp16s *pSrc, int nSrcStep, Npp16s nMinSiteValue, Npp16s nMaxSiteValue, Npp16s *pDstVoronoi, int nDstVoronoiStep, Npp16s *pDstVoronoiIndices, int nDstVoronoiIndicesStep, Npp16s *pDstVoronoiRelativeManhattanDistances, int nDstVoronoiRelativeManhattanDistancesStep, Npp16u *pDstTransform, int nDstTransformStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer);
+
+NppStatus nppiDistanceTransformPBA_16s32f_C1R(Npp16s *pSrc, int nSrcStep, Npp16s nMinSiteValue, Npp16s nMaxSiteValue, Npp16s *pDstVoronoi, int nDstVoronoiStep, Npp16s *pDstVoronoiIndices, int nDstVoronoiIndicesStep, Npp16s *pDstVoronoiRelativeManhattanDistances, int nDstVoronoiRelativeManhattanDistancesStep, Npp32f *pDstTransform, int nDstTransformStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer);
+
+NppStatus nppiDistanceTransformAbsPBA_8u16u_C1R(Npp8u *pSrc, int nSrcStep, Npp8u nMinSiteValue, Npp8u nMaxSiteValue, Npp16s *pDstVoronoi, int nDstVoronoiStep, Npp16s *pDstVoronoiIndices, int nDstVoronoiIndicesStep, Npp16u *pDstVoronoiAbsoluteManhattanDistances, int nDstVoronoiAbsoluteManhattanDistancesStep, Npp16u *pDstTransform, int nDstTransformStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer);
+
+NppStatus nppiDistanceTransformAbsPBA_8u32f_C1R(Npp8u *pSrc, int nSrcStep, Npp8u nMinSiteValue, Npp8u nMaxSiteValue, Npp16s *pDstVoronoi, int nDstVoronoiStep, Npp16s *pDstVoronoiIndices, int nDstVoronoiIndicesStep, Npp16u *pDstVoronoiAbsoluteManhattanDistances, int nDstVoronoiAbsoluteManhattanDistancesStep, Npp32f *pDstTransform, int nDstTransformStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer);
+
+NppStatus nppiDistanceTransformAbsPBA_8s16u_C1R(Npp8s *pSrc, int nSrcStep, Npp8s nMinSiteValue, Npp8s nMaxSiteValue, Npp16s *pDstVoronoi, int nDstVoronoiStep, Npp16s *pDstVoronoiIndices, int nDstVoronoiIndicesStep, Npp16u *pDstVoronoiAbsoluteManhattanDistances, int nDstVoronoiAbsoluteManhattanDistancesStep, Npp16u *pDstTransform, int nDstTransformStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer);
+
+NppStatus nppiDistanceTransformAbsPBA_8s32f_C1R(Npp8s *pSrc, int nSrcStep, Npp8s nMinSiteValue, Npp8s nMaxSiteValue, Npp16s *pDstVoronoi, int nDstVoronoiStep, Npp16s *pDstVoronoiIndices, int nDstVoronoiIndicesStep, Npp16u *pDstVoronoiAbsoluteManhattanDistances, int nDstVoronoiAbsoluteManhattanDistancesStep, Npp32f *pDstTransform, int nDstTransformStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer);
+
+NppStatus nppiDistanceTransformAbsPBA_16u16u_C1R(Npp16u *pSrc, int nSrcStep, Npp16u nMinSiteValue, Npp16u nMaxSiteValue, Npp16s *pDstVoronoi, int nDstVoronoiStep, Npp16s *pDstVoronoiIndices, int nDstVoronoiIndicesStep, Npp16u *pDstVoronoiAbsoluteManhattanDistances, int nDstVoronoiAbsoluteManhattanDistancesStep, Npp16u *pDstTransform, int nDstTransformStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer);
+
+NppStatus nppiDistanceTransformAbsPBA_16u32f_C1R(Npp16u *pSrc, int nSrcStep, Npp16u nMinSiteValue, Npp16u nMaxSiteValue, Npp16s *pDstVoronoi, int nDstVoronoiStep, Npp16s *pDstVoronoiIndices, int nDstVoronoiIndicesStep, Npp16u *pDstVoronoiAbsoluteManhattanDistances, int nDstVoronoiAbsoluteManhattanDistancesStep, Npp32f *pDstTransform, int nDstTransformStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer);
+
+NppStatus nppiDistanceTransformAbsPBA_16s16u_C1R(Npp16s *pSrc, int nSrcStep, Npp16s nMinSiteValue, Npp16s nMaxSiteValue, Npp16s *pDstVoronoi, int nDstVoronoiStep, Npp16s *pDstVoronoiIndices, int nDstVoronoiIndicesStep, Npp16u *pDstVoronoiAbsoluteManhattanDistances, int nDstVoronoiAbsoluteManhattanDistancesStep, Npp16u *pDstTransform, int nDstTransformStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer);
+
+NppStatus nppiDistanceTransformAbsPBA_16s32f_C1R(Npp16s *pSrc, int nSrcStep, Npp16s nMinSiteValue, Npp16s nMaxSiteValue, Npp16s *pDstVoronoi, int nDstVoronoiStep, Npp16s *pDstVoronoiIndices, int nDstVoronoiIndicesStep, Npp16u *pDstVoronoiAbsoluteManhattanDistances, int nDstVoronoiAbsoluteManhattanDistancesStep, Npp32f *pDstTransform, int nDstTransformStep, NppiSize oSizeROI, Npp8u *pDeviceBuffer);
+
+NppStatus nppiDistanceTransformPBA_8u64f_C1R(Npp8u *pSrc,
+                                             int nSrcStep,
+                                             Npp8u nMinSiteValue,
+                                             Npp8u nMaxSiteValue,
+                                             Npp16s *pDstVoronoi,
+                                             int nDstVoronoiStep,
+                                             Npp16s *pDstVoronoiIndices,
+                                             int nDstVoronoiIndicesStep,
+                                             Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                             int nDstVoronoiRelativeManhattanDistancesStep,
+                                             Npp64f *pDstTransform,
+                                             int nDstTransformStep,
+                                             NppiSize oSizeROI,
+                                             Npp8u *pDeviceBuffer,
+                                             Npp8u *pAntialiasingDeviceBuffer);
+
+NppStatus nppiDistanceTransformPBA_8s64f_C1R(Npp8s *pSrc,
+                                             int nSrcStep,
+                                             Npp8s nMinSiteValue,
+                                             Npp8s nMaxSiteValue,
+                                             Npp16s *pDstVoronoi,
+                                             int nDstVoronoiStep,
+                                             Npp16s *pDstVoronoiIndices,
+                                             int nDstVoronoiIndicesStep,
+                                             Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                             int nDstVoronoiRelativeManhattanDistancesStep,
+                                             Npp64f *pDstTransform,
+                                             int nDstTransformStep,
+                                             NppiSize oSizeROI,
+                                             Npp8u *pDeviceBuffer,
+                                             Npp8u *pAntialiasingDeviceBuffer);
+
+NppStatus nppiDistanceTransformPBA_16u64f_C1R(Npp16u *pSrc,
+                                              int nSrcStep,
+                                              Npp16u nMinSiteValue,
+                                              Npp16u nMaxSiteValue,
+                                              Npp16s *pDstVoronoi,
+                                              int nDstVoronoiStep,
+                                              Npp16s *pDstVoronoiIndices,
+                                              int nDstVoronoiIndicesStep,
+                                              Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                              int nDstVoronoiRelativeManhattanDistancesStep,
+                                              Npp64f *pDstTransform,
+                                              int nDstTransformStep,
+                                              NppiSize oSizeROI,
+                                              Npp8u *pDeviceBuffer,
+                                              Npp8u *pAntialiasingDeviceBuffer);
+
+NppStatus nppiDistanceTransformPBA_16s64f_C1R(Npp16s *pSrc,
+                                              int nSrcStep,
+                                              Npp16s nMinSiteValue,
+                                              Npp16s nMaxSiteValue,
+                                              Npp16s *pDstVoronoi,
+                                              int nDstVoronoiStep,
+                                              Npp16s *pDstVoronoiIndices,
+                                              int nDstVoronoiIndicesStep,
+                                              Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                              int nDstVoronoiRelativeManhattanDistancesStep,
+                                              Npp64f *pDstTransform,
+                                              int nDstTransformStep,
+                                              NppiSize oSizeROI,
+                                              Npp8u *pDeviceBuffer,
+                                              Npp8u *pAntialiasingDeviceBuffer);
+
+NppStatus nppiDistanceTransformPBA_32f64f_C1R(Npp32f *pSrc,
+                                              int nSrcStep,
+                                              Npp32f nMinSiteValue,
+                                              Npp32f nMaxSiteValue,
+                                              Npp16s *pDstVoronoi,
+                                              int nDstVoronoiStep,
+                                              Npp16s *pDstVoronoiIndices,
+                                              int nDstVoronoiIndicesStep,
+                                              Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                              int nDstVoronoiRelativeManhattanDistancesStep,
+                                              Npp64f *pDstTransform,
+                                              int nDstTransformStep,
+                                              NppiSize oSizeROI,
+                                              Npp8u *pDeviceBuffer,
+                                              Npp8u *pAntialiasingDeviceBuffer);
+
+NppStatus nppiDistanceTransformPBA_64f_C1R(Npp64f *pSrc,
+                                           int nSrcStep,
+                                           Npp64f nMinSiteValue,
+                                           Npp64f nMaxSiteValue,
+                                           Npp16s *pDstVoronoi,
+                                           int nDstVoronoiStep,
+                                           Npp16s *pDstVoronoiIndices,
+                                           int nDstVoronoiIndicesStep,
+                                           Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                           int nDstVoronoiRelativeManhattanDistancesStep,
+                                           Npp64f *pDstTransform,
+                                           int nDstTransformStep,
+                                           NppiSize oSizeROI,
+                                           Npp8u *pDeviceBuffer,
+                                           Npp8u *pAntialiasingDeviceBuffer);
+
+NppStatus nppiDistanceTransformAbsPBA_8u64f_C1R(Npp8u *pSrc,
+                                                int nSrcStep,
+                                                Npp8u nMinSiteValue,
+                                                Npp8u nMaxSiteValue,
+                                                Npp16s *pDstVoronoi,
+                                                int nDstVoronoiStep,
+                                                Npp16s *pDstVoronoiIndices,
+                                                int nDstVoronoiIndicesStep,
+                                                Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                Npp64f *pDstTransform,
+                                                int nDstTransformStep,
+                                                NppiSize oSizeROI,
+                                                Npp8u *pDeviceBuffer,
+                                                Npp8u *pAntialiasingDeviceBuffer);
+
+NppStatus nppiDistanceTransformAbsPBA_8s64f_C1R(Npp8s *pSrc,
+                                                int nSrcStep,
+                                                Npp8s nMinSiteValue,
+                                                Npp8s nMaxSiteValue,
+                                                Npp16s *pDstVoronoi,
+                                                int nDstVoronoiStep,
+                                                Npp16s *pDstVoronoiIndices,
+                                                int nDstVoronoiIndicesStep,
+                                                Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                Npp64f *pDstTransform,
+                                                int nDstTransformStep,
+                                                NppiSize oSizeROI,
+                                                Npp8u *pDeviceBuffer,
+                                                Npp8u *pAntialiasingDeviceBuffer);
+
+NppStatus nppiDistanceTransformAbsPBA_16u64f_C1R(Npp16u *pSrc,
+                                                 int nSrcStep,
+                                                 Npp16u nMinSiteValue,
+                                                 Npp16u nMaxSiteValue,
+                                                 Npp16s *pDstVoronoi,
+                                                 int nDstVoronoiStep,
+                                                 Npp16s *pDstVoronoiIndices,
+                                                 int nDstVoronoiIndicesStep,
+                                                 Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                 int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                 Npp64f *pDstTransform,
+                                                 int nDstTransformStep,
+                                                 NppiSize oSizeROI,
+                                                 Npp8u *pDeviceBuffer,
+                                                 Npp8u *pAntialiasingDeviceBuffer);
+
+NppStatus nppiDistanceTransformAbsPBA_16s64f_C1R(Npp16s *pSrc,
+                                                 int nSrcStep,
+                                                 Npp16s nMinSiteValue,
+                                                 Npp16s nMaxSiteValue,
+                                                 Npp16s *pDstVoronoi,
+                                                 int nDstVoronoiStep,
+                                                 Npp16s *pDstVoronoiIndices,
+                                                 int nDstVoronoiIndicesStep,
+                                                 Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                 int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                 Npp64f *pDstTransform,
+                                                 int nDstTransformStep,
+                                                 NppiSize oSizeROI,
+                                                 Npp8u *pDeviceBuffer,
+                                                 Npp8u *pAntialiasingDeviceBuffer);
+
+NppStatus nppiDistanceTransformAbsPBA_32f64f_C1R(Npp32f *pSrc,
+                                                 int nSrcStep,
+                                                 Npp32f nMinSiteValue,
+                                                 Npp32f nMaxSiteValue,
+                                                 Npp16s *pDstVoronoi,
+                                                 int nDstVoronoiStep,
+                                                 Npp16s *pDstVoronoiIndices,
+                                                 int nDstVoronoiIndicesStep,
+                                                 Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                 int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                 Npp64f *pDstTransform,
+                                                 int nDstTransformStep,
+                                                 NppiSize oSizeROI,
+                                                 Npp8u *pDeviceBuffer,
+                                                 Npp8u *pAntialiasingDeviceBuffer);
+
+NppStatus nppiDistanceTransformAbsPBA_64f_C1R(Npp64f *pSrc,
+                                              int nSrcStep,
+                                              Npp64f nMinSiteValue,
+                                              Npp64f nMaxSiteValue,
+                                              Npp16s *pDstVoronoi,
+                                              int nDstVoronoiStep,
+                                              Npp16s *pDstVoronoiIndices,
+                                              int nDstVoronoiIndicesStep,
+                                              Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                              int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                              Npp64f *pDstTransform,
+                                              int nDstTransformStep,
+                                              NppiSize oSizeROI,
+                                              Npp8u *pDeviceBuffer,
+                                              Npp8u *pAntialiasingDeviceBuffer);
+
+NppStatus nppiSignedDistanceTransformPBA_32f_C1R(Npp32f *pSrc,
+                                                 int nSrcStep,
+                                                 Npp32f nCutoffValue,
+                                                 Npp32f nSubPixelXShift,
+                                                 Npp32f nSubPixelYShift,
+                                                 Npp16s *pDstVoronoi,
+                                                 int nDstVoronoiStep,
+                                                 Npp16s *pDstVoronoiIndices,
+                                                 int nDstVoronoiIndicesStep,
+                                                 Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                 int nDstVoronoiRelativeManhattanDistancesStep,
+                                                 Npp32f *pDstTransform,
+                                                 int nDstTransformStep,
+                                                 NppiSize oSizeROI,
+                                                 Npp8u *pDeviceBuffer);
+
+NppStatus nppiSignedDistanceTransformAbsPBA_32f_C1R(Npp32f *pSrc,
+                                                    int nSrcStep,
+                                                    Npp32f nCutoffValue,
+                                                    Npp32f nSubPixelXShift,
+                                                    Npp32f nSubPixelYShift,
+                                                    Npp16s *pDstVoronoi,
+                                                    int nDstVoronoiStep,
+                                                    Npp16s *pDstVoronoiIndices,
+                                                    int nDstVoronoiIndicesStep,
+                                                    Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                    int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                    Npp32f *pDstTransform,
+                                                    int nDstTransformStep,
+                                                    NppiSize oSizeROI,
+                                                    Npp8u *pDeviceBuffer);
+
+NppStatus nppiSignedDistanceTransformPBA_32f64f_C1R(Npp32f *pSrc,
+                                                    int nSrcStep,
+                                                    Npp32f nCutoffValue,
+                                                    Npp64f nSubPixelXShift,
+                                                    Npp64f nSubPixelYShift,
+                                                    Npp16s *pDstVoronoi,
+                                                    int nDstVoronoiStep,
+                                                    Npp16s *pDstVoronoiIndices,
+                                                    int nDstVoronoiIndicesStep,
+                                                    Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                    int nDstVoronoiRelativeManhattanDistancesStep,
+                                                    Npp64f *pDstTransform,
+                                                    int nDstTransformStep,
+                                                    NppiSize oSizeROI,
+                                                    Npp8u *pDeviceBuffer,
+                                                    Npp8u *pAntialiasingDeviceBuffer);
+
+NppStatus nppiSignedDistanceTransformPBA_64f_C1R(Npp64f *pSrc,
+                                                 int nSrcStep,
+                                                 Npp64f nCutoffValue,
+                                                 Npp64f nSubPixelXShift,
+                                                 Npp64f nSubPixelYShift,
+                                                 Npp16s *pDstVoronoi,
+                                                 int nDstVoronoiStep,
+                                                 Npp16s *pDstVoronoiIndices,
+                                                 int nDstVoronoiIndicesStep,
+                                                 Npp16s *pDstVoronoiRelativeManhattanDistances,
+                                                 int nDstVoronoiRelativeManhattanDistancesStep,
+                                                 Npp64f *pDstTransform,
+                                                 int nDstTransformStep,
+                                                 NppiSize oSizeROI,
+                                                 Npp8u *pDeviceBuffer,
+                                                 Npp8u *pAntialiasingDeviceBuffer);
+
+NppStatus nppiSignedDistanceTransformAbsPBA_32f64f_C1R(Npp32f *pSrc,
+                                                       int nSrcStep,
+                                                       Npp32f nCutoffValue,
+                                                       Npp64f nSubPixelXShift,
+                                                       Npp64f nSubPixelYShift,
+                                                       Npp16s *pDstVoronoi,
+                                                       int nDstVoronoiStep,
+                                                       Npp16s *pDstVoronoiIndices,
+                                                       int nDstVoronoiIndicesStep,
+                                                       Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                       int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                       Npp64f *pDstTransform,
+                                                       int nDstTransformStep,
+                                                       NppiSize oSizeROI,
+                                                       Npp8u *pDeviceBuffer,
+                                                       Npp8u *pAntialiasingDeviceBuffer);
+
+NppStatus nppiSignedDistanceTransformAbsPBA_64f_C1R(Npp64f *pSrc,
+                                                    int nSrcStep,
+                                                    Npp64f nCutoffValue,
+                                                    Npp64f nSubPixelXShift,
+                                                    Npp64f nSubPixelYShift,
+                                                    Npp16s *pDstVoronoi,
+                                                    int nDstVoronoiStep,
+                                                    Npp16s *pDstVoronoiIndices,
+                                                    int nDstVoronoiIndicesStep,
+                                                    Npp16u *pDstVoronoiAbsoluteManhattanDistances,
+                                                    int nDstVoronoiAbsoluteManhattanDistancesStep,
+                                                    Npp64f *pDstTransform,
+                                                    int nDstTransformStep,
+                                                    NppiSize oSizeROI,
+                                                    Npp8u *pDeviceBuffer,
+                                                    Npp8u *pAntialiasingDeviceBuffer);
+
+NppStatus nppiFilterHoughLine_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, NppPointPolar nDelta, int nThreshold, NppPointPolar *pDeviceLines, int nMaxLineCount, int *pDeviceLineCount, Npp8u *pDeviceBuffer);
+
+NppStatus nppiFilterHoughLineRegion_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSizeROI, NppPointPolar nDelta, int nThreshold, NppPointPolar *pDeviceLines, NppPointPolar oDstROI[2], int nMaxLineCount, int *pDeviceLineCount, Npp8u *pDeviceBuffer);
+
+NppStatus nppiHistogramOfGradientsBorder_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, const NppiPoint *hpLocations, int nLocations, Npp32f *pDstWindowDescriptorBuffer, NppiSize oSizeROI, NppiHOGConfig oHOGConfig, Npp8u *pScratchBuffer, NppiBorderType eBorderType);
+
+NppStatus nppiHistogramOfGradientsBorder_8u32f_C3R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, const NppiPoint *hpLocations, int nLocations, Npp32f *pDstWindowDescriptorBuffer, NppiSize oSizeROI, NppiHOGConfig oHOGConfig, Npp8u *pScratchBuffer, NppiBorderType eBorderType);
+
+NppStatus nppiHistogramOfGradientsBorder_16u32f_C1R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, const NppiPoint *hpLocations, int nLocations, Npp32f *pDstWindowDescriptorBuffer, NppiSize oSizeROI, NppiHOGConfig oHOGConfig, Npp8u *pScratchBuffer, NppiBorderType eBorderType);
+
+NppStatus nppiHistogramOfGradientsBorder_16u32f_C3R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, const NppiPoint *hpLocations, int nLocations, Npp32f *pDstWindowDescriptorBuffer, NppiSize oSizeROI, NppiHOGConfig oHOGConfig, Npp8u *pScratchBuffer, NppiBorderType eBorderType);
+
+NppStatus nppiHistogramOfGradientsBorder_16s32f_C1R(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, const NppiPoint *hpLocations, int nLocations, Npp32f *pDstWindowDescriptorBuffer, NppiSize oSizeROI, NppiHOGConfig oHOGConfig, Npp8u *pScratchBuffer, NppiBorderType eBorderType);
+
+NppStatus nppiHistogramOfGradientsBorder_16s32f_C3R(const Npp16s *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, const NppiPoint *hpLocations, int nLocations, Npp32f *pDstWindowDescriptorBuffer, NppiSize oSizeROI, NppiHOGConfig oHOGConfig, Npp8u *pScratchBuffer, NppiBorderType eBorderType);
+
+NppStatus nppiHistogramOfGradientsBorder_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, const NppiPoint *hpLocations, int nLocations, Npp32f *pDstWindowDescriptorBuffer, NppiSize oSizeROI, NppiHOGConfig oHOGConfig, Npp8u *pScratchBuffer, NppiBorderType eBorderType);
+
+NppStatus nppiHistogramOfGradientsBorder_32f_C3R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcSize, NppiPoint oSrcOffset, const NppiPoint *hpLocations, int nLocations, Npp32f *pDstWindowDescriptorBuffer, NppiSize oSizeROI, NppiHOGConfig oHOGConfig, Npp8u *pScratchBuffer, NppiBorderType eBorderType);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -10,6 +10,2550 @@ extern "C" {
 #endif // __cplusplus
 
 /**
+ * Gives each window's sum of products with the template.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSrcRoiSize The image's width and height in pixels.
+ * @param pTpl,nTplStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oTplRoiSize The image's width and height in pixels.
+ * @param pDst,nDstStep The scores' first pixel, and the bytes between their rows. Valid has the source's size less the template's plus 1, Same has the source's, and Full has the source's plus the template's less 1.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiCrossCorrValid_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template.
+ */
+NppStatus nppiCrossCorrValid_8s32f_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template.
+ */
+NppStatus nppiCrossCorrValid_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template.
+ */
+NppStatus nppiCrossCorrValid_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template.
+ */
+NppStatus nppiCrossCorrValid_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSrcRoiSize The image's width and height in pixels.
+ * @param pTpl,nTplStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oTplRoiSize The image's width and height in pixels.
+ * @param pDst,nDstStep The scores' first pixel, and the bytes between their rows. Valid has the source's size less the template's plus 1, Same has the source's, and Full has the source's plus the template's less 1.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiCrossCorrFull_Norm_8u_C1RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_8u_C3RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_8u_C4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_8u_AC4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_8u_C1RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_8u_C3RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_8u_C4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_8u_AC4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_8u_C1RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_8u_C3RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_8u_C4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_8u_AC4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_8u32f_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_8u32f_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_8s32f_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_8s32f_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_8s32f_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_8s32f_AC4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_16u32f_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_16u32f_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_16u32f_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_64f_C3R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_64f_C4R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_Norm_64f_AC4R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_8u32f_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_8u32f_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_8s32f_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_8s32f_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_8s32f_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_8s32f_AC4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_16u32f_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_16u32f_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_16u32f_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_64f_C3R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_64f_C4R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_Norm_64f_AC4R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_8u32f_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_8u32f_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_8s32f_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_8s32f_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_8s32f_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_8s32f_AC4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_16u32f_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_16u32f_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_16u32f_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_64f_C3R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_64f_C4R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of products with the template, over both their norms, or 0 if a norm is zero. Zeros stand
+ * outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_Norm_64f_AC4R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSrcRoiSize The image's width and height in pixels.
+ * @param pTpl,nTplStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oTplRoiSize The image's width and height in pixels.
+ * @param pDst,nDstStep The scores' first pixel, and the bytes between their rows. Valid has the source's size less the template's plus 1, Same has the source's, and Full has the source's plus the template's less 1.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param pDeviceBuffer It is not used, and may be NULL.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_8u_C1RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_8u_C3RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_8u_C4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_8u_AC4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_8u_C1RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_8u_C3RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_8u_C4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_8u_AC4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_8u_C1RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_8u_C3RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_8u_C4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_8u_AC4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_8u32f_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_8u32f_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_8s32f_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_8s32f_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_8s32f_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_8s32f_AC4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_16u32f_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_16u32f_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_16u32f_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_64f_C3R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_64f_C4R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_64f_AC4R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_8u32f_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_8u32f_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_8s32f_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_8s32f_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_8s32f_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_8s32f_AC4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_16u32f_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_16u32f_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_16u32f_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_64f_C3R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_64f_C4R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_64f_AC4R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_8u32f_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_8u32f_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_8s32f_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_8s32f_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_8s32f_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_8s32f_AC4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_16u32f_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_16u32f_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_16u32f_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_64f_C3R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_64f_C4R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's correlation coefficient with the template, or 0 if either is flat. Zeros stand outside the
+ * source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_64f_AC4R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSrcRoiSize The image's width and height in pixels.
+ * @param pTpl,nTplStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oTplRoiSize The image's width and height in pixels.
+ * @param pDst,nDstStep The scores' first pixel, and the bytes between their rows. Valid has the source's size less the template's plus 1, Same has the source's, and Full has the source's plus the template's less 1.
+ * @param pDeviceBuffer It is not used, and may be NULL.
+ * @param pAdvancedScratchBuffer Working memory where the images are, of the size that GetAdvancedScratchBufferSize gives. It may be NULL.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_8u32f_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_8s32f_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_8s32f_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_8s32f_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_16u32f_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_16u32f_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_64f_C3R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_64f_C4R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_8u32f_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_8s32f_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_8s32f_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_8s32f_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_16u32f_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_16u32f_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_64f_C3R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_64f_C4R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_8u32f_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_8s32f_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_8s32f_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_8s32f_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_16u32f_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_16u32f_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_64f_C1R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_64f_C3R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The same, in the caller's working memory.
+ */
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_64f_C4R_Ctx(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ * @param pSrc,nSrcStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oSrcRoiSize The image's width and height in pixels.
+ * @param pTpl,nTplStep A source's first pixel in the ROI, and the bytes between its rows.
+ * @param oTplRoiSize The image's width and height in pixels.
+ * @param pDst,nDstStep The scores' first pixel, and the bytes between their rows. Valid has the source's size less the template's plus 1, Same has the source's, and Full has the source's plus the template's less 1.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiSqrDistanceFull_Norm_8u_C1RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_8u_C3RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_8u_C4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_8u_AC4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_8u_C1RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_8u_C3RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_8u_C4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_8u_AC4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_8u_C1RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_8u_C3RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_8u_C4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_8u_AC4RSfs_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_8u32f_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_8u32f_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_8s32f_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_8s32f_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_8s32f_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_8s32f_AC4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_16u32f_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_16u32f_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_16u32f_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceFull_Norm_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_8u32f_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_8u32f_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_8s32f_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_8s32f_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_8s32f_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_8s32f_AC4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_16u32f_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_16u32f_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_16u32f_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceSame_Norm_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_8u32f_C1R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_8u32f_C3R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_8u32f_C4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_8u32f_AC4R_Ctx(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_8s32f_C1R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_8s32f_C3R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_8s32f_C4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_8s32f_AC4R_Ctx(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_16u32f_C1R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_16u32f_C3R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_16u32f_C4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_16u32f_AC4R_Ctx(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_32f_C1R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_32f_C3R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_32f_C4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives each window's sum of squared differences from the template, over both their norms, or FLT_MAX if just one of
+ * those is zero. Zeros stand outside the source. An integer score is scaled, and then truncated.
+ */
+NppStatus nppiSqrDistanceValid_Norm_32f_AC4R_Ctx(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param hpBufferSize Receives the answer, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_8u_C1RSfs_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_8u_C3RSfs_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_8u_C4RSfs_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_8u_AC4RSfs_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_8u_C1RSfs_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_8u_C3RSfs_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_8u_C4RSfs_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_8u_AC4RSfs_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_8u_C1RSfs_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_8u_C3RSfs_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_8u_C4RSfs_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_8u_AC4RSfs_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_8u32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_8u32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_8u32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_8u32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_8s32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_8s32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_8s32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_8s32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_16u32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_16u32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_16u32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_16u32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_64f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_64f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_64f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiFullNormLevelGetBufferHostSize_64f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_8u32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_8u32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_8u32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_8u32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_8s32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_8s32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_8s32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_8s32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_16u32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_16u32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_16u32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_16u32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_64f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_64f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_64f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiSameNormLevelGetBufferHostSize_64f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_8u32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_8u32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_8u32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_8u32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_8s32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_8s32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_8s32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_8s32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_16u32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_16u32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_16u32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_16u32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_32f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_32f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_32f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_32f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_64f_C1R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_64f_C3R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_64f_C4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a few bytes, since pDeviceBuffer is not used.
+ */
+NppStatus nppiValidNormLevelGetBufferHostSize_64f_AC4R_Ctx(NppiSize oSizeROI, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives the bytes of pAdvancedScratchBuffer.
+ * @param oSrcRoiSize The image's width and height in pixels.
+ * @param oTplRoiSize The image's width and height in pixels.
+ * @param nSizeofDstData,nSrcChannels The bytes of one score, 4 or 8, and the images' channels.
+ * @param hpBufferSize Receives the answer, in host memory.
+ */
+NppStatus nppiCrossCorrFull_NormLevel_GetAdvancedScratchBufferSize(NppiSize oSrcRoiSize, NppiSize oTplRoiSize, int nSizeofDstData, int nSrcChannels, OxppCount *hpBufferSize);
+
+/**
+ * Gives the bytes of pAdvancedScratchBuffer.
+ */
+NppStatus nppiCrossCorrSame_NormLevel_GetAdvancedScratchBufferSize(NppiSize oSrcRoiSize, NppiSize oTplRoiSize, int nSizeofDstData, int nSrcChannels, OxppCount *hpBufferSize);
+
+/**
+ * Gives the bytes of pAdvancedScratchBuffer.
+ */
+NppStatus nppiCrossCorrValid_NormLevel_GetAdvancedScratchBufferSize(NppiSize oSrcRoiSize, NppiSize oTplRoiSize, int nSizeofDstData, int nSrcChannels, OxppCount *hpBufferSize);
+
+NppStatus nppiCrossCorrValid_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_8s32f_C1R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_16u32f_C1R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_64f_C1R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_8u_C1RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiCrossCorrFull_Norm_8u_C3RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiCrossCorrFull_Norm_8u_C4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiCrossCorrFull_Norm_8u_AC4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiCrossCorrSame_Norm_8u_C1RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiCrossCorrSame_Norm_8u_C3RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiCrossCorrSame_Norm_8u_C4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiCrossCorrSame_Norm_8u_AC4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiCrossCorrValid_Norm_8u_C1RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiCrossCorrValid_Norm_8u_C3RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiCrossCorrValid_Norm_8u_C4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiCrossCorrValid_Norm_8u_AC4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiCrossCorrFull_Norm_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_8u32f_C3R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_8u32f_C4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_8u32f_AC4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_8s32f_C1R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_8s32f_C3R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_8s32f_C4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_8s32f_AC4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_16u32f_C1R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_16u32f_C3R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_16u32f_C4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_16u32f_AC4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_32f_C3R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_32f_C4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_32f_AC4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_64f_C1R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_64f_C3R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_64f_C4R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_Norm_64f_AC4R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_8u32f_C3R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_8u32f_C4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_8u32f_AC4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_8s32f_C1R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_8s32f_C3R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_8s32f_C4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_8s32f_AC4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_16u32f_C1R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_16u32f_C3R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_16u32f_C4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_16u32f_AC4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_32f_C3R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_32f_C4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_32f_AC4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_64f_C1R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_64f_C3R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_64f_C4R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrSame_Norm_64f_AC4R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_8u32f_C3R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_8u32f_C4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_8u32f_AC4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_8s32f_C1R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_8s32f_C3R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_8s32f_C4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_8s32f_AC4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_16u32f_C1R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_16u32f_C3R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_16u32f_C4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_16u32f_AC4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_32f_C3R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_32f_C4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_32f_AC4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_64f_C1R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_64f_C3R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_64f_C4R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrValid_Norm_64f_AC4R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep);
+
+NppStatus nppiCrossCorrFull_NormLevel_8u_C1RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_8u_C3RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_8u_C4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_8u_AC4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_8u_C1RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_8u_C3RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_8u_C4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_8u_AC4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_8u_C1RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_8u_C3RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_8u_C4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_8u_AC4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_8u32f_C3R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_8u32f_C4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_8u32f_AC4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_8s32f_C1R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_8s32f_C3R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_8s32f_C4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_8s32f_AC4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_16u32f_C1R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_16u32f_C3R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_16u32f_C4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_16u32f_AC4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_32f_C3R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_32f_C4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_32f_AC4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_64f_C1R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_64f_C3R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_64f_C4R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevel_64f_AC4R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_8u32f_C3R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_8u32f_C4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_8u32f_AC4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_8s32f_C1R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_8s32f_C3R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_8s32f_C4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_8s32f_AC4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_16u32f_C1R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_16u32f_C3R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_16u32f_C4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_16u32f_AC4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_32f_C3R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_32f_C4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_32f_AC4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_64f_C1R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_64f_C3R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_64f_C4R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevel_64f_AC4R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_8u32f_C3R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_8u32f_C4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_8u32f_AC4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_8s32f_C1R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_8s32f_C3R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_8s32f_C4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_8s32f_AC4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_16u32f_C1R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_16u32f_C3R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_16u32f_C4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_16u32f_AC4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_32f_C3R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_32f_C4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_32f_AC4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_64f_C1R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_64f_C3R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_64f_C4R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevel_64f_AC4R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_8u32f_C3R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_8u32f_C4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_8s32f_C1R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_8s32f_C3R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_8s32f_C4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_16u32f_C1R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_16u32f_C3R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_16u32f_C4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_32f_C3R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_32f_C4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_64f_C1R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_64f_C3R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrFull_NormLevelAdvanced_64f_C4R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_8u32f_C3R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_8u32f_C4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_8s32f_C1R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_8s32f_C3R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_8s32f_C4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_16u32f_C1R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_16u32f_C3R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_16u32f_C4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_32f_C3R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_32f_C4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_64f_C1R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_64f_C3R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrSame_NormLevelAdvanced_64f_C4R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_8u32f_C3R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_8u32f_C4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_8s32f_C1R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_8s32f_C3R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_8s32f_C4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_16u32f_C1R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_16u32f_C3R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_16u32f_C4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_32f_C3R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_32f_C4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_64f_C1R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_64f_C3R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiCrossCorrValid_NormLevelAdvanced_64f_C4R(const Npp64f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp64f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp64f *pDst, int nDstStep, Npp8u *pDeviceBuffer, Npp8u *pAdvancedScratchBuffer);
+
+NppStatus nppiSqrDistanceFull_Norm_8u_C1RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiSqrDistanceFull_Norm_8u_C3RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiSqrDistanceFull_Norm_8u_C4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiSqrDistanceFull_Norm_8u_AC4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiSqrDistanceSame_Norm_8u_C1RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiSqrDistanceSame_Norm_8u_C3RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiSqrDistanceSame_Norm_8u_C4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiSqrDistanceSame_Norm_8u_AC4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiSqrDistanceValid_Norm_8u_C1RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiSqrDistanceValid_Norm_8u_C3RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiSqrDistanceValid_Norm_8u_C4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiSqrDistanceValid_Norm_8u_AC4RSfs(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp8u *pDst, int nDstStep, int nScaleFactor);
+
+NppStatus nppiSqrDistanceFull_Norm_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceFull_Norm_8u32f_C3R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceFull_Norm_8u32f_C4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceFull_Norm_8u32f_AC4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceFull_Norm_8s32f_C1R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceFull_Norm_8s32f_C3R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceFull_Norm_8s32f_C4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceFull_Norm_8s32f_AC4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceFull_Norm_16u32f_C1R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceFull_Norm_16u32f_C3R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceFull_Norm_16u32f_C4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceFull_Norm_16u32f_AC4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceFull_Norm_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceFull_Norm_32f_C3R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceFull_Norm_32f_C4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceFull_Norm_32f_AC4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceSame_Norm_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceSame_Norm_8u32f_C3R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceSame_Norm_8u32f_C4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceSame_Norm_8u32f_AC4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceSame_Norm_8s32f_C1R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceSame_Norm_8s32f_C3R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceSame_Norm_8s32f_C4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceSame_Norm_8s32f_AC4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceSame_Norm_16u32f_C1R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceSame_Norm_16u32f_C3R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceSame_Norm_16u32f_C4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceSame_Norm_16u32f_AC4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceSame_Norm_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceSame_Norm_32f_C3R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceSame_Norm_32f_C4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceSame_Norm_32f_AC4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceValid_Norm_8u32f_C1R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceValid_Norm_8u32f_C3R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceValid_Norm_8u32f_C4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceValid_Norm_8u32f_AC4R(const Npp8u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceValid_Norm_8s32f_C1R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceValid_Norm_8s32f_C3R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceValid_Norm_8s32f_C4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceValid_Norm_8s32f_AC4R(const Npp8s *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp8s *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceValid_Norm_16u32f_C1R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceValid_Norm_16u32f_C3R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceValid_Norm_16u32f_C4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceValid_Norm_16u32f_AC4R(const Npp16u *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp16u *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceValid_Norm_32f_C1R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceValid_Norm_32f_C3R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceValid_Norm_32f_C4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiSqrDistanceValid_Norm_32f_AC4R(const Npp32f *pSrc, int nSrcStep, NppiSize oSrcRoiSize, const Npp32f *pTpl, int nTplStep, NppiSize oTplRoiSize, Npp32f *pDst, int nDstStep);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_8u_C1RSfs(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_8u_C3RSfs(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_8u_C4RSfs(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_8u_AC4RSfs(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_8u_C1RSfs(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_8u_C3RSfs(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_8u_C4RSfs(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_8u_AC4RSfs(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_8u_C1RSfs(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_8u_C3RSfs(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_8u_C4RSfs(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_8u_AC4RSfs(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_8u32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_8u32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_8u32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_8u32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_8s32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_8s32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_8s32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_8s32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_16u32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_16u32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_16u32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_16u32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_64f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_64f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_64f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiFullNormLevelGetBufferHostSize_64f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_8u32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_8u32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_8u32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_8u32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_8s32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_8s32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_8s32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_8s32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_16u32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_16u32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_16u32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_16u32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_64f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_64f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_64f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiSameNormLevelGetBufferHostSize_64f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_8u32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_8u32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_8u32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_8u32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_8s32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_8s32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_8s32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_8s32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_16u32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_16u32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_16u32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_16u32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_32f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_32f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_32f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_32f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_64f_C1R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_64f_C3R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_64f_C4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+NppStatus nppiValidNormLevelGetBufferHostSize_64f_AC4R(NppiSize oSizeROI, OxppCount *hpBufferSize);
+
+/**
  * The bytes of scratch memory that serve this and every other reduction of an ROI of this size.
  * @param oSizeROI The ROI's width and height in pixels.
  * @param hpBufferSize Gets the number of bytes, in host memory.

@@ -5,4 +5,2947 @@
 
 #include "nppdefs.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * Adds a constant.
+ * @param pSrc A source signal.
+ * @param nValue The constant.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsAddC_8u_Sfs_Ctx(const Npp8u *pSrc, Npp8u nValue, Npp8u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_8u_ISfs_Ctx(Npp8u nValue, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_16u_Sfs_Ctx(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_16u_ISfs_Ctx(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_16s_Sfs_Ctx(const Npp16s *pSrc, Npp16s nValue, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_16s_ISfs_Ctx(Npp16s nValue, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_16sc_Sfs_Ctx(const Npp16sc *pSrc, Npp16sc nValue, Npp16sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_16sc_ISfs_Ctx(Npp16sc nValue, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_32s_Sfs_Ctx(const Npp32s *pSrc, Npp32s nValue, Npp32s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_32s_ISfs_Ctx(Npp32s nValue, Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_32sc_Sfs_Ctx(const Npp32sc *pSrc, Npp32sc nValue, Npp32sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_32sc_ISfs_Ctx(Npp32sc nValue, Npp32sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_32f_Ctx(const Npp32f *pSrc, Npp32f nValue, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_32f_I_Ctx(Npp32f nValue, Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_32fc_Ctx(const Npp32fc *pSrc, Npp32fc nValue, Npp32fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_32fc_I_Ctx(Npp32fc nValue, Npp32fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_64f_Ctx(const Npp64f *pSrc, Npp64f nValue, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_64f_I_Ctx(Npp64f nValue, Npp64f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_64fc_Ctx(const Npp64fc *pSrc, Npp64fc nValue, Npp64fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds a constant.
+ */
+NppStatus nppsAddC_64fc_I_Ctx(Npp64fc nValue, Npp64fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ * @param pSrc A source signal.
+ * @param nValue The constant.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsSubC_8u_Sfs_Ctx(const Npp8u *pSrc, Npp8u nValue, Npp8u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_8u_ISfs_Ctx(Npp8u nValue, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_16u_Sfs_Ctx(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_16u_ISfs_Ctx(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_16s_Sfs_Ctx(const Npp16s *pSrc, Npp16s nValue, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_16s_ISfs_Ctx(Npp16s nValue, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_16sc_Sfs_Ctx(const Npp16sc *pSrc, Npp16sc nValue, Npp16sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_16sc_ISfs_Ctx(Npp16sc nValue, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_32s_Sfs_Ctx(const Npp32s *pSrc, Npp32s nValue, Npp32s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_32s_ISfs_Ctx(Npp32s nValue, Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_32sc_Sfs_Ctx(const Npp32sc *pSrc, Npp32sc nValue, Npp32sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_32sc_ISfs_Ctx(Npp32sc nValue, Npp32sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_32f_Ctx(const Npp32f *pSrc, Npp32f nValue, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_32f_I_Ctx(Npp32f nValue, Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_32fc_Ctx(const Npp32fc *pSrc, Npp32fc nValue, Npp32fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_32fc_I_Ctx(Npp32fc nValue, Npp32fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_64f_Ctx(const Npp64f *pSrc, Npp64f nValue, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_64f_I_Ctx(Npp64f nValue, Npp64f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_64fc_Ctx(const Npp64fc *pSrc, Npp64fc nValue, Npp64fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts a constant.
+ */
+NppStatus nppsSubC_64fc_I_Ctx(Npp64fc nValue, Npp64fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ * @param pSrc A source signal.
+ * @param nValue The constant.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsSubCRev_8u_Sfs_Ctx(const Npp8u *pSrc, Npp8u nValue, Npp8u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_8u_ISfs_Ctx(Npp8u nValue, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_16u_Sfs_Ctx(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_16u_ISfs_Ctx(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_16s_Sfs_Ctx(const Npp16s *pSrc, Npp16s nValue, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_16s_ISfs_Ctx(Npp16s nValue, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_16sc_Sfs_Ctx(const Npp16sc *pSrc, Npp16sc nValue, Npp16sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_16sc_ISfs_Ctx(Npp16sc nValue, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_32s_Sfs_Ctx(const Npp32s *pSrc, Npp32s nValue, Npp32s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_32s_ISfs_Ctx(Npp32s nValue, Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_32sc_Sfs_Ctx(const Npp32sc *pSrc, Npp32sc nValue, Npp32sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_32sc_ISfs_Ctx(Npp32sc nValue, Npp32sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_32f_Ctx(const Npp32f *pSrc, Npp32f nValue, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_32f_I_Ctx(Npp32f nValue, Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_32fc_Ctx(const Npp32fc *pSrc, Npp32fc nValue, Npp32fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_32fc_I_Ctx(Npp32fc nValue, Npp32fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_64f_Ctx(const Npp64f *pSrc, Npp64f nValue, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_64f_I_Ctx(Npp64f nValue, Npp64f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_64fc_Ctx(const Npp64fc *pSrc, Npp64fc nValue, Npp64fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts each element from a constant.
+ */
+NppStatus nppsSubCRev_64fc_I_Ctx(Npp64fc nValue, Npp64fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ * @param pSrc A source signal.
+ * @param nValue The constant.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsMulC_8u_Sfs_Ctx(const Npp8u *pSrc, Npp8u nValue, Npp8u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_8u_ISfs_Ctx(Npp8u nValue, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_16u_Sfs_Ctx(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_16u_ISfs_Ctx(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_16s_Sfs_Ctx(const Npp16s *pSrc, Npp16s nValue, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_16s_ISfs_Ctx(Npp16s nValue, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_16sc_Sfs_Ctx(const Npp16sc *pSrc, Npp16sc nValue, Npp16sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_16sc_ISfs_Ctx(Npp16sc nValue, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_32s_Sfs_Ctx(const Npp32s *pSrc, Npp32s nValue, Npp32s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_32s_ISfs_Ctx(Npp32s nValue, Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_32sc_Sfs_Ctx(const Npp32sc *pSrc, Npp32sc nValue, Npp32sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_32sc_ISfs_Ctx(Npp32sc nValue, Npp32sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_32f_Ctx(const Npp32f *pSrc, Npp32f nValue, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_32f_I_Ctx(Npp32f nValue, Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_32fc_Ctx(const Npp32fc *pSrc, Npp32fc nValue, Npp32fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_32fc_I_Ctx(Npp32fc nValue, Npp32fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_64f_Ctx(const Npp64f *pSrc, Npp64f nValue, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_64f_I_Ctx(Npp64f nValue, Npp64f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_64fc_Ctx(const Npp64fc *pSrc, Npp64fc nValue, Npp64fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant.
+ */
+NppStatus nppsMulC_64fc_I_Ctx(Npp64fc nValue, Npp64fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant. The product is scaled, and then rounded and saturated.
+ * @param pSrc A source signal.
+ * @param nValue The constant.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMulC_32f16s_Sfs_Ctx(const Npp32f *pSrc, Npp32f nValue, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant in doubles. The product is scaled, and then rounded and saturated.
+ * @param nValue The constant.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMulC_64f64s_ISfs_Ctx(Npp64f nValue, Npp64s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies by a constant. The product is rounded with ties away from zero, and saturated.
+ * @param pSrc A source signal.
+ * @param nValue The constant.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMulC_Low_32f16s_Ctx(const Npp32f *pSrc, Npp32f nValue, Npp16s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides by a constant.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ * @param pSrc A source signal.
+ * @param nValue The constant.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsDivC_8u_Sfs_Ctx(const Npp8u *pSrc, Npp8u nValue, Npp8u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides by a constant.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDivC_8u_ISfs_Ctx(Npp8u nValue, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides by a constant.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDivC_16u_Sfs_Ctx(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides by a constant.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDivC_16u_ISfs_Ctx(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides by a constant.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDivC_16s_Sfs_Ctx(const Npp16s *pSrc, Npp16s nValue, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides by a constant.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDivC_16s_ISfs_Ctx(Npp16s nValue, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides by a constant.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDivC_16sc_Sfs_Ctx(const Npp16sc *pSrc, Npp16sc nValue, Npp16sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides by a constant.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDivC_16sc_ISfs_Ctx(Npp16sc nValue, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides by a constant.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDivC_32f_Ctx(const Npp32f *pSrc, Npp32f nValue, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides by a constant.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDivC_32f_I_Ctx(Npp32f nValue, Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides by a constant.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDivC_32fc_Ctx(const Npp32fc *pSrc, Npp32fc nValue, Npp32fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides by a constant.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDivC_32fc_I_Ctx(Npp32fc nValue, Npp32fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides by a constant.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDivC_64f_Ctx(const Npp64f *pSrc, Npp64f nValue, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides by a constant.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDivC_64f_I_Ctx(Npp64f nValue, Npp64f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides by a constant.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDivC_64fc_Ctx(const Npp64fc *pSrc, Npp64fc nValue, Npp64fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides by a constant.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDivC_64fc_I_Ctx(Npp64fc nValue, Npp64fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides a constant by each element. An integer quotient has ties away from zero.
+ * @param pSrc A source signal.
+ * @param nValue The constant.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsDivCRev_16u_Ctx(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides a constant by each element. An integer quotient has ties away from zero.
+ */
+NppStatus nppsDivCRev_16u_I_Ctx(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides a constant by each element. An integer quotient has ties away from zero.
+ */
+NppStatus nppsDivCRev_32f_Ctx(const Npp32f *pSrc, Npp32f nValue, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides a constant by each element. An integer quotient has ties away from zero.
+ */
+NppStatus nppsDivCRev_32f_I_Ctx(Npp32f nValue, Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc A source signal.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsAdd_8u_Sfs_Ctx(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp8u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_8u_ISfs_Ctx(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_16u_Sfs_Ctx(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_16u_ISfs_Ctx(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_16s_Sfs_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_16s_ISfs_Ctx(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_16sc_Sfs_Ctx(const Npp16sc *pSrc1, const Npp16sc *pSrc2, Npp16sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_16sc_ISfs_Ctx(const Npp16sc *pSrc, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_32s_Sfs_Ctx(const Npp32s *pSrc1, const Npp32s *pSrc2, Npp32s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_32s_ISfs_Ctx(const Npp32s *pSrc, Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_32sc_Sfs_Ctx(const Npp32sc *pSrc1, const Npp32sc *pSrc2, Npp32sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_32sc_ISfs_Ctx(const Npp32sc *pSrc, Npp32sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_32f_Ctx(const Npp32f *pSrc1, const Npp32f *pSrc2, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_32f_I_Ctx(const Npp32f *pSrc, Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_32fc_Ctx(const Npp32fc *pSrc1, const Npp32fc *pSrc2, Npp32fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_32fc_I_Ctx(const Npp32fc *pSrc, Npp32fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_64f_Ctx(const Npp64f *pSrc1, const Npp64f *pSrc2, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_64f_I_Ctx(const Npp64f *pSrc, Npp64f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_64fc_Ctx(const Npp64fc *pSrc1, const Npp64fc *pSrc2, Npp64fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_64fc_I_Ctx(const Npp64fc *pSrc, Npp64fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_16u_Ctx(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_16s_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_32u_Ctx(const Npp32u *pSrc1, const Npp32u *pSrc2, Npp32u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_16s_I_Ctx(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals.
+ */
+NppStatus nppsAdd_64s_Sfs_Ctx(const Npp64s *pSrc1, const Npp64s *pSrc2, Npp64s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals, in a wider type.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc A source signal.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsAdd_8u16u_Ctx(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp16u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals, in a wider type.
+ */
+NppStatus nppsAdd_16s32f_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds two signals, in a wider type.
+ */
+NppStatus nppsAdd_16s32s_I_Ctx(const Npp16s *pSrc, Npp32s *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc A source signal.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsSub_8u_Sfs_Ctx(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp8u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_8u_ISfs_Ctx(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_16u_Sfs_Ctx(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_16u_ISfs_Ctx(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_16s_Sfs_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_16s_ISfs_Ctx(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_16sc_Sfs_Ctx(const Npp16sc *pSrc1, const Npp16sc *pSrc2, Npp16sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_16sc_ISfs_Ctx(const Npp16sc *pSrc, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_32s_Sfs_Ctx(const Npp32s *pSrc1, const Npp32s *pSrc2, Npp32s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_32s_ISfs_Ctx(const Npp32s *pSrc, Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_32sc_Sfs_Ctx(const Npp32sc *pSrc1, const Npp32sc *pSrc2, Npp32sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_32sc_ISfs_Ctx(const Npp32sc *pSrc, Npp32sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_32f_Ctx(const Npp32f *pSrc1, const Npp32f *pSrc2, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_32f_I_Ctx(const Npp32f *pSrc, Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_32fc_Ctx(const Npp32fc *pSrc1, const Npp32fc *pSrc2, Npp32fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_32fc_I_Ctx(const Npp32fc *pSrc, Npp32fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_64f_Ctx(const Npp64f *pSrc1, const Npp64f *pSrc2, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_64f_I_Ctx(const Npp64f *pSrc, Npp64f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_64fc_Ctx(const Npp64fc *pSrc1, const Npp64fc *pSrc2, Npp64fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_64fc_I_Ctx(const Npp64fc *pSrc, Npp64fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_16s_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, or from pSrcDst.
+ */
+NppStatus nppsSub_16s_I_Ctx(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts the first source from the second, in a wider type.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsSub_16s32f_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc A source signal.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsMul_8u_Sfs_Ctx(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp8u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_8u_ISfs_Ctx(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_16u_Sfs_Ctx(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_16u_ISfs_Ctx(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_16s_Sfs_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_16s_ISfs_Ctx(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_16sc_Sfs_Ctx(const Npp16sc *pSrc1, const Npp16sc *pSrc2, Npp16sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_16sc_ISfs_Ctx(const Npp16sc *pSrc, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_32s_Sfs_Ctx(const Npp32s *pSrc1, const Npp32s *pSrc2, Npp32s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_32s_ISfs_Ctx(const Npp32s *pSrc, Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_32sc_Sfs_Ctx(const Npp32sc *pSrc1, const Npp32sc *pSrc2, Npp32sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_32sc_ISfs_Ctx(const Npp32sc *pSrc, Npp32sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_32f_Ctx(const Npp32f *pSrc1, const Npp32f *pSrc2, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_32f_I_Ctx(const Npp32f *pSrc, Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_32fc_Ctx(const Npp32fc *pSrc1, const Npp32fc *pSrc2, Npp32fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_32fc_I_Ctx(const Npp32fc *pSrc, Npp32fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_64f_Ctx(const Npp64f *pSrc1, const Npp64f *pSrc2, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_64f_I_Ctx(const Npp64f *pSrc, Npp64f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_64fc_Ctx(const Npp64fc *pSrc1, const Npp64fc *pSrc2, Npp64fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_64fc_I_Ctx(const Npp64fc *pSrc, Npp64fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_16s_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_16s_I_Ctx(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals.
+ */
+NppStatus nppsMul_Low_32s_Sfs_Ctx(const Npp32s *pSrc1, const Npp32s *pSrc2, Npp32s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals, in a wider type.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ */
+NppStatus nppsMul_8u16u_Ctx(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp16u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals, in a wider type.
+ */
+NppStatus nppsMul_16s32f_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies two signals, in a wider type.
+ */
+NppStatus nppsMul_16s32s_Sfs_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp32s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies a complex signal by a real one.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc A source signal.
+ * @param pSrcDst The destination signal.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ */
+NppStatus nppsMul_32f32fc_Ctx(const Npp32f *pSrc1, const Npp32fc *pSrc2, Npp32fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies a complex signal by a real one.
+ */
+NppStatus nppsMul_32f32fc_I_Ctx(const Npp32f *pSrc, Npp32fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies a complex signal by a real one.
+ */
+NppStatus nppsMul_32s32sc_Sfs_Ctx(const Npp32s *pSrc1, const Npp32sc *pSrc2, Npp32sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies a complex signal by a real one.
+ */
+NppStatus nppsMul_32s32sc_ISfs_Ctx(const Npp32s *pSrc, Npp32sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Multiplies an unsigned signal by a signed one.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMul_16u16s_Sfs_Ctx(const Npp16u *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc A source signal.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsDiv_8u_Sfs_Ctx(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp8u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDiv_8u_ISfs_Ctx(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDiv_16u_Sfs_Ctx(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDiv_16u_ISfs_Ctx(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDiv_16s_Sfs_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDiv_16s_ISfs_Ctx(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDiv_16sc_Sfs_Ctx(const Npp16sc *pSrc1, const Npp16sc *pSrc2, Npp16sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDiv_16sc_ISfs_Ctx(const Npp16sc *pSrc, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDiv_32s_Sfs_Ctx(const Npp32s *pSrc1, const Npp32s *pSrc2, Npp32s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDiv_32s_ISfs_Ctx(const Npp32s *pSrc, Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDiv_32f_Ctx(const Npp32f *pSrc1, const Npp32f *pSrc2, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDiv_32f_I_Ctx(const Npp32f *pSrc, Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDiv_32fc_Ctx(const Npp32fc *pSrc1, const Npp32fc *pSrc2, Npp32fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDiv_32fc_I_Ctx(const Npp32fc *pSrc, Npp32fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDiv_64f_Ctx(const Npp64f *pSrc1, const Npp64f *pSrc2, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDiv_64f_I_Ctx(const Npp64f *pSrc, Npp64f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDiv_64fc_Ctx(const Npp64fc *pSrc1, const Npp64fc *pSrc2, Npp64fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first. A 32s quotient is truncated at scales from 2 up.
+ * Without a scale, a quotient of 8u, 16sc or 32s is truncated, and one of 16u or 16s has ties away from zero.
+ */
+NppStatus nppsDiv_64fc_I_Ctx(const Npp64fc *pSrc, Npp64fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source by the first. The quotient is truncated at scales from 2 up.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsDiv_32s16s_Sfs_Ctx(const Npp16s *pSrc1, const Npp32s *pSrc2, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first, and rounds as asked.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nRndMode How a result is rounded.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc A source signal.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsDiv_Round_8u_Sfs_Ctx(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp8u *pDst, OxppCount nLength, NppRoundMode nRndMode, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first, and rounds as asked.
+ */
+NppStatus nppsDiv_Round_8u_ISfs_Ctx(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength, NppRoundMode nRndMode, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first, and rounds as asked.
+ */
+NppStatus nppsDiv_Round_16u_Sfs_Ctx(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength, NppRoundMode nRndMode, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first, and rounds as asked.
+ */
+NppStatus nppsDiv_Round_16u_ISfs_Ctx(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength, NppRoundMode nRndMode, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first, and rounds as asked.
+ */
+NppStatus nppsDiv_Round_16s_Sfs_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength, NppRoundMode nRndMode, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Divides the second source, or pSrcDst, by the first, and rounds as asked.
+ */
+NppStatus nppsDiv_Round_16s_ISfs_Ctx(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength, NppRoundMode nRndMode, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds the product of two signals to pDst. The scale applies to the whole sum.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ */
+NppStatus nppsAddProduct_32f_Ctx(const Npp32f *pSrc1, const Npp32f *pSrc2, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds the product of two signals to pDst. The scale applies to the whole sum.
+ */
+NppStatus nppsAddProduct_32fc_Ctx(const Npp32fc *pSrc1, const Npp32fc *pSrc2, Npp32fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds the product of two signals to pDst. The scale applies to the whole sum.
+ */
+NppStatus nppsAddProduct_64f_Ctx(const Npp64f *pSrc1, const Npp64f *pSrc2, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds the product of two signals to pDst. The scale applies to the whole sum.
+ */
+NppStatus nppsAddProduct_64fc_Ctx(const Npp64fc *pSrc1, const Npp64fc *pSrc2, Npp64fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds the product of two signals to pDst. The scale applies to the whole sum.
+ */
+NppStatus nppsAddProduct_16s_Sfs_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds the product of two signals to pDst. The scale applies to the whole sum.
+ */
+NppStatus nppsAddProduct_32s_Sfs_Ctx(const Npp32s *pSrc1, const Npp32s *pSrc2, Npp32s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds the product of two signals to pDst. The scale applies to the whole sum.
+ */
+NppStatus nppsAddProduct_16s32s_Sfs_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp32s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Adds the product of a signal and a constant to pDst.
+ * @param pSrc A source signal.
+ * @param nValue The constant.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsAddProductC_32f_Ctx(const Npp32f *pSrc, Npp32f nValue, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's magnitude, saturated.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsAbs_16s_Ctx(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's magnitude, saturated.
+ */
+NppStatus nppsAbs_16s_I_Ctx(Npp16s *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's magnitude, saturated.
+ */
+NppStatus nppsAbs_32s_Ctx(const Npp32s *pSrc, Npp32s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's magnitude, saturated.
+ */
+NppStatus nppsAbs_32s_I_Ctx(Npp32s *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's magnitude, saturated.
+ */
+NppStatus nppsAbs_32f_Ctx(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's magnitude, saturated.
+ */
+NppStatus nppsAbs_32f_I_Ctx(Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's magnitude, saturated.
+ */
+NppStatus nppsAbs_64f_Ctx(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's magnitude, saturated.
+ */
+NppStatus nppsAbs_64f_I_Ctx(Npp64f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Squares each element.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsSqr_32f_Ctx(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Squares each element.
+ */
+NppStatus nppsSqr_32f_I_Ctx(Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Squares each element.
+ */
+NppStatus nppsSqr_64f_Ctx(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Squares each element.
+ */
+NppStatus nppsSqr_64f_I_Ctx(Npp64f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Squares each element.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsSqr_8u_Sfs_Ctx(const Npp8u *pSrc, Npp8u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Squares each element.
+ */
+NppStatus nppsSqr_8u_ISfs_Ctx(Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Squares each element.
+ */
+NppStatus nppsSqr_16u_Sfs_Ctx(const Npp16u *pSrc, Npp16u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Squares each element.
+ */
+NppStatus nppsSqr_16u_ISfs_Ctx(Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Squares each element.
+ */
+NppStatus nppsSqr_16s_Sfs_Ctx(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Squares each element.
+ */
+NppStatus nppsSqr_16s_ISfs_Ctx(Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Squares each element.
+ */
+NppStatus nppsSqr_16sc_Sfs_Ctx(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Squares each element.
+ */
+NppStatus nppsSqr_16sc_ISfs_Ctx(Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Squares each element.
+ */
+NppStatus nppsSqr_32fc_Ctx(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Squares each element.
+ */
+NppStatus nppsSqr_32fc_I_Ctx(Npp32fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Squares each element.
+ */
+NppStatus nppsSqr_64fc_Ctx(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Squares each element.
+ */
+NppStatus nppsSqr_64fc_I_Ctx(Npp64fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A negative integer gives 0.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsSqrt_8u_Sfs_Ctx(const Npp8u *pSrc, Npp8u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A negative integer gives 0.
+ */
+NppStatus nppsSqrt_8u_ISfs_Ctx(Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A negative integer gives 0.
+ */
+NppStatus nppsSqrt_16u_Sfs_Ctx(const Npp16u *pSrc, Npp16u *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A negative integer gives 0.
+ */
+NppStatus nppsSqrt_16u_ISfs_Ctx(Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A negative integer gives 0.
+ */
+NppStatus nppsSqrt_16s_Sfs_Ctx(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A negative integer gives 0.
+ */
+NppStatus nppsSqrt_16s_ISfs_Ctx(Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A negative integer gives 0.
+ */
+NppStatus nppsSqrt_32f_Ctx(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A negative integer gives 0.
+ */
+NppStatus nppsSqrt_32f_I_Ctx(Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A negative integer gives 0.
+ */
+NppStatus nppsSqrt_32fc_Ctx(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A negative integer gives 0.
+ */
+NppStatus nppsSqrt_32fc_I_Ctx(Npp32fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A negative integer gives 0.
+ */
+NppStatus nppsSqrt_64f_Ctx(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A negative integer gives 0.
+ */
+NppStatus nppsSqrt_64f_I_Ctx(Npp64f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A negative integer gives 0.
+ */
+NppStatus nppsSqrt_64fc_Ctx(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A negative integer gives 0.
+ */
+NppStatus nppsSqrt_64fc_I_Ctx(Npp64fc *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A complex one is truncated.
+ * A negative integer gives the minimum in 64s or without a scale, and otherwise 0.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsSqrt_16sc_Sfs_Ctx(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A complex one is truncated.
+ * A negative integer gives the minimum in 64s or without a scale, and otherwise 0.
+ */
+NppStatus nppsSqrt_16sc_ISfs_Ctx(Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A complex one is truncated.
+ * A negative integer gives the minimum in 64s or without a scale, and otherwise 0.
+ */
+NppStatus nppsSqrt_64s_Sfs_Ctx(const Npp64s *pSrc, Npp64s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A complex one is truncated.
+ * A negative integer gives the minimum in 64s or without a scale, and otherwise 0.
+ */
+NppStatus nppsSqrt_64s_ISfs_Ctx(Npp64s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A complex one is truncated.
+ * A negative integer gives the minimum in 64s or without a scale, and otherwise 0.
+ */
+NppStatus nppsSqrt_32s16s_Sfs_Ctx(const Npp32s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's square root. A complex one is truncated.
+ * A negative integer gives the minimum in 64s or without a scale, and otherwise 0.
+ */
+NppStatus nppsSqrt_64s16s_Sfs_Ctx(const Npp64s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's cube root.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ */
+NppStatus nppsCubrt_32f_Ctx(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's cube root.
+ */
+NppStatus nppsCubrt_32s16s_Sfs_Ctx(const Npp32s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes e to the power of each element. A float result stays finite and normal.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsExp_16s_Sfs_Ctx(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes e to the power of each element. A float result stays finite and normal.
+ */
+NppStatus nppsExp_16s_ISfs_Ctx(Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes e to the power of each element. A float result stays finite and normal.
+ */
+NppStatus nppsExp_32f_Ctx(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes e to the power of each element. A float result stays finite and normal.
+ */
+NppStatus nppsExp_32f_I_Ctx(Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes e to the power of each element. A float result stays finite and normal.
+ */
+NppStatus nppsExp_64f_Ctx(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes e to the power of each element. A float result stays finite and normal.
+ */
+NppStatus nppsExp_64f_I_Ctx(Npp64f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes e to the power of each element. A float result stays finite and normal. Without a scale, 64s is truncated.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsExp_32s_Sfs_Ctx(const Npp32s *pSrc, Npp32s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes e to the power of each element. A float result stays finite and normal. Without a scale, 64s is truncated.
+ */
+NppStatus nppsExp_32s_ISfs_Ctx(Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes e to the power of each element. A float result stays finite and normal. Without a scale, 64s is truncated.
+ */
+NppStatus nppsExp_64s_Sfs_Ctx(const Npp64s *pSrc, Npp64s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes e to the power of each element. A float result stays finite and normal. Without a scale, 64s is truncated.
+ */
+NppStatus nppsExp_64s_ISfs_Ctx(Npp64s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes e to the power of each element. A float result stays finite and normal. Without a scale, 64s is truncated.
+ */
+NppStatus nppsExp_32f64f_Ctx(const Npp32f *pSrc, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's natural logarithm. A negative integer gives the minimum without a scale, and otherwise 0.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsLn_16s_Sfs_Ctx(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's natural logarithm. A negative integer gives the minimum without a scale, and otherwise 0.
+ */
+NppStatus nppsLn_16s_ISfs_Ctx(Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's natural logarithm. A negative integer gives the minimum without a scale, and otherwise 0.
+ */
+NppStatus nppsLn_32f_Ctx(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's natural logarithm. A negative integer gives the minimum without a scale, and otherwise 0.
+ */
+NppStatus nppsLn_32f_I_Ctx(Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's natural logarithm. A negative integer gives the minimum without a scale, and otherwise 0.
+ */
+NppStatus nppsLn_64f_Ctx(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's natural logarithm. A negative integer gives the minimum without a scale, and otherwise 0.
+ */
+NppStatus nppsLn_64f_I_Ctx(Npp64f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's natural logarithm. A negative integer gives the minimum without a scale, and otherwise 0.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsLn_32s_Sfs_Ctx(const Npp32s *pSrc, Npp32s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's natural logarithm. A negative integer gives the minimum without a scale, and otherwise 0.
+ */
+NppStatus nppsLn_32s_ISfs_Ctx(Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's natural logarithm. A negative integer gives the minimum without a scale, and otherwise 0.
+ */
+NppStatus nppsLn_32s16s_Sfs_Ctx(const Npp32s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's natural logarithm. A negative integer gives the minimum without a scale, and otherwise 0.
+ */
+NppStatus nppsLn_64f32f_Ctx(const Npp64f *pSrc, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes ten times each element's decimal logarithm. Without a scale it is truncated. A negative element gives 0.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus npps10Log10_32s_Sfs_Ctx(const Npp32s *pSrc, Npp32s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes ten times each element's decimal logarithm. Without a scale it is truncated. A negative element gives 0.
+ */
+NppStatus npps10Log10_32s_ISfs_Ctx(Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's arctangent, in radians.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsArctan_32f_Ctx(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's arctangent, in radians.
+ */
+NppStatus nppsArctan_32f_I_Ctx(Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's arctangent, in radians.
+ */
+NppStatus nppsArctan_64f_Ctx(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Takes each element's arctangent, in radians.
+ */
+NppStatus nppsArctan_64f_I_Ctx(Npp64f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts vSub from each element, and divides by vDiv.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param vSub The offset.
+ * @param vDiv The divisor.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsNormalize_32f_Ctx(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, Npp32f vSub, Npp32f vDiv, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts vSub from each element, and divides by vDiv.
+ */
+NppStatus nppsNormalize_32fc_Ctx(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength, Npp32fc vSub, Npp32f vDiv, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts vSub from each element, and divides by vDiv.
+ */
+NppStatus nppsNormalize_64f_Ctx(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, Npp64f vSub, Npp64f vDiv, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts vSub from each element, and divides by vDiv.
+ */
+NppStatus nppsNormalize_64fc_Ctx(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength, Npp64fc vSub, Npp64f vDiv, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts vSub from each element, and divides by vDiv. Without a scale the quotient is truncated.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param vSub The offset.
+ * @param vDiv The divisor.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsNormalize_16s_Sfs_Ctx(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, Npp16s vSub, int vDiv, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Subtracts vSub from each element, and divides by vDiv. Without a scale the quotient is truncated.
+ */
+NppStatus nppsNormalize_16sc_Sfs_Ctx(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength, Npp16sc vSub, int vDiv, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Cauchy's robust error function, ln(1 + (x / nParam)^2) / 2.
+ * @param pSrcDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nParam The width.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsCauchy_32f_I_Ctx(Npp32f *pSrcDst, OxppCount nLength, Npp32f nParam, NppStreamContext nppStreamCtx);
+
+/**
+ * The first derivative of Cauchy's error function, x / (nParam^2 + x^2).
+ * @param pSrcDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nParam The width.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsCauchyD_32f_I_Ctx(Npp32f *pSrcDst, OxppCount nLength, Npp32f nParam, NppStreamContext nppStreamCtx);
+
+/**
+ * The first derivative of Cauchy's error function in pSrcDst, and the second in pD2FVal.
+ * @param pSrcDst The destination signal.
+ * @param pD2FVal The destination signal.
+ * @param nLength The number of elements.
+ * @param nParam The width.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsCauchyDD2_32f_I_Ctx(Npp32f *pSrcDst, Npp32f *pD2FVal, OxppCount nLength, Npp32f nParam, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise and with a constant.
+ * @param pSrc A source signal.
+ * @param nValue The constant.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsAndC_8u_Ctx(const Npp8u *pSrc, Npp8u nValue, Npp8u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise and with a constant.
+ */
+NppStatus nppsAndC_8u_I_Ctx(Npp8u nValue, Npp8u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise and with a constant.
+ */
+NppStatus nppsAndC_16u_Ctx(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise and with a constant.
+ */
+NppStatus nppsAndC_16u_I_Ctx(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise and with a constant.
+ */
+NppStatus nppsAndC_32u_Ctx(const Npp32u *pSrc, Npp32u nValue, Npp32u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise and with a constant.
+ */
+NppStatus nppsAndC_32u_I_Ctx(Npp32u nValue, Npp32u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise and of two signals.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc A source signal.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsAnd_8u_Ctx(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp8u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise and of two signals.
+ */
+NppStatus nppsAnd_8u_I_Ctx(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise and of two signals.
+ */
+NppStatus nppsAnd_16u_Ctx(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise and of two signals.
+ */
+NppStatus nppsAnd_16u_I_Ctx(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise and of two signals.
+ */
+NppStatus nppsAnd_32u_Ctx(const Npp32u *pSrc1, const Npp32u *pSrc2, Npp32u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise and of two signals.
+ */
+NppStatus nppsAnd_32u_I_Ctx(const Npp32u *pSrc, Npp32u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise or with a constant.
+ * @param pSrc A source signal.
+ * @param nValue The constant.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsOrC_8u_Ctx(const Npp8u *pSrc, Npp8u nValue, Npp8u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise or with a constant.
+ */
+NppStatus nppsOrC_8u_I_Ctx(Npp8u nValue, Npp8u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise or with a constant.
+ */
+NppStatus nppsOrC_16u_Ctx(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise or with a constant.
+ */
+NppStatus nppsOrC_16u_I_Ctx(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise or with a constant.
+ */
+NppStatus nppsOrC_32u_Ctx(const Npp32u *pSrc, Npp32u nValue, Npp32u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise or with a constant.
+ */
+NppStatus nppsOrC_32u_I_Ctx(Npp32u nValue, Npp32u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise or of two signals.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc A source signal.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsOr_8u_Ctx(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp8u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise or of two signals.
+ */
+NppStatus nppsOr_8u_I_Ctx(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise or of two signals.
+ */
+NppStatus nppsOr_16u_Ctx(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise or of two signals.
+ */
+NppStatus nppsOr_16u_I_Ctx(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise or of two signals.
+ */
+NppStatus nppsOr_32u_Ctx(const Npp32u *pSrc1, const Npp32u *pSrc2, Npp32u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise or of two signals.
+ */
+NppStatus nppsOr_32u_I_Ctx(const Npp32u *pSrc, Npp32u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise exclusive or with a constant.
+ * @param pSrc A source signal.
+ * @param nValue The constant.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsXorC_8u_Ctx(const Npp8u *pSrc, Npp8u nValue, Npp8u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise exclusive or with a constant.
+ */
+NppStatus nppsXorC_8u_I_Ctx(Npp8u nValue, Npp8u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise exclusive or with a constant.
+ */
+NppStatus nppsXorC_16u_Ctx(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise exclusive or with a constant.
+ */
+NppStatus nppsXorC_16u_I_Ctx(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise exclusive or with a constant.
+ */
+NppStatus nppsXorC_32u_Ctx(const Npp32u *pSrc, Npp32u nValue, Npp32u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise exclusive or with a constant.
+ */
+NppStatus nppsXorC_32u_I_Ctx(Npp32u nValue, Npp32u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise exclusive or of two signals.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrc A source signal.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsXor_8u_Ctx(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp8u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise exclusive or of two signals.
+ */
+NppStatus nppsXor_8u_I_Ctx(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise exclusive or of two signals.
+ */
+NppStatus nppsXor_16u_Ctx(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise exclusive or of two signals.
+ */
+NppStatus nppsXor_16u_I_Ctx(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise exclusive or of two signals.
+ */
+NppStatus nppsXor_32u_Ctx(const Npp32u *pSrc1, const Npp32u *pSrc2, Npp32u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The bitwise exclusive or of two signals.
+ */
+NppStatus nppsXor_32u_I_Ctx(const Npp32u *pSrc, Npp32u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Inverts every bit.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsNot_8u_Ctx(const Npp8u *pSrc, Npp8u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Inverts every bit.
+ */
+NppStatus nppsNot_8u_I_Ctx(Npp8u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Inverts every bit.
+ */
+NppStatus nppsNot_16u_Ctx(const Npp16u *pSrc, Npp16u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Inverts every bit.
+ */
+NppStatus nppsNot_16u_I_Ctx(Npp16u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Inverts every bit.
+ */
+NppStatus nppsNot_32u_Ctx(const Npp32u *pSrc, Npp32u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Inverts every bit.
+ */
+NppStatus nppsNot_32u_I_Ctx(Npp32u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element left.
+ * @param pSrc A source signal.
+ * @param nValue By how many bits.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsLShiftC_8u_Ctx(const Npp8u *pSrc, int nValue, Npp8u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element left.
+ */
+NppStatus nppsLShiftC_8u_I_Ctx(int nValue, Npp8u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element left.
+ */
+NppStatus nppsLShiftC_16u_Ctx(const Npp16u *pSrc, int nValue, Npp16u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element left.
+ */
+NppStatus nppsLShiftC_16u_I_Ctx(int nValue, Npp16u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element left.
+ */
+NppStatus nppsLShiftC_16s_Ctx(const Npp16s *pSrc, int nValue, Npp16s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element left.
+ */
+NppStatus nppsLShiftC_16s_I_Ctx(int nValue, Npp16s *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element left.
+ */
+NppStatus nppsLShiftC_32u_Ctx(const Npp32u *pSrc, int nValue, Npp32u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element left.
+ */
+NppStatus nppsLShiftC_32u_I_Ctx(int nValue, Npp32u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element left.
+ */
+NppStatus nppsLShiftC_32s_Ctx(const Npp32s *pSrc, int nValue, Npp32s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element left.
+ */
+NppStatus nppsLShiftC_32s_I_Ctx(int nValue, Npp32s *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element right. A signed one keeps its sign.
+ * @param pSrc A source signal.
+ * @param nValue By how many bits.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsRShiftC_8u_Ctx(const Npp8u *pSrc, int nValue, Npp8u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element right. A signed one keeps its sign.
+ */
+NppStatus nppsRShiftC_8u_I_Ctx(int nValue, Npp8u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element right. A signed one keeps its sign.
+ */
+NppStatus nppsRShiftC_16u_Ctx(const Npp16u *pSrc, int nValue, Npp16u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element right. A signed one keeps its sign.
+ */
+NppStatus nppsRShiftC_16u_I_Ctx(int nValue, Npp16u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element right. A signed one keeps its sign.
+ */
+NppStatus nppsRShiftC_16s_Ctx(const Npp16s *pSrc, int nValue, Npp16s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element right. A signed one keeps its sign.
+ */
+NppStatus nppsRShiftC_16s_I_Ctx(int nValue, Npp16s *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element right. A signed one keeps its sign.
+ */
+NppStatus nppsRShiftC_32u_Ctx(const Npp32u *pSrc, int nValue, Npp32u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element right. A signed one keeps its sign.
+ */
+NppStatus nppsRShiftC_32u_I_Ctx(int nValue, Npp32u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element right. A signed one keeps its sign.
+ */
+NppStatus nppsRShiftC_32s_Ctx(const Npp32s *pSrc, int nValue, Npp32s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Shifts each element right. A signed one keeps its sign.
+ */
+NppStatus nppsRShiftC_32s_I_Ctx(int nValue, Npp32s *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+NppStatus nppsAddC_8u_Sfs(const Npp8u *pSrc, Npp8u nValue, Npp8u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAddC_8u_ISfs(Npp8u nValue, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAddC_16u_Sfs(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAddC_16u_ISfs(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAddC_16s_Sfs(const Npp16s *pSrc, Npp16s nValue, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAddC_16s_ISfs(Npp16s nValue, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAddC_16sc_Sfs(const Npp16sc *pSrc, Npp16sc nValue, Npp16sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAddC_16sc_ISfs(Npp16sc nValue, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAddC_32s_Sfs(const Npp32s *pSrc, Npp32s nValue, Npp32s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAddC_32s_ISfs(Npp32s nValue, Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAddC_32sc_Sfs(const Npp32sc *pSrc, Npp32sc nValue, Npp32sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAddC_32sc_ISfs(Npp32sc nValue, Npp32sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAddC_32f(const Npp32f *pSrc, Npp32f nValue, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsAddC_32f_I(Npp32f nValue, Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsAddC_32fc(const Npp32fc *pSrc, Npp32fc nValue, Npp32fc *pDst, OxppCount nLength);
+
+NppStatus nppsAddC_32fc_I(Npp32fc nValue, Npp32fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsAddC_64f(const Npp64f *pSrc, Npp64f nValue, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsAddC_64f_I(Npp64f nValue, Npp64f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsAddC_64fc(const Npp64fc *pSrc, Npp64fc nValue, Npp64fc *pDst, OxppCount nLength);
+
+NppStatus nppsAddC_64fc_I(Npp64fc nValue, Npp64fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSubC_8u_Sfs(const Npp8u *pSrc, Npp8u nValue, Npp8u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubC_8u_ISfs(Npp8u nValue, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubC_16u_Sfs(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubC_16u_ISfs(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubC_16s_Sfs(const Npp16s *pSrc, Npp16s nValue, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubC_16s_ISfs(Npp16s nValue, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubC_16sc_Sfs(const Npp16sc *pSrc, Npp16sc nValue, Npp16sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubC_16sc_ISfs(Npp16sc nValue, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubC_32s_Sfs(const Npp32s *pSrc, Npp32s nValue, Npp32s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubC_32s_ISfs(Npp32s nValue, Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubC_32sc_Sfs(const Npp32sc *pSrc, Npp32sc nValue, Npp32sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubC_32sc_ISfs(Npp32sc nValue, Npp32sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubC_32f(const Npp32f *pSrc, Npp32f nValue, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsSubC_32f_I(Npp32f nValue, Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSubC_32fc(const Npp32fc *pSrc, Npp32fc nValue, Npp32fc *pDst, OxppCount nLength);
+
+NppStatus nppsSubC_32fc_I(Npp32fc nValue, Npp32fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSubC_64f(const Npp64f *pSrc, Npp64f nValue, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsSubC_64f_I(Npp64f nValue, Npp64f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSubC_64fc(const Npp64fc *pSrc, Npp64fc nValue, Npp64fc *pDst, OxppCount nLength);
+
+NppStatus nppsSubC_64fc_I(Npp64fc nValue, Npp64fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSubCRev_8u_Sfs(const Npp8u *pSrc, Npp8u nValue, Npp8u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubCRev_8u_ISfs(Npp8u nValue, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubCRev_16u_Sfs(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubCRev_16u_ISfs(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubCRev_16s_Sfs(const Npp16s *pSrc, Npp16s nValue, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubCRev_16s_ISfs(Npp16s nValue, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubCRev_16sc_Sfs(const Npp16sc *pSrc, Npp16sc nValue, Npp16sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubCRev_16sc_ISfs(Npp16sc nValue, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubCRev_32s_Sfs(const Npp32s *pSrc, Npp32s nValue, Npp32s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubCRev_32s_ISfs(Npp32s nValue, Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubCRev_32sc_Sfs(const Npp32sc *pSrc, Npp32sc nValue, Npp32sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubCRev_32sc_ISfs(Npp32sc nValue, Npp32sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSubCRev_32f(const Npp32f *pSrc, Npp32f nValue, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsSubCRev_32f_I(Npp32f nValue, Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSubCRev_32fc(const Npp32fc *pSrc, Npp32fc nValue, Npp32fc *pDst, OxppCount nLength);
+
+NppStatus nppsSubCRev_32fc_I(Npp32fc nValue, Npp32fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSubCRev_64f(const Npp64f *pSrc, Npp64f nValue, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsSubCRev_64f_I(Npp64f nValue, Npp64f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSubCRev_64fc(const Npp64fc *pSrc, Npp64fc nValue, Npp64fc *pDst, OxppCount nLength);
+
+NppStatus nppsSubCRev_64fc_I(Npp64fc nValue, Npp64fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMulC_8u_Sfs(const Npp8u *pSrc, Npp8u nValue, Npp8u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMulC_8u_ISfs(Npp8u nValue, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMulC_16u_Sfs(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMulC_16u_ISfs(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMulC_16s_Sfs(const Npp16s *pSrc, Npp16s nValue, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMulC_16s_ISfs(Npp16s nValue, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMulC_16sc_Sfs(const Npp16sc *pSrc, Npp16sc nValue, Npp16sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMulC_16sc_ISfs(Npp16sc nValue, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMulC_32s_Sfs(const Npp32s *pSrc, Npp32s nValue, Npp32s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMulC_32s_ISfs(Npp32s nValue, Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMulC_32sc_Sfs(const Npp32sc *pSrc, Npp32sc nValue, Npp32sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMulC_32sc_ISfs(Npp32sc nValue, Npp32sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMulC_32f(const Npp32f *pSrc, Npp32f nValue, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsMulC_32f_I(Npp32f nValue, Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMulC_32fc(const Npp32fc *pSrc, Npp32fc nValue, Npp32fc *pDst, OxppCount nLength);
+
+NppStatus nppsMulC_32fc_I(Npp32fc nValue, Npp32fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMulC_64f(const Npp64f *pSrc, Npp64f nValue, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsMulC_64f_I(Npp64f nValue, Npp64f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMulC_64fc(const Npp64fc *pSrc, Npp64fc nValue, Npp64fc *pDst, OxppCount nLength);
+
+NppStatus nppsMulC_64fc_I(Npp64fc nValue, Npp64fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMulC_32f16s_Sfs(const Npp32f *pSrc, Npp32f nValue, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMulC_64f64s_ISfs(Npp64f nValue, Npp64s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMulC_Low_32f16s(const Npp32f *pSrc, Npp32f nValue, Npp16s *pDst, OxppCount nLength);
+
+NppStatus nppsDivC_8u_Sfs(const Npp8u *pSrc, Npp8u nValue, Npp8u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDivC_8u_ISfs(Npp8u nValue, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDivC_16u_Sfs(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDivC_16u_ISfs(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDivC_16s_Sfs(const Npp16s *pSrc, Npp16s nValue, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDivC_16s_ISfs(Npp16s nValue, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDivC_16sc_Sfs(const Npp16sc *pSrc, Npp16sc nValue, Npp16sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDivC_16sc_ISfs(Npp16sc nValue, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDivC_32f(const Npp32f *pSrc, Npp32f nValue, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsDivC_32f_I(Npp32f nValue, Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsDivC_32fc(const Npp32fc *pSrc, Npp32fc nValue, Npp32fc *pDst, OxppCount nLength);
+
+NppStatus nppsDivC_32fc_I(Npp32fc nValue, Npp32fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsDivC_64f(const Npp64f *pSrc, Npp64f nValue, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsDivC_64f_I(Npp64f nValue, Npp64f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsDivC_64fc(const Npp64fc *pSrc, Npp64fc nValue, Npp64fc *pDst, OxppCount nLength);
+
+NppStatus nppsDivC_64fc_I(Npp64fc nValue, Npp64fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsDivCRev_16u(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength);
+
+NppStatus nppsDivCRev_16u_I(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsDivCRev_32f(const Npp32f *pSrc, Npp32f nValue, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsDivCRev_32f_I(Npp32f nValue, Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsAdd_8u_Sfs(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp8u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAdd_8u_ISfs(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAdd_16u_Sfs(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAdd_16u_ISfs(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAdd_16s_Sfs(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAdd_16s_ISfs(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAdd_16sc_Sfs(const Npp16sc *pSrc1, const Npp16sc *pSrc2, Npp16sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAdd_16sc_ISfs(const Npp16sc *pSrc, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAdd_32s_Sfs(const Npp32s *pSrc1, const Npp32s *pSrc2, Npp32s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAdd_32s_ISfs(const Npp32s *pSrc, Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAdd_32sc_Sfs(const Npp32sc *pSrc1, const Npp32sc *pSrc2, Npp32sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAdd_32sc_ISfs(const Npp32sc *pSrc, Npp32sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAdd_32f(const Npp32f *pSrc1, const Npp32f *pSrc2, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsAdd_32f_I(const Npp32f *pSrc, Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsAdd_32fc(const Npp32fc *pSrc1, const Npp32fc *pSrc2, Npp32fc *pDst, OxppCount nLength);
+
+NppStatus nppsAdd_32fc_I(const Npp32fc *pSrc, Npp32fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsAdd_64f(const Npp64f *pSrc1, const Npp64f *pSrc2, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsAdd_64f_I(const Npp64f *pSrc, Npp64f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsAdd_64fc(const Npp64fc *pSrc1, const Npp64fc *pSrc2, Npp64fc *pDst, OxppCount nLength);
+
+NppStatus nppsAdd_64fc_I(const Npp64fc *pSrc, Npp64fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsAdd_16u(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength);
+
+NppStatus nppsAdd_16s(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength);
+
+NppStatus nppsAdd_32u(const Npp32u *pSrc1, const Npp32u *pSrc2, Npp32u *pDst, OxppCount nLength);
+
+NppStatus nppsAdd_16s_I(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength);
+
+NppStatus nppsAdd_64s_Sfs(const Npp64s *pSrc1, const Npp64s *pSrc2, Npp64s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAdd_8u16u(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp16u *pDst, OxppCount nLength);
+
+NppStatus nppsAdd_16s32f(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsAdd_16s32s_I(const Npp16s *pSrc, Npp32s *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSub_8u_Sfs(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp8u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSub_8u_ISfs(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSub_16u_Sfs(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSub_16u_ISfs(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSub_16s_Sfs(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSub_16s_ISfs(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSub_16sc_Sfs(const Npp16sc *pSrc1, const Npp16sc *pSrc2, Npp16sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSub_16sc_ISfs(const Npp16sc *pSrc, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSub_32s_Sfs(const Npp32s *pSrc1, const Npp32s *pSrc2, Npp32s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSub_32s_ISfs(const Npp32s *pSrc, Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSub_32sc_Sfs(const Npp32sc *pSrc1, const Npp32sc *pSrc2, Npp32sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSub_32sc_ISfs(const Npp32sc *pSrc, Npp32sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSub_32f(const Npp32f *pSrc1, const Npp32f *pSrc2, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsSub_32f_I(const Npp32f *pSrc, Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSub_32fc(const Npp32fc *pSrc1, const Npp32fc *pSrc2, Npp32fc *pDst, OxppCount nLength);
+
+NppStatus nppsSub_32fc_I(const Npp32fc *pSrc, Npp32fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSub_64f(const Npp64f *pSrc1, const Npp64f *pSrc2, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsSub_64f_I(const Npp64f *pSrc, Npp64f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSub_64fc(const Npp64fc *pSrc1, const Npp64fc *pSrc2, Npp64fc *pDst, OxppCount nLength);
+
+NppStatus nppsSub_64fc_I(const Npp64fc *pSrc, Npp64fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSub_16s(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength);
+
+NppStatus nppsSub_16s_I(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSub_16s32f(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsMul_8u_Sfs(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp8u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMul_8u_ISfs(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMul_16u_Sfs(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMul_16u_ISfs(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMul_16s_Sfs(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMul_16s_ISfs(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMul_16sc_Sfs(const Npp16sc *pSrc1, const Npp16sc *pSrc2, Npp16sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMul_16sc_ISfs(const Npp16sc *pSrc, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMul_32s_Sfs(const Npp32s *pSrc1, const Npp32s *pSrc2, Npp32s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMul_32s_ISfs(const Npp32s *pSrc, Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMul_32sc_Sfs(const Npp32sc *pSrc1, const Npp32sc *pSrc2, Npp32sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMul_32sc_ISfs(const Npp32sc *pSrc, Npp32sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMul_32f(const Npp32f *pSrc1, const Npp32f *pSrc2, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsMul_32f_I(const Npp32f *pSrc, Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMul_32fc(const Npp32fc *pSrc1, const Npp32fc *pSrc2, Npp32fc *pDst, OxppCount nLength);
+
+NppStatus nppsMul_32fc_I(const Npp32fc *pSrc, Npp32fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMul_64f(const Npp64f *pSrc1, const Npp64f *pSrc2, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsMul_64f_I(const Npp64f *pSrc, Npp64f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMul_64fc(const Npp64fc *pSrc1, const Npp64fc *pSrc2, Npp64fc *pDst, OxppCount nLength);
+
+NppStatus nppsMul_64fc_I(const Npp64fc *pSrc, Npp64fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMul_16s(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength);
+
+NppStatus nppsMul_16s_I(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMul_Low_32s_Sfs(const Npp32s *pSrc1, const Npp32s *pSrc2, Npp32s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMul_8u16u(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp16u *pDst, OxppCount nLength);
+
+NppStatus nppsMul_16s32f(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsMul_16s32s_Sfs(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp32s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMul_32f32fc(const Npp32f *pSrc1, const Npp32fc *pSrc2, Npp32fc *pDst, OxppCount nLength);
+
+NppStatus nppsMul_32f32fc_I(const Npp32f *pSrc, Npp32fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMul_32s32sc_Sfs(const Npp32s *pSrc1, const Npp32sc *pSrc2, Npp32sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMul_32s32sc_ISfs(const Npp32s *pSrc, Npp32sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsMul_16u16s_Sfs(const Npp16u *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDiv_8u_Sfs(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp8u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDiv_8u_ISfs(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDiv_16u_Sfs(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDiv_16u_ISfs(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDiv_16s_Sfs(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDiv_16s_ISfs(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDiv_16sc_Sfs(const Npp16sc *pSrc1, const Npp16sc *pSrc2, Npp16sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDiv_16sc_ISfs(const Npp16sc *pSrc, Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDiv_32s_Sfs(const Npp32s *pSrc1, const Npp32s *pSrc2, Npp32s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDiv_32s_ISfs(const Npp32s *pSrc, Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDiv_32f(const Npp32f *pSrc1, const Npp32f *pSrc2, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsDiv_32f_I(const Npp32f *pSrc, Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsDiv_32fc(const Npp32fc *pSrc1, const Npp32fc *pSrc2, Npp32fc *pDst, OxppCount nLength);
+
+NppStatus nppsDiv_32fc_I(const Npp32fc *pSrc, Npp32fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsDiv_64f(const Npp64f *pSrc1, const Npp64f *pSrc2, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsDiv_64f_I(const Npp64f *pSrc, Npp64f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsDiv_64fc(const Npp64fc *pSrc1, const Npp64fc *pSrc2, Npp64fc *pDst, OxppCount nLength);
+
+NppStatus nppsDiv_64fc_I(const Npp64fc *pSrc, Npp64fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsDiv_32s16s_Sfs(const Npp16s *pSrc1, const Npp32s *pSrc2, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsDiv_Round_8u_Sfs(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp8u *pDst, OxppCount nLength, NppRoundMode nRndMode, int nScaleFactor);
+
+NppStatus nppsDiv_Round_8u_ISfs(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength, NppRoundMode nRndMode, int nScaleFactor);
+
+NppStatus nppsDiv_Round_16u_Sfs(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength, NppRoundMode nRndMode, int nScaleFactor);
+
+NppStatus nppsDiv_Round_16u_ISfs(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength, NppRoundMode nRndMode, int nScaleFactor);
+
+NppStatus nppsDiv_Round_16s_Sfs(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength, NppRoundMode nRndMode, int nScaleFactor);
+
+NppStatus nppsDiv_Round_16s_ISfs(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength, NppRoundMode nRndMode, int nScaleFactor);
+
+NppStatus nppsAddProduct_32f(const Npp32f *pSrc1, const Npp32f *pSrc2, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsAddProduct_32fc(const Npp32fc *pSrc1, const Npp32fc *pSrc2, Npp32fc *pDst, OxppCount nLength);
+
+NppStatus nppsAddProduct_64f(const Npp64f *pSrc1, const Npp64f *pSrc2, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsAddProduct_64fc(const Npp64fc *pSrc1, const Npp64fc *pSrc2, Npp64fc *pDst, OxppCount nLength);
+
+NppStatus nppsAddProduct_16s_Sfs(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAddProduct_32s_Sfs(const Npp32s *pSrc1, const Npp32s *pSrc2, Npp32s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAddProduct_16s32s_Sfs(const Npp16s *pSrc1, const Npp16s *pSrc2, Npp32s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsAddProductC_32f(const Npp32f *pSrc, Npp32f nValue, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsAbs_16s(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength);
+
+NppStatus nppsAbs_16s_I(Npp16s *pSrcDst, OxppCount nLength);
+
+NppStatus nppsAbs_32s(const Npp32s *pSrc, Npp32s *pDst, OxppCount nLength);
+
+NppStatus nppsAbs_32s_I(Npp32s *pSrcDst, OxppCount nLength);
+
+NppStatus nppsAbs_32f(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsAbs_32f_I(Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsAbs_64f(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsAbs_64f_I(Npp64f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSqr_32f(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsSqr_32f_I(Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSqr_64f(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsSqr_64f_I(Npp64f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSqr_8u_Sfs(const Npp8u *pSrc, Npp8u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqr_8u_ISfs(Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqr_16u_Sfs(const Npp16u *pSrc, Npp16u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqr_16u_ISfs(Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqr_16s_Sfs(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqr_16s_ISfs(Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqr_16sc_Sfs(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqr_16sc_ISfs(Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqr_32fc(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength);
+
+NppStatus nppsSqr_32fc_I(Npp32fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSqr_64fc(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength);
+
+NppStatus nppsSqr_64fc_I(Npp64fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSqrt_8u_Sfs(const Npp8u *pSrc, Npp8u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqrt_8u_ISfs(Npp8u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqrt_16u_Sfs(const Npp16u *pSrc, Npp16u *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqrt_16u_ISfs(Npp16u *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqrt_16s_Sfs(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqrt_16s_ISfs(Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqrt_32f(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsSqrt_32f_I(Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSqrt_32fc(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength);
+
+NppStatus nppsSqrt_32fc_I(Npp32fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSqrt_64f(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsSqrt_64f_I(Npp64f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSqrt_64fc(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength);
+
+NppStatus nppsSqrt_64fc_I(Npp64fc *pSrcDst, OxppCount nLength);
+
+NppStatus nppsSqrt_16sc_Sfs(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqrt_16sc_ISfs(Npp16sc *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqrt_64s_Sfs(const Npp64s *pSrc, Npp64s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqrt_64s_ISfs(Npp64s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqrt_32s16s_Sfs(const Npp32s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsSqrt_64s16s_Sfs(const Npp64s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsCubrt_32f(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsCubrt_32s16s_Sfs(const Npp32s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsExp_16s_Sfs(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsExp_16s_ISfs(Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsExp_32f(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsExp_32f_I(Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsExp_64f(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsExp_64f_I(Npp64f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsExp_32s_Sfs(const Npp32s *pSrc, Npp32s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsExp_32s_ISfs(Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsExp_64s_Sfs(const Npp64s *pSrc, Npp64s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsExp_64s_ISfs(Npp64s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsExp_32f64f(const Npp32f *pSrc, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsLn_16s_Sfs(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsLn_16s_ISfs(Npp16s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsLn_32f(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsLn_32f_I(Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsLn_64f(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsLn_64f_I(Npp64f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsLn_32s_Sfs(const Npp32s *pSrc, Npp32s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsLn_32s_ISfs(Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsLn_32s16s_Sfs(const Npp32s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsLn_64f32f(const Npp64f *pSrc, Npp32f *pDst, OxppCount nLength);
+
+NppStatus npps10Log10_32s_Sfs(const Npp32s *pSrc, Npp32s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus npps10Log10_32s_ISfs(Npp32s *pSrcDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsArctan_32f(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsArctan_32f_I(Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsArctan_64f(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsArctan_64f_I(Npp64f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsNormalize_32f(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, Npp32f vSub, Npp32f vDiv);
+
+NppStatus nppsNormalize_32fc(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength, Npp32fc vSub, Npp32f vDiv);
+
+NppStatus nppsNormalize_64f(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, Npp64f vSub, Npp64f vDiv);
+
+NppStatus nppsNormalize_64fc(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength, Npp64fc vSub, Npp64f vDiv);
+
+NppStatus nppsNormalize_16s_Sfs(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, Npp16s vSub, int vDiv, int nScaleFactor);
+
+NppStatus nppsNormalize_16sc_Sfs(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength, Npp16sc vSub, int vDiv, int nScaleFactor);
+
+NppStatus nppsCauchy_32f_I(Npp32f *pSrcDst, OxppCount nLength, Npp32f nParam);
+
+NppStatus nppsCauchyD_32f_I(Npp32f *pSrcDst, OxppCount nLength, Npp32f nParam);
+
+NppStatus nppsCauchyDD2_32f_I(Npp32f *pSrcDst, Npp32f *pD2FVal, OxppCount nLength, Npp32f nParam);
+
+NppStatus nppsAndC_8u(const Npp8u *pSrc, Npp8u nValue, Npp8u *pDst, OxppCount nLength);
+
+NppStatus nppsAndC_8u_I(Npp8u nValue, Npp8u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsAndC_16u(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength);
+
+NppStatus nppsAndC_16u_I(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsAndC_32u(const Npp32u *pSrc, Npp32u nValue, Npp32u *pDst, OxppCount nLength);
+
+NppStatus nppsAndC_32u_I(Npp32u nValue, Npp32u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsAnd_8u(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp8u *pDst, OxppCount nLength);
+
+NppStatus nppsAnd_8u_I(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsAnd_16u(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength);
+
+NppStatus nppsAnd_16u_I(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsAnd_32u(const Npp32u *pSrc1, const Npp32u *pSrc2, Npp32u *pDst, OxppCount nLength);
+
+NppStatus nppsAnd_32u_I(const Npp32u *pSrc, Npp32u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsOrC_8u(const Npp8u *pSrc, Npp8u nValue, Npp8u *pDst, OxppCount nLength);
+
+NppStatus nppsOrC_8u_I(Npp8u nValue, Npp8u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsOrC_16u(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength);
+
+NppStatus nppsOrC_16u_I(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsOrC_32u(const Npp32u *pSrc, Npp32u nValue, Npp32u *pDst, OxppCount nLength);
+
+NppStatus nppsOrC_32u_I(Npp32u nValue, Npp32u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsOr_8u(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp8u *pDst, OxppCount nLength);
+
+NppStatus nppsOr_8u_I(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsOr_16u(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength);
+
+NppStatus nppsOr_16u_I(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsOr_32u(const Npp32u *pSrc1, const Npp32u *pSrc2, Npp32u *pDst, OxppCount nLength);
+
+NppStatus nppsOr_32u_I(const Npp32u *pSrc, Npp32u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsXorC_8u(const Npp8u *pSrc, Npp8u nValue, Npp8u *pDst, OxppCount nLength);
+
+NppStatus nppsXorC_8u_I(Npp8u nValue, Npp8u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsXorC_16u(const Npp16u *pSrc, Npp16u nValue, Npp16u *pDst, OxppCount nLength);
+
+NppStatus nppsXorC_16u_I(Npp16u nValue, Npp16u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsXorC_32u(const Npp32u *pSrc, Npp32u nValue, Npp32u *pDst, OxppCount nLength);
+
+NppStatus nppsXorC_32u_I(Npp32u nValue, Npp32u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsXor_8u(const Npp8u *pSrc1, const Npp8u *pSrc2, Npp8u *pDst, OxppCount nLength);
+
+NppStatus nppsXor_8u_I(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsXor_16u(const Npp16u *pSrc1, const Npp16u *pSrc2, Npp16u *pDst, OxppCount nLength);
+
+NppStatus nppsXor_16u_I(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsXor_32u(const Npp32u *pSrc1, const Npp32u *pSrc2, Npp32u *pDst, OxppCount nLength);
+
+NppStatus nppsXor_32u_I(const Npp32u *pSrc, Npp32u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsNot_8u(const Npp8u *pSrc, Npp8u *pDst, OxppCount nLength);
+
+NppStatus nppsNot_8u_I(Npp8u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsNot_16u(const Npp16u *pSrc, Npp16u *pDst, OxppCount nLength);
+
+NppStatus nppsNot_16u_I(Npp16u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsNot_32u(const Npp32u *pSrc, Npp32u *pDst, OxppCount nLength);
+
+NppStatus nppsNot_32u_I(Npp32u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsLShiftC_8u(const Npp8u *pSrc, int nValue, Npp8u *pDst, OxppCount nLength);
+
+NppStatus nppsLShiftC_8u_I(int nValue, Npp8u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsLShiftC_16u(const Npp16u *pSrc, int nValue, Npp16u *pDst, OxppCount nLength);
+
+NppStatus nppsLShiftC_16u_I(int nValue, Npp16u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsLShiftC_16s(const Npp16s *pSrc, int nValue, Npp16s *pDst, OxppCount nLength);
+
+NppStatus nppsLShiftC_16s_I(int nValue, Npp16s *pSrcDst, OxppCount nLength);
+
+NppStatus nppsLShiftC_32u(const Npp32u *pSrc, int nValue, Npp32u *pDst, OxppCount nLength);
+
+NppStatus nppsLShiftC_32u_I(int nValue, Npp32u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsLShiftC_32s(const Npp32s *pSrc, int nValue, Npp32s *pDst, OxppCount nLength);
+
+NppStatus nppsLShiftC_32s_I(int nValue, Npp32s *pSrcDst, OxppCount nLength);
+
+NppStatus nppsRShiftC_8u(const Npp8u *pSrc, int nValue, Npp8u *pDst, OxppCount nLength);
+
+NppStatus nppsRShiftC_8u_I(int nValue, Npp8u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsRShiftC_16u(const Npp16u *pSrc, int nValue, Npp16u *pDst, OxppCount nLength);
+
+NppStatus nppsRShiftC_16u_I(int nValue, Npp16u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsRShiftC_16s(const Npp16s *pSrc, int nValue, Npp16s *pDst, OxppCount nLength);
+
+NppStatus nppsRShiftC_16s_I(int nValue, Npp16s *pSrcDst, OxppCount nLength);
+
+NppStatus nppsRShiftC_32u(const Npp32u *pSrc, int nValue, Npp32u *pDst, OxppCount nLength);
+
+NppStatus nppsRShiftC_32u_I(int nValue, Npp32u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsRShiftC_32s(const Npp32s *pSrc, int nValue, Npp32s *pDst, OxppCount nLength);
+
+NppStatus nppsRShiftC_32s_I(int nValue, Npp32s *pSrcDst, OxppCount nLength);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ * @param nLength The number of elements.
+ * @param hpBufferSize Gets the number of bytes, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsSumLnGetBufferSize_16s32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsSumLnGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsSumLnGetBufferSize_32f64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsSumLnGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the natural logarithms. A zero makes it minus infinity, and a negative element NaN.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pDst Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsSumLn_16s32f_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp32f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the natural logarithms. A zero makes it minus infinity, and a negative element NaN.
+ */
+NppStatus nppsSumLn_32f_Ctx(const Npp32f *pSrc, OxppCount nLength, Npp32f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the natural logarithms. A zero makes it minus infinity, and a negative element NaN.
+ */
+NppStatus nppsSumLn_32f64f_Ctx(const Npp32f *pSrc, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the natural logarithms. A zero makes it minus infinity, and a negative element NaN.
+ */
+NppStatus nppsSumLn_64f_Ctx(const Npp64f *pSrc, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+NppStatus nppsSumLnGetBufferSize_16s32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsSumLnGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsSumLnGetBufferSize_32f64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsSumLnGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsSumLn_16s32f(const Npp16s *pSrc, OxppCount nLength, Npp32f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsSumLn_32f(const Npp32f *pSrc, OxppCount nLength, Npp32f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsSumLn_32f64f(const Npp32f *pSrc, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsSumLn_64f(const Npp64f *pSrc, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
 #endif  /* NV_NPPS_ARITHMETIC_AND_LOGICAL_OPERATIONS_H */

@@ -5,4 +5,731 @@
 
 #include "nppdefs.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * Converts each element. An integer is saturated, and a float is rounded to the nearest.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsConvert_8s16s_Ctx(const Npp8s *pSrc, Npp16s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element. An integer is saturated, and a float is rounded to the nearest.
+ */
+NppStatus nppsConvert_8s32f_Ctx(const Npp8s *pSrc, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element. An integer is saturated, and a float is rounded to the nearest.
+ */
+NppStatus nppsConvert_8u32f_Ctx(const Npp8u *pSrc, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element. An integer is saturated, and a float is rounded to the nearest.
+ */
+NppStatus nppsConvert_16s32s_Ctx(const Npp16s *pSrc, Npp32s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element. An integer is saturated, and a float is rounded to the nearest.
+ */
+NppStatus nppsConvert_16s32f_Ctx(const Npp16s *pSrc, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element. An integer is saturated, and a float is rounded to the nearest.
+ */
+NppStatus nppsConvert_16u32f_Ctx(const Npp16u *pSrc, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element. An integer is saturated, and a float is rounded to the nearest.
+ */
+NppStatus nppsConvert_32s16s_Ctx(const Npp32s *pSrc, Npp16s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element. An integer is saturated, and a float is rounded to the nearest.
+ */
+NppStatus nppsConvert_32s32f_Ctx(const Npp32s *pSrc, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element. An integer is saturated, and a float is rounded to the nearest.
+ */
+NppStatus nppsConvert_32s64f_Ctx(const Npp32s *pSrc, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element. An integer is saturated, and a float is rounded to the nearest.
+ */
+NppStatus nppsConvert_32f64f_Ctx(const Npp32f *pSrc, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element. An integer is saturated, and a float is rounded to the nearest.
+ */
+NppStatus nppsConvert_64s64f_Ctx(const Npp64s *pSrc, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element. An integer is saturated, and a float is rounded to the nearest.
+ */
+NppStatus nppsConvert_64f32f_Ctx(const Npp64f *pSrc, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element, and multiplies it by 2 to the minus nScaleFactor, which is from -127 to 149.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsConvert_16s32f_Sfs_Ctx(const Npp16s *pSrc, Npp32f *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element, and multiplies it by 2 to the minus nScaleFactor, which is from -127 to 149.
+ */
+NppStatus nppsConvert_16s64f_Sfs_Ctx(const Npp16s *pSrc, Npp64f *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element, and multiplies it by 2 to the minus nScaleFactor, which is from -127 to 149.
+ */
+NppStatus nppsConvert_32s32f_Sfs_Ctx(const Npp32s *pSrc, Npp32f *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element, and multiplies it by 2 to the minus nScaleFactor, which is from -127 to 149.
+ */
+NppStatus nppsConvert_32s64f_Sfs_Ctx(const Npp32s *pSrc, Npp64f *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element: scaled, rounded with ties away from zero, and saturated.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsConvert_32s16s_Sfs_Ctx(const Npp32s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element: scaled, rounded and saturated. NaN gives 0.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param eRoundMode How a result is rounded.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsConvert_32f8s_Sfs_Ctx(const Npp32f *pSrc, Npp8s *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element: scaled, rounded and saturated. NaN gives 0.
+ */
+NppStatus nppsConvert_32f8u_Sfs_Ctx(const Npp32f *pSrc, Npp8u *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element: scaled, rounded and saturated. NaN gives 0.
+ */
+NppStatus nppsConvert_32f16s_Sfs_Ctx(const Npp32f *pSrc, Npp16s *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element: scaled, rounded and saturated. NaN gives 0.
+ */
+NppStatus nppsConvert_32f16u_Sfs_Ctx(const Npp32f *pSrc, Npp16u *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element: scaled, rounded and saturated. NaN gives 0.
+ */
+NppStatus nppsConvert_32f32s_Sfs_Ctx(const Npp32f *pSrc, Npp32s *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element: scaled, rounded and saturated. NaN gives 0.
+ */
+NppStatus nppsConvert_64s32s_Sfs_Ctx(const Npp64s *pSrc, Npp32s *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element: scaled, rounded and saturated. NaN gives 0.
+ */
+NppStatus nppsConvert_64f16s_Sfs_Ctx(const Npp64f *pSrc, Npp16s *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element: scaled, rounded and saturated. NaN gives 0.
+ */
+NppStatus nppsConvert_64f32s_Sfs_Ctx(const Npp64f *pSrc, Npp32s *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element: scaled, rounded and saturated. NaN gives 0.
+ */
+NppStatus nppsConvert_64f64s_Sfs_Ctx(const Npp64f *pSrc, Npp64s *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Converts each element: scaled, rounded and saturated.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param eRoundMode How a result is rounded.
+ * @param nScaleFactor An integer result is multiplied by 2 to the minus this, before it is rounded.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsConvert_16s8s_Sfs_Ctx(const Npp16s *pSrc, Npp8s *pDst, Npp32u nLength, NppRoundMode eRoundMode, int nScaleFactor, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is below (NPP_CMP_LESS) or above (NPP_CMP_GREATER) a level.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nLevel The level.
+ * @param nRelOp NPP_CMP_LESS for what is below the level, or NPP_CMP_GREATER for what is above.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsThreshold_16s_Ctx(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, Npp16s nLevel, NppCmpOp nRelOp, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is below (NPP_CMP_LESS) or above (NPP_CMP_GREATER) a level.
+ */
+NppStatus nppsThreshold_16s_I_Ctx(Npp16s *pSrcDst, OxppCount nLength, Npp16s nLevel, NppCmpOp nRelOp, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is below (NPP_CMP_LESS) or above (NPP_CMP_GREATER) a level.
+ */
+NppStatus nppsThreshold_32f_Ctx(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, Npp32f nLevel, NppCmpOp nRelOp, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is below (NPP_CMP_LESS) or above (NPP_CMP_GREATER) a level.
+ */
+NppStatus nppsThreshold_32f_I_Ctx(Npp32f *pSrcDst, OxppCount nLength, Npp32f nLevel, NppCmpOp nRelOp, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is below (NPP_CMP_LESS) or above (NPP_CMP_GREATER) a level.
+ */
+NppStatus nppsThreshold_64f_Ctx(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, Npp64f nLevel, NppCmpOp nRelOp, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is below (NPP_CMP_LESS) or above (NPP_CMP_GREATER) a level.
+ */
+NppStatus nppsThreshold_64f_I_Ctx(Npp64f *pSrcDst, OxppCount nLength, Npp64f nLevel, NppCmpOp nRelOp, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is below (NPP_CMP_LESS) or above (NPP_CMP_GREATER) it.
+ * The direction is kept, and 0 stays 0.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nLevel The level.
+ * @param nRelOp NPP_CMP_LESS for what is below the level, or NPP_CMP_GREATER for what is above.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsThreshold_16sc_Ctx(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength, Npp16s nLevel, NppCmpOp nRelOp, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is below (NPP_CMP_LESS) or above (NPP_CMP_GREATER) it.
+ * The direction is kept, and 0 stays 0.
+ */
+NppStatus nppsThreshold_16sc_I_Ctx(Npp16sc *pSrcDst, OxppCount nLength, Npp16s nLevel, NppCmpOp nRelOp, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is below (NPP_CMP_LESS) or above (NPP_CMP_GREATER) it.
+ * The direction is kept, and 0 stays 0.
+ */
+NppStatus nppsThreshold_32fc_Ctx(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength, Npp32f nLevel, NppCmpOp nRelOp, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is below (NPP_CMP_LESS) or above (NPP_CMP_GREATER) it.
+ * The direction is kept, and 0 stays 0.
+ */
+NppStatus nppsThreshold_32fc_I_Ctx(Npp32fc *pSrcDst, OxppCount nLength, Npp32f nLevel, NppCmpOp nRelOp, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is below (NPP_CMP_LESS) or above (NPP_CMP_GREATER) it.
+ * The direction is kept, and 0 stays 0.
+ */
+NppStatus nppsThreshold_64fc_Ctx(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength, Npp64f nLevel, NppCmpOp nRelOp, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is below (NPP_CMP_LESS) or above (NPP_CMP_GREATER) it.
+ * The direction is kept, and 0 stays 0.
+ */
+NppStatus nppsThreshold_64fc_I_Ctx(Npp64fc *pSrcDst, OxppCount nLength, Npp64f nLevel, NppCmpOp nRelOp, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is below a level.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nLevel The level.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsThreshold_LT_16s_Ctx(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, Npp16s nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is below a level.
+ */
+NppStatus nppsThreshold_LT_16s_I_Ctx(Npp16s *pSrcDst, OxppCount nLength, Npp16s nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is below a level.
+ */
+NppStatus nppsThreshold_LT_32f_Ctx(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, Npp32f nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is below a level.
+ */
+NppStatus nppsThreshold_LT_32f_I_Ctx(Npp32f *pSrcDst, OxppCount nLength, Npp32f nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is below a level.
+ */
+NppStatus nppsThreshold_LT_64f_Ctx(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, Npp64f nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is below a level.
+ */
+NppStatus nppsThreshold_LT_64f_I_Ctx(Npp64f *pSrcDst, OxppCount nLength, Npp64f nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is below it.
+ * The direction is kept, and 0 stays 0.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nLevel The level.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsThreshold_LT_16sc_Ctx(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength, Npp16s nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is below it.
+ * The direction is kept, and 0 stays 0.
+ */
+NppStatus nppsThreshold_LT_16sc_I_Ctx(Npp16sc *pSrcDst, OxppCount nLength, Npp16s nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is below it.
+ * The direction is kept, and 0 stays 0.
+ */
+NppStatus nppsThreshold_LT_32fc_Ctx(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength, Npp32f nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is below it.
+ * The direction is kept, and 0 stays 0.
+ */
+NppStatus nppsThreshold_LT_32fc_I_Ctx(Npp32fc *pSrcDst, OxppCount nLength, Npp32f nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is below it.
+ * The direction is kept, and 0 stays 0.
+ */
+NppStatus nppsThreshold_LT_64fc_Ctx(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength, Npp64f nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is below it.
+ * The direction is kept, and 0 stays 0.
+ */
+NppStatus nppsThreshold_LT_64fc_I_Ctx(Npp64fc *pSrcDst, OxppCount nLength, Npp64f nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is above a level.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nLevel The level.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsThreshold_GT_16s_Ctx(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, Npp16s nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is above a level.
+ */
+NppStatus nppsThreshold_GT_16s_I_Ctx(Npp16s *pSrcDst, OxppCount nLength, Npp16s nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is above a level.
+ */
+NppStatus nppsThreshold_GT_32f_Ctx(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, Npp32f nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is above a level.
+ */
+NppStatus nppsThreshold_GT_32f_I_Ctx(Npp32f *pSrcDst, OxppCount nLength, Npp32f nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is above a level.
+ */
+NppStatus nppsThreshold_GT_64f_Ctx(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, Npp64f nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Clamps what is above a level.
+ */
+NppStatus nppsThreshold_GT_64f_I_Ctx(Npp64f *pSrcDst, OxppCount nLength, Npp64f nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is above it.
+ * The direction is kept, and 0 stays 0.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nLevel The level.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsThreshold_GT_16sc_Ctx(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength, Npp16s nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is above it.
+ * The direction is kept, and 0 stays 0.
+ */
+NppStatus nppsThreshold_GT_16sc_I_Ctx(Npp16sc *pSrcDst, OxppCount nLength, Npp16s nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is above it.
+ * The direction is kept, and 0 stays 0.
+ */
+NppStatus nppsThreshold_GT_32fc_Ctx(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength, Npp32f nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is above it.
+ * The direction is kept, and 0 stays 0.
+ */
+NppStatus nppsThreshold_GT_32fc_I_Ctx(Npp32fc *pSrcDst, OxppCount nLength, Npp32f nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is above it.
+ * The direction is kept, and 0 stays 0.
+ */
+NppStatus nppsThreshold_GT_64fc_Ctx(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength, Npp64f nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Gives a level's magnitude to each element whose own is above it.
+ * The direction is kept, and 0 stays 0.
+ */
+NppStatus nppsThreshold_GT_64fc_I_Ctx(Npp64fc *pSrcDst, OxppCount nLength, Npp64f nLevel, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces what is below a level.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nLevel The level.
+ * @param nValue What replaces the elements beyond the level.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsThreshold_LTVal_16s_Ctx(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, Npp16s nLevel, Npp16s nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces what is below a level.
+ */
+NppStatus nppsThreshold_LTVal_16s_I_Ctx(Npp16s *pSrcDst, OxppCount nLength, Npp16s nLevel, Npp16s nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces what is below a level.
+ */
+NppStatus nppsThreshold_LTVal_32f_Ctx(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, Npp32f nLevel, Npp32f nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces what is below a level.
+ */
+NppStatus nppsThreshold_LTVal_32f_I_Ctx(Npp32f *pSrcDst, OxppCount nLength, Npp32f nLevel, Npp32f nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces what is below a level.
+ */
+NppStatus nppsThreshold_LTVal_64f_Ctx(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, Npp64f nLevel, Npp64f nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces what is below a level.
+ */
+NppStatus nppsThreshold_LTVal_64f_I_Ctx(Npp64f *pSrcDst, OxppCount nLength, Npp64f nLevel, Npp64f nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element whose magnitude is below a level.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nLevel The level.
+ * @param nValue What replaces the elements beyond the level.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsThreshold_LTVal_16sc_Ctx(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength, Npp16s nLevel, Npp16sc nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element whose magnitude is below a level.
+ */
+NppStatus nppsThreshold_LTVal_16sc_I_Ctx(Npp16sc *pSrcDst, OxppCount nLength, Npp16s nLevel, Npp16sc nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element whose magnitude is below a level.
+ */
+NppStatus nppsThreshold_LTVal_32fc_Ctx(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength, Npp32f nLevel, Npp32fc nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element whose magnitude is below a level.
+ */
+NppStatus nppsThreshold_LTVal_32fc_I_Ctx(Npp32fc *pSrcDst, OxppCount nLength, Npp32f nLevel, Npp32fc nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element whose magnitude is below a level.
+ */
+NppStatus nppsThreshold_LTVal_64fc_Ctx(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength, Npp64f nLevel, Npp64fc nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element whose magnitude is below a level.
+ */
+NppStatus nppsThreshold_LTVal_64fc_I_Ctx(Npp64fc *pSrcDst, OxppCount nLength, Npp64f nLevel, Npp64fc nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces what is above a level.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nLevel The level.
+ * @param nValue What replaces the elements beyond the level.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsThreshold_GTVal_16s_Ctx(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, Npp16s nLevel, Npp16s nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces what is above a level.
+ */
+NppStatus nppsThreshold_GTVal_16s_I_Ctx(Npp16s *pSrcDst, OxppCount nLength, Npp16s nLevel, Npp16s nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces what is above a level.
+ */
+NppStatus nppsThreshold_GTVal_32f_Ctx(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, Npp32f nLevel, Npp32f nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces what is above a level.
+ */
+NppStatus nppsThreshold_GTVal_32f_I_Ctx(Npp32f *pSrcDst, OxppCount nLength, Npp32f nLevel, Npp32f nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces what is above a level.
+ */
+NppStatus nppsThreshold_GTVal_64f_Ctx(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, Npp64f nLevel, Npp64f nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces what is above a level.
+ */
+NppStatus nppsThreshold_GTVal_64f_I_Ctx(Npp64f *pSrcDst, OxppCount nLength, Npp64f nLevel, Npp64f nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element whose magnitude is above a level.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nLevel The level.
+ * @param nValue What replaces the elements beyond the level.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param pSrcDst The destination signal.
+ */
+NppStatus nppsThreshold_GTVal_16sc_Ctx(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength, Npp16s nLevel, Npp16sc nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element whose magnitude is above a level.
+ */
+NppStatus nppsThreshold_GTVal_16sc_I_Ctx(Npp16sc *pSrcDst, OxppCount nLength, Npp16s nLevel, Npp16sc nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element whose magnitude is above a level.
+ */
+NppStatus nppsThreshold_GTVal_32fc_Ctx(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength, Npp32f nLevel, Npp32fc nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element whose magnitude is above a level.
+ */
+NppStatus nppsThreshold_GTVal_32fc_I_Ctx(Npp32fc *pSrcDst, OxppCount nLength, Npp32f nLevel, Npp32fc nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element whose magnitude is above a level.
+ */
+NppStatus nppsThreshold_GTVal_64fc_Ctx(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength, Npp64f nLevel, Npp64fc nValue, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element whose magnitude is above a level.
+ */
+NppStatus nppsThreshold_GTVal_64fc_I_Ctx(Npp64fc *pSrcDst, OxppCount nLength, Npp64f nLevel, Npp64fc nValue, NppStreamContext nppStreamCtx);
+
+NppStatus nppsConvert_8s16s(const Npp8s *pSrc, Npp16s *pDst, OxppCount nLength);
+
+NppStatus nppsConvert_8s32f(const Npp8s *pSrc, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsConvert_8u32f(const Npp8u *pSrc, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsConvert_16s32s(const Npp16s *pSrc, Npp32s *pDst, OxppCount nLength);
+
+NppStatus nppsConvert_16s32f(const Npp16s *pSrc, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsConvert_16u32f(const Npp16u *pSrc, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsConvert_32s16s(const Npp32s *pSrc, Npp16s *pDst, OxppCount nLength);
+
+NppStatus nppsConvert_32s32f(const Npp32s *pSrc, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsConvert_32s64f(const Npp32s *pSrc, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsConvert_32f64f(const Npp32f *pSrc, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsConvert_64s64f(const Npp64s *pSrc, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsConvert_64f32f(const Npp64f *pSrc, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsConvert_16s32f_Sfs(const Npp16s *pSrc, Npp32f *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsConvert_16s64f_Sfs(const Npp16s *pSrc, Npp64f *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsConvert_32s32f_Sfs(const Npp32s *pSrc, Npp32f *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsConvert_32s64f_Sfs(const Npp32s *pSrc, Npp64f *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsConvert_32s16s_Sfs(const Npp32s *pSrc, Npp16s *pDst, OxppCount nLength, int nScaleFactor);
+
+NppStatus nppsConvert_32f8s_Sfs(const Npp32f *pSrc, Npp8s *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppsConvert_32f8u_Sfs(const Npp32f *pSrc, Npp8u *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppsConvert_32f16s_Sfs(const Npp32f *pSrc, Npp16s *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppsConvert_32f16u_Sfs(const Npp32f *pSrc, Npp16u *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppsConvert_32f32s_Sfs(const Npp32f *pSrc, Npp32s *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppsConvert_64s32s_Sfs(const Npp64s *pSrc, Npp32s *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppsConvert_64f16s_Sfs(const Npp64f *pSrc, Npp16s *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppsConvert_64f32s_Sfs(const Npp64f *pSrc, Npp32s *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppsConvert_64f64s_Sfs(const Npp64f *pSrc, Npp64s *pDst, OxppCount nLength, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppsConvert_16s8s_Sfs(const Npp16s *pSrc, Npp8s *pDst, Npp32u nLength, NppRoundMode eRoundMode, int nScaleFactor);
+
+NppStatus nppsThreshold_16s(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, Npp16s nLevel, NppCmpOp nRelOp);
+
+NppStatus nppsThreshold_16s_I(Npp16s *pSrcDst, OxppCount nLength, Npp16s nLevel, NppCmpOp nRelOp);
+
+NppStatus nppsThreshold_32f(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, Npp32f nLevel, NppCmpOp nRelOp);
+
+NppStatus nppsThreshold_32f_I(Npp32f *pSrcDst, OxppCount nLength, Npp32f nLevel, NppCmpOp nRelOp);
+
+NppStatus nppsThreshold_64f(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, Npp64f nLevel, NppCmpOp nRelOp);
+
+NppStatus nppsThreshold_64f_I(Npp64f *pSrcDst, OxppCount nLength, Npp64f nLevel, NppCmpOp nRelOp);
+
+NppStatus nppsThreshold_16sc(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength, Npp16s nLevel, NppCmpOp nRelOp);
+
+NppStatus nppsThreshold_16sc_I(Npp16sc *pSrcDst, OxppCount nLength, Npp16s nLevel, NppCmpOp nRelOp);
+
+NppStatus nppsThreshold_32fc(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength, Npp32f nLevel, NppCmpOp nRelOp);
+
+NppStatus nppsThreshold_32fc_I(Npp32fc *pSrcDst, OxppCount nLength, Npp32f nLevel, NppCmpOp nRelOp);
+
+NppStatus nppsThreshold_64fc(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength, Npp64f nLevel, NppCmpOp nRelOp);
+
+NppStatus nppsThreshold_64fc_I(Npp64fc *pSrcDst, OxppCount nLength, Npp64f nLevel, NppCmpOp nRelOp);
+
+NppStatus nppsThreshold_LT_16s(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, Npp16s nLevel);
+
+NppStatus nppsThreshold_LT_16s_I(Npp16s *pSrcDst, OxppCount nLength, Npp16s nLevel);
+
+NppStatus nppsThreshold_LT_32f(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, Npp32f nLevel);
+
+NppStatus nppsThreshold_LT_32f_I(Npp32f *pSrcDst, OxppCount nLength, Npp32f nLevel);
+
+NppStatus nppsThreshold_LT_64f(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, Npp64f nLevel);
+
+NppStatus nppsThreshold_LT_64f_I(Npp64f *pSrcDst, OxppCount nLength, Npp64f nLevel);
+
+NppStatus nppsThreshold_LT_16sc(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength, Npp16s nLevel);
+
+NppStatus nppsThreshold_LT_16sc_I(Npp16sc *pSrcDst, OxppCount nLength, Npp16s nLevel);
+
+NppStatus nppsThreshold_LT_32fc(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength, Npp32f nLevel);
+
+NppStatus nppsThreshold_LT_32fc_I(Npp32fc *pSrcDst, OxppCount nLength, Npp32f nLevel);
+
+NppStatus nppsThreshold_LT_64fc(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength, Npp64f nLevel);
+
+NppStatus nppsThreshold_LT_64fc_I(Npp64fc *pSrcDst, OxppCount nLength, Npp64f nLevel);
+
+NppStatus nppsThreshold_GT_16s(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, Npp16s nLevel);
+
+NppStatus nppsThreshold_GT_16s_I(Npp16s *pSrcDst, OxppCount nLength, Npp16s nLevel);
+
+NppStatus nppsThreshold_GT_32f(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, Npp32f nLevel);
+
+NppStatus nppsThreshold_GT_32f_I(Npp32f *pSrcDst, OxppCount nLength, Npp32f nLevel);
+
+NppStatus nppsThreshold_GT_64f(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, Npp64f nLevel);
+
+NppStatus nppsThreshold_GT_64f_I(Npp64f *pSrcDst, OxppCount nLength, Npp64f nLevel);
+
+NppStatus nppsThreshold_GT_16sc(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength, Npp16s nLevel);
+
+NppStatus nppsThreshold_GT_16sc_I(Npp16sc *pSrcDst, OxppCount nLength, Npp16s nLevel);
+
+NppStatus nppsThreshold_GT_32fc(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength, Npp32f nLevel);
+
+NppStatus nppsThreshold_GT_32fc_I(Npp32fc *pSrcDst, OxppCount nLength, Npp32f nLevel);
+
+NppStatus nppsThreshold_GT_64fc(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength, Npp64f nLevel);
+
+NppStatus nppsThreshold_GT_64fc_I(Npp64fc *pSrcDst, OxppCount nLength, Npp64f nLevel);
+
+NppStatus nppsThreshold_LTVal_16s(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, Npp16s nLevel, Npp16s nValue);
+
+NppStatus nppsThreshold_LTVal_16s_I(Npp16s *pSrcDst, OxppCount nLength, Npp16s nLevel, Npp16s nValue);
+
+NppStatus nppsThreshold_LTVal_32f(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, Npp32f nLevel, Npp32f nValue);
+
+NppStatus nppsThreshold_LTVal_32f_I(Npp32f *pSrcDst, OxppCount nLength, Npp32f nLevel, Npp32f nValue);
+
+NppStatus nppsThreshold_LTVal_64f(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, Npp64f nLevel, Npp64f nValue);
+
+NppStatus nppsThreshold_LTVal_64f_I(Npp64f *pSrcDst, OxppCount nLength, Npp64f nLevel, Npp64f nValue);
+
+NppStatus nppsThreshold_LTVal_16sc(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength, Npp16s nLevel, Npp16sc nValue);
+
+NppStatus nppsThreshold_LTVal_16sc_I(Npp16sc *pSrcDst, OxppCount nLength, Npp16s nLevel, Npp16sc nValue);
+
+NppStatus nppsThreshold_LTVal_32fc(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength, Npp32f nLevel, Npp32fc nValue);
+
+NppStatus nppsThreshold_LTVal_32fc_I(Npp32fc *pSrcDst, OxppCount nLength, Npp32f nLevel, Npp32fc nValue);
+
+NppStatus nppsThreshold_LTVal_64fc(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength, Npp64f nLevel, Npp64fc nValue);
+
+NppStatus nppsThreshold_LTVal_64fc_I(Npp64fc *pSrcDst, OxppCount nLength, Npp64f nLevel, Npp64fc nValue);
+
+NppStatus nppsThreshold_GTVal_16s(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, Npp16s nLevel, Npp16s nValue);
+
+NppStatus nppsThreshold_GTVal_16s_I(Npp16s *pSrcDst, OxppCount nLength, Npp16s nLevel, Npp16s nValue);
+
+NppStatus nppsThreshold_GTVal_32f(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, Npp32f nLevel, Npp32f nValue);
+
+NppStatus nppsThreshold_GTVal_32f_I(Npp32f *pSrcDst, OxppCount nLength, Npp32f nLevel, Npp32f nValue);
+
+NppStatus nppsThreshold_GTVal_64f(const Npp64f *pSrc, Npp64f *pDst, OxppCount nLength, Npp64f nLevel, Npp64f nValue);
+
+NppStatus nppsThreshold_GTVal_64f_I(Npp64f *pSrcDst, OxppCount nLength, Npp64f nLevel, Npp64f nValue);
+
+NppStatus nppsThreshold_GTVal_16sc(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength, Npp16s nLevel, Npp16sc nValue);
+
+NppStatus nppsThreshold_GTVal_16sc_I(Npp16sc *pSrcDst, OxppCount nLength, Npp16s nLevel, Npp16sc nValue);
+
+NppStatus nppsThreshold_GTVal_32fc(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength, Npp32f nLevel, Npp32fc nValue);
+
+NppStatus nppsThreshold_GTVal_32fc_I(Npp32fc *pSrcDst, OxppCount nLength, Npp32f nLevel, Npp32fc nValue);
+
+NppStatus nppsThreshold_GTVal_64fc(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength, Npp64f nLevel, Npp64fc nValue);
+
+NppStatus nppsThreshold_GTVal_64fc_I(Npp64fc *pSrcDst, OxppCount nLength, Npp64f nLevel, Npp64fc nValue);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
 #endif  /* NV_NPPS_CONVERSION_FUNCTIONS_H */

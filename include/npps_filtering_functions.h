@@ -5,4 +5,31 @@
 
 #include "nppdefs.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * The bytes of scratch memory for nppsIntegral_32s.
+ * @param nLength The number of elements.
+ * @param hpBufferSize Gets the number of bytes, in host memory.
+ */
+NppStatus nppsIntegralGetBufferSize_32s(OxppCount nLength, OxppCount *hpBufferSize);
+
+/**
+ * Gives each element the sum of those before it, modulo 2^32. The first is 0.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsIntegral_32s_Ctx(const Npp32s *pSrc, Npp32s *pDst, OxppCount nLength, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+NppStatus nppsIntegral_32s(const Npp32s *pSrc, Npp32s *pDst, OxppCount nLength, Npp8u *pDeviceBuffer);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
 #endif  /* NV_NPPS_FILTERING_FUNCTIONS_H */

@@ -5,4 +5,268 @@
 
 #include "nppdefs.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * Sets every element.
+ * @param nValue The constant.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsSet_8u_Ctx(Npp8u nValue, Npp8u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element.
+ */
+NppStatus nppsSet_8s_Ctx(Npp8s nValue, Npp8s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element.
+ */
+NppStatus nppsSet_16u_Ctx(Npp16u nValue, Npp16u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element.
+ */
+NppStatus nppsSet_16s_Ctx(Npp16s nValue, Npp16s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element.
+ */
+NppStatus nppsSet_16sc_Ctx(Npp16sc nValue, Npp16sc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element.
+ */
+NppStatus nppsSet_32u_Ctx(Npp32u nValue, Npp32u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element.
+ */
+NppStatus nppsSet_32s_Ctx(Npp32s nValue, Npp32s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element.
+ */
+NppStatus nppsSet_32sc_Ctx(Npp32sc nValue, Npp32sc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element.
+ */
+NppStatus nppsSet_32f_Ctx(Npp32f nValue, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element.
+ */
+NppStatus nppsSet_32fc_Ctx(Npp32fc nValue, Npp32fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element.
+ */
+NppStatus nppsSet_64s_Ctx(Npp64s nValue, Npp64s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element.
+ */
+NppStatus nppsSet_64sc_Ctx(Npp64sc nValue, Npp64sc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element.
+ */
+NppStatus nppsSet_64f_Ctx(Npp64f nValue, Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element.
+ */
+NppStatus nppsSet_64fc_Ctx(Npp64fc nValue, Npp64fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element to 0.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsZero_8u_Ctx(Npp8u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element to 0.
+ */
+NppStatus nppsZero_16s_Ctx(Npp16s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element to 0.
+ */
+NppStatus nppsZero_16sc_Ctx(Npp16sc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element to 0.
+ */
+NppStatus nppsZero_32s_Ctx(Npp32s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element to 0.
+ */
+NppStatus nppsZero_32sc_Ctx(Npp32sc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element to 0.
+ */
+NppStatus nppsZero_32f_Ctx(Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element to 0.
+ */
+NppStatus nppsZero_32fc_Ctx(Npp32fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element to 0.
+ */
+NppStatus nppsZero_64s_Ctx(Npp64s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element to 0.
+ */
+NppStatus nppsZero_64sc_Ctx(Npp64sc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element to 0.
+ */
+NppStatus nppsZero_64f_Ctx(Npp64f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Sets every element to 0.
+ */
+NppStatus nppsZero_64fc_Ctx(Npp64fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a signal, on one device.
+ * @param pSrc A source signal.
+ * @param pDst The destination signal.
+ * @param nLength The number of elements.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsCopy_8u_Ctx(const Npp8u *pSrc, Npp8u *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a signal, on one device.
+ */
+NppStatus nppsCopy_16s_Ctx(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a signal, on one device.
+ */
+NppStatus nppsCopy_16sc_Ctx(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a signal, on one device.
+ */
+NppStatus nppsCopy_32s_Ctx(const Npp32s *pSrc, Npp32s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a signal, on one device.
+ */
+NppStatus nppsCopy_32sc_Ctx(const Npp32sc *pSrc, Npp32sc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a signal, on one device.
+ */
+NppStatus nppsCopy_32f_Ctx(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a signal, on one device.
+ */
+NppStatus nppsCopy_32fc_Ctx(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a signal, on one device.
+ */
+NppStatus nppsCopy_64s_Ctx(const Npp64s *pSrc, Npp64s *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a signal, on one device.
+ */
+NppStatus nppsCopy_64sc_Ctx(const Npp64sc *pSrc, Npp64sc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Copies a signal, on one device.
+ */
+NppStatus nppsCopy_64fc_Ctx(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+NppStatus nppsSet_8u(Npp8u nValue, Npp8u *pDst, OxppCount nLength);
+
+NppStatus nppsSet_8s(Npp8s nValue, Npp8s *pDst, OxppCount nLength);
+
+NppStatus nppsSet_16u(Npp16u nValue, Npp16u *pDst, OxppCount nLength);
+
+NppStatus nppsSet_16s(Npp16s nValue, Npp16s *pDst, OxppCount nLength);
+
+NppStatus nppsSet_16sc(Npp16sc nValue, Npp16sc *pDst, OxppCount nLength);
+
+NppStatus nppsSet_32u(Npp32u nValue, Npp32u *pDst, OxppCount nLength);
+
+NppStatus nppsSet_32s(Npp32s nValue, Npp32s *pDst, OxppCount nLength);
+
+NppStatus nppsSet_32sc(Npp32sc nValue, Npp32sc *pDst, OxppCount nLength);
+
+NppStatus nppsSet_32f(Npp32f nValue, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsSet_32fc(Npp32fc nValue, Npp32fc *pDst, OxppCount nLength);
+
+NppStatus nppsSet_64s(Npp64s nValue, Npp64s *pDst, OxppCount nLength);
+
+NppStatus nppsSet_64sc(Npp64sc nValue, Npp64sc *pDst, OxppCount nLength);
+
+NppStatus nppsSet_64f(Npp64f nValue, Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsSet_64fc(Npp64fc nValue, Npp64fc *pDst, OxppCount nLength);
+
+NppStatus nppsZero_8u(Npp8u *pDst, OxppCount nLength);
+
+NppStatus nppsZero_16s(Npp16s *pDst, OxppCount nLength);
+
+NppStatus nppsZero_16sc(Npp16sc *pDst, OxppCount nLength);
+
+NppStatus nppsZero_32s(Npp32s *pDst, OxppCount nLength);
+
+NppStatus nppsZero_32sc(Npp32sc *pDst, OxppCount nLength);
+
+NppStatus nppsZero_32f(Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsZero_32fc(Npp32fc *pDst, OxppCount nLength);
+
+NppStatus nppsZero_64s(Npp64s *pDst, OxppCount nLength);
+
+NppStatus nppsZero_64sc(Npp64sc *pDst, OxppCount nLength);
+
+NppStatus nppsZero_64f(Npp64f *pDst, OxppCount nLength);
+
+NppStatus nppsZero_64fc(Npp64fc *pDst, OxppCount nLength);
+
+NppStatus nppsCopy_8u(const Npp8u *pSrc, Npp8u *pDst, OxppCount nLength);
+
+NppStatus nppsCopy_16s(const Npp16s *pSrc, Npp16s *pDst, OxppCount nLength);
+
+NppStatus nppsCopy_16sc(const Npp16sc *pSrc, Npp16sc *pDst, OxppCount nLength);
+
+NppStatus nppsCopy_32s(const Npp32s *pSrc, Npp32s *pDst, OxppCount nLength);
+
+NppStatus nppsCopy_32sc(const Npp32sc *pSrc, Npp32sc *pDst, OxppCount nLength);
+
+NppStatus nppsCopy_32f(const Npp32f *pSrc, Npp32f *pDst, OxppCount nLength);
+
+NppStatus nppsCopy_32fc(const Npp32fc *pSrc, Npp32fc *pDst, OxppCount nLength);
+
+NppStatus nppsCopy_64s(const Npp64s *pSrc, Npp64s *pDst, OxppCount nLength);
+
+NppStatus nppsCopy_64sc(const Npp64sc *pSrc, Npp64sc *pDst, OxppCount nLength);
+
+NppStatus nppsCopy_64fc(const Npp64fc *pSrc, Npp64fc *pDst, OxppCount nLength);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
 #endif  /* NV_NPPS_INITIALIZATION_H */

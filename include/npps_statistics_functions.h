@@ -5,4 +5,2890 @@
 
 #include "nppdefs.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ * @param nLength The number of elements.
+ * @param hpBufferSize Gets the number of bytes, in host memory.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsSumGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsSumGetBufferSize_32fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsSumGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsSumGetBufferSize_64fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsSumGetBufferSize_16s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsSumGetBufferSize_16sc_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsSumGetBufferSize_32s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsSumGetBufferSize_16s32s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsSumGetBufferSize_16sc32sc_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMeanGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMeanGetBufferSize_32fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMeanGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMeanGetBufferSize_64fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMeanGetBufferSize_16s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMeanGetBufferSize_16sc_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMeanGetBufferSize_32s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsStdDevGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsStdDevGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsStdDevGetBufferSize_16s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsStdDevGetBufferSize_16s32s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMeanStdDevGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMeanStdDevGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMeanStdDevGetBufferSize_16s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMeanStdDevGetBufferSize_16s32s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinGetBufferSize_16s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinGetBufferSize_32s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinIndxGetBufferSize_16s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinIndxGetBufferSize_32s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinIndxGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinIndxGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaxGetBufferSize_16s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaxGetBufferSize_32s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaxGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaxGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaxIndxGetBufferSize_16s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaxIndxGetBufferSize_32s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaxIndxGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaxIndxGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinAbsGetBufferSize_16s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinAbsGetBufferSize_32s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinAbsIndxGetBufferSize_16s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinAbsIndxGetBufferSize_32s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaxAbsGetBufferSize_16s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaxAbsGetBufferSize_32s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaxAbsIndxGetBufferSize_16s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaxAbsIndxGetBufferSize_32s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinMaxGetBufferSize_8u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinMaxGetBufferSize_16s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinMaxGetBufferSize_16u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinMaxGetBufferSize_32s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinMaxGetBufferSize_32u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinMaxGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinMaxGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinMaxIndxGetBufferSize_8u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinMaxIndxGetBufferSize_16s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinMaxIndxGetBufferSize_16u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinMaxIndxGetBufferSize_32s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinMaxIndxGetBufferSize_32u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinMaxIndxGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMinMaxIndxGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormInfGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormInfGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormInfGetBufferSize_16s32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormInfGetBufferSize_32fc32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormInfGetBufferSize_64fc64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormInfGetBufferSize_16s32s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffInfGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffInfGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffInfGetBufferSize_16s32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffInfGetBufferSize_32fc32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffInfGetBufferSize_64fc64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffInfGetBufferSize_16s32s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormL1GetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormL1GetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormL1GetBufferSize_16s32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormL1GetBufferSize_32fc64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormL1GetBufferSize_64fc64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormL1GetBufferSize_16s32s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormL1GetBufferSize_16s64s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffL1GetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffL1GetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffL1GetBufferSize_16s32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffL1GetBufferSize_32fc64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffL1GetBufferSize_64fc64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffL1GetBufferSize_16s32s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffL1GetBufferSize_16s64s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormL2GetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormL2GetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormL2GetBufferSize_16s32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormL2GetBufferSize_32fc64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormL2GetBufferSize_64fc64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormL2GetBufferSize_16s32s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffL2GetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffL2GetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffL2GetBufferSize_16s32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffL2GetBufferSize_32fc64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffL2GetBufferSize_64fc64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffL2GetBufferSize_16s32s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormL2SqrGetBufferSize_16s64s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsNormDiffL2SqrGetBufferSize_16s64s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_32fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_32f64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_32fc64fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_64fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_16s64s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_16sc64sc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_16s32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_16sc32fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_16s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_16sc_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_32s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_32sc_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_16s32s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_16sc32sc_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_32f32fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_32f32fc64fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_64f64fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_16s16sc64sc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_16s16sc32fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_16s16sc_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_16s16sc32sc_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_16s32s32s_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsDotProdGetBufferSize_32s32sc_Sfs_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsCountInRangeGetBufferSize_32s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsZeroCrossingGetBufferSize_16s32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsZeroCrossingGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumErrorGetBufferSize_8u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumErrorGetBufferSize_8s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumErrorGetBufferSize_16u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumErrorGetBufferSize_16s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumErrorGetBufferSize_16sc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumErrorGetBufferSize_32u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumErrorGetBufferSize_32s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumErrorGetBufferSize_32sc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumErrorGetBufferSize_64s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumErrorGetBufferSize_64sc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumErrorGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumErrorGetBufferSize_32fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumErrorGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumErrorGetBufferSize_64fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumRelativeErrorGetBufferSize_8u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumRelativeErrorGetBufferSize_8s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumRelativeErrorGetBufferSize_16u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumRelativeErrorGetBufferSize_16s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumRelativeErrorGetBufferSize_16sc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumRelativeErrorGetBufferSize_32u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumRelativeErrorGetBufferSize_32s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumRelativeErrorGetBufferSize_32sc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumRelativeErrorGetBufferSize_64s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumRelativeErrorGetBufferSize_64sc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumRelativeErrorGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumRelativeErrorGetBufferSize_32fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumRelativeErrorGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsMaximumRelativeErrorGetBufferSize_64fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageErrorGetBufferSize_8u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageErrorGetBufferSize_8s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageErrorGetBufferSize_16u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageErrorGetBufferSize_16s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageErrorGetBufferSize_16sc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageErrorGetBufferSize_32u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageErrorGetBufferSize_32s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageErrorGetBufferSize_32sc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageErrorGetBufferSize_64s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageErrorGetBufferSize_64sc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageErrorGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageErrorGetBufferSize_32fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageErrorGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageErrorGetBufferSize_64fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageRelativeErrorGetBufferSize_8u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageRelativeErrorGetBufferSize_8s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageRelativeErrorGetBufferSize_16u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageRelativeErrorGetBufferSize_16s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageRelativeErrorGetBufferSize_16sc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageRelativeErrorGetBufferSize_32u_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageRelativeErrorGetBufferSize_32s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageRelativeErrorGetBufferSize_32sc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageRelativeErrorGetBufferSize_64s_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageRelativeErrorGetBufferSize_64sc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageRelativeErrorGetBufferSize_32f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageRelativeErrorGetBufferSize_32fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageRelativeErrorGetBufferSize_64f_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The bytes of scratch memory that serve this and every other reduction of a signal of this length.
+ */
+NppStatus nppsAverageRelativeErrorGetBufferSize_64fc_Ctx(OxppCount nLength, OxppCount *hpBufferSize, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum. That of integers is exact until it is scaled.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pSum Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nScaleFactor The result is rounded, multiplied by 2 to the minus this, and rounded again. Ties go to even, and it saturates.
+ */
+NppStatus nppsSum_32f_Ctx(const Npp32f *pSrc, OxppCount nLength, Npp32f *pSum, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum. That of integers is exact until it is scaled.
+ */
+NppStatus nppsSum_32fc_Ctx(const Npp32fc *pSrc, OxppCount nLength, Npp32fc *pSum, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum. That of integers is exact until it is scaled.
+ */
+NppStatus nppsSum_64f_Ctx(const Npp64f *pSrc, OxppCount nLength, Npp64f *pSum, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum. That of integers is exact until it is scaled.
+ */
+NppStatus nppsSum_64fc_Ctx(const Npp64fc *pSrc, OxppCount nLength, Npp64fc *pSum, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum. That of integers is exact until it is scaled.
+ */
+NppStatus nppsSum_16s_Sfs_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp16s *pSum, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum. That of integers is exact until it is scaled.
+ */
+NppStatus nppsSum_16sc_Sfs_Ctx(const Npp16sc *pSrc, OxppCount nLength, Npp16sc *pSum, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum. That of integers is exact until it is scaled.
+ */
+NppStatus nppsSum_32s_Sfs_Ctx(const Npp32s *pSrc, OxppCount nLength, Npp32s *pSum, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum. That of integers is exact until it is scaled.
+ */
+NppStatus nppsSum_16s32s_Sfs_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp32s *pSum, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum. That of integers is exact until it is scaled.
+ */
+NppStatus nppsSum_16sc32sc_Sfs_Ctx(const Npp16sc *pSrc, OxppCount nLength, Npp32sc *pSum, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pMean Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nScaleFactor The result is rounded, multiplied by 2 to the minus this, and rounded again. Ties go to even, and it saturates.
+ */
+NppStatus nppsMean_32f_Ctx(const Npp32f *pSrc, OxppCount nLength, Npp32f *pMean, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean.
+ */
+NppStatus nppsMean_32fc_Ctx(const Npp32fc *pSrc, OxppCount nLength, Npp32fc *pMean, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean.
+ */
+NppStatus nppsMean_64f_Ctx(const Npp64f *pSrc, OxppCount nLength, Npp64f *pMean, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean.
+ */
+NppStatus nppsMean_64fc_Ctx(const Npp64fc *pSrc, OxppCount nLength, Npp64fc *pMean, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean.
+ */
+NppStatus nppsMean_16s_Sfs_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMean, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean.
+ */
+NppStatus nppsMean_16sc_Sfs_Ctx(const Npp16sc *pSrc, OxppCount nLength, Npp16sc *pMean, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean.
+ */
+NppStatus nppsMean_32s_Sfs_Ctx(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMean, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The standard deviation of a sample, whose divisor is one less than the length. That of one element is 0.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pStdDev Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nScaleFactor The result is rounded, multiplied by 2 to the minus this, and rounded again. Ties go to even, and it saturates.
+ */
+NppStatus nppsStdDev_32f_Ctx(const Npp32f *pSrc, OxppCount nLength, Npp32f *pStdDev, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The standard deviation of a sample, whose divisor is one less than the length. That of one element is 0.
+ */
+NppStatus nppsStdDev_64f_Ctx(const Npp64f *pSrc, OxppCount nLength, Npp64f *pStdDev, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The standard deviation of a sample, whose divisor is one less than the length. That of one element is 0.
+ */
+NppStatus nppsStdDev_16s_Sfs_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp16s *pStdDev, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The standard deviation of a sample, whose divisor is one less than the length. That of one element is 0.
+ */
+NppStatus nppsStdDev_16s32s_Sfs_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp32s *pStdDev, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean, and the standard deviation of a sample.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pMean Gets that result, where the signals are.
+ * @param pStdDev Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nScaleFactor The result is rounded, multiplied by 2 to the minus this, and rounded again. Ties go to even, and it saturates.
+ */
+NppStatus nppsMeanStdDev_32f_Ctx(const Npp32f *pSrc, OxppCount nLength, Npp32f *pMean, Npp32f *pStdDev, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean, and the standard deviation of a sample.
+ */
+NppStatus nppsMeanStdDev_64f_Ctx(const Npp64f *pSrc, OxppCount nLength, Npp64f *pMean, Npp64f *pStdDev, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean, and the standard deviation of a sample.
+ */
+NppStatus nppsMeanStdDev_16s_Sfs_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMean, Npp16s *pStdDev, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean, and the standard deviation of a sample.
+ */
+NppStatus nppsMeanStdDev_16s32s_Sfs_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp32s *pMean, Npp32s *pStdDev, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of products, with neither factor conjugated. That of integers is exact until it is scaled.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pDp Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nScaleFactor The result is rounded, multiplied by 2 to the minus this, and rounded again. Ties go to even, and it saturates.
+ */
+NppStatus nppsDotProd_32f_Ctx(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp32f *pDp, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of products, with neither factor conjugated. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_32fc_Ctx(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp32fc *pDp, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of products, with neither factor conjugated. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_32f64f_Ctx(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp64f *pDp, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of products, with neither factor conjugated. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_32fc64fc_Ctx(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp64fc *pDp, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of products, with neither factor conjugated. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_64f_Ctx(const Npp64f *pSrc1, const Npp64f *pSrc2, OxppCount nLength, Npp64f *pDp, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of products, with neither factor conjugated. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_64fc_Ctx(const Npp64fc *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64fc *pDp, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of products, with neither factor conjugated. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_16s64s_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp64s *pDp, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of products, with neither factor conjugated. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_16sc64sc_Ctx(const Npp16sc *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp64sc *pDp, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of products, with neither factor conjugated. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_16s32f_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp32f *pDp, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of products, with neither factor conjugated. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_16sc32fc_Ctx(const Npp16sc *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp32fc *pDp, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of products, with neither factor conjugated. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_16s_Sfs_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp16s *pDp, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of products, with neither factor conjugated. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_16sc_Sfs_Ctx(const Npp16sc *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp16sc *pDp, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of products, with neither factor conjugated. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_32s_Sfs_Ctx(const Npp32s *pSrc1, const Npp32s *pSrc2, OxppCount nLength, Npp32s *pDp, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of products, with neither factor conjugated. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_32sc_Sfs_Ctx(const Npp32sc *pSrc1, const Npp32sc *pSrc2, OxppCount nLength, Npp32sc *pDp, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of products, with neither factor conjugated. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_16s32s_Sfs_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp32s *pDp, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of products, with neither factor conjugated. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_16sc32sc_Sfs_Ctx(const Npp16sc *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp32sc *pDp, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the products of two types. That of integers is exact until it is scaled.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pDp Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nScaleFactor The result is rounded, multiplied by 2 to the minus this, and rounded again. Ties go to even, and it saturates.
+ */
+NppStatus nppsDotProd_32f32fc_Ctx(const Npp32f *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp32fc *pDp, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the products of two types. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_32f32fc64fc_Ctx(const Npp32f *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp64fc *pDp, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the products of two types. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_64f64fc_Ctx(const Npp64f *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64fc *pDp, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the products of two types. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_16s16sc64sc_Ctx(const Npp16s *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp64sc *pDp, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the products of two types. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_16s16sc32fc_Ctx(const Npp16s *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp32fc *pDp, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the products of two types. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_16s16sc_Sfs_Ctx(const Npp16s *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp16sc *pDp, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the products of two types. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_16s16sc32sc_Sfs_Ctx(const Npp16s *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp32sc *pDp, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the products of two types. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_16s32s32s_Sfs_Ctx(const Npp16s *pSrc1, const Npp32s *pSrc2, OxppCount nLength, Npp32s *pDp, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the products of two types. That of integers is exact until it is scaled.
+ */
+NppStatus nppsDotProd_32s32sc_Sfs_Ctx(const Npp32s *pSrc1, const Npp32sc *pSrc2, OxppCount nLength, Npp32sc *pDp, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * How many elements are between the bounds, both excluded. The count saturates.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pCounts Gets the result, where the signals are.
+ * @param nLowerBound Elements above this count.
+ * @param nUpperBound Elements below this count.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsCountInRange_32s_Ctx(const Npp32s *pSrc, OxppCount nLength, int *pCounts, Npp32s nLowerBound, Npp32s nUpperBound, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * How often the sign changes between neighbours. Neither zero is negative, and NaN counts as zero.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pValZC Gets that result, where the signals are.
+ * @param tZCType nppZCR counts neighbours of opposite signs, and nppZCC also a half for each step to or from zero. nppZCXor counts those of which one is negative.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsZeroCrossing_16s32f_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp32f *pValZC, NppsZCType tZCType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * How often the sign changes between neighbours. Neither zero is negative, and NaN counts as zero.
+ */
+NppStatus nppsZeroCrossing_32f_Ctx(const Npp32f *pSrc, OxppCount nLength, Npp32f *pValZC, NppsZCType tZCType, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least element. NaN is passed over.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pMin Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMin_16s_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMin, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least element. NaN is passed over.
+ */
+NppStatus nppsMin_32s_Ctx(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMin, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least element. NaN is passed over.
+ */
+NppStatus nppsMin_32f_Ctx(const Npp32f *pSrc, OxppCount nLength, Npp32f *pMin, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least element. NaN is passed over.
+ */
+NppStatus nppsMin_64f_Ctx(const Npp64f *pSrc, OxppCount nLength, Npp64f *pMin, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least element and its index. NaN is passed over.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pMin Gets that result, where the signals are.
+ * @param pIndx Gets the index of the first such element, where the signals are. One beyond the range of an int is -1.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMinIndx_16s_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMin, int *pIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least element and its index. NaN is passed over.
+ */
+NppStatus nppsMinIndx_32s_Ctx(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMin, int *pIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least element and its index. NaN is passed over.
+ */
+NppStatus nppsMinIndx_32f_Ctx(const Npp32f *pSrc, OxppCount nLength, Npp32f *pMin, int *pIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least element and its index. NaN is passed over.
+ */
+NppStatus nppsMinIndx_64f_Ctx(const Npp64f *pSrc, OxppCount nLength, Npp64f *pMin, int *pIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least magnitude. That of the least integer saturates.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pMinAbs Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMinAbs_16s_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMinAbs, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least magnitude. That of the least integer saturates.
+ */
+NppStatus nppsMinAbs_32s_Ctx(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMinAbs, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least magnitude and its index. That of the least integer saturates.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pMinAbs Gets that result, where the signals are.
+ * @param pIndx Gets the index of the first such element, where the signals are. One beyond the range of an int is -1.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMinAbsIndx_16s_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMinAbs, int *pIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least magnitude and its index. That of the least integer saturates.
+ */
+NppStatus nppsMinAbsIndx_32s_Ctx(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMinAbs, int *pIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest element. NaN is passed over.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pMax Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMax_16s_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMax, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest element. NaN is passed over.
+ */
+NppStatus nppsMax_32s_Ctx(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMax, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest element. NaN is passed over.
+ */
+NppStatus nppsMax_32f_Ctx(const Npp32f *pSrc, OxppCount nLength, Npp32f *pMax, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest element. NaN is passed over.
+ */
+NppStatus nppsMax_64f_Ctx(const Npp64f *pSrc, OxppCount nLength, Npp64f *pMax, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest element and its index. NaN is passed over.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pMax Gets that result, where the signals are.
+ * @param pIndx Gets the index of the first such element, where the signals are. One beyond the range of an int is -1.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMaxIndx_16s_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMax, int *pIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest element and its index. NaN is passed over.
+ */
+NppStatus nppsMaxIndx_32s_Ctx(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMax, int *pIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest element and its index. NaN is passed over.
+ */
+NppStatus nppsMaxIndx_32f_Ctx(const Npp32f *pSrc, OxppCount nLength, Npp32f *pMax, int *pIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest element and its index. NaN is passed over.
+ */
+NppStatus nppsMaxIndx_64f_Ctx(const Npp64f *pSrc, OxppCount nLength, Npp64f *pMax, int *pIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest magnitude. That of the least integer saturates.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pMaxAbs Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMaxAbs_16s_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMaxAbs, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest magnitude. That of the least integer saturates.
+ */
+NppStatus nppsMaxAbs_32s_Ctx(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMaxAbs, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest magnitude and its index. That of the least integer saturates.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pMaxAbs Gets that result, where the signals are.
+ * @param pIndx Gets the index of the first such element, where the signals are. One beyond the range of an int is -1.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMaxAbsIndx_16s_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMaxAbs, int *pIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest magnitude and its index. That of the least integer saturates.
+ */
+NppStatus nppsMaxAbsIndx_32s_Ctx(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMaxAbs, int *pIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least and the greatest element. NaN is passed over.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pMin Gets that result, where the signals are.
+ * @param pMax Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMinMax_8u_Ctx(const Npp8u *pSrc, OxppCount nLength, Npp8u *pMin, Npp8u *pMax, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least and the greatest element. NaN is passed over.
+ */
+NppStatus nppsMinMax_16s_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMin, Npp16s *pMax, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least and the greatest element. NaN is passed over.
+ */
+NppStatus nppsMinMax_16u_Ctx(const Npp16u *pSrc, OxppCount nLength, Npp16u *pMin, Npp16u *pMax, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least and the greatest element. NaN is passed over.
+ */
+NppStatus nppsMinMax_32s_Ctx(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMin, Npp32s *pMax, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least and the greatest element. NaN is passed over.
+ */
+NppStatus nppsMinMax_32u_Ctx(const Npp32u *pSrc, OxppCount nLength, Npp32u *pMin, Npp32u *pMax, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least and the greatest element. NaN is passed over.
+ */
+NppStatus nppsMinMax_32f_Ctx(const Npp32f *pSrc, OxppCount nLength, Npp32f *pMin, Npp32f *pMax, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least and the greatest element. NaN is passed over.
+ */
+NppStatus nppsMinMax_64f_Ctx(const Npp64f *pSrc, OxppCount nLength, Npp64f *pMin, Npp64f *pMax, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least and the greatest element, each with its index. NaN is passed over.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pMin Gets that result, where the signals are.
+ * @param pMinIndx Gets the index of the first such element, where the signals are. One beyond the range of an int is -1.
+ * @param pMax Gets that result, where the signals are.
+ * @param pMaxIndx Gets the index of the first such element, where the signals are. One beyond the range of an int is -1.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMinMaxIndx_8u_Ctx(const Npp8u *pSrc, OxppCount nLength, Npp8u *pMin, int *pMinIndx, Npp8u *pMax, int *pMaxIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least and the greatest element, each with its index. NaN is passed over.
+ */
+NppStatus nppsMinMaxIndx_16s_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMin, int *pMinIndx, Npp16s *pMax, int *pMaxIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least and the greatest element, each with its index. NaN is passed over.
+ */
+NppStatus nppsMinMaxIndx_16u_Ctx(const Npp16u *pSrc, OxppCount nLength, Npp16u *pMin, int *pMinIndx, Npp16u *pMax, int *pMaxIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least and the greatest element, each with its index. NaN is passed over.
+ */
+NppStatus nppsMinMaxIndx_32s_Ctx(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMin, int *pMinIndx, Npp32s *pMax, int *pMaxIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least and the greatest element, each with its index. NaN is passed over.
+ */
+NppStatus nppsMinMaxIndx_32u_Ctx(const Npp32u *pSrc, OxppCount nLength, Npp32u *pMin, int *pMinIndx, Npp32u *pMax, int *pMaxIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least and the greatest element, each with its index. NaN is passed over.
+ */
+NppStatus nppsMinMaxIndx_32f_Ctx(const Npp32f *pSrc, OxppCount nLength, Npp32f *pMin, int *pMinIndx, Npp32f *pMax, int *pMaxIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The least and the greatest element, each with its index. NaN is passed over.
+ */
+NppStatus nppsMinMaxIndx_64f_Ctx(const Npp64f *pSrc, OxppCount nLength, Npp64f *pMin, int *pMinIndx, Npp64f *pMax, int *pMaxIndx, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element of the second signal with the first's, unless it is less than that.
+ * @param pSrc A source signal.
+ * @param pSrcDst The destination signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMinEvery_8u_I_Ctx(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element of the second signal with the first's, unless it is less than that.
+ */
+NppStatus nppsMinEvery_16u_I_Ctx(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element of the second signal with the first's, unless it is less than that.
+ */
+NppStatus nppsMinEvery_16s_I_Ctx(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element of the second signal with the first's, unless it is less than that.
+ */
+NppStatus nppsMinEvery_32s_I_Ctx(const Npp32s *pSrc, Npp32s *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element of the second signal with the first's, unless it is less than that.
+ */
+NppStatus nppsMinEvery_32f_I_Ctx(const Npp32f *pSrc, Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element of the second signal with the first's, unless it is less than that.
+ */
+NppStatus nppsMinEvery_64f_I_Ctx(const Npp64f *pSrc, Npp64f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element of the second signal with the first's, unless it is greater than that.
+ * @param pSrc A source signal.
+ * @param pSrcDst The destination signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMaxEvery_8u_I_Ctx(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element of the second signal with the first's, unless it is greater than that.
+ */
+NppStatus nppsMaxEvery_16u_I_Ctx(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element of the second signal with the first's, unless it is greater than that.
+ */
+NppStatus nppsMaxEvery_16s_I_Ctx(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element of the second signal with the first's, unless it is greater than that.
+ */
+NppStatus nppsMaxEvery_32s_I_Ctx(const Npp32s *pSrc, Npp32s *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * Replaces each element of the second signal with the first's, unless it is greater than that.
+ */
+NppStatus nppsMaxEvery_32f_I_Ctx(const Npp32f *pSrc, Npp32f *pSrcDst, OxppCount nLength, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest magnitude.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pNorm Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nScaleFactor The result is rounded, multiplied by 2 to the minus this, and rounded again. Ties go to even, and it saturates.
+ */
+NppStatus nppsNorm_Inf_32f_Ctx(const Npp32f *pSrc, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest magnitude.
+ */
+NppStatus nppsNorm_Inf_64f_Ctx(const Npp64f *pSrc, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest magnitude.
+ */
+NppStatus nppsNorm_Inf_16s32f_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest magnitude.
+ */
+NppStatus nppsNorm_Inf_32fc32f_Ctx(const Npp32fc *pSrc, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest magnitude.
+ */
+NppStatus nppsNorm_Inf_64fc64f_Ctx(const Npp64fc *pSrc, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest magnitude.
+ */
+NppStatus nppsNorm_Inf_16s32s_Sfs_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp32s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest magnitude of two signals' differences.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pNorm Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nScaleFactor The result is rounded, multiplied by 2 to the minus this, and rounded again. Ties go to even, and it saturates.
+ */
+NppStatus nppsNormDiff_Inf_32f_Ctx(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest magnitude of two signals' differences.
+ */
+NppStatus nppsNormDiff_Inf_64f_Ctx(const Npp64f *pSrc1, const Npp64f *pSrc2, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest magnitude of two signals' differences.
+ */
+NppStatus nppsNormDiff_Inf_16s32f_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest magnitude of two signals' differences.
+ */
+NppStatus nppsNormDiff_Inf_32fc32f_Ctx(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest magnitude of two signals' differences.
+ */
+NppStatus nppsNormDiff_Inf_64fc64f_Ctx(const Npp64fc *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest magnitude of two signals' differences.
+ */
+NppStatus nppsNormDiff_Inf_16s32s_Sfs_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp32s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the magnitudes.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pNorm Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nScaleFactor The result is rounded, multiplied by 2 to the minus this, and rounded again. Ties go to even, and it saturates.
+ */
+NppStatus nppsNorm_L1_32f_Ctx(const Npp32f *pSrc, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the magnitudes.
+ */
+NppStatus nppsNorm_L1_64f_Ctx(const Npp64f *pSrc, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the magnitudes.
+ */
+NppStatus nppsNorm_L1_16s32f_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the magnitudes.
+ */
+NppStatus nppsNorm_L1_32fc64f_Ctx(const Npp32fc *pSrc, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the magnitudes.
+ */
+NppStatus nppsNorm_L1_64fc64f_Ctx(const Npp64fc *pSrc, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the magnitudes.
+ */
+NppStatus nppsNorm_L1_16s32s_Sfs_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp32s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the magnitudes.
+ */
+NppStatus nppsNorm_L1_16s64s_Sfs_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp64s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the magnitudes of two signals' differences.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pNorm Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nScaleFactor The result is rounded, multiplied by 2 to the minus this, and rounded again. Ties go to even, and it saturates.
+ */
+NppStatus nppsNormDiff_L1_32f_Ctx(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the magnitudes of two signals' differences.
+ */
+NppStatus nppsNormDiff_L1_64f_Ctx(const Npp64f *pSrc1, const Npp64f *pSrc2, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the magnitudes of two signals' differences.
+ */
+NppStatus nppsNormDiff_L1_16s32f_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the magnitudes of two signals' differences.
+ */
+NppStatus nppsNormDiff_L1_32fc64f_Ctx(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the magnitudes of two signals' differences.
+ */
+NppStatus nppsNormDiff_L1_64fc64f_Ctx(const Npp64fc *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the magnitudes of two signals' differences.
+ */
+NppStatus nppsNormDiff_L1_16s32s_Sfs_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp32s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the magnitudes of two signals' differences.
+ */
+NppStatus nppsNormDiff_L1_16s64s_Sfs_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp64s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The square root of the sum of the squared magnitudes.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pNorm Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nScaleFactor The result is rounded, multiplied by 2 to the minus this, and rounded again. Ties go to even, and it saturates.
+ */
+NppStatus nppsNorm_L2_32f_Ctx(const Npp32f *pSrc, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The square root of the sum of the squared magnitudes.
+ */
+NppStatus nppsNorm_L2_64f_Ctx(const Npp64f *pSrc, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The square root of the sum of the squared magnitudes.
+ */
+NppStatus nppsNorm_L2_16s32f_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The square root of the sum of the squared magnitudes.
+ */
+NppStatus nppsNorm_L2_32fc64f_Ctx(const Npp32fc *pSrc, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The square root of the sum of the squared magnitudes.
+ */
+NppStatus nppsNorm_L2_64fc64f_Ctx(const Npp64fc *pSrc, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The square root of the sum of the squared magnitudes.
+ */
+NppStatus nppsNorm_L2_16s32s_Sfs_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp32s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The square root of the sum of the squared magnitudes of two signals' differences.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pNorm Gets that result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ * @param nScaleFactor The result is rounded, multiplied by 2 to the minus this, and rounded again. Ties go to even, and it saturates.
+ */
+NppStatus nppsNormDiff_L2_32f_Ctx(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The square root of the sum of the squared magnitudes of two signals' differences.
+ */
+NppStatus nppsNormDiff_L2_64f_Ctx(const Npp64f *pSrc1, const Npp64f *pSrc2, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The square root of the sum of the squared magnitudes of two signals' differences.
+ */
+NppStatus nppsNormDiff_L2_16s32f_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The square root of the sum of the squared magnitudes of two signals' differences.
+ */
+NppStatus nppsNormDiff_L2_32fc64f_Ctx(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The square root of the sum of the squared magnitudes of two signals' differences.
+ */
+NppStatus nppsNormDiff_L2_64fc64f_Ctx(const Npp64fc *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The square root of the sum of the squared magnitudes of two signals' differences.
+ */
+NppStatus nppsNormDiff_L2_16s32s_Sfs_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp32s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the squares.
+ * @param pSrc A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pNorm Gets that result, where the signals are.
+ * @param nScaleFactor The result is rounded, multiplied by 2 to the minus this, and rounded again. Ties go to even, and it saturates.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsNorm_L2Sqr_16s64s_Sfs_Ctx(const Npp16s *pSrc, OxppCount nLength, Npp64s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The sum of the squares of two signals' differences.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pNorm Gets that result, where the signals are.
+ * @param nScaleFactor The result is rounded, multiplied by 2 to the minus this, and rounded again. Ties go to even, and it saturates.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsNormDiff_L2Sqr_16s64s_Sfs_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp64s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest distance between two elements at one place.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pDst Gets the result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMaximumError_8u_Ctx(const Npp8u *pSrc1, const Npp8u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest distance between two elements at one place.
+ */
+NppStatus nppsMaximumError_8s_Ctx(const Npp8s *pSrc1, const Npp8s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest distance between two elements at one place.
+ */
+NppStatus nppsMaximumError_16u_Ctx(const Npp16u *pSrc1, const Npp16u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest distance between two elements at one place.
+ */
+NppStatus nppsMaximumError_16s_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest distance between two elements at one place.
+ */
+NppStatus nppsMaximumError_16sc_Ctx(const Npp16sc *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest distance between two elements at one place.
+ */
+NppStatus nppsMaximumError_32u_Ctx(const Npp32u *pSrc1, const Npp32u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest distance between two elements at one place.
+ */
+NppStatus nppsMaximumError_32s_Ctx(const Npp32s *pSrc1, const Npp32s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest distance between two elements at one place.
+ */
+NppStatus nppsMaximumError_32sc_Ctx(const Npp32sc *pSrc1, const Npp32sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest distance between two elements at one place.
+ */
+NppStatus nppsMaximumError_64s_Ctx(const Npp64s *pSrc1, const Npp64s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest distance between two elements at one place.
+ */
+NppStatus nppsMaximumError_64sc_Ctx(const Npp64sc *pSrc1, const Npp64sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest distance between two elements at one place.
+ */
+NppStatus nppsMaximumError_32f_Ctx(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest distance between two elements at one place.
+ */
+NppStatus nppsMaximumError_32fc_Ctx(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest distance between two elements at one place.
+ */
+NppStatus nppsMaximumError_64f_Ctx(const Npp64f *pSrc1, const Npp64f *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest distance between two elements at one place.
+ */
+NppStatus nppsMaximumError_64fc_Ctx(const Npp64fc *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean distance between two elements at one place.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pDst Gets the result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsAverageError_8u_Ctx(const Npp8u *pSrc1, const Npp8u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean distance between two elements at one place.
+ */
+NppStatus nppsAverageError_8s_Ctx(const Npp8s *pSrc1, const Npp8s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean distance between two elements at one place.
+ */
+NppStatus nppsAverageError_16u_Ctx(const Npp16u *pSrc1, const Npp16u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean distance between two elements at one place.
+ */
+NppStatus nppsAverageError_16s_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean distance between two elements at one place.
+ */
+NppStatus nppsAverageError_16sc_Ctx(const Npp16sc *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean distance between two elements at one place.
+ */
+NppStatus nppsAverageError_32u_Ctx(const Npp32u *pSrc1, const Npp32u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean distance between two elements at one place.
+ */
+NppStatus nppsAverageError_32s_Ctx(const Npp32s *pSrc1, const Npp32s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean distance between two elements at one place.
+ */
+NppStatus nppsAverageError_32sc_Ctx(const Npp32sc *pSrc1, const Npp32sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean distance between two elements at one place.
+ */
+NppStatus nppsAverageError_64s_Ctx(const Npp64s *pSrc1, const Npp64s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean distance between two elements at one place.
+ */
+NppStatus nppsAverageError_64sc_Ctx(const Npp64sc *pSrc1, const Npp64sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean distance between two elements at one place.
+ */
+NppStatus nppsAverageError_32f_Ctx(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean distance between two elements at one place.
+ */
+NppStatus nppsAverageError_32fc_Ctx(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean distance between two elements at one place.
+ */
+NppStatus nppsAverageError_64f_Ctx(const Npp64f *pSrc1, const Npp64f *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean distance between two elements at one place.
+ */
+NppStatus nppsAverageError_64fc_Ctx(const Npp64fc *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pDst Gets the result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsMaximumRelativeError_8u_Ctx(const Npp8u *pSrc1, const Npp8u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsMaximumRelativeError_8s_Ctx(const Npp8s *pSrc1, const Npp8s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsMaximumRelativeError_16u_Ctx(const Npp16u *pSrc1, const Npp16u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsMaximumRelativeError_16s_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsMaximumRelativeError_16sc_Ctx(const Npp16sc *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsMaximumRelativeError_32u_Ctx(const Npp32u *pSrc1, const Npp32u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsMaximumRelativeError_32s_Ctx(const Npp32s *pSrc1, const Npp32s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsMaximumRelativeError_32sc_Ctx(const Npp32sc *pSrc1, const Npp32sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsMaximumRelativeError_64s_Ctx(const Npp64s *pSrc1, const Npp64s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsMaximumRelativeError_64sc_Ctx(const Npp64sc *pSrc1, const Npp64sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsMaximumRelativeError_32f_Ctx(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsMaximumRelativeError_32fc_Ctx(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsMaximumRelativeError_64f_Ctx(const Npp64f *pSrc1, const Npp64f *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The greatest of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsMaximumRelativeError_64fc_Ctx(const Npp64fc *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ * @param pSrc1 A source signal.
+ * @param pSrc2 A source signal.
+ * @param nLength The number of elements, which is at least 1.
+ * @param pDst Gets the result, where the signals are.
+ * @param pDeviceBuffer Working memory where the signals are, of the size that this function's query gives. It may hold anything.
+ * @param nppStreamCtx The GPU work goes into its hStream. Its other fields are not read.
+ */
+NppStatus nppsAverageRelativeError_8u_Ctx(const Npp8u *pSrc1, const Npp8u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsAverageRelativeError_8s_Ctx(const Npp8s *pSrc1, const Npp8s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsAverageRelativeError_16u_Ctx(const Npp16u *pSrc1, const Npp16u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsAverageRelativeError_16s_Ctx(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsAverageRelativeError_16sc_Ctx(const Npp16sc *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsAverageRelativeError_32u_Ctx(const Npp32u *pSrc1, const Npp32u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsAverageRelativeError_32s_Ctx(const Npp32s *pSrc1, const Npp32s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsAverageRelativeError_32sc_Ctx(const Npp32sc *pSrc1, const Npp32sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsAverageRelativeError_64s_Ctx(const Npp64s *pSrc1, const Npp64s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsAverageRelativeError_64sc_Ctx(const Npp64sc *pSrc1, const Npp64sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsAverageRelativeError_32f_Ctx(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsAverageRelativeError_32fc_Ctx(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsAverageRelativeError_64f_Ctx(const Npp64f *pSrc1, const Npp64f *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+/**
+ * The mean of the distances between two elements, over the greater magnitude. That of two zeros is 0.
+ */
+NppStatus nppsAverageRelativeError_64fc_Ctx(const Npp64fc *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer, NppStreamContext nppStreamCtx);
+
+NppStatus nppsSumGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsSumGetBufferSize_32fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsSumGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsSumGetBufferSize_64fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsSumGetBufferSize_16s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsSumGetBufferSize_16sc_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsSumGetBufferSize_32s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsSumGetBufferSize_16s32s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsSumGetBufferSize_16sc32sc_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMeanGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMeanGetBufferSize_32fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMeanGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMeanGetBufferSize_64fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMeanGetBufferSize_16s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMeanGetBufferSize_16sc_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMeanGetBufferSize_32s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsStdDevGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsStdDevGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsStdDevGetBufferSize_16s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsStdDevGetBufferSize_16s32s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMeanStdDevGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMeanStdDevGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMeanStdDevGetBufferSize_16s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMeanStdDevGetBufferSize_16s32s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinGetBufferSize_16s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinGetBufferSize_32s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinIndxGetBufferSize_16s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinIndxGetBufferSize_32s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinIndxGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinIndxGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaxGetBufferSize_16s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaxGetBufferSize_32s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaxGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaxGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaxIndxGetBufferSize_16s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaxIndxGetBufferSize_32s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaxIndxGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaxIndxGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinAbsGetBufferSize_16s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinAbsGetBufferSize_32s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinAbsIndxGetBufferSize_16s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinAbsIndxGetBufferSize_32s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaxAbsGetBufferSize_16s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaxAbsGetBufferSize_32s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaxAbsIndxGetBufferSize_16s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaxAbsIndxGetBufferSize_32s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinMaxGetBufferSize_8u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinMaxGetBufferSize_16s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinMaxGetBufferSize_16u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinMaxGetBufferSize_32s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinMaxGetBufferSize_32u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinMaxGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinMaxGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinMaxIndxGetBufferSize_8u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinMaxIndxGetBufferSize_16s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinMaxIndxGetBufferSize_16u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinMaxIndxGetBufferSize_32s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinMaxIndxGetBufferSize_32u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinMaxIndxGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMinMaxIndxGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormInfGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormInfGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormInfGetBufferSize_16s32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormInfGetBufferSize_32fc32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormInfGetBufferSize_64fc64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormInfGetBufferSize_16s32s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffInfGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffInfGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffInfGetBufferSize_16s32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffInfGetBufferSize_32fc32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffInfGetBufferSize_64fc64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffInfGetBufferSize_16s32s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormL1GetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormL1GetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormL1GetBufferSize_16s32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormL1GetBufferSize_32fc64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormL1GetBufferSize_64fc64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormL1GetBufferSize_16s32s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormL1GetBufferSize_16s64s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffL1GetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffL1GetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffL1GetBufferSize_16s32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffL1GetBufferSize_32fc64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffL1GetBufferSize_64fc64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffL1GetBufferSize_16s32s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffL1GetBufferSize_16s64s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormL2GetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormL2GetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormL2GetBufferSize_16s32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormL2GetBufferSize_32fc64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormL2GetBufferSize_64fc64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormL2GetBufferSize_16s32s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffL2GetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffL2GetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffL2GetBufferSize_16s32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffL2GetBufferSize_32fc64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffL2GetBufferSize_64fc64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffL2GetBufferSize_16s32s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormL2SqrGetBufferSize_16s64s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsNormDiffL2SqrGetBufferSize_16s64s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_32fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_32f64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_32fc64fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_64fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_16s64s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_16sc64sc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_16s32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_16sc32fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_16s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_16sc_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_32s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_32sc_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_16s32s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_16sc32sc_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_32f32fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_32f32fc64fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_64f64fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_16s16sc64sc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_16s16sc32fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_16s16sc_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_16s16sc32sc_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_16s32s32s_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsDotProdGetBufferSize_32s32sc_Sfs(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsCountInRangeGetBufferSize_32s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsZeroCrossingGetBufferSize_16s32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsZeroCrossingGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumErrorGetBufferSize_8u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumErrorGetBufferSize_8s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumErrorGetBufferSize_16u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumErrorGetBufferSize_16s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumErrorGetBufferSize_16sc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumErrorGetBufferSize_32u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumErrorGetBufferSize_32s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumErrorGetBufferSize_32sc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumErrorGetBufferSize_64s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumErrorGetBufferSize_64sc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumErrorGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumErrorGetBufferSize_32fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumErrorGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumErrorGetBufferSize_64fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumRelativeErrorGetBufferSize_8u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumRelativeErrorGetBufferSize_8s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumRelativeErrorGetBufferSize_16u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumRelativeErrorGetBufferSize_16s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumRelativeErrorGetBufferSize_16sc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumRelativeErrorGetBufferSize_32u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumRelativeErrorGetBufferSize_32s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumRelativeErrorGetBufferSize_32sc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumRelativeErrorGetBufferSize_64s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumRelativeErrorGetBufferSize_64sc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumRelativeErrorGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumRelativeErrorGetBufferSize_32fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumRelativeErrorGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsMaximumRelativeErrorGetBufferSize_64fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageErrorGetBufferSize_8u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageErrorGetBufferSize_8s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageErrorGetBufferSize_16u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageErrorGetBufferSize_16s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageErrorGetBufferSize_16sc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageErrorGetBufferSize_32u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageErrorGetBufferSize_32s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageErrorGetBufferSize_32sc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageErrorGetBufferSize_64s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageErrorGetBufferSize_64sc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageErrorGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageErrorGetBufferSize_32fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageErrorGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageErrorGetBufferSize_64fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageRelativeErrorGetBufferSize_8u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageRelativeErrorGetBufferSize_8s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageRelativeErrorGetBufferSize_16u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageRelativeErrorGetBufferSize_16s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageRelativeErrorGetBufferSize_16sc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageRelativeErrorGetBufferSize_32u(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageRelativeErrorGetBufferSize_32s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageRelativeErrorGetBufferSize_32sc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageRelativeErrorGetBufferSize_64s(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageRelativeErrorGetBufferSize_64sc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageRelativeErrorGetBufferSize_32f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageRelativeErrorGetBufferSize_32fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageRelativeErrorGetBufferSize_64f(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsAverageRelativeErrorGetBufferSize_64fc(OxppCount nLength, OxppCount *hpBufferSize);
+
+NppStatus nppsSum_32f(const Npp32f *pSrc, OxppCount nLength, Npp32f *pSum, Npp8u *pDeviceBuffer);
+
+NppStatus nppsSum_32fc(const Npp32fc *pSrc, OxppCount nLength, Npp32fc *pSum, Npp8u *pDeviceBuffer);
+
+NppStatus nppsSum_64f(const Npp64f *pSrc, OxppCount nLength, Npp64f *pSum, Npp8u *pDeviceBuffer);
+
+NppStatus nppsSum_64fc(const Npp64fc *pSrc, OxppCount nLength, Npp64fc *pSum, Npp8u *pDeviceBuffer);
+
+NppStatus nppsSum_16s_Sfs(const Npp16s *pSrc, OxppCount nLength, Npp16s *pSum, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsSum_16sc_Sfs(const Npp16sc *pSrc, OxppCount nLength, Npp16sc *pSum, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsSum_32s_Sfs(const Npp32s *pSrc, OxppCount nLength, Npp32s *pSum, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsSum_16s32s_Sfs(const Npp16s *pSrc, OxppCount nLength, Npp32s *pSum, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsSum_16sc32sc_Sfs(const Npp16sc *pSrc, OxppCount nLength, Npp32sc *pSum, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMean_32f(const Npp32f *pSrc, OxppCount nLength, Npp32f *pMean, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMean_32fc(const Npp32fc *pSrc, OxppCount nLength, Npp32fc *pMean, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMean_64f(const Npp64f *pSrc, OxppCount nLength, Npp64f *pMean, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMean_64fc(const Npp64fc *pSrc, OxppCount nLength, Npp64fc *pMean, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMean_16s_Sfs(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMean, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMean_16sc_Sfs(const Npp16sc *pSrc, OxppCount nLength, Npp16sc *pMean, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMean_32s_Sfs(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMean, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsStdDev_32f(const Npp32f *pSrc, OxppCount nLength, Npp32f *pStdDev, Npp8u *pDeviceBuffer);
+
+NppStatus nppsStdDev_64f(const Npp64f *pSrc, OxppCount nLength, Npp64f *pStdDev, Npp8u *pDeviceBuffer);
+
+NppStatus nppsStdDev_16s_Sfs(const Npp16s *pSrc, OxppCount nLength, Npp16s *pStdDev, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsStdDev_16s32s_Sfs(const Npp16s *pSrc, OxppCount nLength, Npp32s *pStdDev, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMeanStdDev_32f(const Npp32f *pSrc, OxppCount nLength, Npp32f *pMean, Npp32f *pStdDev, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMeanStdDev_64f(const Npp64f *pSrc, OxppCount nLength, Npp64f *pMean, Npp64f *pStdDev, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMeanStdDev_16s_Sfs(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMean, Npp16s *pStdDev, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMeanStdDev_16s32s_Sfs(const Npp16s *pSrc, OxppCount nLength, Npp32s *pMean, Npp32s *pStdDev, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_32f(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp32f *pDp, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_32fc(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp32fc *pDp, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_32f64f(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp64f *pDp, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_32fc64fc(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp64fc *pDp, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_64f(const Npp64f *pSrc1, const Npp64f *pSrc2, OxppCount nLength, Npp64f *pDp, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_64fc(const Npp64fc *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64fc *pDp, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_16s64s(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp64s *pDp, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_16sc64sc(const Npp16sc *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp64sc *pDp, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_16s32f(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp32f *pDp, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_16sc32fc(const Npp16sc *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp32fc *pDp, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_16s_Sfs(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp16s *pDp, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_16sc_Sfs(const Npp16sc *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp16sc *pDp, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_32s_Sfs(const Npp32s *pSrc1, const Npp32s *pSrc2, OxppCount nLength, Npp32s *pDp, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_32sc_Sfs(const Npp32sc *pSrc1, const Npp32sc *pSrc2, OxppCount nLength, Npp32sc *pDp, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_16s32s_Sfs(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp32s *pDp, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_16sc32sc_Sfs(const Npp16sc *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp32sc *pDp, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_32f32fc(const Npp32f *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp32fc *pDp, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_32f32fc64fc(const Npp32f *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp64fc *pDp, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_64f64fc(const Npp64f *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64fc *pDp, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_16s16sc64sc(const Npp16s *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp64sc *pDp, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_16s16sc32fc(const Npp16s *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp32fc *pDp, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_16s16sc_Sfs(const Npp16s *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp16sc *pDp, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_16s16sc32sc_Sfs(const Npp16s *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp32sc *pDp, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_16s32s32s_Sfs(const Npp16s *pSrc1, const Npp32s *pSrc2, OxppCount nLength, Npp32s *pDp, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsDotProd_32s32sc_Sfs(const Npp32s *pSrc1, const Npp32sc *pSrc2, OxppCount nLength, Npp32sc *pDp, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsCountInRange_32s(const Npp32s *pSrc, OxppCount nLength, int *pCounts, Npp32s nLowerBound, Npp32s nUpperBound, Npp8u *pDeviceBuffer);
+
+NppStatus nppsZeroCrossing_16s32f(const Npp16s *pSrc, OxppCount nLength, Npp32f *pValZC, NppsZCType tZCType, Npp8u *pDeviceBuffer);
+
+NppStatus nppsZeroCrossing_32f(const Npp32f *pSrc, OxppCount nLength, Npp32f *pValZC, NppsZCType tZCType, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMin_16s(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMin, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMin_32s(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMin, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMin_32f(const Npp32f *pSrc, OxppCount nLength, Npp32f *pMin, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMin_64f(const Npp64f *pSrc, OxppCount nLength, Npp64f *pMin, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinIndx_16s(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMin, int *pIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinIndx_32s(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMin, int *pIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinIndx_32f(const Npp32f *pSrc, OxppCount nLength, Npp32f *pMin, int *pIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinIndx_64f(const Npp64f *pSrc, OxppCount nLength, Npp64f *pMin, int *pIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinAbs_16s(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMinAbs, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinAbs_32s(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMinAbs, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinAbsIndx_16s(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMinAbs, int *pIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinAbsIndx_32s(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMinAbs, int *pIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMax_16s(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMax, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMax_32s(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMax, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMax_32f(const Npp32f *pSrc, OxppCount nLength, Npp32f *pMax, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMax_64f(const Npp64f *pSrc, OxppCount nLength, Npp64f *pMax, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaxIndx_16s(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMax, int *pIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaxIndx_32s(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMax, int *pIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaxIndx_32f(const Npp32f *pSrc, OxppCount nLength, Npp32f *pMax, int *pIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaxIndx_64f(const Npp64f *pSrc, OxppCount nLength, Npp64f *pMax, int *pIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaxAbs_16s(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMaxAbs, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaxAbs_32s(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMaxAbs, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaxAbsIndx_16s(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMaxAbs, int *pIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaxAbsIndx_32s(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMaxAbs, int *pIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinMax_8u(const Npp8u *pSrc, OxppCount nLength, Npp8u *pMin, Npp8u *pMax, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinMax_16s(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMin, Npp16s *pMax, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinMax_16u(const Npp16u *pSrc, OxppCount nLength, Npp16u *pMin, Npp16u *pMax, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinMax_32s(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMin, Npp32s *pMax, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinMax_32u(const Npp32u *pSrc, OxppCount nLength, Npp32u *pMin, Npp32u *pMax, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinMax_32f(const Npp32f *pSrc, OxppCount nLength, Npp32f *pMin, Npp32f *pMax, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinMax_64f(const Npp64f *pSrc, OxppCount nLength, Npp64f *pMin, Npp64f *pMax, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinMaxIndx_8u(const Npp8u *pSrc, OxppCount nLength, Npp8u *pMin, int *pMinIndx, Npp8u *pMax, int *pMaxIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinMaxIndx_16s(const Npp16s *pSrc, OxppCount nLength, Npp16s *pMin, int *pMinIndx, Npp16s *pMax, int *pMaxIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinMaxIndx_16u(const Npp16u *pSrc, OxppCount nLength, Npp16u *pMin, int *pMinIndx, Npp16u *pMax, int *pMaxIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinMaxIndx_32s(const Npp32s *pSrc, OxppCount nLength, Npp32s *pMin, int *pMinIndx, Npp32s *pMax, int *pMaxIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinMaxIndx_32u(const Npp32u *pSrc, OxppCount nLength, Npp32u *pMin, int *pMinIndx, Npp32u *pMax, int *pMaxIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinMaxIndx_32f(const Npp32f *pSrc, OxppCount nLength, Npp32f *pMin, int *pMinIndx, Npp32f *pMax, int *pMaxIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinMaxIndx_64f(const Npp64f *pSrc, OxppCount nLength, Npp64f *pMin, int *pMinIndx, Npp64f *pMax, int *pMaxIndx, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMinEvery_8u_I(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMinEvery_16u_I(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMinEvery_16s_I(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMinEvery_32s_I(const Npp32s *pSrc, Npp32s *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMinEvery_32f_I(const Npp32f *pSrc, Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMinEvery_64f_I(const Npp64f *pSrc, Npp64f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMaxEvery_8u_I(const Npp8u *pSrc, Npp8u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMaxEvery_16u_I(const Npp16u *pSrc, Npp16u *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMaxEvery_16s_I(const Npp16s *pSrc, Npp16s *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMaxEvery_32s_I(const Npp32s *pSrc, Npp32s *pSrcDst, OxppCount nLength);
+
+NppStatus nppsMaxEvery_32f_I(const Npp32f *pSrc, Npp32f *pSrcDst, OxppCount nLength);
+
+NppStatus nppsNorm_Inf_32f(const Npp32f *pSrc, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_Inf_64f(const Npp64f *pSrc, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_Inf_16s32f(const Npp16s *pSrc, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_Inf_32fc32f(const Npp32fc *pSrc, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_Inf_64fc64f(const Npp64fc *pSrc, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_Inf_16s32s_Sfs(const Npp16s *pSrc, OxppCount nLength, Npp32s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_Inf_32f(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_Inf_64f(const Npp64f *pSrc1, const Npp64f *pSrc2, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_Inf_16s32f(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_Inf_32fc32f(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_Inf_64fc64f(const Npp64fc *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_Inf_16s32s_Sfs(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp32s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_L1_32f(const Npp32f *pSrc, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_L1_64f(const Npp64f *pSrc, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_L1_16s32f(const Npp16s *pSrc, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_L1_32fc64f(const Npp32fc *pSrc, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_L1_64fc64f(const Npp64fc *pSrc, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_L1_16s32s_Sfs(const Npp16s *pSrc, OxppCount nLength, Npp32s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_L1_16s64s_Sfs(const Npp16s *pSrc, OxppCount nLength, Npp64s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_L1_32f(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_L1_64f(const Npp64f *pSrc1, const Npp64f *pSrc2, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_L1_16s32f(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_L1_32fc64f(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_L1_64fc64f(const Npp64fc *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_L1_16s32s_Sfs(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp32s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_L1_16s64s_Sfs(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp64s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_L2_32f(const Npp32f *pSrc, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_L2_64f(const Npp64f *pSrc, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_L2_16s32f(const Npp16s *pSrc, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_L2_32fc64f(const Npp32fc *pSrc, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_L2_64fc64f(const Npp64fc *pSrc, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_L2_16s32s_Sfs(const Npp16s *pSrc, OxppCount nLength, Npp32s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_L2_32f(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_L2_64f(const Npp64f *pSrc1, const Npp64f *pSrc2, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_L2_16s32f(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp32f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_L2_32fc64f(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_L2_64fc64f(const Npp64fc *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64f *pNorm, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_L2_16s32s_Sfs(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp32s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNorm_L2Sqr_16s64s_Sfs(const Npp16s *pSrc, OxppCount nLength, Npp64s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsNormDiff_L2Sqr_16s64s_Sfs(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp64s *pNorm, int nScaleFactor, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumError_8u(const Npp8u *pSrc1, const Npp8u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumError_8s(const Npp8s *pSrc1, const Npp8s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumError_16u(const Npp16u *pSrc1, const Npp16u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumError_16s(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumError_16sc(const Npp16sc *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumError_32u(const Npp32u *pSrc1, const Npp32u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumError_32s(const Npp32s *pSrc1, const Npp32s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumError_32sc(const Npp32sc *pSrc1, const Npp32sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumError_64s(const Npp64s *pSrc1, const Npp64s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumError_64sc(const Npp64sc *pSrc1, const Npp64sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumError_32f(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumError_32fc(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumError_64f(const Npp64f *pSrc1, const Npp64f *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumError_64fc(const Npp64fc *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageError_8u(const Npp8u *pSrc1, const Npp8u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageError_8s(const Npp8s *pSrc1, const Npp8s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageError_16u(const Npp16u *pSrc1, const Npp16u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageError_16s(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageError_16sc(const Npp16sc *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageError_32u(const Npp32u *pSrc1, const Npp32u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageError_32s(const Npp32s *pSrc1, const Npp32s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageError_32sc(const Npp32sc *pSrc1, const Npp32sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageError_64s(const Npp64s *pSrc1, const Npp64s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageError_64sc(const Npp64sc *pSrc1, const Npp64sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageError_32f(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageError_32fc(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageError_64f(const Npp64f *pSrc1, const Npp64f *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageError_64fc(const Npp64fc *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumRelativeError_8u(const Npp8u *pSrc1, const Npp8u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumRelativeError_8s(const Npp8s *pSrc1, const Npp8s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumRelativeError_16u(const Npp16u *pSrc1, const Npp16u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumRelativeError_16s(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumRelativeError_16sc(const Npp16sc *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumRelativeError_32u(const Npp32u *pSrc1, const Npp32u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumRelativeError_32s(const Npp32s *pSrc1, const Npp32s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumRelativeError_32sc(const Npp32sc *pSrc1, const Npp32sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumRelativeError_64s(const Npp64s *pSrc1, const Npp64s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumRelativeError_64sc(const Npp64sc *pSrc1, const Npp64sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumRelativeError_32f(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumRelativeError_32fc(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumRelativeError_64f(const Npp64f *pSrc1, const Npp64f *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsMaximumRelativeError_64fc(const Npp64fc *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageRelativeError_8u(const Npp8u *pSrc1, const Npp8u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageRelativeError_8s(const Npp8s *pSrc1, const Npp8s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageRelativeError_16u(const Npp16u *pSrc1, const Npp16u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageRelativeError_16s(const Npp16s *pSrc1, const Npp16s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageRelativeError_16sc(const Npp16sc *pSrc1, const Npp16sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageRelativeError_32u(const Npp32u *pSrc1, const Npp32u *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageRelativeError_32s(const Npp32s *pSrc1, const Npp32s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageRelativeError_32sc(const Npp32sc *pSrc1, const Npp32sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageRelativeError_64s(const Npp64s *pSrc1, const Npp64s *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageRelativeError_64sc(const Npp64sc *pSrc1, const Npp64sc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageRelativeError_32f(const Npp32f *pSrc1, const Npp32f *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageRelativeError_32fc(const Npp32fc *pSrc1, const Npp32fc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageRelativeError_64f(const Npp64f *pSrc1, const Npp64f *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+NppStatus nppsAverageRelativeError_64fc(const Npp64fc *pSrc1, const Npp64fc *pSrc2, OxppCount nLength, Npp64f *pDst, Npp8u *pDeviceBuffer);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
 #endif  /* NV_NPPS_STATISTICS_FUNCTIONS_H */

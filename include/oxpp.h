@@ -481,6 +481,42 @@ typedef enum {
 } OxppGradientNorm;
 
 /**
+ * What is summed over a window `s` and a template `t`.
+ */
+typedef enum {
+  /**
+   * `(s - mean of s) * (t - mean of t)`, which ignores brightness. Normalized, it is the correlation coefficient.
+   */
+  OXPP_MATCH_MEASURE_CENTRED_CORRELATION,
+  /**
+   * `s * t`
+   */
+  OXPP_MATCH_MEASURE_CORRELATION,
+  /**
+   * `(s - t)^2`, which is least at the best match.
+   */
+  OXPP_MATCH_MEASURE_SQUARED_DISTANCE,
+} OxppMatchMeasure;
+
+/**
+ * The places at which a template of `w` x `h` pixels is laid on a source of `W` x `H`.
+ */
+typedef enum {
+  /**
+   * The `W - w + 1` x `H - h + 1` where it lies within the source.
+   */
+  OXPP_MATCH_EXTENT_VALID,
+  /**
+   * The `W` x `H` where its pixel `(w / 2, h / 2)` lies within the source.
+   */
+  OXPP_MATCH_EXTENT_SAME,
+  /**
+   * The `W + w - 1` x `H + h - 1` where any of it lies within the source.
+   */
+  OXPP_MATCH_EXTENT_FULL,
+} OxppMatchExtent;
+
+/**
  * How a value between pixels is found. Integer results round ties away from zero, and saturate.
  */
 typedef enum {
@@ -759,6 +795,34 @@ typedef enum {
 } OxppFillTest;
 
 /**
+ * Where a line's rho is measured from.
+ */
+typedef enum {
+  /**
+   * From the top left pixel, with a sign, and rounded to a multiple of the step. This is OpenCV's.
+   */
+  OXPP_HOUGH_CONVENTION_CORNER,
+  /**
+   * From the image's centre, plus half of the number of distances that NPP's manual gives. This is NPP's.
+   */
+  OXPP_HOUGH_CONVENTION_CENTRED,
+} OxppHoughConvention;
+
+/**
+ * The order of the cells in a descriptor. Each cell's bins are together.
+ */
+typedef enum {
+  /**
+   * Block by block, in rows. A block has its two upper cells and then its two lower.
+   */
+  OXPP_HOG_ORDER_BLOCKS,
+  /**
+   * For each row of blocks, the upper cells of all of them and then the lower. This is NPP's.
+   */
+  OXPP_HOG_ORDER_ROWS,
+} OxppHogOrder;
+
+/**
  * The channels that have results. The result of a single one is the first of its row.
  */
 typedef enum {
@@ -785,6 +849,24 @@ typedef enum {
 } OxppChannelSelection;
 
 /**
+ * What counts as a crossing between two neighbours. Neither zero is negative, and NaN counts as zero.
+ */
+typedef enum {
+  /**
+   * One is negative and the other is not.
+   */
+  OXPP_CROSSING_RULE_NEGATIVE,
+  /**
+   * One is negative and the other is positive.
+   */
+  OXPP_CROSSING_RULE_STRICT,
+  /**
+   * As `Strict`, and a step to or from zero counts as half.
+   */
+  OXPP_CROSSING_RULE_SIGN,
+} OxppCrossingRule;
+
+/**
  * A kind of norm.
  */
 typedef enum {
@@ -800,6 +882,10 @@ typedef enum {
    * The square root of the sum of squares.
    */
   OXPP_NORM_L2,
+  /**
+   * The sum of squares.
+   */
+  OXPP_NORM_L2_SQUARED,
 } OxppNorm;
 
 /**
@@ -1755,6 +1841,42 @@ typedef struct {
 } OxppFastSettings;
 
 /**
+ * The settings of template matching.
+ */
+typedef struct {
+  /**
+   * What is summed over each window.
+   * Default: OXPP_MATCH_MEASURE_CENTRED_CORRELATION
+   */
+  OxppMatchMeasure measure;
+  /**
+   * Whether the sum is divided by the window's and the template's norms, which are centred if the measure is.
+   * Default: true
+   */
+  bool normalizes;
+  /**
+   * Which windows have a score.
+   * Default: OXPP_MATCH_EXTENT_VALID
+   */
+  OxppMatchExtent extent;
+  /**
+   * What stands outside the source.
+   * Default: BorderFill::constant([0.0; 4])
+   */
+  OxppBorderFill border;
+  /**
+   * An integer score is multiplied by 2 to the minus this.
+   * Default: 0
+   */
+  int32_t scale;
+  /**
+   * Whether integer scores then drop their fraction. Otherwise they are rounded to the nearest.
+   * Default: false
+   */
+  bool truncates;
+} OxppMatchSettings;
+
+/**
  * A region of interest.
  */
 typedef struct {
@@ -1960,6 +2082,22 @@ typedef struct {
 } OxppDivSettings;
 
 /**
+ * The choices of add_mixed, sub_mixed, mul_mixed and div_mixed. Float results take only the defaults.
+ */
+typedef struct {
+  /**
+   * An integer result is multiplied by 2 to the minus this, before it is rounded.
+   * Default: 0
+   */
+  int32_t scale;
+  /**
+   * How an integer result is rounded.
+   * Default: OXPP_ROUNDING_NEAREST_EVEN
+   */
+  OxppRounding rounding;
+} OxppMixedSettings;
+
+/**
  * The choices of mul_scale.
  */
 typedef struct {
@@ -2003,6 +2141,64 @@ typedef struct {
 } OxppExpSettings;
 
 /**
+ * The choices of sqrt_to, cbrt, exp_to, ln_to, decibels and atan. A float result takes no scale or rounding.
+ */
+typedef struct {
+  /**
+   * An integer result is multiplied by 2 to the minus this, before it is rounded.
+   * Default: 0
+   */
+  int32_t scale;
+  /**
+   * How an integer result is rounded.
+   * Default: OXPP_ROUNDING_NEAREST_EVEN
+   */
+  OxppRounding rounding;
+  /**
+   * Whether the square root or logarithm of a negative integer is the result type's minimum, and not 0.
+   * Default: false
+   */
+  bool negative_gives_minimum;
+  /**
+   * Whether a float exponential is kept among the finite normal numbers. NaN then gives the least of them.
+   * Default: false
+   */
+  bool stays_normal;
+} OxppFunctionSettings;
+
+/**
+ * The choices of normalize.
+ */
+typedef struct {
+  /**
+   * What each difference is divided by. It must not be 0.
+   * Default: 1.0
+   */
+  double divisor;
+  /**
+   * An integer result is multiplied by 2 to the minus this, before it is rounded. For floats it must be 0.
+   * Default: 0
+   */
+  int32_t scale;
+  /**
+   * How an integer result is rounded. Floats take only the default.
+   * Default: OXPP_ROUNDING_NEAREST_EVEN
+   */
+  OxppRounding rounding;
+} OxppNormalizeSettings;
+
+/**
+ * The choices of cauchy and cauchy_derivatives.
+ */
+typedef struct {
+  /**
+   * The error `c`, beyond which errors count less and less. It must not be 0.
+   * Default: 1.0
+   */
+  float width;
+} OxppCauchySettings;
+
+/**
  * The choices of add_weighted.
  */
 typedef struct {
@@ -2023,6 +2219,22 @@ typedef struct {
    */
   OxppSide side;
 } OxppThresholdSettings;
+
+/**
+ * The choices of threshold_magnitude.
+ */
+typedef struct {
+  /**
+   * The magnitude beyond which elements change. It must not be negative.
+   * Default: 1.0
+   */
+  double level;
+  /**
+   * Which elements change.
+   * Default: OXPP_SIDE_ABOVE
+   */
+  OxppSide side;
+} OxppThresholdMagnitudeSettings;
 
 /**
  * The choices of compare.
@@ -2051,7 +2263,7 @@ typedef struct {
  */
 typedef struct {
   /**
-   * Each element is multiplied by 2 to the minus this. Only some conversions to integers take any but 0.
+   * Each element is multiplied by 2 to the minus this. Only some conversions to or from integers take any but 0.
    * Default: 0
    */
   int32_t scale;
@@ -2280,11 +2492,6 @@ typedef struct {
  */
 typedef struct {
   /**
-   * The new number of the lowest label.
-   * Default: 0
-   */
-  uint32_t first;
-  /**
    * Labels are below it, and pixels that are not stay as they are. 0 stands for the number of pixels.
    * Default: 0
    */
@@ -2326,7 +2533,7 @@ typedef struct {
    */
   uint32_t value[3];
   /**
-   * Whether the region's pixels that have a side on its edge get `boundary_value` instead.
+   * Whether `boundary_value` goes to those of its pixels that share a side or a corner with one that is not filled.
    * Default: false
    */
   bool has_boundary;
@@ -2359,6 +2566,137 @@ typedef struct {
 } OxppFilledRegion;
 
 /**
+ * The settings of a distance transform.
+ */
+typedef struct {
+  /**
+   * The least value of a site.
+   * Default: 0.0
+   */
+  double least;
+  /**
+   * The greatest.
+   * Default: 0.0
+   */
+  double greatest;
+  /**
+   * Whether distances go to the sites' outline, within pixels. The sites then cover a share of each other pixel,
+   * which falls from 1 beside their values to 0 at black and at white: 1, or an integer type's greatest value.
+   * Default: false
+   */
+  bool antialiases;
+} OxppDistanceSettings;
+
+/**
+ * The settings of a signed distance transform.
+ */
+typedef struct {
+  /**
+   * A pixel below this is wholly outside.
+   * Default: 0.0
+   */
+  double cutoff;
+  /**
+   * Each distance is measured from this far right of its pixel's centre, and this far down. Each is from -1 to 1.
+   * Default: [0.0; 2]
+   */
+  double shift[2];
+  /**
+   * Whether an edge's slant counts towards its place within a pixel.
+   * Default: false
+   */
+  bool antialiases;
+} OxppSignedDistanceSettings;
+
+/**
+ * The settings of a Hough transform.
+ */
+typedef struct {
+  /**
+   * Pixels between the distances that are tried. It is positive.
+   * Default: 1.0
+   */
+  float rho_step;
+  /**
+   * Degrees between the angles. It is positive.
+   * Default: 1.0
+   */
+  float theta_step;
+  /**
+   * The fewest points on a line. It is at least 1.
+   * Default: 100
+   */
+  uint32_t threshold;
+  /**
+   * A line is dropped if another within this many steps of both kinds has more votes. It is at most 32.
+   * Default: 2
+   */
+  uint32_t peak_radius;
+  /**
+   * The least and the greatest rho that are wanted.
+   * Default: [f32::NEG_INFINITY, f32::INFINITY]
+   */
+  float rho_range[2];
+  /**
+   * The least and the greatest theta.
+   * Default: [0.0, 180.0]
+   */
+  float theta_range[2];
+  /**
+   * Where rho is measured from.
+   * Default: OXPP_HOUGH_CONVENTION_CORNER
+   */
+  OxppHoughConvention convention;
+  /**
+   * A pixel of at least this is a point.
+   * Default: 1
+   */
+  uint8_t least_value;
+} OxppHoughSettings;
+
+/**
+ * The settings of a histogram of oriented gradients.
+ */
+typedef struct {
+  /**
+   * The pixels that one descriptor describes. Each side is a whole number of cells, and at least two.
+   * Default: Size::new(64, 128)
+   */
+  OxppSize window;
+  /**
+   * Pixels along a cell's side, from 1 to 16.
+   * Default: 8
+   */
+  uint32_t cell;
+  /**
+   * Directions in a cell's histogram, from 2 to 16.
+   * Default: 9
+   */
+  uint32_t bins;
+  /**
+   * The order of the cells.
+   * Default: OXPP_HOG_ORDER_BLOCKS
+   */
+  OxppHogOrder order;
+} OxppHogSettings;
+
+/**
+ * How a sum, a mean or a dot product becomes a result. An integer result is rounded to even, and saturates.
+ */
+typedef struct {
+  /**
+   * The result is multiplied by 2 to the minus this.
+   * Default: 0
+   */
+  int32_t scale;
+  /**
+   * Whether it is rounded to an integer before that as well.
+   * Default: false
+   */
+  bool rounds_first;
+} OxppScalingSettings;
+
+/**
  * The choices of a mean and standard deviation.
  */
 typedef struct {
@@ -2367,7 +2705,33 @@ typedef struct {
    * Default: OXPP_CHANNEL_SELECTION_ALL
    */
   OxppChannelSelection channels;
+  /**
+   * Whether the squares are divided by one less than their count, as for a sample. One value then gives 0.
+   * Default: false
+   */
+  bool is_of_sample;
+  /**
+   * Both results are multiplied by 2 to the minus this.
+   * Default: 0
+   */
+  int32_t scale;
+  /**
+   * Whether they become integers before that. The mean is rounded, and the deviation about that loses its fraction.
+   * Default: false
+   */
+  bool rounds_first;
 } OxppMeanStdDevSettings;
+
+/**
+ * The choices of a count of zero crossings.
+ */
+typedef struct {
+  /**
+   * What counts as a crossing.
+   * Default: OXPP_CROSSING_RULE_NEGATIVE
+   */
+  OxppCrossingRule rule;
+} OxppZeroCrossingsSettings;
 
 /**
  * The choices of a search for extremes and their places.
@@ -2379,6 +2743,17 @@ typedef struct {
    */
   OxppChannelSelection channels;
 } OxppMinMaxPlacesSettings;
+
+/**
+ * The choices of a search for extremes and their indices.
+ */
+typedef struct {
+  /**
+   * Whether magnitudes are compared and written, for `i16` and `i32`. That of the least integer saturates.
+   * Default: false
+   */
+  bool of_magnitudes;
+} OxppMinMaxIndicesSettings;
 
 /**
  * The choices of the norm of an image, or of a difference.
@@ -2394,6 +2769,16 @@ typedef struct {
    * Default: OXPP_CHANNEL_SELECTION_ALL
    */
   OxppChannelSelection channels;
+  /**
+   * The result is multiplied by 2 to the minus this.
+   * Default: 0
+   */
+  int32_t scale;
+  /**
+   * Whether it is rounded to an integer before that as well.
+   * Default: false
+   */
+  bool rounds_first;
 } OxppNormSettings;
 
 /**
@@ -2475,6 +2860,17 @@ typedef struct {
    */
   OxppBinSpacing spacing;
 } OxppHistogramEvenSettings;
+
+/**
+ * The choices of a running sum.
+ */
+typedef struct {
+  /**
+   * Whether each sum leaves out the element at its own place, so that the first is 0.
+   * Default: false
+   */
+  bool is_exclusive;
+} OxppCumulativeSumSettings;
 
 /**
  * The choices of windows' standard deviations.
@@ -3450,6 +3846,30 @@ OxppFastSettings oxppFastDefaults(void);
  */
 NppStatus oxppFastScore(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppFastSettings *pSettings, cudaStream_t hStream);
 
+OxppMatchSettings oxppMatchDefaults(void);
+
+/**
+ * Scores each place of a template on the source, in each channel by itself: U8 to U8 or F32, I8, U16 or F32 to F32, or
+ * F64 to F64. The destination has the size that the settings' extent gives.
+ * @param pSrc The source.
+ * @param pTemplate The template. It has the source's type.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param pSettings Start from oxppMatchDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMatchTemplate(const OxppImage *pSrc, const OxppImage *pTemplate, const OxppImage *pDst, void *pScratch, size_t nScratchBytes, const OxppMatchSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Gives the bytes of scratch memory with which oxppMatchTemplate allocates nothing on the GPU.
+ * @param oSrcSize The image's width and height in pixels.
+ * @param oTemplateSize The image's width and height in pixels.
+ * @param eElement,eChannels The images' element type and channels.
+ * @param pSettings Start from oxppMatchDefaults(). NULL gives those.
+ * @param pBytes Receives the answer, in host memory.
+ */
+NppStatus oxppMatchTemplateScratchBytes(NppiSize oSrcSize, NppiSize oTemplateSize, OxppElement eElement, OxppChannels eChannels, const OxppMatchSettings *pSettings, size_t *pBytes);
+
 /**
  * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
  * It takes NN, LINEAR, CUBIC, LANCZOS, and SUPER for Pillow's BOX and OpenCV's INTER_AREA.
@@ -3667,7 +4087,7 @@ OxppScaleSettings oxppScaleDefaults(void);
 
 /**
  * a + b. An integer sum is exact, and then scaled, rounded with ties to even and saturated.
- * It takes U8, U16, I16, I32, F16, F32 and the complex types.
+ * It takes U8, U16, I16, U32, I32, I64, F16, F32, F64 and the complex types but COMPLEX_I64.
  * @param pSrc1 The first operand.
  * @param pSrc2,pConstants The second operand: an image like the first, or a host array with a constant for each written channel. The other must be NULL.
  * @param pDst The destination. It may share bytes with a source.
@@ -3678,7 +4098,7 @@ NppStatus oxppAdd(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *
 
 /**
  * a - b, rounded as by oxppAdd.
- * It takes U8, U16, I16, I32, F16, F32 and the complex types.
+ * It takes U8, U16, I16, I32, F16, F32, F64 and the complex types but COMPLEX_I64.
  * @param pSrc1 The first operand.
  * @param pSrc2,pConstants The second operand: an image like the first, or a host array with a constant for each written channel. The other must be NULL.
  * @param pDst The destination. It may share bytes with a source.
@@ -3689,7 +4109,7 @@ NppStatus oxppSub(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *
 
 /**
  * a * b, rounded as by oxppAdd.
- * It takes U8, U16, I16, I32, F16, F32 and the complex types.
+ * It takes U8, U16, I16, I32, F16, F32, F64 and the complex types but COMPLEX_I64.
  * @param pSrc1 The first operand.
  * @param pSrc2,pConstants The second operand: an image like the first, or a host array with a constant for each written channel. The other must be NULL.
  * @param pDst The destination. It may share bytes with a source.
@@ -3702,7 +4122,7 @@ OxppDivSettings oxppDivDefaults(void);
 
 /**
  * a / b. A real integer over zero saturates by its sign, and a complex one gives 0.
- * It takes U8, U16, I16, I32, F16, F32 and the complex types.
+ * It takes U8, U16, I16, I32, F16, F32, F64 and the complex types but COMPLEX_I64.
  * @param pSrc1 The first operand.
  * @param pSrc2,pConstants The second operand: an image like the first, or a host array with a constant for each written channel. The other must be NULL.
  * @param pDst The destination. It may share bytes with a source.
@@ -3710,6 +4130,80 @@ OxppDivSettings oxppDivDefaults(void);
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppDiv(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pDst, const OxppDivSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * A constant for each channel less the source, rounded as by oxppAdd. It takes the types of oxppSub but F16.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pValues The values. It is a host array, with an entry for each written channel.
+ * @param pSettings Start from oxppScaleDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSubReversed(const OxppImage *pSrc, const OxppImage *pDst, const Npp64f *pValues, const OxppScaleSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * A constant for each channel over the source, rounded as by oxppDiv. It takes U8, U16, I16, I32, F32 and F64.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pValues The values. It is a host array, with an entry for each written channel.
+ * @param pSettings Start from oxppDivDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppDivReversed(const OxppImage *pSrc, const OxppImage *pDst, const Npp64f *pValues, const OxppDivSettings *pSettings, cudaStream_t hStream);
+
+OxppMixedSettings oxppMixedDefaults(void);
+
+/**
+ * a + b, in other types than one. It takes U8 + U8 to U16, I16 + I16 to F32, and I32 + I16 to I32.
+ * @param pSrc1 The first operand.
+ * @param pSrc2 The second operand.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppMixedDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppAddMixed(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, const OxppMixedSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * a - b, in other types than one. It takes I16 - I16 to F32.
+ * @param pSrc1 The first operand.
+ * @param pSrc2 The second operand.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppMixedDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSubMixed(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, const OxppMixedSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * a * b, in other types than one. It takes U8 * U8 to U16, U16 * I16 to I16, I16 * I16 to I32 or F32,
+ * F32 * F32 to I16, I64 * F64 to I64, and COMPLEX_I32 or COMPLEX_F32 times the type of its parts.
+ * @param pSrc1 The first operand.
+ * @param pSrc2 The second operand.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppMixedDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMulMixed(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, const OxppMixedSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * a / b, in other types than one. It takes I32 / I16 to I16.
+ * @param pSrc1 The first operand.
+ * @param pSrc2 The second operand.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppMixedDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppDivMixed(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, const OxppMixedSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Adds a * b to a sum. An integer sum is exact, and the whole of it is then scaled, rounded and saturated.
+ * It takes I16, I32, F32, F64, COMPLEX_F32 and COMPLEX_F64, and I16 with an I32 sum.
+ * @param pSrc1 The first operand.
+ * @param pSrc2,pConstants The second operand: an image like the first, or a host array with a constant for each written channel. The other must be NULL.
+ * @param pSum The sum.
+ * @param pSettings Start from oxppScaleDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMulAdd(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pSum, const OxppScaleSettings *pSettings, cudaStream_t hStream);
 
 OxppMulScaleSettings oxppMulScaleDefaults(void);
 
@@ -3744,7 +4238,7 @@ NppStatus oxppAbsDiff(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp6
 NppStatus oxppAbsDiffThreshold(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, const Npp64f *pThresholds, const Npp64f *pValues, cudaStream_t hStream);
 
 /**
- * Each element's magnitude, saturated. It takes I16, F16 and F32.
+ * Each element's magnitude, saturated. It takes I16, I32, F16, F32 and F64.
  * @param pSrc The source.
  * @param pDst The destination. It may share bytes with a source.
  * @param hStream The stream for GPU work. NULL is the default stream.
@@ -3752,7 +4246,7 @@ NppStatus oxppAbsDiffThreshold(const OxppImage *pSrc1, const OxppImage *pSrc2, c
 NppStatus oxppAbs(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hStream);
 
 /**
- * Each element's square. It takes U8, U16, I16, F16 and F32.
+ * Each element's square. It takes U8, U16, I16, F16, F32 and F64.
  * @param pSrc The source.
  * @param pDst The destination. It may share bytes with a source.
  * @param pSettings Start from oxppScaleDefaults(). NULL gives those.
@@ -3761,7 +4255,8 @@ NppStatus oxppAbs(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hSt
 NppStatus oxppSqr(const OxppImage *pSrc, const OxppImage *pDst, const OxppScaleSettings *pSettings, cudaStream_t hStream);
 
 /**
- * Each element's square root. A negative integer gives 0. It takes U8, U16, I16, F16 and F32.
+ * Each element's square root. A negative integer gives 0.
+ * It takes U8, U16, I16, F16, F32, F64, COMPLEX_F32 and COMPLEX_F64.
  * @param pSrc The source.
  * @param pDst The destination. It may share bytes with a source.
  * @param pSettings Start from oxppScaleDefaults(). NULL gives those.
@@ -3772,7 +4267,7 @@ NppStatus oxppSqrt(const OxppImage *pSrc, const OxppImage *pDst, const OxppScale
 OxppLnSettings oxppLnDefaults(void);
 
 /**
- * Each element's natural logarithm. It takes U8, U16, I16, F16 and F32.
+ * Each element's natural logarithm. It takes U8, U16, I16, F16, F32 and F64.
  * @param pSrc The source.
  * @param pDst The destination. It may share bytes with a source.
  * @param pSettings Start from oxppLnDefaults(). NULL gives those.
@@ -3783,13 +4278,102 @@ NppStatus oxppLn(const OxppImage *pSrc, const OxppImage *pDst, const OxppLnSetti
 OxppExpSettings oxppExpDefaults(void);
 
 /**
- * e to the power of each element. It takes U8, U16, I16 and F32.
+ * e to the power of each element. It takes U8, U16, I16, F32 and F64.
  * @param pSrc The source.
  * @param pDst The destination. It may share bytes with a source.
  * @param pSettings Start from oxppExpDefaults(). NULL gives those.
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppExp(const OxppImage *pSrc, const OxppImage *pDst, const OxppExpSettings *pSettings, cudaStream_t hStream);
+
+OxppFunctionSettings oxppFunctionDefaults(void);
+
+/**
+ * Each element's square root. It takes I32 or I64 to I16, I64 to I64, and COMPLEX_I16 to COMPLEX_I16.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppFunctionDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSqrtTo(const OxppImage *pSrc, const OxppImage *pDst, const OxppFunctionSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Each element's cube root. It takes F32 to F32, and I32 to I16.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppFunctionDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCbrt(const OxppImage *pSrc, const OxppImage *pDst, const OxppFunctionSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * e to the power of each element. It takes I32 to I32, I64 to I64, and F32 to F64.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppFunctionDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppExpTo(const OxppImage *pSrc, const OxppImage *pDst, const OxppFunctionSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Each element's natural logarithm. It takes I32 to I16 or I32, and F64 to F32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppFunctionDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppLnTo(const OxppImage *pSrc, const OxppImage *pDst, const OxppFunctionSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Ten times each element's decimal logarithm. It takes I32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppFunctionDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppDecibels(const OxppImage *pSrc, const OxppImage *pDst, const OxppFunctionSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Each element's arctangent, in radians. It takes F32 and F64.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppFunctionDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppAtan(const OxppImage *pSrc, const OxppImage *pDst, const OxppFunctionSettings *pSettings, cudaStream_t hStream);
+
+OxppNormalizeSettings oxppNormalizeDefaults(void);
+
+/**
+ * Takes away an offset, and divides. It takes I16, F32, F64 and the complex types of those.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pOffsets What is taken away. It is a host array, with an entry for each written channel.
+ * @param pSettings Start from oxppNormalizeDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppNormalize(const OxppImage *pSrc, const OxppImage *pDst, const Npp64f *pOffsets, const OxppNormalizeSettings *pSettings, cudaStream_t hStream);
+
+OxppCauchySettings oxppCauchyDefaults(void);
+
+/**
+ * Cauchy's robust error function, ln(1 + (x / width)^2) / 2. It takes F32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppCauchyDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCauchy(const OxppImage *pSrc, const OxppImage *pDst, const OxppCauchySettings *pSettings, cudaStream_t hStream);
+
+/**
+ * The derivatives of oxppCauchy. It takes F32.
+ * @param pSrc The source.
+ * @param pFirst The first derivative.
+ * @param pSecond The second derivative. It may be NULL.
+ * @param pSettings Start from oxppCauchyDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCauchyDerivatives(const OxppImage *pSrc, const OxppImage *pFirst, const OxppImage *pSecond, const OxppCauchySettings *pSettings, cudaStream_t hStream);
 
 /**
  * Each COMPLEX_F32 element's magnitude, as an F32.
@@ -3830,7 +4414,7 @@ OxppAddWeightedSettings oxppAddWeightedDefaults(void);
 NppStatus oxppAddWeighted(const OxppImage *pSrc, const OxppImage *pMask, const OxppImage *pMean, const OxppAddWeightedSettings *pSettings, cudaStream_t hStream);
 
 /**
- * The bitwise and. It takes U8, U16 and I32.
+ * The bitwise and. It takes U8, U16, U32 and I32.
  * @param pSrc1 The first operand.
  * @param pSrc2,pConstants The second operand: an image like the first, or a host array with a constant for each written channel. The other must be NULL.
  * @param pDst The destination. It may share bytes with a source.
@@ -3839,7 +4423,7 @@ NppStatus oxppAddWeighted(const OxppImage *pSrc, const OxppImage *pMask, const O
 NppStatus oxppAnd(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pDst, cudaStream_t hStream);
 
 /**
- * The bitwise or. It takes U8, U16 and I32.
+ * The bitwise or. It takes U8, U16, U32 and I32.
  * @param pSrc1 The first operand.
  * @param pSrc2,pConstants The second operand: an image like the first, or a host array with a constant for each written channel. The other must be NULL.
  * @param pDst The destination. It may share bytes with a source.
@@ -3848,7 +4432,7 @@ NppStatus oxppAnd(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *
 NppStatus oxppOr(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pDst, cudaStream_t hStream);
 
 /**
- * The bitwise exclusive or. It takes U8, U16 and I32.
+ * The bitwise exclusive or. It takes U8, U16, U32 and I32.
  * @param pSrc1 The first operand.
  * @param pSrc2,pConstants The second operand: an image like the first, or a host array with a constant for each written channel. The other must be NULL.
  * @param pDst The destination. It may share bytes with a source.
@@ -3857,7 +4441,7 @@ NppStatus oxppOr(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *p
 NppStatus oxppXor(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pDst, cudaStream_t hStream);
 
 /**
- * Inverts every bit. It takes U8, U16 and I32.
+ * Inverts every bit. It takes U8, U16, U32 and I32.
  * @param pSrc The source.
  * @param pDst The destination. It may share bytes with a source.
  * @param hStream The stream for GPU work. NULL is the default stream.
@@ -3865,7 +4449,7 @@ NppStatus oxppXor(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *
 NppStatus oxppNot(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hStream);
 
 /**
- * Shifts each channel left. It takes U8, U16 and I32.
+ * Shifts each channel left. It takes U8, U16, I16, U32 and I32.
  * @param pSrc The source.
  * @param pDst The destination. It may share bytes with a source.
  * @param pCounts A host array that says by how many bits, for each written channel.
@@ -3874,7 +4458,7 @@ NppStatus oxppNot(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hSt
 NppStatus oxppShiftLeft(const OxppImage *pSrc, const OxppImage *pDst, const Npp32u *pCounts, cudaStream_t hStream);
 
 /**
- * Shifts each channel right, keeping its sign. It takes U8, I8, U16, I16 and I32.
+ * Shifts each channel right, keeping its sign. It takes U8, I8, U16, I16, U32 and I32.
  * @param pSrc The source.
  * @param pDst The destination. It may share bytes with a source.
  * @param pCounts A host array that says by how many bits, for each written channel.
@@ -3885,7 +4469,7 @@ NppStatus oxppShiftRight(const OxppImage *pSrc, const OxppImage *pDst, const Npp
 OxppThresholdSettings oxppThresholdDefaults(void);
 
 /**
- * Replaces the elements on one side of a level. It takes U8, U16, I16 and F32.
+ * Replaces the elements on one side of a level. It takes U8, U16, I16, I32, F32 and F64.
  * @param pSrc The source.
  * @param pDst The destination. It may share bytes with a source.
  * @param pLevels The levels. It is a host array, with an entry for each written channel.
@@ -3906,6 +4490,18 @@ NppStatus oxppThreshold(const OxppImage *pSrc, const OxppImage *pDst, const Npp6
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppThresholdBoth(const OxppImage *pSrc, const OxppImage *pDst, const Npp64f *pLow, const Npp64f *pBelow, const Npp64f *pHigh, const Npp64f *pAbove, cudaStream_t hStream);
+
+OxppThresholdMagnitudeSettings oxppThresholdMagnitudeDefaults(void);
+
+/**
+ * Changes the elements whose magnitudes are on one side of a level. It takes COMPLEX_I16, COMPLEX_F32 and COMPLEX_F64.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pValue What replaces the elements beyond the level, as a host array of its two parts. NULL keeps their directions.
+ * @param pSettings Start from oxppThresholdMagnitudeDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppThresholdMagnitude(const OxppImage *pSrc, const OxppImage *pDst, const Npp64f *pValue, const OxppThresholdMagnitudeSettings *pSettings, cudaStream_t hStream);
 
 OxppCompareSettings oxppCompareDefaults(void);
 
@@ -3935,8 +4531,9 @@ NppStatus oxppCompareWithin(const OxppImage *pSrc1, const OxppImage *pSrc2, cons
 OxppConvertSettings oxppConvertDefaults(void);
 
 /**
- * Converts each element: scaled, rounded and saturated. It takes the pairs of types that nppiConvert has.
- * Those whose nppiConvert has a scale factor take a scale.
+ * Converts each element: scaled, rounded and saturated. It takes the pairs of types that nppiConvert or
+ * nppsConvert has, and F64 to and from 8 and 16 bits. Those that have a scale factor there take a scale, as do all
+ * between an integer and a float.
  * @param pSrc The source.
  * @param pDst The destination. It may share bytes with a source.
  * @param pSettings Start from oxppConvertDefaults(). NULL gives those.
@@ -4233,9 +4830,9 @@ NppStatus oxppLabelScratchBytes(NppiSize oSizeROI, size_t *pBytes);
 OxppCompressLabelsSettings oxppCompressLabelsDefaults(void);
 
 /**
- * Numbers the labels that are in use one after another, and keeps their order.
+ * Numbers the labels that are in use from 1, and keeps their order. Label 0 stays as it is.
  * @param pLabels The U32 labels.
- * @param pCount A U32 pixel for how many there are. It may be NULL.
+ * @param pCount A U32 pixel for the highest label plus one. It may be NULL.
  * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
  * @param pSettings Start from oxppCompressLabelsDefaults(). NULL gives those.
  * @param hStream The stream for GPU work. NULL is the default stream.
@@ -4268,41 +4865,140 @@ NppStatus oxppFloodFill(const OxppImage *pSrcDst, OxppFilledRegion *pRegion, voi
  */
 NppStatus oxppFloodFillScratchBytes(NppiSize oSizeROI, size_t *pBytes);
 
+OxppDistanceSettings oxppDistanceDefaults(void);
+
+/**
+ * Finds each pixel's nearest site, in one channel of U8, I8, U16, I16, F32 or F64. The distances are exact, in F32 or
+ * F64, or in U16 without their fractions.
+ * @param pSrc The source.
+ * @param pDistances,pSites,pOffsets The distances, each site's I16 column and row, and the pixel's column and row less its site's, in I16, or their magnitudes in U16. Any two may be NULL.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param pSettings Start from oxppDistanceDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppDistanceTransform(const OxppImage *pSrc, const OxppImage *pDistances, const OxppImage *pSites, const OxppImage *pOffsets, void *pScratch, size_t nScratchBytes, const OxppDistanceSettings *pSettings, cudaStream_t hStream);
+
+OxppSignedDistanceSettings oxppSignedDistanceDefaults(void);
+
+/**
+ * Gives the distance to the outline of a shape that covers each pixel by its value: positive inside, and negative
+ * outside. The source and the distances are one channel of F32 or F64.
+ * @param pSrc The source.
+ * @param pDistances,pSites,pOffsets The distances, each site's I16 column and row, and the pixel's column and row less its site's, in I16, or their magnitudes in U16. Any two may be NULL.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param pSettings Start from oxppSignedDistanceDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSignedDistanceTransform(const OxppImage *pSrc, const OxppImage *pDistances, const OxppImage *pSites, const OxppImage *pOffsets, void *pScratch, size_t nScratchBytes, const OxppSignedDistanceSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Gives the bytes of scratch memory with which either distance transform allocates no image.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pBytes Host memory that gets the answer.
+ */
+NppStatus oxppDistanceScratchBytes(NppiSize oSizeROI, size_t *pBytes);
+
+OxppHoughSettings oxppHoughDefaults(void);
+
+/**
+ * Finds the lines through the points in one channel of U8. Those with the most votes come first, then by rising theta,
+ * then by rising rho.
+ * @param pSrc The source.
+ * @param pLines A row of two channels of F32 that gets each line's rho and its theta in degrees.
+ * @param pCount One I32 that gets how many lines the row was given.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param pSettings Start from oxppHoughDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppHoughLines(const OxppImage *pSrc, const OxppImage *pLines, const OxppImage *pCount, void *pScratch, size_t nScratchBytes, const OxppHoughSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Gives the bytes of scratch memory with which oxppHoughLines allocates no image.
+ * @param oSizeROI The ROI's width and height in pixels.
+ * @param pSettings Start from oxppHoughDefaults(). NULL gives those.
+ * @param pBytes Host memory that gets the answer.
+ */
+NppStatus oxppHoughScratchBytes(NppiSize oSizeROI, const OxppHoughSettings *pSettings, size_t *pBytes);
+
+OxppHogSettings oxppHogDefaults(void);
+
+/**
+ * Describes windows by histograms of oriented gradients, of one or three channels of U8, U16, I16 or F32.
+ * @param pSrc The source.
+ * @param pCorners,nCorners Each window's top left pixel, in host memory, and their number.
+ * @param pDescriptors One channel of F32 with a row of oxppHogLength values for each window.
+ * @param pSettings Start from oxppHogDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppHog(const OxppImage *pSrc, const NppiPoint *pCorners, int nCorners, const OxppImage *pDescriptors, const OxppHogSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Gives the floats in one of oxppHog's descriptors.
+ * @param pSettings Start from oxppHogDefaults(). NULL gives those.
+ * @param pLength Host memory that gets the answer.
+ */
+NppStatus oxppHogLength(const OxppHogSettings *pSettings, size_t *pLength);
+
 /**
  * The bytes of scratch memory that serve every reduction of images of this size, of any type. Those are the functions
  * that take pScratch and give a few results for each channel, except oxppSimilarity. They write one result for each
  * channel but alpha to the start of a one-channel row, which is where the images are. Of empty images they write none.
+ * A row of numbers is F32 or F64, or for integer sources also I16, I32 or I64, which round to even and saturate. Complex
+ * images have one channel and no mask, and a complex result has two such numbers.
  * @param oSize The images' width and height.
  * @param pBytes Gets the number of bytes, in host memory.
  */
 NppStatus oxppGetReductionScratchBytes(NppiSize oSize, OxppCount *pBytes);
 
 /**
- * Each channel's sum, of U8, U16, I16 or F32. That of integers is exact until it is rounded to a double.
+ * Each channel's sum, of U8, U16, I16, I32, F32, F64, or complex I16, F32 or F64. That of integers is exact until it is
+ * rounded to a result.
  * @param pSrc The source.
- * @param pSums An F64 row that gets the sums. For integers it may be I64.
+ * @param pSums A row of numbers that gets the sums.
  * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppSum(const OxppImage *pSrc, const OxppImage *pSums, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
 
+OxppScalingSettings oxppScalingDefaults(void);
+
 /**
- * Each channel's mean, of U8, U16, I16 or F32.
+ * As oxppSum, and scaled.
  * @param pSrc The source.
- * @param pMeans An F64 row that gets the means.
+ * @param pSums A row of numbers that gets the sums.
+ * @param pSettings Start from oxppScalingDefaults(). NULL gives those.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSumScaled(const OxppImage *pSrc, const OxppImage *pSums, const OxppScalingSettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
+ * Each channel's mean, of oxppSum's types.
+ * @param pSrc The source.
+ * @param pMeans A row of numbers that gets the means.
  * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppMean(const OxppImage *pSrc, const OxppImage *pMeans, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
 
+/**
+ * As oxppMean, and scaled.
+ * @param pSrc The source.
+ * @param pMeans A row of numbers that gets the means.
+ * @param pSettings Start from oxppScalingDefaults(). NULL gives those.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMeanScaled(const OxppImage *pSrc, const OxppImage *pMeans, const OxppScalingSettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
 OxppMeanStdDevSettings oxppMeanStdDevDefaults(void);
 
 /**
- * The mean and the population's standard deviation, of U8, I8, U16 or F32. Both are 0 if the mask chooses nothing.
+ * The mean and the standard deviation, of U8, I8, U16, I16, F32 or F64. Both are 0 if the mask chooses nothing.
  * @param pSrc The source.
  * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
- * @param pMeans An F64 row that gets the means. It may be NULL.
- * @param pDeviations An F64 row that gets the deviations. It may be NULL.
+ * @param pMeans A row of numbers that gets the means. It may be NULL.
+ * @param pDeviations A row of numbers that gets the deviations. It may be NULL.
  * @param pSettings Start from oxppMeanStdDevDefaults(). NULL gives those.
  * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
  * @param hStream The stream for GPU work. NULL is the default stream.
@@ -4310,28 +5006,73 @@ OxppMeanStdDevSettings oxppMeanStdDevDefaults(void);
 NppStatus oxppMeanStdDev(const OxppImage *pSrc, const OxppImage *pMask, const OxppImage *pMeans, const OxppImage *pDeviations, const OxppMeanStdDevSettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
 
 /**
- * Each channel's sum of products, of U8, I8, U16, I16, U32, I32 or F32.
+ * Each channel's sum of products, of U8, I8, U16, I16, U32, I32, F32, F64, or complex I16, I32, F32 or F64.
  * @param pSrc1 The first image.
  * @param pSrc2 The second image. It has the first one's type and size.
- * @param pSums An F64 row that gets the sums.
+ * @param pSums A row of numbers that gets the sums.
  * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppDot(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pSums, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
 
 /**
- * How many of each channel's values are within its bounds, both included, of U8 or F32.
+ * As oxppDot, and scaled. With one channel, the second image may also be complex with parts of the first one's type, or
+ * I32 beside I16.
+ * @param pSrc1 The first image.
+ * @param pSrc2 The second image. It has the first one's size.
+ * @param pSums A row of numbers that gets the sums.
+ * @param pSettings Start from oxppScalingDefaults(). NULL gives those.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppDotScaled(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pSums, const OxppScalingSettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
+ * How many of each channel's values are within its bounds, both included, of U8, I32 or F32.
  * @param pSrc The source.
- * @param pLower The least value that is counted, for each channel but alpha. It must be a value of the source's type.
- * @param pUpper The greatest value that is counted, for each channel but alpha. It must be a value of the source's type.
- * @param pCounts An I32 row that gets the counts.
+ * @param pLower The lower bound, for each channel but alpha. It must be a value of the source's type.
+ * @param pUpper The upper bound, for each channel but alpha. It must be a value of the source's type.
+ * @param pCounts A row of numbers that gets the counts.
  * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppCountInRange(const OxppImage *pSrc, const Npp64f *pLower, const Npp64f *pUpper, const OxppImage *pCounts, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
 
 /**
- * Each channel's least and greatest value, of U8, U16, I16 or F32. NaN is the result only where there is nothing else.
+ * The same with both bounds excluded. Where none can be between them, the count is 0.
+ * @param pSrc The source.
+ * @param pLower The lower bound, for each channel but alpha. It must be a value of the source's type.
+ * @param pUpper The upper bound, for each channel but alpha. It must be a value of the source's type.
+ * @param pCounts A row of numbers that gets the counts.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCountBetween(const OxppImage *pSrc, const Npp64f *pLower, const Npp64f *pUpper, const OxppImage *pCounts, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
+ * The sum of the natural logarithms of one channel, of I16, F32 or F64.
+ * @param pSrc The source.
+ * @param pSum A row of F32 or F64 that gets the sum.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSumLn(const OxppImage *pSrc, const OxppImage *pSum, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+OxppZeroCrossingsSettings oxppZeroCrossingsDefaults(void);
+
+/**
+ * How often the sign changes between neighbours in the rows of one channel, of I16 or F32.
+ * @param pSrc The source.
+ * @param pCount A row of numbers that gets the count.
+ * @param pSettings Start from oxppZeroCrossingsDefaults(). NULL gives those.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppZeroCrossings(const OxppImage *pSrc, const OxppImage *pCount, const OxppZeroCrossingsSettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
+ * Each channel's least and greatest value, of U8, U16, I16, U32, I32, F32 or F64. NaN is the result only where there is
+ * nothing else.
  * @param pSrc The source.
  * @param pLeast A row of the source's type that gets the least values. It may be NULL.
  * @param pGreatest The same for the greatest. It may be NULL.
@@ -4343,8 +5084,8 @@ NppStatus oxppMinMax(const OxppImage *pSrc, const OxppImage *pLeast, const OxppI
 OxppMinMaxPlacesSettings oxppMinMaxPlacesDefaults(void);
 
 /**
- * The least and greatest values, each with the first pixel in reading order that holds it, of U8, I8, U16, I16 or F32.
- * NaN is passed over, and with nothing else all results are 0.
+ * The least and greatest values, each with the first pixel in reading order that holds it, of U8, I8, U16, I16,
+ * U32, I32, F32 or F64. NaN is passed over, and with nothing else all results are 0.
  * @param pSrc The source.
  * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
  * @param pLeast,pLeastX,pLeastY Rows that get the least values, of the source's type, and their I32 columns and rows. The last two may be NULL, or all.
@@ -4355,13 +5096,26 @@ OxppMinMaxPlacesSettings oxppMinMaxPlacesDefaults(void);
  */
 NppStatus oxppMinMaxPlaces(const OxppImage *pSrc, const OxppImage *pMask, const OxppImage *pLeast, const OxppImage *pLeastX, const OxppImage *pLeastY, const OxppImage *pGreatest, const OxppImage *pGreatestX, const OxppImage *pGreatestY, const OxppMinMaxPlacesSettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
 
+OxppMinMaxIndicesSettings oxppMinMaxIndicesDefaults(void);
+
+/**
+ * The same for one channel, with each pixel's index in reading order. One beyond the range of an I32 row is -1.
+ * @param pSrc The source.
+ * @param pLeast,pLeastIndex Rows that get the least value, of the source's type, and its I32 or I64 index. The last may be NULL, or both.
+ * @param pGreatest,pGreatestIndex Rows that get the greatest value, of the source's type, and its I32 or I64 index. The last may be NULL, or both.
+ * @param pSettings Start from oxppMinMaxIndicesDefaults(). NULL gives those.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMinMaxIndices(const OxppImage *pSrc, const OxppImage *pLeast, const OxppImage *pLeastIndex, const OxppImage *pGreatest, const OxppImage *pGreatestIndex, const OxppMinMaxIndicesSettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
 OxppNormSettings oxppNormDefaults(void);
 
 /**
- * An image's norm, of U8, I8, U16, I16 or F32. I32 has only the largest magnitude.
+ * An image's norm, of U8, I8, U16, I16, or real or complex F32 or F64. I32 has only the largest magnitude.
  * @param pSrc The source.
  * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
- * @param pNorms An F64 row that gets the norms.
+ * @param pNorms A row of numbers that gets the norms.
  * @param pSettings Start from oxppNormDefaults(). NULL gives those.
  * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
  * @param hStream The stream for GPU work. NULL is the default stream.
@@ -4369,11 +5123,11 @@ OxppNormSettings oxppNormDefaults(void);
 NppStatus oxppNorm(const OxppImage *pSrc, const OxppImage *pMask, const OxppImage *pNorms, const OxppNormSettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
 
 /**
- * The norm of two images' difference, of U8, I8, U16, I16 or F32.
+ * The norm of two images' difference, of U8, I8, U16, I16, or real or complex F32 or F64.
  * @param pSrc1 The first image.
  * @param pSrc2 The second image. It has the first one's type and size.
  * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
- * @param pNorms An F64 row that gets the norms.
+ * @param pNorms A row of numbers that gets the norms.
  * @param pSettings Start from oxppNormDefaults(). NULL gives those.
  * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
  * @param hStream The stream for GPU work. NULL is the default stream.
@@ -4397,10 +5151,10 @@ NppStatus oxppNormRel(const OxppImage *pSrc1, const OxppImage *pSrc2, const Oxpp
 OxppImageErrorSettings oxppImageErrorDefaults(void);
 
 /**
- * One error over all channels of two images without alpha, of any type but I64, F16 and BF16.
+ * One error over all channels of two images without alpha, of any type but F16 and BF16.
  * @param pSrc1 The first image.
  * @param pSrc2 The second image. It has the first one's type and size.
- * @param pError An F64 row that gets the one error.
+ * @param pError An F32 or F64 row that gets the one error.
  * @param pSettings Start from oxppImageErrorDefaults(). NULL gives those.
  * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
  * @param hStream The stream for GPU work. NULL is the default stream.
@@ -4509,7 +5263,7 @@ OxppRadialProfileSettings oxppRadialProfileDefaults(void);
 NppStatus oxppRadialProfile(const OxppImage *pSrc, const OxppImage *pCounts, const OxppImage *pMeans, const OxppImage *pDeviations, const OxppRadialProfileSettings *pSettings, cudaStream_t hStream);
 
 /**
- * The lesser of two images at each element, of U8, U16, I16 or F32. Where either is NaN, it is the second's.
+ * The lesser of two images at each element, of U8, U16, I16, I32, F32 or F64. Where either is NaN, it is the second's.
  * @param pSrc1 The first image.
  * @param pSrc2 The second image. It has the first one's type and size.
  * @param pDst The destination. It may share bytes with a source.
@@ -4518,7 +5272,7 @@ NppStatus oxppRadialProfile(const OxppImage *pSrc, const OxppImage *pCounts, con
 NppStatus oxppMinEvery(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, cudaStream_t hStream);
 
 /**
- * The greater of two images at each element, of U8, U16, I16 or F32. Where either is NaN, it is the second's.
+ * The greater of two images at each element, of U8, U16, I16, I32 or F32. Where either is NaN, it is the second's.
  * @param pSrc1 The first image.
  * @param pSrc2 The second image. It has the first one's type and size.
  * @param pDst The destination. It may share bytes with a source.
@@ -4548,6 +5302,25 @@ NppStatus oxppHistogramEven(const OxppImage *pSrc, const Npp64f *pLower, const N
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppHistogramRange(const OxppImage *pSrc, const OxppImage *pLevels, const OxppImage *pCounts, cudaStream_t hStream);
+
+/**
+ * The bytes of scratch memory for oxppCumulativeSum of a row of this width.
+ * @param oSize The images' width and height.
+ * @param pBytes Gets the number of bytes, in host memory.
+ */
+NppStatus oxppGetCumulativeSumScratchBytes(NppiSize oSize, OxppCount *pBytes);
+
+OxppCumulativeSumSettings oxppCumulativeSumDefaults(void);
+
+/**
+ * Gives each element of one row of I32 the sum up to there, modulo 2^32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppCumulativeSumDefaults(). NULL gives those.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCumulativeSum(const OxppImage *pSrc, const OxppImage *pDst, const OxppCumulativeSumSettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
 
 /**
  * Sums the pixels above and to the left of each place, from one channel of U8 into I32 (modulo 2^32), F32 or F64.

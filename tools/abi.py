@@ -12,6 +12,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+# Up to CUDA 12.1, NVIDIA declares these with other parameters than their _Ctx twins, and does not export them.
+MISDECLARED = {"nppiFloodFillBoundary_8u_C3IR", "nppiFloodFillBoundary_16u_C3IR"}
+
 
 def compile_c(source: str, folders: list[Path], *options: str) -> str:
     command = [os.environ.get("CC", "cc"), "-x", "c", "-", *(f"-I{folder}" for folder in folders), *options]
@@ -63,7 +66,7 @@ def redeclare(header: str, ours: list[Path], theirs: list[Path], macros: str = "
         found for path in ours for found in re.findall(r"^\w[\w *]*\w\([^;{]*\);", without_comments(path), re.MULTILINE)
     ]
     # One that their release lacks may name a type that it lacks too.
-    declared = set(re.findall(r"\w+", compile_c(f"#include <{header}>", theirs, "-E", "-P", "-dD")))
+    declared = set(re.findall(r"\w+", compile_c(f"#include <{header}>", theirs, "-E", "-P", "-dD"))) - MISDECLARED
     prototypes = [text for text in prototypes if re.findall(r"(\w+)\(", text)[0] in declared]
     if len(prototypes) < 50:
         raise SystemExit(f"too few prototypes were found for {header}")

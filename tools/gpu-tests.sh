@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs every GPU test. `cargo xtask gpu-bundle` puts it beside them, as `run`.
-# It needs the driver, Python with NumPy, Pillow and OpenCV, and the CUDA 13 toolkit's libcudart, NPP and compute-sanitizer.
+# It needs the driver, Python with NumPy, SciPy, Pillow and OpenCV, and the CUDA 13 toolkit's libcudart, NPP and
+# compute-sanitizer.
 #
 # usage: run [STEP...]
 set -u
@@ -9,7 +10,11 @@ unset OXPP_BACKEND
 
 step_rust() { for test in rust/*; do "$test" --include-ignored --quiet || return; done; }
 step_interface() { ./interface | grep GPU && ./pipeline && ./preprocess && for test in operations_*; do "./$test" || return; done; }
-step_peers() { python3 -B peers/compare.py ./liboxpp.so cuda && python3 -B conformance/right_values.py ./liboxpp.so cuda; }
+step_peers() {
+    for script in peers/compare conformance/right_{values,regions,contours,detection}; do
+        python3 -B $script.py ./liboxpp.so cuda || return
+    done
+}
 step_streams() { ./streams_cuda && ./process ./liboxpp.so; }
 step_extremes() { ./extremes --gpu; }
 sanitize() {
@@ -29,11 +34,13 @@ step_tiles() { agree --size 613 197 && agree --size 1201 1003 --only '(Filter|Er
 step_numerics() { ./numeric_twins ./numerics_cuda; }
 step_cpp() { ./layer && ./kernel_helpers_cuda && ./kernel_cuda; }
 step_recorded() { bash conformance/finished.sh ./liboxpp.so cuda; }
+# The driver compiles each kernel from the PTX that every build has for other GPUs.
+step_ptx() { CUDA_FORCE_PTX_JIT=1 CUDA_CACHE_MAXSIZE=4294967296 bash conformance/finished.sh ./liboxpp.so recorded cuda; }
 step_live() { bash conformance/finished.sh ./liboxpp.so live; }
 step_demo() { ./demo astronaut.ppm /dev/null; }
 
 nvidia-smi --query-gpu=name --format=csv,noheader || exit
-[ $# -gt 0 ] || set -- rust interface peers streams extremes memcheck racecheck numerics cpp recorded tiles live demo
+[ $# -gt 0 ] || set -- rust interface peers streams extremes memcheck racecheck numerics cpp recorded ptx tiles live demo
 failed=()
 for step in "$@"; do
     SECONDS=0

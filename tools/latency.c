@@ -15,8 +15,9 @@ enum { SIDE = 64, BATCH = 200, BATCHES = 51 };
 typedef void (*Function)(void);
 static NppStreamContext ctx;
 static const NppiSize size = {SIDE, SIDE};
+static const NppiRect whole = {0, 0, SIDE, SIDE}, part = {0, 0, 50, 50};
 static const NppiPoint origin = {0, 0};
-static void *src, *dst;
+static void *src, *dst, *scratch;
 static int step;
 
 #define CALLER(name, ...) \
@@ -25,6 +26,10 @@ CALLER(nppiSqr_16f_C1R_Ctx, src, step, dst, step, size)
 CALLER(nppiConvert_32f8u_C3R_Ctx, src, step, dst, step, size, NPP_RND_NEAR)
 CALLER(nppiFilterRowBorder_8u_C1R_Ctx, src, step, size, origin, dst, step, size, src, 5, 2, 16, NPP_BORDER_REPLICATE)
 CALLER(nppiFilterGaussAdvancedBorder_32f_C1R_Ctx, src, step, size, origin, dst, step, size, 17, src, NPP_BORDER_REPLICATE)
+CALLER(nppiRGBToHSV_8u_C3R_Ctx, src, step, dst, step, size)
+CALLER(nppiResize_8u_C3R_Ctx, src, step, size, whole, dst, step, size, part, NPPI_INTER_LINEAR)
+CALLER(nppiSum_8u_C1R_Ctx, src, step, size, scratch, dst)
+CALLER(nppiLabelMarkersUF_8u32u_C1R_Ctx, src, step, dst, 4 * SIDE, size, nppiNormInf, scratch)
 
 #define ENTRY(name, library) {#name, library, call_##name, (Function)name}
 static const struct {
@@ -36,6 +41,10 @@ static const struct {
     ENTRY(nppiConvert_32f8u_C3R_Ctx, "libnppidei.so.13"),
     ENTRY(nppiFilterRowBorder_8u_C1R_Ctx, "libnppif.so.13"),
     ENTRY(nppiFilterGaussAdvancedBorder_32f_C1R_Ctx, "libnppif.so.13"),
+    ENTRY(nppiRGBToHSV_8u_C3R_Ctx, "libnppicc.so.13"),
+    ENTRY(nppiResize_8u_C3R_Ctx, "libnppig.so.13"),
+    ENTRY(nppiSum_8u_C1R_Ctx, "libnppist.so.13"),
+    ENTRY(nppiLabelMarkersUF_8u32u_C1R_Ctx, "libnppif.so.13"),
 };
 
 static double now_us(void) {
@@ -73,7 +82,9 @@ static void describe_gpu(void) {
 
 static void measure(int index) {
     void *library = dlopen(entries[index].library, RTLD_LAZY), *symbol = library ? dlsym(library, entries[index].name) : NULL;
-    if (!symbol || oxppMalloc2D(&src, &step, SIDE, SIDE, 16, OXPP_MEMORY_DEVICE) || oxppMalloc2D(&dst, &step, SIDE, SIDE, 16, OXPP_MEMORY_DEVICE)) {
+    int failed = !symbol || oxppMalloc2D(&scratch, &step, 1024, 1024, 1, OXPP_MEMORY_DEVICE);
+    failed = failed || oxppMalloc2D(&src, &step, SIDE, SIDE, 16, OXPP_MEMORY_DEVICE);
+    if (failed || oxppMalloc2D(&dst, &step, SIDE, SIDE, 16, OXPP_MEMORY_DEVICE)) {
         fprintf(stderr, "it needs a GPU and %s. %s\n", entries[index].library, oxppGetLastErrorMessage());
         exit(1);
     }

@@ -19,7 +19,9 @@ template <int... key>
 constexpr bool Abs = is_among<Row<key...>,
     Row<OXPP_ELEMENT_I16>,
     Row<OXPP_ELEMENT_F16>,
-    Row<OXPP_ELEMENT_F32>>;
+    Row<OXPP_ELEMENT_F32>,
+    Row<OXPP_ELEMENT_I32>,
+    Row<OXPP_ELEMENT_F64>>;
 
 template <int... key>
 constexpr bool AbsDiff = is_among<Row<key...>,
@@ -35,13 +37,17 @@ constexpr bool Add = is_among<Row<key...>,
     Row<OXPP_ELEMENT_I16>,
     Row<OXPP_ELEMENT_I32>,
     Row<OXPP_ELEMENT_F32>,
-    Row<OXPP_ELEMENT_F16>>;
+    Row<OXPP_ELEMENT_F16>,
+    Row<OXPP_ELEMENT_F64>,
+    Row<OXPP_ELEMENT_U32>,
+    Row<OXPP_ELEMENT_I64>>;
 
 template <int... key>
 constexpr bool And = is_among<Row<key...>,
     Row<OXPP_ELEMENT_U8>,
     Row<OXPP_ELEMENT_U16>,
-    Row<OXPP_ELEMENT_I32>>;
+    Row<OXPP_ELEMENT_I32>,
+    Row<OXPP_ELEMENT_U32>>;
 
 template <int... key>
 constexpr bool Compare = is_among<Row<key...>,
@@ -89,6 +95,21 @@ constexpr bool Convert = is_among<Row<key...>,
     Row<OXPP_ELEMENT_U32, OXPP_ELEMENT_F32>,
     Row<OXPP_ELEMENT_I32, OXPP_ELEMENT_F32>,
     Row<OXPP_ELEMENT_F16, OXPP_ELEMENT_F32>,
+    Row<OXPP_ELEMENT_U8, OXPP_ELEMENT_F64>,
+    Row<OXPP_ELEMENT_I8, OXPP_ELEMENT_F64>,
+    Row<OXPP_ELEMENT_U16, OXPP_ELEMENT_F64>,
+    Row<OXPP_ELEMENT_I16, OXPP_ELEMENT_F64>,
+    Row<OXPP_ELEMENT_I32, OXPP_ELEMENT_F64>,
+    Row<OXPP_ELEMENT_I64, OXPP_ELEMENT_F64>,
+    Row<OXPP_ELEMENT_F32, OXPP_ELEMENT_F64>,
+    Row<OXPP_ELEMENT_F64, OXPP_ELEMENT_F32>,
+    Row<OXPP_ELEMENT_I64, OXPP_ELEMENT_I32>,
+    Row<OXPP_ELEMENT_F64, OXPP_ELEMENT_U8>,
+    Row<OXPP_ELEMENT_F64, OXPP_ELEMENT_I8>,
+    Row<OXPP_ELEMENT_F64, OXPP_ELEMENT_U16>,
+    Row<OXPP_ELEMENT_F64, OXPP_ELEMENT_I16>,
+    Row<OXPP_ELEMENT_F64, OXPP_ELEMENT_I32>,
+    Row<OXPP_ELEMENT_F64, OXPP_ELEMENT_I64>,
     Row<OXPP_ELEMENT_U32, OXPP_ELEMENT_U8>,
     Row<OXPP_ELEMENT_U8, OXPP_ELEMENT_I8>,
     Row<OXPP_ELEMENT_U16, OXPP_ELEMENT_I8>,
@@ -115,6 +136,7 @@ constexpr bool Div = is_among<Row<key...>,
     Row<OXPP_ELEMENT_I16>,
     Row<OXPP_ELEMENT_I32>,
     Row<OXPP_ELEMENT_F32>,
+    Row<OXPP_ELEMENT_F64>,
     Row<OXPP_ELEMENT_F16>>;
 
 template <int... key>
@@ -148,13 +170,15 @@ constexpr bool Mul = is_among<Row<key...>,
     Row<OXPP_ELEMENT_I32>,
     Row<OXPP_ELEMENT_U16>,
     Row<OXPP_ELEMENT_F32>,
+    Row<OXPP_ELEMENT_F64>,
     Row<OXPP_ELEMENT_F16>>;
 
 template <int... key>
 constexpr bool Or = is_among<Row<key...>,
     Row<OXPP_ELEMENT_U8>,
     Row<OXPP_ELEMENT_U16>,
-    Row<OXPP_ELEMENT_I32>>;
+    Row<OXPP_ELEMENT_I32>,
+    Row<OXPP_ELEMENT_U32>>;
 
 template <int... key>
 constexpr bool Resize = is_among<Row<key...>,
@@ -171,7 +195,8 @@ constexpr bool Sqr = is_among<Row<key...>,
     Row<OXPP_ELEMENT_U16>,
     Row<OXPP_ELEMENT_I16>,
     Row<OXPP_ELEMENT_F16>,
-    Row<OXPP_ELEMENT_F32>>;
+    Row<OXPP_ELEMENT_F32>,
+    Row<OXPP_ELEMENT_F64>>;
 
 template <int... key>
 constexpr bool Sqrt = is_among<Row<key...>,
@@ -179,7 +204,8 @@ constexpr bool Sqrt = is_among<Row<key...>,
     Row<OXPP_ELEMENT_U16>,
     Row<OXPP_ELEMENT_I16>,
     Row<OXPP_ELEMENT_F16>,
-    Row<OXPP_ELEMENT_F32>>;
+    Row<OXPP_ELEMENT_F32>,
+    Row<OXPP_ELEMENT_F64>>;
 
 template <int... key>
 constexpr bool Sub = is_among<Row<key...>,
@@ -188,7 +214,8 @@ constexpr bool Sub = is_among<Row<key...>,
     Row<OXPP_ELEMENT_I16>,
     Row<OXPP_ELEMENT_I32>,
     Row<OXPP_ELEMENT_F32>,
-    Row<OXPP_ELEMENT_F16>>;
+    Row<OXPP_ELEMENT_F16>,
+    Row<OXPP_ELEMENT_F64>>;
 
 template <int... key>
 constexpr bool Swap = is_among<Row<key...>,
@@ -234,7 +261,9 @@ constexpr bool Threshold = is_among<Row<key...>,
     Row<OXPP_ELEMENT_U8>,
     Row<OXPP_ELEMENT_U16>,
     Row<OXPP_ELEMENT_I16>,
-    Row<OXPP_ELEMENT_F32>>;
+    Row<OXPP_ELEMENT_I32>,
+    Row<OXPP_ELEMENT_F32>,
+    Row<OXPP_ELEMENT_F64>>;
 
 template <int... key>
 constexpr bool Transpose = is_among<Row<key...>,
@@ -287,7 +316,8 @@ template <int... key>
 constexpr bool Xor = is_among<Row<key...>,
     Row<OXPP_ELEMENT_U8>,
     Row<OXPP_ELEMENT_U16>,
-    Row<OXPP_ELEMENT_I32>>;
+    Row<OXPP_ELEMENT_I32>,
+    Row<OXPP_ELEMENT_U32>>;
 
 }  // namespace oxpp::supported
 

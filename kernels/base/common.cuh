@@ -25,9 +25,21 @@ using cf64 = Vec<f64, 2>;
 constexpr int WARP = 32;
 constexpr u32 ALL_LANES = 0xffffffff;
 
+// No more blocks than one of this architecture's multiprocessors has threads for.
+__host__ __device__ constexpr int fitting_blocks(int threads, int wanted) {
+#if __CUDA_ARCH__ == 750
+    constexpr int MOST_THREADS = 1024;
+#elif __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030
+    constexpr int MOST_THREADS = 2048;
+#else
+    constexpr int MOST_THREADS = 1536;
+#endif
+    return wanted < MOST_THREADS / threads ? wanted : MOST_THREADS / threads;
+}
+
 DEVICE int lane_id() { return threadIdx.x % WARP; }
 
-// The shuffle tells the compiler that a warp's lanes agree, so their branches need no care.
+// The shuffle tells the compiler that a warp's lanes agree, so their branches need no care. Every lane must call it.
 DEVICE int warp_id() { return __shfl_sync(ALL_LANES, threadIdx.x / WARP, 0); }
 
 // Starts to bring an address into the cache that all multiprocessors share, where no write can outdate it.

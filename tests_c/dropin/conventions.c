@@ -9,6 +9,11 @@ typedef int Count;
 #else
 typedef size_t Count;
 #endif
+#if VERSION < 120303
+typedef int WatershedCount;
+#else
+typedef size_t WatershedCount;
+#endif
 
 static NppStreamContext context;
 static const NppiSize SIZE = {2, 2};
@@ -23,7 +28,10 @@ static const char *size_queries(void) {
 #else
     const NppStatus histogram = nppiHistogramEvenGetBufferSize_8u_C1R_Ctx(SIZE, 3, &counts[2], context);
 #endif
-    if (counts[1] != (Count)-1 || counts[3] != (Count)-1) return "overrun";
+    WatershedCount basins[2] = {-1, -1};
+    const NppStatus watershed = nppiSegmentWatershedGetBufferSize_8u_C1R(SIZE, &basins[0]);
+    if (watershed != sum || (!sum && (basins[0] < 1 || basins[0] > 1 << 20))) return "unlike the watershed's";
+    if (basins[1] != (WatershedCount)-1 || counts[1] != (Count)-1 || counts[3] != (Count)-1) return "overrun";
     if (sum || histogram) return counts[0] == (Count)-1 && counts[2] == (Count)-1 ? "refused" : "half refused";
     return counts[0] > 0 && counts[0] < 1 << 20 && counts[2] == counts[0] ? "fit" : "wrong";
 }

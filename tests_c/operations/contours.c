@@ -9,7 +9,7 @@ static void watershed(void) {
     const OxppImage *src = grey(OXPP_ELEMENT_U8, 8, 1, (Npp8u[]){3, 1, 9, 9, 9, 9, 2, 5});
     const OxppImage *dst = grey(OXPP_ELEMENT_U8, 8, 1, NULL), *labels = grey(OXPP_ELEMENT_U32, 8, 1, NULL);
     size_t size = 0;
-    CHECK(oxppGetWatershedScratchBytes((NppiSize){8, 1}, &size) == 0 && size > 0);
+    CHECK(oxppWatershedScratchBytes((NppiSize){8, 1}, &size) == 0 && size > 0);
     CHECK(oxppWatershed(src, dst, labels, grey(OXPP_ELEMENT_U8, (int)size, 1, NULL)->data, size, NULL, NULL) == 0);
     CHECK(holds(dst, (Npp8u[]){1, 1, 1, 1, 2, 2, 2, 2}) && holds(labels, (Npp32u[]){0, 0, 0, 0, 4, 4, 4, 4}));
 

@@ -1,14 +1,11 @@
 /* oxpp.h's filters, each once on a row whose result is known. */
-#include "images.h"
+#include "rows.h"
 
 #define U8 OXPP_ELEMENT_U8
 #define I16 OXPP_ELEMENT_I16
 #define I32 OXPP_ELEMENT_I32
 #define F32 OXPP_ELEMENT_F32
-#define ROW(element, type, ...) \
-    image(element, OXPP_CHANNELS_C1, sizeof((type[]){__VA_ARGS__}) / sizeof(type), 1, (type[]){__VA_ARGS__})
 #define BYTES(...) ROW(U8, Npp8u, __VA_ARGS__)
-#define GIVES(call, result, type, ...) CHECK((call) == NPP_SUCCESS && holds(result, (type[]){__VA_ARGS__}))
 
 static const NppiPoint ORIGIN = {0, 0}, MIDDLE = {1, 0};
 static const NppiSize LINE = {3, 1};
@@ -84,7 +81,17 @@ static void adaptive_and_edges(void) {
     CHECK(oxppCanny(shorts, ORIGIN, dst, NULL, 0, NULL, NULL) == NPP_DATA_TYPE_ERROR);
 }
 
+static void matching(void) {
+    OxppImage *scores = ROW(F32, Npp32f, 7, 7, 7), *src = BYTES(5, 5, 5, 9, 5), *peak = BYTES(10, 30, 10);
+    GIVES(oxppMatchTemplate(src, peak, scores, NULL, 0, NULL, NULL), scores, Npp32f, 0, -0.5f, 1);
+    CHECK(oxppMatchTemplate(peak, src, scores, NULL, 0, NULL, NULL) == NPP_SIZE_ERROR);
+    size_t bytes = 0;
+    const NppiSize large = {300, 300}, part = {200, 200};
+    CHECK(oxppMatchTemplateScratchBytes(large, part, F32, OXPP_CHANNELS_C1, NULL, &bytes) == NPP_SUCCESS && bytes > 0);
+}
+
 int main(void) {
+    matching();
     linear();
     ordered();
     adaptive_and_edges();

@@ -99,6 +99,8 @@ static void signals(void) {
     scaling.scale = -2;
     CHECK(oxppMeanScaled(ints, narrow, &scaling, NULL, 0, NULL) == 0 && holds(narrow, (Npp16s[]){15}));
     CHECK(oxppCountBetween(ints, (double[]){1}, (double[]){8}, wide, NULL, 0, NULL) == 0 && holds(wide, (Npp64s[]){2}));
+    const OxppImage *logarithm = row(OXPP_ELEMENT_F32, 1, NULL), *halves = row(OXPP_ELEMENT_F32, 2, (float[]){0.5f, 4});
+    CHECK(oxppSumLn(halves, logarithm, NULL, 0, NULL) == 0 && holds(logarithm, (float[]){0.69314718f}));
     OxppZeroCrossingsSettings crossings = oxppZeroCrossingsDefaults();
     CHECK(oxppZeroCrossings(shorts, narrow, &crossings, NULL, 0, NULL) == 0 && holds(narrow, (Npp16s[]){2}));
     OxppMinMaxIndicesSettings indices = oxppMinMaxIndicesDefaults();

@@ -8,7 +8,8 @@ prefix=$PWD/prefix
 
 # cross_install OPTION...: installs oxpp by CMake, then builds and runs a user's project on the package.
 cross_install() {
-    cmake -G Ninja -S "$root" -B build -DCMAKE_INSTALL_LIBDIR=lib -DOXPP_CARGO_TARGET_DIR="$CARGO_TARGET_DIR" -DOXPP_CUDA=off "$@" >log
+    cmake -G Ninja -S "$root" -B build -DCMAKE_INSTALL_LIBDIR=lib -DOXPP_CARGO_TARGET_DIR="$CARGO_TARGET_DIR" -DOXPP_CUDA=off \
+        --no-warn-unused-cli "$@" >log
     cmake --build build >log 2>&1 || { cat log; exit 1; }
     cmake --install build --prefix "$prefix" >log
     cmake -G Ninja -S "$tests" -B consumer -Doxpp_DIR="$prefix/lib/cmake/oxpp" --no-warn-unused-cli "$@" >log

@@ -30,7 +30,7 @@ EVEN_SIZES = r"CFA|NV\d\dTo(RGB|BGR)|To\w+_ColorTwist|UYV|P01\dTo|ToNV12"
 ONE_MASK_SIZE = r"Canny|Harris|Adaptive|FloodFillGradient|Vector(Prewitt|Scharr)"
 # The GPU adds their floats in another order than the CPU. See docs/statistics.md.
 FLOAT_SUMS = r"nppi(Sum|Mean|Norm|DotProd|Average|Quality)\w*_(32f|64f)|Average\w*(Relative|sc_)|SSIM|RadialProfile"
-FLOAT_SUMS += r"|npps(Sum_|Mean|StdDev|Norm_|NormDiff|DotProd|Average)\w*(32f|64f|Error_64s)"
+FLOAT_SUMS += r"|npps(Sum|Mean|StdDev|Norm_|NormDiff|DotProd|Average)\w*(32f|64f|Error_64s)"
 
 
 class Runner:
@@ -117,7 +117,10 @@ def misalign(function: Function, call: Call, chance: random.Random) -> None:
     for buffer in call.buffers:
         if len(buffer.content) == 1:  # a table with no margin
             continue
-        buffer.origin += chance.randrange(17) * buffer.dtype.itemsize
+        shift = chance.randrange(17) * buffer.dtype.itemsize
+        buffer.origin += shift
+        if re.match("pSrc[12]BatchList", buffer.name):  # a pair stays alike
+            buffer.content = np.roll(buffer.content, shift)
         if not in_batch(call, buffer) and (name := step_name(call, buffer.name)):
             step = buffer.content.shape[1] - chance.randrange(4) * buffer.dtype.itemsize
             if isinstance(call.values[name], C.Array):

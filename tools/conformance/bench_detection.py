@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times distances, lines and descriptors beside NPP on the GPU, or beside OpenCV on the CPU. See docs/detection.md."""
+"""Times distances, lines and descriptors beside NPP on the GPU, or beside OpenCV on the CPU. See README.md."""
 
 import argparse
 import ctypes as C
@@ -13,7 +13,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from detection import Detector, Prepared, photograph
+from detection import Detector, Prepared
+from regions import photograph
 from runner import CudaMemory, HostMemory
 
 SIZES = (640, 480), (3840, 2160)
@@ -44,7 +45,9 @@ def workloads(width: int, height: int) -> Iterator[Workload]:
         yield f"HOG of {count}", partial(Detector.hog, src=grey, corners=corners[:count], window=(64, 128)), None
 
 
-def microseconds(work: Callable[[], Any], finish: Callable[[], Any], clock: Callable[[], float], seconds: float) -> float:
+def microseconds(
+    work: Callable[[], Any], finish: Callable[[], Any], clock: Callable[[], float], seconds: float
+) -> float:
     """The best of three turns, each of as many calls as take about `seconds`."""
 
     def turn(calls: int) -> float:

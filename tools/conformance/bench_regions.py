@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 
 from bench import microseconds
-from regions import SCENES, Placed, Regions, photograph_scene
+from regions import SCENES, Placed, Regions
 from runner import CudaMemory, HostMemory
 
 # So many sets of 4K images do not fit in the GPU's cache.
@@ -50,7 +50,9 @@ def on_gpu(both: list[Regions], image: np.ndarray, neighbours: int) -> Rows:
 
     def compress(regions: Regions) -> float:
         label = both[1].label(*sets[0], neighbours)
-        return best_of(regions.compress(sets[0][1], C.c_int()), lambda: (label(), memory.finish()), 5, time.perf_counter)
+        return best_of(
+            regions.compress(sets[0][1], C.c_int()), lambda: (label(), memory.finish()), 5, time.perf_counter
+        )
 
     yield "label", *(queued([regions.label(*pair, neighbours) for pair in sets] * 2) for regions in both)
     yield "compress", *map(compress, both)
@@ -83,12 +85,11 @@ def main() -> int:
     parser.add_argument("library")
     parser.add_argument("memory", choices=("host", "cuda"))
     parser.add_argument("--size", type=int, nargs=2, default=(3840, 2160))
-    parser.add_argument("--photograph", help="a file to tile and threshold, as another scene")
     parser.add_argument("--only", default="", help="regex over SCENE:NEIGHBOURS")
     parser.add_argument("--threads", type=int, default=1)
     args = parser.parse_args()
     memory = CudaMemory(4 << 30) if args.memory == "cuda" else HostMemory()
-    ours, scenes, ratios = Regions(args.library, memory), photograph_scene(args.photograph) | SCENES, {}
+    ours, scenes, ratios = Regions(args.library, memory), SCENES, {}
     C.CDLL(args.library).oxppSetNumThreads(args.threads)
     if args.memory == "host":
         cv2.setNumThreads(args.threads)

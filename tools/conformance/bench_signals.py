@@ -80,7 +80,9 @@ class Timer:
 
 def is_signal(function: Function, p: Parameter) -> bool:
     """And not a single result."""
-    is_reduction = any(other.name == "pDeviceBuffer" for other in function.parameters) and "Integral" not in function.name
+    is_reduction = (
+        any(other.name == "pDeviceBuffer" for other in function.parameters) and "Integral" not in function.name
+    )
     return p.pointer and p.name != "pDeviceBuffer" and (p.const or not is_reduction)
 
 
@@ -153,7 +155,7 @@ Row = tuple[str, int, float, float, float]
 
 
 def on_gpu(library: Library, timed: list[Function], lengths: list[int], scale: int) -> Iterator[Row]:
-    npp, memory = Library("npp"), CudaMemory(8 * POOL_BYTES)
+    npp, memory = Library("npp"), CudaMemory(10 * POOL_BYTES)
     signals = Signals(memory, scale)
     timer = Timer(map(signature, [signals.copy(1), *(signals.arguments(each, 1) for each in timed)]), memory)
 

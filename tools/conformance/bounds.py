@@ -60,6 +60,7 @@ RARE_SETTINGS = [
         for mask, high in ((200, 700), (201, 7000))
     ),
     (r"nppi(LabelMarkersUF|CompressMarkerLabelsUF|FloodFillBoundary)_", (261, 131), {}),
+    (r"nppsZeroCrossing_", (37, 5), {"tZCType": 0}),
     (r"nppi(Sqr)?Integral_", (37, 1000), {}),
     (r"nppi(Sqr)?Integral_", (37, 150), {}),
     # A reduction has a second kernel only beyond 64 KiB.
@@ -146,7 +147,9 @@ class Placement:
             parts = value if isinstance(value, list) else [value]
             if isinstance(parts[0], Buffer | Records):
                 listed = isinstance(parts[0], Records)
-                addresses = [self.records(part, scratch_bytes) for part in parts] if listed else self.pointers(p, parts, values)
+                addresses = (
+                    [self.records(part, scratch_bytes) for part in parts] if listed else self.pointers(p, parts, values)
+                )
                 array = np.array(addresses, "u8").tobytes()
                 values[p.name] = self.fences.hold(array, on_host=True) if parts is value else C.c_void_p(addresses[0])
             elif isinstance(value, Scratch):

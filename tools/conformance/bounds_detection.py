@@ -59,7 +59,10 @@ def detect(library: C.CDLL, name: str, fences: Fences) -> Statuses:
         fences.start(fences.last)
         library.oxppSetCpuLevel(level)
         given, step, arguments = plain_arguments(name, (width, height), fences), 0, []
-        given |= {"pDeviceLines": fences.hold(bytes(8 * given["nMaxLineCount"])), "pDeviceLineCount": fences.hold(bytes(4))}
+        given |= {
+            "pDeviceLines": fences.hold(bytes(8 * given["nMaxLineCount"])),
+            "pDeviceLineCount": fences.hold(bytes(4)),
+        }
         for p in parameters:
             if p.name in queries:
                 value = fences.hold(bytes(ask(library, stem + queries[p.name], given, fences)))
@@ -70,7 +73,9 @@ def detect(library: C.CDLL, name: str, fences: Fences) -> Statuses:
                 value, step = fences.hold(content.tobytes()), row * dtype.itemsize
             else:
                 value = given.get(p.name, step)
-            arguments.append(np.ctypeslib.as_ctypes_type(p.layout[0])(value) if type(value) is float or "Site" in p.name else value)
+            arguments.append(
+                np.ctypeslib.as_ctypes_type(p.layout[0])(value) if type(value) is float or "Site" in p.name else value
+            )
         yield library[name](*arguments)
 
 

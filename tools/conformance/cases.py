@@ -190,9 +190,14 @@ class Builder:
             "eConvention": pick(301, 303, 303, 301, 302),
             "aLevels": [len(levels) for levels in CUBE_LEVELS],
         }  # fmt: skip
-        table |= {"eColorSpace": pick(2, 3, 1), "nAlphaValue": 0.75} | ({"oSrcOffset": (0, 0)} if self.named("UYV") else {})
+        table["eColorSpace"] = pick(2, 3, 1)
+        if self.named("UYV"):
+            table |= {"oSrcOffset": (0, 0), "nAlphaValue": 0.75}
         if self.named("RadialProfile"):
-            table |= {"oCenter": pick((w // 2, h // 2), (w * 0.283 + jitter, -2.61)), "nProfileSamples": pick(w // 3, w + h)}
+            table |= {
+                "oCenter": pick((w // 2, h // 2), (w * 0.283 + jitter, -2.61)),
+                "nProfileSamples": pick(w // 3, w + h),
+            }
             table |= {"nAstigmatismRatio": pick(1.53, 1.07), "nOrientationRadians": pick(0.47, -2.09) + jitter}
         if self.named("AdvancedScratch"):
             table |= {"nSizeofDstData": 8, "nSrcChannels": 4}

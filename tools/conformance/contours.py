@@ -44,7 +44,9 @@ def blank(dtype: str, *shape: int) -> np.ndarray:
     return np.full((*shape[:-1], shape[-1] * np.dtype(dtype).itemsize), UNWRITTEN, "u1").view(dtype)
 
 
-def contour_values(labels: np.ndarray, bits: int = 32, first: int = 0, anticlockwise: int = 1, spare: int = 0) -> Values:
+def contour_values(
+    labels: np.ndarray, bits: int = 32, first: int = 0, anticlockwise: int = 1, spare: int = 0
+) -> Values:
     """For labels that count from 0. NPP itself writes `spare` records past each list."""
     count, total, point = int(labels.max()) + 1, int(outline_of(labels).sum()), f"f{bits // 8}"
     values = {

@@ -3,10 +3,8 @@
 import ctypes as C
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from api import functions
@@ -14,12 +12,6 @@ from bounds_detection import REPLICATE, HogConfig, Pair, Polar
 from runner import CudaMemory, HostMemory, Library
 
 SUFFIXES = {"uint8": "8u", "int8": "8s", "uint16": "16u", "int16": "16s", "float32": "32f", "float64": "64f"}
-
-
-def photograph(width: int, height: int) -> np.ndarray:
-    """A grey picture, repeated to that size."""
-    grey = cv2.imread(str(Path(__file__).parents[2] / "examples/astronaut.jpg"), cv2.IMREAD_GRAYSCALE)
-    return np.tile(grey, (height // len(grey) + 1, width // grey.shape[1] + 1))[:height, :width].copy()
 
 
 def types_of(source: np.dtype, destination: np.dtype) -> str:

@@ -88,7 +88,10 @@ def values(dice: Dice, function: Function, width: int, height: int) -> dict[str,
     if function.library in ("nppif", "nppim"):
         table |= windows(dice, function.name, width, height)
     if "RadialProfile" in function.name:
-        table |= {"oCenter": (dice.real(-9, width + 9), dice.real(-9, height + 9)), "nProfileSamples": dice.whole(1, width)}
+        table |= {
+            "oCenter": (dice.real(-9, width + 9), dice.real(-9, height + 9)),
+            "nProfileSamples": dice.whole(1, width),
+        }
         table |= {"nAstigmatismRatio": 2 ** dice.real(0, 2), "nOrientationRadians": dice.real(-7, 7)}
     if function.library == "nppig":
         table |= geometry(dice, function.name, width, height)

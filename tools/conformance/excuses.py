@@ -44,12 +44,19 @@ def seed_is_in_range(case: Case) -> bool:
     return bool(np.all((low <= seed) & (seed <= high)))
 
 
-def is_excused(case: Case, gap: float, excuses: list[dict[str, str]]) -> bool:
-    """A row names functions by a regex, and may narrow their cases by an expression of the arguments and the gap."""
+def divides_by_zero(case: Case) -> bool:
+    """Of a division of signals."""
+    values = Builder(functions()[case.function], case).build().values
+    divisors = values.get("pSrc1") or values["pSrc"]
+    return 0 in divisors.content.ravel()[divisors.origin :].view(divisors.dtype)[: settings(case)["nLength"]]
+
+
+def is_excused(case: Case, measures: dict[str, float], excuses: list[dict[str, str]]) -> bool:
+    """A row names functions by a regex, and may narrow their cases by an expression of the arguments and the measures."""
     matching = [row for row in excuses if re.fullmatch(row["functions"], case.function)]
     release = os.environ.get("OXPP_NPP_RELEASE", "13.0")
-    names = settings(case) | {"case": case, "gap": gap, "release": release} if matching else {}
-    names["seed_is_in_range"] = seed_is_in_range
+    names = settings(case) | measures | {"case": case, "release": release} if matching else {}
+    names |= {"seed_is_in_range": seed_is_in_range, "divides_by_zero": divides_by_zero}
     return any(eval(row["when"] or "True", names) for row in matching)
 
 

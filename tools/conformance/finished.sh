@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks every finished list. usage: finished.sh LIBRARY host|cuda|recorded|live
+# Checks every finished list. usage: finished.sh LIBRARY host|cuda|live|recorded [host|cuda]
 set -eu
 library=$(realpath "$1")
 cd "$(dirname "$0")"
@@ -7,21 +7,16 @@ export PYTHONDONTWRITEBYTECODE=1
 exact='^nppim:|Filter(Min|Max|Median|Box)'
 
 check() {
-    # A filter's float sum may round to the other side of an integer than NPP's. Nothing else may.
-    python3 conform.py check "$library" --excuse differences.tsv --list lists/first.txt --only '^nppif:' "$@"
-    python3 conform.py check "$library" --excuse differences.tsv --list lists/first.txt --list lists/pointwise.txt \
-        --only '^(?!nppif:)' --strict "$@"
-    for family in colour geometry; do
-        python3 conform.py check "$library" --excuse differences/$family.tsv --list lists/$family.txt "$@"
-    done
-    python3 conform.py check "$library" --excuse differences/filters.tsv --list lists/filters.txt --only "^(?!.*($exact))" "$@"
-    python3 conform.py check "$library" --excuse differences/filters.tsv --list lists/filters.txt --only "$exact" --strict "$@"
-    python3 conform.py check "$library" --excuse differences/statistics.tsv --list lists/statistics.txt --strict "$@"
-    python3 conform.py check "$library" --excuse differences/regions.tsv --list lists/regions.txt --strict "$@"
-    python3 conform.py check "$library" --excuse differences/contours.tsv --list lists/contours.txt --strict "$@"
-    python3 conform.py check "$library" --excuse differences/signal-statistics.tsv --list lists/signal-statistics.txt --strict "$@"
-    python3 conform.py check "$library" --excuse differences/formats.tsv --list lists/formats.txt "$@"
-    python3 conform.py check "$library" --excuse differences/matching.tsv --list lists/matching.txt "$@"
+    local run=(python3 conform.py check "$library" --excuse=differences.tsv "$@")
+    run+=(--excuse=differences/{colour,geometry,filters,formats,matching,detection,statistics,signal-{pointwise,statistics}}.tsv)
+    # Here a float sum may round to the other side of an integer than NPP's. Nothing else may.
+    "${run[@]}" --list=lists/{first,colour,geometry,filters,formats,matching,detection}.txt --only "^(?!.*($exact))nppi(f|cc|g|st):"
+    "${run[@]}" --list=lists/{first,pointwise,filters,statistics,signal-{pointwise,statistics}}.txt --only "^(?!nppif:)|$exact" --strict
+}
+
+# These are never run live, where NPP's results change from run to run and its flood fill may not end.
+check_regions() {
+    python3 conform.py check "$library" --excuse=differences/{regions,contours}.tsv --list=lists/{regions,contours}.txt --strict "$@"
 }
 
 # Each of these recordings has the functions whose results differ from those of NPP 13.0.1.
@@ -37,7 +32,9 @@ case $2 in
 host | cuda)
     [ "$2" = cuda ] || python3 excuses.py
     check --memory "$2"
+    check_regions --memory "$2"
     check_releases --memory "$2"
+    python3 signal_values.py "$library" --memory "$2"
     python3 signal_statistics.py "$library" --memory "$2"
     python3 signal_statistics.py "$library" --memory "$2" --long
     python3 agree.py "$library" --memory "$2"
@@ -46,8 +43,9 @@ host | cuda)
     python3 misuse.py "$library"
     ;;
 recorded)
-    check --memory host
-    check_releases --memory host
+    check --memory "${3-host}"
+    check_regions --memory "${3-host}"
+    check_releases --memory "${3-host}"
     ;;
 live)
     check --memory cuda --live --size 333 77 --seed 5

@@ -21,7 +21,7 @@ WHOLE_GROUPS = (
 BETWEEN_YUV = r"nppi(Y|Cb)[A-Za-z]+\d+(_8u|To(Y|Cb))|NV12ToYUV"
 WHOLE_ROWS = r"42[02]To(RGB|BGR)_(?!\w+(P3C4|C2\w+)R)|420To(RGB|BGR)Batch(?!\w+Advanced)"
 ONE_RESULT = r"p(Min|Max|Mean|Sum|Norm|StdDev|Index|Counts|Dp|Error|DstRect|DstSizeROI|NewSrcRectOffset|Constant$)"
-SIGNAL_STATISTICS = r"npps(Sum(?!Ln)|Min|Max|Mean|StdDev|Norm(?!alize)|Dot|Count|ZeroCrossing|Average|Integral)"
+SIGNAL_STATISTICS = r"npps(Sum|Min|Max|Mean|StdDev|Norm(?!alize)|Dot|Count|ZeroCrossing|Average|Integral)"
 ONE_PER_CHANNEL = r"p(Constants|MSE|PSNR|SSIM|MSSSIM)$"
 
 
@@ -155,6 +155,8 @@ class Footprints:
             return prod(self.given("oKernelSize", "oMaskSize", "nMaskSize", "nFilterTaps"))
         if re.match(SIGNAL_STATISTICS, self.name):
             return self.given("nLength")[0] if "Src" in p.name or "Integral_" in self.name else 1
+        if self.name.startswith("npps") and (length := self.given("nLength")):
+            return length[0]
         if p.name in ("pRowKernel", "pColumnKernel"):
             return self.given(f"n{p.name[1:-6]}Taps")[0]
         if p.name == "pValues" and "Trilinear" in self.name:

@@ -28,7 +28,9 @@ class OneGeometry(Builder):
     def geometry(self, p: Parameter) -> tuple[int, int]:
         pointers = [p, *(other for other in self.function.parameters if other.pointer and other.layout)]
         # A batch's images are not among the parameters.
-        pointers.append(Parameter("pDst", p.type, False, True, 0, ""))
+        pointers.append(
+            Parameter("pDst", "Npp32u" if "LabelMarkers" in self.function.name else p.type, False, True, 0, "")
+        )
         rows, pitch = np.max([Builder.geometry(self, other) for other in pointers], axis=0)
         return int(rows), int(pitch)
 

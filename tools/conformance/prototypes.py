@@ -23,7 +23,7 @@ def main() -> int:
     known |= {name[:-4]: replace(f, parameters=f.parameters[:-1]) for name, f in known.items() if name.endswith("_Ctx")}
     for header in Path(sys.argv[1]).glob("*.h"):
         # As the default release has them.
-        text = header.read_text().replace("OxppCount", "size_t")
+        text = header.read_text().replace("OxppCount", "size_t").replace("OxppWatershedCount", "size_t")
         text = text.replace(" OXPP_HISTOGRAM_CONTEXT", ", NppStreamContext nppStreamCtx")
         for name, parameters in re.findall(r"^\w[\w *]*?(\w+)\((.*)\);$", text, re.MULTILINE):
             if name not in known and not re.match("npp[is]", name):

@@ -2,6 +2,7 @@
 
 import ctypes as C
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -14,6 +15,12 @@ from runner import Library, Memory
 Pair = record_type(np.dtype("i4"), 2)
 NORMS = {4: 1, 8: 0}
 TYPE_NAMES = {"uint8": "8u", "uint16": "16u", "uint32": "32u"}
+
+
+def photograph(width: int, height: int) -> np.ndarray:
+    """A grey picture, repeated to that size."""
+    grey = cv2.imread(str(Path(__file__).with_name("photograph.jpg")), cv2.IMREAD_GRAYSCALE)
+    return np.tile(grey, (height // len(grey) + 1, width // grey.shape[1] + 1))[:height, :width].copy()
 
 
 def clouds(width: int, height: int) -> np.ndarray:
@@ -31,30 +38,25 @@ def spiral(width: int, height: int) -> np.ndarray:
 
 def shapes(width: int, height: int) -> np.ndarray:
     image, random = np.zeros((height, width), "u1"), np.random.default_rng(2)
-    for x, y, a, b, turn, thickness in random.integers(0, [width, height, 90, 90, 180, 4], (width * height // 9000 + 2, 6)).tolist():
+    for x, y, a, b, turn, thickness in random.integers(
+        0, [width, height, 90, 90, 180, 4], (width * height // 9000 + 2, 6)
+    ).tolist():
         cv2.ellipse(image, (x, y), (a, b), turn, 0, 360, turn % 2, thickness or -1)
     return image
 
 
 # Each makes an image of zeros and ones of a width and a height.
 SCENES: dict[str, Callable[[int, int], np.ndarray]] = {
+    "photograph": lambda width, height: photograph(width, height) > 127,
     "clouds": lambda width, height: clouds(width, height) > 127,
     "shapes": shapes,
     "noise": lambda width, height: np.random.default_rng(3).integers(0, 2, (height, width), "u1"),
     "spiral": spiral,
-    "checkerboard": lambda width, height: np.add.outer(np.arange(height) % 2 == 0, np.arange(width) % 2 == 0, dtype="u1") % 2,
+    "checkerboard": lambda width, height: (
+        np.add.outer(np.arange(height) % 2 == 0, np.arange(width) % 2 == 0, dtype="u1") % 2
+    ),
     "flat": lambda width, height: np.ones((height, width), "u1"),
 }
-
-
-def photograph_scene(path: str | None) -> dict[str, Callable[[int, int], np.ndarray]]:
-    """That of a file, tiled and thresholded, if there is one."""
-
-    def tiled(width: int, height: int) -> np.ndarray:
-        grey = cv2.imread(path, cv2.IMREAD_GRAYSCALE)
-        return np.tile(grey, (height // len(grey) + 1, width // grey.shape[1] + 1))[:height, :width] > 127
-
-    return {"photograph": tiled} if path else {}
 
 
 class Placed:
@@ -105,7 +107,9 @@ class Regions:
         name = "nppiCompressMarkerLabelsUF_32u_C1IR_Ctx"
         return self.bound(name, *labels.arguments, labels.size, pixels, C.byref(count), scratch)
 
-    def fill(self, kind: str, image: Placed, seed: tuple[int, int], values: list[Any], neighbours: int, report: Any = None) -> Callable[[], int]:
+    def fill(
+        self, kind: str, image: Placed, seed: tuple[int, int], values: list[Any], neighbours: int, report: Any = None
+    ) -> Callable[[], int]:
         """`values` are the arguments between the seed and the norm."""
         element, is_colour = np.ctypeslib.as_ctypes_type(image.whole.dtype), image.whole.ndim == 3
         values = [(element * 3)(*value) if is_colour else element(value) for value in values]

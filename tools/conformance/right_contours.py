@@ -12,9 +12,23 @@ import cv2
 import numpy as np
 
 from api import functions
-from contours import INFO, LATER_NAMES, LISTS, NEIGHBOURS, SQUARES, WATERSHED, Values
-from contours import arguments, blank, contour_values, outline_of, placed, shifted, watershed_values
-from regions import SCENES, clouds, photograph_scene
+from contours import (
+    INFO,
+    LATER_NAMES,
+    LISTS,
+    NEIGHBOURS,
+    SQUARES,
+    WATERSHED,
+    Values,
+    arguments,
+    blank,
+    contour_values,
+    outline_of,
+    placed,
+    shifted,
+    watershed_values,
+)
+from regions import SCENES, clouds
 from runner import CudaMemory, HostMemory, Library, Memory
 
 SIZES = [(1, 1), (1, 70), (130, 1), (37, 5), (257, 129)]
@@ -37,7 +51,9 @@ class Calls:
 
     def put(self, name: str, array: np.ndarray) -> tuple[C.c_void_p, int]:
         self.arrays[name] = array
-        return C.c_void_p(array.ctypes.data if name.endswith("Host") else self.memory.upload(array.view("u1"))), array.strides[0]
+        return C.c_void_p(
+            array.ctypes.data if name.endswith("Host") else self.memory.upload(array.view("u1"))
+        ), array.strides[0]
 
     def __call__(self, name: str, **changes: Any) -> int:
         return self.symbol(name)(*arguments(name, self.values | changes))
@@ -46,7 +62,9 @@ class Calls:
         assert self.memory.finish()
         array = self.arrays[name]
         if not name.endswith("Host"):
-            array = self.memory.download(self.values[name].value, (array.nbytes,)).view(array.dtype).reshape(array.shape)
+            array = (
+                self.memory.download(self.values[name].value, (array.nbytes,)).view(array.dtype).reshape(array.shape)
+            )
         return (array[..., 0] if array.ndim == 3 and array.shape[2] == 1 else array).copy()
 
 
@@ -136,13 +154,23 @@ def check_lists(library: Library, memory: Memory, mask: np.ndarray, turn: int) -
     check_info(calls, labels, outline)
 
     assert calls(LISTS) == 0
-    offsets, info, listed = calls["pContoursPixelStartingOffsetHost"], calls["pMarkerLabelsInfoListHost"], outline & (labels >= first)
+    offsets, info, listed = (
+        calls["pContoursPixelStartingOffsetHost"],
+        calls["pMarkerLabelsInfoListHost"],
+        outline & (labels >= first),
+    )
     counts, wanted = np.bincount(labels[listed], minlength=len(info)), np.s_[offsets[first] : offsets[-1]]
     records = calls["pContoursPixelGeometryListsHost"]
     same(calls["pContoursPixelGeometryListsDev"], records, "the two lists")
     same(calls["pMarkerLabelsInfoList"][:-1], info, "the two infos")
-    same([calls["pContoursPixelsFoundListDev"], calls["pContoursPixelsFoundListHost"], info[:, 2]], [counts] * 3, "found")
-    same(calls["pContoursBlockSegmentListDev"], np.c_[np.arange(len(info)), counts, offsets[:-1], 0 * counts][first:], "segments")
+    same(
+        [calls["pContoursPixelsFoundListDev"], calls["pContoursPixelsFoundListHost"], info[:, 2]], [counts] * 3, "found"
+    )
+    same(
+        calls["pContoursBlockSegmentListDev"],
+        np.c_[np.arange(len(info)), counts, offsets[:-1], 0 * counts][first:],
+        "segments",
+    )
     same(calls["pContoursGeometryImageHost"], np.where(listed, 0, 255), "geometry image")
     x, y = records[wanted, :2].T
     same(np.sort(y * mask.shape[1] + x), np.flatnonzero(listed), "each pixel once")
@@ -153,7 +181,9 @@ def check_lists(library: Library, memory: Memory, mask: np.ndarray, turn: int) -
 
     assert calls(SQUARES.format(bits)) == 0
     real, square = np.dtype(f"f{bits // 8}"), [(0, 1), (1, 0), (1, 1)]
-    east, south, diagonal = ((outline & shifted(outline, *step) & (shifted(labels, *step) == labels)).astype(real) for step in square)
+    east, south, diagonal = (
+        (outline & shifted(outline, *step) & (shifted(labels, *step) == labels)).astype(real) for step in square
+    )
     moves = np.dstack([east + diagonal, south + diagonal]) / (1 + east + south + diagonal)[..., None]
     points = np.dstack(np.indices(labels.shape, real)[::-1]) + moves
     same(calls["pContoursInterpolatedImageDev"], points, "interpolated image")
@@ -173,7 +203,10 @@ def check_order_by_hand(library: Library, memory: Memory) -> None:
 def check_watershed(library: Library, memory: Memory, image: np.ndarray, turn: int) -> None:
     """There is one basin for each regional minimum. A pixel that has a lower neighbour is of the lowest one's basin."""
     norm, kind, white = turn % 2, turn % 5, np.iinfo(image.dtype).max
-    calls, name = Calls(library, memory, lambda calls: watershed_values(calls.symbol, image, norm, kind)), WATERSHED.format(8 * image.itemsize)
+    calls, name = (
+        Calls(library, memory, lambda calls: watershed_values(calls.symbol, image, norm, kind)),
+        WATERSHED.format(8 * image.itemsize),
+    )
     run = lambda _=None: calls(name)  # noqa: E731
     assert (memory.as_graph(run, []) if turn % 3 == 0 and isinstance(memory, CudaMemory) else run()) == 0
     labels, heights = calls["pMarkerLabels"], image.astype("i4")
@@ -203,7 +236,10 @@ def check_watershed(library: Library, memory: Memory, image: np.ndarray, turn: i
 def check_overlap(library: Library, memory: Memory) -> None:
     """An output that lies over a source is what it would be apart."""
     labels = dense_labels(SCENES["noise"](37, 9))
-    pairs = [(INFO, output, "pCompressedMarkerLabels") for output in ("pContoursImage", "pContoursDirectionImage", "pMarkerLabelsInfoList")]
+    pairs = [
+        (INFO, output, "pCompressedMarkerLabels")
+        for output in ("pContoursImage", "pContoursDirectionImage", "pMarkerLabelsInfoList")
+    ]
     pairs += [
         (SQUARES.format(32), output, source)
         for output in ("pContoursInterpolatedImageDev", "pContoursInterpolatedGeometryListsDev")
@@ -230,7 +266,9 @@ def check_queries(library: Library, memory: Memory) -> None:
         ("ContoursBlockSegmentListSize", "pContoursBlockSegmentListHost", "nMaxMarkerLabelID"),
     ):
         query, array = f"nppiCompressedMarkerLabelsUFGet{query}_C1R", calls.arrays[name]
-        assert calls(query, hpBufferSize=C.byref(answer)) == 0 and 0 <= answer.value - array.nbytes <= 4 * array[0].nbytes, query
+        assert (
+            calls(query, hpBufferSize=C.byref(answer)) == 0 and 0 <= answer.value - array.nbytes <= 4 * array[0].nbytes
+        ), query
         assert calls(query, hpBufferSize=C.byref(answer), **{count: 1 << 28}) == -6, query
 
 
@@ -243,14 +281,27 @@ def check_refusals(library: Library, memory: Memory) -> None:
     optional = ("pContoursImage", "pContoursDirectionImage", "pMarkerLabelsInfoListHost", "pContoursGeometryImageHost")
     unchecked = ("Totals", "CountsList", "OffsetDev", "PixelStartingOffset", "Segment", "FoundListDev")
     for name in (INFO, LISTS, SQUARES.format(32)):
-        faults = [("oSizeROI", type(calls.values["oSizeROI"])(-1, 9), -6), ("nMaxMarkerLabelID", 0, -6 if name == INFO else -5)]
+        faults = [
+            ("oSizeROI", type(calls.values["oSizeROI"])(-1, 9), -6),
+            ("nMaxMarkerLabelID", 0, -6 if name == INFO else -5),
+        ]
         if name != INFO:
-            faults += [("nLastContourGeometryListID", last, -5) for last in (0, count + 1)] + [("nTotalImagePixelContourCount", 1, -5)]
+            faults += [("nLastContourGeometryListID", last, -5) for last in (0, count + 1)] + [
+                ("nTotalImagePixelContourCount", 1, -5)
+            ]
         for p in functions()[name].parameters:
-            is_needed = p.name not in optional and not any(word in p.name for word in unchecked) and p.name != ("pContoursPixelsFoundListHost" if name == LISTS else "pContoursPixelGeometryListsHost")
-            faults += [(LATER_NAMES.get(p.name, p.name), None, -8)] * (p.pointer and is_needed) + [(p.name, 4, -14)] * p.name.endswith("Step")
+            is_needed = (
+                p.name not in optional
+                and not any(word in p.name for word in unchecked)
+                and p.name != ("pContoursPixelsFoundListHost" if name == LISTS else "pContoursPixelGeometryListsHost")
+            )
+            faults += [(LATER_NAMES.get(p.name, p.name), None, -8)] * (p.pointer and is_needed) + [
+                (p.name, 4, -14)
+            ] * p.name.endswith("Step")
         for parameter, value, status in faults:
-            assert calls(name, **{parameter: value}) == status and last_error().startswith(name.encode()), f"{name}: {parameter}"
+            assert calls(name, **{parameter: value}) == status and last_error().startswith(name.encode()), (
+                f"{name}: {parameter}"
+            )
     for name, array in before.items():
         same(calls[name].view("u1"), array.view("u1"), f"{name} is written")
 
@@ -260,17 +311,25 @@ def main() -> int:
     parser.add_argument("library")
     parser.add_argument("memory", choices=("host", "cuda"))
     parser.add_argument("--size", type=int, nargs=2)
-    parser.add_argument("--photograph", help="a file to tile and threshold, as another scene")
     parser.add_argument("--only", default="", help="part of the checks' names")
     args = parser.parse_args()
-    library, memory = Library(args.library), CudaMemory(256 * np.prod(args.size or 0).item() + (64 << 20)) if args.memory == "cuda" else HostMemory()
-    scenes, sizes = SCENES | photograph_scene(args.photograph), [args.size] if args.size else SIZES
-    checks: list[tuple[Any, ...]] = [("", check) for check in (check_order_by_hand, check_overlap, check_queries, check_refusals)]
+    library, memory = (
+        Library(args.library),
+        CudaMemory(256 * np.prod(args.size or 0).item() + (64 << 20)) if args.memory == "cuda" else HostMemory(),
+    )
+    scenes, sizes = SCENES, [args.size] if args.size else SIZES
+    checks: list[tuple[Any, ...]] = [
+        ("", check) for check in (check_order_by_hand, check_overlap, check_queries, check_refusals)
+    ]
     for turn, (name, size) in enumerate(itertools.product(scenes, sizes)):
         mask, title = scenes[name](*size).astype("u1"), f"{name} of {size}"
         depths = cv2.distanceTransform(mask, cv2.DIST_L2, 5).clip(0, 255).astype("u1")
         landscape = [255 - depths, clouds(*size).astype("u2") * 128 + mask.astype("u2") * 30000, mask * 200][turn % 3]
-        checks += [(title, check_contours, mask, turn), (title, check_lists, mask, turn), (title, check_watershed, landscape, turn + turn // 5)]
+        checks += [
+            (title, check_contours, mask, turn),
+            (title, check_lists, mask, turn),
+            (title, check_watershed, landscape, turn + turn // 5),
+        ]
     checks, failed = [check for check in checks if args.only in check[1].__name__], 0
     for title, check, *given in checks:
         memory.reset()

@@ -14,7 +14,8 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from detection import SUFFIXES, Detector, Prepared, photograph
+from detection import SUFFIXES, Detector, Prepared
+from regions import photograph
 from runner import CudaMemory, HostMemory
 
 Run = Callable[[Callable[[Detector], Prepared]], Any]
@@ -29,7 +30,9 @@ def site_masks(width: int, height: int) -> Iterator[np.ndarray]:
     yield RANDOM.random((height, width)) < 0.001
     if (width, height) not in LARGE_SIZES:
         yield RANDOM.random((height, width)) < 0.5
-        yield (np.hypot(x - width / 2, y - height / 2) + 6 * np.arctan2(y - height / 2, x - width / 2)) % (12 * np.pi) < 1
+        yield (np.hypot(x - width / 2, y - height / 2) + 6 * np.arctan2(y - height / 2, x - width / 2)) % (
+            12 * np.pi
+        ) < 1
         yield x + y == 0
 
 
@@ -80,7 +83,6 @@ def signed_distances(run: Run) -> None:
     coverage = (disc(fine=16) > 0).reshape(150, 16, 200, 16).mean((1, 3))
     for (smooth, mean, worst), shift in product(((False, 0.1, 0.8), (True, 0.05, 0.5)), ((0, 0), (0.25, -0.4))):
         error = abs(run(lambda d, s=shift, a=smooth: d.distance(coverage, "f8", (0, *s), smooth=a)) - disc(shift))
-        print(smooth, shift, error.mean(), error.max())
         assert error.mean() < mean and error.max() < worst, f"errors of {error.mean()} and {error.max()}"
     for source, sign in product(map(np.dtype, SUFFIXES), (1, -1)):
         white = 1 if source.kind == "f" else np.iinfo(source).max
@@ -108,8 +110,16 @@ def drawn_lines(run: Run) -> None:
 
 def counted_lines(run: Run, sizes: list[tuple[int, int]]) -> None:
     for width, height in sizes:
-        src = cv2.Canny(photograph(width, height), 100, 200) if min(width, height) > 9 else np.full((height, width), 255, "u1")
-        (y, x), span, threshold = np.nonzero(src), np.sqrt(np.float32(2)) * np.float32(max(width, height)), 1 + height // 8
+        src = (
+            cv2.Canny(photograph(width, height), 100, 200)
+            if min(width, height) > 9
+            else np.full((height, width), 255, "u1")
+        )
+        (y, x), span, threshold = (
+            np.nonzero(src),
+            np.sqrt(np.float32(2)) * np.float32(max(width, height)),
+            1 + height // 8,
+        )
         x, y, bins = (x - width // 2).astype("f4"), (y - height // 2).astype("f4"), int(np.ceil(span))
         normals = np.sin(np.radians([(90 - theta, 90 - abs(90 - theta)) for theta in range(180)])).astype("f4")
         places = (np.clip((x * across + y * down + span / 2).astype("i4"), 0, bins - 1) for across, down in normals)

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from batches import STRUCTS
-from regions import NORMS, SCENES, TYPE_NAMES, Pair, Placed, Regions, clouds, photograph_scene
+from regions import NORMS, SCENES, TYPE_NAMES, Pair, Placed, Regions, clouds
 from runner import CudaMemory, HostMemory
 
 SIZES = [(1, 1), (1, 70), (130, 1), (37, 5), (257, 129), (640, 480)]
@@ -79,7 +79,10 @@ def check_fill(regions: Regions, scene: np.ndarray, neighbours: int, turn: int) 
     x, y = int(random.integers(width)), int(random.integers(height))
     seed = image[y, x].astype(int)
     below, above = (random.integers(7, 12, (2, channels)) if kind else np.zeros((2, channels), int)).tolist()
-    mask, flags = np.zeros((height + 2, width + 2), "u1"), neighbours | cv2.FLOODFILL_FIXED_RANGE | cv2.FLOODFILL_MASK_ONLY
+    mask, flags = (
+        np.zeros((height + 2, width + 2), "u1"),
+        neighbours | cv2.FLOODFILL_FIXED_RANGE | cv2.FLOODFILL_MASK_ONLY,
+    )
     pixels, _, _, (left, top, across, down) = cv2.floodFill(image, mask, (x, y), 0, below, above, flags)
 
     unit, inside = np.iinfo(dtype).max // 255, mask[1:-1, 1:-1]
@@ -103,17 +106,20 @@ def main() -> int:
     parser.add_argument("library")
     parser.add_argument("memory", choices=("host", "cuda"))
     parser.add_argument("--size", type=int, nargs=2, help="one size, in place of the small ones")
-    parser.add_argument("--photograph", help="a file to tile and threshold, as another scene")
     args = parser.parse_args()
     regions = Regions(args.library, CudaMemory(2 << 30) if args.memory == "cuda" else HostMemory())
-    scenes, checks = SCENES | photograph_scene(args.photograph), []
+    scenes, checks = SCENES, []
     cases = itertools.product([args.size] if args.size else SIZES, scenes, (4, 8))
     for turn, (size, name, neighbours) in enumerate(cases):
         image, turn = scenes[name](*size).astype("u1"), turn + turn // len(FILLS)
-        checks += [(f"{name} of {size}, {neighbours}", check, image, neighbours, turn) for check in (check_labels, check_fill)]
+        checks += [
+            (f"{name} of {size}, {neighbours}", check, image, neighbours, turn) for check in (check_labels, check_fill)
+        ]
     for form, dtype in itertools.product(("", "_Advanced"), TYPE_NAMES):
         sizes = [(300, 70), (5, 131), (129, 3)] if form else [(300, 70)] * 3
-        checks.append(("batch", check_batch, [clouds(*size) // (40 + 9 * i) for i, size in enumerate(sizes)], form, dtype))
+        checks.append(
+            ("batch", check_batch, [clouds(*size) // (40 + 9 * i) for i, size in enumerate(sizes)], form, dtype)
+        )
     failed = 0
     for title, check, *arguments in checks:
         regions.memory.reset()

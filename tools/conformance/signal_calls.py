@@ -36,7 +36,9 @@ def signal(p: Parameter, slot: int, seed: int, length: int) -> np.ndarray:
         mild, noise, small = (samples(dtype, flavour, key, length) for flavour in ("mild", "noise", "small"))
         if dtype.kind == "f":
             span = np.finfo(dtype).maxexp if seed % 2 else 40
-            noise = np.ldexp(mild / 16, (samples(np.dtype("u4"), "unit", key + 7, length) % (2 * span)).astype("i4") - span)
+            noise = np.ldexp(
+                mild / 16, (samples(np.dtype("u4"), "unit", key + 7, length) % (2 * span)).astype("i4") - span
+            )
             small = np.rint(mild * 20) / 4
         index = np.arange(length)
         paired = odd[(index // len(odd) ** ((slot + part) % 2) + index // 28 * part * slot) % len(odd)]

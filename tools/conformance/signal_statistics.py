@@ -92,6 +92,8 @@ def expected(operation: str, signals: list[np.ndarray], given: dict[str, int]) -
     match operation:
         case "Sum" | "Mean":
             return [total(part) if operation == "Sum" else mean(part) for part in a.T]
+        case "SumLn":
+            return [total(np.log(x.astype("f8")))]
         case "StdDev" | "MeanStdDev":
             return [mean(x), deviation(x)][operation == "StdDev" :]
         case "DotProd":
@@ -100,7 +102,9 @@ def expected(operation: str, signals: list[np.ndarray], given: dict[str, int]) -
             return [np.count_nonzero((given["nLowerBound"] < x) & (x < given["nUpperBound"]))]
         case "ZeroCrossing":
             signs = np.sign(x)
-            return [(sum(signs[1:] * signs[:-1] < 0), sum(np.diff(x < 0)), abs(np.diff(signs)).sum() / 2)[given["tZCType"]]]
+            return [
+                (sum(signs[1:] * signs[:-1] < 0), sum(np.diff(x < 0)), abs(np.diff(signs)).sum() / 2)[given["tZCType"]]
+            ]
         case "MinEvery" | "MaxEvery":
             return (np.minimum if operation == "MinEvery" else np.maximum)(*signals).ravel()
         case "Integral":
@@ -137,7 +141,9 @@ class Checker:
                 results.append((self.memory.upload(room.view("u1")), room))
                 arguments.append(C.c_void_p(results[-1][0]))
             else:
-                arguments.append(C.c_size_t(length) if p.name == "nLength" else (C.c_void_p if p.pointer else C.c_int)(given[p.name]))
+                arguments.append(
+                    C.c_size_t(length) if p.name == "nLength" else (C.c_void_p if p.pointer else C.c_int)(given[p.name])
+                )
         status = self.library.symbol(function)(*arguments, self.memory.context)
         assert self.memory.finish() and status == 0, f"{function.name} returns {status}"
         return [self.memory.download(address, (room.nbytes,)).view(room.dtype) for address, room in results]
@@ -148,8 +154,15 @@ class Checker:
         for trial, (length, flavour, shift, scale) in enumerate(TRIALS):
             self.memory.reset()
             scale *= "Sfs" in function.name
-            given = {"nScaleFactor": scale, "tZCType": trial % 3, "nLowerBound": -1, "nUpperBound": (2, 2**31 - 1, -1)[trial % 3]}
+            given = {
+                "nScaleFactor": scale,
+                "tZCType": trial % 3,
+                "nLowerBound": -1,
+                "nUpperBound": (2, 2**31 - 1, -1)[trial % 3],
+            }
             signals = [source(p, slot, length, flavour) for slot, p in enumerate(pointers)]
+            if operation == "SumLn":
+                signals[0][signals[0] <= 0] = 3
             for p, signal in zip(pointers, signals):
                 padded = np.pad(signal, ((shift, 0), (0, 0)))
                 start = self.memory.upload(padded.view("u1"))
@@ -175,7 +188,15 @@ class Checker:
         zeros = np.zeros(LONG, "i2")
         zeros[list(marks)] = list(marks.values())
         start = self.memory.upload(zeros.view("u1")) if isinstance(self.memory, CudaMemory) else zeros.ctypes.data
-        given = {"pSrc": start, "pSrc1": start, "pSrc2": start, "nScaleFactor": 0, "tZCType": 2, "nLowerBound": 0, "nUpperBound": 2**31 - 1}
+        given = {
+            "pSrc": start,
+            "pSrc1": start,
+            "pSrc2": start,
+            "nScaleFactor": 0,
+            "tZCType": 2,
+            "nLowerBound": 0,
+            "nUpperBound": 2**31 - 1,
+        }
         for name, length, want in cases:
             got = np.concatenate(self.call(functions()[f"npps{name}_Ctx"], length, given)).tolist()
             if got != want:

@@ -20,14 +20,15 @@ WIDE = np.longdouble
 EVEN, AWAY, TRUNCATED = 0, 1, 2
 # Each has a length and the elements by which signals lie past an alignment.
 SHAPES = (400, 0), (401, 1), (397, 3), (1, 1)
+LONG = 2**32 + 77
 BINARY = {"Add": np.add, "Sub": np.subtract, "Mul": np.multiply, "Div": np.divide}
 BITWISE = {"And": np.bitwise_and, "Or": np.bitwise_or, "Xor": np.bitwise_xor}
 UNARY = {"Abs": np.abs, "Sqr": np.square, "Sqrt": np.sqrt, "Cubrt": np.cbrt, "Exp": np.exp, "Ln": np.log,
          "10Log10": lambda x: 10 * np.log10(x), "Arctan": np.arctan, "Convert": np.positive, "Copy": np.positive}  # fmt: skip
 # The first match gives a result's error, in units of the last place of the floats that it is computed in.
 ERRORS = [
-    (r"Div_32s16s|Div\w*_32s_", 1, "f8"), (r"MulC_64f64s|Sqrt_64s", 1, "f8"), (r"(Exp|Ln|10Log10)_(32|64)s_", 2, "f8"),
-    (r"(Div\w*|Normalize)_16sc?_|Div\w*_(8|16)u|MulC\w*_32f16s|Sqrt_(8u|16[us]|32s16s)_|MulC?_16sc|Sqr_16sc", 1, "f4"),
+    (r"Div_32s16s|Div\w*_32s_", 1, "f8"), (r"MulC_64f64s|Sqrt_(32|64)s", 1, "f8"), (r"(Exp|Ln|10Log10)_(32|64)s_", 2, "f8"),
+    (r"(Div\w*|Normalize)_16sc?_|Div\w*_(8|16)u|MulC\w*_32f16s|Sqrt_(8u|16[us])_|MulC?_16sc|Sqr_16sc", 1, "f4"),
     (r"(Exp|Ln|Cubrt)_\w*16s|Sqrt_16sc|Threshold(_[LG]T)?_16sc", 2, "f4"), (r"Cauchy", 4, "f4"),
     (r"Exp|Ln|Cubrt|Arctan|Normalize|(Mul|Div|Sqr|Product|Threshold)\w*fc", 2, None),
 ]  # fmt: skip
@@ -113,23 +114,36 @@ def mistakes(name: str, values: Values, want: np.ndarray, got: np.ndarray) -> np
     size, factor = abs(want), np.ldexp(WIDE(1), -values.get("nScaleFactor", 0))
     if "Product" in name:
         size = size + abs(numbers(values["pDst"]))
-    error = np.zeros_like(size)
+    # The reference has been rounded once already.
+    error = np.where(np.isfinite(size), size * np.finfo(WIDE).eps, 0) * (got.dtype.kind == "f")
     if units:
         info = np.finfo(kind or got.dtype)
         error = units * np.where(np.isfinite(size), size * info.eps + info.smallest_subnormal, 0) * factor
     parts = np.stack([want.real, want.imag][: got.shape[1]], 1) * factor
     low, high = (rounded(parts + side * error[:, None], rounding(name, values), got.dtype) for side in (-1, 1))
-    return ~((low <= got.astype(WIDE)) & (got.astype(WIDE) <= high) | np.isnan(low) & np.isnan(got)).all(1)
+    is_right = ((low <= got.astype(WIDE)) & (got.astype(WIDE) <= high) | np.isnan(low) & np.isnan(got)).all(1)
+    if re.search(r"(Mul|Sqr|Product)\w*fc", name):
+        # As in C, a complex product whose magnitude overflows need only show that.
+        is_right |= (abs(want) > np.finfo(got.dtype).max) & ~np.isfinite(got).all(1)
+    return ~is_right
 
 
 def must_refuse(name: str, values: Values) -> bool:
     has_magnitude = re.search(r"Threshold\w*c_", name)
-    return any(values[key] == 0 for key in ("vDiv", "nParam") if key in values) or has_magnitude and not values["nLevel"] >= 0
+    return (
+        any(values[key] == 0 for key in ("vDiv", "nParam") if key in values)
+        or has_magnitude
+        and not values["nLevel"] >= 0
+    )
 
 
 def is_defined(name: str, values: Values, length: int) -> np.ndarray:
     """Complex arithmetic on infinities has no one answer."""
-    inputs = [value for key, value in values.items() if isinstance(value, np.ndarray) and key != "pDst" or key == "pDst" and "Product" in name]
+    inputs = [
+        value
+        for key, value in values.items()
+        if isinstance(value, np.ndarray) and key != "pDst" or key == "pDst" and "Product" in name
+    ]
     defined = np.ones(length, bool)
     if re.search(r"(Mul|Div|Sqr|Product|Normalize|Threshold)\w*fc|Cauchy", name):
         for value in inputs:
@@ -154,6 +168,25 @@ def faults(library: Library, memory: Memory, function: Function) -> Iterator[str
                 yield f"{name} gives {got[wrong[-1]]} for {want[wrong[-1]]:.10} from {inputs} with {given} ({len(wrong)} wrong)"
 
 
+def long_faults(library: Library, memory: Memory) -> Iterator[str]:
+    """On more bytes than 32 bits can count, at an odd address."""
+    memory.reset()
+    start, length = memory.reserve(LONG + 2) + 1, C.c_size_t(LONG)
+
+    def run(name: str, *given: object) -> None:
+        assert library.symbol(functions()[f"npps{name}_Ctx"])(*given, memory.context) == 0 and memory.finish(), name
+
+    run("Set_8u", C.c_ubyte(5), C.c_void_p(start - 1), C.c_size_t(LONG + 2))
+    run("MulC_8u_ISfs", C.c_ubyte(7), C.c_void_p(start), length, 0)
+    for first in (-1, 2**31 - 32, 2**32 - 32, LONG - 63):
+        want = [35 if 0 <= index < LONG else 5 for index in range(first, first + 64)]
+        got = (
+            memory.download(start + first, (64,)) if isinstance(memory, CudaMemory) else C.string_at(start + first, 64)
+        )
+        if list(got) != want:
+            yield f"nppsMulC_8u_ISfs_Ctx of {LONG} is wrong near {first}"
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", help="or npp, to see where NPP differs")
@@ -161,10 +194,11 @@ def main() -> int:
     parser.add_argument("--only", default="", help="regex over function names")
     args = parser.parse_args()
     assert np.finfo(WIDE).nmant >= 63, "this machine's long doubles are too short"
-    library, memory = Library(args.library), CudaMemory(1 << 26) if args.memory == "cuda" else HostMemory()
+    library, memory = Library(args.library), CudaMemory(LONG + (1 << 26)) if args.memory == "cuda" else HostMemory()
     names = [name for name in NAMES if re.search(args.only, name)]
     with np.errstate(all="ignore"):
         found = [fault for name in names for fault in faults(library, memory, functions()[name])]
+    found += [] if args.only else long_faults(library, memory)
     print("\n".join(found) or f"{len(names)} functions of signals are right")
     return int(bool(found) or not names)
 

@@ -55,7 +55,9 @@ class Pools:
     def take(self, buffer: Buffer | Scratch) -> int:
         if isinstance(buffer, Scratch):
             # The images of a batch get one each.
-            self.scratch.append(self.scratch.pop(0) if len(self.scratch) == batches.BATCH else self.memory.reserve(buffer.size))
+            self.scratch.append(
+                self.scratch.pop(0) if len(self.scratch) == batches.BATCH else self.memory.reserve(buffer.size)
+            )
             return self.scratch[-1]
         if buffer.content.strides[1]:  # a table, whose content matters
             return home(buffer, self.memory).upload(buffer.content) + buffer.origin
@@ -117,7 +119,9 @@ def main() -> int:
     batches.BATCH = args.batch
     os.environ["OXPP_NUM_THREADS"] = "1"
     on_gpu, pool_bytes = args.memory == "cuda", -(-args.size[0] * args.size[1] * 96 // TILE_BYTES) * TILE_BYTES
-    pools = Pools(CudaMemory((22 + args.batch) * pool_bytes + (args.batch << 20)) if on_gpu else HostMemory(), pool_bytes)
+    pools = Pools(
+        CudaMemory((22 + args.batch) * pool_bytes + (args.batch << 20)) if on_gpu else HostMemory(), pool_bytes
+    )
     library, npp, ratios, peer = Library(args.library), Library(args.npp), [], "npp" if on_gpu else "copy"
     print(f"function\t{peer}_us\tours_us\t{peer}/ours")
     names = [name for name in selected(args) if name.endswith("_Ctx") and not re.search(UNTIMED, name)]

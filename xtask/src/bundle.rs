@@ -13,7 +13,9 @@ use crate::{demo, operations, programs};
 
 /// Builds all that the `rust` step does, and returns the programs of `core/` whose message from cargo has `mark`.
 fn rust_programs(mark: &str) -> Result<Vec<PathBuf>> {
-    let messages = cargo(&format!("{RUST_TESTS} --no-run --message-format=json-render-diagnostics")).read()?;
+    let messages =
+        cargo(&format!("test --profile checked {RUST_TESTS} --no-run --message-format=json-render-diagnostics"))
+            .read()?;
     let core = format!("\"manifest_path\":\"{}/", root().join("core").display());
     let chosen = messages.lines().filter(|line| line.contains(&core) && line.contains(mark));
     Ok(chosen.filter_map(|line| line.split("\"executable\":\"").nth(1)?.split('"').next().map(PathBuf::from)).collect())

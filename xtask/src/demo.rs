@@ -1,15 +1,18 @@
 //! Runs `examples/demo.c`, which reads and writes PPM so as to need no image library.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, ImageDecoder, ImageEncoder, ImageReader, RgbImage, imageops};
+use oxpp_kernel_build::architectures;
 
 use crate::programs;
-use crate::shell::{Run, target};
+use crate::shell::{Run, cargo, target};
 use crate::tools::Tools;
+
+const SOURCE: &str = "examples/demo.c";
 
 /// Turned as its EXIF data asks.
 fn read(image: &Path) -> Result<RgbImage> {
@@ -29,14 +32,29 @@ pub fn write_ppm(image: &Path, ppm: &Path) -> Result<(u32, u32)> {
     Ok(pixels.dimensions())
 }
 
+/// Builds the demo, on the release library.
+fn program() -> Result<PathBuf> {
+    Tools::for_building()?.build_library()?;
+    programs::build(SOURCE, true)
+}
+
+/// The same in a fraction of the time, on a library without kernels, in which only what the demo calls is optimised.
+fn program_for_the_cpu() -> Result<PathBuf> {
+    cargo("build --profile demo --package oxpp-ffi").env("OXPP_CUDA", "off").run()?;
+    let folder = target().join("demo");
+    programs::build_with(
+        SOURCE,
+        false,
+        &[&format!("-L{0}", folder.display()), "-loxpp", &format!("-Wl,-rpath,{}", folder.display())],
+    )
+}
+
 /// The photograph, and the result beside it.
-fn picture_of(image: &Path) -> Result<RgbImage> {
+fn picture_of(image: &Path, program: fn() -> Result<PathBuf>) -> Result<RgbImage> {
     let scratch = tempfile::tempdir()?;
     let (input, output) = (scratch.path().join("in.ppm"), scratch.path().join("out.ppm"));
     let (width, height) = write_ppm(image, &input)?;
-    let tools = Tools::for_building()?;
-    tools.build_library()?;
-    tools.command(programs::build("examples/demo.c", true)?).args([&input, &output]).run()?;
+    Tools { nvcc: None }.command(program()?).args([&input, &output]).run()?;
 
     let mut bytes = fs::read(output)?;
     let pixels = bytes.split_off(bytes.len().saturating_sub(2 * 3 * width as usize * height as usize));
@@ -44,8 +62,12 @@ fn picture_of(image: &Path) -> Result<RgbImage> {
 }
 
 pub fn run(image: &Path) -> Result<()> {
+    show(image, if architectures::present().is_empty() { program_for_the_cpu } else { program })
+}
+
+fn show(image: &Path, program: fn() -> Result<PathBuf>) -> Result<()> {
     let picture = target().join("demo.png");
-    picture_of(image)?.save(&picture)?;
+    picture_of(image, program)?.save(&picture)?;
     println!("wrote {}", picture.display());
     Ok(())
 }
@@ -61,14 +83,14 @@ pub fn check(image: &Path) -> Result<()> {
     encoder.encode_image(&stored)?;
     let photo = imageops::rotate90(&ImageReader::open(&file)?.with_guessed_format()?.decode()?.into_rgb8());
 
-    let (picture, (width, height)) = (picture_of(file.path())?, photo.dimensions());
+    let (picture, (width, height)) = (picture_of(file.path(), program)?, photo.dimensions());
     ensure!(picture.dimensions() == (2 * width, height), "the picture is not upright");
     for (x, y, pixel) in photo.enumerate_pixels() {
         ensure!(picture[(x, y)] == *pixel, "the photograph differs at {x}, {y}");
         let is_right = |c: usize| (f64::from(picture[(width + x, y)][c]) - defocused(&photo, [x, y], c)).abs() < 0.501;
         ensure!((0..3).all(is_right), "the result is wrong at {x}, {y}");
     }
-    run(image)
+    show(image, program)
 }
 
 /// What `demo.c` computes: the root of a Gaussian mean of squares.

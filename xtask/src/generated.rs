@@ -38,6 +38,7 @@ fn files() -> Result<Vec<(PathBuf, String)>> {
 /// The functions that C headers declare. cbindgen starts each on a line of its own.
 fn declared<'a>(headers: impl Iterator<Item = &'a String>) -> BTreeSet<String> {
     let lines = headers.flat_map(|text| text.lines()).filter(|line| line.starts_with(char::is_alphabetic));
+    let lines = lines.filter(|line| !line.starts_with("static ") && !line.starts_with("extern void (*"));
     lines.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next().map(String::from)).collect()
 }
 

@@ -37,15 +37,27 @@ fn script(tools: &Tools, name: &str, scratch: &std::path::Path) -> Result<Comman
     Ok(script)
 }
 
+fn has_aarch64(tools: &Tools) -> bool {
+    has(tools, &[AARCH64], &["aarch64-linux-gnu-g++", "qemu-aarch64"])
+}
+
 pub fn aarch64(tools: &Tools) -> Result<Outcome> {
     let python = tools::directory().join("aarch64-python");
-    if !has(tools, &[AARCH64], &["aarch64-linux-gnu-g++", "qemu-aarch64"]) || !python.is_dir() {
+    if !has_aarch64(tools) || !python.is_dir() {
         return Ok(ABSENT);
     }
     let scratch = tempfile::tempdir()?;
     script(tools, "aarch64.sh", scratch.path())?.env("ARM_PYTHON", python).run()?;
+    emulate_rust_tests(tools, "--package oxpp-base")
+}
+
+pub fn aarch64_rust(tools: &Tools) -> Result<Outcome> {
+    if has_aarch64(tools) { emulate_rust_tests(tools, RUST_TESTS) } else { Ok(ABSENT) }
+}
+
+fn emulate_rust_tests(tools: &Tools, packages: &str) -> Result<Outcome> {
     command(tools, "cargo")
-        .args(format!("{RUST_TESTS} --quiet --tests --target {AARCH64}").split(' '))
+        .args(format!("test --release {packages} --quiet --tests --target {AARCH64}").split(' '))
         .env("OXPP_CUDA", "off")
         .env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc")
         .env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER", "qemu-aarch64 -cpu cortex-a72 -L /usr/aarch64-linux-gnu")

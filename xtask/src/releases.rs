@@ -8,7 +8,8 @@ use self::table::{DEFAULT_RELEASE, RELEASES, RENUMBERED, Release};
 
 fn header(release: &Release) -> String {
     let [major, minor, patch, build] = release.npp;
-    let count = if release.counts_in_ints() { "int" } else { "size_t" };
+    let [count, watershed] = [release.counts_in_ints(), release.watershed_counts_in_ints()]
+        .map(|is_int| if is_int { "int" } else { "size_t" });
     let context = if release.histogram_queries_take_context() { " , NppStreamContext nppStreamCtx" } else { "" };
     let status = if release.renumbers_statuses() { "since" } else { "before" };
     // CUDA 12.2 put NPP_CH_P2 before the other planar layouts.
@@ -23,6 +24,7 @@ fn header(release: &Release) -> String {
         "#include <stddef.h>\n\n#define NPP_VER_MAJOR {major}\n#define NPP_VER_MINOR {minor}\n#define NPP_VER_PATCH {patch}\n\
          #define NPP_VER_BUILD {build}\n\n\
          /* What the statistics' size queries write, and a signal's length. */\ntypedef {count} OxppCount;\n\
+         typedef {watershed} OxppWatershedCount;\n\
          #define OXPP_HISTOGRAM_CONTEXT{context}\n#define OXPP_STATUS(before, since) {status}\n\
          #define OXPP_PLANAR(number) {planar}\n#define OXPP_SPARE_FIELD {spare}\n\
          #define OXPP_COMPLEX_ALIGNMENT(bytes){aligned}\n"

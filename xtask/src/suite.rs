@@ -12,7 +12,7 @@ use crate::tools::Tools;
 use crate::{bundle, consumers, demo, generated, hosts, operations, packages, platforms, programs, samples};
 
 /// Cargo's arguments for the packages that have tests.
-pub const RUST_TESTS: &str = "test --profile checked --workspace --exclude oxpp-ffi* --exclude xtask";
+pub const RUST_TESTS: &str = "--workspace --exclude oxpp-ffi* --exclude xtask";
 
 pub enum Outcome {
     Passed,
@@ -21,10 +21,10 @@ pub enum Outcome {
 
 type Step = fn(&Tools) -> Result<Outcome>;
 
-const STEPS: [(&str, Step); 24] = [
+const STEPS: [(&str, Step); 25] = [
     ("generated", |_| passed(generated::check())),
     ("headers", |tools| passed(headers(tools))),
-    ("rust", |_| passed(cargo(RUST_TESTS).run())),
+    ("rust", |_| passed(cargo(&format!("test --profile checked {RUST_TESTS}")).run())),
     ("memory", memory),
     ("operations", |tools| passed(operations::check(tools))),
     ("numerics", |tools| passed(numerics(tools))),
@@ -44,11 +44,14 @@ const STEPS: [(&str, Step); 24] = [
     ("lint", |tools| passed(lint(tools))),
     ("fetched", |tools| passed(consumers::fetched(tools))),
     ("crates", |tools| passed(packages::check_crates(tools))),
-    ("aarch64", platforms::aarch64),
     ("windows", platforms::windows),
+    ("aarch64", platforms::aarch64),
+    (ON_REQUEST, platforms::aarch64_rust),
 ];
+/// It runs only when it is named.
+const ON_REQUEST: &str = "aarch64-rust";
 /// These make builds of their own. In a whole run they go on beside the rest, which often leave a core idle.
-const INDEPENDENT: [&str; 5] = ["lint", "fetched", "crates", "aarch64", "windows"];
+static INDEPENDENT: [&str; 5] = ["lint", "fetched", "crates", "windows", "aarch64"];
 
 fn passed(result: Result<()>) -> Result<Outcome> {
     result.map(|()| Outcome::Passed)
@@ -58,8 +61,10 @@ pub fn run(names: &[&str]) -> Result<()> {
     let known = STEPS.map(|(name, _)| name);
     ensure!(names.iter().all(|name| known.contains(name)), "the steps are: {}", known.join(", "));
     let tools = Tools::for_tests()?;
-    let aside = names.is_empty().then(|| Aside::start(&INDEPENDENT));
-    if names.is_empty() || !names.iter().all(|name| INDEPENDENT.contains(name)) {
+    let (others, last) = INDEPENDENT.split_at(INDEPENDENT.len() - 1);
+    // The last takes as long as the others together.
+    let lanes = names.is_empty().then(|| [others, last].map(Aside::start));
+    if names.is_empty() || !names.iter().all(|name| INDEPENDENT.contains(name) || *name == ON_REQUEST) {
         tools.build_library()?;
     }
 
@@ -67,8 +72,11 @@ pub fn run(names: &[&str]) -> Result<()> {
     for (name, step) in STEPS.into_iter().filter(|(name, _)| names.is_empty() || names.contains(name)) {
         println!("\n=== {name}");
         let start = Instant::now();
-        let (outcome, time) = match aside.as_ref().filter(|_| INDEPENDENT.contains(&name)) {
-            Some(aside) => aside.finish_next(),
+        let (outcome, time) = match lanes.as_ref().filter(|_| INDEPENDENT.contains(&name)) {
+            Some(lanes) => lanes[usize::from(last.contains(&name))].finish_next(),
+            None if names.is_empty() && name == ON_REQUEST => {
+                (Ok(Outcome::Skipped("it takes ten minutes, so name it to run it")), Duration::ZERO)
+            }
             None => (step(&tools), start.elapsed()),
         };
         let (count, verdict) = match outcome {
@@ -173,8 +181,14 @@ fn conformance(tools: &Tools) -> Result<()> {
 }
 
 fn peers(tools: &Tools) -> Result<()> {
-    ["tools/peers/compare.py", "tools/conformance/right_values.py"].into_iter().try_for_each(|script| {
-        tools.python_with_peers()?.args(["-B", script]).arg(release().join("liboxpp.so")).arg("host").run()
+    let right = ["values", "regions", "contours", "detection"].map(|name| format!("conformance/right_{name}"));
+    ["peers/compare".to_owned()].into_iter().chain(right).try_for_each(|script| {
+        tools
+            .python_with_peers()?
+            .args(["-B", &format!("tools/{script}.py")])
+            .arg(release().join("liboxpp.so"))
+            .arg("host")
+            .run()
     })
 }
 

@@ -29,7 +29,7 @@ const PROGRAMS: [(&str, &str); 4] =
     [("cmake", "cmake>=3.20"), ("ninja", "ninja"), ("pkg-config", "pkgconf"), ("ruff", "ruff")];
 
 /// The libraries that give the right values.
-const PEER_PACKAGES: [&str; 4] = ["pillow<14", "opencv-python-headless<6", "scipy<2", "scikit-image<1"];
+const PEER_PACKAGES: [&str; 3] = ["pillow<14", "opencv-python-headless<6", "scipy<2"];
 
 pub struct Tools {
     /// `None` if `OXPP_CUDA` is `off`.
@@ -86,9 +86,9 @@ impl Tools {
         Ok(tools)
     }
 
-    /// Python, with Pillow, OpenCV, SciPy and scikit-image.
+    /// Python, with Pillow, OpenCV and SciPy.
     pub fn python_with_peers(&self) -> Result<Command> {
-        if !self.command("python3").args(["-c", "import PIL, cv2, scipy, skimage"]).works() {
+        if !self.command("python3").args(["-c", "import PIL, cv2, scipy"]).works() {
             fetch(&PEER_PACKAGES, &directory().join("peers"))?;
         }
         Ok(self.command("python3"))

@@ -68,9 +68,14 @@ impl Release {
         format!("{}.{}", self.cuda[0], self.cuda[1])
     }
 
-    /// Whether the statistics' size queries write an `int`, and `nppsMalloc` takes one. Otherwise it is a `size_t`.
+    /// Whether the statistics' size queries write an `int`, and a signal's length is one. Otherwise it is a `size_t`.
     pub fn counts_in_ints(&self) -> bool {
         self.cuda < [12, 4]
+    }
+
+    /// The same for the watershed's query.
+    pub fn watershed_counts_in_ints(&self) -> bool {
+        self.cuda < [12, 8]
     }
 
     /// Whether the histograms' `_Ctx` size queries take a stream context. oxpp never reads it.

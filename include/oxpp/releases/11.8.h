@@ -9,6 +9,7 @@
 
 /* What the statistics' size queries write, and a signal's length. */
 typedef int OxppCount;
+typedef int OxppWatershedCount;
 #define OXPP_HISTOGRAM_CONTEXT
 #define OXPP_STATUS(before, since) before
 #define OXPP_PLANAR(number) (number - 1)

@@ -9,6 +9,7 @@
 
 /* What the statistics' size queries write, and a signal's length. */
 typedef size_t OxppCount;
+typedef int OxppWatershedCount;
 #define OXPP_HISTOGRAM_CONTEXT , NppStreamContext nppStreamCtx
 #define OXPP_STATUS(before, since) before
 #define OXPP_PLANAR(number) number

@@ -96,6 +96,10 @@ fn entry_point(kernel: &Kernel) -> String {
             (bounds, "MapParams".into(), map_instance(kernel, signature))
         }
     };
+    let bounds = match bounds.split_once(',') {
+        Some((threads, blocks)) => format!("{threads}, fitting_blocks({threads},{blocks})"),
+        None => bounds.to_owned(),
+    };
     format!(
         "extern \"C\" __global__ void __launch_bounds__({bounds}) {}(const __grid_constant__ {params} params) {{\n    \
          {call}(params);\n}}\n",

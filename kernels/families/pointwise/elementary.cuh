@@ -7,13 +7,25 @@
 
 constexpr f64 WIDE_LN2_HIGH = 0x1.62e42feep-1, WIDE_LN2_LOW = 1.9082149292705877e-10, WIDE_SHIFTER = 0x1.8p52;
 
+// IEEE's quotient, without the checks that extreme operands need. The divisor is near 2.
+DEVICE f64 plain_quotient(f64 dividend, f64 divisor) {
+    f64 inverse;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(divisor));
+    inverse = __hiloint2double(__double2hiint(inverse), 1);
+    const f64 error = fma(-divisor, inverse, 1.0);
+    inverse = fma(inverse, fma(error, error, error), inverse);
+    inverse = fma(inverse, fma(-divisor, inverse, 1.0), inverse);
+    const f64 rough = dividend * inverse;
+    return fma(inverse, fma(-divisor, rough, dividend), rough);
+}
+
 DEVICE f64 wide_ln(f64 x) {
     const bool is_subnormal = x < DBL_MIN;
     const u64 bits = bit_cast<u64>(is_subnormal ? x * 0x1p52 : x);
     const i64 exponent = i64(bits - 0x3fe6a09e667f3bcd) >> 52;
     const f64 f = bit_cast<f64>(bits - (exponent << 52)) - 1;
     const f64 e = bit_cast<f64>(bit_cast<i64>(f64(WIDE_SHIFTER)) + exponent - (is_subnormal ? 52 : 0)) - WIDE_SHIFTER;
-    const f64 s = over_positive(f, 2 + f), z = s * s;
+    const f64 s = plain_quotient(f, 2 + f), z = s * s;
     const f64 tail = polynomial(z, 0.14616585424934123, 0.1533171061820642, 0.18182889455675105, 0.22222211130259875, 0.2857142862600327,
                                 0.39999999999899444, 0.666666666666667);
     const f64 finite = fma(e, WIDE_LN2_HIGH, f - fma(s, fma(z, -tail, f), e * -WIDE_LN2_LOW));

@@ -23,8 +23,6 @@ struct SqrtTo {
                 const cf32 root = complex_sqrt(cf32{{to_f32(z[0]), to_f32(z[1])}});
                 return ci16{{from_f32_rounded<i16>(root[0], terms.scaling), from_f32_rounded<i16>(root[1], terms.scaling)}};
             });
-        } else if constexpr (sizeof(S) == 4) {
-            apply_rounded<D>(terms.scaling, apply, [&](f32 x) { return x < 0 ? terms.of_negative : square_root(x); });
         } else {
             apply_to_positive<S, D>(terms, apply, square_root<f64>);
         }

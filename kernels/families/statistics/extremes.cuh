@@ -146,14 +146,14 @@ struct ReduceRange : Reducer<ReduceRange<T>, T, 1, Reach::CHANNELS> {
 };
 
 template <class T, int OF>
-struct ReducePlaces : Reducer<ReducePlaces<T, OF>, T, 1, OF == PLACES_OF_VALUES ? Reach::MASKED : Reach::CHANNELS> {
+struct ReducePlaces : Reducer<ReducePlaces<T, OF>, T, 1, OF == PLACES_UNDER_MASK ? Reach::MASKED : Reach::CHANNELS> {
     using Report = ReportPlaces<T>;
     Places<Compared<T>> places = Places<Compared<T>>::none();
     BestChunk<T, false> lowest_chunk;
     BestChunk<T, true> highest_chunk;
 
     static DEVICE Compared<T> compared(T a) {
-        if constexpr (OF == PLACES_OF_VALUES) return a;
+        if constexpr (OF != PLACES_OF_MAGNITUDES) return a;
         else return abs(max(i32(a), -i32(highest<T>)));
     }
 
@@ -163,7 +163,7 @@ struct ReducePlaces : Reducer<ReducePlaces<T, OF>, T, 1, OF == PLACES_OF_VALUES 
         if (places.high.yields_to(value)) places.high = {value, x, y};
     }
 
-    DEVICE void add_chunk(ChunkOf<T> chunk, const ChunkOf<T>&, u32 x, u32 y) {
+    DEVICE void add_chunk(ChunkOf<T> chunk, const ChunkOf<T>&, u32 x, u32 y) requires(OF != PLACES_UNDER_MASK) {
         if constexpr (OF == PLACES_OF_MAGNITUDES) chunk = ChunkOf<T>::of_units([&](int i) { return T(compared(chunk[i])); });
         const auto range = range_of<T>(chunk);
         lowest_chunk.consider(range.low, chunk, x, y), highest_chunk.consider(range.high, chunk, x, y);

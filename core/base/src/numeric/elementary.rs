@@ -71,6 +71,8 @@ impl WideFunction for Exponential {
     #[inline(always)]
     fn reduce<S: Simd>(x: f32x16<S>) -> [f32x16<S>; 2] {
         const SHIFTER: f32 = 1.5 / f32::EPSILON;
+        // Arm's maximum would let a signalling NaN through. A sum is a quiet one.
+        let x = if cfg!(target_arch = "aarch64") { x + 0.0 } else { x };
         let x = f32x16::from_fn(
             x.simd,
             #[inline(always)]

@@ -1,19 +1,19 @@
 //! Sums and differences.
 
 use oxpp_base::{
-    AnySource, AnyValues, Rounding, AnyViewMut, Complex, ElementType, Layout, PixelType, Result, Source, Stream, Table, ViewMut, f16,
-    type_table,
+    AnySource, AnyValues, AnyViewMut, Complex, ElementType, Layout, PixelType, Result, Rounding, Source, Stream, Table,
+    ViewMut, f16, type_table,
 };
 use oxpp_loops::map::{Map, Rows, Step};
 
 use crate::catalog;
 use crate::complex::on_parts;
 use crate::elements::any_values;
-use crate::real::Real;
-use crate::wide::{Number, apply_in_i64, scale_up};
 use crate::exact::{Integer, apply_exactly};
 use crate::operand::{AnyOperand, Binary, Operand, per_channel, source};
+use crate::real::Real;
 use crate::scale::{PowerOfTwo, ScaleSettings, Wide};
+use crate::wide::{Number, apply_in_i64, scale_up};
 
 type_table! {
     /// The element types of [`add`].

@@ -126,7 +126,8 @@ pub fn convert_step(from: PixelType, to: ElementType, settings: ConvertSettings)
         require(scale == 0 || is_from_integer, "scale", "0 for this pair of types")?;
         require(scale == power.scale, "scale", "from -127 to 149 for a float result")?;
         // The other casts never round.
-        require(to.is_integer() || from.element.bytes() < 4, "rounding", "NearestEven for this pair of types")?;
+        let is_exact = to.is_integer() || from.element.bytes() < 4;
+        require(is_exact || rounding == Rounding::NearestEven, "rounding", "NearestEven for this pair of types")?;
     }
     Ok(Step::new(map.with(RoundedScale { power, rounding }), from, &[]).giving(from.with_element(to)))
 }
@@ -197,7 +198,31 @@ mod tests {
     use crate as ops;
     use crate::testing::*;
 
-    on_each_device!(scaled_conversions, conversions_to_f16, large_shifted_rois);
+    on_each_device!(scaled_conversions, conversions_to_f16, large_shifted_rois, rust_only_narrow_doubles);
+
+    fn rust_only_narrow_doubles(memory: Memory) {
+        fn both_ways<T: Scalar + ops::Convert<f64>>(memory: Memory)
+        where
+            f64: ops::Convert<T>,
+        {
+            let halving = ops::ConvertSettings { scale: 1, ..Default::default() };
+            check(
+                memory,
+                &noise(1, 333),
+                |src, dst| ops::convert(src, dst, halving, STREAM),
+                |x: T| x.cast::<f64>() / 2.0,
+            );
+            check(
+                memory,
+                &noise(1, 333),
+                |src, dst| ops::convert(src, dst, halving, STREAM),
+                |x: f64| (x / 2.0).cast::<T>(),
+            );
+        }
+        both_ways::<u8>(memory);
+        both_ways::<i8>(memory);
+        both_ways::<u16>(memory);
+    }
 
     fn scaled_conversions(memory: Memory) {
         fn pair<S: Scalar + ops::Convert<D>, D: Scalar>(memory: Memory) {

@@ -29,11 +29,13 @@ pub(crate) fn ln(x: f64) -> f64 {
     let bits = if is_subnormal { x / f64::EPSILON } else { x }.to_bits() as i64;
     let exponent = bits.wrapping_sub(FRAC_1_SQRT_2.to_bits() as i64) >> 52;
     let f = f64::from_bits(bits.wrapping_sub(exponent << 52) as u64) - 1.0;
-    let e = f64::from_bits((SHIFTER.to_bits() as i64 + exponent) as u64) - if is_subnormal { SHIFTER + 52.0 } else { SHIFTER };
+    let e = f64::from_bits((SHIFTER.to_bits() as i64 + exponent) as u64)
+        - if is_subnormal { SHIFTER + 52.0 } else { SHIFTER };
     let s = f / (2.0 + f);
     let rest = (s * s).mul_add(-(s * s).polynomial(COEFFICIENTS), f);
     let finite = e.mul_add(LN2_HIGH, f - s.mul_add(rest, e * -LN2_LOW));
-    let (positive, other) = (if x == f64::INFINITY { x } else { finite }, if x == 0.0 { f64::NEG_INFINITY } else { f64::NAN });
+    let (positive, other) =
+        (if x == f64::INFINITY { x } else { finite }, if x == 0.0 { f64::NEG_INFINITY } else { f64::NAN });
     if x > 0.0 { positive } else { other }
 }
 
@@ -82,7 +84,15 @@ pub(crate) fn atan<T: Real>(x: T) -> T {
     ];
     let (of, size) = (T::from_f64, x.abs());
     let (is_steep, is_slanted) = (size > of(SQRT_2 + 1.0), size > of(SQRT_2 - 1.0));
-    let choose = |steep: T, slanted: T, flat: T| if is_steep { steep } else if is_slanted { slanted } else { flat };
+    let choose = |steep: T, slanted: T, flat: T| {
+        if is_steep {
+            steep
+        } else if is_slanted {
+            slanted
+        } else {
+            flat
+        }
+    };
     let t = choose(of(-1.0), size - of(1.0), size) / choose(size, size + of(1.0), of(1.0));
     let tail = if size_of::<T>() == 4 { (t * t).polynomial(NARROW) } else { (t * t).polynomial(WIDE) };
     (choose(of(FRAC_PI_2), of(FRAC_PI_4), of(0.0)) + (t * t * t).fma(tail, t)).copysign(x)
@@ -111,7 +121,8 @@ pub(crate) fn complex_sqrt<T: Real>(Complex { re, im }: Complex<T>) -> Complex<T
     let (of, [down, up]) = (T::from_f64, re.abs().greater(im.abs()).balance());
     let (a, b) = (re.abs() * down * down, im * down * down);
     let greater = ((a + a.fma(a, b * b).sqrt()) * of(0.5)).sqrt() * up;
-    let lesser = if greater == of(0.0) || im.abs() == of(f64::INFINITY) { greater } else { im.abs() / (greater + greater) };
+    let lesser =
+        if greater == of(0.0) || im.abs() == of(f64::INFINITY) { greater } else { im.abs() / (greater + greater) };
     let (along, across) = if re < of(0.0) { (lesser, greater) } else { (greater, lesser) };
     Complex { re: along, im: across.copysign(im) }
 }

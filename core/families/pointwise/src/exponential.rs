@@ -10,9 +10,9 @@ use oxpp_base::{
 };
 use oxpp_loops::map::{Map, Rows, Step};
 
-use crate::{catalog, elementary};
 use crate::elements::Cpu;
 use crate::scale::{PowerOfTwo, from_f32};
+use crate::{catalog, elementary};
 
 settings! {
     /// The choices of ln.

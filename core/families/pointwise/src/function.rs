@@ -80,7 +80,8 @@ fn run(
     let map = table.get((from.element, to))?;
     let scaling = RoundedScale::new(settings.scale, settings.rounding, to)?;
     let of_negative = if settings.negative_gives_minimum { f32::NEG_INFINITY } else { 0.0 };
-    let step = Step::new(map.with(FunctionTerms { scaling, of_negative, stays_normal: settings.stays_normal }), from, &[]);
+    let step =
+        Step::new(map.with(FunctionTerms { scaling, of_negative, stays_normal: settings.stays_normal }), from, &[]);
     step.giving(from.with_element(to)).run(src, dst, stream)
 }
 
@@ -102,8 +103,7 @@ type_table! {
     /// The element types that [`sqrt_to`] takes, and that of their roots.
     trait SqrtTo<D>;
     static SQRT: Functions {
-        [i32] (i16) => Map::new(catalog::SqrtTo::<T, i16>::KERNEL, narrow_sqrt_rows);
-        [i64] (i16) => Map::new(catalog::SqrtTo::<T, i16>::KERNEL, sqrt_rows::<T, i16>);
+        [i32, i64] (i16) => Map::new(catalog::SqrtTo::<T, i16>::KERNEL, sqrt_rows::<T, i16>);
         [i64] (T) => Map::new(catalog::SqrtTo::<T, T>::KERNEL, sqrt_rows::<T, T>);
         [Complex<i16>] (T) => Map::new(catalog::SqrtTo::<T, T>::KERNEL, complex_sqrt_rows);
     }
@@ -125,13 +125,6 @@ operation! {
 
 fn sqrt_rows<S: Number, D: Number>(rows: Rows<'_>, terms: FunctionTerms) {
     apply_to_positive::<S, D>(rows, terms, f64::sqrt);
-}
-
-fn narrow_sqrt_rows(rows: Rows<'_>, FunctionTerms { scaling, of_negative, .. }: FunctionTerms) {
-    rows.apply(
-        #[inline(always)]
-        move |x: i32| from_f32_rounded::<i16>(if x < 0 { of_negative } else { (x as f32).sqrt() }, scaling),
-    );
 }
 
 fn complex_sqrt_rows(rows: Rows<'_>, FunctionTerms { scaling, .. }: FunctionTerms) {
@@ -201,7 +194,12 @@ operation! {
 }
 
 fn exp_rows<S: Number, D: Number>(rows: Rows<'_>, terms: FunctionTerms) {
-    apply_in_f64::<S, D>(rows, terms.scaling, #[inline(always)] move |x| elementary::exp(x, !D::TYPE.is_integer() && terms.stays_normal));
+    apply_in_f64::<S, D>(
+        rows,
+        terms.scaling,
+        #[inline(always)]
+        move |x| elementary::exp(x, !D::TYPE.is_integer() && terms.stays_normal),
+    );
 }
 
 type_table! {

@@ -55,12 +55,13 @@ pub use abs_diff::{
 pub use accumulate::{
     AddProduct, AddWeighted, AddWeightedSettings, add_product, add_product_any, add_weighted, add_weighted_any,
 };
-pub use add::{Add, Sub, SubReversed, sub_reversed, sub_reversed_any, add, add_any, add_step, sub, sub_any, sub_step};
+pub use add::{Add, Sub, SubReversed, add, add_any, add_step, sub, sub_any, sub_reversed, sub_reversed_any, sub_step};
 pub use alpha::{
     AlphaComp, AlphaCompConstant, Colours, Composite, CompositeSettings, SetAlpha, composite, composite_any,
     composite_constant, composite_constant_any, premultiply, premultiply_any, premultiply_constant,
     premultiply_constant_any, set_alpha, set_alpha_any,
 };
+pub use cauchy::{CauchySettings, cauchy, cauchy_any, cauchy_derivatives, cauchy_derivatives_any};
 pub use channels::{
     CopyChannel, CopyChannelSettings, Duplicate, SetChannelSettings, copy_channel, copy_channel_any, duplicate,
     duplicate_any, set_channel, set_channel_any,
@@ -71,15 +72,25 @@ pub use compare::{
 };
 pub use convert::{Convert, ConvertSettings, ConvertStep, convert, convert_any, convert_step};
 pub use copy::{CopyMasked, copy, copy_any, copy_masked, copy_masked_any, copy_step, set, set_any};
-pub use div::{Div, DivReversed, div_reversed, div_reversed_any, DivSettings, div, div_any, div_step};
+pub use div::{Div, DivReversed, DivSettings, div, div_any, div_reversed, div_reversed_any, div_step};
 pub use exponential::{Exp, ExpSettings, Ln, LnSettings, exp, exp_any, exp_step, ln, ln_any, ln_step};
+pub use function::{
+    Atan, Cbrt, Decibels, ExpTo, FunctionSettings, LnTo, SqrtTo, atan, atan_any, cbrt, cbrt_any, decibels,
+    decibels_any, exp_to, exp_to_any, ln_to, ln_to_any, sqrt_to, sqrt_to_any,
+};
 pub use key::{ColourKey, colour_key, colour_key_any, composite_keyed, composite_keyed_any};
 pub use logic::{
     And, Or, Xor, and, and_any, and_step, not, not_any, not_step, or, or_any, or_step, xor, xor_any, xor_step,
 };
 pub use magnitude::{magnitude, magnitude_any, magnitude_sqr, magnitude_sqr_any};
+pub use mixed::{
+    AddMixed, DivMixed, MixedSettings, MulMixed, SubMixed, add_mixed, add_mixed_any, div_mixed, div_mixed_any,
+    mul_mixed, mul_mixed_any, sub_mixed, sub_mixed_any,
+};
 pub use mul::{Mul, mul, mul_any, mul_step};
+pub use mul_add::{MulAdd, mul_add, mul_add_any};
 pub use mul_scale::{MulScale, MulScaleSettings, mul_scale, mul_scale_any};
+pub use normalize::{Normalize, NormalizeSettings, normalize, normalize_any};
 pub use operand::{AnyOperand, AnyPixels, Operand, Pixels};
 pub use pad::{Pad, PadSettings, copy_padded, copy_padded_any};
 pub use planes::{Merge, Split, merge, merge_any, split, split_any};
@@ -98,9 +109,6 @@ pub use threshold::{
     Limit, Side, Threshold, ThresholdBoth, ThresholdSettings, threshold, threshold_any, threshold_both,
     threshold_both_any, threshold_both_step, threshold_step,
 };
-pub use cauchy::{CauchySettings, cauchy, cauchy_any, cauchy_derivatives, cauchy_derivatives_any};
-pub use function::{Atan, Cbrt, Decibels, ExpTo, FunctionSettings, LnTo, SqrtTo, atan, atan_any, cbrt, cbrt_any, decibels, decibels_any, exp_to, exp_to_any, ln_to, ln_to_any, sqrt_to, sqrt_to_any};
-pub use mixed::{AddMixed, DivMixed, MixedSettings, MulMixed, SubMixed, add_mixed, add_mixed_any, div_mixed, div_mixed_any, mul_mixed, mul_mixed_any, sub_mixed, sub_mixed_any};
-pub use mul_add::{MulAdd, mul_add, mul_add_any};
-pub use normalize::{Normalize, NormalizeSettings, normalize, normalize_any};
-pub use threshold_magnitude::{ThresholdMagnitude, ThresholdMagnitudeSettings, threshold_magnitude, threshold_magnitude_any};
+pub use threshold_magnitude::{
+    ThresholdMagnitude, ThresholdMagnitudeSettings, threshold_magnitude, threshold_magnitude_any,
+};

@@ -174,7 +174,11 @@ fn complex_product_rows(rows: Rows<'_>, RoundedScale { power, rounding }: Rounde
         rows.apply(
             #[inline(always)]
             move |z: Complex<i32>, factor: i32| {
-                each(z, #[inline(always)] |part| i32::saturated(scale(part.to_i64() * factor.to_i64())))
+                each(
+                    z,
+                    #[inline(always)]
+                    |part| i32::saturated(scale(part.to_i64() * factor.to_i64())),
+                )
             },
         );
     }

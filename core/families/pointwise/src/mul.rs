@@ -2,8 +2,8 @@
 
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnySource, AnyViewMut, Complex, Element, ElementType, Layout, PixelType, Result, Rounding, Source, Stream, Table, ViewMut,
-    f16, type_table,
+    AnySource, AnyViewMut, Complex, Element, ElementType, Layout, PixelType, Result, Rounding, Source, Stream, Table,
+    ViewMut, f16, type_table,
 };
 use oxpp_loops::map::{Rows, Step};
 
@@ -13,6 +13,7 @@ use crate::exact::{Integer, apply_exactly};
 use crate::operand::{AnyOperand, Binary, Operand};
 use crate::real::Real;
 use crate::scale::{PowerOfTwo, ScaleSettings, Wide, scale_down, scale_up};
+use crate::wide::{self, Number};
 
 type_table! {
     /// The element types of [`mul`].
@@ -90,13 +91,13 @@ fn mul_float_rows<T: Real>(rows: Rows<'_>, _: PowerOfTwo) {
     rows.apply(|a: T, b: T| a * b);
 }
 
-fn complex_float_rows<T: Real>(rows: Rows<'_>, _: PowerOfTwo) where Complex<T>: Element {
+fn complex_float_rows<T: Real>(rows: Rows<'_>, _: PowerOfTwo)
+where
+    Complex<T>: Element,
+{
     rows.apply(
         #[inline(always)]
-        |a: Complex<T>, b: Complex<T>| Complex {
-            re: a.re.fma(b.re, -(a.im * b.im)),
-            im: a.im.fma(b.re, a.re * b.im),
-        },
+        |a: Complex<T>, b: Complex<T>| Complex { re: a.re.fma(b.re, -(a.im * b.im)), im: a.im.fma(b.re, a.re * b.im) },
     );
 }
 
@@ -123,16 +124,23 @@ fn complex_short_rows(rows: Rows<'_>, PowerOfTwo { scale, factor, .. }: PowerOfT
     );
 }
 
-fn complex_wide_rows(rows: Rows<'_>, power: PowerOfTwo) {
-    let scale = power.scale.clamp(-32, 65);
-    let scaled = move |x: i128| {
-        let value = if scale > 0 { (x + (1 << (scale - 1)) - 1 + (x >> scale & 1)) >> scale } else { x << -scale };
-        value.clamp(i32::MIN.into(), i32::MAX.into()) as i32
-    };
-    rows.apply(move |a: Complex<i32>, b: Complex<i32>| {
-        let (a, b) = (each(a, i128::from), each(b, i128::from));
-        each(Complex { re: a.re * b.re - a.im * b.im, im: a.re * b.im + a.im * b.re }, scaled)
-    });
+fn complex_wide_rows(rows: Rows<'_>, PowerOfTwo { scale, .. }: PowerOfTwo) {
+    fn with(rows: Rows<'_>, scaled: impl Fn(i64) -> i64 + Copy) {
+        rows.apply(
+            #[inline(always)]
+            move |a: Complex<i32>, b: Complex<i32>| {
+                let (a, b) = (each(a, i64::from), each(b, i64::from));
+                // Only 2^63 saturates, and one less than that rounds alike at any scale.
+                let product = Complex { re: a.re * b.re - a.im * b.im, im: (a.re * b.im).saturating_add(a.im * b.re) };
+                each(product, |part| i32::saturated(scaled(part)))
+            },
+        );
+    }
+    if scale > 0 {
+        with(rows, wide::scale_down(scale, Rounding::NearestEven))
+    } else {
+        with(rows, wide::scale_up(scale))
+    }
 }
 
 #[cfg(test)]

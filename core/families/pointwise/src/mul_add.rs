@@ -1,8 +1,8 @@
 //! Adding products to a sum of the same precision. [`add_product`](crate::add_product()) sums images in floats.
 
 use oxpp_base::{
-    AnyView, AnyViewMut, Complex, Element, ElementType, InPlace, Layout, Result, Rounding, Stream, Table, View, ViewMut,
-    type_table,
+    AnyView, AnyViewMut, Complex, Element, ElementType, InPlace, Layout, Result, Rounding, Stream, Table, View,
+    ViewMut, type_table,
 };
 use oxpp_loops::map::{Map, Rows, Step};
 

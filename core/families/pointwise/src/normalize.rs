@@ -84,7 +84,8 @@ pub fn normalize_any(
     let (map, scaling) = (NORMALIZE.get(pixel.element)?, RoundedScale::new(scale, rounding, pixel.element)?);
     require(if is_wide { divisor != 0.0 } else { divisor as f32 != 0.0 }, "the divisor", "other than 0")?;
     let divisor = if is_wide { divisor.to_bits() } else { (divisor as f32).to_bits().into() };
-    Step::new(map.with(NormalizeTerms { scaling, divisor }), pixel, &[per_channel(offsets, pixel)?]).run(src, dst, stream)
+    Step::new(map.with(NormalizeTerms { scaling, divisor }), pixel, &[per_channel(offsets, pixel)?])
+        .run(src, dst, stream)
 }
 
 fn narrow_rows<T: Scalar>(rows: Rows<'_>, NormalizeTerms { scaling, divisor }: NormalizeTerms) {

@@ -3,7 +3,10 @@
 use std::marker::PhantomData;
 
 use oxpp_base::shared::Shared;
-use oxpp_base::{AnySource, AnyValues, AnyView, AnyViewMut, C1, Element, ElementType, InPlace, Layout, LayoutType, PixelType, Result, View, require};
+use oxpp_base::{
+    AnySource, AnyValues, AnyView, AnyViewMut, C1, Element, ElementType, InPlace, Layout, LayoutType, PixelType,
+    Result, View, require,
+};
 use oxpp_loops::map::{Input, Map, MapKernel, Rows, Step};
 
 use crate::elements::any_values;

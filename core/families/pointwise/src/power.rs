@@ -2,7 +2,8 @@
 
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
-    AnySource, AnyViewMut, Complex, ElementType, Layout, PixelType, Result, Source, Stream, Table, ViewMut, f16, type_table,
+    AnySource, AnyViewMut, Complex, ElementType, Layout, PixelType, Result, Source, Stream, Table, ViewMut, f16,
+    type_table,
 };
 use oxpp_loops::map::{Map, Rows, Step};
 

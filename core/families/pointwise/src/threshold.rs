@@ -167,3 +167,23 @@ fn threshold_both_rows<T: Scalar>(rows: Rows<'_>, (): ()) {
         if x < low { below } else { rest }
     });
 }
+
+#[cfg(test)]
+mod tests {
+    use oxpp_testing::*;
+
+    use crate as ops;
+    use crate::testing::*;
+
+    on_each_device!(rust_only_wide_integers);
+
+    fn rust_only_wide_integers(memory: Memory) {
+        let settings = ops::ThresholdSettings { side: ops::Side::Above };
+        check(
+            memory,
+            &[i32::MIN, 1 << 30, (1 << 30) + 1, i32::MAX],
+            |src, dst| ops::threshold(src, dst, ops::Limit { levels: [1 << 30], values: [-7] }, settings, STREAM),
+            |x: i32| if x > 1 << 30 { -7 } else { x },
+        );
+    }
+}

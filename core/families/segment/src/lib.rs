@@ -34,19 +34,19 @@ pub use self::contours::{
 #[doc(hidden)]
 pub use self::directions::{DirectionImage, Directions};
 pub use self::directions::{InterpolateOutlines, interpolate_outlines, interpolate_outlines_any};
+pub use self::distance::{
+    AnyDistanceOutputs, Coverage, Distance, DistanceOutputs, DistanceSettings, HasSites, SignedDistanceSettings,
+    distance_scratch_bytes, distance_transform, distance_transform_any, signed_distance_transform,
+    signed_distance_transform_any,
+};
 pub use self::flood_fill::{
     FillTest, FilledRegion, FloodFill, FloodFillSettings, flood_fill, flood_fill_any, flood_fill_scratch_bytes,
 };
+pub use self::hog::{HasHog, HogOrder, HogSettings, hog, hog_any};
+pub use self::hough::{HoughConvention, HoughSettings, hough_lines, hough_lines_any, hough_scratch_bytes};
 pub use self::image_list::{ImageList, ListedImage};
 pub use self::label::{Label, LabelSettings, label, label_any, label_list, label_scratch_bytes};
 pub use self::regions::{RegionInfo, region_info, region_info_any};
 pub use self::watershed::{
     Watershed, WatershedBoundaries, WatershedSettings, watershed, watershed_any, watershed_scratch_bytes,
 };
-pub use self::distance::{
-    AnyDistanceOutputs, Coverage, Distance, DistanceOutputs, DistanceSettings, HasSites, SignedDistanceSettings,
-    distance_scratch_bytes, distance_transform, distance_transform_any, signed_distance_transform,
-    signed_distance_transform_any,
-};
-pub use self::hog::{HasHog, HogOrder, HogSettings, hog, hog_any};
-pub use self::hough::{HoughConvention, HoughSettings, hough_lines, hough_lines_any, hough_scratch_bytes};

@@ -43,6 +43,7 @@ mod similarity;
 mod squared_error;
 mod squared_error_batch;
 mod sum;
+mod sum_ln;
 mod terms;
 #[cfg(test)]
 mod testing;
@@ -87,4 +88,5 @@ pub use self::squared_error_batch::{mse_batch, mse_batch_any, psnr_batch, psnr_b
 pub use self::sum::{
     Sum, mean, mean_any, mean_scaled, mean_scaled_any, sum, sum_any, sum_exact, sum_scaled, sum_scaled_any,
 };
+pub use self::sum_ln::{SumLn, sum_ln, sum_ln_any};
 pub use self::zero_crossings::{Crossing, CrossingRule, ZeroCrossingsSettings, zero_crossings, zero_crossings_any};

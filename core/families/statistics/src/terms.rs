@@ -76,7 +76,7 @@ terms! {
     u8, i8: i32, i32, u8 = |a| Self::abs_diff(a, 0), u8 = Self::abs_diff;
     u16, i16: i32, i64, u16 = |a| Self::abs_diff(a, 0), u16 = Self::abs_diff;
     u32, i32: i64, i64, u32 = |a| Self::abs_diff(a, 0), u32 = Self::abs_diff;
-    f32, f64: f64, f64, Self = Self::abs, f64 = |a, b| (f64::from(a) - f64::from(b)).abs();
+    f32, f64: f64, f64, Self = Self::abs, f64 = |a: Self, b: Self| (a.cast::<f64>() - b.cast::<f64>()).abs();
 }
 
 /// The greater, or `peak` if `value` is NaN.

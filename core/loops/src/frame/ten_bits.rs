@@ -24,6 +24,7 @@ pub unsafe fn unpack<const BIG_ENDIAN: bool>(token: Token, packed: *const u8, co
     let [cb, left, cr, right] = shifts(BIG_ENDIAN);
     dispatch!(token, simd => for line in 0..lines {
         let mut words = [[0_u32; GROUPS]; 3];
+        #[allow(clippy::needless_range_loop, reason = "it indexes three rows")]
         for i in 0..GROUPS {
             // SAFETY: the group and the bytes after it are readable.
             let bytes = unsafe { *packed.add((line * GROUPS + i) * GROUP_BYTES).cast() };

@@ -3,7 +3,9 @@
 use oxpp_base::cuda::{DevicePlane, Divisor, Launcher};
 use oxpp_base::{Error, Plane, Result, Stream};
 
-use super::{Constants, INPUTS, InputKind, OUTPUTS, MAP_ALIGNMENT, MAP_THREADS, MapCall, MapInput, MapParams, Unit, Written};
+use super::{
+    Constants, INPUTS, InputKind, MAP_ALIGNMENT, MAP_THREADS, MapCall, MapInput, MapParams, OUTPUTS, Unit, Written,
+};
 
 const WARPS_PER_BLOCK: usize = MAP_THREADS as usize / 32;
 

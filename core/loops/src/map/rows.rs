@@ -113,7 +113,11 @@ impl Rows<'_> {
 
     /// The same where `F` takes `argument` of each input, and the output may have another type.
     #[inline(always)]
-    pub fn apply_wide_to<T: Scalar, Out: Scalar, F: WideFunction>(self, argument: impl Fn(T) -> f32, finish: impl Fn(T, f32) -> Out) {
+    pub fn apply_wide_to<T: Scalar, Out: Scalar, F: WideFunction>(
+        self,
+        argument: impl Fn(T) -> f32,
+        finish: impl Fn(T, f32) -> Out,
+    ) {
         let blocks = self.blocks;
         assert!([blocks.input_bytes[0], blocks.output_bytes[0]] == [size_of::<T>(), size_of::<Out>()]);
         dispatch!(blocks.token, simd => {

@@ -101,7 +101,9 @@ impl<'a> Step<'a> {
         let dst = dst.of_type(self.output)?;
         let src = if let AnySource::Image(image) = src { image } else { dst.as_view() };
         let (first, output) = (src.of_type(self.input)?.plane(), dst.plane());
-        let input = |i: usize| if i == 0 { Some(Operand::Image(&first)) } else { Operand::of(&self.operands()[i - 1], &output) };
+        let input = |i: usize| {
+            if i == 0 { Some(Operand::Image(&first)) } else { Operand::of(&self.operands()[i - 1], &output) }
+        };
         self.map
             .run_if_short(input, &dst, stream)
             .unwrap_or_else(|| self.run_after(&mut [], src, InputKind::Image(output), &dst, stream))

@@ -46,10 +46,10 @@ impl<'a> ShortRun<'a> {
         for (i, (source, &own)) in sources.iter_mut().zip(kernel.inputs).enumerate() {
             *source = input(i).filter(|_| is_plain(own))?;
             if let Operand::Image(plane) = *source {
-                    let (start, end) = (plane.data.addr(), plane.data.addr().wrapping_add(units * own.bytes()));
-                    let is_apart = end <= output.data.addr() || output.data.addr() + bytes <= start;
-                    let is_in_place = plane.data == output.data && own.bytes() == unit.bytes();
-                    (is_one_run(plane, own) && (is_apart || is_in_place)).then_some(())?;
+                let (start, end) = (plane.data.addr(), plane.data.addr().wrapping_add(units * own.bytes()));
+                let is_apart = end <= output.data.addr() || output.data.addr() + bytes <= start;
+                let is_in_place = plane.data == output.data && own.bytes() == unit.bytes();
+                (is_one_run(plane, own) && (is_apart || is_in_place)).then_some(())?;
             }
         }
         is_one_run(output, unit).then_some(Self { map, sources, output: output.data, units })

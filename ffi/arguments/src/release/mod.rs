@@ -15,6 +15,8 @@ use crate::values::{Named, out};
 
 /// An `int` or a `size_t`, by the release. The headers define it.
 pub type OxppCount = usize;
+/// The same for the watershed's query, which changed later.
+pub type OxppWatershedCount = usize;
 
 /// Answers a query whose answer's type is the release's.
 ///
@@ -22,7 +24,19 @@ pub type OxppCount = usize;
 /// `answer` must be null, the GPU's, or writable.
 #[inline(never)]
 pub unsafe fn report_bytes(answer: Named<*mut OxppCount>, bytes: usize) -> Outcome {
-    if certainly(answer.name, "the type that a size query writes", Release::counts_in_ints)? {
+    // SAFETY: it is null, the GPU's or writable.
+    unsafe { report_bytes_in(answer, bytes, Release::counts_in_ints) }
+}
+
+/// # Safety
+/// As for [`report_bytes`].
+pub unsafe fn report_watershed_count(answer: Named<*mut OxppWatershedCount>, bytes: usize) -> Outcome {
+    // SAFETY: it is null, the GPU's or writable.
+    unsafe { report_bytes_in(answer, bytes, Release::watershed_counts_in_ints) }
+}
+
+unsafe fn report_bytes_in(answer: Named<*mut usize>, bytes: usize, is_int: fn(&Release) -> bool) -> Outcome {
+    if certainly(answer.name, "the type that a size query writes", is_int)? {
         let bytes = i32::try_from(bytes).map_err(|_| Failure::blaming("oSizeROI", Error::TooLarge))?;
         // SAFETY: in this release the pointer is null, the GPU's or leads to an int, and the borrow ends here.
         return unsafe { out(answer.cast()) }.map(|place| *place = bytes);

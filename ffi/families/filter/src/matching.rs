@@ -32,7 +32,12 @@ pub fn advanced_bytes(form: &Form, src: Size, template: Size, pixel: PixelType) 
 }
 
 /// The most for any source whose scores have that size.
-pub fn queried_bytes(form: &Form, sizes: [Size; 2], score_bytes: Named<c_int>, channels: Named<c_int>) -> Outcome<usize> {
+pub fn queried_bytes(
+    form: &Form,
+    sizes: [Size; 2],
+    score_bytes: Named<c_int>,
+    channels: Named<c_int>,
+) -> Outcome<usize> {
     let real = score_bytes.one_of(&[(4, ElementType::F32), (8, ElementType::F64)], NPP_BAD_ARGUMENT_ERROR)?;
     let layouts = [(1, LayoutType::C1), (3, LayoutType::C3), (4, LayoutType::C4)];
     let layout = channels.one_of(&layouts, NPP_NUMBER_OF_CHANNELS_ERROR)?;

@@ -61,8 +61,8 @@ pub unsafe fn described_distances<'a>(
     images: [Named<*const OxppImage>; 3],
 ) -> Outcome<AnyDistanceOutputs<'a>> {
     let has_none = images.iter().all(|image| image.value.is_null());
-    // SAFETY: null is refused, and otherwise it describes writable rows.
     let wanted = |i: usize| {
+        // SAFETY: null is refused, and otherwise it describes writable rows.
         (has_none || !images[i].value.is_null()).then(|| unsafe { call.described_mut(images[i]) }).transpose()
     };
     try_each(wanted).map(|[distances, sites, offsets]| AnyDistanceOutputs { distances, sites, offsets })

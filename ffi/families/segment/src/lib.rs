@@ -13,7 +13,9 @@ mod labels;
 mod region_info;
 mod watershed;
 
-use self::{contours::*, detection::*, distances::*, fills::*, geometry_lists::*, labels::*, region_info::*, watershed::*};
+use self::{
+    contours::*, detection::*, distances::*, fills::*, geometry_lists::*, labels::*, region_info::*, watershed::*,
+};
 
 oxpp_ffi_arguments::generated_functions! {
     use oxpp_segment::*;

@@ -17,10 +17,6 @@ pub fn watershed_boundaries(kind: Named<c_int>) -> Outcome<WatershedBoundaries> 
     kind.one_of(&kinds, NPP_BAD_ARGUMENT_ERROR)
 }
 
-/// # Safety
-/// `place` must be null or writable.
-pub unsafe fn report_watershed_bytes(place: Named<*mut usize>, size: Size) -> Outcome {
-    let bytes = watershed_scratch_bytes(size).map_err(|error| Failure::blaming("oSizeROI", error))?;
-    // SAFETY: the place is null, which is refused, or writable.
-    unsafe { out(place) }.map(|place| *place = bytes)
+pub fn watershed_bytes(size: Size) -> Outcome<usize> {
+    watershed_scratch_bytes(size).map_err(|error| Failure::blaming("oSizeROI", error))
 }

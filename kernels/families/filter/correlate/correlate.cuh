@@ -28,7 +28,7 @@ struct SummarizeTaps {
         };
         value = of_warp(value);
         __syncthreads();
-        if (lane_id() == 0) of_warps[warp_id()] = value;
+        if (lane_id() == 0) of_warps[threadIdx.x / WARP] = value;
         __syncthreads();
         return of_warp(of_warps[lane_id()]);
     }

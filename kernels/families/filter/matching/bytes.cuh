@@ -75,9 +75,10 @@ struct MatchBytes {
         TapPlane pixels = params.settings.pattern;
         pixels.data += channel;
         int2 sums = {0, 0};
+        const i32 warp = warp_id();
         for (i32 column = lane_id(); column < params.x.window; column += WARP) {
 #pragma unroll 8
-            for (i32 row = warp_id(); row < rows; row += WARPS) {
+            for (i32 row = warp; row < rows; row += WARPS) {
                 const i32 tap = tap_in<u8>(pixels, column, top + row) ^ params.settings.raise;
                 reinterpret_cast<u8*>(shared.taps[row])[WARP + column] = tap;
                 sums.x += tap, sums.y += tap * tap;
@@ -89,7 +90,7 @@ struct MatchBytes {
     static DEVICE void run(const MatchParams& params) {
         __shared__ Shared shared;
         const MatchTerms& terms = params.settings;
-        const i32 width = params.x.window, height = params.y.window, count = width * height, raise = terms.raise;
+        const i32 width = params.x.window, height = params.y.window, count = width * height, raise = terms.raise, warp = warp_id();
         // Twice an odd number of words spreads a matrix over the banks.
         const i32 steps = (width + 62) / 32, pitch = (BYTES_TILE_WIDTH - 32) / 8 + 4 * steps + 1;
         for (i32 i = threadIdx.x; i < min(height, BAND) * ROW_WORDS; i += BYTES_THREADS) shared.taps[i / ROW_WORDS][i % ROW_WORDS] = 0;
@@ -107,9 +108,9 @@ struct MatchBytes {
             load_column<u8>(params, (left + x) * channels + channel, top, first, BYTES_TILE_ROWS + height - 1, stride, [&](i32 row, u8 value) { column[8 * pitch * row] = value ^ raise; });
         };
         load(threadIdx.x, 0, 1);
-        for (i32 x = lane_id(); x < width - 1; x += WARP) load(BYTES_TILE_WIDTH + x, warp_id(), WARPS);
+        for (i32 x = lane_id(); x < width - 1; x += WARP) load(BYTES_TILE_WIDTH + x, warp, WARPS);
 
-        const uint2* lines = shared.tile + lane_id() / 4 * PHASES * pitch + 4 * warp_id() + lane_id() % 4;
+        const uint2* lines = shared.tile + lane_id() / 4 * PHASES * pitch + 4 * warp + lane_id() % 4;
         Many<Fragment, PHASES> products{};
         for (i32 band = 0;;) {
             __syncthreads();
@@ -138,7 +139,7 @@ struct MatchBytes {
             of_template.x += __shfl_xor_sync(ALL_LANES, of_template.x, distance);
             of_template.y += __shfl_xor_sync(ALL_LANES, of_template.y, distance);
         }
-        if (lane_id() == 0) shared.template_sums[warp_id()] = of_template;
+        if (lane_id() == 0) shared.template_sums[warp] = of_template;
         __syncthreads();
         of_template = {0, 0};
         for (const int2 part : shared.template_sums) of_template.x += part.x, of_template.y += part.y;
@@ -162,8 +163,8 @@ struct MatchBytes {
         const auto lowered = [&](i32 product, i32 sum, i32 other_sum) { return product - raise * (sum + other_sum - raise * count); };
         const i32 template_squares = lowered(of_template.y, of_template.x, of_template.x);
         const f32 template_energy = centres ? f32(i64(count) * of_template.y - i64(of_template.x) * of_template.x) : f32(template_squares);
-        auto& staged = shared.scores[warp_id()];
-        const i32 x = left + WARP * warp_id() + lane_id();
+        auto& staged = shared.scores[warp];
+        const i32 x = left + WARP * warp + lane_id();
 #pragma unroll 1
         for (int phase = 0;;) {
 #pragma unroll

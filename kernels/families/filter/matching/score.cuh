@@ -1,6 +1,8 @@
 // From a window's sums to its score. Twin of score.rs.
 #pragma once
 
+#include <cfloat>
+
 #include <base/numeric.cuh>
 #include <declared/filter/matching.cuh>
 #include "../correlate/sums.cuh"
@@ -11,7 +13,7 @@ using MatchParams = WindowParamsWith<MatchTerms>;
 template <class A>
 DEVICE A normalized(MatchMeasure measure, A sum, A norms) {
     const A ratio = sum / norms;
-    if (measure == MatchMeasure::SquaredDistance) return sum == 0 ? 0 : ratio > A(highest<f32>) ? A(highest<f32>) : ratio;
+    if (measure == MatchMeasure::SquaredDistance) return sum == 0 ? 0 : ratio > A(FLT_MAX) ? A(FLT_MAX) : ratio;
     return norms == 0 ? 0 : ratio > 1 ? 1 : ratio < -1 ? -1 : ratio;
 }
 

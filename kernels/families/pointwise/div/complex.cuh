@@ -20,12 +20,17 @@ DEVICE cf32 divide(cf32 a, cf32 b) {
     return {{part(re), part(im)}};
 }
 
-// Both are scaled to bring the divisor near 1, so that its norm neither overflows nor vanishes.
-DEVICE cf64 divide_doubles(cf64 dividend, cf64 divisor) {
-    const f64 down = Balance<f64>(greater(fabs(divisor[0]), fabs(divisor[1]))).down;
-    const cf64 a{{dividend[0] * down * down, dividend[1] * down * down}}, b{{divisor[0] * down * down, divisor[1] * down * down}};
+DEVICE cf64 divide(cf64 a, cf64 b) {
     const f64 norm = fma(b[0], b[0], b[1] * b[1]);
     return {{fma(a[0], b[0], a[1] * b[1]) / norm, fma(a[1], b[0], -(a[0] * b[1])) / norm}};
+}
+
+// Both are brought near 1 by powers of two, so that no product overflows or vanishes unless the quotient does.
+template <class T>
+DEVICE Vec<T, 2> divide_balanced(Vec<T, 2> a, Vec<T, 2> b) {
+    const Balance<T> of_a(greater(fabs(a[0]), fabs(a[1]))), of_b(greater(fabs(b[0]), fabs(b[1])));
+    const auto twice = [](Vec<T, 2> z, T factor) { return Vec<T, 2>{{z[0] * factor * factor, z[1] * factor * factor}}; };
+    return twice(divide(twice(a, of_a.down), twice(b, of_b.down)), of_a.up * of_b.down);
 }
 
 DEVICE ci16 scaled(cf32 value, f32 factor) { return saturate_cast<i16>(cf32{{value[0] * factor, value[1] * factor}}); }
@@ -79,10 +84,8 @@ struct Div<Vec<T, 2>> {
 
     static DEVICE void run(const DivTerms& terms, auto& apply) {
         const RoundedScale& scaling = terms.scaling;
-        if constexpr (std::is_same_v<T, f32>) {
-            apply(divide);
-        } else if constexpr (std::is_same_v<T, f64>) {
-            apply(divide_doubles);
+        if constexpr (!is_integer<T>) {
+            apply(divide_balanced<T>);
         } else if constexpr (std::is_same_v<T, i16>) {
             if (scaling.power.scale != 0 && scaling.rounding == Rounding::NearestEven)
                 return apply([&](C a, C b) { return scaled(divide(saturate_cast<f32>(a), saturate_cast<f32>(b)), scaling.power.factor); });

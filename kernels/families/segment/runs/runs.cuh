@@ -96,22 +96,20 @@ DEVICE void join_in_tile(const RunTile& tile, const Picture& picture, WordLinks 
     const u32 corners = diagonal && word >= TILE_WORDS ? has_left & ~links.up : 0;
 
     // The first run that one touches simply becomes its parent. A root's entry is the place of its first pixel.
-    u32 unjoined = straight;
+    const u32 falling = corners & links.falling & starts, rising = corners & links.rising & above.starts;
+    const auto run_above = [&](u32 pixel) { return above.run_at(pixel) - ((falling & above.starts & pixel) != 0); };
+    u32 unjoined = straight | falling;
     for (u32 left = starts, run = own.earlier; left; ++run) {
         const u32 start = left & -left;
         left ^= start;
-        const u32 touching = straight & ((left & -left) - start);
-        entries[run] = touching ? above.run_at(touching) : word * WORD_PIXELS + __ffs(start) - 1;
-        unjoined ^= touching & -touching;
+        const u32 touching = unjoined & ((left & -left) - start), first = touching & -touching;
+        entries[run] = touching ? run_above(first) : word * WORD_PIXELS + __ffs(start) - 1;
+        unjoined ^= first;
     }
     __syncthreads();
     for (u32 run = word; run < runs.total; run += RUN_THREADS) sets.root(run);
 
-    const u32 falling = corners & links.falling & starts, rising = corners & links.rising & above.starts;
-    for (u32 left = unjoined | falling; left; left &= left - 1) {
-        const u32 pixel = left & -left;
-        sets.join(own.run_at(left), above.run_at(left) - ((falling & above.starts & pixel) != 0));
-    }
+    for (u32 left = unjoined; left; left &= left - 1) sets.join(own.run_at(left), run_above(left & -left));
     for (u32 left = rising; left; left &= left - 1) sets.join(own.run_at(left) - ((starts & left & -left) != 0), above.run_at(left));
     __syncthreads();
 

@@ -149,8 +149,10 @@ fn ten_bits_are_packed_uyvy(memory: Memory) {
         let decoded = rgb.view().roi(Rect::new(0, 0, width, height)).unwrap().to_vec(STREAM).unwrap();
 
         for format in [Format::UYVP, Format::UYVP_LITTLE_ENDIAN] {
-            let (row_bytes, place) =
-                (even.width / 2 * 5, |bit, count| if format == Format::UYVP { count - 1 - bit } else { bit });
+            let (row_bytes, place) = (
+                even.width / 2 * 5,
+                |bit: usize, count: usize| if format == Format::UYVP { count - 1 - bit } else { bit },
+            );
             let (whole, roi) = (Size::new(row_bytes + 7, height), Rect::new(left, 0, row_bytes, height));
             let mut want = vec![0x5a; whole.width * height];
             for (row, samples) in want.chunks_mut(whole.width).zip(samples.chunks(2 * even.width)) {

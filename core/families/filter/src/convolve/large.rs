@@ -41,7 +41,8 @@ pub fn on_gpu<S: Scalar, K: Scalar>(
     let correlation = GpuCorrelation::new(call.size, Size::new(call.x.window, call.y.window), |_| 0);
     let memory = StreamMemory::new(correlation.bytes(), launch.launcher().stream, call.dst.data)?;
     // SAFETY: the kernel stores each of the region's outputs, from its sum or its window.
-    let finish = |region: &Region<'_>| unsafe { region.for_each_output(kernel, LargeConvolveTerms { terms, fft: region.fft }) };
+    let finish =
+        |region: &Region<'_>| unsafe { region.for_each_output(kernel, LargeConvolveTerms { terms, fft: region.fft }) };
     // SAFETY: the launch vouches for the taps, and the memory is freed after the kernels in their stream.
     unsafe { correlation.run(launch, S::TYPE, (&|_| taps, false), memory.data, &finish) }
 }
@@ -58,7 +59,12 @@ pub fn on_cpu<S: Scalar, D: Scalar, K: Scalar>(call: &HostCall<'_>, terms: Convo
     }
 }
 
-fn in_tiles<D: Scalar, A: Sum>(call: &HostCall<'_>, taps: Vec<f64>, load: Load<f64>, finish: impl Fn(f64) -> D + Copy + Sync) {
+fn in_tiles<D: Scalar, A: Sum>(
+    call: &HostCall<'_>,
+    taps: Vec<f64>,
+    load: Load<f64>,
+    finish: impl Fn(f64) -> D + Copy + Sync,
+) {
     let (window, taps) = (Size::new(call.x.window, call.y.window), [Taps::new(taps, false)]);
     let correlator = Correlator::new(call, &taps);
     correlator.walk(call, &|tiles, mut sums| {
@@ -89,7 +95,13 @@ fn in_tiles<D: Scalar, A: Sum>(call: &HostCall<'_>, taps: Vec<f64>, load: Load<f
 
 /// Gives the least and the greatest that each integer result can be, or each float result.
 #[inline(always)]
-fn bracket<D: Scalar>(sums: &[f64], [error, greatest]: [f64; 2], low: &mut [D], high: &mut [D], finish: impl Fn(f64) -> D) {
+fn bracket<D: Scalar>(
+    sums: &[f64],
+    [error, greatest]: [f64; 2],
+    low: &mut [D],
+    high: &mut [D],
+    finish: impl Fn(f64) -> D,
+) {
     for (sum, (low, high)) in sums.iter().zip(low.iter_mut().zip(high)) {
         if D::INTEGER {
             (*low, *high) = (finish(sum - error), finish(sum + error));
@@ -121,7 +133,13 @@ macro_rules! sums {
 }
 sums!(i64, f64);
 
-fn sum_directly<A: Sum>(tile: &Tile<'_>, load: Load<f64>, [x, y]: [usize; 2], taps: &[f64], source: &mut [f64]) -> [f64; RUN] {
+fn sum_directly<A: Sum>(
+    tile: &Tile<'_>,
+    load: Load<f64>,
+    [x, y]: [usize; 2],
+    taps: &[f64],
+    source: &mut [f64],
+) -> [f64; RUN] {
     let (width, pitch) = (tile.window.width, RUN + tile.window.width - 1);
     source.chunks_exact_mut(pitch).enumerate().for_each(|(j, row)| load(tile, x, y + j, row));
     let mut sums = [A::default(); RUN];

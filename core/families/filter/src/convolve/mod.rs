@@ -46,9 +46,19 @@ macro_rules! of_any_size {
             |launch, terms| {
                 let small: fn(WindowLaunch<'_>, ConvolveTerms) -> Result<()> = $gpu;
                 let kernel = catalog::FinishLargeConvolve::<$source, $output, $tap>::KERNEL;
-                if large::is_large(launch.call()) { large::on_gpu::<$source, $tap>(launch, terms, kernel) } else { small(launch, terms) }
+                if large::is_large(launch.call()) {
+                    large::on_gpu::<$source, $tap>(launch, terms, kernel)
+                } else {
+                    small(launch, terms)
+                }
             },
-            |call, terms| if large::is_large(call) { large::on_cpu::<$source, $output, $tap>(call, terms) } else { $cpu(call, terms) },
+            |call, terms| {
+                if large::is_large(call) {
+                    large::on_cpu::<$source, $output, $tap>(call, terms)
+                } else {
+                    $cpu(call, terms)
+                }
+            },
         )
     };
 }

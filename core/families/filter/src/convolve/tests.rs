@@ -2,9 +2,9 @@ use std::num::NonZeroI32;
 
 use crate::testing::*;
 
-on_each_device!(integer_taps, float_taps);
+on_each_device!(integer_taps, rust_only_large_integer_taps, float_taps);
 
-fn integer_taps(memory: Memory) {
+fn integer_formats() -> [fn(Memory, &Scene); 5] {
     fn format<S: Convolve<D, i32>, D: Scalar, L: Layout>(memory: Memory, scene: &Scene) {
         // Sums of every width, and divisors of either sign.
         for (unit, divisor) in [(1, 1), (1, 23), (1, -1), (-1, -2), (-40, -97), (1 << 20, 3 << 19)] {
@@ -25,13 +25,21 @@ fn integer_taps(memory: Memory) {
             });
         }
     }
-    let formats = [
+    [
         format::<u8, u8, C3>,
         format::<u16, u16, C1>,
         format::<i16, i16, AC4>,
         format::<u8, i16, C1>,
         format::<i8, i16, C1>,
-    ];
+    ]
+}
+
+fn rust_only_large_integer_taps(memory: Memory) {
+    each_scene(memory, &[(27, 29)], false, &integer_formats());
+}
+
+fn integer_taps(memory: Memory) {
+    let formats = integer_formats();
     each_scene_both_ways(memory, &WINDOWS[..20], false, &formats);
     each_scene_both_ways(memory, &[(5, 1), (4, 1), (1, 3), (3, 2)], false, &formats);
     each_large_scene(memory, &[(3, 3)], &formats[..4]);

@@ -79,7 +79,8 @@ impl Correlator {
         // Beyond 2^15 points, a grid and the spectrum no longer fit the second-level cache.
         let cost = |points: usize| 8 + points.ilog2() as usize + 2 * points.ilog2().saturating_sub(15) as usize;
         let (plan, mut planner) = (Plan::new(call.size, window, lengths, cost), FftPlanner::new());
-        let [along_rows, along_columns] = [plan.grid.width, plan.grid.height].map(|side| planner.plan_fft_forward(side));
+        let [along_rows, along_columns] =
+            [plan.grid.width, plan.grid.height].map(|side| planner.plan_fft_forward(side));
         let mut correlator = Self { plan, along_rows, along_columns, spectra: Vec::new() };
         let mut sums = correlator.sums();
         let spectra = taps.iter().map(|taps| sums.spectrum_of(taps, window)).collect();
@@ -150,7 +151,8 @@ impl Sums<'_> {
 
     /// Correlates a tile with its channel's taps.
     pub fn correlate(&mut self, tile: &Tile<'_>, load: Load<f64>) -> Reach {
-        let (Correlator { plan, along_rows, along_columns, spectra }, pitch) = (self.correlator, self.correlator.pitch());
+        let (Correlator { plan, along_rows, along_columns, spectra }, pitch) =
+            (self.correlator, self.correlator.pitch());
         let (token, mut reach) = (self.token, Reach::EMPTY);
         self.restored = 0;
         let Parts { grid, columns, spare, rows } = self.parts();

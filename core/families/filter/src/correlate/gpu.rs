@@ -119,7 +119,8 @@ impl GpuCorrelation {
         // SAFETY: it reads the taps, and writes the summary and the reaches.
         unsafe { region.launch(catalog::SummarizeTaps::KERNEL, region.fft, [1, 1], SUMMARY_THREADS) }?;
         for (columns, rows) in pieces(Size::new(region.call.x.window, region.call.y.window), self.part) {
-            let (part, part_size) = ([columns.start as i32, rows.start as i32], [columns.len() as i32, rows.len() as i32]);
+            let (part, part_size) =
+                ([columns.start as i32, rows.start as i32], [columns.len() as i32, rows.len() as i32]);
             for (kernel, grids) in [
                 (catalog::TransformTapRows::KERNEL, 1),
                 (catalog::TransformTapColumns::KERNEL, 1),
@@ -128,7 +129,9 @@ impl GpuCorrelation {
                 (catalog::RestoreRows::KERNEL, grids),
             ] {
                 // SAFETY: each block takes its points of one of the region's grids.
-                unsafe { region.launch(kernel, FftTerms { part, part_size, ..region.fft }, [blocks, grids], FFT_THREADS) }?;
+                unsafe {
+                    region.launch(kernel, FftTerms { part, part_size, ..region.fft }, [blocks, grids], FFT_THREADS)
+                }?;
             }
         }
         Ok(())
@@ -144,7 +147,9 @@ impl Region<'_> {
         let mut params = self.call.params();
         params.tiles_across = Divisor::new(blocks[0] as u32);
         // SAFETY: what the kernel touches is the same as for this function.
-        unsafe { self.launcher.launch(kernel, blocks[0] * blocks[1], threads, &WithSettings { params, settings: terms }) }
+        unsafe {
+            self.launcher.launch(kernel, blocks[0] * blocks[1], threads, &WithSettings { params, settings: terms })
+        }
     }
 
     /// For a kernel whose threads are each `Correlated`.

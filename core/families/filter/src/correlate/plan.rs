@@ -14,7 +14,12 @@ pub struct Plan {
 
 impl Plan {
     /// The cheapest whose sides are among `lengths`, where `cost` is that of one point of a grid of so many.
-    pub fn new(outputs: Size, window: Size, lengths: impl Iterator<Item = usize> + Clone, cost: fn(usize) -> usize) -> Self {
+    pub fn new(
+        outputs: Size,
+        window: Size,
+        lengths: impl Iterator<Item = usize> + Clone,
+        cost: fn(usize) -> usize,
+    ) -> Self {
         let sides = |window: usize| lengths.clone().filter(move |length| *length >= window);
         let plans = sides(window.width).flat_map(|width| {
             sides(window.height).map(move |height| {

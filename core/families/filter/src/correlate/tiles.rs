@@ -28,7 +28,12 @@ pub struct Tile<'a> {
 
 /// Calls `worker` on as many threads as the work repays, with their share of the tiles. `cost` is that of one output,
 /// in bytes that take as long to move. A worker takes its memory before it stores anything.
-pub fn walk(call: &HostCall<'_>, tile: Size, cost: usize, worker: &(dyn Fn(&mut dyn Iterator<Item = Tile<'_>>) + Sync)) {
+pub fn walk(
+    call: &HostCall<'_>,
+    tile: Size,
+    cost: usize,
+    worker: &(dyn Fn(&mut dyn Iterator<Item = Tile<'_>>) + Sync),
+) {
     let (call, token): (&WindowCall<'_>, _) = (call, Token::current());
     let (Size { width, height }, window) = (call.size, Size::new(call.x.window, call.y.window));
     let (across, written) = (width.div_ceil(tile.width), call.channels - usize::from(call.keep_alpha));

@@ -31,11 +31,12 @@ fn group(token: Token) -> usize {
 }
 
 pub fn on_cpu<S: Scalar>(call: &HostCall<'_>, job: Job) {
-    let (template, window, token) = (job.template::<S>(call), Size::new(call.x.window, call.y.window), Token::current());
+    let (template, window, token) =
+        (job.template::<S>(call), Size::new(call.x.window, call.y.window), Token::current());
     // Both ways give the same bits, so the choice may follow the level.
     let dots = window.width.div_ceil(group(token)) * (window.height + ROWS - 1);
     match dots <= dispatch!(token, simd => most_dots(simd)) {
-        true => by_dots(call, job, template, |tile, x, y, out| tile.load::<S, i32>(x, y, out)),
+        true => by_dots(call, job, token, template, |tile, x, y, out| tile.load::<S, i32>(x, y, out)),
         false => large::on_cpu(call, job, template, |tile, x, y, out| tile.load::<S, f64>(x, y, out)),
     }
 }
@@ -65,8 +66,9 @@ impl Pattern {
     }
 }
 
-fn by_dots(call: &HostCall<'_>, job: Job, template: Vec<Vec<f64>>, load: Load<i32>) {
-    let (window, group, raise) = (Size::new(call.x.window, call.y.window), group(Token::current()), job.terms().raise);
+/// The words' layout follows `token`, so it holds for the whole call, even if another thread sets the level meanwhile.
+fn by_dots(call: &HostCall<'_>, job: Job, token: Token, template: Vec<Vec<f64>>, load: Load<i32>) {
+    let (window, group, raise) = (Size::new(call.x.window, call.y.window), group(token), job.terms().raise);
     let patterns = template.into_iter().map(|pixels| Pattern::new(pixels, window, group, 128 - raise)).gather();
     let largest = Size::new(TILE.width.min(call.size.width), TILE.height.min(call.size.height));
     let pitch = (largest.width.next_multiple_of(BLOCK) + window.width + group).next_multiple_of(16) | 16;
@@ -77,7 +79,7 @@ fn by_dots(call: &HostCall<'_>, job: Job, template: Vec<Vec<f64>>, load: Load<i3
         let (products, rest) = rows.first::<i32>((ROWS + 5) * pitch).split_at_mut(ROWS * pitch);
         let (sums, scores) = rest.split_at_mut(4 * pitch);
         for tile in tiles {
-            let (pattern, token, terms) = (&patterns[tile.channel], tile.token, job.terms());
+            let (pattern, terms) = (&patterns[tile.channel], job.terms());
             let lines = pixels.chunks_exact_mut(pitch).zip(words.chunks_exact_mut(pitch));
             for (y, (pixels, words)) in lines.take(tile.size.height + window.height - 1).enumerate() {
                 load(&tile, 0, y, pixels);
@@ -124,7 +126,8 @@ fn multiply<S: Simd>(simd: S, tile: &Tile<'_>, words: &[i32], pitch: usize, patt
             for (j, taps) in taps.windows(ROWS).enumerate() {
                 for v in 0..vectors {
                     // SAFETY: the assertion covers the last block's last word in each of these rows.
-                    let values = unsafe { load::<S, i32, i32>(simd, words, j * pitch + x + group * column + v * lanes) };
+                    let values =
+                        unsafe { load::<S, i32, i32>(simd, words, j * pitch + x + group * column + v * lanes) };
                     for (sums, tap) in sums.iter_mut().zip(taps.iter().rev()) {
                         sums[v] = match group {
                             4 => add_byte_dots(simd, sums[v], values.to_bytes(), cast(*tap)),

@@ -43,7 +43,9 @@ fn in_tiles<A: Real>(call: &HostCall<'_>, job: Job, template: &[Vec<f64>], load:
         for tile in tiles {
             direct.score(&terms, &tile, &patterns[tile.channel], [0, 0], tile.size, &mut |y, scores| {
                 if size_of::<A>() == 4 {
-                    again.mend(&terms, &tile, &wide_patterns[tile.channel], y, scores, |score| score.cast::<f32>().is_nan());
+                    again.mend(&terms, &tile, &wide_patterns[tile.channel], y, scores, |score| {
+                        score.cast::<f32>().is_nan()
+                    });
                 }
                 store(&terms, &tile, [0, y], scores, &mut spare);
             });
@@ -80,7 +82,8 @@ impl<A: Real> Pattern<A> {
             let pivot = taps[0] + taps.iter().fold(zero, |sum, pixel| sum + (*pixel - taps[0])) / count;
             taps.iter_mut().for_each(|tap| *tap = *tap - pivot);
         }
-        let (sum, squares) = taps.iter().fold((zero, zero), |(sum, squares), tap| (sum + *tap, tap.square_onto(squares)));
+        let (sum, squares) =
+            taps.iter().fold((zero, zero), |(sum, squares), tap| (sum + *tap, tap.square_onto(squares)));
         let energy = if centres { squares - sum * (sum / count) } else { squares };
         Self { sum, norm: energy.root(), is_sound: holds_digits(energy) || taps.iter().all(|tap| *tap == zero), taps }
     }
@@ -89,7 +92,8 @@ impl<A: Real> Pattern<A> {
     #[inline(always)]
     fn score(&self, terms: &MatchTerms, [products, sum, squares]: [A; 3], share: A) -> A {
         let (centres, mean, zero) = (terms.measure == MatchMeasure::CentredCorrelation, sum * share, A::default());
-        let (total, energy) = if centres { (products - mean * self.sum, squares - sum * mean) } else { (products, squares) };
+        let (total, energy) =
+            if centres { (products - mean * self.sum, squares - sum * mean) } else { (products, squares) };
         let is_blank = (squares == zero) & ((total == zero) | (terms.measure == MatchMeasure::SquaredDistance));
         let is_precise = holds_digits(energy) & (energy * A::from_u32(GREATEST_CANCELLATION) >= squares);
         let is_sound = (size_of::<A>() == 8) | (self.is_sound & (is_blank | is_precise));
@@ -134,7 +138,8 @@ impl<A: Real> Direct<A> {
         for (y, row) in source.chunks_exact_mut(pitch).enumerate() {
             (self.load)(tile, left, top + y, &mut row[..size.width + window.width - 1]);
         }
-        let (sums, share) = (self.sums.first::<A>(3 * ROWS * pitch), A::from_u32(1) / A::from_u32(pattern.taps.len() as u32));
+        let (sums, share) =
+            (self.sums.first::<A>(3 * ROWS * pitch), A::from_u32(1) / A::from_u32(pattern.taps.len() as u32));
         for first in (0..size.height).step_by(ROWS) {
             let source = &source[first * pitch..];
             dispatch!(tile.token, simd => for_measure!(terms => {
@@ -196,8 +201,8 @@ fn add_up<S: Simd, A: Real>(
                 for r in 0..ROWS {
                     let (mut value, [products, sum, squares]) = (values[r], &mut sums[r]);
                     if measure == MatchMeasure::CentredCorrelation {
-                        value = value - pivots[r];
-                        *sum = *sum + value;
+                        value -= pivots[r];
+                        *sum += value;
                     }
                     *products = match measure {
                         MatchMeasure::SquaredDistance => A::multiply_add::<S>(value - tap, value - tap, *products),

@@ -78,7 +78,8 @@ fn by_transforms(launch: WindowLaunch<'_>, job: Job) -> Result<()> {
     let finish = |region: &Region<'_>| {
         let Size { width, height } = region.call.size;
         let (lines, columns) = (width + window.width - 1, region.fft.grids);
-        let mut large = LargeMatchTerms { terms, fft: region.fft, columns, tolerance: terms.tolerance(), ..Default::default() };
+        let mut large =
+            LargeMatchTerms { terms, fft: region.fft, columns, tolerance: terms.tolerance(), ..Default::default() };
         // A block has a line for each lane, and a run for each warp.
         let blocks = |lines: usize, outputs: usize, window: usize| {
             [lines.div_ceil(WARP), outputs.div_ceil(window.min(MOMENTS_RUN as usize) * MOMENTS_THREADS as usize / WARP)]
@@ -89,11 +90,24 @@ fn by_transforms(launch: WindowLaunch<'_>, job: Job) -> Result<()> {
             if terms.needs_moments() {
                 large.windows = columns.wrapping_add(lines * height * MOMENTS_BYTES);
                 region.launch(of_columns, large, blocks(lines, height, window.height), MOMENTS_THREADS)?;
-                region.launch(catalog::WindowMoments::KERNEL, large, blocks(height, width, window.width), MOMENTS_THREADS)?;
+                region.launch(
+                    catalog::WindowMoments::KERNEL,
+                    large,
+                    blocks(height, width, window.width),
+                    MOMENTS_THREADS,
+                )?;
             }
             region.for_each_output(score, large)
         }
     };
     // SAFETY: the job vouches for the template, and for the memory of this same correlation.
-    unsafe { correlation(launch.call().size, window).run(launch, element, (&taps, terms.centres_taps()), job.memory(), &finish) }
+    unsafe {
+        correlation(launch.call().size, window).run(
+            launch,
+            element,
+            (&taps, terms.centres_taps()),
+            job.memory(),
+            &finish,
+        )
+    }
 }

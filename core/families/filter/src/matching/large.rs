@@ -62,7 +62,8 @@ fn each(products: &mut [f64], [means, spreads]: [&[f64]; 2], score: impl Fn([f64
 /// The errors are far below a half, so rounding gives the exact sums back.
 #[inline(always)]
 fn of_bytes(terms: &MatchTerms, count: f64, [product, mean, spread]: [f64; 3], taps: &TapSummary) -> f64 {
-    score_of_bytes(terms, count, [whole(product), whole(count * mean), whole(spread + count * mean * mean)], taps).into()
+    score_of_bytes(terms, count, [whole(product), whole(count * mean), whole(spread + count * mean * mean)], taps)
+        .into()
 }
 
 #[derive(Clone, Copy)]
@@ -75,7 +76,13 @@ struct Bounds {
 }
 
 #[inline(always)]
-fn of_reals(terms: &MatchTerms, count: f64, [product, mean, spread]: [f64; 3], taps: &TapSummary, bounds: Bounds) -> f64 {
+fn of_reals(
+    terms: &MatchTerms,
+    count: f64,
+    [product, mean, spread]: [f64; 3],
+    taps: &TapSummary,
+    bounds: Bounds,
+) -> f64 {
     let is_flat = (spread == 0.0) & (terms.measure != MatchMeasure::Correlation);
     let (error, covariance) = if is_flat { (0.0, 0.0) } else { (bounds.error, product - mean * taps.sum) };
     let shift = taps.sum / count;

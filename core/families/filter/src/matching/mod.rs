@@ -129,7 +129,7 @@ pub fn match_template_scratch_bytes(src: Size, template: Size, pixel: PixelType,
 /// # use oxpp_base::*; use oxpp_filter as ops;
 /// let (src, template) = (View::<u8, C1>::from_row(&[5, 5, 5, 9, 5])?, View::from_row(&[10, 30, 10])?);
 /// let (mut scores, settings) = ([0.0_f32; 3], ops::MatchSettings::DEFAULT);
-/// ops::match_template(src, template, ViewMut::from_row(&mut scores)?, settings, Scratch::NONE, Stream::DEFAULT)?;
+/// ops::match_template(src, template, ViewMut::from_row(&mut scores)?, Scratch::NONE, settings, Stream::DEFAULT)?;
 /// assert_eq!(scores, [0.0, -0.5, 1.0]);
 /// # Ok::<(), Error>(())
 /// ```
@@ -137,11 +137,11 @@ pub fn match_template<S: MatchTemplate<D>, D: Element, L: Layout>(
     src: View<'_, S, L>,
     template: View<'_, S, L>,
     dst: ViewMut<'_, D, L>,
-    settings: MatchSettings,
     scratch: Scratch<'_>,
+    settings: MatchSettings,
     stream: Stream,
 ) -> Result<()> {
-    match_template_any(src.into(), template.into(), dst.into(), settings, scratch, stream)
+    match_template_any(src.into(), template.into(), dst.into(), scratch, settings, stream)
 }
 
 /// [`match_template`] for types that are known at run time.
@@ -149,8 +149,8 @@ pub fn match_template_any(
     src: AnyView<'_>,
     template: AnyView<'_>,
     dst: AnyViewMut<'_>,
-    settings: MatchSettings,
     mut scratch: Scratch<'_>,
+    settings: MatchSettings,
     stream: Stream,
 ) -> Result<()> {
     let (pixel, output) = (src.pixel(), dst.pixel().element);

@@ -108,7 +108,13 @@ impl Job {
     /// # Safety
     /// The job must be given only to a call of this pixel type whose window has the template's size. The template must
     /// be readable where that call's images are, and `memory` must be what its scratch query asks for.
-    pub unsafe fn new(template: Plane, pixel: PixelType, output: ElementType, given: MatchSettings, memory: *mut u8) -> Self {
+    pub unsafe fn new(
+        template: Plane,
+        pixel: PixelType,
+        output: ElementType,
+        given: MatchSettings,
+        memory: *mut u8,
+    ) -> Self {
         let (step, stride) = (template.step as i32, pixel.bytes() as i32);
         let terms = MatchTerms {
             pattern: TapPlane { data: template.data, step, stride, element: pixel.element },

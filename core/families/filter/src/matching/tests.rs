@@ -38,10 +38,12 @@ impl Trial {
     }
 
     fn scores<S: MatchTemplate<D>, D: Scalar, L: Layout>(&self, memory: Memory, scratch: Scratch<'_>) -> Vec<f64> {
-        let image = |values: &[f64], size| upload::<S, L>(&values.iter().map(|x| x.cast()).collect::<Vec<_>>(), size, memory);
-        let (src, template, outputs) = (image(&self.src, self.size), image(&self.template, self.window), self.outputs());
+        let image =
+            |values: &[f64], size| upload::<S, L>(&values.iter().map(|x| x.cast()).collect::<Vec<_>>(), size, memory);
+        let (src, template, outputs) =
+            (image(&self.src, self.size), image(&self.template, self.window), self.outputs());
         let mut dst = upload::<D, L>(&vec![7.0.cast(); outputs.width * outputs.height * L::CHANNELS], outputs, memory);
-        match_template(src.view(), template.view(), dst.view_mut(), self.settings, scratch, STREAM).unwrap();
+        match_template(src.view(), template.view(), dst.view_mut(), scratch, self.settings, STREAM).unwrap();
         dst.view().to_vec(STREAM).unwrap().into_iter().map(D::cast).collect()
     }
 
@@ -51,14 +53,16 @@ impl Trial {
         let before = |side: usize| [0, side / 2, side - 1][self.settings.extent as usize] as isize;
         let (x, y) = ((i / channels % outputs.width) as isize, (i / channels / outputs.width) as isize);
         let spot = Spot { picture, x: x - before(width), y: y - before(height), channel: i % channels };
-        let mut s: Vec<_> = (0..width * height).map(|k| spot.at(((k % width) as isize, (k / width) as isize))).collect();
+        let mut s: Vec<_> =
+            (0..width * height).map(|k| spot.at(((k % width) as isize, (k / width) as isize))).collect();
         let mut t: Vec<_> = self.template.iter().skip(spot.channel).step_by(channels).copied().collect();
         for values in [&mut s, &mut t].into_iter().filter(|_| self.settings.measure == CentredCorrelation) {
             let mean = values[0] + values.iter().map(|x| x - values[0]).sum::<f64>() / values.len() as f64;
             values.iter_mut().for_each(|x| *x -= mean);
         }
         let sum = |term: fn(f64, f64) -> f64| s.iter().zip(&t).map(|(s, t)| term(*s, *t)).sum::<f64>();
-        let (is_distance, norms) = (self.settings.measure == SquaredDistance, (sum(|s, _| s * s) * sum(|_, t| t * t)).sqrt());
+        let (is_distance, norms) =
+            (self.settings.measure == SquaredDistance, (sum(|s, _| s * s) * sum(|_, t| t * t)).sqrt());
         let total = if is_distance { sum(|s, t| (s - t) * (s - t)) } else { sum(|s, t| s * t) };
         match (self.settings.normalizes, norms == 0.0) {
             (false, _) => [total, norms.max(total)],
@@ -124,8 +128,7 @@ fn each_template(memory: Memory, formats: [fn(Memory, Size, usize); 4]) {
 }
 
 fn bytes_are_exact(memory: Memory) {
-    let formats =
-        [of_noise::<u8, f32, C1>, of_noise::<i8, f32, C1>, of_noise::<u8, u8, C3>, of_noise::<i8, f32, AC4>];
+    let formats = [of_noise::<u8, f32, C1>, of_noise::<i8, f32, C1>, of_noise::<u8, u8, C3>, of_noise::<i8, f32, AC4>];
     each_template(memory, formats);
     // The greatest sums, on either side of the greatest template that the GPU sums in 32 bits.
     for side in [129, 182] {
@@ -178,7 +181,8 @@ fn a_faint_texture_keeps_its_digits(memory: Memory) {
 fn a_wild_pixel_stays_in_its_windows(memory: Memory) {
     for (w, wild) in [f64::NAN, f64::INFINITY, 2f64.powi(100)].into_iter().enumerate() {
         for (side, measure) in [7, 21].into_iter().flat_map(|side| MEASURES.map(|measure| (side, measure))) {
-            let mut trial = Trial::cut(field(|x, y, noise| if (x, y) == (90, 30) { wild } else { noise }), FIELD, [3, 2], side);
+            let mut trial =
+                Trial::cut(field(|x, y, noise| if (x, y) == (90, 30) { wild } else { noise }), FIELD, [3, 2], side);
             trial.settings = MatchSettings { measure, normalizes: w != 0 || measure != Correlation, ..trial.settings };
             trial.check::<f32, f32, C1>(memory, 3e-6);
         }
@@ -186,7 +190,8 @@ fn a_wild_pixel_stays_in_its_windows(memory: Memory) {
 }
 
 fn the_scratch_memory_is_enough(memory: Memory) {
-    let (trial, pixel) = (Trial::cut(field(|_, _, noise| noise), FIELD, [3, 2], 30), PixelType::new(ElementType::F32, LayoutType::C1));
+    let (trial, pixel) =
+        (Trial::cut(field(|_, _, noise| noise), FIELD, [3, 2], 30), PixelType::new(ElementType::F32, LayoutType::C1));
     let bytes = match_template_scratch_bytes(FIELD, trial.window, pixel, Valid).unwrap();
     let mut buffer = upload::<u8, C1>(&vec![0xff; bytes + 64], Size::new(bytes + 64, 1), memory);
     let part = buffer.view_mut().roi(Rect { origin: Point::new(1, 0), size: Size::new(bytes, 1) }).unwrap();
@@ -202,7 +207,7 @@ fn sizes_must_fit() {
     let mut scores = [7.0_f32; 3];
     for (src, template) in [(short, long), (long, short)] {
         let dst = ViewMut::from_row(&mut scores).unwrap();
-        let outcome = match_template(src, template, dst, MatchSettings::DEFAULT, Scratch::NONE, STREAM);
+        let outcome = match_template(src, template, dst, Scratch::NONE, MatchSettings::DEFAULT, STREAM);
         assert!(matches!(outcome, Err(Error::SizeMismatch(..))));
     }
     assert_eq!(scores, [7.0; 3]);

@@ -14,18 +14,18 @@ fn divide<T: Real>(a: Complex<T>, b: Complex<T>) -> Complex<T> {
     Complex { re: a.re.fma(b.re, a.im * b.im) / norm(b), im: a.im.fma(b.re, -(a.re * b.im)) / norm(b) }
 }
 
-pub(super) fn float_rows(rows: Rows<'_>, _: DivTerms) {
-    rows.apply(divide::<f32>);
-}
-
-/// Both are scaled to bring the divisor near 1, so that its norm neither overflows nor vanishes.
-pub(super) fn double_rows(rows: Rows<'_>, _: DivTerms) {
+/// Both are brought near 1 by powers of two, so that no product overflows or vanishes unless the quotient does.
+pub(super) fn float_rows<T: Real>(rows: Rows<'_>, _: DivTerms)
+where
+    Complex<T>: Element,
+{
     rows.apply(
         #[inline(always)]
-        |a: Complex<f64>, b: Complex<f64>| {
-            let [down, _] = b.re.abs().greater(b.im.abs()).balance();
-            let balanced = |z| each(z, |part: f64| part * down * down);
-            divide(balanced(a), balanced(b))
+        |a: Complex<T>, b: Complex<T>| {
+            let ([a_down, a_up], [b_down, _]) =
+                (a.re.abs().greater(a.im.abs()).balance(), b.re.abs().greater(b.im.abs()).balance());
+            let twice = |z, factor: T| each(z, |part: T| part * factor * factor);
+            twice(divide(twice(a, a_down), twice(b, b_down)), a_up * b_down)
         },
     );
 }

@@ -5,15 +5,15 @@ mod real;
 mod terms;
 
 use oxpp_base::{
-    AnySource, AnyValues, AnyViewMut, Complex, ElementType, Layout, PixelType, Result, Rounding, Source, Stream, Table, ViewMut,
-    f16, require, settings, type_table,
+    AnySource, AnyValues, AnyViewMut, Complex, ElementType, Layout, PixelType, Result, Rounding, Source, Stream, Table,
+    ViewMut, f16, require, settings, type_table,
 };
 use oxpp_loops::map::{Map, Step};
 
 pub(crate) use self::terms::DivTerms;
 use crate::catalog;
-use crate::operand::{AnyOperand, Binary, Operand, per_channel, source};
 use crate::elements::any_values;
+use crate::operand::{AnyOperand, Binary, Operand, per_channel, source};
 use crate::scale::RoundedScale;
 
 settings! {
@@ -38,8 +38,8 @@ type_table! {
         [f16] => Binary::halves(catalog::Div::<T>::KERNEL, catalog::DivF32::<T>::KERNEL, real::float_rows::<f32>);
         [Complex<i16>] => Binary::new(catalog::Div::<T>::KERNEL, complex::short_rows);
         [Complex<i32>] => Binary::new(catalog::Div::<T>::KERNEL, complex::wide_rows);
-        [Complex<f32>] => Binary::new(catalog::Div::<T>::KERNEL, complex::float_rows);
-        [Complex<f64>] => Binary::new(catalog::Div::<T>::KERNEL, complex::double_rows);
+        [Complex<f32>] => Binary::new(catalog::Div::<T>::KERNEL, complex::float_rows::<f32>);
+        [Complex<f64>] => Binary::new(catalog::Div::<T>::KERNEL, complex::float_rows::<f64>);
     }
 }
 
@@ -88,7 +88,10 @@ pub fn div_step(pixel: PixelType, b: AnyOperand<'_>, settings: DivSettings) -> R
 }
 
 #[inline]
-fn terms(DivSettings { scale, rounding, zero_by_zero_saturates }: DivSettings, element: ElementType) -> Result<DivTerms> {
+fn terms(
+    DivSettings { scale, rounding, zero_by_zero_saturates }: DivSettings,
+    element: ElementType,
+) -> Result<DivTerms> {
     let scaling = RoundedScale::new(scale, rounding, element)?;
     require(!zero_by_zero_saturates || !element.is_signed(), "zero_by_zero_saturates", "false for a signed type")?;
     Ok(DivTerms { scaling, added_over_zero: u8::from(zero_by_zero_saturates).into() })

@@ -5,9 +5,26 @@ use oxpp_testing::*;
 use crate as ops;
 use crate::testing::*;
 
-on_each_device!(quotients, complex_quotients_round_correctly, complex_integer_quotients_are_exact);
+on_each_device!(quotients, complex_quotients_round_correctly, complex_integer_quotients_are_exact, rust_only_reversed);
 
 use ops::DivSettings;
+
+fn rust_only_reversed(memory: Memory) {
+    fn of<T: Scalar + ops::DivReversed>(memory: Memory) {
+        let divisors: Vec<T> = (0..333).map(|i| f64::from(i % 100).cast()).collect();
+        let want = |x: T| (201.0 / x.cast::<f64>()).cast::<T>();
+        check(
+            memory,
+            &divisors,
+            |src, dst| ops::div_reversed(src, [201.0.cast()], dst, DivSettings::DEFAULT, STREAM),
+            want,
+        );
+    }
+    of::<u8>(memory);
+    of::<i16>(memory);
+    of::<i32>(memory);
+    of::<f64>(memory);
+}
 
 fn quotients(memory: Memory) {
     fn all<T: Scalar + ops::Div>(memory: Memory, zero_by_zero: T, divide: fn(f64, f64) -> f64) {
@@ -48,17 +65,28 @@ fn complex_quotients_round_correctly(memory: Memory) {
         dividends[i as usize] = Complex { re: f32::from_bits(i), im: -f32::from_bits(7 * i) };
         divisors[i as usize] = Complex { re: [2.0, 6.0, 14.0][i as usize % 3], im: 0.0 };
     }
-    let quotient = |(a, b): (&Complex<f32>, &Complex<f32>)| {
-        let norm = b.re.mul_add(b.re, b.im * b.im);
-        [a.re.mul_add(b.re, a.im * b.im) / norm, a.im.mul_add(b.re, -(a.re * b.im)) / norm]
-    };
-    let want: Vec<f32> = dividends.iter().zip(&divisors).flat_map(quotient).collect();
-    let [a, b, mut dst] = [&dividends, &divisors, &divisors].map(|z| upload::<_, C1>(z, Size::new(COUNT, 1), memory));
-    for_each_setting(memory, || {
+    let quotients = |memory| -> Vec<f32> {
+        let [a, b, mut dst] =
+            [&dividends, &divisors, &divisors].map(|z| upload::<_, C1>(z, Size::new(COUNT, 1), memory));
         ops::div(a.view(), b.view(), dst.view_mut(), DivSettings::DEFAULT, STREAM).unwrap();
-        let got: Vec<f32> = dst.view().to_vec(STREAM).unwrap().iter().flat_map(|z| [z.re, z.im]).collect();
-        assert_same(&got, &want, |i| format!("{:?} over {:?}", dividends[i / 2], divisors[i / 2]));
-    });
+        dst.view().to_vec(STREAM).unwrap().iter().flat_map(|z| [z.re, z.im]).collect()
+    };
+    let (first, context) =
+        (quotients(Memory::Host), |i: usize| format!("{:?} over {:?}", dividends[i / 2], divisors[i / 2]));
+    for_each_setting(memory, || assert_same(&quotients(memory), &first, context));
+    for (i, &got) in first.iter().enumerate() {
+        // Doubles hold every product of two floats.
+        let [a, b] = [dividends[i / 2], divisors[i / 2]].map(|z| Complex { re: f64::from(z.re), im: f64::from(z.im) });
+        let want = [a.re * b.re + a.im * b.im, a.im * b.re - a.re * b.im].map(|sum| sum / (b.re * b.re + b.im * b.im));
+        let size = want[0].hypot(want[1]);
+        let (part, error) = (want[i % 2], 2.0 * f64::from(f32::EPSILON) * size + 1.5e-45);
+        let is_right = match i / 2 < COUNT / 8 {
+            true => got == part as f32,
+            false if size.is_finite() => ((part - error) as f32..=(part + error) as f32).contains(&got),
+            false => !got.is_finite(),
+        };
+        assert!(is_right, "{got} is not {part:e}: {}", context(i));
+    }
 }
 
 /// `sum / norm * 2^-scale`, rounded. What is certain to saturate or to vanish is cut short.

@@ -66,7 +66,8 @@ impl<'a, T: WordScalar + Ord> Tracer<'a, T> {
     /// # Safety
     /// As for [`find`].
     unsafe fn new(call: &'a ContourCall, rows: Range<usize>) -> Self {
-        let (greatest, words_across) = (T::saturating_from(call.settings.regions.greatest_label()), call.size.width.div_ceil(WORD));
+        let (greatest, words_across) =
+            (T::saturating_from(call.settings.regions.greatest_label()), call.size.width.div_ceil(WORD));
         let passed = memory::filled([0; 2], words_across * rows.len());
         Self { call, rows, greatest, passed, words_across, found: Contours::default() }
     }

@@ -5,8 +5,8 @@
 use std::ops::{Add, Div};
 use std::slice;
 
-use oxpp_base::{Plane, Size};
 use oxpp_base::numeric::Scalar;
+use oxpp_base::{Plane, Size};
 
 use super::{DirectionDetails, DirectionImage, Directions};
 

@@ -16,10 +16,12 @@ use super::rows::{PADDING, RowSearch, search_vast};
 /// Squares up to this are exact as floats.
 const EXACT_SQUARE: i32 = 1 << f32::MANTISSA_DIGITS;
 
+type Measure = fn(&AnyView<'_>, &DistanceParams, i32, [&[i32]; 2], &mut [f64]);
+
 /// The parts of a search that read the source.
 pub struct Readers {
     mark: fn(&AnyView<'_>, usize, &DistanceParams, &mut [i32]),
-    measure: fn(&AnyView<'_>, &DistanceParams, i32, [&[i32]; 2], &mut [f64]),
+    measure: Measure,
 }
 
 impl Readers {

@@ -9,7 +9,7 @@ use oxpp_base::{Location, Plane, Point, Size};
 use oxpp_loops::flood::Marks;
 
 use crate::runs::bands::{Bands, LinkedRow};
-use crate::runs::words::{WORD, places};
+use crate::runs::words::{WORD, add_with_carry, places};
 
 /// Members are linked.
 #[derive(Clone, Copy)]
@@ -62,7 +62,7 @@ pub fn reach_region(words: &mut [Marks], size: Size, seed: Point, diagonal: bool
                 }
                 // A carry clears each chosen run.
                 let cleared;
-                (cleared, continues) = word.members.carrying_add(chosen, continues);
+                (cleared, continues) = add_with_carry(word.members, chosen, continues);
                 word.reached = word.members & !cleared;
             });
         }

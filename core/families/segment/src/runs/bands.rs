@@ -12,7 +12,7 @@ use oxpp_base::os::memory::{self, Gather};
 use oxpp_base::simd::{Token, dispatch};
 use oxpp_base::{Size, cpu};
 
-use super::words::{WORD, places, write_places};
+use super::words::{WORD, add_with_carry, places, write_places};
 use super::{bytes_of_parts, product, split_into_parts};
 use crate::union_find::UnionFind;
 
@@ -64,7 +64,7 @@ fn each_contact<S: Simd, R: LinkedRow>(
 
         // A carry goes from each run's start to the next contact.
         let contacts = straight | falling;
-        let (carried, is_carried_on) = (!contacts).carrying_add(starts & !contacts, is_untouched);
+        let (carried, is_carried_on) = add_with_carry(!contacts, starts & !contacts, is_untouched);
         let first = contacts & (carried | starts);
         is_untouched = is_carried_on;
         for place in places(first) {

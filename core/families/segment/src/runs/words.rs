@@ -8,6 +8,12 @@ use oxpp_base::Element;
 
 pub const WORD: usize = u64::BITS as usize;
 
+#[inline(always)]
+pub fn add_with_carry(a: u64, b: u64, carry: bool) -> (u64, bool) {
+    let sum = u128::from(a) + u128::from(b) + u128::from(carry);
+    (sum as u64, sum >> 64 != 0)
+}
+
 /// An unsigned scalar.
 pub trait WordScalar: Element + Copy + Into<u32> + Sync {
     /// The nearest value.

@@ -310,8 +310,8 @@ impl<'a> Basins<'a> {
                 }
             });
         });
-        // SAFETY: no other thread is running.
         let mut sets = UnionFind {
+            // SAFETY: no other thread is running.
             entries: unsafe {
                 slice::from_raw_parts_mut(self.parents.as_ptr().cast::<u32>().cast_mut(), self.parents.len())
             },

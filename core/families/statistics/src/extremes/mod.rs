@@ -39,6 +39,8 @@ shared_constants! {
     PLACES_OF_VALUES = 0;
     /// Magnitudes are.
     PLACES_OF_MAGNITUDES = 1;
+    /// Values are, where a mask chooses them. One kernel for both would run out of registers.
+    PLACES_UNDER_MASK = 2;
 }
 
 shared_types! {
@@ -204,9 +206,12 @@ struct PlaceFinder {
 
 macro_rules! place_finder {
     ($type:ty, $of:ident) => {
+        place_finder!($type, $of, $of)
+    };
+    ($type:ty, $of:ident, $kernel:ident) => {
         PlaceFinder {
             reduction: Reduction {
-                kernel: catalog::ReducePlaces::<$type, $of>::KERNEL,
+                kernel: catalog::ReducePlaces::<$type, $kernel>::KERNEL,
                 report: catalog::ReportPlaces::<$type>::KERNEL,
                 total_bytes: size_of::<[($type, u32, u32); 2]>(),
                 cpu: range_lanes::<$type, $of>,
@@ -220,8 +225,9 @@ macro_rules! place_finder {
 type_table! {
     /// The element types of [`min_max_places`] and [`min_max_indices`].
     trait MinMaxPlaces: Scalar;
-    static PLACES: Table<ElementType, PlaceFinder> {
-        [u8, i8, u16, i16, u32, i32, f32, f64] => place_finder!(T, PLACES_OF_VALUES);
+    static PLACES: Table<ElementType, [PlaceFinder; 2]> {
+        [u8, i8, u16, i16, u32, i32, f32, f64] =>
+            [place_finder!(T, PLACES_OF_VALUES), place_finder!(T, PLACES_OF_VALUES, PLACES_UNDER_MASK)];
     }
 }
 
@@ -270,7 +276,7 @@ pub fn min_max_places_any<'a>(
     stream: Stream,
 ) -> Result<()> {
     let (element, call) = (src.pixel().element, ReduceCall::new([src; 2], mask, settings.channels.index())?);
-    let finder = PLACES.get(element)?;
+    let finder = &PLACES.get(element)?[usize::from(call.walk().is_masked())];
     let rows = |extreme: Option<AnyExtreme<'a>>| {
         let (values, place) = extreme.map(|extreme| (extreme.value, extreme.place)).unzip();
         let (columns, rows) = place.flatten().map(|[columns, rows]| (columns, rows)).unzip();
@@ -318,7 +324,7 @@ pub fn min_max_indices_any<'a>(
     stream: Stream,
 ) -> Result<()> {
     let (element, call) = (src.pixel().element, ReduceCall::new([one_channel(src)?; 2], None, None)?);
-    let finder = if settings.of_magnitudes { &MAGNITUDES } else { &PLACES }.get(element)?;
+    let finder = if settings.of_magnitudes { MAGNITUDES.get(element)? } else { &PLACES.get(element)?[0] };
     let mut extremes = [PlaceRows::NONE; 2];
     for (rows, extreme) in extremes.iter_mut().zip([least, greatest]) {
         let Some(AnyIndexed { value, index }) = extreme else { continue };

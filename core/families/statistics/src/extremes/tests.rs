@@ -1,6 +1,6 @@
 use crate::testing::*;
 
-on_each_device!(ranges, places, ties_nan_and_empty_masks);
+on_each_device!(ranges, places, rust_only_masked_types, ties_nan_and_empty_masks);
 
 fn range<T: MinMax, L: Layout>(src: &Sample<T, L>, memory: Memory) -> Vec<T> {
     let mut greatest = Vec::new();
@@ -50,32 +50,39 @@ fn placed<T: MinMaxPlaces, L: Layout>(
     (0..count).map(|i| (values[i].cast(), columns[i], rows[i])).collect()
 }
 
+fn check_places<T: MinMaxPlaces, L: Layout>(size: Size, memory: Memory) {
+    let src = Sample::<T, L>::noise(1, size, memory);
+    for (choice, greatest) in
+        Choice::each::<L>(size, memory).iter().flat_map(|choice| [(choice, false), (choice, true)])
+    {
+        let reference = |channel| {
+            let extreme =
+                choice.values(&src, channel).into_iter().reduce(if greatest { f64::max } else { f64::min })?;
+            let values = src.channel(channel);
+            let first = (0..values.len()).find(|&i| choice.has(i) && values[i] == extreme)?;
+            Some((extreme, (first % size.width) as i32, (first / size.width) as i32))
+        };
+        let want: Vec<_> = choice.channels::<L>().map(|channel| reference(channel).unwrap_or_default()).collect();
+        for_each_setting(memory, || {
+            assert_eq!(placed(&src, choice, greatest, memory), want, "{} {size}", type_name::<(T, L)>())
+        });
+    }
+}
+
 fn places(memory: Memory) {
-    fn check<T: MinMaxPlaces, L: Layout>(size: Size, memory: Memory) {
-        let src = Sample::<T, L>::noise(1, size, memory);
-        for (choice, greatest) in
-            Choice::each::<L>(size, memory).iter().flat_map(|choice| [(choice, false), (choice, true)])
-        {
-            let reference = |channel| {
-                let extreme =
-                    choice.values(&src, channel).into_iter().reduce(if greatest { f64::max } else { f64::min })?;
-                let values = src.channel(channel);
-                let first = (0..values.len()).find(|&i| choice.has(i) && values[i] == extreme)?;
-                Some((extreme, (first % size.width) as i32, (first / size.width) as i32))
-            };
-            let want: Vec<_> = choice.channels::<L>().map(|channel| reference(channel).unwrap_or_default()).collect();
-            for_each_setting(memory, || {
-                assert_eq!(placed(&src, choice, greatest, memory), want, "{} {size}", type_name::<(T, L)>())
-            });
-        }
-    }
     for size in SIZES {
-        check::<u8, C3>(size, memory);
-        check::<f32, C1>(size, memory);
+        check_places::<u8, C3>(size, memory);
+        check_places::<f32, C1>(size, memory);
     }
-    check::<i8, C1>(SIZES[3], memory);
-    check::<u16, C3>(SIZES[3], memory);
-    check::<i16, AC4>(SIZES[3], memory);
+    check_places::<i8, C1>(SIZES[3], memory);
+    check_places::<u16, C3>(SIZES[3], memory);
+    check_places::<i16, AC4>(SIZES[3], memory);
+}
+
+fn rust_only_masked_types(memory: Memory) {
+    for check in [check_places::<i16, C1>, check_places::<u32, C1>, check_places::<i32, C1>, check_places::<f64, C1>] {
+        check(Size::new(301, 77), memory);
+    }
 }
 
 fn ties_nan_and_empty_masks(memory: Memory) {
