@@ -85,6 +85,21 @@ impl Call {
         self.agree(data.name, view.location()).map(|()| view)
     }
 
+    /// `None` for a null pointer.
+    ///
+    /// # Safety
+    /// As for [`view_mut`](Self::view_mut).
+    pub unsafe fn optional_view_mut<'a>(
+        &mut self,
+        data: Named<*mut c_void>,
+        step: Named<c_int>,
+        size: Size,
+        pixel: PixelType,
+    ) -> Outcome<Option<AnyViewMut<'a>>> {
+        // SAFETY: a pointer that is not null leads to writable rows.
+        (!data.value.is_null()).then(|| unsafe { self.view_mut(data, step, size, pixel) }).transpose()
+    }
+
     /// # Safety
     /// `planes` must be null or point at `N` pointers, each as [`view`](Self::view) asks.
     pub unsafe fn planes<'a, const N: usize>(

@@ -35,6 +35,8 @@ pub unsafe fn report_watershed_count(answer: Named<*mut OxppWatershedCount>, byt
     unsafe { report_bytes_in(answer, bytes, Release::watershed_counts_in_ints) }
 }
 
+/// # Safety
+/// As for [`report_bytes`].
 unsafe fn report_bytes_in(answer: Named<*mut usize>, bytes: usize, is_int: fn(&Release) -> bool) -> Outcome {
     if certainly(answer.name, "the type that a size query writes", is_int)? {
         let bytes = i32::try_from(bytes).map_err(|_| Failure::blaming("oSizeROI", Error::TooLarge))?;

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_void};
 
-use oxpp_base::{AnyView, AnyViewMut, Border, BorderFill, ElementType, Error, PixelType, Point, Size};
+use oxpp_base::{AnyView, Border, BorderFill, ElementType, Error, PixelType, Point, Size};
 use oxpp_ffi_arguments::*;
 use oxpp_filter::AnyFilterSource;
 
@@ -82,19 +82,4 @@ pub unsafe fn bordered<'a>(
 /// The size of a source that is only known to reach the end of the ROI.
 pub(crate) fn to_end_of_roi(offset: NppiPoint, roi: NppiSize) -> NppiSize {
     NppiSize { width: roi.width.saturating_add(offset.x.max(0)), height: roi.height.saturating_add(offset.y.max(0)) }
-}
-
-/// `None` for a null pointer.
-///
-/// # Safety
-/// As for [`Call::view_mut`].
-pub(crate) unsafe fn wanted_vector<'a>(
-    call: &mut Call,
-    data: Named<*mut c_void>,
-    step: Named<c_int>,
-    size: Size,
-    pixel: PixelType,
-) -> Outcome<Option<AnyViewMut<'a>>> {
-    // SAFETY: a pointer that is not null leads to writable rows.
-    (!data.value.is_null()).then(|| unsafe { call.view_mut(data, step, size, pixel) }).transpose()
 }

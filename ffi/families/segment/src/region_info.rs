@@ -1,29 +1,16 @@
 //! NPP's info on compressed labels, and what all its contour functions share.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::c_int;
 
 use oxpp_base::cuda::Launcher;
 use oxpp_base::os::memory::{self, Gather};
-use oxpp_base::{AnyView, AnyViewMut, ElementType, Location, PixelType, Plane, Size, Stream, Temporaries};
+use oxpp_base::{AnyView, AnyViewMut, ElementType, Location, Plane, Size, Stream, Temporaries};
 use oxpp_ffi_arguments::*;
 use oxpp_segment::lists::{copy_list, download};
 use oxpp_segment::{DirectionImage, RegionInfo, region_info_any};
 
 const _: () = assert!(size_of::<NppiCompressedMarkerLabelsInfo>() == size_of::<RegionInfo>());
 const _: () = assert!(size_of::<NppiContourPixelDirectionInfo>() == DirectionImage::WORDS * size_of::<u32>());
-
-/// # Safety
-/// As for [`Call::view_mut`].
-pub unsafe fn optional_image<'a>(
-    call: &mut Call,
-    data: Named<*mut c_void>,
-    step: Named<c_int>,
-    size: Size,
-    pixel: PixelType,
-) -> Outcome<Option<AnyViewMut<'a>>> {
-    // SAFETY: the rows are writable.
-    (!data.value.is_null()).then(|| unsafe { call.view_mut(data, step, size, pixel) }).transpose()
-}
 
 /// The size of a direction image, in words.
 pub fn in_direction_words(size: Size) -> Size {
