@@ -12,6 +12,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from bench_regions import best_of
 from contours import INFO, LISTS, SQUARES, WATERSHED, contour_values, watershed_values
 from regions import SCENES, clouds, photograph
 from right_contours import Calls, contour_finder, dense_labels
@@ -23,34 +24,28 @@ Timer = Callable[..., float]
 
 
 def timer(memory: Memory, clock: Callable[[], float], turns: int) -> Timer:
-    def best_of(call: Callable[[], object], before: Callable[[], object] = lambda: None, turns: int = turns) -> float:
+    def timed(call: Callable[[], object], before: Callable[[], object] = lambda: None, turns: int = turns) -> float:
         """Microseconds until the device has finished."""
-        times = []
-        for _ in range(turns):
-            before(), memory.finish()
-            start = clock()
-            call(), memory.finish()
-            times.append(clock() - start)
-        return min(times) * 1e6
+        return best_of(lambda: (call(), memory.finish()), lambda: (before(), memory.finish()), turns, clock)
 
-    return best_of
+    return timed
 
 
-def watershed(library: Library, memory: Memory, best_of: Timer, grey: np.ndarray) -> float:
+def watershed(library: Library, memory: Memory, timed: Timer, grey: np.ndarray) -> float:
     calls = Calls(library, memory, lambda calls: watershed_values(calls.symbol, grey, 0, 0))
     fresh = {}
-    return best_of(
+    return timed(
         lambda: calls(WATERSHED.format(8), **fresh), lambda: fresh.update(pSrcDst=C.c_void_p(memory.upload(grey)))
     )
 
 
-def lists(library: Library, memory: Memory, best_of: Timer, labels: np.ndarray) -> list[float]:
+def lists(library: Library, memory: Memory, timed: Timer, labels: np.ndarray) -> list[float]:
     calls = Calls(
         library, memory, lambda _: contour_values(labels, first=min(int(labels.max()), 1), spare=SPARE_RECORDS)
     )
     # NPP takes most of a second for its lists.
     return [
-        best_of(lambda n=name: calls(n), turns=1 if (library.path, name) == ("npp", LISTS) else 4)
+        timed(lambda n=name: calls(n), turns=1 if (library.path, name) == ("npp", LISTS) else 4)
         for name in (INFO, LISTS, SQUARES.format(32))
     ]
 
@@ -65,7 +60,7 @@ def main() -> int:
     args = parser.parse_args()
     (width, height), on_gpu, tile = args.size, args.memory == "cuda", photograph(512, 512)
     memory, ours = CudaMemory(512 * width * height + (64 << 20)) if on_gpu else HostMemory(), Library(args.library)
-    best_of = timer(memory, time.thread_time if args.threads == 1 and not on_gpu else time.perf_counter, 7)
+    timed = timer(memory, time.thread_time if args.threads == 1 and not on_gpu else time.perf_counter, 7)
     C.CDLL(args.library).oxppSetNumThreads(args.threads), cv2.setNumThreads(args.threads)
     greys = {
         "photograph": photograph,
@@ -86,14 +81,14 @@ def main() -> int:
         )
         if "watershed" in wanted:
             rows += [
-                ("watershed", *(watershed(each, memory, best_of, grey) if each else math.nan for each in (npp, ours)))
+                ("watershed", *(watershed(each, memory, timed, grey) if each else math.nan for each in (npp, ours)))
             ]
         if "contours" in wanted:
             theirs = lambda mask=mask: cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)  # noqa: E731
-            rows += [("contours", best_of(theirs, turns=3), best_of(contour_finder(args.library, memory, mask)))]
+            rows += [("contours", timed(theirs, turns=3), timed(contour_finder(args.library, memory, mask)))]
         if "lists" in wanted:
             own, peer = (
-                lists(each, memory, best_of, dense_labels(mask)) if each else [math.nan] * 3 for each in (ours, npp)
+                lists(each, memory, timed, dense_labels(mask)) if each else [math.nan] * 3 for each in (ours, npp)
             )
             rows += zip(("info", "lists", "marching squares"), peer, own)
         for call, peer, own in rows:
