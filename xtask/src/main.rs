@@ -1,5 +1,6 @@
 //! `cargo xtask`: everything that is more than `cargo build`.
 
+mod bench;
 mod bundle;
 mod consumers;
 mod coverage;
@@ -28,6 +29,7 @@ use anyhow::{Result, bail};
 const USAGE: &str = "usage: cargo xtask COMMAND
   demo [IMAGE]      build the C example and run it on a PNG or JPEG
   test [STEP...]    run every test, or the named steps
+  bench [OPTION...] time the CPU back end beside its peers; tools/bench/README.md has the options
   setup             fetch missing tools, nvcc among them, into target/tools
   generate          rewrite the C headers, docs/functions.md and the table of licences
   package [DIR]     put a .tar.gz and a .deb for every GPU in DIR (target/packages)
@@ -48,6 +50,7 @@ fn run() -> Result<()> {
         ["demo"] => demo::run(&shell::root().join("examples/astronaut.jpg")),
         ["demo", image] => demo::run(Path::new(image)),
         ["test", steps @ ..] => suite::run(steps),
+        ["bench", options @ ..] => bench::run(options),
         ["setup"] => tools::Tools::for_tests().map(drop),
         ["generate"] => generated::write(),
         ["gpu-bundle"] => bundle::make(&tools::Tools::for_building()?, &shell::target().join("gpu-tests")),

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::shell::{Run, cargo, release, root, target};
 use crate::tools::Tools;
-use crate::{bundle, consumers, demo, generated, hosts, operations, packages, platforms, programs, samples};
+use crate::{bench, bundle, consumers, demo, generated, hosts, operations, packages, platforms, programs, samples};
 
 /// Cargo's arguments for the packages that have tests.
 pub const RUST_TESTS: &str = "--workspace --exclude oxpp-ffi* --exclude xtask";
@@ -21,7 +21,7 @@ pub enum Outcome {
 
 type Step = fn(&Tools) -> Result<Outcome>;
 
-const STEPS: [(&str, Step); 25] = [
+const STEPS: [(&str, Step); 26] = [
     ("generated", |_| passed(generated::check())),
     ("headers", |tools| passed(headers(tools))),
     ("rust", |_| passed(cargo(&format!("test --profile checked {RUST_TESTS}")).run())),
@@ -34,6 +34,7 @@ const STEPS: [(&str, Step); 25] = [
     ("extremes", |tools| passed(extremes(tools))),
     ("cpp", |tools| passed(cpp(tools))),
     ("opencv", opencv),
+    ("bench", |tools| passed(bench::check(tools))),
     ("docs", docs),
     ("installed", |tools| passed(consumers::installed(tools))),
     ("dropin", |tools| passed(consumers::drop_in(tools))),
@@ -131,6 +132,7 @@ fn lint(tools: &Tools) -> Result<()> {
     cargo("check --workspace").env("OXPP_CUDA", "off").run()?;
     // This denies the compiler's own warnings too.
     cargo("clippy --workspace --all-targets -- -D warnings").env("OXPP_CUDA", "off").run()?;
+    bench::lint()?;
     tools.command("ruff").args(["check", "tools"]).run()?;
     tools.command("ruff").args(["format", "--check", "tools"]).run()
 }
