@@ -30,8 +30,8 @@ unsafe impl Send for Job {}
 // SAFETY: threads share only `work`, which is `Sync`, and fields that lock or are atomic.
 unsafe impl Sync for Job {}
 
-/// Calls `work` here, and on those of `helpers` threads that start before it returns here.
-pub fn run(pool: &ThreadPool, helpers: usize, work: &(dyn Fn() + Sync)) {
+/// Runs `own` here, with a function that wakes so many of a pool's threads. Those that start before `own` returns run `work`.
+pub fn run(work: &(dyn Fn() + Sync), own: impl FnOnce(&dyn Fn(&ThreadPool, usize))) {
     /// Also when the caller unwinds.
     struct Closing<'a>(&'a Job);
     impl Drop for Closing<'_> {
@@ -44,10 +44,7 @@ pub fn run(pool: &ThreadPool, helpers: usize, work: &(dyn Fn() + Sync)) {
     let erased = unsafe { std::mem::transmute::<&(dyn Fn() + Sync), *const (dyn Fn() + Sync + 'static)>(work) };
     let job = Arc::new(Job { work: erased, state: AtomicUsize::new(0), caller: thread::current(), panic: None.into() });
     let closing = Closing(&job);
-    for job in std::iter::repeat_n(Arc::clone(&job), helpers) {
-        pool.spawn(move || job.help());
-    }
-    work();
+    own(&|pool, helpers| std::iter::repeat_n(Arc::clone(&job), helpers).for_each(|job| pool.spawn(move || job.help())));
     drop(closing);
     let panic = job.panic.lock().unwrap_or_else(PoisonError::into_inner).take();
     if let Some(panic) = panic {
@@ -85,6 +82,13 @@ mod tests {
 
     use super::*;
 
+    fn run_on(pool: &ThreadPool, work: &(dyn Fn() + Sync)) {
+        run(work, |wake| {
+            wake(pool, 1);
+            work();
+        });
+    }
+
     fn one_helper() -> ThreadPool {
         rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap()
     }
@@ -93,7 +97,7 @@ mod tests {
     fn a_busy_pool_neither_delays_the_caller_nor_runs_its_work_later() {
         let (pool, (release, released), calls) = (one_helper(), mpsc::channel::<()>(), AtomicUsize::new(0));
         pool.spawn(move || released.recv().unwrap());
-        run(&pool, 1, &|| _ = calls.fetch_add(1, Ordering::Relaxed));
+        run_on(&pool, &|| _ = calls.fetch_add(1, Ordering::Relaxed));
         release.send(()).unwrap();
         pool.install(|| {});
         assert_eq!(calls.into_inner(), 1);
@@ -109,7 +113,7 @@ mod tests {
                 panic!("in the helper");
             }
         };
-        let panic = panic::catch_unwind(AssertUnwindSafe(|| run(&pool, 1, &work))).unwrap_err();
+        let panic = panic::catch_unwind(AssertUnwindSafe(|| run_on(&pool, &work))).unwrap_err();
         assert_eq!(panic.downcast_ref(), Some(&"in the helper"));
     }
 }

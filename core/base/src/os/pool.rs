@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
-use std::{ptr, thread};
+use std::time::{Duration, Instant};
+use std::{iter, ptr, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -14,8 +15,12 @@ use super::{environment, job, memory};
 pub const MAX_THREADS: usize = 1024;
 /// A good size for one task. Costs count bytes moved, or work that takes as long.
 pub const TASK_COST: usize = 256 << 10;
+/// Work that takes longer than waking a thread does, even if it is all in the cache.
+const LONG_COST: usize = 2 << 20;
 /// The work that repays waking one more thread.
-const THREAD_COST: usize = 512 << 10;
+const HELPER_COST: usize = 512 << 10;
+/// The same as a time.
+const HELPER_TIME: Duration = Duration::from_micros(35);
 
 static CHOSEN_THREADS: AtomicUsize = AtomicUsize::new(0);
 static NAMED_THREADS: LazyLock<usize> =
@@ -30,9 +35,12 @@ fn fixed_threads() -> Option<usize> {
     [CHOSEN_THREADS.load(Ordering::Relaxed), *NAMED_THREADS].into_iter().find(|&count| count > 0)
 }
 
-/// As many of `wanted` threads as a call may use.
+/// As many of `wanted` threads as a call would get now.
 pub fn threads_for(wanted: usize) -> usize {
-    if wanted > 1 { wanted.min(num_threads()) } else { 1 }
+    match if wanted > 1 { wanted.min(num_threads()) } else { 1 } {
+        1 => 1,
+        threads => threads.min(this_process().spare_cores().unwrap_or(0).max(1)),
+    }
 }
 
 /// Sets that for the whole process. 0 restores the default: `OXPP_NUM_THREADS`, or else the cores.
@@ -40,32 +48,62 @@ pub fn set_num_threads(count: usize) {
     CHOSEN_THREADS.store(count, Ordering::Relaxed);
 }
 
-/// Calls `worker` on as many threads as `cost` repays. Their iterators share out `0..tasks`.
+/// Calls `worker` on as many threads as the work repays. Their iterators share out `0..tasks`.
+///
+/// A cost is a rough guess. It decides at the start only for work that is plainly long, and the time of the caller's first
+/// task may then add threads.
 ///
 /// A worker that runs out of memory leaves its task, which the caller repeats once the others have given theirs back.
 /// So a call that has begun to write has the memory to finish.
 pub fn share(tasks: usize, cost: usize, worker: &(dyn Fn(&mut dyn Iterator<Item = usize>) + Sync)) {
-    let wanted = tasks.min(cost / THREAD_COST);
-    let Some(pool) = (wanted > 1 && fixed_threads() != Some(1)).then(|| this_process().workers().pool()).flatten()
-    else {
+    if tasks < 2 || cost < 2 * TASK_COST || fixed_threads() == Some(1) {
         return worker(&mut (0..tasks));
-    };
-    let (next, left) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
-    let untaken = || std::iter::from_fn(|| Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&task| task < tasks));
-    job::run(&pool, pool.current_num_threads().min(wanted - 1), &|| {
-        let mut latest = None;
+    }
+    let (process, next, left) = (this_process(), AtomicUsize::new(0), Mutex::new(Vec::new()));
+    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&task| task < tasks);
+    let work = |mine: &mut dyn Iterator<Item = usize>| {
+        let (_busy, mut latest) = (process.count_busy(), None);
         let mut work = || {
-            worker(&mut untaken().inspect(|&task| latest = Some(task)));
+            worker(&mut mine.inspect(|&task| latest = Some(task)));
             Ok(())
         };
         if memory::catching(|| in_default_float_mode(&mut work)).is_err() {
             left.lock().unwrap_or_else(PoisonError::into_inner).extend(latest);
         }
+    };
+    // A helper gives way to callers that have come since. It would hold up its task whenever one had its core.
+    let help = || work(&mut iter::from_fn(|| process.spare_cores().and_then(|_| take())));
+    job::run(&help, |wake| {
+        let (start, mut own_tasks, mut woken) = (Instant::now(), 0, 0);
+        work(&mut iter::from_fn(take).inspect(|&task| {
+            let untaken = tasks - task - 1;
+            let repaid = match own_tasks {
+                0 => helpers_for_cost(cost),
+                1 => helpers_for_time(start.elapsed(), untaken),
+                _ => return,
+            };
+            own_tasks += 1;
+            let wanted = repaid.min(untaken).min(woken + process.spare_cores().unwrap_or(0));
+            if let Some(pool) = (wanted > woken).then(|| process.pool()).flatten() {
+                let more = wanted.min(pool.current_num_threads()).saturating_sub(woken);
+                wake(&pool, more);
+                woken += more;
+            }
+        }));
     });
-    let mut undone = left.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().chain(untaken()).peekable();
+    let left = left.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut undone = left.into_iter().chain(iter::from_fn(take)).peekable();
     if undone.peek().is_some() {
         memory::finishing(|| worker(&mut undone));
     }
+}
+
+fn helpers_for_cost(cost: usize) -> usize {
+    if cost < LONG_COST { 0 } else { cost / HELPER_COST - 1 }
+}
+
+fn helpers_for_time(of_one_task: Duration, tasks: usize) -> usize {
+    (of_one_task.div_duration_f32(HELPER_TIME) * tasks as f32) as usize
 }
 
 /// A forked child has none of its parent's threads, and may have a locked copy of its mutex, so it
@@ -73,6 +111,18 @@ pub fn share(tasks: usize, cost: usize, worker: &(dyn Fn(&mut dyn Iterator<Item 
 struct Process {
     id: u32,
     workers: Mutex<Workers>,
+    /// Callers and helpers that are at shared work.
+    busy: AtomicUsize,
+    /// How many may be: the cores, or the threads that were set if those are more.
+    room: AtomicUsize,
+}
+
+struct Busy<'a>(&'a AtomicUsize);
+
+impl Drop for Busy<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::Relaxed);
+    }
 }
 
 #[derive(Default)]
@@ -93,12 +143,30 @@ fn this_process() -> &'static Process {
         if let Some(process) = unsafe { known.as_ref() }.filter(|process| process.id == id) {
             return process;
         }
-        let fresh = Box::leak(Box::new(Process { id, workers: Mutex::default() }));
+        let fresh =
+            Box::leak(Box::new(Process { id, workers: Mutex::default(), busy: 0.into(), room: MAX_THREADS.into() }));
         let _ = PROCESS.compare_exchange(known, fresh, Ordering::AcqRel, Ordering::Acquire);
     }
 }
 
 impl Process {
+    fn count_busy(&self) -> Busy<'_> {
+        self.busy.fetch_add(1, Ordering::Relaxed);
+        Busy(&self.busy)
+    }
+
+    /// `None` if too many threads are busy already.
+    fn spare_cores(&self) -> Option<usize> {
+        self.room.load(Ordering::Relaxed).checked_sub(self.busy.load(Ordering::Relaxed))
+    }
+
+    fn pool(&self) -> Option<Arc<ThreadPool>> {
+        let mut workers = self.workers();
+        let pool = workers.pool()?;
+        self.room.store(workers.usable_cores().max(pool.current_num_threads() + 1), Ordering::Relaxed);
+        Some(pool)
+    }
+
     fn workers(&self) -> MutexGuard<'_, Workers> {
         let mut workers = self.workers.lock().unwrap_or_else(PoisonError::into_inner);
         let cores = workers.cores.with_allowed();
@@ -125,5 +193,34 @@ impl Workers {
             self.pool = (helpers > 0).then(|| self.cores.run_apart(build).ok()?.ok()).flatten().map(Arc::new);
         }
         self.pool.clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_time_wakes_helpers_for_work_that_may_be_short() {
+        assert_eq!([LONG_COST - 1, LONG_COST].map(helpers_for_cost), [0, 3]);
+        assert_eq!([3, 12, 500].map(|time| helpers_for_time(Duration::from_micros(time), 6)), [0, 2, 85]);
+    }
+
+    #[test]
+    fn each_task_runs_once_among_many_callers() {
+        thread::scope(|scope| {
+            for _ in 0..6 {
+                scope.spawn(|| {
+                    let runs = [const { AtomicUsize::new(0) }; 40];
+                    share(runs.len(), runs.len() * TASK_COST, &|tasks| {
+                        for task in tasks {
+                            thread::sleep(2 * HELPER_TIME);
+                            runs[task].fetch_add(1, Ordering::Relaxed);
+                        }
+                    });
+                    assert_eq!(runs.map(AtomicUsize::into_inner), [1; 40]);
+                });
+            }
+        });
     }
 }
