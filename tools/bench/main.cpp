@@ -25,6 +25,7 @@ const char USAGE[] = R"(usage: bench PHOTOGRAPH.ppm LIBOXPP [OTHER_BUILD...] [OP
   --shift PIXELS     pad the rows, and start each image so far into them
   --threads N,...    let oxpp and OpenCV use so many threads (1)
   --callers N        make each call from so many threads at once, on images of their own
+  --pause MICROS     wait so long before each call, which lets a library's threads fall asleep
   --turns N          the turns whose median is taken (7)
   --alone            time no peers
 )";
@@ -37,7 +38,7 @@ struct Options {
     std::regex only{""};
     std::vector<Size> sizes{{224, 224}, {640, 480}, {1920, 1080}, {3840, 2160}};
     std::vector<int> threads{1};
-    int shift = 0, callers = 1, turns = 7;
+    int shift = 0, callers = 1, turns = 7, pause = 0;
     bool alone = false;
 };
 
@@ -60,7 +61,7 @@ std::vector<Size> sizes(const std::string &list) {
 
 Options parse(int count, char **arguments) {
     const option known[] = {{"only", 1, 0, 'o'},    {"sizes", 1, 0, 's'}, {"shift", 1, 0, 'h'}, {"threads", 1, 0, 't'},
-                            {"callers", 1, 0, 'c'}, {"turns", 1, 0, 'n'}, {"alone", 0, 0, 'a'}, {}};
+                            {"callers", 1, 0, 'c'}, {"turns", 1, 0, 'n'}, {"alone", 0, 0, 'a'}, {"pause", 1, 0, 'p'}, {}};
     Options options;
     for (int letter; (letter = getopt_long(count, arguments, "", known, nullptr)) != -1;) switch (letter) {
         case 'o': options.only = std::regex(optarg); break;
@@ -69,6 +70,7 @@ Options parse(int count, char **arguments) {
         case 't': options.threads = numbers(optarg); break;
         case 'c': options.callers = numbers(optarg)[0]; break;
         case 'n': options.turns = numbers(optarg)[0]; break;
+        case 'p': options.pause = numbers(optarg)[0]; break;
         case 'a': options.alone = true; break;
         default: throw std::runtime_error(USAGE);
         }
@@ -85,6 +87,12 @@ double microseconds(clockid_t clock) {
     return now.tv_sec * 1e6 + now.tv_nsec * 1e-3;
 }
 
+// Returns how long it took.
+double busy_wait(clockid_t clock, int time) {
+    for (double start = microseconds(clock);;)
+        if (double spent = microseconds(clock) - start; spent >= time) return spent;
+}
+
 // A library at work on a case, with a job and a call for each caller.
 struct Entrant {
     std::string name;
@@ -94,14 +102,18 @@ struct Entrant {
     std::vector<double> times;
 
     // Microseconds for a call. The first is not counted, as it fills the caches and wakes the threads.
-    double turn(clockid_t clock) const {
+    double turn(clockid_t clock, int pause) const {
         std::barrier together(calls.size());
         double start = 0;
         auto work = [&](const Call &call) {
             call();
             together.arrive_and_wait();
             if (&call == &calls[0]) start = microseconds(clock);
-            for (int i = 0; i < repeats; i++) call();
+            for (int i = 0; i < repeats; i++) {
+                double paused = pause ? busy_wait(clock, pause) : 0;
+                if (&call == &calls[0]) start += paused;
+                call();
+            }
             together.arrive_and_wait();
         };
         std::vector<std::jthread> others;
@@ -146,10 +158,10 @@ public:
             if (what.set != set || !std::regex_search(name + ":" + what.name, options.only)) continue;
             auto entrants = enter(what, libraries);
             if (entrants.empty()) continue;
-            for (auto &entrant : entrants) entrant.repeats = int(TURN_MICROSECONDS / entrant.turn(clock)) + 1;
+            for (auto &entrant : entrants) entrant.repeats = int(TURN_MICROSECONDS * options.callers / (entrant.turn(clock, 0) + options.pause)) + 1;
             // They take turns, so that a noisy machine slows all alike.
             for (int i = 0; i < options.turns; i++)
-                for (auto &entrant : entrants) entrant.times.push_back(entrant.turn(clock));
+                for (auto &entrant : entrants) entrant.times.push_back(entrant.turn(clock, options.pause));
             std::printf("%s\t%s", where.c_str(), what.name.c_str());
             report(entrants, set, summary);
         }

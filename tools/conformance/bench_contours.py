@@ -57,6 +57,7 @@ def main() -> int:
     parser.add_argument("--size", type=int, nargs=2, default=(3840, 2160))
     parser.add_argument("--only", default="", help="regex over SCENE:watershed, SCENE:contours and SCENE:lists")
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--npp", default="npp", help="a folder with another release of NPP")
     args = parser.parse_args()
     (width, height), on_gpu, tile = args.size, args.memory == "cuda", photograph(512, 512)
     memory, ours = CudaMemory(512 * width * height + (64 << 20)) if on_gpu else HostMemory(), Library(args.library)
@@ -77,7 +78,7 @@ def main() -> int:
         # NPP takes minutes on some of the artificial scenes.
         mask, npp = (
             (grey > 127 if name in greys else grey).astype("u1"),
-            Library("npp") if on_gpu and name in greys else None,
+            Library(args.npp) if on_gpu and name in greys else None,
         )
         if "watershed" in wanted:
             rows += [

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Draws the output of bench.py and bench_cpu.py as an SVG chart, with a panel for each run and peer. See README.md."""
+"""Draws the output of bench.py and `cargo xtask bench` as an SVG chart, with a panel for each run and peer."""
 
 import argparse
 import csv
 import math
+import re
 import statistics
 import sys
 from collections import defaultdict
@@ -21,7 +22,6 @@ FAMILIES = {
     "filter": "Filters and morphology",
     "statistics": "Statistics",
 }
-PEERS = {"npp/ours": "NPP", "opencv/ours": "OpenCV", "ipp/ours": "Intel IPP"}
 WIDTH, LEFT, RIGHT, LINE, HEADING, FOOT = 760, 180, 690, 24, 40, 28
 INK, FAINT, GRID, BAR, DOT = "#1f2328", "#59636e", "#d8dee4", "#9ecbf5", "#0b4f8f"
 
@@ -32,21 +32,29 @@ class Panel:
     ratios: dict[str, list[float]]  # the peer's time over oxpp's, by family
 
 
-def panels_of(title: str, path: Path) -> Iterator[Panel]:
-    families = {workload.function: workload.group for workload in WORKLOADS}
+def ratios_in(path: Path) -> Iterator[tuple[str, str, float]]:
+    """Each peer, the function, and the peer's time over oxpp's."""
     lines = [line for line in path.read_text().splitlines() if not line.startswith("#")]
-    rows = [row for row in csv.DictReader(lines, delimiter="\t") if row.get("function") in families]
-    if not rows:
+    for row in csv.DictReader(lines, delimiter="\t"):
+        if float(row.get("npp/ours") or "nan") > 0:
+            yield "NPP", row["function"], float(row["npp/ours"])
+        elif row.get("set") == "workloads":
+            for peer, ratio in re.findall(r"(OpenCV|IPP)[^:]*: ([\d.]+)x", str(list(row.values()))):
+                yield peer, row["case"], float(ratio)
+
+
+def panels_of(title: str, path: Path) -> Iterator[Panel]:
+    def operation(function: str) -> str:
+        return function.removeprefix("nppi").split("_")[0].removesuffix("Border")
+
+    families = {operation(workload.function): workload.group for workload in WORKLOADS}
+    peers: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for peer, function, ratio in ratios_in(path):
+        peers[peer][families[operation(function)]].append(ratio)
+    if not peers:
         raise SystemExit(f"{path} has no benchmark rows")
-    for column, peer in PEERS.items():
-        ratios = defaultdict(list)
-        for row in rows:
-            if (ratio := float(row.get(column) or "nan")) > 0:
-                ratios[families[row["function"]]].append(ratio)
-        if ratios:
-            yield Panel(
-                f"Beside {peer}: {title}", {name: ratios[key] for key, name in FAMILIES.items() if key in ratios}
-            )
+    for peer, ratios in peers.items():
+        yield Panel(f"Beside {peer}: {title}", {name: ratios[key] for key, name in FAMILIES.items() if key in ratios})
 
 
 def text(x: float, y: float, words: str, style: str = "") -> str:
@@ -90,8 +98,6 @@ def main() -> int:
     parser.add_argument("--output", type=Path, required=True)
     args = parser.parse_args()
     panels = [panel for title, path in args.run for panel in panels_of(title, Path(path))]
-    if not panels:
-        raise SystemExit("no row has a ratio")
     args.output.write_text(draw(panels))
     return 0
 
