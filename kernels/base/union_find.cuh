@@ -34,22 +34,25 @@ struct UnionFind {
 
 // The same in shared memory, where steps are cheap, for sets that must know their first node. That one is the root.
 // A root's entry is any number that is not below the node's, so it can say something about the set.
+// `IS_SKEWED` shuffles each 32 entries, so that lanes whose nodes are 32 apart use different banks.
+template <bool IS_SKEWED = false>
 struct OrderedUnionFind {
     u32* entries;
 
-    DEVICE u32 entry(u32 node) const { return *static_cast<volatile u32*>(entries + node); }
+    DEVICE u32* place(u32 node) const { return entries + (IS_SKEWED ? node ^ (node / WARP % WARP) : node); }
+    DEVICE u32 entry(u32 node) const { return *static_cast<volatile u32*>(place(node)); }
 
     // The node's own entry follows the search. So threads that search along one chain together halve it at each step.
     DEVICE u32 root(u32 node) const {
         u32 ancestor = entry(node);
         if (ancestor >= node) return node;
-        for (u32 next; (next = entry(ancestor)) < ancestor; ancestor = next) atomicMin(entries + node, next);
+        for (u32 next; (next = entry(ancestor)) < ancestor; ancestor = next) atomicMin(place(node), next);
         return ancestor;
     }
 
     DEVICE void join(u32 a, u32 b) const {
         while ((a = root(a)) != (b = root(b))) {
-            const u32 earlier = min(a, b), later = max(a, b), found = atomicMin(entries + later, earlier);
+            const u32 earlier = min(a, b), later = max(a, b), found = atomicMin(place(later), earlier);
             if (found >= later) return;
             a = earlier, b = found;
         }

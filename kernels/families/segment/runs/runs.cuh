@@ -78,9 +78,9 @@ struct RunTile {
 // The whole block calls it, with its words' links, of which those that leave the tile are ignored. `seed` is a place in the
 // tile. `describe(node, place)` gets each of the tile's nodes: with its set's first pixel if it stands for one, or else -1.
 DEVICE void join_in_tile(const RunTile& tile, const Picture& picture, WordLinks links, bool diagonal, int seed, auto describe) {
-    __shared__ u32 entries[TILE_PIXELS], members[RUN_THREADS];
+    __shared__ u32 entries[TILE_PIXELS], members[RUN_THREADS], peaks[RUN_THREADS];
     __shared__ WordRuns words[RUN_THREADS];
-    const OrderedUnionFind sets{entries};
+    const OrderedUnionFind<true> sets{entries};
     const u32 word = threadIdx.x, has_left = word % TILE_WORDS ? ~0u : ~1u;
 
     const u32 starts = links.members & ~(links.left & has_left);
@@ -103,14 +103,18 @@ DEVICE void join_in_tile(const RunTile& tile, const Picture& picture, WordLinks 
         const u32 start = left & -left;
         left ^= start;
         const u32 touching = unjoined & ((left & -left) - start), first = touching & -touching;
-        entries[run] = touching ? run_above(first) : word * WORD_PIXELS + __ffs(start) - 1;
+        *sets.place(run) = touching ? run_above(first) : word * WORD_PIXELS + __ffs(start) - 1;
         unjoined ^= first;
     }
+    // The pixels that are linked to the one two to their left, by way of the one between and above them.
+    peaks[word] = rising << 1 & falling;
     __syncthreads();
     for (u32 run = word; run < runs.total; run += RUN_THREADS) sets.root(run);
 
-    for (u32 left = unjoined; left; left &= left - 1) sets.join(own.run_at(left), run_above(left & -left));
-    for (u32 left = rising; left; left &= left - 1) sets.join(own.run_at(left) - ((starts & left & -left) != 0), above.run_at(left));
+    // The fourth side of a diamond joins nothing new. Checkerboards and halftones are made of them.
+    const u32 new_rising = rising ? rising & ~(falling << 1 & peaks[word - TILE_WORDS]) : 0;
+    for (u32 left = unjoined | new_rising; left; left &= left - 1)
+        sets.join(own.run_at(left) - ((rising & starts & left & -left) != 0), above.run_at(left));
     __syncthreads();
 
     // A root's entry gains the highest of its set's slots, in its upper half.
@@ -124,7 +128,7 @@ DEVICE void join_in_tile(const RunTile& tile, const Picture& picture, WordLinks 
         const bool is_member = place < TILE_PIXELS && (members[place / WORD_PIXELS] & pixel);
         const u32 root = roots[turn] = is_member ? sets.root(words[place / WORD_PIXELS].run_at(pixel)) : NO_RUN;
         const bool is_last = __shfl_down_sync(ALL_LANES, root, 1) != root || lane_id() == WARP - 1;
-        if (is_member && is_last) atomicMax(entries + root, (OPEN_CODE + slot) << 16 | u16(sets.entry(root)));
+        if (is_member && is_last) atomicMax(sets.place(root), (OPEN_CODE + slot) << 16 | u16(sets.entry(root)));
     }
     __syncthreads();
 
