@@ -1,4 +1,4 @@
-// Adaptive smoothing of noise. Twin of wiener.rs.
+// Adaptive smoothing of noise. Twin of wiener/cpu.rs.
 #pragma once
 
 #include <declared/filter/wiener.cuh>

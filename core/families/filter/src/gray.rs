@@ -1,5 +1,6 @@
 //! Dilation and erosion by a mask of levels. Each is a maximum, after a change of sign.
 
+use fearless_simd::{Select, Simd, SimdBase};
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
     AnyViewMut, BorderFill, Element, ElementType, Layout, Result, Stream, Table, ViewMut, settings, shared_types,
@@ -8,8 +9,8 @@ use oxpp_base::{
 use oxpp_loops::window::fold;
 use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, HostCall, WindowFilter};
 
-use crate::adaptive::{Sums, accumulate};
 use crate::catalog;
+use crate::centred::{Summand, accumulate};
 use crate::taps::{AnyMask, Mask};
 
 settings! {
@@ -133,14 +134,24 @@ fn run(
 fn on_cpu<T: Scalar, K: Scalar>(call: &HostCall<'_>, GrayTerms { sign, entry_sign }: GrayTerms) {
     let entry_at = call.window_taps::<K>().expect("grey morphology has a mask");
     let places = fold::terms(call, |column, row| Some(entry_sign * entry_at(column, row).cast::<f32>()));
-    let add = |sums: &mut Sums<'_>, values: &[f32], tap: f32| {
-        sums.add(values, move |_, value, most, _| {
-            *most = if value * sign + tap > *most { value * sign + tap } else { *most }
-        });
-    };
-    accumulate::<T>(call, &places, f32::NEG_INFINITY, &add, &|sums, out| {
-        sums.finish(out, 0.0, move |_, most, _| most * sign + 0.0)
+    accumulate::<T>(call, &places, Greatest { sign }, &|sums, out| {
+        sums.finish(out, 0.0, move |_, most| most * sign + 0.0)
     });
+}
+
+#[derive(Clone, Copy)]
+struct Greatest {
+    sign: f32,
+}
+
+impl Summand for Greatest {
+    const START: f32 = f32::NEG_INFINITY;
+
+    #[inline(always)]
+    fn add<S: Simd>(self, _: S::f32s, value: S::f32s, entry: S::f32s, [most, _]: &mut [S::f32s; 2]) {
+        let raised = value * self.sign + entry;
+        *most = raised.simd_gt(*most).select(raised, *most);
+    }
 }
 
 #[cfg(test)]

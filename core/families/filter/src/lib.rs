@@ -9,6 +9,7 @@ oxpp_base::kernel_catalog!();
 mod adaptive;
 mod bilateral;
 mod canny;
+mod centred;
 mod convolve;
 mod correlate;
 mod division;

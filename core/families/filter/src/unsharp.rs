@@ -1,5 +1,6 @@
 //! Sharpening by an unsharp mask.
 
+use fearless_simd::{Simd, SimdFloat};
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
     AnyViewMut, BorderFill, ElementType, Layout, Result, Stream, Table, ViewMut, require, settings, shared_types,
@@ -8,8 +9,9 @@ use oxpp_base::{
 use oxpp_loops::window::fold;
 use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, HostCall, Window, WindowFilter};
 
-use crate::adaptive::{FARTHEST_REACH, LOWEST_POWER, Sums, accumulate, decay, falloff, squared_distance};
+use crate::adaptive::{FARTHEST_REACH, LOWEST_POWER, decay, falloff, squared_distance};
 use crate::catalog;
+use crate::centred::{Summand, accumulate};
 use crate::rounding::rounder;
 
 settings! {
@@ -96,19 +98,25 @@ pub fn filter_unsharp_any(
     filter.run(CheckedCall::new(src, dst, Window::square(2 * reach as usize + 1), border)?, terms, stream)
 }
 
-fn add_detail(sums: &mut Sums<'_>, values: &[f32], tap: f32) {
-    sums.add(values, move |centre, value, sum, _| *sum = tap.mul_add(centre - value, *sum));
+#[derive(Clone, Copy)]
+struct Detail;
+
+impl Summand for Detail {
+    #[inline(always)]
+    fn add<S: Simd>(self, centre: S::f32s, value: S::f32s, tap: S::f32s, [sum, _]: &mut [S::f32s; 2]) {
+        *sum = tap.mul_add_precise(centre - value, *sum);
+    }
 }
 
 fn on_cpu<T: Scalar>(call: &HostCall<'_>, terms: UnsharpTerms) {
     let UnsharpTerms { falloff, normaliser, amount, threshold, rounder } = terms;
     let places =
         fold::terms(call, |column, row| Some(decay(falloff * squared_distance(call, column, row), LOWEST_POWER)));
-    let sharpen = move |centre: f32, sum: f32, _| match sum * normaliser {
+    let sharpen = move |centre: f32, sum: f32| match sum * normaliser {
         detail if detail.abs() >= threshold => amount.mul_add(detail, centre),
         _ => centre,
     };
-    accumulate::<T>(call, &places, 0.0, &add_detail, &|sums, out| sums.finish(out, rounder, sharpen))
+    accumulate::<T>(call, &places, Detail, &|sums, out| sums.finish(out, rounder, sharpen))
 }
 
 #[cfg(test)]

@@ -1,17 +1,16 @@
 //! Adaptive smoothing of noise whose variance is known.
 
+mod cpu;
+
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
     AnyValues, AnyViewMut, BorderFill, ElementType, Layout, Result, Stream, Table, ViewMut, require, settings,
     shared_types, type_table,
 };
-use oxpp_loops::window::fold;
-use oxpp_loops::window::lanewise::zip_rows;
-use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, HostCall, Window, WindowFilter};
+use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, Window, WindowFilter};
 
-use crate::adaptive::{Sums, accumulate};
 use crate::catalog;
-use crate::rounding::{finished, rounder};
+use crate::rounding::rounder;
 
 settings! {
     /// The settings of a Wiener filter.
@@ -45,7 +44,7 @@ type_table! {
     static WIENER: Table<ElementType, WindowFilter<WienerTerms>> {
         [u8, i16, f32] => WindowFilter::new::<T, T>(
             |launch, terms| launch.in_centred_windows(catalog::Wiener::<T>::KERNEL, terms),
-            on_cpu::<T>,
+            cpu::wiener::<T>,
         );
     }
 }
@@ -92,42 +91,11 @@ pub fn filter_wiener_any(
     filter.run(CheckedCall::new(src, dst, window, border)?, terms, stream)
 }
 
-fn add_moments(sums: &mut Sums<'_>, values: &[f32], _: f32) {
-    sums.add(values, move |centre, value, sum, squares| {
-        (*sum, *squares) = (*sum + (value - centre), (value - centre).mul_add(value - centre, *squares));
-    });
-}
-
-fn on_cpu<T: Scalar>(call: &HostCall<'_>, terms: WienerTerms) {
-    let WienerTerms { noise, reciprocal_area: scale, rounder } = terms;
-    // A multiple of every number of channels.
-    const PERIOD: usize = 384;
-    let noises: [f32; PERIOD] = std::array::from_fn(|i| noise[i % call.channels]);
-    let finish = |sums: &mut Sums<'_>, out: &mut [T]| {
-        for (x, out) in (0..).step_by(PERIOD).zip(out.chunks_mut(PERIOD)) {
-            let rows = [&sums.centres[x..], &sums.first[x..], &sums.second[x..], &noises];
-            zip_rows(
-                sums.token,
-                rows,
-                out,
-                #[inline(always)]
-                move |[centre, sum, squares, noise]| {
-                    let mean = sum * scale;
-                    let variance = (squares * scale - mean * mean).max(0.0);
-                    let smoothed = mean.mul_add(noise / variance.max(noise), centre);
-                    finished(if noise == 0.0 { variance } else { smoothed }, rounder)
-                },
-            );
-        }
-    };
-    accumulate(call, &fold::terms(call, |_, _| Some(1.0)), 0.0, &add_moments, &finish)
-}
-
 #[cfg(test)]
 mod tests {
     use crate::testing::*;
 
-    on_each_device!(noise_is_smoothed, no_noise_gives_a_copy);
+    on_each_device!(noise_is_smoothed, bytes_keep_their_float_sums, no_noise_gives_a_copy);
 
     fn format<T: FilterWiener>(memory: Memory, scene: &Scene) {
         let (noise, unit): (_, f64) =
@@ -152,6 +120,57 @@ mod tests {
 
     fn noise_is_smoothed(memory: Memory) {
         each_scene_both_ways(memory, &WINDOWS[..9], false, &[format::<u8>, format::<i16>, format::<f32>]);
+    }
+
+    /// On noise, the squares of these windows are exact, rounded by at most 1, and rounded by more.
+    fn bytes_keep_their_float_sums(memory: Memory) {
+        fn format(memory: Memory, scene: &Scene) {
+            let Scene { window: Size { width, height }, anchor, .. } = *scene;
+            let (noise, scale) = (6000_f32, (scene.area() as f64).recip() as f32);
+            let settings = WienerSettings {
+                window: scene.window(),
+                border: scene.border(),
+                truncates: true,
+                ..Default::default()
+            };
+            let run: Run<'_, u8, C1, u8, C1> = &|src, dst, _| filter_wiener(src, dst, [noise], settings, STREAM);
+            let elements = crate::testing::noise::<u8>(9, scene.image.width * scene.image.height);
+            let values = elements.iter().map(|value| f64::from(*value)).collect();
+            let picture = Picture { values, size: scene.image, channels: 1, border: scene.border(), outside: [0.0; 4] };
+            let want = |x: usize, y: usize| {
+                let at = |i: usize, j: usize| {
+                    picture.at((x + i) as isize - anchor[0] as isize, (y + j) as isize - anchor[1] as isize, 0) as f32
+                };
+                let (centre, mut sum, mut squares) = (at(anchor[0] as usize, anchor[1] as usize), 0.0, 0.0);
+                for (top, i) in (0..height).step_by(16).flat_map(|top| (0..width).map(move |i| (top, i))) {
+                    for difference in (top..height.min(top + 16)).map(|j| at(i, j) - centre) {
+                        (sum, squares) = (sum + difference, difference.mul_add(difference, squares));
+                    }
+                }
+                let mean = sum * scale;
+                mean.mul_add(noise / (squares * scale - mean * mean).max(noise), centre) as u8
+            };
+            let size = scene.roi.size;
+            let wanted: Vec<_> = (0..size.width * size.height).map(|i| want(i % size.width, i / size.width)).collect();
+            for_each_setting(memory, || {
+                let rows = results(memory, scene, &elements, run);
+                let inner = rows.chunks(size.width + 2).skip(1).take(size.height).flat_map(|row| &row[1..=size.width]);
+                assert_same(&inner.copied().collect::<Vec<_>>(), &wanted, |_| format!("{scene:?}"));
+            });
+        }
+        let size = Size::new(150, 37);
+        for side in [9, 51, 91] {
+            let scene = scenes_of((side, side), false).next().unwrap();
+            format(
+                memory,
+                &Scene {
+                    image: size,
+                    roi: Rect { size, ..Rect::default() },
+                    border: Some(BorderFill::MIRROR),
+                    ..scene
+                },
+            );
+        }
     }
 
     fn no_noise_gives_a_copy(memory: Memory) {
