@@ -184,6 +184,18 @@ pub fn dot_bytes<S: Simd>(simd: S, values: S::u8s, weights: [i8; 2]) -> S::i16s 
 /// Puts lanes that came from [`zip_low`] and [`zip_high`] back in the order of their bytes.
 #[inline(always)]
 pub fn in_order<S: Simd>(simd: S, halves: [S::i16s; 2]) -> [S::i16s; 2] {
+    #[cfg(target_arch = "x86_64")]
+    if S::u8s::LEN == 64 {
+        use std::arch::x86_64::{__m512i, _mm512_permutex2var_epi64 as pick, _mm512_setr_epi64 as words};
+        // SAFETY: the level of that width has the instruction, and both pairs are two vectors of that width.
+        return unsafe {
+            let [low, high]: [__m512i; 2] = transmute_copy(&halves);
+            transmute_copy(&[
+                pick(low, words(0, 1, 8, 9, 2, 3, 10, 11), high),
+                pick(low, words(4, 5, 12, 13, 6, 7, 14, 15), high),
+            ])
+        };
+    }
     let (halves, lanes): ([S::u64s; 2], _) = ([halves[0].bitcast(), halves[1].bitcast()], S::u64s::LEN);
     let word = |i: usize| halves[i / 2 % 2][i / 4 * 2 + i % 2];
     [

@@ -1,11 +1,14 @@
 //! Exact quotients of integer sums. Twin of `division.cuh`.
 
+use std::hint::black_box;
+
 use bytemuck::cast_slice;
-use fearless_simd::Simd;
+use fearless_simd::{Bytes, Simd, SimdBase};
 use oxpp_base::cuda::Divisor;
 use oxpp_base::numeric::{Scalar, truncate_f64};
 use oxpp_base::shared_types;
 use oxpp_base::simd::Token;
+use oxpp_base::simd::blockwise::high_products;
 use oxpp_base::simd::store::CHUNK;
 use oxpp_loops::window::Load;
 use oxpp_loops::window::fold::Lane;
@@ -56,6 +59,7 @@ impl Quotient {
 /// An integer type in which sums are kept.
 pub trait Exact: Lane + Into<i64> {
     fn wrapped(value: i32) -> Self;
+    fn plus(self, value: i32) -> Self;
     fn to_f32(self) -> f32;
     fn to_f64(self) -> f64;
 }
@@ -66,6 +70,11 @@ macro_rules! exact {
             #[inline(always)]
             fn wrapped(value: i32) -> Self {
                 value as Self
+            }
+
+            #[inline(always)]
+            fn plus(self, value: i32) -> Self {
+                self.wrapping_add(value as Self)
             }
 
             #[inline(always)]
@@ -80,7 +89,7 @@ macro_rules! exact {
         }
     )*};
 }
-exact!(i32, i64);
+exact!(i16, i32, i64);
 
 pub fn load_integers<T: Scalar, A: Exact>() -> Load<'static, A> {
     Load::Converted(&|token, from, to| map_row(token, cast_slice(from), to, |value: T| A::wrapped(value.cast())))
@@ -156,4 +165,58 @@ fn is_signed<D: Scalar>() -> bool {
 #[inline(always)]
 fn biased<D: Scalar>(sum: f32, bias: f32) -> f32 {
     sum + if is_signed::<D>() { bias.copysign(sum) } else { bias }
+}
+
+/// Truncating division of 16-bit numbers. The reciprocal is rounded up, by too little to reach the next quotient.
+#[derive(Clone, Copy)]
+pub struct ShortDivision {
+    reciprocal: u16,
+    shift: u32,
+}
+
+impl ShortDivision {
+    /// `None` for 1.
+    pub fn by(divisor: u32) -> Option<Self> {
+        // No sum reaches this, so a larger divisor gives the same zeros.
+        let divisor = divisor.min(1 << 15);
+        let shift = divisor.saturating_sub(1).checked_ilog2()?;
+        Some(Self { reciprocal: (1_u32 << (16 + shift)).div_ceil(divisor) as u16, shift })
+    }
+
+    /// For use in a loop. Hoisted out of it, the reciprocal would be widened, and the compiler lose the 16-bit product.
+    #[inline(always)]
+    pub fn unhoisted(self) -> Self {
+        Self { reciprocal: black_box(self.reciprocal), ..self }
+    }
+
+    #[inline(always)]
+    pub fn of_magnitudes<S: Simd>(self, simd: S, magnitudes: S::i16s) -> S::i16s {
+        (high_products(simd, magnitudes.bitcast(), self.reciprocal) >> self.shift).bitcast()
+    }
+
+    /// The bias is added to their magnitudes.
+    #[inline(always)]
+    pub fn of<S: Simd>(self, simd: S, sums: S::i16s, bias: i16) -> S::i16s {
+        let negative = sums >> 15;
+        (self.of_magnitudes(simd, sums.abs() + bias) ^ negative) - negative
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ShortDivision;
+
+    #[test]
+    fn every_quotient_is_exact() {
+        assert!(ShortDivision::by(1).is_none());
+        for divisor in (2..=1 << 15).chain([(1 << 15) + 1, 1 << 16, 1 << 31]) {
+            let ShortDivision { reciprocal, shift } = ShortDivision::by(divisor).unwrap();
+            // The product rises with the sum, so it can only go wrong beside a multiple.
+            let edges =
+                (0..1 << 15).step_by(divisor as usize).flat_map(|multiple: u32| [multiple.max(1) - 1, multiple]);
+            for sum in edges.chain([0x7fff]) {
+                assert_eq!((sum * u32::from(reciprocal)) >> 16 >> shift, sum / divisor, "{sum} / {divisor}");
+            }
+        }
+    }
 }

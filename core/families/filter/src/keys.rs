@@ -1,10 +1,12 @@
 //! Elements as integers that are in the same order, for extremes and medians on the CPU.
 
+use fearless_simd::{Bytes, Simd};
 use oxpp_base::ElementType;
 use oxpp_base::simd::Token;
 use oxpp_base::simd::store::Buffer;
 use oxpp_loops::window::fold::Lane;
 use oxpp_loops::window::lanewise::map_row;
+use oxpp_loops::window::squares::ROWS;
 use oxpp_loops::window::{Block, Load};
 
 /// An integer that has an element's bits, or a key in the same order as the elements.
@@ -16,6 +18,22 @@ pub trait Key: Lane + Ord {
     const LEAST_FINITE: Self = Self::LEAST;
 
     fn flipped(self, flip: u32) -> Self;
+
+    /// From a vector of keys to their elements' bytes.
+    fn bytes_of<S: Simd>(keys: Self::Vector<S>, flip: u32) -> S::u8s;
+
+    /// The same for each of a square filter's rows.
+    #[inline(always)]
+    fn rows_of<S: Simd>([a, b, c, d]: [Self::Vector<S>; ROWS], flip: u32) -> [[S::u8s; 1]; ROWS] {
+        let bytes = Self::bytes_of::<S>;
+        [[bytes(a, flip)], [bytes(b, flip)], [bytes(c, flip)], [bytes(d, flip)]]
+    }
+
+    /// A vector of keys, from rows that [`keys_in_place`] gave.
+    #[inline(always)]
+    fn keys_of<S: Simd>(values: Self::Vector<S>, _flip: u32) -> Self::Vector<S> {
+        values
+    }
 
     /// Turns bits into a key and back. Signed integers hold floats.
     #[inline(always)]
@@ -38,6 +56,16 @@ macro_rules! keys {
             fn flipped(self, flip: u32) -> Self {
                 self ^ flip as Self
             }
+
+            #[inline(always)]
+            fn bytes_of<S: Simd>(keys: Self::Vector<S>, flip: u32) -> S::u8s {
+                (keys ^ flip as Self).to_bytes()
+            }
+
+            #[inline(always)]
+            fn keys_of<S: Simd>(values: Self::Vector<S>, flip: u32) -> Self::Vector<S> {
+                values ^ flip as Self
+            }
         })*
         $(impl Key for $signed {
             const LEAST: Self = <$float>::NEG_INFINITY.to_bits() as Self ^ Self::MAX;
@@ -46,6 +74,11 @@ macro_rules! keys {
             #[inline(always)]
             fn flipped(self, flip: u32) -> Self {
                 self ^ ((flip as Self) << (Self::BITS - 32))
+            }
+
+            #[inline(always)]
+            fn bytes_of<S: Simd>(keys: Self::Vector<S>, flip: u32) -> S::u8s {
+                (keys ^ ((keys >> (Self::BITS - 1)) & Self::MAX) ^ Self::flipped(0, flip)).to_bytes()
             }
 
             #[inline(always)]
@@ -72,9 +105,18 @@ fn is_plain<K>(flip: u32) -> bool {
     size_of::<K>() < 4 && flip == 0
 }
 
-/// `load`, unless it would change nothing.
-pub fn keys_by<K>(flip: u32, load: &(impl Fn(Token, &[u8], &mut [K]) + Sync)) -> Load<'_, K> {
-    if is_plain::<K>(flip) { Load::Copied } else { Load::Converted(load) }
+/// `load`, or `plain` if that would change nothing.
+pub fn keys_by<'a, K>(
+    flip: u32,
+    plain: Load<'a, K>,
+    load: &'a (impl Fn(Token, &[u8], &mut [K]) + Sync),
+) -> Load<'a, K> {
+    if is_plain::<K>(flip) { plain } else { Load::Converted(load) }
+}
+
+/// `load`, unless [`Key::keys_of`] does its work in registers.
+pub fn keys_in_place<K>(load: &(impl Fn(Token, &[u8], &mut [K]) + Sync)) -> Load<'_, K> {
+    keys_by(0, Load::InPlace, load)
 }
 
 /// Stores output row `r` from its keys.

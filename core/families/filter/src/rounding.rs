@@ -6,6 +6,7 @@
 use oxpp_base::numeric::{Scalar, truncate_f32};
 
 /// For results of up to 16 bits.
+#[inline]
 pub fn rounder(truncates: bool) -> f32 {
     if truncates { 0.0 } else { 1.5 / f32::EPSILON }
 }

@@ -1,12 +1,15 @@
 //! The description of one call: its images, axes, border and taps.
 
 use oxpp_base::cuda::{DevicePlane, Divisor};
+use oxpp_base::simd::store::Store;
 use oxpp_base::{AnyView, Border, ElementType, Error, LayoutType, Location, Plane, Result, Size, common_location};
 
 use super::params::{WINDOW_INLINE_TAPS, WindowAxis, WindowParams, WindowTaps};
 
 /// The kernels' coordinates are 32-bit, and a tile may overshoot the last.
 const FARTHEST: i64 = i32::MAX as i64 - 8192;
+/// Images of up to this many bytes in all are likely to be in a CPU's caches.
+const NEAR_BYTES: usize = 8 << 20;
 
 /// One direction of a call, in pixels.
 #[derive(Clone, Copy)]
@@ -104,6 +107,40 @@ impl WindowCall<'_> {
     #[inline]
     pub fn area(&self) -> usize {
         self.x.window * self.y.window
+    }
+
+    /// The source's row that stands for this one, counted from the first window's first. `None` is a constant border.
+    #[inline(always)]
+    pub fn source_row(&self, row: usize) -> Option<usize> {
+        let y = self.y.start + row as i64;
+        if (y as usize) < self.y.size { Some(y as usize) } else { self.border.index(y, self.y.size) }
+    }
+
+    /// Bytes in a pixel of the output.
+    #[inline]
+    pub fn output_pixel(&self) -> usize {
+        self.dst.row_bytes / self.size.width
+    }
+
+    /// How a CPU stores its outputs.
+    #[inline]
+    pub fn store(&self) -> Store {
+        match self.keep_alpha {
+            true => Store::KeepAlpha { pixel_bytes: self.output_pixel() },
+            false => Store::dense(2 * self.dst.row_bytes * self.dst.height),
+        }
+    }
+
+    /// A CPU's work for it, given that for a scalar beside moving it. Both are in bytes that take as long to move.
+    #[inline]
+    pub fn cost(&self, for_scalar: usize) -> usize {
+        (self.size.width * self.size.height * self.channels).saturating_mul(2 * self.element_bytes + for_scalar)
+    }
+
+    /// Whether its images are large enough for a CPU's prefetches to repay their cost.
+    #[inline]
+    pub fn is_far(&self) -> bool {
+        (self.dst.row_bytes + self.size.width * self.channels * self.element_bytes) * self.size.height > NEAR_BYTES
     }
 
     /// Where it runs, or `None` if there is nothing to do.

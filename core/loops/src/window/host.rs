@@ -6,8 +6,11 @@ use std::slice;
 
 use bytemuck::Pod;
 
+use super::block::{Block, BlockScratch};
 use super::call::WindowCall;
-use super::rows::{Block, BlockScratch, Load, walk};
+use super::in_place;
+use super::rows::{Load, walk};
+use super::squares::square_side;
 
 /// A checked call whose images and taps are in host memory. A type of the wrong size panics.
 pub struct HostCall<'a>(WindowCall<'a>, PhantomData<*const ()>);
@@ -37,13 +40,33 @@ impl<'a> HostCall<'a> {
         load: Load<'_, W>,
         make: &(dyn Fn(&Block<'_, W>, &mut BlockScratch) + Sync),
     ) {
-        let is_element = size_of::<W>() == self.element_bytes
-            && self.src.data.cast::<W>().is_aligned()
-            && self.src.step % align_of::<W>() as isize == 0;
-        assert!(is_element || matches!(load, Load::Converted(_)));
+        assert!(self.holds::<W>() || matches!(load, Load::Converted(_)));
         // SAFETY: `new` has the images' guarantees, and only elements of `W`'s size are read as they are. The call is
         // not `Sync`, so no other thread walks it.
         unsafe { walk(self, cost, load, make) }
+    }
+
+    /// The same for a `make` that only calls [`store_squares`](super::squares::store_squares). Its blocks may have any
+    /// number of rows, and no padding.
+    pub fn walk_squares<W: Pod + Sync>(
+        &self,
+        cost: usize,
+        load: Load<'_, W>,
+        make: &(dyn Fn(&Block<'_, W>, &mut BlockScratch) + Sync),
+    ) {
+        assert!(square_side(self).is_some());
+        match in_place::middle(self).filter(|_| matches!(load, Load::InPlace) && self.holds::<W>()) {
+            // SAFETY: `new` has the images' guarantees, and their elements have `W`'s size. No other thread walks it.
+            Some(middle) => unsafe { in_place::walk(self, middle, cost, make) },
+            None => self.walk(cost, load, make),
+        }
+    }
+
+    /// Whether the source's elements can be read as `W`.
+    fn holds<W>(&self) -> bool {
+        size_of::<W>() == self.element_bytes
+            && self.src.data.cast::<W>().is_aligned()
+            && self.src.step % align_of::<W>() as isize == 0
     }
 
     /// Its first or second table of taps, in order of rising source position. It panics beyond the last.

@@ -4,8 +4,9 @@
 use fearless_simd::{Simd, SimdBase};
 use oxpp_base::simd::store::{Buffer, CHUNK};
 
+use super::block::Block;
 use super::fold::{Lane, Step};
-use super::rows::{Block, padded};
+use super::rows::padded;
 
 const RADIX: usize = 4;
 

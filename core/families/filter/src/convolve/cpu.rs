@@ -1,6 +1,6 @@
 //! Convolutions on the CPU. A tap of zero is skipped.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::ops::Mul;
 
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -10,10 +10,11 @@ use oxpp_base::simd::{Token, half};
 use oxpp_loops::window::fold;
 use oxpp_loops::window::fold::{Lane, Term};
 use oxpp_loops::window::lanewise::{map_row, truncate_row};
+use oxpp_loops::window::squares::square_side;
 use oxpp_loops::window::{HostCall, Load, load_reals, padded};
 
-use super::small_taps;
 use super::terms::ConvolveTerms;
+use super::{float_squares, small_taps};
 use crate::division::{Division, Exact, Quotient, load_integers};
 use crate::weigh::{ROWS, Stacks};
 
@@ -58,6 +59,13 @@ pub fn with_floats<S: Scalar, D: Scalar, K: Scalar, A: Lane + Scalar + Mul<Outpu
     let terms =
         fold::terms(call, |column, row| Some(tap_at(column, row).cast::<A>()).filter(|tap| *tap != A::default()));
     let (scale, rounder, narrow_rounder): (A, f64, f32) = (given.scale.cast(), given.rounder, given.rounder as f32);
+    if let Some(side @ (3 | 5)) = square_side(call)
+        && let Some(terms) = (&terms as &dyn Any).downcast_ref::<Vec<Term<f32>>>()
+        && TypeId::of::<(S, D)>() == TypeId::of::<(f32, f32)>()
+    {
+        let convolve = if side == 3 { float_squares::convolve::<3> } else { float_squares::convolve::<5> };
+        return convolve(call, terms, given.scale as f32, terms.len() / TERMS_PER_COST);
+    }
     let finish = |token, sums: &[A], out: &mut [u8]| match (D::INTEGER, size_of::<D>()) {
         // No filter of halves has a scale.
         (false, 2) => half::narrow(token, cast_slice(sums), cast_slice_mut(out)),
@@ -92,7 +100,7 @@ pub fn with_integers<S: Scalar, D: Scalar>(call: &HostCall<'_>, given: ConvolveT
     let weight: u64 = terms.iter().map(|term| u64::from(term.tap.unsigned_abs())).sum();
     let bound = weight.saturating_mul(1 << (8 * size_of::<S>())).saturating_add(quotient.bias.unsigned_abs().into());
     match bound {
-        ..=0x7fff if TypeId::of::<S>() == TypeId::of::<u8>() => small_taps::convolve::<D>(call, &terms, quotient),
+        ..=0x7fff if TypeId::of::<S>() == TypeId::of::<u8>() => small_taps::convolve(call, &terms, quotient),
         ..=0x7fff_ffff => in_lanes::<D, i32>(call, &terms, quotient, bound, load_integers::<S, i32>()),
         _ => in_lanes::<D, i64>(call, &terms, quotient, bound, load_integers::<S, i64>()),
     }

@@ -1,8 +1,9 @@
 //! Convolution with any taps.
 
 mod cpu;
+mod float_squares;
 mod large;
-mod small_taps;
+pub mod small_taps;
 mod terms;
 #[cfg(test)]
 mod tests;

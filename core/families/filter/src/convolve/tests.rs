@@ -2,7 +2,7 @@ use std::num::NonZeroI32;
 
 use crate::testing::*;
 
-on_each_device!(integer_taps, rust_only_large_integer_taps, float_taps);
+on_each_device!(integer_taps, products_of_taps, rust_only_large_integer_taps, float_taps);
 
 fn integer_formats() -> [fn(Memory, &Scene); 5] {
     fn format<S: Convolve<D, i32>, D: Scalar, L: Layout>(memory: Memory, scene: &Scene) {
@@ -45,6 +45,33 @@ fn integer_taps(memory: Memory) {
     each_large_scene(memory, &[(3, 3)], &formats[..4]);
 }
 
+/// Columns whose weights take only additions, under divisors that take a shift, a product or a whole division.
+fn products_of_taps(memory: Memory) {
+    fn format<D: Scalar, L: Layout>(memory: Memory, scene: &Scene)
+    where
+        u8: Convolve<D, i32>,
+    {
+        let lines: [&[i32]; 3] = match scene.window.width {
+            3 => [&[1, 1, 1], &[1, 2, 1], &[1, 0, -1]],
+            _ => [&[1, 1, 1, 1, 1], &[1, 4, 6, 4, 1], &[1, 2, 0, -2, -1]],
+        };
+        for (down, across) in lines.into_iter().flat_map(|down| [lines[0], lines[2]].map(|across| (down, across))) {
+            let taps: Vec<_> = down.iter().flat_map(|a| across.iter().map(move |b| a * b)).collect();
+            for divisor in [1, 16, 9, 85] {
+                let run: Run<'_, u8, L, D, L> = &|src, dst, memory| {
+                    let table = table(&taps, memory);
+                    let taps = Taps2d::new(table.view(), scene.window())?.divided_by(NonZeroI32::new(divisor).unwrap());
+                    convolve(src, dst, taps, scene.convolving(), STREAM)
+                };
+                check(memory, scene, run, 0.0, &|spot| {
+                    weighed(scene, spot, taps.iter().map(|tap| f64::from(*tap))) / f64::from(divisor)
+                });
+            }
+        }
+    }
+    each_scene_both_ways(memory, &[(3, 3), (5, 5)], false, &[format::<u8, C1>, format::<i16, C1>, format::<u8, C3>]);
+}
+
 fn float_taps(memory: Memory) {
     fn format<S: Convolve<D, K>, D: Scalar, K: Scalar, L: Layout>(memory: Memory, scene: &Scene) {
         let taps: Vec<K> =
@@ -65,4 +92,7 @@ fn float_taps(memory: Memory) {
     ];
     each_scene_both_ways(memory, &WINDOWS[..22], false, &formats);
     each_large_scene(memory, &[(3, 3), (7, 7)], &formats[..2]);
+    each_scene(memory, &[(3, 3), (5, 5)], false, &[format::<f32, f32, f32, C1>, format::<f32, f32, f32, AC4>]);
+    // Its output is stored past a CPU's caches.
+    each_large_scene(memory, &[(3, 3)], &[format::<f32, f32, f32, C3>]);
 }

@@ -1,6 +1,7 @@
 //! The least and the greatest pixel of a window, or of the part that a mask selects.
 
 mod cpu;
+mod masked;
 #[cfg(test)]
 mod tests;
 

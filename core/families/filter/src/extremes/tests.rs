@@ -27,10 +27,16 @@ fn extremes(memory: Memory) {
     each_scene(memory, &WINDOWS, false, &formats);
 }
 
+/// Its rows are runs of many lengths, and start at many columns.
+fn wedge(Size { width, height }: Size) -> Vec<u8> {
+    let run = |row: usize| row * width / height / 2..width - row * width / height / 3;
+    (0..height).flat_map(|row| (0..width).map(move |column| u8::from(run(row).contains(&column)))).collect()
+}
+
 fn masks(memory: Memory) {
     fn format<T: Extremes, L: Layout>(memory: Memory, scene: &Scene) {
-        for (full, sign) in [(false, 1.0), (false, -1.0), (true, -1.0)] {
-            let mask = mask_of(scene, full);
+        let (holed, full) = (mask_of(scene, false), mask_of(scene, true));
+        for (mask, sign) in [(holed.clone(), 1.0), (holed, -1.0), (full, -1.0), (wedge(scene.window), 1.0)] {
             let settings = MorphologySettings { border: scene.border() };
             let run: Run<'_, T, L, T, L> = &|src, dst, memory| {
                 let table = table(&mask, memory);
@@ -50,6 +56,7 @@ fn masks(memory: Memory) {
         false,
         &[format::<u8, C1>, format::<f32, C3>, format::<u16, AC4>, format::<u8, C3>, format::<i16, C1>],
     );
+    each_scene(memory, &[(3, 3), (5, 5)], true, &[format::<u8, C3>, format::<i16, AC4>, format::<f64, C1>]);
 }
 
 fn extremes_pass_over_nan(memory: Memory) {

@@ -30,6 +30,7 @@ fn means(memory: Memory) {
         false,
         &[mean::<i16, C1>, mean::<u16, C3>],
     );
+    each_scene(memory, &[(3, 3), (5, 5)], false, &[mean::<f32, C1>, mean::<u8, C3>]);
     each_large_scene(memory, &[(5, 4)], &[mean::<u8, AC4>, mean::<f32, C3>, mean::<i16, C1>, sum::<u8, C3>]);
 }
 

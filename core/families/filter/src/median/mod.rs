@@ -2,7 +2,10 @@
 
 mod cpu;
 mod gpu;
+mod histograms;
 mod network;
+mod ranks;
+mod squares;
 #[cfg(test)]
 mod tests;
 

@@ -24,4 +24,10 @@ fn medians(memory: Memory) {
         false,
         &[format::<u8, C1>, format::<f32, C3>, format::<u16, AC4>, format::<u8, AC4>, format::<i16, C1>],
     );
+    // A CPU's networks in registers and in memory, and its histograms with counts of both widths.
+    let windows = [(3, 3), (5, 5), (7, 7), (6, 6), (3, 18), (13, 2), (17, 17)];
+    each_scene(memory, &windows, false, &[format::<u8, C3>, format::<u16, C1>, format::<f32, C1>]);
+    if memory == Memory::Host {
+        each_scene(memory, &[(10, 10), (255, 257), (256, 256)], false, &[format::<u8, C1>, format::<u8, C3>]);
+    }
 }
