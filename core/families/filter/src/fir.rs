@@ -72,13 +72,39 @@ pub fn convert<S: Simd, T: Scalar, A: Sum>(simd: S, row: &[T], out: &mut [A]) {
 }
 
 /// `out[r * pitch + i] = sum of taps[k] * rows[r + k][i]`, for `r` below [`ROWS`]. The rows have one
-/// length. It writes zeros past that length, up to a whole vector.
+/// length. It may write zeros past that length, up to a whole vector.
 #[inline(always)]
 pub fn filter_columns<S: Simd, T: Scalar, A: Sum>(simd: S, rows: &[&[T]], taps: &[A], out: &mut [A], pitch: usize) {
     let (lanes, length) = (A::Vector::<S>::LEN, rows[0].len());
     assert!(rows.iter().all(|row| row.len() == length));
-    let mut x = 0;
-    while x + COLUMN_VECTORS * lanes <= length {
+    if length >= COLUMN_VECTORS * lanes {
+        return whole_blocks(simd, rows, taps, out, pitch);
+    }
+    for x in (0..length).step_by(lanes) {
+        column_block::<S, T, A, 1>(
+            simd,
+            rows,
+            taps,
+            &mut out[x..],
+            pitch,
+            #[inline(always)]
+            |row, _| {
+                SimdBase::from_fn(
+                    simd,
+                    #[inline(always)]
+                    |i| row.get(x + i).map_or(A::default(), |value| A::widen(*value)),
+                )
+            },
+        );
+    }
+}
+
+/// For rows of one length, which is at least a block's. The last block overlaps the one before.
+#[inline(always)]
+fn whole_blocks<S: Simd, T: Scalar, A: Sum>(simd: S, rows: &[&[T]], taps: &[A], out: &mut [A], pitch: usize) {
+    let (lanes, block) = (A::Vector::<S>::LEN, COLUMN_VECTORS * A::Vector::<S>::LEN);
+    let (last, mut x) = (rows[0].len() - block, 0);
+    loop {
         column_block::<S, T, A, COLUMN_VECTORS>(
             simd,
             rows,
@@ -87,29 +113,14 @@ pub fn filter_columns<S: Simd, T: Scalar, A: Sum>(simd: S, rows: &[&[T]], taps: 
             pitch,
             #[inline(always)]
             |row, v| {
-                // SAFETY: every row has `length` values, and this block ends within that.
+                // SAFETY: every row is as long as the first, and this block ends within that.
                 load::<S, T, A>(simd, unsafe { row.get_unchecked(x + v * lanes..x + (v + 1) * lanes) })
             },
         );
-        x += COLUMN_VECTORS * lanes;
-    }
-    for x in (x..length).step_by(lanes) {
-        column_block::<S, T, A, 1>(
-            simd,
-            rows,
-            taps,
-            &mut out[x..],
-            pitch,
-            #[inline(always)]
-            |row, _| match row.get(x..x + lanes) {
-                Some(values) => load::<S, T, A>(simd, values),
-                None => SimdBase::from_fn(
-                    simd,
-                    #[inline(always)]
-                    |i| row.get(x + i).map_or(A::default(), |value| A::widen(*value)),
-                ),
-            },
-        );
+        if x == last {
+            return;
+        }
+        x = last.min(x + block);
     }
 }
 
@@ -141,14 +152,22 @@ fn column_block<S: Simd, T: Scalar, A: Sum, const VECTORS: usize>(
             }
         }};
     }
-    for (j, row) in rows[..ROWS - 1].iter().enumerate() {
-        add_row!(row, |r| taps.get(j.wrapping_sub(r)));
-    }
-    for (row, window) in rows[ROWS - 1..].iter().zip(taps.windows(ROWS)) {
-        add_row!(row, |r| Some(&window[ROWS - 1 - r]));
-    }
-    for (j, row) in rows.iter().enumerate().skip(taps.len().max(ROWS - 1)) {
-        add_row!(row, |r| taps.get(j.wrapping_sub(r)));
+    if let Some((first, last)) = taps.first_chunk::<{ ROWS - 1 }>().zip(taps.last_chunk::<{ ROWS - 1 }>()) {
+        let (above, below) = (&rows[..ROWS - 1], &rows[taps.len()..][..ROWS - 1]);
+        // Written out, so that each row's choice of taps is a constant.
+        add_row!(above[0], |r| first.get(0_usize.wrapping_sub(r)));
+        add_row!(above[1], |r| first.get(1_usize.wrapping_sub(r)));
+        add_row!(above[2], |r| first.get(2_usize.wrapping_sub(r)));
+        for (row, window) in rows[ROWS - 1..].iter().zip(taps.windows(ROWS)) {
+            add_row!(row, |r| Some(&window[ROWS - 1 - r]));
+        }
+        add_row!(below[0], |r| last.get(ROWS - 1 - r));
+        add_row!(below[1], |r| last.get(ROWS - r));
+        add_row!(below[2], |r| last.get(ROWS + 1 - r));
+    } else {
+        for (j, row) in rows.iter().enumerate() {
+            add_row!(row, |r| taps.get(j.wrapping_sub(r)));
+        }
     }
     let lanes = A::Vector::<S>::LEN;
     for r in 0..ROWS {

@@ -13,7 +13,7 @@ pub const ROWS: usize = 4;
 /// Vectors across that are made at once.
 const VECTORS: usize = 2;
 /// The most taps that stay in registers beside the sums.
-pub const LONGEST: usize = 7;
+const LONGEST: usize = 7;
 
 /// A few taps, one below another.
 struct Stack<A> {

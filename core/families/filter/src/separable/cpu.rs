@@ -8,24 +8,24 @@ use std::any::TypeId;
 use std::ops::Range;
 use std::slice;
 
-use bytemuck::{Pod, cast_slice, cast_slice_mut, pod_read_unaligned};
+use bytemuck::{Pod, pod_read_unaligned};
 use oxpp_base::numeric::Scalar;
 use oxpp_base::os::memory;
 use oxpp_base::os::memory::Gather;
 use oxpp_base::simd::store::{Buffer, CHUNK, Store, prefetch};
 use oxpp_base::simd::{Token, dispatch};
 use oxpp_base::{Border, cpu};
-use oxpp_loops::window::fold::Term;
 use oxpp_loops::window::{HostCall, WindowCall};
 
 use super::finish::{Cast, Finish};
 use super::params::SeparableTerms;
 use crate::division::Division;
 use crate::fir::{self, ROWS, SLACK, Sum};
-use crate::weigh::{LONGEST, Stacks};
 
 /// Scalars across a strip, so that a window of its rows stays in the second-level cache.
 const STRIP: usize = 4096;
+/// Bytes of column sums across a piece of a strip, so that its rows stay in the first-level cache.
+const PIECE_BYTES: usize = 8 << 10;
 const TASK_ROWS: usize = 8 * ROWS;
 /// Multiply-adds that take as long as moving a byte.
 const TERMS_PER_COST: usize = 4;
@@ -59,12 +59,13 @@ struct Filter<'a, T, A, F> {
     token: Token,
     row_taps: Vec<A>,
     column_taps: Vec<A>,
-    /// The same taps for the window loop, whose unrolled sums are faster on bytes under a few floats.
-    byte_columns: Option<Stacks<f32>>,
     finish: F,
     store: Store,
-    /// Pixels across a strip.
+    /// Pixels across a strip, and across a piece of it.
     strip: usize,
+    piece: usize,
+    /// Whether the images are large enough for prefetches to repay their cost.
+    is_far: bool,
     /// What stands for a row outside the image, if the border is constant.
     constant_row: Vec<T>,
 }
@@ -84,10 +85,6 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
             call.element_bytes == size_of::<T>()
                 && call.dst.row_bytes == call.size.width * call.channels * size_of::<T>()
         );
-        let store = match call.keep_alpha {
-            true => Store::KeepAlpha { pixel_bytes: 4 * size_of::<T>() },
-            false => Store::dense(2 * call.dst.row_bytes * call.dst.height),
-        };
         let widest = (STRIP / call.channels).max(4 * row_taps.len());
         let strip = call.size.width.div_ceil(call.size.width.div_ceil(widest)).next_multiple_of(64);
         let element = |bits: &u64| pod_read_unaligned::<T>(&bits.to_le_bytes()[..size_of::<T>()]);
@@ -95,19 +92,26 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
         let constant_length =
             if call.border == Border::Constant { (strip + row_taps.len()) * call.channels } else { 0 };
         let constant_row = constant.take(constant_length).gather();
-        let suits = TypeId::of::<(T, A)>() == TypeId::of::<(u8, f32)>() && column_taps.len() <= LONGEST;
-        let byte_columns = suits.then(|| {
-            let terms = cast_slice(&column_taps).iter().enumerate().map(|(row, &tap)| Term { row, offset: 0, tap });
-            Stacks::new(&terms.gather())
-        });
-        Self { call, token: Token::current(), row_taps, column_taps, byte_columns, finish, store, strip, constant_row }
+        let widest = (PIECE_BYTES / size_of::<A>() / call.channels).max(8 * row_taps.len());
+        let (piece, is_far) = (strip.div_ceil(strip.div_ceil(widest)).next_multiple_of(64), call.is_far());
+        Self {
+            call,
+            token: Token::current(),
+            row_taps,
+            column_taps,
+            finish,
+            store: call.store(),
+            strip,
+            piece,
+            is_far,
+            constant_row,
+        }
     }
 
     fn run(&self) {
         let size = self.call.size;
         let bands = size.height.div_ceil(TASK_ROWS);
-        let unit_cost = 2 * size_of::<T>() + (self.row_taps.len() + self.column_taps.len()) / TERMS_PER_COST;
-        let cost = (size.width * size.height * self.call.channels).saturating_mul(unit_cost);
+        let cost = self.call.cost((self.row_taps.len() + self.column_taps.len()) / TERMS_PER_COST);
         cpu::share(bands * size.width.div_ceil(self.strip), cost, &|tasks| {
             let mut workspace = Workspace {
                 rows: Vec::new(),
@@ -123,7 +127,10 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
                         // SAFETY: these outputs are this task's alone, and part 1 is the middle.
                         unsafe {
                             if part != 1 || self.filter_source(&mut workspace, columns, &rows).is_none() {
-                                self.filter_rows(&mut workspace, columns.clone(), rows.clone());
+                                for left in columns.clone().step_by(self.piece) {
+                                    let piece = left..columns.end.min(left + self.piece);
+                                    self.filter_rows(&mut workspace, piece, rows.clone());
+                                }
                             }
                         }
                     }
@@ -176,18 +183,29 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
         let (call, channels) = (self.call, self.call.channels);
         let first = call.x.start + columns.start as i64;
         let end = first + (columns.len() + call.x.window - 1) as i64;
-        let pitch = ((end - first) as usize * channels).next_multiple_of(16) + SLACK + 16;
-        let lines = workspace.lines.first::<A>(ROWS * pitch);
-
         let inside = 0_i64.clamp(first, end)..(call.x.size as i64).clamp(first, end);
         let place = |column: i64| (column - first) as usize * channels;
+        // The sums that are made from the source start on a cache line.
+        let (pitch, shift) = (place(end).next_multiple_of(16) + SLACK + 16, place(inside.start).wrapping_neg() % 16);
+        let lines = &mut workspace.lines.first::<A>(shift + ROWS * pitch)[shift..];
         if !inside.is_empty() {
             let source = Some(inside.start as usize..inside.end as usize);
             // SAFETY: those columns are clamped to the source's.
             unsafe { self.sum_columns(&mut workspace.rows, source, &rows, &mut lines[place(inside.start)..], pitch) };
         }
-        for outside in [first..inside.start, inside.end..end].into_iter().filter(|range| !range.is_empty()) {
+        let repeat_pixel = [repeat::<A, 1>, repeat::<A, 2>, repeat::<A, 3>, repeat::<A, 4>][channels - 1];
+        for mut outside in [first..inside.start, inside.end..end].into_iter().filter(|range| !range.is_empty()) {
             let stand_in = |column| call.border.index(column, call.x.size);
+            // Mostly a border repeats columns whose sums are there already.
+            while let Some(from) =
+                stand_in(outside.start).filter(|&x| !outside.is_empty() && inside.contains(&(x as i64)))
+            {
+                repeat_pixel(lines, pitch, place(from as i64), place(outside.start));
+                outside.start += 1;
+            }
+            if outside.is_empty() {
+                continue;
+            }
             let source = outside
                 .clone()
                 .filter_map(stand_in)
@@ -206,9 +224,9 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
             }
         }
 
-        for (line, y) in lines.chunks_exact(pitch).zip(rows) {
+        for (r, y) in rows.enumerate() {
             // SAFETY: `y` is one of `rows`, whose outputs are this thread's.
-            unsafe { self.put_row(&mut workspace.spare, line, &columns, y) };
+            unsafe { self.put_row(&mut workspace.spare, &lines[r * pitch..][..pitch], &columns, y) };
         }
     }
 
@@ -224,17 +242,21 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
         let ahead = ahead * call.src.step as i64 + (call.x.start + columns.start as i64) * pixel as i64;
         let (ahead, below) = (call.src.data.wrapping_offset(ahead as isize), out.wrapping_offset(call.dst.step));
         dispatch!(self.token, simd => {
-            let &Self { token, finish, store, .. } = self;
+            let &Self { token, finish, store, is_far, .. } = self;
             let (taps, channels, count) = (&self.row_taps[..], call.channels, columns.len() * call.channels);
             // SAFETY: `out` leads to `count` elements of the output, which no other thread writes.
             unsafe {
                 store.write_chunks(simd, token, out.cast(), count, spare, #[inline(always)] |first| {
-                    store.prepare(below.wrapping_add(first * size_of::<T>()), size_of::<[T; CHUNK]>());
+                    if is_far {
+                        store.prepare(below.wrapping_add(first * size_of::<T>()), size_of::<[T; CHUNK]>());
+                        if !taps.is_empty() {
+                            prefetch(ahead.wrapping_add(first * size_of::<T>()), size_of::<[T; CHUNK]>());
+                        }
+                    }
                     let mut sums = [A::default(); CHUNK];
                     if taps.is_empty() {
                         sums.copy_from_slice(&line[first..][..CHUNK]);
                     } else {
-                        prefetch(ahead.wrapping_add(first * size_of::<T>()), size_of::<[T; CHUNK]>());
                         fir::filter_row(simd, &line[first..], channels, taps, slice::from_mut(&mut sums));
                     }
                     finish.of::<_, T>(simd, token, &sums)
@@ -261,7 +283,7 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
         // A short last group repeats its last row, so as not to read one that no output needs.
         memory::reserve(sources, ROWS + call.y.window - 1);
         sources.extend((0..ROWS + call.y.window - 1).map(|j| {
-            let y = call.border.index(call.y.start + (rows.start + j.min(needed - 1)) as i64, call.y.size);
+            let y = call.source_row(rows.start + j.min(needed - 1));
             match y.zip(columns.as_ref()) {
                 // SAFETY: these pixels lie within the source, which is readable.
                 Some((y, columns)) => unsafe {
@@ -275,17 +297,15 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
                 fir::convert(simd, row, &mut out[r * pitch..]);
             });
         } else {
-            let done = self.byte_columns.as_ref().map_or(0, |stacks| {
-                let (rows, whole): (Vec<&[u8]>, _) =
-                    (sources.iter().map(|row| cast_slice(row)).gather(), length / 32 * 32);
-                stacks.weigh(self.token, &rows, 0..whole, cast_slice_mut(out), pitch);
-                whole
-            });
-            sources.iter_mut().for_each(|row| *row = &row[done..]);
-            dispatch!(self.token, simd => {
-                fir::filter_columns(simd, sources, &self.column_taps, &mut out[done..], pitch)
-            });
+            dispatch!(self.token, simd => fir::filter_columns(simd, sources, &self.column_taps, out, pitch));
         }
         sources.clear();
+    }
+}
+
+/// Copies a pixel's sums along each of [`ROWS`] lines.
+fn repeat<A: Copy, const CHANNELS: usize>(lines: &mut [A], pitch: usize, from: usize, to: usize) {
+    for line in (0..ROWS).map(|r| r * pitch) {
+        lines.copy_within(line + from..line + from + CHANNELS, line + to);
     }
 }

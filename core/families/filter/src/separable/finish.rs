@@ -8,6 +8,7 @@ use oxpp_base::simd::{Token, half};
 use oxpp_loops::window::lanewise::{map_chunk, truncate_chunk};
 
 use crate::division::{Division, Exact};
+use crate::rounding::rounder;
 
 pub trait Finish<A>: Copy + Sync {
     fn of<S: Simd, T: Scalar>(self, simd: S, token: Token, sums: &[A; CHUNK]) -> [T; CHUNK];
@@ -29,6 +30,10 @@ impl<A: Scalar> Finish<A> for Cast {
                 results
             }
             (true, _) if self.truncate => truncate_chunk::<S, T, false>(simd, &map_chunk(sums, Scalar::cast)),
+            (true, 1) => {
+                let rounder = rounder(false);
+                truncate_chunk::<S, T, false>(simd, &map_chunk(sums, move |sum| sum.cast::<f32>() + rounder - rounder))
+            }
             _ => map_chunk(sums, Scalar::cast),
         }
     }
