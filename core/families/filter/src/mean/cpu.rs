@@ -117,8 +117,8 @@ fn slide_windows(call: &HostCall<'_>, division: Division) {
 #[inline(always)]
 fn add_changes(changes: [i16; CHUNK], sums: &mut [i32; CHUNK]) -> [i32; CHUNK] {
     let mut results = *sums;
-    for (sum, change) in results.iter_mut().zip(changes) {
-        *sum = sum.plus(change.into());
+    for i in 0..CHUNK {
+        results[i] = results[i].plus(changes[i].into());
     }
     *sums = results;
     results
