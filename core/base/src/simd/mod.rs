@@ -3,6 +3,7 @@
 #![allow(missing_docs, reason = "only oxpp's own crates use these")]
 
 pub mod blockwise;
+pub mod channels;
 pub mod half;
 pub mod lanes;
 mod level;
@@ -12,6 +13,7 @@ pub mod store;
 pub mod table;
 #[cfg(test)]
 mod tests;
+pub mod words;
 
 pub use level::{Level, Token, align_stack, level, set_level};
 

@@ -1,26 +1,35 @@
 //! Floats to bytes by saturating packs, which the compiler only finds at half the width.
 
-use fearless_simd::{Simd, SimdBase, SimdCvtTruncate};
-
-use super::blockwise::{BLOCK, pack};
-use crate::numeric::truncate_f32;
+use fearless_simd::{Simd, SimdBase};
 
 /// Truncates and saturates. NaN gives 0. With `MODERATE`, no number may reach 2^31.
 #[inline(always)]
-pub fn to_bytes<S: Simd, const MODERATE: bool>(_simd: S, from: &[f32; 64], to: &mut [u8; 64]) {
+pub fn to_bytes<S: Simd, const MODERATE: bool>(simd: S, from: &[f32; 64], to: &mut [u8; 64]) {
+    narrow::<S, MODERATE, false>(simd, from, to);
+}
+
+/// The same to the nearest, with ties to even.
+#[inline(always)]
+pub fn to_nearest_bytes<S: Simd>(simd: S, from: &[f32; 64], to: &mut [u8; 64]) {
+    narrow::<S, false, true>(simd, from, to);
+}
+
+#[inline(always)]
+fn narrow<S: Simd, const MODERATE: bool, const ROUNDS: bool>(_simd: S, from: &[f32; 64], to: &mut [u8; 64]) {
     #[cfg(target_arch = "x86_64")]
     {
         use std::arch::x86_64::*;
         // What does not convert becomes `i32::MIN`, and so 0. A minimum gives its second operand for NaN.
         macro_rules! pack {
-            ($load:ident, $splat:ident, $min:ident, $convert:ident, $shorts:ident, $bytes:ident, $lanes:literal, |$to:ident, $packed:ident| $store:expr) => {
+            ($load:ident, $splat:ident, $min:ident, $convert:ident, $round:ident, $shorts:ident, $bytes:ident, $lanes:literal, |$to:ident, $packed:ident| $store:expr) => {
                 for (from, to) in
                     from.as_chunks::<{ 4 * $lanes }>().0.iter().zip(to.as_chunks_mut::<{ 4 * $lanes }>().0)
                 {
                     let mut whole = [$convert($splat(0.0)); 4];
                     for (i, whole) in whole.iter_mut().enumerate() {
                         let numbers = $load(from.as_ptr().add(i * $lanes));
-                        *whole = $convert(if MODERATE { numbers } else { $min($splat(255.0), numbers) });
+                        let numbers = if MODERATE { numbers } else { $min($splat(255.0), numbers) };
+                        *whole = if ROUNDS { $round(numbers) } else { $convert(numbers) };
                     }
                     let ($to, $packed) =
                         (to.as_mut_ptr().cast(), $bytes($shorts(whole[0], whole[1]), $shorts(whole[2], whole[3])));
@@ -38,6 +47,7 @@ pub fn to_bytes<S: Simd, const MODERATE: bool>(_simd: S, from: &[f32; 64], to: &
                         _mm512_set1_ps,
                         _mm512_min_ps,
                         _mm512_cvttps_epi32,
+                        _mm512_cvtps_epi32,
                         _mm512_packs_epi32,
                         _mm512_packus_epi16,
                         16,
@@ -51,6 +61,7 @@ pub fn to_bytes<S: Simd, const MODERATE: bool>(_simd: S, from: &[f32; 64], to: &
                         _mm256_set1_ps,
                         _mm256_min_ps,
                         _mm256_cvttps_epi32,
+                        _mm256_cvtps_epi32,
                         _mm256_packs_epi32,
                         _mm256_packus_epi16,
                         8,
@@ -62,6 +73,7 @@ pub fn to_bytes<S: Simd, const MODERATE: bool>(_simd: S, from: &[f32; 64], to: &
                     _mm_set1_ps,
                     _mm_min_ps,
                     _mm_cvttps_epi32,
+                    _mm_cvtps_epi32,
                     _mm_packs_epi32,
                     _mm_packus_epi16,
                     4,
@@ -71,28 +83,11 @@ pub fn to_bytes<S: Simd, const MODERATE: bool>(_simd: S, from: &[f32; 64], to: &
         }
     }
     #[cfg(target_arch = "aarch64")]
-    for (from, to) in from.as_chunks::<BLOCK>().0.iter().zip(to.as_chunks_mut::<BLOCK>().0) {
+    for (from, to) in from.as_chunks::<16>().0.iter().zip(to.as_chunks_mut::<16>().0) {
+        use fearless_simd::{SimdCvtTruncate, SimdFloat};
         // NEON's conversion saturates, and gives 0 for NaN.
-        let whole = |i: usize| S::i32s::truncate_from(S::f32s::from_slice(_simd, &from[4 * i..][..4]));
-        pack(_simd, [whole(0), whole(1), whole(2), whole(3)]).store_slice(to);
+        let numbers = |i: usize| S::f32s::from_slice(_simd, &from[4 * i..][..4]);
+        let whole = |i: usize| S::i32s::truncate_from(if ROUNDS { numbers(i).round_ties_even() } else { numbers(i) });
+        super::blockwise::pack(_simd, [whole(0), whole(1), whole(2), whole(3)]).store_slice(to);
     }
-}
-
-/// The same for numbers below 2^31, where lane `i` of the four vectors becomes word `i` of the bytes.
-#[inline(always)]
-pub fn words_of_bytes<S: Simd>(simd: S, phases: [S::f32s; 4]) -> S::u8s {
-    // SSE2 has no byte shuffle.
-    if cfg!(target_arch = "x86_64") && S::u8s::LEN == BLOCK {
-        return S::u8s::from_fn(simd, |i| truncate_f32(phases[i % 4].as_slice()[i / 4]));
-    }
-    let [a, b, c, d] = phases;
-    let whole =
-        [S::i32s::truncate_from(a), S::i32s::truncate_from(b), S::i32s::truncate_from(c), S::i32s::truncate_from(d)];
-    // Each block has four of each vector, side by side.
-    let turn = S::u8s::from_fn(
-        simd,
-        #[inline(always)]
-        |i| (i % 4 * 4 + i % 16 / 4) as u8,
-    );
-    pack(simd, whole).swizzle_dyn_within_blocks(turn)
 }

@@ -3,9 +3,10 @@
 //! AVX-512 moves bytes across whole cache lines. The other levels move them within 16 bytes, so they take two
 //! groups of such vectors at once, one in each half of their registers.
 
-use fearless_simd::{Simd, SimdBase, SimdCombine, u8x16, u8x32};
+use fearless_simd::{Simd, SimdBase, SimdCombine, SimdMask, u8x16, u8x32, u8x64};
 
 use super::Token;
+use super::channels::has_byte_shuffle;
 use super::store::CACHE_LINE;
 
 /// Bytes in a vector of the levels below AVX-512.
@@ -25,7 +26,8 @@ pub struct Permutation {
     narrow: [[[u8; NARROW]; MOST_FROM]; MOST_TO],
     /// What each output starts as: the values of filled bytes, and [`Wide`]'s indices.
     start: [Line; MOST_TO],
-    masks: [Masks; MOST_TO],
+    /// Which pair of inputs each of [`Wide`]'s bytes comes from, counting from 1.
+    pairs: [Line; MOST_TO],
 }
 
 /// The bytes of an output that come from each pair of inputs.
@@ -38,7 +40,7 @@ impl Permutation {
             width: token.permutation_width(),
             narrow: [[[ELSEWHERE; _]; _]; _],
             start: [[0; _]; _],
-            masks: [[0; _]; _],
+            pairs: [[0; _]; _],
         }
     }
 
@@ -48,10 +50,11 @@ impl Permutation {
             self.narrow[to / NARROW][from / NARROW][to % NARROW] = (from % NARROW) as u8;
         } else {
             self.start[to / CACHE_LINE][to % CACHE_LINE] = (from % (2 * CACHE_LINE)) as u8;
-            self.masks[to / CACHE_LINE][from / (2 * CACHE_LINE)] |= 1 << (to % CACHE_LINE);
+            self.pairs[to / CACHE_LINE][to % CACHE_LINE] = (1 + from / (2 * CACHE_LINE)) as u8;
         }
     }
 
+    #[inline]
     pub fn fill(&mut self, to: usize, value: u8) {
         self.start[to / self.width][to % self.width] = value;
     }
@@ -60,11 +63,12 @@ impl Permutation {
     #[inline(always)]
     pub fn narrow<S: Simd, const FROM: usize, const TO: usize>(&self, simd: S) -> Narrow<S, FROM, TO> {
         let zero = u8x32::splat(simd, 0);
-        let mut narrow = Narrow { fill: [zero; TO], indices: [[zero; TO]; FROM] };
+        let mut narrow = Narrow { fill: [zero; TO], indices: [[zero; TO]; FROM], places: [zero + (ELSEWHERE - 1); TO] };
         for to in 0..TO {
             narrow.fill[to] = twice(simd, &self.start[to]);
             for from in 0..FROM {
                 narrow.indices[from][to] = twice(simd, &self.narrow[to][from]);
+                narrow.places[to] = narrow.places[to].min(narrow.indices[from][to] + (from * NARROW) as u8);
             }
         }
         narrow
@@ -76,7 +80,10 @@ impl Permutation {
         assert!(is_wide::<S>());
         let mut wide = Wide { indices: [[0; _]; TO], masks: [[0; _]; TO], _simd: simd };
         for to in 0..TO {
-            (wide.indices[to], wide.masks[to]) = (self.start[to], self.masks[to]);
+            wide.indices[to] = self.start[to];
+            for pair in 0..FROM.div_ceil(2) {
+                wide.masks[to][pair] = u8x64::from_slice(simd, &self.pairs[to]).simd_eq(1 + pair as u8).to_bitmask();
+            }
         }
         wide
     }
@@ -98,6 +105,8 @@ pub fn is_wide<S: Simd>() -> bool {
 pub struct Narrow<S: Simd, const FROM: usize, const TO: usize> {
     fill: [u8x32<S>; TO],
     indices: [[u8x32<S>; TO]; FROM],
+    /// For SSE2, where each byte is among all of a group's inputs, or a place beyond them.
+    places: [u8x32<S>; TO],
 }
 
 impl<S: Simd, const FROM: usize, const TO: usize> Narrow<S, FROM, TO> {
@@ -110,15 +119,31 @@ impl<S: Simd, const FROM: usize, const TO: usize> Narrow<S, FROM, TO> {
     /// `source(i)` has input vector `i` of two groups.
     #[inline(always)]
     pub fn apply(&self, source: impl Fn(usize) -> u8x32<S>) -> [u8x32<S>; TO] {
-        // Only SSE2's shuffle, which is emulated, needs to be told about `ELSEWHERE`.
-        let emulated = cfg!(target_arch = "x86_64") && S::u8s::LEN == NARROW;
+        if !has_byte_shuffle::<S>() {
+            return self.pick_each(source);
+        }
         let mut results = self.fill;
         for (vector, indices) in self.indices.iter().enumerate() {
             let source = source(vector);
             for (result, &indices) in results.iter_mut().zip(indices) {
-                let picked = source.swizzle_dyn_within_blocks(indices);
-                *result |= if emulated { picked & ((indices >> 7) - 1) } else { picked };
+                *result |= source.swizzle_dyn_within_blocks(indices);
             }
+        }
+        results
+    }
+
+    /// Without a shuffle, each byte is fetched once, and not from every input.
+    #[inline(always)]
+    fn pick_each(&self, source: impl Fn(usize) -> u8x32<S>) -> [u8x32<S>; TO] {
+        let mut groups = [[0; ELSEWHERE as usize]; 2];
+        for vector in 0..FROM {
+            for (group, half) in groups.iter_mut().zip(source(vector).as_slice().chunks_exact(NARROW)) {
+                group[vector * NARROW..][..NARROW].copy_from_slice(half);
+            }
+        }
+        let mut results = self.fill;
+        for (result, places) in results.iter_mut().zip(&self.places) {
+            *result |= u8x32::from_fn(result.simd, |i| groups[i / NARROW][usize::from(places[i] % ELSEWHERE)]);
         }
         results
     }

@@ -2,8 +2,10 @@
 
 use std::sync::Mutex;
 
+use fearless_simd::{Simd, SimdBase};
+
 use super::store::{Buffer, CHUNK, Store, store_some};
-use super::{Level, Token, dispatch, half, narrow, set_level, table};
+use super::{Level, Token, channels, dispatch, half, narrow, set_level, table, words};
 use crate::f16;
 
 /// On either side of a vector, a cache line and a chunk.
@@ -84,5 +86,33 @@ fn floats_narrow_to_bytes_as_a_cast_does() {
         let mut bytes = [0; 64];
         dispatch!(token, simd => narrow::to_bytes::<_, false>(simd, &floats, &mut bytes));
         assert_eq!(bytes, floats.map(|float| float as u8));
+        let halves = floats.map(|float| (2.0 * float).floor() / 2.0);
+        dispatch!(token, simd => narrow::to_nearest_bytes(simd, &halves, &mut bytes));
+        assert_eq!(bytes, halves.map(|half| half.round_ties_even() as u8));
     });
+}
+
+#[test]
+fn channels_part_and_join() {
+    #[inline(always)]
+    fn check<S: Simd, const N: usize>(simd: S) {
+        let bytes = counting(N * S::u8s::LEN);
+        let pixels: [_; N] =
+            std::array::from_fn(|i| S::u8s::from_slice(simd, &bytes[i * S::u8s::LEN..][..S::u8s::LEN]));
+        let channel = |c: usize| bytes.iter().skip(c).step_by(N);
+        let parted = channels::split(simd, pixels);
+        assert!((0..N).all(|c| parted[c].as_slice().iter().eq(channel(c))));
+        assert!(channels::merge(simd, parted).iter().flat_map(|vector| vector.as_slice()).eq(&bytes));
+        if N > 2 && channels::has_byte_shuffle::<S>() {
+            let chosen = [N as u8 - 1, 0, 1];
+            // SAFETY: these are a vector's worth of pixels.
+            let widened = unsafe { words::Widener::<S, N>::new(simd, chosen).read(bytes.as_ptr()) };
+            for (samples, c) in widened.into_iter().zip(chosen) {
+                assert!(words::to_bytes(simd, samples).as_slice().iter().eq(channel(c.into())));
+            }
+        }
+    }
+    each_level_and_length(
+        |token, _| dispatch!(token, simd => [check::<_, 2>, check::<_, 3>, check::<_, 4>].iter().for_each(|check| check(simd))),
+    );
 }

@@ -91,7 +91,6 @@ unsafe fn cube_rows(stretch: Stretch<'_>, terms: &CubeTerms) -> usize {
     // SAFETY: the cube has an entry for each combination of levels.
     let cube = unsafe { entries::<[u8; 4]>(terms.entries, strides[2] * counts[2]) };
     stretch.convert_steps::<u8, 3, 3, false>(
-        [0, 1, 2],
         #[inline(always)]
         move |rows: [&[u8; _]; 3], results| {
             // Looking up is scalar, so it is done first, and leaves the arithmetic to vectors.

@@ -3,17 +3,17 @@
 use std::ops::{Add, BitAnd, BitXor, Shr, Sub};
 use std::slice;
 
-use bytemuck::{Zeroable, cast_slice_mut};
+use bytemuck::Zeroable;
 use oxpp_base::numeric::Scalar;
-use oxpp_base::simd::dispatch;
 use oxpp_base::simd::store::prefetch;
 use oxpp_base::{
     AnyView, Border, C1, ElementType, LayoutType, PixelType, Point, Rect, Result, Stream, Table, View, require,
     settings, shared_types, type_table,
 };
-use oxpp_loops::frame::{AnyFrameMut, BLOCK, Conversion, FrameCall, FrameMut, Stretch};
+use oxpp_loops::frame::{AnyFrameMut, Conversion, FrameCall, FrameMut, STEP, Stretch};
 
 use crate::conversion::conversion;
+use crate::matrix::each;
 
 settings! {
     /// The colours of the first two pixels of a mosaic's first two rows.
@@ -145,62 +145,89 @@ fn bend<T: Sample>(before: T, centre: T, after: T) -> T::Wide {
     (twice - sum).max(sum - twice)
 }
 
-fn mirrored(i: isize, size: i32) -> usize {
-    Border::Mirror.index(i as i64, size as usize).expect("only a constant border has no index")
+/// For an index that counts from [`REACH`] before the first.
+#[inline(always)]
+fn mirrored(i: usize, size: usize) -> usize {
+    let distance = i.abs_diff(REACH);
+    let index = if distance < size { distance } else { (2 * size - 2).wrapping_sub(distance) };
+    if index < size { index } else { Border::Mirror.index(distance as i64, size).expect("it is not a constant border") }
 }
 
 const REACH: usize = 2;
-type Window<T> = [T; BLOCK + 2 * REACH];
+type Window<T> = [T; STEP + 2 * REACH];
 
 /// # Safety
 /// The terms' extent must be that of the stretch's source, which must be in host memory.
 unsafe fn demosaic_rows<T: Sample, const ROUNDS: bool>(stretch: Stretch<'_>, terms: &MosaicTerms) -> usize {
-    let &MosaicTerms { origin, extent: [width, height], red_in_odd_columns, red_in_odd_rows } = terms;
-    let rows: [&[T]; 5] = std::array::from_fn(|r| {
-        let y = mirrored((origin[1] as usize + stretch.y + r) as isize - REACH as isize, height);
-        // SAFETY: it is a row of the mosaic's view, which no output overlaps.
-        unsafe { slice::from_raw_parts(stretch.source.row(y).cast(), width as usize) }
-    });
-    let is_odd_row = stretch.y % 2 == 1;
-    let is_blue_row = is_odd_row != red_in_odd_rows;
-    let first_green = usize::from(is_blue_row == red_in_odd_columns);
-    let [red, green, blue, _] = stretch.outputs.map(|row| cast_slice_mut::<u8, T>(row).as_chunks_mut::<BLOCK>().0);
-    let (own, other) = if is_blue_row { (blue, red) } else { (red, blue) };
-    let mut edges = [[<T as Zeroable>::zeroed(); BLOCK + 2 * REACH]; 5];
-    for (block, ((own, green), other)) in own.iter_mut().zip(green).zip(other).enumerate() {
-        let left = (origin[0] as usize + stretch.x + block * BLOCK) as isize - REACH as isize;
-        let inside = |row: usize| rows[row].get(usize::try_from(left).ok()?..)?.first_chunk();
-        if inside(0).is_none() {
-            for i in 0..BLOCK + 2 * REACH {
-                let x = left + i as isize;
-                let x = if (0..width as isize).contains(&x) { x as usize } else { mirrored(x, width) };
-                edges.iter_mut().zip(rows).for_each(|(edge, row)| edge[i] = row[x]);
+    let &MosaicTerms { origin, extent, red_in_odd_columns, red_in_odd_rows } = terms;
+    let (mosaic, [width, height]) = (*stretch.source, extent.map(|side| side as usize));
+    let mut edges = [[<T as Zeroable>::zeroed(); STEP + 2 * REACH]; 5];
+    let (mut rows, mut known_row) = ([&[][..]; 5], usize::MAX);
+    stretch.generate::<T>(
+        #[inline(always)]
+        move |[x, y], [red, green, blue]| {
+            let (column, row) = (origin[0] as usize + x, origin[1] as usize + y);
+            if std::mem::replace(&mut known_row, row) != row {
+                for (r, samples) in rows.iter_mut().enumerate() {
+                    // SAFETY: it is a row of the mosaic's view, which no output overlaps.
+                    *samples = unsafe { slice::from_raw_parts(mosaic.row(mirrored(row + r, height)).cast(), width) };
+                }
             }
-        }
-        let window: [&Window<T>; 5] = std::array::from_fn(|row| inside(row).unwrap_or(&edges[row]));
-        prefetch(
-            rows[4].as_ptr().wrapping_offset(left).cast::<u8>().wrapping_offset(stretch.source.step),
-            size_of::<[T; BLOCK]>(),
-        );
-        dispatch!(stretch.token, simd => interpolate::<T, ROUNDS>(window, first_green, is_odd_row, own, green, other));
-    }
-    3
+            let window = if column >= REACH && column + STEP + REACH <= width {
+                // SAFETY: these samples lie within each row.
+                each(
+                    rows,
+                    #[inline(always)]
+                    |row: &[T]| unsafe { &*row.as_ptr().add(column - REACH).cast() },
+                )
+            } else {
+                copy_edges(&rows, column, &mut edges);
+                edges.each_ref()
+            };
+            prefetch(mosaic.row(row + REACH + 1).wrapping_add(column * size_of::<T>()), size_of::<[T; STEP]>());
+            let is_odd_row = y % 2 == 1;
+            let is_blue_row = is_odd_row != red_in_odd_rows;
+            let first_green = (usize::from(is_blue_row == red_in_odd_columns) + x) % 2;
+            let (own, other) = if is_blue_row { (blue, red) } else { (red, blue) };
+            [*own, *green, *other] = interpolate::<T, ROUNDS>(window, first_green, is_odd_row);
+        },
+    )
 }
 
-/// `own` is the colour that this row has, and `other` the one that it lacks.
+/// The windows of the step at `column`, which comes near an end of the rows or lies beyond it.
+#[inline(always)]
+fn copy_edges<T: Sample>(rows: &[&[T]; 5], column: usize, edges: &mut [Window<T>; 5]) {
+    let width = rows[0].len();
+    let present = width.saturating_sub(column).min(STEP);
+    let beside = [0, 1, REACH + present, REACH + present + 1];
+    let places = each(
+        beside,
+        #[inline(always)]
+        |i| mirrored(column + i, width),
+    );
+    for (row, edge) in rows.iter().zip(edges) {
+        let rest = &row[column.min(width)..];
+        match rest.first_chunk::<STEP>() {
+            Some(whole) => edge[REACH..REACH + STEP].copy_from_slice(whole),
+            None => edge[REACH..REACH + present].copy_from_slice(rest),
+        }
+        for i in 0..2 * REACH {
+            edge[beside[i]] = row[places[i]];
+        }
+    }
+}
+
+/// The colour that this row has, green, and the colour that it lacks.
 #[inline(always)]
 fn interpolate<T: Sample, const ROUNDS: bool>(
     [top, above, row, below, bottom]: [&Window<T>; 5],
     first_green: usize,
     is_odd_row: bool,
-    own: &mut [T; BLOCK],
-    green: &mut [T; BLOCK],
-    other: &mut [T; BLOCK],
-) {
+) -> [[T; STEP]; 3] {
     use std::hint::select_unpredictable as choose;
     let mean = mean::<T, ROUNDS>;
-    let mut results = [[<T as Zeroable>::zeroed(); BLOCK]; 3];
-    for x in REACH..REACH + BLOCK {
+    let mut results = [[<T as Zeroable>::zeroed(); STEP]; 3];
+    for x in REACH..REACH + STEP {
         let (i, is_green) = (x - REACH, x as u8 & 1 == first_green as u8);
         let (across, down) = (mean(row[x - 1], row[x + 1]), mean(above[x], below[x]));
         let (bend_across, bend_down) = (bend(row[x - 2], row[x], row[x + 2]), bend(top[x], row[x], bottom[x]));
@@ -220,7 +247,7 @@ fn interpolate<T: Sample, const ROUNDS: bool>(
         results[1][i] = choose(is_green, row[x], flatter);
         results[2][i] = choose(is_green, down, diagonal);
     }
-    [*own, *green, *other] = results;
+    results
 }
 
 #[cfg(test)]

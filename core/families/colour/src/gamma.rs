@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-use oxpp_base::simd::table::translate;
 use oxpp_base::{Result, Stream, shared_types};
 use oxpp_loops::frame::{AnyFrame, AnyFrameMut, Conversion, Frame, FrameCall, FrameMut, Stretch};
 
@@ -54,10 +53,11 @@ pub fn lookup_bytes_any(src: AnyFrame<'_>, dst: AnyFrameMut<'_>, table: &[u8; 25
 }
 
 fn byte_rows(stretch: Stretch<'_>, terms: &ByteTableTerms) -> usize {
-    for (from, to) in stretch.inputs[0].iter().zip(stretch.outputs).take(terms.components as usize) {
-        translate(stretch.token, &terms.table, from, to);
+    match terms.components {
+        1 => stretch.translate([&terms.table]),
+        2 => stretch.translate([&terms.table; 2]),
+        _ => stretch.translate([&terms.table; 3]),
     }
-    terms.components as usize
 }
 
 fn tabulate(curve: fn(f64) -> f64) -> [u8; 256] {

@@ -2,7 +2,7 @@
 
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{ElementType, Result, Stream, Table, settings, type_table};
-use oxpp_loops::frame::{AnyFrame, AnyFrameMut, Conversion, Frame, FrameCall, FrameMut, Stretch};
+use oxpp_loops::frame::{AnyFrame, AnyFrameMut, Conversion, Formula, Frame, FrameCall, FrameMut, Real, Stretch};
 
 use crate::conversion::conversion;
 use crate::matrix::{rounded, weigh};
@@ -66,7 +66,21 @@ pub fn weigh_to_grey_any(
     WEIGH_TO_GREY.get(dst.element())?.run(FrameCall::new(src, dst), &settings, stream)
 }
 
+/// For bytes, and three weights that are moderate.
+#[derive(Clone, Copy)]
+struct ByteGrey([f32; 4]);
+
+impl Formula<1> for ByteGrey {
+    #[inline(always)]
+    fn at<V: Real>(self, rgb: [V; 3]) -> [V; 1] {
+        [weigh(&self.0, rgb).plus(0.5)]
+    }
+}
+
 fn weigh_rows<T: Scalar>(stretch: Stretch<'_>, &GreySettings { weights, weighs_fourth }: &GreySettings) -> usize {
+    if T::TYPE == ElementType::U8 && !weighs_fourth && weights[..3].iter().all(|weight| weight.abs() <= 256.0) {
+        return stretch.apply(ByteGrey(weights));
+    }
     if !weighs_fourth {
         return stretch.convert::<T, 3, 1>(
             #[inline(always)]
@@ -94,7 +108,16 @@ mod tests {
         for_each_setting(memory, || {
             let (src, mut dst) = (upload::<u8, C4>(&given, size, memory), Image::<u8, C1>::new(size, memory).unwrap());
             weigh_to_grey(src.view(), dst.view_mut(), GreySettings::DEFAULT, STREAM).unwrap();
-            for (got, pixel) in dst.view().to_vec(STREAM).unwrap().into_iter().zip(given.chunks(4)) {
+            let of_four = dst.view().to_vec(STREAM).unwrap();
+            for layout in [0, 1, 3, 4].map(|index| &LAYOUTS[index]) {
+                let src = Canvas::<u8>::new(layout, size, 1, 1, memory);
+                weigh_to_grey(src.frame(), dst.view_mut(), GreySettings::DEFAULT, STREAM).unwrap();
+                for (i, got) in dst.view().to_vec(STREAM).unwrap().into_iter().enumerate() {
+                    let [r, g, b] = [0, 1, 2].map(|c| f32::from(src.at(c, i % 131, i / 131)));
+                    assert_eq!(got, (b.mul_add(0.114, r.mul_add(0.299, g * 0.587)) + 0.5) as u8);
+                }
+            }
+            for (got, pixel) in of_four.into_iter().zip(given.chunks(4)) {
                 let [r, g, b] = [0, 1, 2].map(|c| f64::from(pixel[c]));
                 assert!(is_nearest(got, 0.299 * r + 0.587 * g + 0.114 * b), "{pixel:?}");
             }

@@ -2,6 +2,7 @@
 
 use oxpp_base::numeric::Scalar;
 use oxpp_base::shared_types;
+use oxpp_loops::frame::Real;
 
 shared_types! {
     /// One output of a matrix.
@@ -22,13 +23,13 @@ impl AffineRow {
 
 /// Of the first three of each, in the order of steps that both back ends keep.
 #[inline(always)]
-pub fn weigh<const W: usize, const X: usize>(weights: &[f32; W], x: [f32; X]) -> f32 {
-    weights[2].mul_add(x[2], weights[0].mul_add(x[0], weights[1] * x[1]))
+pub fn weigh<V: Real, const W: usize, const X: usize>(weights: &[f32; W], x: [V; X]) -> V {
+    x[2].times_plus(weights[2], x[0].times_plus(weights[0], x[1].times(weights[1])))
 }
 
 #[inline(always)]
-pub fn affine<const X: usize>(row: &AffineRow, x: [f32; X]) -> f32 {
-    weigh(&row.weights, x) + row.constant
+pub fn affine<V: Real, const X: usize>(row: &AffineRow, x: [V; X]) -> V {
+    weigh(&row.weights, x).plus(row.constant)
 }
 
 #[inline(always)]

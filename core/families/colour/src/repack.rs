@@ -18,7 +18,8 @@ settings! {
     }
 }
 
-static REPACK: Conversion<(), FrameParams> = conversion!(Repack: FRAMES_YUV => FRAMES_YUV, |_, ()| 0);
+static REPACK: Conversion<(), FrameParams> =
+    conversion!(Repack: FRAMES_YUV => FRAMES_YUV, |stretch, ()| stretch.translate([]));
 
 /// Copies `src` to `dst` in another format. Where the output has more chroma samples, they are repeated.
 ///
@@ -108,6 +109,38 @@ mod tests {
             repack(src, FrameMut::new(Format::NV12, size, [copy.view_mut(), short]).unwrap(), MOVING, STREAM).unwrap();
             let want: Vec<_> = (0..514 * 2).map(|i| if i < 512 { cb[i / 2] } else { 7 }).collect();
             assert_eq!(both.view().to_vec(STREAM).unwrap(), want);
+        });
+    }
+
+    #[test]
+    fn an_odd_pixel_in_place_takes_its_neighbours_old_chroma() {
+        for_each_setting(Memory::Host, || {
+            for width in [3, 65, 213, 87_681] {
+                let (size, bytes, given) = (Size::new(width, 1), Size::new(2 * width, 1), noise::<u8>(1, 2 * width));
+                let mut image = given.clone();
+                let (data, step) = (image.as_mut_ptr(), given.len() as isize);
+                // SAFETY: as in a C caller's, both frames are the one image, which outlives the call.
+                let (src, dst) = unsafe {
+                    (
+                        View::<u8, C1>::from_raw_parts(data, step, bytes).unwrap(),
+                        ViewMut::<u8, C1>::from_raw_parts(data, step, bytes).unwrap(),
+                    )
+                };
+                let src = Frame::new(Format::YUYV, size, &[src]).unwrap();
+                let dst = FrameMut::new(Format::YUYV.with_chroma_swapped(), size, [dst]).unwrap();
+                repack(src, dst, MOVING, STREAM).unwrap();
+                let from = |i: usize| {
+                    if i.is_multiple_of(2) {
+                        i
+                    } else if i ^ 2 < given.len() {
+                        i ^ 2
+                    } else {
+                        i - 2
+                    }
+                };
+                let want: Vec<_> = (0..given.len()).map(|i| given[from(i)]).collect();
+                assert_eq!(image, want);
+            }
         });
     }
 

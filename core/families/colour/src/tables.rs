@@ -3,7 +3,6 @@
 use std::slice;
 
 use bytemuck::{cast, cast_slice};
-use oxpp_base::simd::table::translate;
 use oxpp_base::{AnyView, ElementType, LayoutType, PixelType, Result, require};
 use oxpp_loops::frame::{FrameCall, Stretch};
 
@@ -33,8 +32,11 @@ pub unsafe fn entries<'a, V>(data: *mut u8, count: usize) -> &'a [V] {
 pub fn translate_rows(stretch: Stretch<'_>, count: usize, function: impl Fn(usize, u8) -> u8) -> usize {
     let table = |c| cast::<[u8; 256], [u32; 64]>(std::array::from_fn(|x| function(c, x as u8)));
     let tables = stretch.tables(|| (0..count).flat_map(table).collect());
-    for ((table, from), to) in cast_slice(tables).iter().zip(stretch.inputs[0]).zip(stretch.outputs) {
-        translate(stretch.token, table, from, to);
+    let tables: &[[u8; 256]] = cast_slice(tables);
+    match tables {
+        [a] => stretch.translate([a]),
+        [a, b] => stretch.translate([a, b]),
+        [a, b, c] => stretch.translate([a, b, c]),
+        _ => stretch.translate([&tables[0], &tables[1], &tables[2], &tables[3]]),
     }
-    count
 }

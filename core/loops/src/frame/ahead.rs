@@ -6,8 +6,8 @@ use oxpp_base::simd::store::{CACHE_LINE, Prefetcher};
 use super::packing::Packing;
 use super::planes::Planes;
 
-/// Two rows of a source and of an output, of up to four components.
-const MOST: usize = 16;
+/// A row of a source and of an output, of up to four components.
+const MOST: usize = 8;
 
 pub struct Ahead {
     /// The lines that the stretch starts with, and how far each moves for a line of a component.

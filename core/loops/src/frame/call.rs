@@ -2,10 +2,11 @@
 
 use std::marker::PhantomData;
 
-use oxpp_base::AnyValues;
+use oxpp_base::{AnyValues, Result, Temporaries};
 
 use super::any::{AnyFrame, AnyFrameMut};
 use super::format::Format;
+use super::operation::FrameKinds;
 use super::params::{AlphaRule, ChromaGathering};
 use super::planes::Planes;
 
@@ -79,6 +80,21 @@ impl<'a> FrameCall<'a> {
     #[inline]
     pub fn dst(&self) -> &Planes {
         &self.dst
+    }
+
+    /// Copies each plane of the source that the output could overwrite before it is read. They must not be batches.
+    ///
+    /// # Safety
+    /// The temporaries must outlive the source's use.
+    pub(super) unsafe fn detach_source(&mut self, kinds: &FrameKinds, temporaries: &mut Temporaries) -> Result<()> {
+        let (given, dst) = (self.src, &self.dst);
+        let is_overwritten = |index: usize, plane: &_| {
+            dst.touched().enumerate().any(|(to, output)| {
+                output.shares_bytes_with(plane) && !(to == index && kinds.is_in_place(&given, dst, index))
+            })
+        };
+        // SAFETY: the source is borrowed for the call.
+        unsafe { self.src.detach(temporaries, is_overwritten) }
     }
 
     #[inline]

@@ -53,6 +53,7 @@ impl<Terms: Shared, Params: KernelParams<Terms>> Conversion<Terms, Params> {
     }
 
     /// For terms that are `Sync`, and so hold no pointer.
+    #[inline]
     pub fn run(&self, call: FrameCall<'_>, terms: &Terms, stream: Stream) -> Result<()>
     where
         Terms: Sync,
@@ -66,9 +67,10 @@ impl<Terms: Shared, Params: KernelParams<Terms>> Conversion<Terms, Params> {
     ///
     /// # Safety
     /// All that the terms make the operation read must be in the source, or in tables that are readable for the call.
+    #[inline]
     pub unsafe fn run_reading(
         &self,
-        call: FrameCall<'_>,
+        mut call: FrameCall<'_>,
         terms: &Terms,
         tables: &[Location],
         stream: Stream,
@@ -76,7 +78,7 @@ impl<Terms: Shared, Params: KernelParams<Terms>> Conversion<Terms, Params> {
         let is_grey = call.src.components() == 1 && call.dst.components() == 1;
         let operation = Bound { kernel: self.kernels[usize::from(is_grey)], cpu: self.cpu, terms };
         // SAFETY: `new` was told the kernels' kinds, and the terms lead only to readable memory.
-        unsafe { run(&operation, &self.kinds, call, tables, stream) }
+        unsafe { run(&operation, &self.kinds, &mut call, tables, stream) }
     }
 }
 
@@ -114,11 +116,11 @@ impl<Terms: Shared, Params: KernelParams<Terms>> Operation for Bound<'_, Terms, 
 unsafe fn run(
     operation: &dyn Operation,
     kinds: &FrameKinds,
-    mut call: FrameCall<'_>,
+    call: &mut FrameCall<'_>,
     tables: &[Location],
     stream: Stream,
 ) -> Result<()> {
-    let (FrameCall { src, dst, .. }, [from, to]) = (&call, kinds.frames);
+    let (FrameCall { src, dst, .. }, [from, to]) = (&*call, kinds.frames);
     if [src.element_type, dst.element_type] != kinds.elements {
         return Err(Error::unsupported(&(src.element_type, dst.element_type)));
     }
@@ -136,20 +138,14 @@ unsafe fn run(
     }
     if location == Location::Host {
         // SAFETY: the frames are of the operation's kinds and of one size, and everything is in host memory.
-        return oxpp_base::cpu::try_run(stream, &mut || unsafe { cpu::run(operation, kinds, &call, stream) });
+        return oxpp_base::cpu::try_run(stream, &mut || unsafe { cpu::run(operation, kinds, call, stream) });
     }
     let mut temporaries = Temporaries::new(stream);
     // The host cannot read a batch's lists.
     if !src.batched {
-        let (given, dst) = (*src, &call.dst);
-        let is_overwritten = |index: usize, plane: &_| {
-            dst.touched().enumerate().any(|(to, output)| {
-                output.shares_bytes_with(plane) && !(to == index && kinds.is_in_place(&given, dst, index))
-            })
-        };
-        // SAFETY: the source is borrowed for the call, and the temporaries outlive the launch.
-        unsafe { call.src.detach(&mut temporaries, is_overwritten) }?;
+        // SAFETY: the temporaries outlive the launch.
+        unsafe { call.detach_source(kinds, &mut temporaries) }?;
     }
     // SAFETY: the frames are of the operation's kinds and of one size, and everything is in the GPU's memory.
-    unsafe { gpu::run(operation, kinds, &call, stream) }
+    unsafe { gpu::run(operation, kinds, call, stream) }
 }

@@ -22,7 +22,12 @@ impl FrameKinds {
             let Plane { data, step, .. } = frame.planes[plane];
             (data, step, frame.format.lanes(plane) * frame.element.size(), frame.format.subsampling())
         };
-        !self.reads_window() && plane < dst.format.planes() && place(src) == place(dst)
+        // A pixel whose chroma the source lacks takes its neighbour's, which may have been overwritten by then.
+        let takes_neighbours = match src.format.planes() {
+            1 => src.format.is_subsampled() && src.size.width % 2 == 1,
+            _ => plane > 0 && src.short != dst.short,
+        };
+        !self.reads_window() && !takes_neighbours && plane < dst.format.planes() && place(src) == place(dst)
     }
 
     #[inline]

@@ -114,14 +114,18 @@ impl Planes {
     }
 
     pub fn locations(&self) -> impl Iterator<Item = Location> {
-        self.planes.into_iter().chain(self.sizes).map(|plane| plane.location)
+        self.planes.iter().chain(&self.sizes).map(|plane| plane.location)
     }
 
     /// What may be touched of each plane. The frame must not be a batch.
     pub fn touched(&self) -> impl Iterator<Item = Plane> {
-        let touched =
-            |(plane, extent): (&Plane, Size)| plane.part(0..extent.width, 0..extent.height, self.stored_bytes());
-        self.planes.iter().zip(self.extents).take(self.format.planes()).map(touched)
+        (0..self.format.planes()).map(|index| self.touched_of(index))
+    }
+
+    #[inline]
+    fn touched_of(&self, index: usize) -> Plane {
+        let Size { width, height } = self.extents[index];
+        self.planes[index].part(0..width, 0..height, self.stored_bytes())
     }
 
     /// Replaces each plane that `is_overwritten` by a copy. The frame must not be a batch.
@@ -133,12 +137,29 @@ impl Planes {
         temporaries: &mut Temporaries,
         is_overwritten: impl Fn(usize, &Plane) -> bool,
     ) -> Result<()> {
-        let given = *self;
-        for (index, plane) in given.touched().enumerate().filter(|(index, plane)| is_overwritten(*index, plane)) {
-            // SAFETY: it is a part of a readable plane.
-            self.planes[index] = unsafe { temporaries.copy_of(&plane) }?;
+        for index in 0..self.format.planes() {
+            let plane = self.touched_of(index);
+            if is_overwritten(index, &plane) {
+                // SAFETY: it is a part of a readable plane.
+                self.planes[index] = unsafe { temporaries.copy_of(&plane) }?;
+            }
         }
         Ok(())
+    }
+
+    /// Whether nothing lies between its rows, and each has chroma of its own. The frame must not be a batch.
+    pub(super) fn is_one_run(&self) -> bool {
+        let group = self.format.subsampling().group();
+        group.height == 1
+            && self.size.width.is_multiple_of(group.width)
+            && self.touched().all(|plane| plane.is_contiguous())
+    }
+
+    /// Makes one row of a frame that [`is_one_run`](Self::is_one_run).
+    pub(super) fn merge_rows(&mut self) {
+        for size in self.extents.iter_mut().chain([&mut self.size]) {
+            *size = Size::new(size.width * size.height, 1);
+        }
     }
 
     /// For a kernel that reads single samples. The frame must not be a batch, or have ten bits.

@@ -1,5 +1,6 @@
 //! Reads chosen rows of a frame, for a loop that does not want them all.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -7,8 +8,10 @@ use bytemuck::Zeroable;
 use oxpp_base::simd::Token;
 
 use super::ahead::Ahead;
+use super::band::Band;
 use super::planes::Planes;
-use super::stretch::{BLOCK, Stretch};
+use super::side::Side;
+use super::stretch::{BLOCK, Offer, STEP, Stretch};
 use super::unpack::{ABSENT, Aligned, Components, Packed, STRETCH_BYTES, Unpacker, Wanted};
 
 /// Reading starts at a multiple of this many pixels, which is whole groups of any subsampling.
@@ -60,6 +63,15 @@ impl<'a> Reader<'a> {
             y < frame.size.height && columns.end <= frame.size.width && columns.start.is_multiple_of(READ_ALIGNMENT)
         );
         let mut ahead = Ahead::new(element);
+        if let Some(band) = self.band(y, &columns, results, pitch) {
+            ahead.add(frame, &self.unpacker.packings, [columns.start, next]);
+            let offer = Offer { band, is_taken: Cell::new(false) };
+            let stretch = Stretch { offer: Some(&offer), ..self.empty_stretch([columns.start, y], &ahead) };
+            (self.decoding.function)(stretch, &self.decoding.matrix);
+            if offer.is_taken.get() {
+                return;
+            }
+        }
         for x in columns.clone().step_by(STRETCH_BYTES / element) {
             let end = columns.end.min(x + STRETCH_BYTES / element);
             let (first, bytes) = ((x - columns.start) * element, (end - x).next_multiple_of(BLOCK) * element);
@@ -81,12 +93,6 @@ impl<'a> Reader<'a> {
             ahead.clear();
             ahead.add(frame, &self.unpacker.packings, [x, next]);
             let stretch = Stretch {
-                token: self.unpacker.token,
-                image: 0,
-                x,
-                y,
-                frame_pixels: frame.size.width * frame.size.height,
-                source: &frame.planes[0],
                 inputs: [&sources; 2],
                 outputs: [
                     output(&mut a.0[..bytes]),
@@ -94,15 +100,31 @@ impl<'a> Reader<'a> {
                     output(&mut c.0[..bytes]),
                     output(&mut d.0[..bytes]),
                 ],
-                tables: &self.tables,
-                ahead: &ahead,
-                columns_share_chroma: frame.format.is_subsampled(),
-                below: None,
+                ..self.empty_stretch([x, y], &ahead)
             };
             let written = (self.decoding.function)(stretch, &self.decoding.matrix);
             for (row, source) in results.chunks_exact_mut(pitch).zip(&sources).skip(written) {
                 row[first..][..bytes].copy_from_slice(source);
             }
         }
+    }
+
+    /// The columns as a band, if they are bytes with chroma to convert, and the frame has their whole groups.
+    fn band(&self, y: usize, columns: &Range<usize>, results: &mut [u8], pitch: usize) -> Option<Band> {
+        let width = columns.len().next_multiple_of(2);
+        let has_groups = columns.start + width <= self.frame.size.width && y < self.frame.size.height & !1;
+        if !self.frame.format.is_subsampled() || !has_groups || !(STEP..=pitch).contains(&width) {
+            return None;
+        }
+        let mut source = Side::of(self.frame, [columns.start, y])?;
+        source.pairs_rows = false;
+        let (first, count) = (results.as_mut_ptr(), (results.len() / pitch).min(4));
+        let output = Side::of_rows([0, 1, 2, 3].map(|c| first.wrapping_add(c * pitch)), count);
+        Some(Band::of_row(source, output, width))
+    }
+
+    #[inline(always)]
+    fn empty_stretch<'s>(&'s self, [x, y]: [usize; 2], ahead: &'s Ahead) -> Stretch<'s> {
+        Stretch::empty(self.unpacker.token, self.frame, [x, y], &self.tables, ahead)
     }
 }

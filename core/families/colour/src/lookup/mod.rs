@@ -1,6 +1,8 @@
 //! Each component through a curve of its own. Twin of `lookup/lookup.cuh`.
 
+mod cells;
 mod curve;
+mod floats;
 #[cfg(test)]
 mod tests;
 
@@ -10,7 +12,8 @@ use oxpp_base::os::memory;
 use oxpp_base::{AnyView, C1, Element, ElementType, Location, Result, Stream, Table, View, shared_types, type_table};
 use oxpp_loops::frame::{AnyFrame, AnyFrameMut, Conversion, Frame, FrameCall, FrameMut, Stretch};
 
-use self::curve::{Level, on_curve};
+use self::cells::Cells;
+use self::curve::{Level, Piece, on_curve};
 use crate::conversion::conversion;
 use crate::tables::{check_table_count, entries, table_start, translate_rows};
 
@@ -144,26 +147,38 @@ pub fn lookup_any(
     unsafe { conversion.run_reading(call, &terms, locations[..curves.len()].as_flattened(), stream) }
 }
 
-/// Component `c`'s curve as a function.
+/// Component `c`'s levels and values.
 ///
 /// # Safety
-/// Its points must be `T`'s levels, in host memory that outlives the function.
-unsafe fn function_of<T: Leveled<Level: Level>>(terms: &LookupTerms, c: usize) -> impl Fn(T) -> T {
-    let (CurvePoints { levels, values, count }, rules) = (terms.curves[c], terms.rules);
+/// They must be `L`s, in host memory that lasts for `'a`.
+unsafe fn points<'a, L>(terms: &LookupTerms, c: usize) -> [&'a [L]; 2] {
+    let CurvePoints { levels, values, count } = terms.curves[c];
     // SAFETY: a curve has `count` levels and values.
-    let [levels, values] = [levels, values].map(|points| unsafe { entries::<T::Level>(points, count as usize) });
+    [levels, values].map(|points| unsafe { entries(points, count as usize) })
+}
+
+#[inline(always)]
+fn function_of<T: Leveled<Level: Level>>(
+    [levels, values]: [&[T::Level]; 2],
+    brackets: &[[u32; 2]],
+    rules: LookupSettings,
+) -> impl Fn(T) -> T {
+    let cells = Cells::new(levels, brackets);
+    #[inline(always)]
     move |x| {
         let index = x.cast::<u32>() as usize;
-        let is_own_level = size_of::<T>() == 1 && count == 256 && levels[index] == x.cast();
-        if is_own_level { values[index] } else { on_curve(x.cast(), levels, values, rules) }.cast()
+        let is_own_level = size_of::<T>() == 1 && levels.len() == 256 && levels[index] == x.cast();
+        if is_own_level { values[index] } else { on_curve(x.cast(), levels, values, &cells, rules) }.cast()
     }
 }
 
 /// # Safety
 /// The terms' curves must be `i32`s in host memory.
 unsafe fn byte_rows(stretch: Stretch<'_>, terms: &LookupTerms) -> usize {
-    // SAFETY: each of these components has such a curve.
-    translate_rows(stretch, terms.components as usize, |c, x| unsafe { function_of::<u8>(terms, c) }(x))
+    translate_rows(stretch, terms.components as usize, |c, x| {
+        // SAFETY: each of these components has such a curve.
+        function_of::<u8>(unsafe { points(terms, c) }, &[[0, terms.curves[c].count - 1]], terms.rules)(x)
+    })
 }
 
 /// # Safety
@@ -171,27 +186,54 @@ unsafe fn byte_rows(stretch: Stretch<'_>, terms: &LookupTerms) -> usize {
 unsafe fn lookup_rows<T: Leveled<Level: Level>>(stretch: Stretch<'_>, terms: &LookupTerms) -> usize {
     const VALUES: usize = 1 << 16;
     // SAFETY: each component that is looked up has such a curve.
-    let (count, function_of) = (terms.components as usize, |c| unsafe { function_of::<T>(terms, c) });
+    let (count, points) = (terms.components as usize, |c| unsafe { points::<T::Level>(terms, c) });
     // A curve of 16 bits is worked out for every value, if there are more pixels than that.
-    let tabulated = size_of::<T>() == 2 && stretch.frame_pixels > VALUES;
-    let tables: &[u16] = cast_slice(stretch.tables(|| {
-        let mut words = memory::filled(0, if tabulated { count * VALUES / 2 } else { 0 });
-        for (c, table) in cast_slice_mut::<u32, T>(&mut words).chunks_mut(VALUES).enumerate() {
-            let function = function_of(c);
-            (0_u32..)
-                .zip(table)
-                .for_each(|(x, entry)| *entry = function(pod_read_unaligned(&bytes_of(&x)[..size_of::<T>()])));
+    let tabulated = if size_of::<T>() == 2 && stretch.frame_pixels > VALUES { VALUES } else { 0 };
+    let most_levels = terms.curves.iter().map(|curve| curve.count as usize).fold(0, usize::max);
+    let cells = Cells::count(most_levels, stretch.frame_pixels);
+    // With enough pixels, a curve of floats has its pieces worked out.
+    let pieces = if !T::INTEGER && cells > 1 { most_levels } else { 0 };
+    // Each component has its brackets, and then one of those tables.
+    let words = 2 * cells + tabulated / 2 + pieces * size_of::<Piece>() / size_of::<u32>();
+    let tables = stretch.tables(|| {
+        let mut tables = memory::filled(0, count * words);
+        for (c, own) in tables.chunks_mut(words).enumerate() {
+            let (brackets, table) = own.split_at_mut(2 * cells);
+            Cells::fill(points(c)[0], cast_slice_mut(brackets));
+            if !T::INTEGER {
+                let [levels, values] = points(c);
+                let pieces = cast_slice_mut(table).iter_mut().take(levels.len() - 1);
+                pieces.enumerate().for_each(|(k, piece)| *piece = Piece::new(levels, values, k));
+                continue;
+            }
+            let function = function_of::<T>(points(c), cast_slice(brackets), terms.rules);
+            for (x, entry) in (0_u32..).zip(cast_slice_mut::<u32, T>(table)) {
+                *entry = function(pod_read_unaligned(&bytes_of(&x)[..size_of::<T>()]));
+            }
         }
-        words
-    }));
-    for (c, (from, to)) in stretch.inputs[0].iter().zip(stretch.outputs).enumerate().take(count) {
-        if let Some(table) = tables.as_chunks::<VALUES>().0.get(c) {
+        tables
+    });
+    for (c, ((from, to), own)) in stretch.inputs[0].iter().zip(stretch.outputs).zip(tables.chunks(words)).enumerate() {
+        let (brackets, table) = own.split_at(2 * cells);
+        if pieces > 0 {
+            let [levels, values] = points(c).map(cast_slice::<_, f32>);
+            let (cells, pieces) = (Cells::new(levels, cast_slice(brackets)), cast_slice(table));
+            floats::follow(
+                stretch.token,
+                [levels, values],
+                cells,
+                pieces,
+                terms.rules,
+                cast_slice(from),
+                cast_slice_mut(to),
+            );
+        } else if let Some(table) = cast_slice::<u32, u16>(table).first_chunk::<VALUES>() {
             cast_slice_mut(to)
                 .iter_mut()
                 .zip(cast_slice::<u8, u16>(from))
                 .for_each(|(to, &x)| *to = table[usize::from(x)]);
         } else {
-            let function = function_of(c);
+            let function = function_of::<T>(points(c), cast_slice(brackets), terms.rules);
             cast_slice_mut(to).iter_mut().zip(cast_slice(from)).for_each(|(to, &x)| *to = function(x));
         }
     }

@@ -6,7 +6,8 @@ use crate::*;
 on_each_device!(
     curves_follow_their_points,
     splines_through_a_line_are_that_line,
-    curves_round_and_reach_their_last_point
+    curves_round_and_reach_their_last_point,
+    floats_find_their_piece_among_any_levels
 );
 
 fn curves_follow_their_points(memory: Memory) {
@@ -71,6 +72,34 @@ fn splines_through_a_line_are_that_line(memory: Memory) {
             assert!((got - want).abs() < 1e-3, "{x} gives {got}, not {want}");
         }
     });
+}
+
+/// A single pixel is too few for the CPU to make its tables, so it bisects all the levels.
+fn floats_find_their_piece_among_any_levels(memory: Memory) {
+    let crowded: Vec<f32> = (0..40).map(|i| 1.5_f32.powi(i / 2 * 2 - 28) - 50.0).collect();
+    let mut unsorted = noise::<f32>(2, 40);
+    [unsorted[0], unsorted[39]] = [-60.0, 60.0];
+    let endless = [&[f32::NEG_INFINITY], &crowded[2..], &[f32::INFINITY]].concat();
+    for levels in [crowded, unsorted, endless] {
+        let given = [&noise::<f32>(3, 130), &levels[..], &[f32::NAN, f32::MAX, f32::MIN]].concat();
+        let values = noise::<f32>(4, 40);
+        let points = [&levels, &values].map(|points| upload::<f32, C1>(points, Size::new(40, 1), memory));
+        let curves = [Curve { levels: points[0].view(), values: points[1].view() }];
+        for (joined, passes_last_level) in [(Joined::Steps, false), (Joined::Linear, true), (Joined::Cubic, false)] {
+            let run = |given: &[f32]| {
+                let mut image = upload::<f32, C1>(given, Size::new(given.len(), 1), memory);
+                let settings = LookupSettings { joined, passes_last_level, ..Default::default() };
+                lookup(InPlace, image.view_mut(), &curves, settings, STREAM).unwrap();
+                image.view().to_vec(STREAM).unwrap()
+            };
+            let mut want: Vec<_> = given.chunks(1).flat_map(run).collect();
+            if joined == Joined::Steps && levels.is_sorted() {
+                let step = |x: f32| levels.iter().rposition(|&level| level <= x).filter(|_| x <= levels[39]);
+                want = given.iter().map(|&x| step(x).map_or(x, |k| values[k])).collect();
+            }
+            for_each_setting(memory, || assert_same(&run(&given), &want, |i| format!("{joined:?} at {}", given[i])));
+        }
+    }
 }
 
 fn curves_round_and_reach_their_last_point(memory: Memory) {

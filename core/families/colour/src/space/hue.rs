@@ -25,9 +25,8 @@ fn by_hexagon(
     finish: impl Fn([f32; 3]) -> [f32; 3],
 ) -> usize {
     stretch.convert_steps::<u8, 3, 3, true>(
-        [0, 1, 2],
         #[inline(always)]
-        move |[red, green, blue], [hues, seconds, thirds]| {
+        move |[&red, &green, &blue], [hues, seconds, thirds]| {
             let (mut sorted, mut corners) = ([[0; STEP]; 3], [0; STEP]);
             for i in 0..STEP {
                 let (r, g, b) = (red[i], green[i], blue[i]);

@@ -94,11 +94,11 @@ pub(crate) fn run_to_yuv(call: FrameCall<'_>, terms: &TwistToYuvTerms, stream: S
 }
 
 fn to_yuv_rows<In: Scalar, Out: Scalar>(stretch: Stretch<'_>, &terms: &TwistToYuvTerms) -> usize {
-    let (token, other) = (stretch.token, if terms.takes_upper_row { 0 } else { 4 });
+    let token = stretch.token;
     stretch.convert_steps_between::<In, Out, 6, 3, false>(
-        [0, 1, 2, other, other + 1, other + 2],
         #[inline(always)]
-        move |rows: [&[In; _]; 6], results| {
+        move |rows @ [r, g, b, ..]: [&[In; _]; 6], results| {
+            let rows = if terms.takes_upper_row { [r, g, b, r, g, b] } else { rows };
             if TypeId::of::<In>() != TypeId::of::<f16>() {
                 return terms.apply::<In, Out>(rows, results);
             }

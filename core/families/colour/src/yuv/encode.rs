@@ -1,7 +1,7 @@
 //! From RGB to luma and chroma.
 
 use oxpp_base::{Result, Stream, require, shared_types};
-use oxpp_loops::frame::{AnyFrame, AnyFrameMut, Conversion, Frame, FrameCall, FrameMut, Stretch};
+use oxpp_loops::frame::{AnyFrame, AnyFrameMut, Conversion, Formula, Frame, FrameCall, FrameMut, Real, Stretch};
 
 use super::settings::YuvSettings;
 use crate::conversion::conversion;
@@ -42,17 +42,29 @@ impl EncodeTerms {
             weighs_differences,
         })
     }
+}
 
+#[derive(Clone, Copy)]
+struct ByMatrix(EncodeTerms);
+
+impl Formula<3> for ByMatrix {
     #[inline(always)]
-    fn by_matrix(&self, rgb: [f32; 3]) -> [f32; 3] {
-        [affine(&self.luma, rgb), affine(&self.cb, rgb), affine(&self.cr, rgb)]
+    fn at<V: Real>(self, rgb: [V; 3]) -> [V; 3] {
+        let EncodeTerms { luma, cb, cr, .. } = &self.0;
+        [affine(luma, rgb), affine(cb, rgb), affine(cr, rgb)]
     }
+}
 
+#[derive(Clone, Copy)]
+struct ByDifferences(EncodeTerms);
+
+impl Formula<3> for ByDifferences {
     #[inline(always)]
-    fn by_differences(&self, [r, g, b]: [f32; 3]) -> [f32; 3] {
-        let Self { luma: AffineRow { weights, constant }, cb, cr, .. } = self;
-        let y = weights[2].mul_add(b, weights[0].mul_add(r, weights[1].mul_add(g, *constant)));
-        [y, cb.weights[2].mul_add(b - y, cb.constant), cr.weights[0].mul_add(r - y, cr.constant)]
+    fn at<V: Real>(self, [r, g, b]: [V; 3]) -> [V; 3] {
+        let EncodeTerms { luma: AffineRow { weights, constant }, cb, cr, .. } = self.0;
+        let y = b.times_plus(weights[2], r.times_plus(weights[0], g.times_plus(weights[1], g.constant(constant))));
+        let cb = b.minus(y).times_plus(cb.weights[2], y.constant(cb.constant));
+        [y, cb, r.minus(y).times_plus(cr.weights[0], y.constant(cr.constant))]
     }
 }
 
@@ -89,16 +101,7 @@ pub fn rgb_to_yuv_any(src: AnyFrame<'_>, dst: AnyFrameMut<'_>, settings: YuvSett
 }
 
 fn rgb_to_yuv_rows(stretch: Stretch<'_>, &terms: &EncodeTerms) -> usize {
-    if terms.weighs_differences {
-        return stretch.convert_bytes(
-            #[inline(always)]
-            move |rgb| terms.by_differences(rgb),
-        );
-    }
-    stretch.convert_bytes(
-        #[inline(always)]
-        move |rgb| terms.by_matrix(rgb),
-    )
+    if terms.weighs_differences { stretch.apply(ByDifferences(terms)) } else { stretch.apply(ByMatrix(terms)) }
 }
 
 static LINEAR_RGB_TO_YUV: Conversion<LinearEncodeTerms> =
@@ -145,9 +148,9 @@ pub fn linear_rgb_to_yuv_any(
 }
 
 fn linear_rgb_to_yuv_rows(stretch: Stretch<'_>, terms: &LinearEncodeTerms) -> usize {
-    let (matrix, table) = (terms.matrix, &terms.transfer);
+    let (matrix, table) = (ByMatrix(terms.matrix), &terms.transfer);
     stretch.convert_rows::<u8, 3, 3, true>(
         #[inline(always)]
-        move |rows: [&[u8; _]; 3], i| matrix.by_matrix(each(rows, |row| table[usize::from(row[i])].into())),
+        move |rows: [&[u8; _]; 3], i| matrix.at(each(rows, |row| f32::from(table[usize::from(row[i])]))),
     )
 }

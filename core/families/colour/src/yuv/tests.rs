@@ -1,14 +1,16 @@
 use oxpp_base::*;
 use oxpp_testing::*;
 
-use crate::testing::*;
+use crate::testing::{Layout, *};
 use crate::*;
 
 on_each_device!(
     chroma_is_the_mean_of_its_pixels,
     matrices_have_their_standards_weights,
     results_are_the_nearest,
-    linear_colours_take_the_curve_first
+    linear_colours_take_the_curve_first,
+    each_layout_decodes_by_the_same_steps,
+    conversions_in_place_take_each_pixel_once
 );
 
 fn chroma_is_the_mean_of_its_pixels(memory: Memory) {
@@ -131,6 +133,94 @@ fn linear_colours_take_the_curve_first(memory: Memory) {
                 .unwrap()),
             convert(&curved, memory, |src, dst| rgb_to_yuv(src, dst, settings, STREAM).unwrap())
         );
+    });
+}
+
+/// The steps that both back ends take with the default settings, one pixel at a time.
+fn plain_rgb([y, u, v]: [u8; 3]) -> [u8; 3] {
+    let (m, u, v) = (YuvMatrix::DEFAULT, f32::from(u) - 128.0, f32::from(v) - 128.0);
+    let y = f32::from(y).mul_add(m.luma_gain, 0.5 - m.luma_gain * m.black);
+    let green = u.mul_add(m.green_from_cb, v.mul_add(m.green_from_cr, y));
+    [v.mul_add(m.red_from_cr, y), green, u.mul_add(m.blue_from_cb, y)].map(|level| level as u8)
+}
+
+fn plain_yuv(rgb: [u8; 3]) -> [u8; 3] {
+    let (m, [r, g, b]) = (YuvMatrix::DEFAULT, rgb.map(f32::from));
+    [(m.luma, 16.5), (m.cb, 128.5), (m.cr, 128.5)]
+        .map(|(w, zero)| (b.mul_add(w[2], r.mul_add(w[0], g * w[1])) + zero) as u8)
+}
+
+fn check_decoding(memory: Memory, source: &'static Layout, output: &'static Layout, size: Size, offset: usize) {
+    let (src, mut dst) =
+        (Canvas::<u8>::new(source, size, offset / 2, 1, memory), Canvas::new(output, size, offset, 2, memory));
+    yuv_to_rgb(src.frame(), dst.frame_mut(), YuvSettings::DEFAULT, STREAM).unwrap();
+    dst.expect(|c, x, y| plain_rgb([0, 1, 2].map(|c| src.at(c, x, y)))[c]);
+}
+
+fn each_layout_decodes_by_the_same_steps(memory: Memory) {
+    for_each_setting(memory, || {
+        for source in LAYOUTS.iter().filter(|layout| layout.components == 3) {
+            for output in [0, 1, 4].map(|index| &LAYOUTS[index]) {
+                for (width, height) in [(63, 2), (64, 3), (201, 4), (1154, 2)] {
+                    check_decoding(memory, source, output, Size::new(width, height), width % 7);
+                }
+            }
+        }
+    });
+}
+
+/// On the CPU a row's last pixels overlap those before. Rows without gaps become one.
+fn conversions_in_place_take_each_pixel_once(memory: Memory) {
+    for_each_setting(memory, || {
+        for layout in [0, 1, 2, 4].map(|index| &LAYOUTS[index]) {
+            for size in [65, 200, 1030].map(|width| Size::new(width, 3)) {
+                let [given, mut canvas] = [(); 2].map(|()| Canvas::<u8>::new(layout, size, 3, 1, memory));
+                rgb_to_yuv(InPlace, canvas.frame_mut(), YuvSettings::DEFAULT, STREAM).unwrap();
+                canvas.expect(|c, x, y| plain_yuv([0, 1, 2].map(|c| given.at(c, x, y)))[c]);
+            }
+        }
+        let (size, given) = (Size::new(37, 11), noise::<u8>(1, 37 * 11 * 3));
+        let mut image = upload::<u8, C3>(&given, size, memory);
+        let mut packed = given.clone();
+        let view =
+            if memory == Memory::Host { ViewMut::from_slice(&mut packed, size).unwrap() } else { image.view_mut() };
+        rgb_to_yuv(InPlace, view, YuvSettings::DEFAULT, STREAM).unwrap();
+        let got = if memory == Memory::Host { packed } else { image.view().to_vec(STREAM).unwrap() };
+        assert!(got.into_iter().eq(given.as_chunks().0.iter().copied().flat_map(plain_yuv)));
+    });
+}
+
+/// The output is large enough to be streamed, and starts within a cache line.
+#[test]
+fn every_colour_converts_by_the_same_steps() {
+    let size = Size::new(4096, 4096);
+    let colours: Vec<[u8; 3]> = (0..1_u32 << 24).map(|i| [i as u8, (i >> 8) as u8, (i >> 16) as u8]).collect();
+    let [yuv, rgb] = [plain_yuv, plain_rgb].map(|plain| colours.iter().copied().map(plain).collect::<Vec<_>>());
+    let (src, mut got) = (View::<u8, C3>::from_slice(colours.as_flattened(), size).unwrap(), vec![0; 1 + (3 << 24)]);
+    for_each_setting(Memory::Host, || {
+        rgb_to_yuv(src, ViewMut::<u8, C3>::from_slice(&mut got[1..], size).unwrap(), YuvSettings::DEFAULT, STREAM)
+            .unwrap();
+        assert!(&got[1..] == yuv.as_flattened());
+        yuv_to_rgb(src, ViewMut::<u8, C3>::from_slice(&mut got[1..], size).unwrap(), YuvSettings::DEFAULT, STREAM)
+            .unwrap();
+        assert!(&got[1..] == rgb.as_flattened());
+    });
+}
+
+/// Each row then starts somewhere else in a cache line.
+#[test]
+fn streamed_rows_keep_their_groups() {
+    let (size, [rgb, bgr, i420, nv12, yuyv]) = (Size::new(2801, 1001), [0, 1, 7, 9, 12].map(|index| &LAYOUTS[index]));
+    for_each_setting(Memory::Host, || {
+        check_decoding(Memory::Host, nv12, bgr, size, 5);
+        check_decoding(Memory::Host, yuyv, rgb, size, 2);
+        for output in [i420, nv12] {
+            let src = Canvas::<u8>::new(rgb, size, 0, 1, Memory::Host);
+            let mut dst = Canvas::new(output, size, 3, 2, Memory::Host);
+            let settings = YuvSettings { chroma: Chroma::First, ..YuvSettings::DEFAULT };
+            rgb_to_yuv(src.frame(), dst.frame_mut(), settings, STREAM).unwrap();
+            dst.expect(|c, x, y| plain_yuv([0, 1, 2].map(|c| src.at(c, x, y)))[c]);
+        }
     });
 }
 
