@@ -165,6 +165,7 @@ fn shift_rows<S: Scalar, D: Scalar>(rows: Rows<'_>, scaling: RoundedScale) {
 fn round_rows<D: Scalar>(rows: Rows<'_>, RoundedScale { power, rounding }: RoundedScale) {
     let factor = power.factor;
     match truncating::<D>(rounding) {
+        None if D::TYPE == ElementType::U8 => rows.apply_to_bytes(move |x| x * factor),
         None => rows.apply(move |x: f32| D::from_f32(x * factor)),
         Some(round) => rows.apply(move |x: f32| round(x * factor)),
     }

@@ -3,7 +3,7 @@
 use oxpp_base::{AnyViewMut, Error, Location, Plane, Result, Temporaries};
 
 use super::input::{Constants, InputKind, Padded, is_aligned};
-use super::{INPUTS, MapOperation, Step, Unit};
+use super::{MapOperation, Step, Unit};
 
 /// Which parts of the output get results.
 #[derive(Clone, Copy)]
@@ -38,7 +38,8 @@ pub(super) struct MapCall<'a, 'b> {
 impl MapCall<'_, '_> {
     /// Copies each input that an output could overwrite before it is read.
     pub fn detach_inputs(&mut self, temporaries: &mut Temporaries) -> Result<()> {
-        let units = std::array::from_fn::<_, INPUTS, _>(|i| (i < self.inputs.len()).then(|| self.input_unit(i)));
+        let first = self.earlier.first().map_or(self.map.kernel, |step| step.map.kernel).inputs.first();
+        let units = first.into_iter().chain(self.map.kernel.inputs.iter().skip(1));
         let output_bytes = self.map.kernel.outputs[0].bytes();
         // Within a unit, only another channel can lie.
         let slack = if matches!(self.written, Written::FirstChannel) { output_bytes } else { 1 };
@@ -46,7 +47,7 @@ impl MapCall<'_, '_> {
             let units = &step.map.kernel.inputs[1..];
             step.operands_mut().iter_mut().zip(units)
         });
-        for (input, unit) in self.inputs.iter_mut().zip(units.iter().flatten()).chain(operands) {
+        for (input, unit) in self.inputs.iter_mut().zip(units).chain(operands) {
             let (plane, is_pointwise) = match input {
                 InputKind::Image(plane) => (plane, unit.bytes() == output_bytes),
                 InputKind::Padded(Padded { plane, .. })
@@ -65,7 +66,7 @@ impl MapCall<'_, '_> {
 
     /// The unit of one of `inputs`, as it is in memory.
     pub fn input_unit(&self, i: usize) -> Unit {
-        self.earlier.first().filter(|_| i == 0).map_or(self.map, |step| step.map).kernel.inputs[i]
+        self.earlier.first().filter(|_| i == 0).map_or(self.map.kernel, |step| step.map.kernel).inputs[i]
     }
 
     /// Those of the earlier steps too.

@@ -3,6 +3,7 @@
 //! A unit is one scalar where an operation treats all channels alike, and otherwise a pixel. The loop checks sizes and
 //! devices. That the images have the operation's types is for the operation to check, and a wrong size of type panics.
 
+mod byte_channels;
 mod call;
 mod chain;
 mod cpu;

@@ -15,6 +15,7 @@ use super::{INPUTS, MapShape, OUTPUTS, Unit};
 use oxpp_base::numeric::Scalar;
 use oxpp_base::numeric::elementary::WideFunction;
 use oxpp_base::simd::lanes::Lanes;
+use oxpp_base::simd::narrow::to_nearest_bytes;
 use oxpp_base::simd::permute::{MOST_FROM, MOST_TO, Permutation};
 use oxpp_base::simd::store::{CACHE_LINE, prefetch_ahead, store_lines};
 use oxpp_base::simd::{Token, dispatch};
@@ -70,6 +71,30 @@ impl Rows<'_> {
                 blocks.run(simd, input_bytes, LEAST_STEP, #[inline(always)] |inputs, first, results| {
                     for (i, result) in results.iter_mut().enumerate() {
                         function.at(inputs, first + i).write(result);
+                    }
+                });
+            }
+        });
+    }
+
+    /// Sets each output byte to `function` of its input, rounded and saturated. NaN gives 0. The compiler would narrow
+    /// each vector alone.
+    #[inline(always)]
+    pub fn apply_to_bytes(self, function: impl Fn(f32) -> f32) {
+        let blocks = self.blocks;
+        assert!([blocks.input_bytes[0], blocks.output_bytes[0]] == [size_of::<f32>(), 1]);
+        dispatch!(blocks.token, simd => {
+            let function = function;
+            // SAFETY: as in `apply`. A step of bytes is a whole number of these chunks.
+            unsafe {
+                blocks.run(simd, size_of::<f32>(), CACHE_LINE, #[inline(always)] |inputs, first, results: &mut [MaybeUninit<u8>]| {
+                    for (chunk, results) in results.as_chunks_mut::<CACHE_LINE>().0.iter_mut().enumerate() {
+                        let (mut numbers, mut bytes) = ([0.0; CACHE_LINE], [0; CACHE_LINE]);
+                        for (i, number) in numbers.iter_mut().enumerate() {
+                            *number = function(*inputs[0].cast::<f32>().add(first + chunk * CACHE_LINE + i));
+                        }
+                        to_nearest_bytes(simd, &numbers, &mut bytes);
+                        results.as_mut_ptr().cast::<[u8; CACHE_LINE]>().write(bytes);
                     }
                 });
             }

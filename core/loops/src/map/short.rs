@@ -13,8 +13,8 @@ use super::input::is_aligned;
 use super::rows::{BLOCK, Blocks};
 use super::{Constants, INPUTS, InputKind, MapOperation, Rows, Unit};
 
-/// Beyond this many bytes of output, a second thread may repay its start.
-const MOST_BYTES: usize = 128 << 10;
+/// Beyond this many bytes of images, a second thread may repay its start.
+const MOST_BYTES: usize = 1 << 20;
 const WIDEST_UNIT: usize = 16;
 
 type Block = MaybeUninit<OnLines<[u8; BLOCK * WIDEST_UNIT]>>;
@@ -42,17 +42,18 @@ impl<'a> ShortRun<'a> {
                 && (plane.height == 1 || plane.is_contiguous())
                 && is_aligned(plane, unit)
         };
-        let (mut sources, units) = ([Operand::Constant(&[0; 4]); INPUTS], width * output.height);
+        let (mut sources, units, mut traffic) = ([Operand::Constant(&[0; 4]); INPUTS], width * output.height, bytes);
         for (i, (source, &own)) in sources.iter_mut().zip(kernel.inputs).enumerate() {
             *source = input(i).filter(|_| is_plain(own))?;
             if let Operand::Image(plane) = *source {
                 let (start, end) = (plane.data.addr(), plane.data.addr().wrapping_add(units * own.bytes()));
                 let is_apart = end <= output.data.addr() || output.data.addr() + bytes <= start;
                 let is_in_place = plane.data == output.data && own.bytes() == unit.bytes();
+                traffic += units * own.bytes();
                 (is_one_run(plane, own) && (is_apart || is_in_place)).then_some(())?;
             }
         }
-        is_one_run(output, unit).then_some(Self { map, sources, output: output.data, units })
+        (traffic < MOST_BYTES && is_one_run(output, unit)).then_some(Self { map, sources, output: output.data, units })
     }
 
     /// Each block is a row to the operation, so that one block of a constant serves them all.

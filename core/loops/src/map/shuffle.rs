@@ -8,6 +8,7 @@ use std::mem::MaybeUninit;
 use fearless_simd::{Simd, SimdBase, SimdCombine, SimdSplit};
 
 use super::Rows;
+use super::byte_channels::by_channels;
 use super::rows::{BLOCK, Blocks, Place, Sink, Tables};
 use oxpp_base::simd::blockwise::join;
 use oxpp_base::simd::dispatch;
@@ -40,18 +41,18 @@ impl Tables {
         let (from, to) = (places(&blocks.input_bytes, scalar), places(&blocks.output_bytes, scalar));
         let mut permutation = Permutation::new(blocks.token);
         let width = permutation.width;
-        let byte_of = |channel: usize, (_, lane, lanes): Place, pixel: usize| {
-            (channel - lane) * width + (pixel * lanes + lane) * scalar
-        };
+        // A channel's first byte, and the bytes from one of its elements to the next.
+        let bytes_of =
+            |channel: usize, (_, lane, lanes): Place| ((channel - lane) * width + lane * scalar, lanes * scalar);
         for (channel, origin) in origins.iter().enumerate() {
+            let (output, stride) = bytes_of(channel, to[channel]);
             for byte in 0..scalar {
-                for pixel in 0..width / scalar {
-                    let output = byte_of(channel, to[channel], pixel) + byte;
-                    match *origin {
-                        Origin::Fill(bits) => permutation.fill(output, bits.to_le_bytes()[byte]),
-                        Origin::Channel(source) => {
-                            permutation.take(output, byte_of(source, from[source], pixel) + byte)
-                        }
+                let outputs = (0..width / scalar).map(|pixel| (pixel, output + byte + pixel * stride));
+                match *origin {
+                    Origin::Fill(bits) => outputs.for_each(|(_, to)| permutation.fill(to, bits.to_le_bytes()[byte])),
+                    Origin::Channel(source) => {
+                        let (input, stride) = bytes_of(source, from[source]);
+                        outputs.for_each(|(pixel, to)| permutation.take(to, input + byte + pixel * stride));
                     }
                 }
             }
@@ -64,6 +65,9 @@ impl Rows<'_> {
     /// Sets each of the outputs' `TO` channels from its origin among the inputs' first `FROM`. All have
     /// `scalar` bytes, and the origins must not change during a call.
     pub fn shuffle<const FROM: usize, const TO: usize>(self, scalar: usize, origins: [Origin; TO]) {
+        if scalar == 1 && by_channels::<FROM, TO>(self.blocks, origins) {
+            return;
+        }
         let (blocks, tables) = (self.blocks, self.shuffle.get_or_init(|| Tables::new(self.blocks, scalar, &origins)));
         assert!(tables.from[FROM - 1].2 > 0 && tables.to[TO - 1].2 > 0, "the operands have fewer channels");
         run::<FROM, TO>(blocks, tables, blocks.count * BLOCK * scalar / CACHE_LINE);
