@@ -9,6 +9,9 @@ pub mod lanes;
 mod level;
 pub mod narrow;
 pub mod permute;
+pub mod picks;
+pub mod quads;
+pub mod reorder;
 pub mod store;
 pub mod table;
 #[cfg(test)]

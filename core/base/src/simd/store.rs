@@ -303,6 +303,12 @@ impl Buffer {
         bytemuck::cast_slice_mut(&mut bytemuck::cast_slice_mut::<_, u8>(&mut self.lines)[..bytes])
     }
 
+    /// All that it holds, which may be more than was asked for.
+    #[inline]
+    pub fn values<T: bytemuck::Pod>(&self) -> &[T] {
+        bytemuck::cast_slice(&self.lines)
+    }
+
     /// Takes memory without touching it. A small buffer never fails, so a loop that works in place never has to repeat
     /// a task.
     pub fn reserve(&mut self, bytes: usize) {

@@ -1,20 +1,19 @@
 //! Takes scalars into the type that sums are kept in, and back.
 
-use std::any::TypeId;
-
 use bytemuck::{Pod, cast_slice_mut};
-use fearless_simd::{Simd, SimdFloat, f32x8, f32x16, f64x8};
+use fearless_simd::{Simd, SimdBase, SimdCvtTruncate, SimdFloat, f32x8, f64x8};
 use oxpp_base::f16;
 use oxpp_base::numeric::{Scalar, truncate_f32, truncate_f64};
-use oxpp_base::simd::narrow::to_bytes;
+use oxpp_base::simd::reorder::pack_in_order;
+use oxpp_base::simd::store::CACHE_LINE;
 use oxpp_base::simd::{Token, dispatch};
 
 pub trait Real: Pod + From<f32> + fearless_simd::SimdFloatElement {
     /// Eight of them.
     type Vector<S: Simd>: SimdFloat<S, Element = Self>;
 
-    /// A cache line of them.
-    type Line<S: Simd>: SimdFloat<S, Element = Self>;
+    /// As many as the level's registers hold.
+    type Native<S: Simd>: SimdFloat<S, Element = Self>;
 
     /// Adding to it changes nothing, not even a zero's sign.
     const NOTHING: Self;
@@ -34,10 +33,10 @@ pub trait Real: Pod + From<f32> + fearless_simd::SimdFloatElement {
 }
 
 macro_rules! reals {
-    ($($type:ty: $vector:ident $line:ident),*) => {$(
+    ($($type:ty: $vector:ident $native:ident),*) => {$(
         impl Real for $type {
             type Vector<S: Simd> = $vector<S>;
-            type Line<S: Simd> = $line<S>;
+            type Native<S: Simd> = S::$native;
 
             const NOTHING: Self = -0.0;
 
@@ -59,11 +58,16 @@ macro_rules! reals {
             fn finish(sum: Self) -> Self {
                 sum
             }
+
+            #[inline(always)]
+            fn finish_all(_: Token, sums: &[Self], results: &mut [Self]) {
+                results.copy_from_slice(&sums[..results.len()]);
+            }
         }
     )*};
 }
 
-reals!(f32: f32x8 f32x16, f64: f64x8 f64x8);
+reals!(f32: f32x8 f32s, f64: f64x8 f64s);
 
 pub trait Sample: Pod {
     type Real: Real;
@@ -73,11 +77,12 @@ pub trait Sample: Pod {
     /// Ties go away from zero, and integers saturate.
     fn finish(sum: Self::Real) -> Self;
 
-    #[inline(always)]
-    fn finish_all(_: Token, sums: &[Self::Real], results: &mut [Self]) {
-        for (result, sum) in results.iter_mut().zip(sums) {
+    /// There are at least as many sums as results.
+    #[inline]
+    fn finish_all(token: Token, sums: &[Self::Real], results: &mut [Self]) {
+        dispatch!(token, _simd => for (result, sum) in results.iter_mut().zip(sums) {
             *result = Self::finish(*sum);
-        }
+        });
     }
 }
 
@@ -87,28 +92,18 @@ fn half_away(sum: f32, signed: bool) -> f32 {
     sum + if signed { 0.5_f32.copysign(sum) } else { 0.5 }
 }
 
-/// Truncates and saturates what `raise` makes of each sum.
-#[inline]
-fn round_row<T: Scalar>(token: Token, sums: &[f32], results: &mut [T], raise: impl Fn(f32) -> f32 + Copy) {
-    #[inline(always)]
-    fn each<T>(sums: &[f32], results: &mut [T], function: impl Fn(f32) -> T) {
-        for (result, sum) in results.iter_mut().zip(sums) {
-            *result = function(*sum);
+/// Finishes at least a vector of bytes. The last vector overlaps the one before.
+#[inline(always)]
+fn round_to_bytes<S: Simd>(simd: S, sums: &[f32], results: &mut [u8]) {
+    let (width, lanes, most) = (S::u8s::LEN, S::f32s::LEN, S::f32s::splat(simd, 255.0));
+    for x in (0..results.len().div_ceil(width)).map(|vector| vector * width) {
+        let x = x.min(results.len() - width);
+        let (sums, mut whole) = (&sums[x..][..width], [S::i32s::splat(simd, 0); 4]);
+        for i in 0..4 {
+            whole[i] = S::i32s::truncate_from((S::f32s::from_slice(simd, &sums[i * lanes..][..lanes]) + 0.5).min(most));
         }
+        pack_in_order(simd, whole).store_slice(&mut results[x..][..width]);
     }
-    const CHUNK: usize = 64;
-    let mut done = 0;
-    if TypeId::of::<T>() == TypeId::of::<u8>() {
-        let (chunks, bytes) = (sums.as_chunks::<CHUNK>().0, cast_slice_mut::<T, u8>(results).as_chunks_mut().0);
-        done = chunks.len().min(bytes.len()) * CHUNK;
-        dispatch!(token, simd => for (sums, bytes) in chunks.iter().zip(bytes) {
-            let mut raised = [0.0; CHUNK];
-            each(sums, &mut raised, raise);
-            to_bytes::<_, false>(simd, &raised, bytes);
-        });
-    }
-    let (sums, results) = (&sums[done..], &mut results[done..]);
-    dispatch!(token, _simd => each(sums, results, move |sum| truncate_f32(raise(sum))));
 }
 
 macro_rules! integers {
@@ -126,9 +121,14 @@ macro_rules! integers {
                 truncate_f32(half_away(sum, Self::MIN != 0))
             }
 
-            #[inline(always)]
+            #[inline]
             fn finish_all(token: Token, sums: &[f32], results: &mut [Self]) {
-                round_row(token, sums, results, |sum| half_away(sum, Self::MIN != 0));
+                if size_of::<Self>() == 1 && results.len() >= CACHE_LINE {
+                    return dispatch!(token, simd => round_to_bytes(simd, sums, cast_slice_mut(results)));
+                }
+                dispatch!(token, _simd => for (result, sum) in results.iter_mut().zip(sums) {
+                    *result = Self::finish(*sum);
+                });
             }
         }
     )*};

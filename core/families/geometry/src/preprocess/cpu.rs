@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 use std::slice;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use bytemuck::{cast_slice, zeroed_box};
 use oxpp_base::numeric::Scalar;
@@ -44,7 +44,7 @@ impl Source {
 pub unsafe fn run(sources: &[Source], tensor: &Tensor<'_>) {
     // Pictures of one size share their taps, which the first task to need them works out.
     let key = |source: &Source| (source.geometry.clone(), source.frame.element.size());
-    let mut resamplers = HashMap::<_, OnceLock<Resampler>>::new();
+    let mut resamplers = HashMap::<_, OnceLock<Arc<Resampler>>>::new();
     memory::require(resamplers.try_reserve(sources.len()).is_ok(), size_of_val(sources));
     resamplers.extend(sources.iter().map(|source| (key(source), OnceLock::new())));
     let bands = |(image, source): (usize, &Source)| source.bands(tensor.size.height).map(move |rows| (image, rows));
@@ -60,8 +60,8 @@ pub unsafe fn run(sources: &[Source], tensor: &Tensor<'_>) {
         for (image, rows) in mine.map(|task| tasks[task].clone()) {
             let source = &sources[image];
             let resized = source.rows().contains(&rows.start).then(|| {
-                let resampler = resamplers[&key(source)]
-                    .get_or_init(|| Resampler::new(&source.geometry, source.format(), source.sum));
+                let resampler =
+                    resamplers[&key(source)].get_or_init(|| Resampler::of(&source.geometry, source.format()));
                 // SAFETY: the frame is readable host memory, and the resampler was made for its geometry and type.
                 unsafe { resizer.resize(source, resampler, rows.start - source.place.y..rows.end - source.place.y) }
             });
@@ -85,7 +85,7 @@ impl Resizer {
     /// The source's frame must be one readable image in host memory, and `resampler` made for it.
     unsafe fn resize(&mut self, source: &Source, resampler: &Resampler, outputs: Range<usize>) -> &[u8] {
         let (element, [decoded, resized]) = (source.frame.element.size(), &mut self.rows);
-        let (rows, taps) = resampler.sparse_band(outputs.clone());
+        let (rows, band) = resampler.sparse_band(outputs.clone());
         let (start, end) = (source.crop.x + resampler.columns.start, source.crop.x + resampler.columns.end);
         let columns = start - start % READ_ALIGNMENT..end;
         // The extra line keeps the rows in different cache sets.
@@ -110,10 +110,9 @@ impl Resizer {
             };
             let first = component * pitch + (start - columns.start) * element;
             let from = plane(&mut decoded[first..], step, (end - start) * element, rows.len());
+            let to = plane(results, row_bytes, row_bytes, outputs.len());
             // SAFETY: both planes lie within their own buffers, and the taps are among the decoded rows.
-            unsafe {
-                resampler.run(&mut self.worker, from, plane(results, row_bytes, row_bytes, outputs.len()), &taps)
-            };
+            unsafe { resampler.run(&mut self.worker, source.sum, [from, to], &band) };
         }
         resized
     }

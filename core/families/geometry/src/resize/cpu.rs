@@ -6,15 +6,15 @@ use std::slice;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use oxpp_base::simd::store::{Buffer, CACHE_LINE, Store};
-use oxpp_base::simd::{Token, dispatch};
 use oxpp_base::{Plane, cpu};
 use oxpp_loops::sample::{PixelFormat, Sample, channel_slot};
 
 use super::axis::TapTable;
 use super::columns::sum_columns;
-use super::job::Job;
+use super::job::{Job, Method};
 use super::lanes::{self, BAND, Lanes};
-use super::permuted;
+use super::output::Output;
+use super::permuted::{self, Permutes};
 
 /// [`Worker::band`] for one type of scalar.
 pub type BandFunction = unsafe fn(&mut Worker, &Job<'_>, Range<usize>);
@@ -24,52 +24,71 @@ pub type BandFunction = unsafe fn(&mut Worker, &Job<'_>, Range<usize>);
 pub unsafe fn run(sum: BandFunction, format: PixelFormat, jobs: &[Job<'_>]) {
     let bytes = |plane: Plane| plane.row_bytes * plane.height;
     let traffic: usize = jobs.iter().map(|job| bytes(job.src()) + bytes(job.dst)).sum();
-    let bands = jobs.iter().map(|job| job.dst.height.div_ceil(BAND)).max().unwrap_or(0);
-    let (token, store) = (Token::current(), format.store(traffic));
-    cpu::share(jobs.len() * bands, traffic * 8 / format.scalar_bytes.min(4), &|tasks| {
-        let mut worker = Worker::new(token, store, format.channels);
+    let (height, store) = (jobs.iter().map(|job| job.dst.height).max().unwrap_or(0), format.store(traffic));
+    let cost = traffic * 8 / format.scalar_bytes.min(4);
+    let band = (cpu::TASK_COST * jobs.len() * height / cost.max(1)).max(1).next_multiple_of(BAND);
+    let bands = height.div_ceil(band);
+    cpu::share(jobs.len() * bands, cost, &|tasks| {
+        let mut worker = Worker::new(store, format.channels);
         for task in tasks {
-            let (job, top) = (&jobs[task / bands], task % bands * BAND);
+            let (job, top) = (&jobs[task / bands], task % bands * band);
             // SAFETY: `sum` is for these scalars, and the band belongs to this task alone.
-            unsafe { sum(&mut worker, job, top..job.dst.height.min(top + BAND)) };
+            unsafe { sum(&mut worker, job, top..job.dst.height.min(top + band)) };
         }
         store.finish();
     });
 }
 
 pub struct Worker {
-    pub token: Token,
-    pub store: Store,
+    pub output: Output,
     channels: usize,
-    buffers: [Buffer; 4],
+    buffers: [Buffer; 3],
 }
 
-/// Writes scalars to output row `y`, from scalar `x` on.
+/// Has `make` write `count` scalars of output row `y`, from scalar `x` on.
 ///
 /// # Safety
-/// They must lie within the row, which must be this thread's alone.
-unsafe fn put<T: Sample>(token: Token, store: Store, job: &Job<'_>, x: usize, y: usize, results: &[T]) {
-    let to = job.dst.row(y).wrapping_add(x * size_of::<T>());
-    // SAFETY: the results lie within the row, which belongs to this task alone.
-    store.write(token, cast_slice(results), unsafe { slice::from_raw_parts_mut(to, size_of_val(results)) });
+/// They must lie within the row, which must be this thread's alone. The job's scalars must be `T`.
+#[inline(always)]
+unsafe fn put<T: Sample>(
+    output: &mut Output,
+    job: &Job<'_>,
+    [x, y]: [usize; 2],
+    count: usize,
+    make: impl FnOnce(&mut [T]),
+) {
+    let (to, bytes) = (job.dst.row(y).wrapping_add(x * size_of::<T>()), count * size_of::<T>());
+    // SAFETY: the results lie within the row, which belongs to this task alone, or in a buffer. Both are aligned.
+    unsafe {
+        make(slice::from_raw_parts_mut(output.start(to, bytes).cast(), count));
+        output.finish(to, bytes);
+    }
 }
 
 impl Worker {
-    pub fn new(token: Token, store: Store, channels: usize) -> Self {
-        Self { token, store, channels, buffers: Default::default() }
+    pub fn new(store: Store, channels: usize) -> Self {
+        Self { output: Output::new(store), channels, buffers: Default::default() }
     }
 
-    /// Makes up to `BAND` rows of the job's destination.
+    /// Makes these rows of the job's destination.
     ///
     /// # Safety
     /// They must be this thread's alone, and the job's scalars must be `T`.
     pub unsafe fn band<T: Sample>(&mut self, job: &Job<'_>, band: Range<usize>) {
-        if job.plan.copies {
-            // SAFETY: each row is one of the band's.
-            band.for_each(|y| unsafe { self.copy_row::<T>(job, y) });
-        } else if !band.is_empty() {
-            // SAFETY: each strip is a part of the band's rows.
-            job.plan.strips.iter().for_each(|strip| unsafe { self.strip::<T>(job, band.clone(), strip.clone()) });
+        // SAFETY: the plan chose its method for these scalars, and each row and strip is a part of the band.
+        unsafe {
+            match &job.plan.method {
+                Method::Copies => band.for_each(|y| self.copy_row::<T>(job, y)),
+                Method::Squares(squares) => squares.band(&mut self.output, job, band),
+                Method::Direct(direct) => direct.band(&mut self.output, job, band),
+                Method::Sums { strips, permutes } => {
+                    for rows in band.clone().step_by(BAND).map(|top| top..band.end.min(top + BAND)) {
+                        strips
+                            .iter()
+                            .for_each(|strip| self.strip::<T>(job, permutes.as_ref(), rows.clone(), strip.clone()));
+                    }
+                }
+            }
         }
     }
 
@@ -82,32 +101,32 @@ impl Worker {
                 *result = pixels[(span.first.max(0) as usize).min(pixels.len() - 1)];
             }
         }
-        let results = self.buffers[0].first::<T>(job.dst.row_bytes / size_of::<T>());
         let pick = [pick::<T, 1>, pick::<T, 3>, pick::<T, 4>][channel_slot(self.channels as u32)];
-        pick(&job.plan.columns, job.source_row(job.rows.spans[y].first), results);
+        let pick = |results: &mut [T]| pick(&job.plan.columns, job.source_row(job.rows.spans[y].first), results);
         // SAFETY: the results are one whole row, which is this thread's.
-        unsafe { put(self.token, self.store, job, 0, y, results) };
+        unsafe { put(&mut self.output, job, [0, y], job.dst.row_bytes / size_of::<T>(), pick) };
     }
 
     /// # Safety
     /// As for [`band`](Self::band).
-    unsafe fn strip<T: Sample>(&mut self, job: &Job<'_>, band: Range<usize>, strip: Range<usize>) {
-        let (token, channels, columns) = (self.token, self.channels, &job.plan.columns);
-        let ([rows, wide, narrow, results], reach) = (&mut self.buffers, Reach::new::<T>(job, &strip, channels));
+    unsafe fn strip<T: Sample>(
+        &mut self,
+        job: &Job<'_>,
+        permutes: Option<&Permutes>,
+        band: Range<usize>,
+        strip: Range<usize>,
+    ) {
+        let (token, store, channels, columns) =
+            (self.output.token, self.output.store, self.channels, &job.plan.columns);
+        let ([rows, wide, narrow], reach) = (&mut self.buffers, Reach::new::<T>(job, &strip, channels));
         let (count, start) = (strip.len() * channels, strip.start * channels);
         let (inputs, outputs) = (reach.scalars.len().next_multiple_of(BAND), count.next_multiple_of(BAND));
-        let (results, store) = (results.first::<T>(count), self.store);
         let mut finish = |y: usize, sums: &[T::Real]| {
-            if TypeId::of::<T>() == TypeId::of::<T::Real>() {
-                // SAFETY: the strip lies within the row, which is this thread's.
-                return unsafe { put::<T>(token, store, job, start, y, cast_slice(&sums[..count])) };
-            }
-            dispatch!(token, _simd => T::finish_all(token, sums, results));
             // SAFETY: the strip lies within the row, which is this thread's.
-            unsafe { put(token, store, job, start, y, results) };
+            unsafe { put(&mut self.output, job, [start, y], count, |results| T::finish_all(token, sums, results)) }
         };
 
-        if let Some(permutes) = &job.plan.permutes {
+        if let Some(permutes) = permutes {
             // A linear filter's unused second tap is loaded too.
             let row = wide.first::<T::Real>(reach.before + inputs + reach.after + channels + permuted::SPARE);
             let sums = narrow.first::<T::Real>(count.next_multiple_of(permuted::WIDEST));

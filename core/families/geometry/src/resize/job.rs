@@ -2,15 +2,21 @@
 
 use std::ops::Range;
 use std::slice;
+use std::sync::Arc;
 
 use bytemuck::Pod;
-use oxpp_base::Plane;
 use oxpp_base::os::memory::Gather;
 use oxpp_base::simd::Token;
-use oxpp_loops::sample::PixelFormat;
+use oxpp_base::simd::blockwise::BLOCK;
+use oxpp_base::{Plane, Size};
+use oxpp_loops::sample::{Interpolation, PixelFormat};
 
 use super::axis::TapTable;
+use super::direct::{Arithmetic, Direct};
+use super::params::ResizeAxis;
 use super::permuted::{self, Ahead, Permutes};
+use super::recent::Recent;
+use super::squares::Squares;
 
 /// Scalars across a strip, in the source or the output, whichever has more.
 const STRIP: usize = 512;
@@ -20,9 +26,19 @@ const ROWS_AHEAD: usize = 2;
 /// Everything about a resize but its images and its rows' taps.
 pub struct RowPlan {
     pub(super) columns: TapTable,
-    pub(super) strips: Vec<Range<usize>>,
-    pub(super) permutes: Option<Permutes>,
-    pub(super) copies: bool,
+    pub(super) method: Method,
+}
+
+pub(super) enum Method {
+    /// An output is a source pixel.
+    Copies,
+    Squares(Squares),
+    Direct(Direct),
+    /// Sums down the columns of a strip, and then along its rows.
+    Sums {
+        strips: Vec<Range<usize>>,
+        permutes: Option<Permutes>,
+    },
 }
 
 /// One pair's images and taps.
@@ -33,9 +49,59 @@ pub struct Job<'a> {
     pub(super) rows: &'a TapTable,
 }
 
+/// The plan for these axes, and its rows' taps.
+pub fn plan(axes @ [x, y]: &[ResizeAxis; 2], src: Size, dst: Size, format: PixelFormat) -> Arc<(RowPlan, TapTable)> {
+    type Key = ([(Interpolation, [i32; 2], [u32; 2]); 2], [Size; 2], [usize; 2]);
+    static PLANS: Recent<Key, (RowPlan, TapTable)> = Recent::new();
+
+    let exact = axes.map(|axis| (axis.filter, [axis.taps, axis.first], [axis.scale, axis.offset].map(f32::to_bits)));
+    let weights = dst.width * format.channels * x.taps as usize + dst.height * y.taps as usize;
+    PLANS.get((exact, [src, dst], [format.scalar_bytes, format.channels]), weights, || {
+        let copies = x.filter == Interpolation::Nearest && y.filter == Interpolation::Nearest;
+        let (columns, rows) = (TapTable::new(x, src.width, dst.width), TapTable::new(y, src.height, dst.height));
+        let arithmetic = if copies { Arithmetic::Copies } else { Arithmetic::Floats };
+        (RowPlan::new(columns, &rows, src, x.scale, format, arithmetic), rows)
+    })
+}
+
 impl RowPlan {
-    /// There are `scale` source pixels for each output. With `copies`, an output is one of them.
-    pub fn new(columns: TapTable, scale: f32, format: PixelFormat, copies: bool) -> Self {
+    /// There are `scale` pixels of a row of `src` for each output. Fixed point is for bytes with at most two taps.
+    pub fn new(
+        columns: TapTable,
+        rows: &TapTable,
+        src: Size,
+        scale: f32,
+        format: PixelFormat,
+        arithmetic: Arithmetic,
+    ) -> Self {
+        let short =
+            (format.scalar_bytes == 1).then(|| Method::for_bytes([&columns, rows], src, format.channels, arithmetic));
+        let method = short.flatten().unwrap_or_else(|| match arithmetic {
+            Arithmetic::Copies => Method::Copies,
+            Arithmetic::Floats => Method::sums(&columns, scale, format),
+            Arithmetic::Fixed => unreachable!("the direct method takes these"),
+        });
+        Self { columns, method }
+    }
+}
+
+impl Method {
+    fn for_bytes(
+        tables @ [columns, rows]: [&TapTable; 2],
+        src: Size,
+        channels: usize,
+        arithmetic: Arithmetic,
+    ) -> Option<Self> {
+        if let Some(squares) = Squares::of(tables, [src.width, src.height], channels) {
+            return Some(Self::Squares(squares));
+        }
+        let direct =
+            (columns.taps <= 2 && rows.taps <= 2).then(|| Direct::new(columns, src.width, channels, arithmetic))?;
+        // Pixels that are far apart are quicker to copy than to shuffle.
+        (arithmetic != Arithmetic::Copies || direct.piece() >= BLOCK).then_some(Self::Direct(direct))
+    }
+
+    fn sums(columns: &TapTable, scale: f32, format: PixelFormat) -> Self {
         // Strips of whole cache lines let streaming stores fill them.
         let width = (((STRIP / format.channels) as f32 / scale.max(1.0)) as usize).max(1);
         let width = width.next_multiple_of(width.next_power_of_two().min(64 / format.scalar_bytes));
@@ -43,12 +109,11 @@ impl RowPlan {
             && matches!(columns.taps, 2 | 4 | 6)
             && format.scalar_bytes <= size_of::<f32>()
             && width.is_multiple_of(permuted::WIDEST);
-        let permutes = permutes.then(|| Permutes::new(Token::current(), &columns, format.channels)).flatten();
+        let permutes = permutes.then(|| Permutes::new(Token::current(), columns, format.channels)).flatten();
         // Permutes keep one row at a time, so more of it fits.
         let width = if permutes.is_some() { 2 * width } else { width };
         let outputs = columns.spans.len();
-        let strips = (0..outputs).step_by(width).map(|x| x..outputs.min(x + width)).gather();
-        Self { columns, strips, permutes, copies }
+        Self::Sums { strips: (0..outputs).step_by(width).map(|x| x..outputs.min(x + width)).gather(), permutes }
     }
 }
 

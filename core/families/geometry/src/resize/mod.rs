@@ -3,13 +3,18 @@
 pub mod axis;
 mod columns;
 pub mod cpu;
+pub mod direct;
 mod fitting;
 pub mod job;
 pub mod lanes;
+pub mod output;
+pub mod pairs;
 mod params;
 mod permuted;
+pub mod recent;
 mod resizer;
 mod settings;
+mod squares;
 #[cfg(test)]
 mod tests;
 

@@ -10,9 +10,9 @@ use oxpp_loops::sample::{
     Interpolation, Members, PairSet, PixelFormat, Region, detach_sources, locate_list, tile_grid,
 };
 
-use super::axis::{self, Fitted, TapTable};
+use super::axis::{self, Fitted};
 use super::cpu::{self, BandFunction};
-use super::job::{Job, RowPlan};
+use super::job::{Job, plan};
 use super::params::*;
 use super::settings::{ResizeEachSettings, ResizeSampling};
 
@@ -71,15 +71,6 @@ fn parts([x, y]: &[Fitted; 2]) -> [Rect; 2] {
     [(&x.src, &y.src), (&x.dst, &y.dst)].map(|(x, y)| Rect::new(x.start, y.start, x.len(), y.len()))
 }
 
-/// The CPU's plan, and its rows' taps.
-fn plan([x, y]: &[ResizeAxis; 2], src: Size, dst: Size, format: PixelFormat) -> (RowPlan, TapTable) {
-    let copies = x.filter == Interpolation::Nearest && y.filter == Interpolation::Nearest;
-    (
-        RowPlan::new(TapTable::new(x, src.width, dst.width), x.scale, format, copies),
-        TapTable::new(y, src.height, dst.height),
-    )
-}
-
 impl Resizer {
     /// The loop in `f64`, if outputs with these taps along each axis need it.
     pub fn long_for(&self, taps: [usize; 2]) -> Option<&LongResizer> {
@@ -105,7 +96,7 @@ impl Resizer {
         let long = self.long_for(axes.map(|axis| axis.taps as usize));
         match pairs.location {
             Location::Host => oxpp_base::cpu::try_run(stream, &mut || {
-                let (plan, rows) = &plan(&axes, src.size, dst.size, pairs.format);
+                let (plan, rows) = &*plan(&axes, src.size, dst.size, pairs.format);
                 // SAFETY: the parts lie within images of this loop's type, and the sources are detached.
                 unsafe {
                     let jobs = pairs.planes(&mut temporaries)?.into_iter().map(|planes| Job::new(planes, plan, rows));
@@ -211,7 +202,7 @@ impl Resizer {
         // SAFETY: the parts lie within the lists' images, which have this loop's type. The sources are detached first.
         unsafe {
             detach_sources(&mut pairs, &mut temporaries)?;
-            let jobs = pairs.into_iter().zip(&plans).map(|(planes, (plan, rows))| Job::new(planes, plan, rows));
+            let jobs = pairs.into_iter().zip(&plans).map(|(planes, plan)| Job::new(planes, &plan.0, &plan.1));
             cpu::run(self.cpu, format, &jobs.gather());
         }
         Ok(())

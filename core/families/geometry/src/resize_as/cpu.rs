@@ -2,26 +2,30 @@
 //! caller may make just those.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use oxpp_base::simd::Token;
+use oxpp_base::os::memory::Gather;
 use oxpp_base::simd::store::{Buffer, Store};
-use oxpp_base::{Plane, cpu};
+use oxpp_base::{Plane, Size, cpu};
 use oxpp_loops::sample::PixelFormat;
 
 use super::fixed::{self, FixedPlan};
 use super::geometry::Geometry;
 use super::picked::PickedPlan;
+use super::quads::MOST_ROWS;
 use super::settings::Library;
-use super::{bytes, windows};
+use super::windows;
 use crate::resize::axis::TapTable;
 use crate::resize::cpu as float;
+use crate::resize::direct::Arithmetic;
 use crate::resize::job::{Job, RowPlan};
 use crate::resize::lanes::BAND;
+use crate::resize::recent::Recent;
 
 impl Geometry {
     /// Output rows in a task. Neighbours share a window of source rows, which should be a small part of theirs.
     pub fn band_height(&self) -> usize {
-        let (down, group) = (&self.axes[1], bytes::GROUP);
+        let (down, group) = (&self.axes[1], 4 * MOST_ROWS);
         let taps = windows::most_taps(down, self.interpolation, self.library());
         let rows = (8 * taps).min(taps + 4 * group).next_multiple_of(group);
         match (((rows - taps) as f64 / down.scale()) as usize + 1).min(4 * group) {
@@ -33,14 +37,15 @@ impl Geometry {
     }
 }
 
-enum Across {
-    Fixed(FixedPlan),
-    Picked(PickedPlan),
-    Float(RowPlan, float::BandFunction),
+enum Method {
+    Pillow(FixedPlan),
+    OpenCv(PickedPlan),
+    /// One that the plain resize has too.
+    Plain(RowPlan),
 }
 
 pub struct Resampler {
-    across: Across,
+    method: Method,
     rows: TapTable,
     height: usize,
     /// The source's columns that are read. Planes that it is given have just these.
@@ -51,22 +56,33 @@ pub struct Resampler {
 pub struct Worker {
     float: float::Worker,
     fixed: fixed::Buffers,
-    picked: [Buffer; 2],
+    picked: Buffer,
 }
 
 impl Worker {
     pub fn new(store: Store, channels: usize) -> Self {
-        Self {
-            float: float::Worker::new(Token::current(), store, channels),
-            fixed: Default::default(),
-            picked: Default::default(),
-        }
+        Self { float: float::Worker::new(store, channels), fixed: Default::default(), picked: Default::default() }
     }
 }
 
+/// Some output rows.
+pub struct Band {
+    first: usize,
+    /// They count from the first of the source rows that the band takes.
+    taps: TapTable,
+}
+
 impl Resampler {
-    /// `sum` serves where the weights are floats.
-    pub fn new(geometry: &Geometry, format: PixelFormat, sum: float::BandFunction) -> Self {
+    pub fn of(geometry: &Geometry, format: PixelFormat) -> Arc<Self> {
+        static RESAMPLERS: Recent<(Geometry, [usize; 2]), Resampler> = Recent::new();
+
+        let ([across, down], [columns, rows]) = (geometry.taps(), &geometry.axes);
+        let weights = columns.wanted.len() * format.channels * across + rows.wanted.len() * down;
+        RESAMPLERS
+            .get((geometry.clone(), [format.scalar_bytes, format.channels]), weights, || Self::new(geometry, format))
+    }
+
+    fn new(geometry: &Geometry, format: PixelFormat) -> Self {
         let Geometry { axes, interpolation, .. } = geometry;
         let fixed_point = geometry.is_fixed_point(format.scalar_bytes);
         let [mut table, rows] = axes.each_ref().map(|axis| match geometry.library() {
@@ -74,40 +90,49 @@ impl Resampler {
             Library::OpenCv => windows::opencv(axis, *interpolation, geometry.grows()),
         });
         let (columns, scale) = (table.trim(axes[0].sources), axes[0].scale());
-        let across = if fixed_point && geometry.library() == Library::Pillow {
-            Across::Fixed(FixedPlan::new(table, scale, format.channels, geometry.down_first()))
-        } else if fixed_point {
-            Across::Picked(PickedPlan::new(&table, columns.len(), format.channels))
+        let src = Size::new(columns.len(), axes[1].sources);
+        let method = if fixed_point && geometry.library() == Library::Pillow {
+            Method::Pillow(FixedPlan::new([&table, &rows], scale, format.channels, geometry.down_first()))
+        } else if fixed_point && table.taps.max(rows.taps) > 2 {
+            Method::OpenCv(PickedPlan::new(&table, rows.taps, src.width, format.channels))
         } else {
-            Across::Float(RowPlan::new(table, scale as f32, format, geometry.only_picks()), sum)
+            let inexact = if fixed_point { Arithmetic::Fixed } else { Arithmetic::Floats };
+            let arithmetic = if geometry.only_picks() { Arithmetic::Copies } else { inexact };
+            Method::Plain(RowPlan::new(table, &rows, src, scale as f32, format, arithmetic))
         };
-        Self { across, rows, height: axes[1].sources, columns }
+        Self { method, rows, height: src.height, columns }
     }
 
-    /// The source rows that these outputs take, in order and each once, and the taps among those.
-    pub fn sparse_band(&self, outputs: Range<usize>) -> (Vec<usize>, TapTable) {
-        let mut taps = self.rows.part(outputs);
-        (taps.compact(self.height), taps)
+    /// The source rows from the first that these outputs take to the last.
+    fn band(&self, outputs: Range<usize>) -> (Range<usize>, Band) {
+        let (first, mut taps) = (outputs.start, self.rows.part(outputs));
+        (taps.trim(self.height), Band { first, taps })
     }
 
-    /// Makes a row of `dst` for each output of `rows`.
+    /// The source rows that these outputs take, in order and each once.
+    pub fn sparse_band(&self, outputs: Range<usize>) -> (Vec<usize>, Band) {
+        if let Method::Pillow(_) = self.method {
+            let (rows, band) = self.band(outputs);
+            return (rows.gather(), band);
+        }
+        let (first, mut taps) = (outputs.start, self.rows.part(outputs));
+        (taps.compact(self.height), Band { first, taps })
+    }
+
+    /// Makes a row of the second plane for each of the band's.
     ///
     /// # Safety
-    /// `src` must be readable, and be the rows that the taps are among. `dst` must be writable, and apart from it.
-    /// Both must have the format that it was made with, and its `sum` be for those scalars.
-    pub unsafe fn run(&self, worker: &mut Worker, src: Plane, dst: Plane, rows: &TapTable) {
-        let float::Worker { token, store, .. } = worker.float;
-        match &self.across {
-            // SAFETY: `src` is readable and has the plan's columns, and `dst` is writable with a row for each output.
-            Across::Picked(plan) => unsafe { plan.run(token, store, &mut worker.picked, [src, dst], rows) },
-            // SAFETY: `src` is readable and holds every tap, and `dst` is writable with a row for each output.
-            Across::Fixed(plan) => unsafe { plan.run(token, store, &mut worker.fixed, [src, dst], rows) },
-            Across::Float(plan, sum) => {
-                for top in (0..dst.height).step_by(BAND) {
-                    let band = top..dst.height.min(top + BAND);
-                    // SAFETY: `src` is readable, `dst` is this thread's to write, and `sum` is for their scalars.
-                    unsafe { sum(&mut worker.float, &Job::new([src, dst], plan, rows), band) };
-                }
+    /// The first must be readable, and be the band's source rows. The second must be writable, and apart from it.
+    /// Both must have the format that it was made with, and `sum` be for those scalars.
+    pub unsafe fn run(&self, worker: &mut Worker, sum: float::BandFunction, planes: [Plane; 2], band: &Band) {
+        let (Worker { float, fixed, picked }, &Band { first, ref taps }) = (worker, band);
+        let tops = [(self.rows.spans[first].first - taps.spans[0].first) as usize, first];
+        // SAFETY: the source is readable and holds every tap, and the destination is this thread's to write.
+        unsafe {
+            match &self.method {
+                Method::Pillow(plan) => plan.run(&mut float.output, fixed, tops, planes),
+                Method::OpenCv(plan) => plan.run(&mut float.output, picked, planes, taps),
+                Method::Plain(plan) => sum(float, &Job::new(planes, plan, taps), 0..planes[1].height),
             }
         }
     }
@@ -117,20 +142,18 @@ impl Resampler {
 /// The planes must be host memory of the geometry's sizes and of `sum`'s format: `src` readable, and `dst` writable and
 /// apart from it.
 pub unsafe fn run(geometry: &Geometry, format: PixelFormat, sum: float::BandFunction, src: Plane, dst: Plane) {
-    let (resampler, band) = (Resampler::new(geometry, format, sum), geometry.band_height());
-    let traffic = src.row_bytes * src.height + dst.row_bytes * dst.height;
-    let (store, Range { start, end }) = (format.store(traffic), resampler.columns.clone());
-    let src =
-        Plane { row_bytes: (end - start) * format.bytes(), ..src.translated((start * format.bytes()) as isize, 0) };
-    cpu::share(dst.height.div_ceil(band), traffic * 8 / format.scalar_bytes.min(4), &|tasks| {
+    let (resampler, traffic) =
+        (Resampler::of(geometry, format), src.row_bytes * src.height + dst.row_bytes * dst.height);
+    let (store, cost) = (format.store(traffic), traffic * 8 / format.scalar_bytes.min(4));
+    // One thread has no need to do the rows that bands share twice.
+    let height = if cpu::threads_for(cost / cpu::TASK_COST / 2) == 1 { dst.height } else { geometry.band_height() };
+    cpu::share(dst.height.div_ceil(height), cost, &|tasks| {
         let mut worker = Worker::new(store, format.channels);
-        for top in tasks.map(|task| task * band) {
-            let mut taps = resampler.rows.part(top..dst.height.min(top + band));
-            let rows = taps.trim(src.height);
-            let from = Plane { height: rows.len(), ..src.translated(0, rows.start as isize) };
-            let to = Plane { height: taps.spans.len(), ..dst.translated(0, top as isize) };
-            // SAFETY: the taps count from the first row of `from`, and the rows of `to` belong to this task alone.
-            unsafe { resampler.run(&mut worker, from, to, &taps) };
+        for outputs in tasks.map(|task| task * height..dst.height.min((task + 1) * height)) {
+            let (rows, band) = resampler.band(outputs.clone());
+            let from = src.part(resampler.columns.clone(), rows, format.bytes());
+            // SAFETY: these are the band's source rows, and its own belong to this task alone.
+            unsafe { resampler.run(&mut worker, sum, [from, dst.part(0..dst.row_bytes, outputs, 1)], &band) };
         }
         store.finish();
     });

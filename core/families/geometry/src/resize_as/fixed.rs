@@ -1,161 +1,214 @@
 //! Pillow's resize of 8-bit images: a pass along each axis in fixed point, with bytes between the two.
 //!
-//! The pass along the rows turns a group of them into columns, so that both passes weigh whole vectors.
+//! Source rows go along a vector's worth at a time, into a ring of the rows that the pass down still needs.
 
 use std::ops::Range;
 use std::slice;
 
 use oxpp_base::Plane;
-use oxpp_base::os::memory::Gather;
-use oxpp_base::simd::store::{Buffer, Store};
-use oxpp_base::simd::{Token, dispatch};
+use oxpp_base::os::memory::{self, Gather};
+use oxpp_base::simd::blockwise::BLOCK;
+use oxpp_base::simd::store::{Buffer, CACHE_LINE, Store, prefetch};
+use oxpp_base::simd::{Token, dispatch, picks};
+use oxpp_loops::sample::channel_slot;
 
-use super::bytes::{self, AHEAD, GROUP, PRECISION, Pair};
+use super::params::PILLOW_PRECISION;
+use super::quads::{self, MOST_ROWS, QUAD, QuadTable};
 use crate::resize::axis::{Span, TapTable};
+use crate::resize::output::Output;
 
-const ONE: f64 = (1 << PRECISION) as f64;
+const ONE: f64 = (1 << PILLOW_PRECISION) as f64;
+/// Bytes of each source row that are turned at once.
+const STRIP_BYTES: usize = 768;
+/// Rows between the passes, where the one down comes first.
+const GROUP: usize = 4 * MOST_ROWS;
 
 /// The nearest weight that the passes have. An `f32` holds it exactly.
+#[inline(always)]
 pub fn quantise(weight: f64) -> f32 {
     ((weight * ONE + 0.5_f64.copysign(weight)).trunc() / ONE) as f32
 }
 
-fn pairs(weights: &[f32]) -> impl Iterator<Item = Pair> {
-    let whole = |weight: Option<&f32>| weight.map_or(0, |weight| (weight * ONE as f32) as i32);
-    weights.chunks(2).map(move |two| Pair::new([whole(two.first()), whole(two.get(1))]))
+/// Everything about a resize but its images.
+pub struct FixedPlan {
+    token: Token,
+    /// `None` if the width stays.
+    across: Option<Across>,
+    down: QuadTable,
+    /// Where the pass down comes first, one that changes nothing and so turns the other's quads back into rows.
+    last: Option<QuadTable>,
 }
 
-/// Everything about a resize but its images and its rows' taps.
-pub struct FixedPlan {
-    spans: Vec<Span>,
-    pairs: Vec<Pair>,
-    /// How many of those each output has.
-    stride: usize,
+struct Across {
+    table: QuadTable,
+    /// Output pixels, in whole fours.
     strips: Vec<Range<usize>>,
     channels: usize,
-    down_first: bool,
 }
 
 #[derive(Default)]
 pub struct Buffers {
-    /// Rows after the pass down, and after the pass across.
-    down: Buffer,
-    across: Buffer,
-    turned: [Buffer; 2],
-    pairs: Vec<Pair>,
+    between: Buffer,
+    ring: Buffer,
+    turned: Buffer,
 }
 
-/// Rows of `row_bytes` in `buffer`, which fall in different cache sets and have room for a last vector.
-fn rows_in(buffer: &mut Buffer, like: Plane, row_bytes: usize, height: usize) -> (Plane, &mut [u8]) {
-    let pitch = ((row_bytes.div_ceil(GROUP) + 1) | 1) * GROUP;
-    let rows = buffer.first(pitch * height.next_multiple_of(GROUP));
-    (Plane { data: rows.as_mut_ptr(), step: pitch as isize, row_bytes, height, ..like }, rows)
+/// One call of [`FixedPlan::passes`].
+struct Passes<'a> {
+    across: Option<&'a Across>,
+    down: &'a QuadTable,
+    /// Which of the table's source rows and outputs the two planes start at.
+    tops: [usize; 2],
+    planes: [Plane; 2],
 }
 
 impl FixedPlan {
-    /// The taps must lie within the source.
-    pub fn new(columns: TapTable, scale: f64, channels: usize, down_first: bool) -> Self {
-        let (outputs, stride) = (columns.spans.len(), columns.taps.div_ceil(2));
-        // A strip turns its first output's taps once more, so it is never much narrower than they are.
-        let pixels = (AHEAD / channels).saturating_sub(columns.taps).max(4 * columns.taps);
-        let width = ((pixels as f64 / scale.max(1.0)) as usize).max(1);
-        Self {
-            pairs: columns.windows_from(0).flat_map(|(_, weights)| pairs(weights)).gather(),
-            spans: columns.spans,
-            stride,
-            strips: (0..outputs).step_by(width).map(|x| x..outputs.min(x + width)).gather(),
-            channels,
-            down_first,
-        }
+    /// The taps must lie within the source. There are `scale` source pixels for each output of a row.
+    pub fn new([columns, rows]: [&TapTable; 2], scale: f64, channels: usize, down_first: bool) -> Self {
+        let token = Token::current();
+        let across = (scale != 1.0).then(|| {
+            let table = QuadTable::new(token, columns);
+            // A strip turns its first output's taps once more, so it is never much narrower than they are.
+            let (outputs, pixels) = (table.spans.len(), (STRIP_BYTES / channels).max(4 * columns.taps));
+            let width = ((pixels as f64 / scale) as usize + 1).next_multiple_of(QUAD);
+            Across { table, strips: (0..outputs).step_by(width).map(|x| x..outputs.min(x + width)).gather(), channels }
+        });
+        let unchanged = |row: usize, weights: &mut [f32]| {
+            weights[0] = 1.0;
+            Span { first: row as isize, count: 1 }
+        };
+        let last = (down_first && across.is_some()).then(|| TapTable::from_fn(0..GROUP, 1, false, unchanged));
+        Self { token, across, down: QuadTable::new(token, rows), last: last.map(|last| QuadTable::new(token, &last)) }
     }
 
-    /// # Safety
-    /// `src` must be readable and hold every tap of `rows`. `dst` must be writable, with a row for each of those.
-    pub unsafe fn run(
-        &self,
-        token: Token,
-        store: Store,
-        buffers: &mut Buffers,
-        [src, dst]: [Plane; 2],
-        rows: &TapTable,
-    ) {
-        let Buffers { down, across, turned, pairs } = buffers;
-        // SAFETY: it is given whole rows of the destination, which is writable.
-        let put =
-            |y: usize, row: &[u8]| store.write(token, row, unsafe { slice::from_raw_parts_mut(dst.row(y), row.len()) });
-        // SAFETY: the source is readable and holds every tap, and each pass's output is the next one's whole source.
-        unsafe {
-            if !self.down_first {
-                let (narrowed, result) = (self.across(token, src, across, turned), down.first(dst.row_bytes));
-                for y in 0..dst.height {
-                    weigh_down(token, narrowed, rows, y, pairs, result);
-                    put(y, result);
-                }
-                return;
-            }
-            for top in (0..dst.height).step_by(GROUP) {
-                let (shortened, _) = rows_in(down, src, src.row_bytes, GROUP.min(dst.height - top));
-                for y in 0..shortened.height {
-                    weigh_down(
-                        token,
-                        src,
-                        rows,
-                        top + y,
-                        pairs,
-                        slice::from_raw_parts_mut(shortened.row(y), src.row_bytes),
-                    );
-                }
-                let done = self.across(token, shortened, across, turned);
-                (0..done.height).for_each(|y| put(top + y, slice::from_raw_parts(done.row(y), done.row_bytes)));
-            }
-        }
-    }
-
-    /// Resizes each row of `src` into `buffer`.
+    /// `tops` has the source row and the output that the planes start at.
     ///
     /// # Safety
-    /// `src` must be readable.
-    unsafe fn across(&self, token: Token, src: Plane, buffer: &mut Buffer, [wide, narrow]: &mut [Buffer; 2]) -> Plane {
-        let channels = self.channels;
-        let (dst, results) = rows_in(buffer, src, self.spans.len() * channels, src.height);
-        let pitch = dst.step as usize;
-        for (top, results) in (0..src.height).step_by(GROUP).zip(results.chunks_exact_mut(GROUP * pitch)) {
-            let count = GROUP.min(src.height - top).next_multiple_of(16);
-            for strip in &self.strips {
-                let (spans, pairs) =
-                    (&self.spans[strip.clone()], self.pairs[strip.start * self.stride..].chunks(self.stride));
-                let (origin, end) = (spans[0].first as usize, spans[spans.len() - 1].end() as usize);
-                let rows: [_; GROUP] = std::array::from_fn(|y| {
-                    src.row((top + y).min(src.height - 1)).wrapping_add(origin * channels).cast_const()
-                });
-                let wide = wide.first::<[u8; GROUP]>(((end - origin) * channels).next_multiple_of(GROUP));
-                let narrow = narrow.first::<[u8; GROUP]>((strip.len() * channels).next_multiple_of(GROUP));
-                dispatch!(token, simd => {
-                    let (wide, narrow, pixel) = (&mut *wide, &mut *narrow, channels * GROUP);
-                    // SAFETY: these are the rest of each row of the readable source.
-                    unsafe { bytes::gather(simd, &rows[..count], src.row_bytes - origin * channels, wide) };
-                    let outputs = narrow.as_flattened_mut().chunks_exact_mut(pixel);
-                    for ((span, pairs), sums) in spans.iter().zip(pairs).zip(outputs) {
-                        let taps = &wide[(span.first as usize - origin) * channels..][..span.count * channels];
-                        // SAFETY: `taps` holds a pixel of every row for each tap.
-                        unsafe { bytes::weigh(simd, taps.as_ptr().cast(), pixel as isize, pairs, span.count, sums) };
-                    }
-                    bytes::scatter(simd, narrow, count, &mut results[strip.start * channels..], pitch);
-                });
+    /// `src` must be readable and hold every tap of the rows of `dst`, which must be writable. Both have the plan's widths.
+    pub unsafe fn run(&self, output: &mut Output, buffers: &mut Buffers, tops: [usize; 2], [src, dst]: [Plane; 2]) {
+        let (Buffers { between, ring, turned }, across, down) = (buffers, self.across.as_ref(), &self.down);
+        let Some(last) = &self.last else {
+            // SAFETY: the planes are as the passes need them.
+            return unsafe { self.passes(Passes { across, down, tops, planes: [src, dst] }, output, ring, turned) };
+        };
+        let step = src.row_bytes.next_multiple_of(CACHE_LINE) | CACHE_LINE;
+        let data = between.first::<u8>(step * GROUP.min(dst.height)).as_mut_ptr();
+        for top in (0..dst.height).step_by(GROUP) {
+            let shortened = Plane { data, step: step as isize, height: GROUP.min(dst.height - top), ..src };
+            let done = Plane { height: shortened.height, ..dst.translated(0, top as isize) };
+            let first = Passes { across: None, down, tops: [tops[0], tops[1] + top], planes: [src, shortened] };
+            let second = Passes { across, down: last, tops: [0; 2], planes: [shortened, done] };
+            // SAFETY: the buffer has the rows between, and they are the second pass's whole source.
+            unsafe {
+                self.passes(first, &mut Output::new(Store::Plain), ring, turned);
+                self.passes(second, output, ring, turned);
             }
         }
-        Plane { data: results.as_mut_ptr(), ..dst }
+    }
+
+    /// # Safety
+    /// As for [`run`](Self::run), with these passes in place of the plan's.
+    unsafe fn passes(&self, passes: Passes<'_>, output: &mut Output, ring: &mut Buffer, turned: &mut Buffer) {
+        let (Passes { across, down, tops, planes: [src, dst] }, token) = (passes, self.token);
+        // Rows of quads that are made together.
+        let batch = if across.is_some() { picks::lanes(token) / QUAD } else { 1 };
+        let scalars = across.map_or(dst.row_bytes, |across| across.table.spans.len() * across.channels);
+        let (pitch, slots) = (
+            QUAD * scalars.next_multiple_of(CACHE_LINE) + CACHE_LINE,
+            (down.stride + batch - 1).next_multiple_of(batch),
+        );
+        let ring = ring.first::<u8>(slots * pitch);
+        let source_row = |y: usize| src.row(y.saturating_sub(tops[0]).min(src.height - 1)).cast_const();
+        // The next row of quads, and its place in the ring.
+        let (mut end, mut slot) = (down.spans[tops[1]].start as usize, 0);
+        for y in 0..dst.height {
+            let span = &down.spans[tops[1] + y];
+            while end < span.end as usize {
+                let (rows, to) =
+                    (std::array::from_fn(|i| source_row(QUAD * end + i)), &mut ring[slot * pitch..][..batch * pitch]);
+                // SAFETY: the rows are clamped into the source, which is readable.
+                unsafe {
+                    match across {
+                        Some(across) => across.run(token, rows, &src, turned, to),
+                        None => {
+                            let rows = std::array::from_fn(|i| slice::from_raw_parts(rows[i], src.row_bytes));
+                            dispatch!(token, simd => quads::zip_rows(simd, rows, to));
+                        }
+                    }
+                }
+                (end, slot) = (end + batch, if slot + batch < slots { slot + batch } else { 0 });
+            }
+            let (start, first) = (ring.as_ptr(), slot + slots - (end - span.start as usize));
+            let (length, first) = (ring.len(), if first < slots { first } else { first - slots } * pitch);
+            let row = move |quad: usize| {
+                start.wrapping_add((first + quad * pitch).min((first + quad * pitch).wrapping_sub(length)))
+            };
+            let to = (output.start(dst.row(y), dst.row_bytes), dst.row_bytes);
+            // SAFETY: the ring holds the span's rows of quads, and the destination is writable.
+            unsafe {
+                dispatch!(token, simd => quads::weigh_down(simd, down, tops[1] + y, row, to));
+                output.finish(dst.row(y), dst.row_bytes);
+            }
+        }
     }
 }
 
-/// # Safety
-/// `src` must be readable, with rows as long as `results`, and hold the taps of output `y`.
-unsafe fn weigh_down(token: Token, src: Plane, rows: &TapTable, y: usize, buffer: &mut Vec<Pair>, results: &mut [u8]) {
-    let span = rows.spans[y];
-    buffer.clear();
-    pairs(rows.weights(y)).gather_into(buffer);
-    // SAFETY: the source has the span's rows, each as long as the results.
-    dispatch!(token, simd => unsafe {
-        bytes::weigh(simd, src.row(span.first as usize), src.step, buffer, span.count, results)
-    });
+impl Across {
+    /// Resizes a vector's worth of `rows` into the equal rows of quads in `to`.
+    ///
+    /// # Safety
+    /// They must be readable rows of `src`, which has the table's width. The table must be for the level.
+    unsafe fn run(
+        &self,
+        token: Token,
+        mut rows: [*const u8; MOST_ROWS],
+        src: &Plane,
+        turned: &mut Buffer,
+        to: &mut [u8],
+    ) {
+        let mut padded: Vec<[u8; BLOCK]>;
+        if src.row_bytes < BLOCK {
+            padded = memory::filled([0; BLOCK], MOST_ROWS);
+            for (row, copy) in rows.iter_mut().zip(&mut padded) {
+                // SAFETY: the row is readable.
+                copy[..src.row_bytes].copy_from_slice(unsafe { slice::from_raw_parts(*row, src.row_bytes) });
+                *row = copy.as_ptr();
+            }
+        }
+        let strips = [Self::strips::<1>, Self::strips::<3>, Self::strips::<4>][channel_slot(self.channels as u32)];
+        // SAFETY: each row has the source's bytes, and at least a block.
+        unsafe { strips(self, token, &rows, &Plane { row_bytes: src.row_bytes.max(BLOCK), ..*src }, turned, to) }
+    }
+
+    /// # Safety
+    /// As for [`run`](Self::run), with rows of at least a block.
+    unsafe fn strips<const C: usize>(
+        &self,
+        token: Token,
+        rows: &[*const u8; MOST_ROWS],
+        src: &Plane,
+        turned: &mut Buffer,
+        to: &mut [u8],
+    ) {
+        let (table, lanes) = (&self.table, picks::lanes(token));
+        let to = (to.as_mut_ptr(), to.len() / (lanes / QUAD));
+        // Each four outputs ask for their share of the next rows, which then arrive behind the arithmetic.
+        let share = (src.row_bytes * lanes).div_ceil(table.spans.len() / QUAD).next_multiple_of(CACHE_LINE);
+        let (mut ahead, mut asked) = (rows[0].wrapping_offset(lanes as isize * src.step), 0);
+        for strip in &self.strips {
+            let (origin, last) = (table.spans[strip.start].start as usize, &table.spans[strip.end - 1]);
+            let turned = turned.first::<u8>(((last.start as usize - origin + table.stride) * C + QUAD) * QUAD * lanes);
+            // SAFETY: the rows are readable, `turned` has a stride of quads for the last output, and `to` all outputs.
+            dispatch!(token, simd => unsafe {
+                let (to, (mut row, mut x)) = (to, (ahead, asked));
+                quads::turn_rows::<_, C>(simd, rows, src.row_bytes, origin..last.end as usize, turned);
+                for first in strip.clone().step_by(QUAD) {
+                    prefetch(row.wrapping_add(x), share);
+                    (row, x) = if x + share < src.row_bytes { (row, x + share) } else { (row.wrapping_offset(src.step), 0) };
+                    quads::weigh_across::<_, C>(simd, table, first, (turned.as_ptr(), origin), to);
+                }
+                (ahead, asked) = (row, x);
+            });
+        }
+    }
 }

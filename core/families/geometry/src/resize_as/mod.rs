@@ -1,12 +1,12 @@
 //! Resizing as Pillow and OpenCV do, since a model must be fed as it was trained.
 
-mod bytes;
 pub mod cpu;
 mod fixed;
 mod geometry;
 mod gpu;
 mod params;
 mod picked;
+mod quads;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -17,6 +17,7 @@ use oxpp_base::{AnyView, AnyViewMut, ElementType, Error, Location, Result, Strea
 use oxpp_base::{common_location, f16, require, type_table};
 use oxpp_loops::sample::{GeometryLayout, Interpolation, PixelFormat};
 pub use params::*;
+pub use picked::quantise_for_opencv;
 pub use settings::{Convention, ResizeAsSettings};
 pub use windows::Axis;
 
