@@ -2,7 +2,7 @@
 
 use fearless_simd::{Bytes, Simd, SimdBase};
 
-use super::blockwise::{BLOCK, from_blocks};
+use super::blockwise::{BLOCK, from_blocks, turn, unzip_words};
 use super::store::{Buffer, CACHE_LINE};
 use super::{Token, dispatch};
 use crate::os::memory::{self, Gather};
@@ -178,4 +178,34 @@ pub unsafe fn load_pieces<S: Simd, const BYTES: usize>(simd: S, piece: impl Fn(u
             ),
         }
     }
+}
+
+/// A vector for each of the two words at each lane's address.
+///
+/// # Safety
+/// They must be readable.
+#[inline(always)]
+pub unsafe fn load_word_pairs<S: Simd>(simd: S, at: impl Fn(usize) -> *const u8) -> [S::u32s; 2] {
+    // SAFETY: each piece is a lane's two words.
+    unsafe {
+        // Each block's first two lanes and its last two, so that no word has to leave its block.
+        let early = load_pieces::<S, 8>(simd, |i| at(i / 2 * 4 + i % 2));
+        let late = load_pieces::<S, 8>(simd, |i| at(i / 2 * 4 + i % 2 + 2));
+        unzip_words(simd, [early.bitcast(), late.bitcast()])
+    }
+}
+
+/// The same for four words.
+///
+/// # Safety
+/// They must be readable.
+#[inline(always)]
+pub unsafe fn load_word_fours<S: Simd>(simd: S, at: impl Fn(usize) -> *const u8) -> [S::u32s; 4] {
+    let mut square = [S::u8s::splat(simd, 0); BLOCK];
+    for (i, vector) in square[..4].iter_mut().enumerate() {
+        // SAFETY: each piece is a lane's four words.
+        *vector = unsafe { load_pieces::<S, BLOCK>(simd, |block| at(4 * block + i)) };
+    }
+    turn::<S, 4>(&mut square);
+    [square[0].bitcast(), square[1].bitcast(), square[2].bitcast(), square[3].bitcast()]
 }

@@ -100,7 +100,7 @@ fn round_to_bytes<S: Simd>(simd: S, sums: &[f32], results: &mut [u8]) {
         let x = x.min(results.len() - width);
         let (sums, mut whole) = (&sums[x..][..width], [S::i32s::splat(simd, 0); 4]);
         for i in 0..4 {
-            whole[i] = S::i32s::truncate_from((S::f32s::from_slice(simd, &sums[i * lanes..][..lanes]) + 0.5).min(most));
+            whole[i] = S::i32s::truncate_from(most.min(S::f32s::from_slice(simd, &sums[i * lanes..][..lanes]) + 0.5));
         }
         pack_in_order(simd, whole).store_slice(&mut results[x..][..width]);
     }

@@ -2,6 +2,8 @@
 
 use std::f64::consts::PI;
 
+use fearless_simd::{Bytes, Select, Simd, SimdBase, SimdCvtFloat, SimdCvtTruncate, SimdFloat};
+use oxpp_base::simd::picks::load_word_pairs;
 use oxpp_base::{settings, shared_constants};
 
 settings! {
@@ -68,6 +70,28 @@ pub fn lanczos(distance: f32) -> f32 {
     let place = distance.abs().min(3.0) * STEPS as f32;
     let i = (place as usize).min(3 * STEPS);
     (place - i as f32).mul_add(LANCZOS_TABLE[i + 1] - LANCZOS_TABLE[i], LANCZOS_TABLE[i])
+}
+
+/// The six weights of each lane, which add up to 1, for a position `t` past the third tap.
+#[inline(always)]
+pub fn lanczos_weights<S: Simd>(simd: S, t: S::f32s) -> [S::f32s; 6] {
+    let zero = S::f32s::splat(simd, 0.0);
+    let (mut weights, mut total) = ([zero; 6], zero);
+    for (tap, weight) in weights.iter_mut().enumerate() {
+        let place = (S::f32s::splat(simd, tap as f32 - 2.0) - t).abs().min(3.0) * STEPS as f32;
+        let index = S::i32s::truncate_from(place).max(0).min(3 * STEPS as i32);
+        let entry = |lane: usize| LANCZOS_TABLE.as_ptr().wrapping_add(index[lane] as usize).cast();
+        // SAFETY: the table has an entry after each index.
+        let [low, high] = unsafe { load_word_pairs(simd, entry) };
+        let (low, high): (S::f32s, S::f32s) = (low.bitcast(), high.bitcast());
+        *weight = (place - S::f32s::float_from(index)).mul_add_precise(high - low, low);
+        total += *weight;
+    }
+    let norm = total.simd_eq(zero).select(zero, S::f32s::splat(simd, 1.0) / total);
+    for weight in &mut weights {
+        *weight *= norm;
+    }
+    weights
 }
 
 /// What makes weights of this total add up to 1.

@@ -9,6 +9,7 @@ mod quad;
 mod sampler;
 mod sampling;
 mod settings;
+mod taps;
 #[cfg(test)]
 mod tests;
 mod transform;

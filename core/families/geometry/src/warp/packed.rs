@@ -1,128 +1,217 @@
-//! Linear sampling of pixels of up to four bytes. Two neighbours are one load, and the arithmetic is
-//! then across the run. Its results are those of `sampler`.
+//! Interpolates the pixels whose windows lie inside the source. A row of a window is one load or a few, and the
+//! arithmetic is then across the run. Its results are those of `sampler`.
 
 use std::any::TypeId;
 
 use fearless_simd::{Bytes, Simd, SimdBase, SimdCvtFloat, SimdCvtTruncate, SimdFloat};
 use oxpp_base::Plane;
-use oxpp_base::simd::blockwise::{BLOCK, unzip_words};
-use oxpp_base::simd::store::prefetch;
+use oxpp_base::simd::blockwise::{BLOCK, turn};
+use oxpp_base::simd::picks::{load_pieces, load_word_fours, load_word_pairs};
+use oxpp_base::simd::reorder::{close_up, store_first};
 use oxpp_base::simd::{Token, dispatch};
 use oxpp_loops::sample::Sample;
 
-use super::positions::{Places, RUN};
+use super::positions::RUN;
+use super::taps::Taps;
 
-/// How many source rows below a run are asked for ahead of their use.
-const ROWS_AHEAD: isize = 4;
-
-/// Whether the format is one that it takes, and every offset fits an `i32`.
 #[inline(always)]
-pub fn suits<T: Sample, const C: usize>(src: &Plane) -> bool {
-    let types = [TypeId::of::<u8>(), TypeId::of::<u16>(), TypeId::of::<f32>()];
-    size_of::<[T; C]>() <= 4
-        && types.contains(&TypeId::of::<T>())
-        && src.step.unsigned_abs().max(src.row_bytes) * src.height <= Plane::LIMIT
+fn is<T: 'static, Other: 'static>() -> bool {
+    TypeId::of::<T>() == TypeId::of::<Other>()
 }
 
-/// # Safety
-/// `src` must be readable pixels that it [`suits`], the places inner to it, and a run's pixels writable at `to`.
+/// Whether it takes these scalars.
 #[inline(always)]
-pub unsafe fn linear<T: Sample, const C: usize>(token: Token, src: &Plane, at: &Places, to: *mut u8) {
-    // SAFETY: the source suits it, the places are inner, and `to` has room for a run.
-    dispatch!(token, simd => unsafe { linear_in::<_, T, C>(simd, src, at, to) });
+pub fn suits<T: Sample>() -> bool {
+    is::<T, u8>() || is::<T, u16>() || is::<T, i16>() || is::<T, f32>()
 }
 
-/// # Safety
-/// As for [`linear`].
-#[inline(always)]
-unsafe fn linear_in<S: Simd, T: Sample, const C: usize>(simd: S, src: &Plane, at: &Places, to: *mut u8) {
-    let (scalar, pixel, step, lanes) = (size_of::<T>(), size_of::<[T; C]>(), src.step, S::f32s::LEN);
-    let (mut offsets, mut fractions) = ([0; RUN], [[0.0; RUN]; 2]);
-    for first in (0..RUN / lanes).map(|vector| vector * lanes) {
-        let mut whole = [S::i32s::splat(simd, 0); 2];
-        for axis in 0..2 {
-            let at = S::f32s::from_slice(simd, &at[axis][first..][..lanes]);
-            whole[axis] = S::i32s::truncate_from(at);
-            (at - S::f32s::float_from(whole[axis])).store_slice(&mut fractions[axis][first..][..lanes]);
-        }
-        (whole[1] * step as i32 + whole[0] * pixel as i32).store_slice(&mut offsets[first..][..lanes]);
-    }
-    for &offset in offsets.iter().step_by(8) {
-        prefetch(src.data.wrapping_offset(offset as isize + ROWS_AHEAD * step), 1);
-    }
-
-    // Closes the gaps between the pixels in each block.
-    let order = S::u8s::from_fn(
-        simd,
-        #[inline(always)]
-        |i| (i % BLOCK / pixel % 4 * 4 + i % BLOCK % pixel) as u8,
-    );
-    let (rows, one) = ([src.data, src.row(1)], S::f32s::splat(simd, 1.0));
-    for first in (0..RUN / lanes).map(|vector| vector * lanes) {
-        let right = S::f32s::from_slice(simd, &fractions[0][first..][..lanes]);
-        let (down, offsets) = (S::f32s::from_slice(simd, &fractions[1][first..][..lanes]), &offsets[first..][..lanes]);
-        // SAFETY: an inner position has a row below it, and two pixels to spare after its taps.
-        let (above, below) = unsafe { (pairs(simd, rows[0], offsets, pixel), pairs(simd, rows[1], offsets, pixel)) };
-        let mut words = S::u32s::splat(simd, 0);
-        for c in 0..C {
-            let (left, next) = (c * scalar, pixel + c * scalar);
-            let upper = right.mul_add_precise(value::<S, T>(above, next), (one - right) * value::<S, T>(above, left));
-            let lower = right.mul_add_precise(value::<S, T>(below, next), (one - right) * value::<S, T>(below, left));
-            let sum = down.mul_add_precise(lower, (one - down) * upper);
-            words |= if size_of::<T>() < 4 {
-                S::i32s::truncate_from(sum + 0.5).bitcast::<S::u32s>() << (left * 8 % 32) as u32
-            } else {
-                sum.bitcast()
-            };
-        }
-        let bytes = words.bitcast::<S::u8s>().swizzle_dyn_within_blocks(order);
-        for (block, four) in bytes.as_slice().as_chunks::<BLOCK>().0.iter().enumerate() {
-            let start = (first + 4 * block) * pixel;
-            // SAFETY: each store ends within the run's pixels. The next overwrites a whole block's excess.
-            unsafe {
-                if pixel == 3 && start + BLOCK <= RUN * pixel {
-                    to.add(start).copy_from_nonoverlapping(four.as_ptr(), BLOCK);
-                } else {
-                    to.add(start).copy_from_nonoverlapping(four.as_ptr(), 4 * pixel);
-                }
-            }
-        }
+/// What it loads for a row of a window that has this many bytes.
+pub const fn loaded(bytes: usize) -> usize {
+    if bytes <= 4 {
+        4
+    } else if bytes <= 8 {
+        8
+    } else {
+        bytes.next_multiple_of(BLOCK)
     }
 }
 
-/// The low and the high words of the pair of pixels at each offset.
+/// Makes the inner pixels. Whole vectors of them go to `image`, if there is one, and have their bits returned. The
+/// others go to `pixels`.
 ///
 /// # Safety
-/// Eight bytes must be readable at each, or four if that holds the pair.
+/// `src` must be readable pixels that it [`suits`], and the taps placed for what is [`loaded`] of `TAPS` of them.
+/// The run's sampled pixels must be writable at `image`, and all of them at `pixels`.
 #[inline(always)]
-unsafe fn pairs<S: Simd>(simd: S, row: *const u8, offsets: &[i32], pixel: usize) -> [S::u32s; 2] {
-    let at = |i: usize| row.wrapping_offset(offsets[i] as isize);
-    if pixel <= 2 {
-        // SAFETY: four bytes hold the pair, and are readable at each offset.
-        return [S::u32s::from_fn(
-            simd,
-            #[inline(always)]
-            |i| unsafe { at(i).cast::<u32>().read_unaligned() },
-        ); 2];
-    }
-    // Each block's first two pairs and its last two, so that no word has to leave its block.
-    let mut halves = [S::u32s::splat(simd, 0); 2];
-    for (half, words) in halves.iter_mut().enumerate() {
-        // SAFETY: eight bytes are readable at each offset.
-        let pair = |i: usize| unsafe { at(i / 2 * 4 + 2 * half + i % 2).cast::<u64>().read_unaligned() };
-        *words = S::u64s::from_fn(simd, pair).bitcast();
-    }
-    unzip_words(simd, halves)
+pub unsafe fn interpolate<T: Sample, const C: usize, const TAPS: usize>(
+    token: Token,
+    src: &Plane,
+    taps: &Taps,
+    image: Option<*mut [T; C]>,
+    pixels: *mut [T; C],
+) -> u64 {
+    // SAFETY: the caller's promises are passed on.
+    dispatch!(token, simd => unsafe { at_level::<_, T, C, TAPS>(simd, src, taps, image, pixels) })
 }
 
-/// The scalar at this byte of each pair.
+/// # Safety
+/// As for [`interpolate`].
 #[inline(always)]
-fn value<S: Simd, T: Sample>(halves: [S::u32s; 2], byte: usize) -> S::f32s {
-    let word = halves[byte / 4 % 2];
-    if size_of::<T>() == 4 {
-        return word.bitcast();
+unsafe fn at_level<S: Simd, T: Sample, const C: usize, const TAPS: usize>(
+    simd: S,
+    &Plane { data, step, .. }: &Plane,
+    taps: &Taps,
+    image: Option<*mut [T; C]>,
+    pixels: *mut [T; C],
+) -> u64 {
+    let (lanes, mut written) = (S::f32s::LEN, 0);
+    for first in (0..RUN / lanes).map(|vector| vector * lanes) {
+        let bits = (u64::MAX >> (RUN - lanes)) << first;
+        if taps.inner & bits == 0 {
+            continue;
+        }
+        let (offsets, mut totals) = (&taps.offsets[first..][..lanes], [S::f32s::splat(simd, -0.0); C]);
+        for j in 0..TAPS {
+            let row = data.wrapping_offset(j as isize * step);
+            // SAFETY: what is loaded of each row of a window is readable at every offset.
+            let sums = unsafe { sum_row::<S, T, C, TAPS>(simd, row, offsets, &taps.weights[0], first) };
+            let weight = S::f32s::from_slice(simd, &taps.weights[1][j][first..][..lanes]);
+            for c in 0..C {
+                totals[c] = if j == 0 { weight * sums[c] } else { weight.mul_add_precise(sums[c], totals[c]) };
+            }
+        }
+        let whole = image.filter(|_| taps.inner & bits == bits);
+        written |= if whole.is_some() { bits } else { 0 };
+        // SAFETY: the image has room for these pixels if all are sampled, and `pixels` has for any.
+        unsafe { store::<S, T, C, TAPS>(simd, totals, whole.unwrap_or(pixels).add(first).cast()) };
     }
-    S::f32s::float_from(
-        ((word >> (byte % 4 * 8) as u32) & (u32::MAX >> (32 - 8 * size_of::<T>().min(4)))).bitcast::<S::i32s>(),
-    )
+    written
+}
+
+/// Each channel's sum along the row of taps at each offset. Their weights are from pixel `first` of the run on.
+///
+/// # Safety
+/// What is [`loaded`] must be readable at each offset from `row`.
+#[inline(always)]
+unsafe fn sum_row<S: Simd, T: Sample, const C: usize, const TAPS: usize>(
+    simd: S,
+    row: *const u8,
+    offsets: &[i32],
+    weights: &[[f32; RUN]; 6],
+    first: usize,
+) -> [S::f32s; C] {
+    let (bytes, mut sums) = (const { loaded(TAPS * size_of::<[T; C]>()) }, [S::f32s::splat(simd, 0.0); C]);
+    let mut words = [S::u32s::splat(simd, 0); 4];
+    // Written out, so that every index is a constant.
+    macro_rules! add_words {
+        ($($word:literal)*) => {$(
+            if const { 4 * $word < TAPS * size_of::<[T; C]>() } {
+                if const { 4 * $word % BLOCK == 0 } {
+                    // SAFETY: this block is among those that are loaded.
+                    words = unsafe { load_words(simd, row.wrapping_add(4 * $word), offsets, bytes) };
+                }
+                add_word::<S, T, C, TAPS>(simd, $word, words[$word % 4], weights, first, &mut sums);
+            }
+        )*};
+    }
+    add_words!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23);
+    sums
+}
+
+/// Adds the scalars in word `index` of each row of taps.
+#[inline(always)]
+fn add_word<S: Simd, T: Sample, const C: usize, const TAPS: usize>(
+    simd: S,
+    index: usize,
+    words: S::u32s,
+    weights: &[[f32; RUN]; 6],
+    first: usize,
+    sums: &mut [S::f32s; C],
+) {
+    for i in 0..4 / size_of::<T>() {
+        let scalar = 4 * index / size_of::<T>() + i;
+        let (tap, c) = (scalar / C, scalar % C);
+        if tap < TAPS {
+            let weight = S::f32s::from_slice(simd, &weights[tap][first..][..S::f32s::LEN]);
+            let value = value::<S, T>(words, (i * size_of::<T>()) as u32);
+            sums[c] = if tap == 0 { weight * value } else { weight.mul_add_precise(value, sums[c]) };
+        }
+    }
+}
+
+/// A vector for each word of the 4, 8 or 16 `bytes` at each offset. More than that count as 16.
+///
+/// # Safety
+/// They must be readable.
+#[inline(always)]
+unsafe fn load_words<S: Simd>(simd: S, row: *const u8, offsets: &[i32], bytes: usize) -> [S::u32s; 4] {
+    let at = |i: usize| row.wrapping_offset(offsets[i] as isize);
+    // SAFETY: each piece has the bytes that are readable at an offset.
+    unsafe {
+        if bytes == 4 {
+            return [S::u32s::from_bytes(load_pieces::<S, 4>(simd, at)); 4];
+        }
+        if bytes == 8 {
+            let [low, high] = load_word_pairs(simd, at);
+            return [low, high, low, high];
+        }
+        load_word_fours(simd, at)
+    }
+}
+
+/// The scalar at this byte of each word.
+#[inline(always)]
+fn value<S: Simd, T: Sample>(words: S::u32s, byte: u32) -> S::f32s {
+    let bits = 8 * size_of::<T>().min(4) as u32;
+    if is::<T, f32>() {
+        words.bitcast()
+    } else if is::<T, i16>() {
+        S::f32s::float_from((words << (16 - 8 * byte)).bitcast::<S::i32s>() >> 16)
+    } else {
+        S::f32s::float_from(((words >> (8 * byte)) & (u32::MAX >> (32 - bits))).bitcast::<S::i32s>())
+    }
+}
+
+/// The bits of each sum's scalar.
+#[inline(always)]
+fn finish<S: Simd, T: Sample, const TAPS: usize>(simd: S, sums: S::f32s) -> S::u32s {
+    if is::<T, f32>() {
+        return sums.bitcast();
+    }
+    if is::<T, i16>() {
+        let raised = sums + S::f32s::splat(simd, 0.5).copysign(sums);
+        return (S::i32s::truncate_from(raised.max(-32768.0).min(32767.0)) & 0xffff).bitcast();
+    }
+    // Two taps have no negative weight, so they never saturate.
+    let (raised, most) = (sums + 0.5, if is::<T, u8>() { 255.0 } else { 65535.0 });
+    S::i32s::truncate_from(if TAPS == 2 { raised } else { raised.max(0.0).min(most) }).bitcast()
+}
+
+/// # Safety
+/// A pixel for each lane must be writable.
+#[inline(always)]
+unsafe fn store<S: Simd, T: Sample, const C: usize, const TAPS: usize>(simd: S, sums: [S::f32s; C], to: *mut u8) {
+    let (pixel, mut words) = (size_of::<[T; C]>(), [S::u8s::splat(simd, 0); BLOCK]);
+    for c in 0..C {
+        let byte = c * size_of::<T>();
+        words[byte / 4 % 4] |= (finish::<S, T, TAPS>(simd, sums[c]) << (byte as u32 % 4 * 8)).to_bytes();
+    }
+    if pixel <= 4 {
+        let bytes = match pixel {
+            1 => close_up::<S, 1>(simd, words[0]),
+            2 => close_up::<S, 2>(simd, words[0]),
+            3 => close_up::<S, 3>(simd, words[0]),
+            _ => words[0],
+        };
+        // SAFETY: these are the lanes' pixels.
+        return unsafe { store_first::<S>(bytes, pixel * S::f32s::LEN, to) };
+    }
+    turn::<S, 4>(&mut words);
+    for lane in 0..S::f32s::LEN {
+        // SAFETY: it is the lane's pixel, which starts a block.
+        unsafe {
+            to.add(lane * pixel)
+                .copy_from_nonoverlapping(words[lane % 4].as_slice()[lane / 4 * BLOCK..].as_ptr(), pixel)
+        };
+    }
 }

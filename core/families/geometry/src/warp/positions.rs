@@ -1,8 +1,8 @@
 //! Where a run of output pixels samples the source.
 
-use std::hint::select_unpredictable;
 use std::slice;
 
+use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdMask};
 use oxpp_base::simd::store::prefetch;
 use oxpp_base::simd::{Token, dispatch};
 use oxpp_loops::sample::Interpolation;
@@ -10,7 +10,7 @@ use oxpp_loops::sample::Interpolation;
 use super::listed::{entry_bytes, read_matrix};
 use super::params::{PositionKind, Positions, WarpParams};
 
-/// Pixels in a run.
+/// Pixels in a run, which are the bits of a `u64`.
 pub const RUN: usize = 64;
 
 /// The x of each pixel of a run, then the y.
@@ -22,25 +22,9 @@ pub struct Run {
     pub at: Places,
     /// What a linear filter adds to them, from maps of `f64`.
     pub rest: [[f32; RUN]; 2],
-    pub sampled: [bool; RUN],
-    pub length: usize,
-    pub coverage: Coverage,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Coverage {
-    None,
-    Some,
-    /// All `RUN` positions are sampled, have no rest, and lie within the parameters' inner bounds.
-    Inner,
-}
-
-/// A run with the corner of the inner bounds in place of each position outside them.
-#[repr(C, align(64))]
-pub struct InnerPart {
-    pub at: Places,
-    /// Those of the replaced positions that are sampled.
-    pub left_out: [bool; RUN],
+    /// A bit for each pixel that is sampled.
+    pub sampled: u64,
+    length: usize,
 }
 
 /// The order of the roundings is fixed, since it shows in a float image of any detail.
@@ -60,44 +44,29 @@ fn is_within([x, y]: [f32; 2], low: [f32; 2], high: [f32; 2]) -> bool {
 unsafe fn map_values<'a, T>(positions: &Positions, axis: usize, x: usize, y: usize, length: usize) -> &'a [T] {
     let step = positions.map_steps[axis] as isize;
     let first = positions.maps[axis].wrapping_offset(y as isize * step).wrapping_add(x * size_of::<T>());
-    prefetch(first.wrapping_offset(2 * step), RUN * size_of::<T>());
+    prefetch(first.wrapping_offset(4 * step), RUN * size_of::<T>());
     // SAFETY: the map is readable, and has `length` values of `T` from there on.
     unsafe { slice::from_raw_parts(first.cast(), length) }
 }
 
 impl Run {
-    pub const EMPTY: Self =
-        Self { at: [[0.0; RUN]; 2], rest: [[0.0; RUN]; 2], sampled: [false; RUN], length: 0, coverage: Coverage::None };
+    pub const EMPTY: Self = Self { at: [[0.0; RUN]; 2], rest: [[0.0; RUN]; 2], sampled: 0, length: 0 };
 
-    /// `x` and `y` count from the corner of what is written, and must lie within it.
+    /// Places `runs` one below another. `x` and `y` count from the corner of what is written, and all must start within it.
     ///
     /// # Safety
     /// As for `Warper::run`, with `pair` one of the pairs.
-    pub unsafe fn locate(&mut self, token: Token, params: &WarpParams, pair: usize, x: usize, y: usize) {
-        self.length = RUN.min(params.pairs.dst.width as usize - x);
-        dispatch!(token, _simd => {
-            // SAFETY: the maps or the list are readable for this pair and these `length` pixels.
-            unsafe { self.fill(params, pair, x, y) };
-            self.admit(params);
+    pub unsafe fn locate(runs: &mut [Self], token: Token, params: &WarpParams, pair: usize, x: usize, y: usize) {
+        dispatch!(token, simd => {
+            for (i, run) in runs.iter_mut().enumerate() {
+                run.length = RUN.min(params.pairs.dst.width as usize - x);
+                // SAFETY: the maps or the list are readable for this pair and these `length` pixels.
+                unsafe { run.fill(params, pair, x, y + i) };
+            }
+            for run in runs {
+                run.admit(simd, &params.positions);
+            }
         });
-    }
-
-    /// `None` if the source is too small to have inner positions, or they have a rest.
-    pub fn inner_part(&self, token: Token, params: &WarpParams) -> Option<InnerPart> {
-        let (low, high) = (params.inner_low, params.inner_high);
-        (low[0] <= high[0] && low[1] <= high[1] && params.positions.kind != PositionKind::WideMaps).then(|| {
-            dispatch!(token, _simd => {
-                let (mut part, low, high) = (InnerPart { at: self.at, left_out: self.sampled }, low, high);
-                for i in 0..RUN {
-                    let (x, y) = (part.at[0][i], part.at[1][i]);
-                    let inner = is_within([x, y], low, high);
-                    part.at[0][i] = select_unpredictable(inner, x, low[0]);
-                    part.at[1][i] = select_unpredictable(inner, y, low[1]);
-                    part.left_out[i] &= !inner;
-                }
-                part
-            })
-        })
     }
 
     /// # Safety
@@ -159,37 +128,43 @@ impl Run {
     }
 
     #[inline(always)]
-    fn admit(&mut self, params: &WarpParams) {
-        let (Positions { low, high, floor, edges, has_edges, kind, .. }, [xs, ys]) = (params.positions, &self.at);
-        let within = |i: usize, low: [f32; 2], high: [f32; 2]| is_within([xs[i], ys[i]], low, high);
-        let is_inner = |i: usize| within(i, params.inner_low, params.inner_high);
+    fn admit<S: Simd>(&mut self, simd: S, positions: &Positions) {
+        let &Positions { low, high, floor, ref edges, has_edges, kind, .. } = positions;
+        let (lanes, [xs, ys]) = (S::f32s::LEN, &mut self.at);
+        let is_plain = |i: usize| is_within([xs[i], ys[i]], floor, high);
         // Rounding keeps the order of an affine run's positions, so its ends bound it.
-        let all_inner = if kind == PositionKind::Affine {
-            is_inner(0) && is_inner(RUN - 1)
-        } else {
-            let mut inner = 0;
-            for i in 0..RUN {
-                inner += u32::from(is_inner(i));
-            }
-            inner == RUN as u32
-        };
-        if all_inner && self.length == RUN && !has_edges && kind != PositionKind::WideMaps {
-            (self.sampled, self.coverage) = ([true; RUN], Coverage::Inner);
+        if kind == PositionKind::Affine && !has_edges && is_plain(0) && is_plain(RUN - 1) {
+            self.sampled = u64::MAX >> (RUN - self.length);
             return;
         }
-        for (i, sampled) in self.sampled.iter_mut().enumerate() {
-            *sampled = within(i, low, high) & (i < self.length);
-        }
-        for edge in edges.into_iter().filter(|_| has_edges) {
-            for (i, sampled) in self.sampled.iter_mut().enumerate() {
-                *sampled &= dot(edge, xs[i], ys[i]) >= 0.0;
+        let (mut sampled, mut kept) = (0, [0; 2]);
+        for i in (0..RUN / lanes).map(|vector| vector * lanes) {
+            let (x, y) = (S::f32s::from_slice(simd, &xs[i..][..lanes]), S::f32s::from_slice(simd, &ys[i..][..lanes]));
+            let mut within = x.simd_ge(low[0]) & x.simd_le(high[0]) & y.simd_ge(low[1]) & y.simd_le(high[1]);
+            for &[a, b, c] in &edges[..if has_edges { edges.len() } else { 0 }] {
+                within &= (x.mul_add_precise(a, y * b) + c).simd_ge(0.0);
+            }
+            let keeps = [within & x.simd_ge(floor[0]), within & y.simd_ge(floor[1])];
+            keeps[0].select(x, S::f32s::splat(simd, floor[0])).store_slice(&mut xs[i..][..lanes]);
+            keeps[1].select(y, S::f32s::splat(simd, floor[1])).store_slice(&mut ys[i..][..lanes]);
+            sampled |= within.to_bitmask() << i;
+            if kind == PositionKind::WideMaps {
+                kept = [kept[0] | keeps[0].to_bitmask() << i, kept[1] | keeps[1].to_bitmask() << i];
             }
         }
-        self.coverage = if self.sampled == [false; RUN] { Coverage::None } else { Coverage::Some };
-        for ((at, rest), floor) in self.at.iter_mut().zip(&mut self.rest).zip(floor) {
-            for i in 0..RUN {
-                (at[i], rest[i]) = if self.sampled[i] & (at[i] >= floor) { (at[i], rest[i]) } else { (floor, 0.0) };
-            }
+        self.sampled = sampled & u64::MAX >> (RUN - self.length);
+        if kind == PositionKind::WideMaps {
+            (0..2).for_each(|axis| ones(!kept[axis]).for_each(|i| self.rest[axis][i] = 0.0));
         }
     }
+}
+
+/// The pixels of a run that have their bit set.
+#[inline(always)]
+pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let pixel = (bits != 0).then(|| bits.trailing_zeros() as usize % RUN);
+        bits &= bits.wrapping_sub(1);
+        pixel
+    })
 }
