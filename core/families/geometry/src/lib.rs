@@ -3,6 +3,7 @@
 oxpp_base::kernel_catalog!();
 
 mod mirror;
+mod output;
 mod preprocess;
 mod regions;
 mod resize;

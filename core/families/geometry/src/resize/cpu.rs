@@ -13,8 +13,8 @@ use super::axis::TapTable;
 use super::columns::sum_columns;
 use super::job::{Job, Method};
 use super::lanes::{self, BAND, Lanes};
-use super::output::Output;
 use super::permuted::{self, Permutes};
+use crate::output::Output;
 
 /// [`Worker::band`] for one type of scalar.
 pub type BandFunction = unsafe fn(&mut Worker, &Job<'_>, Range<usize>);

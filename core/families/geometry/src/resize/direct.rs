@@ -11,8 +11,8 @@ use oxpp_base::with_piece;
 
 use super::axis::TapTable;
 use super::job::Job;
-use super::output::Output;
 use super::pairs::{TapPairs, store_bytes, vector_at};
+use crate::output::Output;
 use crate::resize_as::{OPENCV_PRECISION as PRECISION, quantise_for_opencv};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

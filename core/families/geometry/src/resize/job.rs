@@ -74,8 +74,10 @@ impl RowPlan {
         format: PixelFormat,
         arithmetic: Arithmetic,
     ) -> Self {
-        let short =
-            (format.scalar_bytes == 1).then(|| Method::for_bytes([&columns, rows], src, format.channels, arithmetic));
+        // Where both axes grow much, most of the direct method's sums would be repeats.
+        let repeats = arithmetic == Arithmetic::Floats && scale < 0.5 && 2 * src.height < rows.spans.len();
+        let short = (format.scalar_bytes == 1 && !repeats)
+            .then(|| Method::for_bytes([&columns, rows], src, format.channels, arithmetic));
         let method = short.flatten().unwrap_or_else(|| match arithmetic {
             Arithmetic::Copies => Method::Copies,
             Arithmetic::Floats => Method::sums(&columns, scale, format),

@@ -7,7 +7,6 @@ pub mod direct;
 mod fitting;
 pub mod job;
 pub mod lanes;
-pub mod output;
 pub mod pairs;
 mod params;
 mod permuted;

@@ -13,7 +13,7 @@ use oxpp_loops::sample::channel_slot;
 
 use super::axis::TapTable;
 use super::job::Job;
-use super::output::Output;
+use crate::output::Output;
 
 pub struct Squares {
     side: usize,

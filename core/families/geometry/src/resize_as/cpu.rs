@@ -93,7 +93,7 @@ impl Resampler {
         let src = Size::new(columns.len(), axes[1].sources);
         let method = if fixed_point && geometry.library() == Library::Pillow {
             Method::Pillow(FixedPlan::new([&table, &rows], scale, format.channels, geometry.down_first()))
-        } else if fixed_point && table.taps.max(rows.taps) > 2 {
+        } else if fixed_point && (table.taps.max(rows.taps) > 2 || axes[1].scale() < 0.5) {
             Method::OpenCv(PickedPlan::new(&table, rows.taps, src.width, format.channels))
         } else {
             let inexact = if fixed_point { Arithmetic::Fixed } else { Arithmetic::Floats };

@@ -14,8 +14,8 @@ use oxpp_loops::sample::channel_slot;
 
 use super::params::PILLOW_PRECISION;
 use super::quads::{self, MOST_ROWS, QUAD, QuadTable};
+use crate::output::Output;
 use crate::resize::axis::{Span, TapTable};
-use crate::resize::output::Output;
 
 const ONE: f64 = (1 << PILLOW_PRECISION) as f64;
 /// Bytes of each source row that are turned at once.

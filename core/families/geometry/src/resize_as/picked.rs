@@ -1,5 +1,5 @@
-//! OpenCV's cubic and Lanczos resizes of 8-bit images, in fixed point. Few source pixels count, so the pass along
-//! the rows comes first and picks them out by byte shuffles.
+//! OpenCV's resizes of 8-bit images in fixed point, where several output rows take each source row. The pass along the
+//! rows comes first and picks its taps out by byte shuffles, into a ring of sums.
 
 use std::ops::Range;
 
@@ -11,8 +11,8 @@ use oxpp_base::simd::store::{Buffer, CACHE_LINE, prefetch};
 use oxpp_base::{Plane, with_piece};
 
 use super::params::OPENCV_PRECISION as PRECISION;
+use crate::output::Output;
 use crate::resize::axis::TapTable;
-use crate::resize::output::Output;
 use crate::resize::pairs::{TapPairs, store_bytes, vector_at};
 
 const MOST_TAPS: usize = 8;

@@ -3,15 +3,18 @@
 use std::slice;
 
 use fearless_simd::{Simd, SimdBase};
-use oxpp_base::simd::blockwise::{from_blocks, turn};
+use oxpp_base::simd::blockwise::turn;
+use oxpp_base::simd::picks::load_pieces;
 use oxpp_base::simd::store::{Buffer, CACHE_LINE, Store, prefetch, store_lines};
 use oxpp_base::simd::{Token, dispatch};
 use oxpp_base::{Plane, cpu};
 
 const VECTOR_BYTES: usize = 16;
+/// Rows that are a multiple of this apart share so few cache sets that a tile's would evict each other.
+const CROWDED_STEP: usize = 512;
 
 /// [`tile`] for one size of pixel.
-pub type TileFunction = unsafe fn(Token, &Plane, &Plane, Store, &mut [u8]);
+pub type TileFunction = unsafe fn(Token, &Plane, &Plane, Store, &mut [Buffer; 2]);
 
 /// # Safety
 /// `src` must be readable host memory. `dst` must be writable, apart from it, and of its turned size. `tile` must be
@@ -24,8 +27,7 @@ pub unsafe fn run(tile: TileFunction, pixel: usize, src: Plane, dst: Plane) {
     let run = cpu::TASK_COST.div_ceil(tile_height(pixel) * pixel).next_multiple_of(width);
     let parts = size.width.div_ceil(run);
     cpu::share(parts * size.height.div_ceil(tile_height(pixel)), traffic, &|tasks| {
-        let mut buffer = Buffer::default();
-        let buffer = buffer.first(tile_height(pixel) * (tile_pitch(pixel) + VECTOR_BYTES * pixel));
+        let buffers = &mut Default::default();
         for task in tasks {
             let (left, y) = (task % parts * run, task / parts * tile_height(pixel));
             for x in (left..size.width.min(left + run)).step_by(width) {
@@ -38,7 +40,7 @@ pub unsafe fn run(tile: TileFunction, pixel: usize, src: Plane, dst: Plane) {
                     ..dst.translated((y * pixel) as isize, x as isize)
                 };
                 // SAFETY: the tile lies within both images, and its output belongs to this task alone.
-                unsafe { tile(token, &from, &to, store, buffer) };
+                unsafe { tile(token, &from, &to, store, buffers) };
             }
         }
         store.finish();
@@ -64,72 +66,123 @@ const fn tile_height(pixel_bytes: usize) -> usize {
 ///
 /// # Safety
 /// `from` must be readable and `to` writable.
-pub unsafe fn tile<const PIXEL: usize>(token: Token, from: &Plane, to: &Plane, store: Store, buffer: &mut [u8]) {
-    // Rows that are a power of two apart would evict each other, so each is read once, into the buffer.
-    let (tile, turned) = buffer.split_at_mut(tile_height(PIXEL) * tile_pitch(PIXEL));
+pub unsafe fn tile<const PIXEL: usize>(
+    token: Token,
+    from: &Plane,
+    to: &Plane,
+    store: Store,
+    [tile, turned]: &mut [Buffer; 2],
+) {
     // Columns go out a few at a time: a vector's worth, where a vector holds whole pixels.
     let side = if PIXEL.is_power_of_two() { VECTOR_BYTES / PIXEL } else { 1 };
     let (width, row_bytes) = (to.height, tile_height(PIXEL) * PIXEL);
     let whole_lines = to.row_bytes == row_bytes && (to.data.addr() | to.step as usize).is_multiple_of(CACHE_LINE);
-    dispatch!(token, simd => {
-        for (y, row) in tile.chunks_exact_mut(tile_pitch(PIXEL)).take(from.height).enumerate() {
-            let row = &mut row[..tile_width(PIXEL) * PIXEL];
-            // SAFETY: `from` is readable, and has this row.
-            let source = unsafe { slice::from_raw_parts(from.row(y), from.row_bytes) };
-            if source.len() != row.len() {
-                row[..source.len()].copy_from_slice(source);
-                continue;
-            }
-            // As one copy, it would be a call.
-            for (to, from) in row.as_chunks_mut::<CACHE_LINE>().0.iter_mut().zip(source.as_chunks().0) {
-                *to = *from;
-            }
+    let (streaming, is_crowded) = (whole_lines && store == Store::Streaming, |plane: &Plane| {
+        plane.step.unsigned_abs().is_multiple_of(CROWDED_STEP)
+    });
+    let mut source = *from;
+    // Each row is then read once, and in order.
+    if streaming || is_crowded(from) {
+        source = Plane {
+            data: tile.first(from.height * tile_pitch(PIXEL)).as_mut_ptr(),
+            step: tile_pitch(PIXEL) as isize,
+            ..source
+        };
+        // SAFETY: `from` is readable, and the buffer has room for its rows.
+        (0..from.height).for_each(|y| unsafe { source.row(y).copy_from_nonoverlapping(from.row(y), from.row_bytes) });
+    }
+    if !streaming && !is_crowded(to) {
+        // SAFETY: the source is readable, and `to` writable.
+        return unsafe { turn_plane::<PIXEL>(token, &source, to, store == Store::Streaming) };
+    }
+    let turned = Plane { data: turned.first(side * row_bytes).as_mut_ptr(), step: row_bytes as isize, ..*to };
+    dispatch!(token, simd => for x in (0..width).step_by(side) {
+        for y in x * from.height / width..(x + side) * from.height / width {
+            prefetch(from.row(y).wrapping_add(from.row_bytes), tile_width(PIXEL) * PIXEL);
         }
-        for x in (0..width).step_by(side) {
-            for y in x * tile_height(PIXEL) / width..(x + side) * tile_height(PIXEL) / width {
-                prefetch(from.row(y).wrapping_add(from.row_bytes), tile_width(PIXEL) * PIXEL);
-            }
-            turn_columns::<_, PIXEL>(simd, &tile[x * PIXEL..], turned);
-            for (i, row) in turned.chunks_exact(tile_height(PIXEL) * PIXEL).take(side.min(width - x)).enumerate() {
-                // SAFETY: `to` is writable and has this row, whose lines are aligned if they are stored whole.
-                unsafe {
-                    if whole_lines {
-                        let streaming = store == Store::Streaming;
-                        store_lines(simd, row.as_ptr(), to.row(x + i), tile_height(PIXEL) * PIXEL, streaming);
-                    } else {
-                        to.row(x + i).copy_from_nonoverlapping(row.as_ptr(), to.row_bytes);
-                    }
+        let columns = x..width.min(x + side);
+        // SAFETY: the columns are readable, and the buffer has a row for each. `to` is writable and has those rows,
+        // whose lines are aligned if they are stored whole.
+        unsafe {
+            let turned = Plane { height: columns.len(), ..turned };
+            turn_plane::<PIXEL>(token, &source.part(columns.clone(), 0..from.height, PIXEL), &turned, false);
+            for i in 0..columns.len() {
+                match whole_lines {
+                    true => store_lines(simd, turned.row(i), to.row(x + i), row_bytes, streaming),
+                    false => to.row(x + i).copy_from_nonoverlapping(turned.row(i), to.row_bytes),
                 }
             }
         }
     });
 }
 
-/// Makes the first columns of `tile` the rows of `turned`.
+/// With `look_ahead`, it asks for what lies to the right of `from` and below `to`.
+///
+/// # Safety
+/// `from` must be readable, and `to` writable and of its turned size.
+#[inline(never)]
+unsafe fn turn_plane<const PIXEL: usize>(token: Token, from: &Plane, to: &Plane, look_ahead: bool) {
+    // SAFETY: the planes are as each way needs them.
+    dispatch!(token, simd => unsafe {
+        if !turn_squares::<_, PIXEL>(simd, *from, *to, look_ahead) {
+            turn_pixels::<PIXEL>(*from, *to);
+        }
+    });
+}
+
+/// Returns false, and does nothing, unless vectors hold whole pixels and fit the planes. The last ones overlap.
+///
+/// # Safety
+/// As for [`turn_plane`].
 #[inline(always)]
-fn turn_columns<S: Simd, const PIXEL: usize>(simd: S, tile: &[u8], turned: &mut [u8]) {
-    let (pitch, side) = (tile_pitch(PIXEL), VECTOR_BYTES / PIXEL);
-    if !PIXEL.is_power_of_two() {
-        let tile = &tile[..(tile_height(PIXEL) - 1) * pitch + PIXEL];
-        return (0..tile_height(PIXEL))
-            .for_each(|y| turned[y * PIXEL..][..PIXEL].copy_from_slice(&tile[y * pitch..][..PIXEL]));
-    }
-    let (tile, turned) =
-        (&tile[..(tile_height(PIXEL) - 1) * pitch + VECTOR_BYTES], &mut turned[..tile_height(PIXEL) * VECTOR_BYTES]);
+unsafe fn turn_squares<S: Simd, const PIXEL: usize>(simd: S, from: Plane, to: Plane, look_ahead: bool) -> bool {
     // Each block of the vectors takes a square, one below another.
-    let (bytes, rows) = (S::u8s::LEN, S::u8s::LEN / PIXEL);
-    for y in (0..tile_height(PIXEL) / rows).map(|squares| squares * rows) {
-        let mut squares = [S::u8s::splat(simd, 0); VECTOR_BYTES];
-        for (i, vector) in squares[..side].iter_mut().enumerate() {
-            *vector = from_blocks(
-                simd,
-                #[inline(always)]
-                |block| *tile[(y + block * side + i) * pitch..].first_chunk().expect("the tile has these rows"),
-            );
+    let (side, rows, width) = (VECTOR_BYTES / PIXEL, S::u8s::LEN / PIXEL, to.height);
+    if !PIXEL.is_power_of_two() || width < side || from.height < rows {
+        return false;
+    }
+    // A line's worth of columns at a time, so that both sides' lines are used up while they are cached.
+    for left in (0..width).step_by(CACHE_LINE / PIXEL) {
+        for y in (0..from.height).step_by(rows).map(|y| y.min(from.height - rows)) {
+            for x in (left..width.min(left + CACHE_LINE / PIXEL)).step_by(side).map(|x| x.min(width - side)) {
+                if look_ahead {
+                    let part = (x - left.min(x)) / side * (rows / 4);
+                    (0..rows / 4)
+                        .for_each(|i| prefetch(from.row(y + part + i).wrapping_add(left * PIXEL + 2 * CACHE_LINE), 1));
+                    (0..side).for_each(|i| prefetch(to.row(x + i + CACHE_LINE / PIXEL).wrapping_add(y * PIXEL), 1));
+                }
+                let (mut squares, mut row) =
+                    ([S::u8s::splat(simd, 0); VECTOR_BYTES], from.row(y).wrapping_add(x * PIXEL));
+                let square = side as isize * from.step;
+                for vector in &mut squares[..side] {
+                    // SAFETY: the squares lie within the source.
+                    *vector =
+                        unsafe { load_pieces::<S, VECTOR_BYTES>(simd, |block| row.offset(block as isize * square)) };
+                    row = row.wrapping_offset(from.step);
+                }
+                turn::<S, PIXEL>(&mut squares);
+                for (i, vector) in squares[..side].iter().enumerate() {
+                    // SAFETY: it is their place in the destination.
+                    vector.store_slice(unsafe { slice::from_raw_parts_mut(to.row(x + i).add(y * PIXEL), S::u8s::LEN) });
+                }
+            }
         }
-        turn::<S, PIXEL>(&mut squares);
-        for (i, vector) in squares[..side].iter().enumerate() {
-            vector.store_slice(&mut turned[(i * tile_height(PIXEL) + y) * PIXEL..][..bytes]);
-        }
+    }
+    true
+}
+
+/// # Safety
+/// As for [`turn_plane`].
+#[inline(always)]
+unsafe fn turn_pixels<const PIXEL: usize>(from: Plane, to: Plane) {
+    for x in 0..to.height {
+        // One move takes a pixel and the start of the next, which is overwritten. The last column and row have no next.
+        let moved = if x + 1 < to.height { from.height - 1 } else { 0 };
+        // SAFETY: each copy lies within a row of each plane.
+        let copy = |y: usize, bytes| unsafe {
+            to.row(x).add(y * PIXEL).copy_from_nonoverlapping(from.row(y).add(x * PIXEL), bytes)
+        };
+        (0..moved).for_each(|y| copy(y, PIXEL.next_power_of_two()));
+        (moved..from.height).for_each(|y| copy(y, PIXEL));
     }
 }
