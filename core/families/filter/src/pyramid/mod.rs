@@ -2,6 +2,7 @@
 
 mod cpu;
 mod params;
+mod terms;
 #[cfg(test)]
 mod tests;
 
