@@ -135,11 +135,21 @@ fn across<const C: usize>(
     narrow: &mut [f32],
 ) {
     dispatch!(token, simd => {
-        let pixel = C * lanes_of(simd);
+        let (pixel, origin, wide) = (C * lanes_of(simd), origin, wide);
         for ((first, weights), sums) in terms.of(outputs).zip(narrow.chunks_exact_mut(pixel)) {
-            let pixels = wide[(first - origin) as usize * pixel..].chunks_exact(pixel);
-            for (sum, to) in weigh::<_, C>(simd, weights, pixels).iter().zip(sums.chunks_exact_mut(pixel / C)) {
-                sum.store_slice(to);
+            let pixels = &wide[(first - origin) as usize * pixel..][..weights.len() * pixel];
+            let term = |tap: usize| pixels.as_ptr().wrapping_add(tap * pixel);
+            // SAFETY: there is a pixel for each weight. A known length unrolls the loop.
+            let totals: [_; C] = unsafe {
+                match weights.len() {
+                    2 => weigh(simd, &weights[..2], term),
+                    3 => weigh(simd, &weights[..3], term),
+                    5 => weigh(simd, &weights[..5], term),
+                    _ => weigh(simd, weights, term),
+                }
+            };
+            for (total, to) in totals.iter().zip(sums.chunks_exact_mut(pixel / C)) {
+                total.store_slice(to);
             }
         }
     });
@@ -150,16 +160,16 @@ fn lanes_of<S: Simd>(_: S) -> usize {
     S::f32s::LEN
 }
 
-/// The sums of the first `N` vectors of each term.
+/// The sums of the first `N` vectors of each weight's `term`.
+///
+/// # Safety
+/// Those must be readable.
 #[inline(always)]
-fn weigh<'a, S: Simd, const N: usize>(
-    simd: S,
-    weights: &[f32],
-    terms: impl Iterator<Item = &'a [f32]>,
-) -> [S::f32s; N] {
+unsafe fn weigh<S: Simd, const N: usize>(simd: S, weights: &[f32], term: impl Fn(usize) -> *const f32) -> [S::f32s; N] {
     let (lanes, mut sums) = (S::f32s::LEN, [S::f32s::splat(simd, 0.0); N]);
-    for (&weight, values) in weights.iter().zip(terms) {
-        let values = &values[..N * lanes];
+    for (tap, &weight) in weights.iter().enumerate() {
+        // SAFETY: the term has `N` readable vectors.
+        let values = unsafe { slice::from_raw_parts(term(tap), N * lanes) };
         for i in 0..N {
             sums[i] = S::f32s::from_slice(simd, &values[i * lanes..][..lanes]).mul_add_precise(weight, sums[i]);
         }
@@ -200,8 +210,11 @@ fn down<S: Simd, T: Scalar>(
     results: &mut [T],
 ) {
     let (PyramidTerms { scale, rounder, .. }, lanes) = (step, S::f32s::LEN);
+    let (lines, length) = (&lines[..weights.len()], results.len().next_multiple_of(4 * lanes));
+    assert!(lines.iter().all(|line| line + length <= ring.len()));
     for (x, results) in (0..).step_by(4 * lanes).zip(results.chunks_mut(4 * lanes)) {
-        let sums = weigh::<S, 4>(simd, weights, lines.iter().map(|line| &ring[line + x..]));
+        // SAFETY: the assertion keeps these vectors within the ring.
+        let sums = unsafe { weigh::<S, 4>(simd, weights, |tap| ring.as_ptr().add(lines[tap] + x)) };
         let mut done = [T::zeroed(); 4 * MOST_LANES];
         if TypeId::of::<T>() == TypeId::of::<u8>() {
             let (most, mut whole) = (S::f32s::splat(simd, 255.0), [S::i32s::splat(simd, 0); 4]);

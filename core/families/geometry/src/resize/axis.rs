@@ -131,6 +131,11 @@ impl TapTable {
         Self { spans, taps, uniform, weights }
     }
 
+    /// Lets `change` rewrite each output's weights.
+    pub fn adjust(&mut self, change: impl Fn(&mut [f32])) {
+        self.weights.chunks_exact_mut(self.taps).for_each(change);
+    }
+
     pub fn part(&self, outputs: Range<usize>) -> Self {
         let weights = self.weights[outputs.start * self.taps..outputs.end * self.taps].iter().copied().gather();
         Self { spans: self.spans[outputs].iter().copied().gather(), weights, ..*self }

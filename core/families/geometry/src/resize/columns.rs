@@ -1,6 +1,9 @@
 //! Sums down the source's columns on the CPU.
 
-use fearless_simd::{Simd, SimdBase, SimdFloat};
+use std::any::TypeId;
+
+use bytemuck::cast_slice;
+use fearless_simd::{Simd, SimdBase, SimdFloat, SimdNarrow, SimdWiden, f32x4};
 use oxpp_base::simd::store::prefetch;
 use oxpp_base::simd::{Token, dispatch};
 use oxpp_loops::sample::{Real, Sample};
@@ -16,20 +19,21 @@ const GROUP: usize = 32;
 type Native<S, T> = <<T as Sample>::Real as Real>::Native<S>;
 
 /// Sums down the columns of scalars from `start` on, for output row `y`.
-/// With `look_ahead`, it asks for the next strip's.
-pub fn sum_columns<T: Sample>(
-    token: Token,
-    job: &Job<'_>,
-    y: usize,
-    start: usize,
-    look_ahead: bool,
-    sums: &mut [T::Real],
-) {
+/// It asks for the next strip's.
+pub fn sum_columns<T: Sample>(token: Token, job: &Job<'_>, y: usize, start: usize, sums: &mut [T::Real]) {
     let (span, count) = (job.rows.spans[y], sums.len());
     let row = |tap: usize| job.source_row::<T>(span.first + tap as isize)[start..][..count].as_ptr();
     // The rows that the output row above did not take will be new to the next strip too.
     let known = if y.is_multiple_of(BAND) { 0 } else { (job.rows.spans[y - 1].end() - span.first).max(0) as usize };
-    let known = if look_ahead { known } else { span.count };
+    // SSE2 has no fused multiply-add. With such weights every term and sum of bytes is exact in `f64`.
+    let is_exact = |weights: &[f32]| {
+        weights.iter().all(|weight| *weight == 0.0 || weight.abs() >= 1.0 / (1 << 20) as f32)
+            && weights.iter().map(|weight| weight.abs()).sum::<f32>() < 4.0
+    };
+    let in_doubles = cfg!(target_arch = "x86_64")
+        && matches!(token, Token::Baseline(_))
+        && TypeId::of::<T>() == TypeId::of::<u8>()
+        && is_exact(job.rows.weights(y));
     if span.count == 0 {
         sums.fill(T::Real::NOTHING);
     }
@@ -38,7 +42,7 @@ pub fn sum_columns<T: Sample>(
         (0..weights.len()).for_each(|tap| rows[tap] = row(first + tap));
         let (rows, new) = (&rows[..weights.len()], known.saturating_sub(first).min(weights.len()));
         // SAFETY: each row has a scalar for each sum.
-        dispatch!(token, simd => unsafe { add_rows(simd, rows, weights, &rows[new..], first == 0, sums) });
+        dispatch!(token, simd => unsafe { add_rows(simd, rows, weights, &rows[new..], [first == 0, in_doubles], sums) });
     }
 }
 
@@ -52,7 +56,7 @@ unsafe fn add_rows<S: Simd, T: Sample>(
     rows: &[*const T],
     weights: &[f32],
     new: &[*const T],
-    fresh: bool,
+    how @ [fresh, _]: [bool; 2],
     sums: &mut [T::Real],
 ) {
     let (count, lanes, mut x) = (sums.len(), Native::<S, T>::LEN, 0);
@@ -61,13 +65,13 @@ unsafe fn add_rows<S: Simd, T: Sample>(
         while x + BLOCK * lanes <= count {
             // Few at a time, they arrive behind the arithmetic.
             new.iter().for_each(|row| prefetch(row.wrapping_add(count + x).cast(), BLOCK * lanes * size_of::<T>()));
-            add_vectors::<S, T, BLOCK>(simd, rows, weights, x, fresh, sums);
+            add_vectors::<S, T, BLOCK>(simd, rows, weights, x, how, sums);
             x += BLOCK * lanes;
         }
         new.iter().for_each(|row| prefetch(row.wrapping_add(count + x).cast(), (count - x) * size_of::<T>()));
         // Fresh sums come out the same when they are done twice.
         while x + lanes <= count || (x < count && fresh && lanes <= count) {
-            add_vectors::<S, T, 1>(simd, rows, weights, x.min(count - lanes), fresh, sums);
+            add_vectors::<S, T, 1>(simd, rows, weights, x.min(count - lanes), how, sums);
             x += lanes;
         }
         for x in x..count {
@@ -89,7 +93,7 @@ unsafe fn add_vectors<S: Simd, T: Sample, const N: usize>(
     rows: &[*const T],
     weights: &[f32],
     x: usize,
-    fresh: bool,
+    [fresh, in_doubles]: [bool; 2],
     sums: &mut [T::Real],
 ) {
     let lanes = Native::<S, T>::LEN;
@@ -112,6 +116,12 @@ unsafe fn add_vectors<S: Simd, T: Sample, const N: usize>(
         };
     }
     for (&row, &weight) in rows[usize::from(fresh)..].iter().zip(&weights[usize::from(fresh)..]) {
+        if lanes == 4 && size_of::<T>() == 1 && in_doubles {
+            for i in 0..N {
+                totals[i] = add_in_doubles(simd, weight, values!(row, i), totals[i]);
+            }
+            continue;
+        }
         let weight = Native::<S, T>::splat(simd, weight.into());
         for i in 0..N {
             totals[i] = weight.mul_add_precise(values!(row, i), totals[i]);
@@ -120,4 +130,12 @@ unsafe fn add_vectors<S: Simd, T: Sample, const N: usize>(
     for i in 0..N {
         totals[i].store_slice(&mut sums[i * lanes..][..lanes]);
     }
+}
+
+/// `weight * values + totals` for four `f32`, rounded once if it is exact in `f64`.
+#[inline(always)]
+fn add_in_doubles<S: Simd, V: SimdBase<S, Element: Real>>(simd: S, weight: f32, values: V, totals: V) -> V {
+    let widen = |vector: V| f32x4::from_slice(simd, cast_slice(vector.as_slice())).widen();
+    let (values, totals, weight) = (widen(values), widen(totals), f64::from(weight));
+    V::from_slice(simd, cast_slice((values.0 * weight + totals.0).narrow(values.1 * weight + totals.1).as_slice()))
 }

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::ops::Range;
 use std::slice;
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::cast_slice;
 use oxpp_base::simd::store::{Buffer, CACHE_LINE, Store};
 use oxpp_base::{Plane, cpu};
 use oxpp_loops::sample::{PixelFormat, Sample, channel_slot};
@@ -13,7 +13,7 @@ use super::axis::TapTable;
 use super::columns::sum_columns;
 use super::job::{Job, Method};
 use super::lanes::{self, BAND, Lanes};
-use super::permuted::{self, Permutes};
+use super::permuted::{self, Permutes, ROWS, WIDEST};
 use crate::output::Output;
 
 /// [`Worker::band`] for one type of scalar.
@@ -127,26 +127,36 @@ impl Worker {
         };
 
         if let Some(permutes) = permutes {
-            // A linear filter's unused second tap is loaded too.
-            let row = wide.first::<T::Real>(reach.before + inputs + reach.after + channels + permuted::SPARE);
-            let sums = narrow.first::<T::Real>(count.next_multiple_of(permuted::WIDEST));
-            // Where an output row takes at most one new source row, the permutes' loop asks for them all.
-            let look_ahead = !job.grows_over(&band);
-            for y in band {
-                let (ahead, columns) = (job.ahead_of::<T>(y), &mut row[reach.before..][..reach.scalars.len()]);
-                sum_columns::<T>(token, job, y, reach.scalars.start, look_ahead, columns);
-                reach.repeat_edges(row, channels);
-                let to = job.dst.row(y).cast::<f32>().wrapping_add(start);
-                let is_direct = TypeId::of::<T>() == TypeId::of::<f32>()
-                    && count.is_multiple_of(permuted::WIDEST)
-                    && (store == Store::Plain || (store == Store::Streaming && to.addr().is_multiple_of(CACHE_LINE)));
-                if is_direct {
-                    // SAFETY: these results lie within the row, which belongs to this task alone.
-                    let out = unsafe { slice::from_raw_parts_mut(to, count) };
-                    permutes.sum_row(start, reach.origin, cast_slice(row), ahead, out, store == Store::Streaming);
-                } else {
-                    permutes.sum_row(start, reach.origin, cast_slice(row), ahead, cast_slice_mut(sums), false);
-                    finish(y, sums);
+            // A linear filter's unused second tap is loaded too. The odd line keeps the rows in different cache sets.
+            let pitch = (reach.before + inputs + reach.after + channels + permuted::SPARE).next_multiple_of(2 * WIDEST)
+                + WIDEST;
+            let (rows, sums) =
+                (wide.first::<T::Real>(ROWS * pitch), narrow.first::<T::Real>(ROWS * count.next_multiple_of(WIDEST)));
+            let aligned = (job.dst.data.cast::<f32>().wrapping_add(start).addr() | job.dst.step as usize)
+                .is_multiple_of(CACHE_LINE);
+            let is_direct = TypeId::of::<T>() == TypeId::of::<f32>()
+                && (store == Store::Plain || (store == Store::Streaming && aligned));
+            for group in band.clone().step_by(ROWS).map(|top| top..band.end.min(top + ROWS)) {
+                for (y, row) in group.clone().zip(rows.chunks_exact_mut(pitch)) {
+                    sum_columns::<T>(
+                        token,
+                        job,
+                        y,
+                        reach.scalars.start,
+                        &mut row[reach.before..][..reach.scalars.len()],
+                    );
+                    reach.repeat_edges(row, channels);
+                }
+                let (waiting, each) = (sums.as_mut_ptr().cast::<f32>(), sums.len() / ROWS);
+                let to = std::array::from_fn(|i| match is_direct && i < group.len() {
+                    true => job.dst.row(group.start + i).cast::<f32>().wrapping_add(start),
+                    false => waiting.wrapping_add(i * each),
+                });
+                let streaming = is_direct && store == Store::Streaming;
+                // SAFETY: each row of results is in this task's part of the image or in the buffer, and on a line to stream.
+                unsafe { permutes.sum_rows(start..start + count, reach.origin, cast_slice(rows), to, streaming) };
+                if !is_direct {
+                    group.zip(sums.chunks_exact(each)).for_each(|(y, sums)| finish(y, sums));
                 }
             }
             return;
@@ -157,7 +167,7 @@ impl Worker {
         let rows = rows.first::<Lanes<T::Real>>(BAND * pitch);
         for (y, sums) in band.clone().zip(rows.chunks_exact_mut(pitch)) {
             let columns = &mut sums.as_flattened_mut()[..reach.scalars.len()];
-            sum_columns::<T>(token, job, y, reach.scalars.start, true, columns);
+            sum_columns::<T>(token, job, y, reach.scalars.start, columns);
         }
         let wide = wide.first::<Lanes<T::Real>>(reach.before + inputs + reach.after);
         lanes::gather(token, rows, &mut wide[reach.before..][..inputs]);

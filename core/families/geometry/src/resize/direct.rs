@@ -11,9 +11,9 @@ use oxpp_base::with_piece;
 
 use super::axis::TapTable;
 use super::job::Job;
-use super::pairs::{TapPairs, store_bytes, vector_at};
+use super::pairs::{TapPairs, in_pairs, store_bytes, vector_at};
 use crate::output::Output;
-use crate::resize_as::{OPENCV_PRECISION as PRECISION, quantise_for_opencv};
+use crate::resize_as::OPENCV_PRECISION as PRECISION;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Arithmetic {
@@ -21,7 +21,7 @@ pub enum Arithmetic {
     Copies,
     /// Down the columns and then along the row, in `f32`.
     Floats,
-    /// In OpenCV's fixed point.
+    /// In OpenCV's fixed point, to which the weights have been rounded.
     Fixed,
 }
 
@@ -30,6 +30,7 @@ pub struct Direct {
     arithmetic: Arithmetic,
 }
 
+#[inline(always)]
 fn two(weights: &[f32]) -> [f32; 2] {
     [0, 1].map(|tap| weights.get(tap).copied().unwrap_or(0.0))
 }
@@ -41,7 +42,7 @@ impl Direct {
         let columns = match arithmetic {
             Arithmetic::Copies => TapPairs::new(columns, width, channels, 0, two),
             Arithmetic::Floats => TapPairs::new(columns, width, channels, 2, two),
-            Arithmetic::Fixed => TapPairs::new(columns, width, channels, 1, quantise_for_opencv),
+            Arithmetic::Fixed => TapPairs::new(columns, width, channels, 1, in_pairs::<1>),
         };
         Self { columns, arithmetic }
     }
@@ -82,7 +83,7 @@ impl Direct {
         for y in band {
             let (span, to) = (job.rows.spans[y], output.start(job.dst.row(y), count));
             let [above, below] = [span.first, span.end() - 1].map(|y| job.source_row::<u8>(y).as_ptr());
-            let (weights, ahead) = (job.rows.weights(y), job.ahead_of::<u8>(y).row);
+            let (weights, ahead) = (job.rows.weights(y), job.ahead_of(y));
             // SAFETY: each vector is one of the row's, the source rows have the planned width, and `to` has room for a row.
             unsafe {
                 match self.arithmetic {
@@ -106,7 +107,7 @@ impl Direct {
                         },
                     ),
                     Arithmetic::Fixed => {
-                        let lower = i32::from(quantise_for_opencv(&two(weights))[0][1]);
+                        let lower = i32::from(in_pairs::<1>(weights)[0][1]);
                         store_bytes(
                             simd,
                             0..count,

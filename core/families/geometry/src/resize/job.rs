@@ -14,13 +14,13 @@ use oxpp_loops::sample::{Interpolation, PixelFormat};
 use super::axis::TapTable;
 use super::direct::{Arithmetic, Direct};
 use super::params::ResizeAxis;
-use super::permuted::{self, Ahead, Permutes};
+use super::permuted::{self, Permutes};
 use super::recent::Recent;
 use super::squares::Squares;
 
 /// Scalars across a strip, in the source or the output, whichever has more.
 const STRIP: usize = 512;
-/// How many output rows before its use the permutes ask for a source row.
+/// How many output rows before its use a source row is asked for.
 const ROWS_AHEAD: usize = 2;
 
 /// Everything about a resize but its images and its rows' taps.
@@ -112,7 +112,7 @@ impl Method {
             && format.scalar_bytes <= size_of::<f32>()
             && width.is_multiple_of(permuted::WIDEST);
         let permutes = permutes.then(|| Permutes::new(Token::current(), columns, format.channels)).flatten();
-        // Permutes keep one row at a time, so more of it fits.
+        // Permutes keep few rows at a time, so more of them fits.
         let width = if permutes.is_some() { 2 * width } else { width };
         let outputs = columns.spans.len();
         Self::Sums { strips: (0..outputs).step_by(width).map(|x| x..outputs.min(x + width)).gather(), permutes }
@@ -132,15 +132,10 @@ impl<'a> Job<'a> {
         self.src
     }
 
-    /// Whether these output rows are as close as the source's, or closer.
-    pub(super) fn grows_over(&self, band: &Range<usize>) -> bool {
-        self.rows.spans[band.end - 1].end() - self.rows.spans[band.start].end() < band.len() as isize
-    }
-
     /// The last source row of the output row [`ROWS_AHEAD`] below `y`.
-    pub(super) fn ahead_of<T: Pod>(&self, y: usize) -> Ahead {
-        let span = self.rows.spans[(y + ROWS_AHEAD).min(self.rows.spans.len() - 1)];
-        Ahead { row: self.source_row::<T>(span.end() - 1).as_ptr().cast(), scalar_bytes: size_of::<T>() }
+    #[inline(always)]
+    pub(super) fn ahead_of(&self, y: usize) -> *const u8 {
+        self.src.translated(0, self.rows.spans[(y + ROWS_AHEAD).min(self.rows.spans.len() - 1)].end() - 1).data
     }
 
     #[inline(always)]

@@ -137,10 +137,12 @@ fn add_taps<S: Simd, R: Real, const C: usize>(
     sums: &mut [Lanes<R>; C],
 ) {
     let mut totals = [R::Vector::<S>::splat(simd, R::NOTHING); C];
-    for (&weight, pixel) in weights.iter().zip(pixels) {
+    for (tap, (&weight, pixel)) in weights.iter().zip(pixels).enumerate() {
         let weight = R::Vector::<S>::splat(simd, weight.into());
         for c in 0..C {
-            totals[c] = weight.mul_add_precise(R::Vector::<S>::from_slice(simd, &pixel[c]), totals[c]);
+            let values = R::Vector::<S>::from_slice(simd, &pixel[c]);
+            // The same result, which SSE2 gets far sooner.
+            totals[c] = if tap == 0 { weight * values } else { weight.mul_add_precise(values, totals[c]) };
         }
     }
     for c in 0..C {

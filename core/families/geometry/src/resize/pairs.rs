@@ -11,6 +11,7 @@ use oxpp_base::simd::reorder::{pack_in_order, store_first};
 use oxpp_base::simd::store::Buffer;
 
 use super::axis::TapTable;
+use crate::resize_as::OPENCV_PRECISION;
 
 /// Its lists go by vector of output scalars, then by pair of taps, then by lane. The last vector is padded.
 pub struct TapPairs {
@@ -58,6 +59,14 @@ impl TapPairs {
         }
         Self { token, outputs, pairs, picks: Picks::new(token, &offsets, width * channels), weights }
     }
+}
+
+/// Weights that OpenCV's fixed point holds exactly, as its integers. Those that are missing are zero.
+#[inline(always)]
+pub fn in_pairs<const PAIRS: usize>(weights: &[f32]) -> [[i16; 2]; PAIRS] {
+    // This sum has the integer in its last bits.
+    let whole = |weight: &f32| (weight + (3 << (22 - OPENCV_PRECISION)) as f32).to_bits() as i16;
+    std::array::from_fn(|pair| [0, 1].map(|i| weights.get(2 * pair + i).map_or(0, whole)))
 }
 
 /// Vector `index` of a list.

@@ -1,24 +1,19 @@
 //! Sums along a row by permutes, where a vector of outputs takes its first taps from a short run of sums.
 //! That holds when an image grows, or with AVX-512 shrinks a little, and saves turning rows into lanes.
 
+use std::ops::Range;
+
 use oxpp_base::os::memory;
 use oxpp_base::simd::Token;
-use oxpp_base::simd::store::CACHE_LINE;
 
 use super::axis::TapTable;
 
-/// The most outputs in a vector. Strips start at multiples of it, and their sums are padded to one.
+/// The most outputs in a vector. Strips start at multiples of it.
 pub const WIDEST: usize = 16;
 /// Sums that may be loaded after a row's last tap.
 pub const SPARE: usize = 2 * WIDEST;
-
-/// A later source row. Each vector asks for its own part of it, which arrives behind the arithmetic.
-#[derive(Clone, Copy)]
-#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only x86-64 has the permutes"))]
-pub struct Ahead {
-    pub row: *const u8,
-    pub scalar_bytes: usize,
-}
+/// Rows that share each load of the offsets and weights.
+pub const ROWS: usize = 4;
 
 #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code, reason = "only x86-64 has the permutes"))]
 pub struct Permutes {
@@ -66,10 +61,18 @@ impl Permutes {
         Some(Self { lanes, taps, channels, paired, bases, vectors })
     }
 
-    /// Sums for the output scalars from `first` on. `row` starts at source pixel `origin`. To be streamed, the sums
-    /// must start on a cache line.
-    pub fn sum_row(&self, first: usize, origin: isize, row: &[f32], ahead: Ahead, sums: &mut [f32], streaming: bool) {
-        assert!(!streaming || sums.as_ptr().addr().is_multiple_of(CACHE_LINE));
+    /// Sums for these output scalars of each of the equal parts of `rows`, which start at source pixel `origin`.
+    ///
+    /// # Safety
+    /// They must be writable at each of `sums`. To be streamed, those must start on a cache line.
+    pub unsafe fn sum_rows(
+        &self,
+        outputs: Range<usize>,
+        origin: isize,
+        rows: &[f32],
+        sums: [*mut f32; ROWS],
+        streaming: bool,
+    ) {
         #[cfg(target_arch = "x86_64")]
         {
             let sum = match (self.lanes, self.taps) {
@@ -80,64 +83,71 @@ impl Permutes {
                 (_, 4) => Self::sum_avx512::<4>,
                 (_, _) => Self::sum_avx512::<6>,
             };
-            // SAFETY: `new` chose the lanes by a level that the processor has, and the assertion covers the alignment.
-            unsafe { sum(self, first / self.lanes, origin * self.channels as isize, row, ahead, sums, streaming) }
+            // SAFETY: `new` chose the lanes by a level that the processor has, and the sums are as it needs them.
+            unsafe { sum(self, outputs, origin * self.channels as isize, rows, sums, streaming) }
         }
         #[cfg(not(target_arch = "x86_64"))]
-        let _ = (first, origin, row, ahead, sums);
+        let _ = (outputs, origin, rows, sums, streaming);
     }
 }
 
 /// `$add` gives the total with one tap added, from its `$reach` sums, its offsets and its weights.
 #[cfg(target_arch = "x86_64")]
 macro_rules! sum_vectors {
-    ($name:ident, $features:literal, $lanes:literal of $reach:literal, $stream:ident, $add:expr) => {
+    ($name:ident, $features:literal, $lanes:literal of $reach:literal, $stream:ident, $store_first:expr, $add:expr) => {
         /// # Safety
-        /// The processor must have the features, and streamed sums start on a cache line.
+        /// As for [`sum_rows`](Self::sum_rows), on a processor that has the features.
         #[target_feature(enable = $features)]
         unsafe fn $name<const TAPS: usize>(
             &self,
-            first: usize,
+            outputs: Range<usize>,
             origin: isize,
-            row: &[f32],
-            ahead: Ahead,
-            sums: &mut [f32],
+            rows: &[f32],
+            sums: [*mut f32; ROWS],
             streaming: bool,
         ) {
             use std::arch::x86_64::*;
 
             use bytemuck::cast;
 
-            let (channels, vectors) =
-                (self.channels, self.vectors.as_chunks::<$lanes>().0[first * (1 + TAPS)..].chunks_exact(1 + TAPS));
-            for ((base, vector), sum) in self.bases[first..].iter().zip(vectors).zip(sums.as_chunks_mut::<$lanes>().0) {
-                oxpp_base::simd::store::prefetch(ahead.row.wrapping_offset(base * ahead.scalar_bytes as isize), 1);
-                let (scalars, mut total) =
-                    (&row[(base - origin) as usize..][..(TAPS - 1) * channels + $reach], cast([-0.0_f32; $lanes]));
+            let (channels, paired, pitch, first) =
+                (self.channels, self.paired, rows.len() / ROWS, outputs.start / $lanes);
+            let vectors = self.vectors.as_chunks::<$lanes>().0[first * (1 + TAPS)..].chunks_exact(1 + TAPS);
+            for (x, (base, vector)) in (0..outputs.len()).step_by($lanes).zip(self.bases[first..].iter().zip(vectors)) {
+                let scalars = &rows[(base - origin) as usize..][..(ROWS - 1) * pitch + (TAPS - 1) * channels + $reach];
+                let mut totals = [cast([-0.0_f32; $lanes]); ROWS];
                 let mut add = |tap: usize, loaded: usize| {
-                    // SAFETY: `scalars` holds the last tap's.
-                    let values = unsafe { scalars.as_ptr().add(loaded * channels).cast::<[f32; $reach]>().read() };
                     let mut offsets = vector[0];
                     for offset in &mut offsets {
                         *offset += ((tap - loaded) * channels) as u32;
                     }
-                    total = $add(total, cast(values), cast(offsets), cast(vector[1 + tap]), TAPS == 2 && tap == 1);
-                };
-                // An unaligned load costs more than a permute, so two taps share one where it reaches both.
-                if self.paired {
-                    for tap in 0..TAPS {
-                        add(tap, tap & !1);
+                    for (row, total) in totals.iter_mut().enumerate() {
+                        // SAFETY: `scalars` holds the last row's last tap's.
+                        let values = unsafe {
+                            scalars.as_ptr().add(row * pitch + loaded * channels).cast::<[f32; $reach]>().read()
+                        };
+                        *total =
+                            $add(*total, cast(values), cast(offsets), cast(vector[1 + tap]), TAPS == 2 && tap == 1);
                     }
-                } else {
-                    for tap in 0..TAPS {
-                        add(tap, tap);
+                };
+                for pair in 0..TAPS / 2 {
+                    // An unaligned load costs more than a permute, so two taps share one where it reaches both.
+                    if paired {
+                        add(2 * pair, 2 * pair);
+                        add(2 * pair + 1, 2 * pair);
+                    } else {
+                        add(2 * pair, 2 * pair);
+                        add(2 * pair + 1, 2 * pair + 1);
                     }
                 }
-                if streaming {
-                    // SAFETY: streamed sums start on a cache line, so every vector is aligned.
-                    unsafe { $stream(sum.as_mut_ptr(), total) };
-                } else {
-                    *sum = cast(total);
+                let totals = totals.into_iter().zip(sums.map(|sums| sums.wrapping_add(x)));
+                // SAFETY: each store ends within the writable sums. Streamed ones start on a line, so vectors are aligned.
+                unsafe {
+                    match outputs.len() - x {
+                        count @ ..$lanes => totals.for_each(|(total, to)| $store_first(to, count, total)),
+                        _ if streaming => totals.for_each(|(total, to)| $stream(to, total)),
+                        _ => totals.for_each(|(total, to)| to.cast::<[f32; $lanes]>().write(cast(total))),
+                    }
                 }
             }
         }
@@ -146,13 +156,18 @@ macro_rules! sum_vectors {
 
 #[cfg(target_arch = "x86_64")]
 impl Permutes {
-    sum_vectors!(sum_avx2, "avx2,fma", 8 of 8, _mm256_stream_ps, |total, values, offsets, weights, optional| {
+    sum_vectors!(sum_avx2, "avx2,fma", 8 of 8, _mm256_stream_ps, |to, count: usize, total| {
+        let stored = _mm256_cmpgt_epi32(_mm256_set1_epi32(count as i32), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+        _mm256_maskstore_ps(to, stored, total)
+    }, |total, values, offsets, weights, optional| {
         let added = _mm256_fmadd_ps(weights, _mm256_permutevar8x32_ps(values, offsets), total);
         let unused = _mm256_cmp_ps::<_CMP_EQ_OQ>(weights, _mm256_setzero_ps());
         if optional { _mm256_blendv_ps(added, total, unused) } else { added }
     });
 
-    sum_vectors!(sum_avx512, "avx512f", 16 of 32, _mm512_stream_ps, |total, values, offsets, weights, optional| {
+    sum_vectors!(sum_avx512, "avx512f", 16 of 32, _mm512_stream_ps, |to, count: usize, total| {
+        _mm512_mask_storeu_ps(to, !(u16::MAX << count), total)
+    }, |total, values, offsets, weights, optional| {
         let [low, high]: [__m512; 2] = values;
         let used = if optional { _mm512_cmpneq_ps_mask(weights, _mm512_setzero_ps()) } else { !0 };
         _mm512_mask3_fmadd_ps(weights, _mm512_permutex2var_ps(low, offsets, high), total, used)

@@ -7,7 +7,7 @@ use std::slice;
 use fearless_simd::{Bytes, Simd, SimdBase};
 use oxpp_base::simd::blockwise::{BLOCK, dot_bytes, dot_shorts};
 use oxpp_base::simd::reorder::{by_channel, load_threes, store_first};
-use oxpp_base::simd::store::{CACHE_LINE, prefetch};
+use oxpp_base::simd::store::CACHE_LINE;
 use oxpp_base::simd::{Token, dispatch};
 use oxpp_loops::sample::channel_slot;
 
@@ -88,12 +88,13 @@ unsafe fn row_of_means<S: Simd, const SIDE: usize, const C: usize>(
             (block * BLOCK + scalar % C * 4 + scalar / C * SIDE) as u8
         },
     );
-    let mut x = 0;
+    // The second vector steps back to where loads do not straddle lines, if pixels allow.
+    let skew = from.addr() % S::u8s::LEN;
+    let (mut x, mut back) = (0, if C != 3 && skew.is_multiple_of(SIDE * C) { skew / SIDE } else { 0 });
     loop {
         let mut sums = S::i16s::splat(simd, 0);
         for row in 0..SIDE as isize {
             let from = from.wrapping_offset(row * step).wrapping_add(x * SIDE);
-            prefetch(from.wrapping_offset(SIDE as isize * step), 1);
             // SAFETY: these are the squares of `each` results, which end within the row.
             let pixels = unsafe {
                 match C {
@@ -112,6 +113,6 @@ unsafe fn row_of_means<S: Simd, const SIDE: usize, const C: usize>(
         if x + each == count {
             return;
         }
-        x = (x + each).min(count - each);
+        (x, back) = ((x + each - back).min(count - each), 0);
     }
 }

@@ -11,7 +11,7 @@ use oxpp_loops::sample::PixelFormat;
 
 use super::fixed::{self, FixedPlan};
 use super::geometry::Geometry;
-use super::picked::PickedPlan;
+use super::picked::{self, PickedPlan};
 use super::quads::MOST_ROWS;
 use super::settings::Library;
 use super::windows;
@@ -87,7 +87,13 @@ impl Resampler {
         let fixed_point = geometry.is_fixed_point(format.scalar_bytes);
         let [mut table, rows] = axes.each_ref().map(|axis| match geometry.library() {
             Library::Pillow => windows::pillow(axis, *interpolation, fixed_point),
-            Library::OpenCv => windows::opencv(axis, *interpolation, geometry.grows()),
+            Library::OpenCv => {
+                let mut table = windows::opencv(axis, *interpolation, geometry.grows());
+                if fixed_point {
+                    table.adjust(picked::quantise);
+                }
+                table
+            }
         });
         let (columns, scale) = (table.trim(axes[0].sources), axes[0].scale());
         let src = Size::new(columns.len(), axes[1].sources);

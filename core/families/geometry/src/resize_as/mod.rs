@@ -17,7 +17,6 @@ use oxpp_base::{AnyView, AnyViewMut, ElementType, Error, Location, Result, Strea
 use oxpp_base::{common_location, f16, require, type_table};
 use oxpp_loops::sample::{GeometryLayout, Interpolation, PixelFormat};
 pub use params::*;
-pub use picked::quantise_for_opencv;
 pub use settings::{Convention, ResizeAsSettings};
 pub use windows::Axis;
 

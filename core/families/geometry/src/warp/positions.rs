@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use fearless_simd::{Select, Simd, SimdBase, SimdFloat, SimdMask};
+use fearless_simd::{Select, Simd, SimdBase, SimdCvtFloat, SimdFloat, SimdMask};
 use oxpp_base::simd::store::prefetch;
 use oxpp_base::simd::{Token, dispatch};
 use oxpp_loops::sample::Interpolation;
@@ -29,8 +29,8 @@ pub struct Run {
 
 /// The order of the roundings is fixed, since it shows in a float image of any detail.
 #[inline(always)]
-fn dot(row: [f32; 3], u: f32, v: f32) -> f32 {
-    row[0].mul_add(u, row[1] * v) + row[2]
+fn dot<S: Simd>(row: [f32; 3], u: S::f32s, v: S::f32s) -> S::f32s {
+    u.mul_add_precise(row[0], v * row[1]) + row[2]
 }
 
 #[inline(always)]
@@ -61,7 +61,7 @@ impl Run {
             for (i, run) in runs.iter_mut().enumerate() {
                 run.length = RUN.min(params.pairs.dst.width as usize - x);
                 // SAFETY: the maps or the list are readable for this pair and these `length` pixels.
-                unsafe { run.fill(params, pair, x, y + i) };
+                unsafe { run.fill(simd, params, pair, x, y + i) };
             }
             for run in runs {
                 run.admit(simd, &params.positions);
@@ -72,21 +72,23 @@ impl Run {
     /// # Safety
     /// As for [`locate`](Self::locate).
     #[inline(always)]
-    unsafe fn fill(&mut self, params: &WarpParams, pair: usize, x: usize, y: usize) {
+    unsafe fn fill<S: Simd>(&mut self, simd: S, params: &WarpParams, pair: usize, x: usize, y: usize) {
         let (positions, corner, length) = (&params.positions, params.pairs.dst, self.length);
         let ([xs, ys], [first, second, third], origin) = (&mut self.at, positions.matrix, positions.origin);
-        let v = (corner.y + y as i32) as f32 - origin[1];
-        let u = |i: usize| (corner.x + x as i32).wrapping_add(i as i32) as f32 - origin[0];
+        let v = S::f32s::splat(simd, (corner.y + y as i32) as f32 - origin[1]);
         match positions.kind {
-            PositionKind::Affine => {
-                for i in 0..RUN {
-                    (xs[i], ys[i]) = (dot(first, u(i), v), dot(second, u(i), v));
-                }
-            }
-            PositionKind::Perspective => {
-                for i in 0..RUN {
-                    let depth = dot(third, u(i), v);
-                    (xs[i], ys[i]) = (dot(first, u(i), v) / depth, dot(second, u(i), v) / depth);
+            kind @ (PositionKind::Affine | PositionKind::Perspective) => {
+                let lanes = S::f32s::LEN;
+                for i in (0..RUN / lanes).map(|vector| vector * lanes) {
+                    let columns = S::i32s::from_fn(simd, |lane| (i + lane) as i32) + (corner.x + x as i32);
+                    let u = S::f32s::float_from(columns) - origin[0];
+                    let (mut across, mut down) = (dot::<S>(first, u, v), dot::<S>(second, u, v));
+                    if kind == PositionKind::Perspective {
+                        let depth = dot::<S>(third, u, v);
+                        (across, down) = (across / depth, down / depth);
+                    }
+                    across.store_slice(&mut xs[i..][..lanes]);
+                    down.store_slice(&mut ys[i..][..lanes]);
                 }
             }
             PositionKind::Maps => {
@@ -141,8 +143,8 @@ impl Run {
         for i in (0..RUN / lanes).map(|vector| vector * lanes) {
             let (x, y) = (S::f32s::from_slice(simd, &xs[i..][..lanes]), S::f32s::from_slice(simd, &ys[i..][..lanes]));
             let mut within = x.simd_ge(low[0]) & x.simd_le(high[0]) & y.simd_ge(low[1]) & y.simd_le(high[1]);
-            for &[a, b, c] in &edges[..if has_edges { edges.len() } else { 0 }] {
-                within &= (x.mul_add_precise(a, y * b) + c).simd_ge(0.0);
+            for &edge in &edges[..if has_edges { edges.len() } else { 0 }] {
+                within &= dot::<S>(edge, x, y).simd_ge(0.0);
             }
             let keeps = [within & x.simd_ge(floor[0]), within & y.simd_ge(floor[1])];
             keeps[0].select(x, S::f32s::splat(simd, floor[0])).store_slice(&mut xs[i..][..lanes]);
