@@ -3,7 +3,6 @@
 use bytemuck::{Pod, Zeroable, cast};
 use fearless_simd::{Bytes, Simd, SimdBase};
 
-use super::Token;
 use super::blockwise::{add_byte_dots, dot};
 use super::permute::is_wide;
 
@@ -18,15 +17,18 @@ pub struct QuadWeights([i32; 4]);
 
 impl QuadWeights {
     /// Each must be from -2^23 to 2^23 - 2^16.
-    #[inline]
-    pub fn new(token: Token, weights: [i32; 4]) -> Self {
-        if token.permutation_width() == 64 {
+    #[inline(always)]
+    pub fn new<S: Simd>(_: S, weights: [i32; 4]) -> Self {
+        let (mut digits, mut parts) = ([[0_u8; 4]; 4], [[0_i16; 4]; 2]);
+        for (tap, weight) in weights.into_iter().enumerate() {
             // Raised so that every digit is a plain byte, which is then 128 too much.
-            let digits = weights.map(|weight| ((weight + 0x80_8080) ^ 0x80_8080).to_le_bytes());
-            return Self([0, 1, 2, 3].map(|place| cast(digits.map(|digits| digits[place]))));
+            let [low, middle, high, _] = ((weight + 0x80_8080) ^ 0x80_8080).to_le_bytes();
+            (digits[0][tap], digits[1][tap], digits[2][tap]) = (low, middle, high);
+            // The even taps come first.
+            let place = tap % 2 * 2 + tap / 2;
+            (parts[0][place], parts[1][place]) = ((weight & LOW_MASK) as i16, (weight >> LOW_BITS) as i16);
         }
-        let (high, low) = (weights.map(|w| (w >> LOW_BITS) as i16), weights.map(|w| (w & LOW_MASK) as i16));
-        Self(cast([low[0], low[2], low[1], low[3], high[0], high[2], high[1], high[3]]))
+        Self(if is_wide::<S>() { cast(digits) } else { cast(parts) })
     }
 }
 
@@ -64,4 +66,21 @@ impl<S: Simd> QuadSums<S> {
         let [low, middle, high] = self.1;
         if is_wide::<S>() { low + (middle << 8) + (high << 16) } else { low + (middle << LOW_BITS) }
     }
+}
+
+#[test]
+fn quads_are_weighed_exactly() {
+    fn check<S: Simd>(simd: S, weights: [i32; 4]) {
+        let (bytes, mut sums) = (S::u8s::from_fn(simd, |i| (255 - 37 * i as i32) as u8), QuadSums::new(simd, 7));
+        sums.add(bytes, &QuadWeights::new(simd, weights));
+        let term = |i: usize| i32::from(bytes[i]) * weights[i % 4];
+        let want = (0..S::i32s::LEN).map(|lane| (4 * lane..4 * lane + 4).map(term).fold(7, i32::wrapping_add));
+        assert!(sums.total().as_slice().iter().copied().eq(want), "{weights:?}");
+    }
+    super::tests::each_level_and_length(|token, length| {
+        let seed = length as i32;
+        for weights in [[-1 << 23, (1 << 23) - (1 << 16), 0, -1], [seed, -128 * seed, 0x7f80 + seed, 20_011 * seed]] {
+            super::dispatch!(token, simd => check(simd, weights));
+        }
+    });
 }

@@ -11,7 +11,7 @@ use crate::f16;
 /// On either side of a vector, a cache line and a chunk.
 const LENGTHS: [usize; 9] = [0, 1, 15, 16, 63, 64, 65, 200, 333];
 
-fn each_level_and_length(check: impl Fn(Token, usize)) {
+pub(super) fn each_level_and_length(check: impl Fn(Token, usize)) {
     static LEVEL: Mutex<()> = Mutex::new(());
     for level in Level::supported() {
         let token = LEVEL.lock().map(|_held| set_level(level).map(|()| Token::current())).unwrap().unwrap();
@@ -19,7 +19,7 @@ fn each_level_and_length(check: impl Fn(Token, usize)) {
     }
 }
 
-fn counting(length: usize) -> Vec<u8> {
+pub(super) fn counting(length: usize) -> Vec<u8> {
     (0..length).map(|i| (i % 251 + 1) as u8).collect()
 }
 

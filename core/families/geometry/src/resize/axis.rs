@@ -131,6 +131,11 @@ impl TapTable {
         Self { spans, taps, uniform, weights }
     }
 
+    /// The same from each output's span, and `taps` weights for each.
+    pub fn from_parts(spans: Vec<Span>, weights: Vec<f32>, taps: usize, uniform: bool) -> Self {
+        Self { spans, taps, uniform, weights }
+    }
+
     /// Lets `change` rewrite each output's weights.
     pub fn adjust(&mut self, change: impl Fn(&mut [f32])) {
         self.weights.chunks_exact_mut(self.taps).for_each(change);

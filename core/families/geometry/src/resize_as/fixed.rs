@@ -14,6 +14,7 @@ use oxpp_loops::sample::channel_slot;
 
 use super::params::PILLOW_PRECISION;
 use super::quads::{self, MOST_ROWS, QUAD, QuadTable};
+use super::windows::floor;
 use crate::output::Output;
 use crate::resize::axis::{Span, TapTable};
 
@@ -26,7 +27,7 @@ const GROUP: usize = 4 * MOST_ROWS;
 /// The nearest weight that the passes have. An `f32` holds it exactly.
 #[inline(always)]
 pub fn quantise(weight: f64) -> f32 {
-    ((weight * ONE + 0.5_f64.copysign(weight)).trunc() / ONE) as f32
+    (floor(weight.abs() * ONE + 0.5).copysign(weight) / ONE) as f32
 }
 
 /// Everything about a resize but its images.

@@ -4,17 +4,16 @@
 //! quads of the pass down.
 
 use std::ops::Range;
-use std::slice;
 
 use bytemuck::Zeroable;
-use fearless_simd::{Simd, SimdBase};
+use fearless_simd::{Simd, SimdBase, SimdCvtTruncate, f32x4, i32x4};
 use oxpp_base::os::memory;
-use oxpp_base::simd::Token;
 use oxpp_base::simd::blockwise::{BLOCK, pack, turn, zip_high, zip_low};
 use oxpp_base::simd::picks::load_pieces;
 use oxpp_base::simd::quads::{QuadSums, QuadWeights};
 use oxpp_base::simd::reorder::{by_channel, store_first};
 use oxpp_base::simd::store::CACHE_LINE;
+use oxpp_base::simd::{Token, dispatch};
 
 use super::params::PILLOW_PRECISION as PRECISION;
 use crate::resize::axis::TapTable;
@@ -38,14 +37,15 @@ impl QuadTable {
         let (outputs, stride) = (table.spans.len().next_multiple_of(QUAD), (table.taps + QUAD - 1).div_ceil(QUAD));
         let (mut spans, mut weights) =
             (memory::with_capacity(outputs), memory::filled(Zeroable::zeroed(), outputs * stride));
-        let mut whole = memory::filled([0; QUAD], stride);
+        let mut placed = memory::filled([0.0; QUAD], stride);
         for ((span, exact), quads) in table.windows_from(0).zip(weights.chunks_exact_mut(stride)) {
             let first = span.first as usize;
-            whole.fill([0; QUAD]);
-            for (whole, exact) in whole.as_flattened_mut()[first % QUAD..].iter_mut().zip(&exact[..span.count]) {
-                *whole = (exact * (1 << PRECISION) as f32) as i32;
-            }
-            quads.iter_mut().zip(&whole).for_each(|(quad, whole)| *quad = QuadWeights::new(token, *whole));
+            placed.fill([0.0; QUAD]);
+            placed.as_flattened_mut()[first % QUAD..][..span.count].copy_from_slice(&exact[..span.count]);
+            dispatch!(token, simd => for (quad, placed) in quads.iter_mut().zip(&placed) {
+                let whole = i32x4::truncate_from(f32x4::from_slice(simd, placed) * (1 << PRECISION) as f32);
+                *quad = QuadWeights::new(simd, whole.into());
+            });
             spans.push((first / QUAD) as u32..(first + span.count).div_ceil(QUAD) as u32);
         }
         spans.resize(outputs, spans[spans.len() - 1].clone());
@@ -67,8 +67,8 @@ unsafe fn weigh<S: Simd, const N: usize>(
     for quad in 0..count {
         for i in 0..N {
             let (bytes, weights) = term(i, quad);
-            // SAFETY: both are readable.
-            unsafe { sums[i].add(load(simd, bytes), &*weights) };
+            // SAFETY: both are readable, and a vector is only its bytes.
+            unsafe { sums[i].add(bytes.cast::<S::u8s>().read_unaligned(), &weights.read()) };
         }
     }
     let mut totals = [S::i32s::splat(simd, 0); N];
@@ -76,14 +76,6 @@ unsafe fn weigh<S: Simd, const N: usize>(
         totals[i] = sums[i].total() >> PRECISION;
     }
     totals
-}
-
-/// # Safety
-/// A vector must be readable at `from`.
-#[inline(always)]
-unsafe fn load<S: Simd>(simd: S, from: *const u8) -> S::u8s {
-    // SAFETY: a vector of bytes is readable there.
-    S::u8s::from_slice(simd, unsafe { slice::from_raw_parts(from, S::u8s::LEN) })
 }
 
 /// Makes a vector for each channel of these `quads` of pixels, with a lane for each of the first `rows`. Up to three

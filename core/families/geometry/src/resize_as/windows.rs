@@ -2,9 +2,11 @@
 //! the order of steps that gives their results. `windows.cuh` is the twin.
 
 use std::f64::consts::PI;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use oxpp_base::os::memory::Gather;
+use oxpp_base::os::memory;
+use oxpp_base::simd::{Token, dispatch};
 use oxpp_loops::sample::Interpolation;
 
 use super::fixed;
@@ -46,6 +48,7 @@ impl Axis {
     }
 }
 
+#[inline(always)]
 fn cubic(a: f64, distance: f64) -> f64 {
     match distance.abs() {
         x @ ..1.0 => ((a + 2.0) * x - (a + 3.0)) * x * x + 1.0,
@@ -54,7 +57,15 @@ fn cubic(a: f64, distance: f64) -> f64 {
     }
 }
 
+/// For numbers below 2^51. Unlike the standard one, it is vectorised at every level.
+#[inline(always)]
+pub fn floor(number: f64) -> f64 {
+    let nearest = number + 1.5 / f64::EPSILON - 1.5 / f64::EPSILON;
+    if nearest > number { nearest - 1.0 } else { nearest }
+}
+
 /// By its series, so that both back ends get the same bits. For angles of up to 8 pi.
+#[inline(always)]
 fn sine(angle: f64) -> f64 {
     // The first part of pi is short enough that its multiples are exact.
     const PI_PARTS: [f64; 2] = [f64::from_bits(PI.to_bits() >> 20 << 20), 1.2154201013012384e-10];
@@ -63,30 +74,81 @@ fn sine(angle: f64) -> f64 {
     }
     const HIGH: [f64; 5] = [term(21), term(19), term(17), term(15), term(13)];
     const LOW: [f64; 5] = [term(11), term(9), term(7), term(5), term(3)];
-    let turns = (angle * (1.0 / PI) + 8.5) as i32 - 8;
-    let rest = angle - f64::from(turns) * PI_PARTS[0] - f64::from(turns) * PI_PARTS[1];
+    let turns = floor(angle * (1.0 / PI) + 8.5) - 8.0;
+    let rest = angle - turns * PI_PARTS[0] - turns * PI_PARTS[1];
     let (square, fourth) = (rest * rest, rest * rest * (rest * rest));
-    let [high, low] = [HIGH, LOW].map(|[a, b, c, d, e]| ((a * square + b) * square + c) * fourth + (d * square + e));
-    (rest + rest * square * (high * (fourth * fourth * square) + low)) * f64::from(1 - 2 * (turns & 1))
+    let sum = |[a, b, c, d, e]: [f64; 5]| ((a * square + b) * square + c) * fourth + (d * square + e);
+    let (high, low) = (sum(HIGH), sum(LOW));
+    (rest + rest * square * (high * (fourth * fourth * square) + low))
+        * (1.0 - 2.0 * (turns - 2.0 * floor(0.5 * turns)))
 }
 
+#[inline(always)]
 fn lanczos(lobes: f64, distance: f64) -> f64 {
-    let sinc = |x: f64| if x == 0.0 { 1.0 } else { sine(x * PI) / (x * PI) };
-    if (-lobes..lobes).contains(&distance) { sinc(distance) * sinc(distance / lobes) } else { 0.0 }
+    #[inline(always)]
+    fn sinc(x: f64) -> f64 {
+        select_unpredictable(x == 0.0, 1.0, sine(x * PI) / (x * PI))
+    }
+    select_unpredictable((distance >= -lobes) & (distance < lobes), sinc(distance) * sinc(distance / lobes), 0.0)
 }
 
-/// A filter's reach to each side, and its weight at a distance.
-type Filter = (f64, fn(f64) -> f64);
+/// A filter's reach to each side, and what turns distances into its weights.
+type Filter = (f64, fn(Token, &mut [f64]));
 
 fn filter(interpolation: Interpolation, library: Library) -> Filter {
-    match (interpolation, library) {
-        (Interpolation::Cubic, Library::Pillow) => (2.0, |x| cubic(-0.5, x)),
-        (Interpolation::Cubic, Library::OpenCv) => (2.0, |x| cubic(-0.75, x)),
-        (Interpolation::Lanczos, Library::Pillow) => (3.0, |x| lanczos(3.0, x)),
-        (Interpolation::Lanczos, Library::OpenCv) => (4.0, |x| lanczos(4.0, x)),
-        (Interpolation::Area, Library::Pillow) => (0.5, |x| f64::from(x > -0.5 && x <= 0.5)),
-        _ => (1.0, |x| (1.0 - x.abs()).max(0.0)),
+    macro_rules! each {
+        (|$x:ident| $weight:expr) => {
+            |token, values| {
+                dispatch!(token, _simd => for value in values {
+                    let $x = *value;
+                    *value = $weight;
+                })
+            }
+        };
     }
+    match (interpolation, library) {
+        (Interpolation::Cubic, Library::Pillow) => (2.0, each!(|x| cubic(-0.5, x))),
+        (Interpolation::Cubic, Library::OpenCv) => (2.0, each!(|x| cubic(-0.75, x))),
+        (Interpolation::Lanczos, Library::Pillow) => (3.0, each!(|x| lanczos(3.0, x))),
+        (Interpolation::Lanczos, Library::OpenCv) => (4.0, each!(|x| lanczos(4.0, x))),
+        (Interpolation::Area, Library::Pillow) => (0.5, each!(|x| f64::from(x > -0.5 && x <= 0.5))),
+        _ => (1.0, each!(|x| (1.0 - x.abs()).max(0.0))),
+    }
+}
+
+/// Outputs whose taps are weighed together, unless they have many.
+const BATCH: usize = 32;
+
+/// A table whose weights add up to one. `window` gives an output's span, and sets the distances of its taps.
+fn normalised(
+    outputs: Range<usize>,
+    (taps, uniform): (usize, bool),
+    weigh: fn(Token, &mut [f64]),
+    fixed_point: bool,
+    window: impl Fn(usize, &mut [f64]) -> Span,
+) -> TapTable {
+    let (token, batch) = (Token::current(), if taps > 1 << 10 { 1 } else { BATCH });
+    let (mut spans, mut weights) = (memory::with_capacity(outputs.len()), memory::filled(0.0, outputs.len() * taps));
+    let (mut exact, mut totals) = (memory::filled(0.0, batch * taps), memory::filled(0.0, batch * taps));
+    for (first, weights) in outputs.step_by(batch).zip(weights.chunks_mut(batch * taps)) {
+        let (exact, done) = (&mut exact[..weights.len()], spans.len());
+        spans.extend((first..).zip(exact.chunks_exact_mut(taps)).map(|(output, distances)| window(output, distances)));
+        weigh(token, exact);
+        for ((span, exact), totals) in
+            spans[done..].iter().zip(exact.chunks_exact_mut(taps)).zip(totals.chunks_exact_mut(taps))
+        {
+            let total: f64 = exact[..span.count].iter().sum();
+            exact[span.count..].fill(0.0);
+            totals.fill(if total == 0.0 { 1.0 } else { total });
+        }
+        dispatch!(token, _simd => {
+            let fixed_point = fixed_point;
+            for ((weight, exact), total) in weights.iter_mut().zip(&*exact).zip(&totals) {
+                *weight = if fixed_point { fixed::quantise(exact / total) } else { (exact / total) as f32 };
+            }
+        });
+    }
+    TapTable::from_parts(spans, weights, taps, uniform)
 }
 
 /// About the most taps that an output of either library has.
@@ -122,17 +184,13 @@ pub fn pillow(axis: &Axis, interpolation: Interpolation, fixed_point: bool) -> T
             std::iter::successors(Some(accumulated(scale, axis.wanted.start)), |place| Some(place + scale));
         return axis.picking(|_| places.next().unwrap_or_default() as usize);
     }
-    let ((reach, weight), stretch, mut exact) = (filter(interpolation, Library::Pillow), scale.max(1.0), Vec::new());
+    let ((reach, weigh), stretch) = (filter(interpolation, Library::Pillow), scale.max(1.0));
     let (reach, taps) = (reach * stretch, most_taps(axis, interpolation, Library::Pillow));
-    TapTable::from_fn(axis.wanted.clone(), taps, false, |output, weights| {
+    normalised(axis.wanted.clone(), (taps, false), weigh, fixed_point, |output, distances| {
         let centre = (output as f64 + 0.5) * scale;
         let taps = (centre - reach + 0.5) as usize..((centre + reach + 0.5) as usize).min(axis.sources);
-        exact.clear();
-        taps.clone().map(|tap| weight((tap as f64 - centre + 0.5) * (1.0 / stretch))).gather_into(&mut exact);
-        let total: f64 = exact.iter().sum();
-        for (weight, exact) in weights.iter_mut().zip(&exact) {
-            let share = if total == 0.0 { *exact } else { exact / total };
-            *weight = if fixed_point { fixed::quantise(share) } else { share as f32 };
+        for (i, distance) in (0..).zip(distances) {
+            *distance = (taps.start as f64 + f64::from(i) - centre + 0.5) * (1.0 / stretch);
         }
         Span { first: taps.start as isize, count: taps.len() }
     })
@@ -169,16 +227,20 @@ pub fn opencv(axis: &Axis, interpolation: Interpolation, grows: bool) -> TapTabl
     }
 }
 
-fn interpolating(axis: &Axis, (reach, weight): Filter, position: impl Fn(f64) -> f64) -> TapTable {
+fn interpolating(axis: &Axis, (reach, weigh): Filter, position: impl Fn(f64) -> f64) -> TapTable {
     let taps = 2 * reach as usize;
-    TapTable::from_fn(axis.wanted.clone(), taps, true, |output, weights| {
+    let mut table = normalised(axis.wanted.clone(), (taps, true), weigh, false, |output, distances| {
         let position = position(output as f64);
-        let (first, mut exact) = (position.floor() - reach + 1.0, [0.0; 8]);
-        (0..taps).for_each(|tap| exact[tap] = weight(first + tap as f64 - position));
-        let total: f64 = exact.iter().sum();
-        weights.iter_mut().zip(exact).for_each(|(weight, exact)| *weight = (exact / total) as f32);
-        Span { first: first as isize, count: if matches!(weights, [_, 0.0]) { 1 } else { taps } }
-    })
+        let first = floor(position) - reach + 1.0;
+        (0..).zip(distances).for_each(|(tap, distance)| *distance = first + f64::from(tap) - position);
+        Span { first: first as isize, count: taps }
+    });
+    for output in 0..table.spans.len() {
+        if matches!(table.weights(output), [_, 0.0]) {
+            table.spans[output].count = 1;
+        }
+    }
+    table
 }
 
 #[test]
