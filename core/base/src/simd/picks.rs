@@ -209,3 +209,25 @@ pub unsafe fn load_word_fours<S: Simd>(simd: S, at: impl Fn(usize) -> *const u8)
     turn::<S, 4>(&mut square);
     [square[0].bitcast(), square[1].bitcast(), square[2].bitcast(), square[3].bitcast()]
 }
+
+#[test]
+fn picks_take_their_bytes_at_any_spacing() {
+    fn check<S: Simd>(simd: S, picks: &Picks, offsets: &[[u32; 2]], row: &[u8]) {
+        for (vector, offsets) in offsets.chunks(S::i32s::LEN).enumerate() {
+            // SAFETY: the vector was planned for this row.
+            let got =
+                with_piece!(S, picks, PIECE => unsafe { picks.picker::<S, PIECE>(simd).pick(vector, row.as_ptr()) });
+            assert!(
+                got.as_slice().iter().copied().eq(offsets.as_flattened().iter().flat_map(|&at| [row[at as usize], 0]))
+            );
+        }
+    }
+    super::tests::each_level_and_length(|token, length| {
+        let row = super::tests::counting(length + 1);
+        for (spacing, gap) in [(0, 0), (1, 1), (3, 3), (5, 1), (9, 2), (2, 20)] {
+            let offsets = (0..32).map(|lane| [0, gap].map(|gap| (lane * spacing + gap).min(length as u32))).gather();
+            let picks = Picks::new(token, &offsets, row.len());
+            dispatch!(token, simd => check(simd, &picks, &offsets, &row));
+        }
+    });
+}

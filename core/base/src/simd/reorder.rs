@@ -139,3 +139,30 @@ pub unsafe fn store_first<S: Simd>(bytes: S::u8s, count: usize, to: *mut u8) {
     }
     both_ends!(16 8 4 2 1);
 }
+
+#[test]
+fn bytes_go_where_they_are_said_to() {
+    fn check<S: Simd>(simd: S, count: usize) {
+        let (width, bytes) = (S::u8s::LEN, super::tests::counting(S::u8s::LEN));
+        let (vector, threes, mut stored) =
+            (S::u8s::from_slice(simd, &bytes), bytes[..width / 4 * 3].to_vec(), vec![0; count]);
+        // SAFETY: each block of memory has just the bytes that are asked for.
+        let spread = unsafe {
+            store_first::<S>(vector, count, stored.as_mut_ptr());
+            load_threes(simd, threes.as_ptr())
+        };
+        assert_eq!(stored, bytes[..count]);
+        let sums = [0, 1, 2, 3].map(|part| S::i32s::from_fn(simd, |lane| bytes[part * width / 4 + lane].into()));
+        assert_eq!(pack_in_order(simd, sums).as_slice(), bytes);
+        let parted = [by_channel::<S, 3>(simd, spread), by_channel::<S, 4>(simd, vector)];
+        let closed = [close_up::<S, 1>(simd, vector), close_up::<S, 2>(simd, vector), close_up::<S, 3>(simd, vector)];
+        for (i, (word, byte)) in (0..width).map(|i| (i / 4, i % 4)).enumerate() {
+            assert!(word % 4 == 3 || parted[0][i] == bytes[(word / 4 * 4 + byte) * 3 + word % 4]);
+            assert_eq!(parted[1][i], bytes[(word / 4 * 4 + byte) * 4 + word % 4]);
+            assert!((byte + 1..4).all(|kept| closed[kept - 1][word * kept + byte] == bytes[i]));
+        }
+    }
+    super::tests::each_level_and_length(|token, length| {
+        super::dispatch!(token, simd => check(simd, length % (4 * super::picks::lanes(token) + 1)));
+    });
+}

@@ -1,6 +1,7 @@
 //! What the operations that move pixels to other places share: their images, their tiles, and their filters.
 //! `kernels/loops/sample` has the twins, which take the same floating-point steps.
 
+mod fused;
 mod grid;
 mod images;
 mod pairs;
@@ -8,6 +9,7 @@ mod params;
 mod samples;
 mod weights;
 
+pub use fused::{byte_sums, lacks_fma, times_plus};
 pub use grid::{channel_slot, skew, tile_grid};
 pub use images::{AnyPairs, GeometryLayout, Pairs};
 pub use pairs::{Members, PairSet, PixelFormat, detach_sources, locate_list};

@@ -49,5 +49,8 @@ fn pyramids(memory: Memory) {
             vec![(at as isize, 1.0 - at.fract()), (at as isize + 1, at.fract())]
         });
     }
+    // The CPU's tasks are lower than this.
+    let (size, scene) = (Size::new(21, 600), scenes_of((5, 5), true).next().unwrap());
+    format::<u8, C1>(memory, &Scene { image: size, roi: Rect { size, ..Rect::default() }, ..scene });
     each_scene_both_ways(memory, &[(5, 5); 3], true, &[format::<u8, C3>, format::<u16, AC4>, format::<f32, C1>]);
 }

@@ -1,92 +1,118 @@
 //! Sums down the source's columns on the CPU.
 
 use std::any::TypeId;
+use std::ops::Range;
 
 use bytemuck::cast_slice;
 use fearless_simd::{Simd, SimdBase, SimdFloat, SimdNarrow, SimdWiden, f32x4};
 use oxpp_base::simd::store::prefetch;
 use oxpp_base::simd::{Token, dispatch};
-use oxpp_loops::sample::{Real, Sample};
+use oxpp_loops::sample::{Real, Sample, lacks_fma};
 
 use super::job::Job;
 use super::lanes::BAND;
 
 /// Vectors of column sums that stay in registers over their taps.
-const BLOCK: usize = 8;
+const BLOCK: usize = 4;
 /// Taps whose rows are looked up together.
-const GROUP: usize = 32;
+const GROUP: usize = 16;
 
 type Native<S, T> = <<T as Sample>::Real as Real>::Native<S>;
 
-/// Sums down the columns of scalars from `start` on, for output row `y`.
+/// Sums down the columns of these `scalars` for each of the output `rows`, into parts of `sums` that are `pitch` apart.
 /// It asks for the next strip's.
-pub fn sum_columns<T: Sample>(token: Token, job: &Job<'_>, y: usize, start: usize, sums: &mut [T::Real]) {
-    let (span, count) = (job.rows.spans[y], sums.len());
-    let row = |tap: usize| job.source_row::<T>(span.first + tap as isize)[start..][..count].as_ptr();
+pub fn sum_columns<T: Sample>(
+    token: Token,
+    job: &Job<'_>,
+    rows: Range<usize>,
+    scalars: Range<usize>,
+    sums: &mut [T::Real],
+    pitch: usize,
+) {
+    assert!(scalars.end <= job.source_row::<T>(0).len());
+    dispatch!(token, simd => for (y, sums) in rows.zip(sums.chunks_mut(pitch)) {
+        // SAFETY: the assertion keeps the sums' scalars within the source's rows.
+        unsafe { sum_row::<_, T>(simd, job, y, scalars.start, &mut sums[..scalars.len()]) };
+    });
+}
+
+/// # Safety
+/// The source's rows must have a scalar for each sum, from `start` on.
+#[inline(always)]
+unsafe fn sum_row<S: Simd, T: Sample>(simd: S, job: &Job<'_>, y: usize, start: usize, sums: &mut [T::Real]) {
+    let (span, weights, lanes, count) = (job.rows.spans[y], job.rows.weights(y), Native::<S, T>::LEN, sums.len());
+    let row = |tap: usize| job.source_row::<T>(span.first + tap as isize).as_ptr().wrapping_add(start);
     // The rows that the output row above did not take will be new to the next strip too.
     let known = if y.is_multiple_of(BAND) { 0 } else { (job.rows.spans[y - 1].end() - span.first).max(0) as usize };
     // SSE2 has no fused multiply-add. With such weights every term and sum of bytes is exact in `f64`.
-    let is_exact = |weights: &[f32]| {
-        weights.iter().all(|weight| *weight == 0.0 || weight.abs() >= 1.0 / (1 << 20) as f32)
-            && weights.iter().map(|weight| weight.abs()).sum::<f32>() < 4.0
-    };
-    let in_doubles = cfg!(target_arch = "x86_64")
-        && matches!(token, Token::Baseline(_))
+    let in_doubles = lacks_fma::<S>()
         && TypeId::of::<T>() == TypeId::of::<u8>()
-        && is_exact(job.rows.weights(y));
-    if span.count == 0 {
-        sums.fill(T::Real::NOTHING);
-    }
-    for (first, weights) in (0..).step_by(GROUP).zip(job.rows.weights(y).chunks(GROUP)) {
+        && weights.iter().all(|weight| *weight == 0.0 || weight.abs() >= 1.0 / (1 << 20) as f32)
+        && weights.iter().map(|weight| weight.abs()).sum::<f32>() < 4.0;
+    // SAFETY: each row has a scalar for each sum, and each step ends within the sums.
+    unsafe {
+        // A known length unrolls the loop.
+        if let &[upper, lower] = weights
+            && count >= BLOCK * lanes
+        {
+            let rows = [row(0), row(1)];
+            add_blocks(simd, &rows, &[upper, lower], &rows[known.min(2)..], [true, in_doubles], sums);
+            return;
+        }
+        if span.count == 0 {
+            sums.fill(T::Real::NOTHING);
+        }
         let mut rows = [std::ptr::null(); GROUP];
-        (0..weights.len()).for_each(|tap| rows[tap] = row(first + tap));
-        let (rows, new) = (&rows[..weights.len()], known.saturating_sub(first).min(weights.len()));
-        // SAFETY: each row has a scalar for each sum.
-        dispatch!(token, simd => unsafe { add_rows(simd, rows, weights, &rows[new..], [first == 0, in_doubles], sums) });
+        for (first, weights) in (0..).step_by(GROUP).zip(weights.chunks(GROUP)) {
+            (0..weights.len()).for_each(|tap| rows[tap] = row(first + tap));
+            let (rows, how @ [fresh, _]) = (&rows[..weights.len()], [first == 0, in_doubles]);
+            let mut x =
+                add_blocks(simd, rows, weights, &rows[known.saturating_sub(first).min(rows.len())..], how, sums);
+            while x + lanes <= count || (x < count && fresh && lanes <= count) {
+                add_vectors::<S, T, 1>(simd, rows, weights, x.min(count - lanes), how, sums);
+                x += lanes;
+            }
+            for x in x..count {
+                sums[x] = if fresh { T::Real::NOTHING } else { sums[x] };
+                for (row, &weight) in rows.iter().zip(weights) {
+                    sums[x] = sums[x].plus(weight, (*row.add(x)).load());
+                }
+            }
+        }
     }
 }
 
-/// Adds weighted `rows` to the `sums`, unless those are `fresh`, and asks for what follows the `new` rows.
+/// Adds weighted `rows` to whole blocks of the `sums`, unless those are `fresh`, and returns how far it got. It asks for
+/// what follows the `new` rows.
 ///
 /// # Safety
 /// Each row must have a readable scalar for each sum.
 #[inline(always)]
-unsafe fn add_rows<S: Simd, T: Sample>(
+unsafe fn add_blocks<S: Simd, T: Sample>(
     simd: S,
     rows: &[*const T],
     weights: &[f32],
     new: &[*const T],
     how @ [fresh, _]: [bool; 2],
     sums: &mut [T::Real],
-) {
-    let (count, lanes, mut x) = (sums.len(), Native::<S, T>::LEN, 0);
-    // SAFETY: each step ends within the sums, and so within each row.
-    unsafe {
-        while x + BLOCK * lanes <= count {
-            // Few at a time, they arrive behind the arithmetic.
-            new.iter().for_each(|row| prefetch(row.wrapping_add(count + x).cast(), BLOCK * lanes * size_of::<T>()));
-            add_vectors::<S, T, BLOCK>(simd, rows, weights, x, how, sums);
-            x += BLOCK * lanes;
-        }
-        new.iter().for_each(|row| prefetch(row.wrapping_add(count + x).cast(), (count - x) * size_of::<T>()));
-        // Fresh sums come out the same when they are done twice.
-        while x + lanes <= count || (x < count && fresh && lanes <= count) {
-            add_vectors::<S, T, 1>(simd, rows, weights, x.min(count - lanes), how, sums);
-            x += lanes;
-        }
-        for x in x..count {
-            sums[x] = if fresh { T::Real::NOTHING } else { sums[x] };
-            for (row, &weight) in rows.iter().zip(weights) {
-                sums[x] = sums[x].plus(weight, (*row.add(x)).load());
-            }
-        }
+) -> usize {
+    let (count, block, mut x) = (sums.len(), BLOCK * Native::<S, T>::LEN, 0);
+    // Fresh sums come out the same when they are done twice, so their last block may overlap.
+    let end = if fresh && block <= count { count } else { count - count % block };
+    while x < end {
+        // Few at a time, they arrive behind the arithmetic.
+        new.iter().for_each(|row| prefetch(row.wrapping_add(count + x).cast(), block * size_of::<T>()));
+        // SAFETY: the block ends within the sums, and so within each row.
+        unsafe { add_vectors::<S, T, BLOCK>(simd, rows, weights, x.min(count - block), how, sums) };
+        x += block;
     }
+    x
 }
 
 /// The same for `N` vectors of sums, from scalar `x` on.
 ///
 /// # Safety
-/// As for [`add_rows`].
+/// As for [`add_blocks`].
 #[inline(always)]
 unsafe fn add_vectors<S: Simd, T: Sample, const N: usize>(
     simd: S,
@@ -116,7 +142,7 @@ unsafe fn add_vectors<S: Simd, T: Sample, const N: usize>(
         };
     }
     for (&row, &weight) in rows[usize::from(fresh)..].iter().zip(&weights[usize::from(fresh)..]) {
-        if lanes == 4 && size_of::<T>() == 1 && in_doubles {
+        if in_doubles {
             for i in 0..N {
                 totals[i] = add_in_doubles(simd, weight, values!(row, i), totals[i]);
             }

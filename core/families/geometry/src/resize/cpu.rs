@@ -26,7 +26,7 @@ pub unsafe fn run(sum: BandFunction, format: PixelFormat, jobs: &[Job<'_>]) {
     let traffic: usize = jobs.iter().map(|job| bytes(job.src()) + bytes(job.dst)).sum();
     let (height, store) = (jobs.iter().map(|job| job.dst.height).max().unwrap_or(0), format.store(traffic));
     let cost = traffic * 8 / format.scalar_bytes.min(4);
-    let band = (cpu::TASK_COST * jobs.len() * height / cost.max(1)).max(1).next_multiple_of(BAND);
+    let band = cpu::TASK_COST.div_ceil(cost / (jobs.len() * height).max(1) + 1).next_multiple_of(BAND);
     let bands = height.div_ceil(band);
     cpu::share(jobs.len() * bands, cost, &|tasks| {
         let mut worker = Worker::new(store, format.channels);
@@ -137,16 +137,8 @@ impl Worker {
             let is_direct = TypeId::of::<T>() == TypeId::of::<f32>()
                 && (store == Store::Plain || (store == Store::Streaming && aligned));
             for group in band.clone().step_by(ROWS).map(|top| top..band.end.min(top + ROWS)) {
-                for (y, row) in group.clone().zip(rows.chunks_exact_mut(pitch)) {
-                    sum_columns::<T>(
-                        token,
-                        job,
-                        y,
-                        reach.scalars.start,
-                        &mut row[reach.before..][..reach.scalars.len()],
-                    );
-                    reach.repeat_edges(row, channels);
-                }
+                sum_columns::<T>(token, job, group.clone(), reach.scalars.clone(), &mut rows[reach.before..], pitch);
+                rows.chunks_exact_mut(pitch).for_each(|row| reach.repeat_edges(row, channels));
                 let (waiting, each) = (sums.as_mut_ptr().cast::<f32>(), sums.len() / ROWS);
                 let to = std::array::from_fn(|i| match is_direct && i < group.len() {
                     true => job.dst.row(group.start + i).cast::<f32>().wrapping_add(start),
@@ -165,10 +157,7 @@ impl Worker {
         // This pitch keeps the rows in different cache sets.
         let pitch = (inputs.max(outputs) / BAND).next_multiple_of(4) + 2;
         let rows = rows.first::<Lanes<T::Real>>(BAND * pitch);
-        for (y, sums) in band.clone().zip(rows.chunks_exact_mut(pitch)) {
-            let columns = &mut sums.as_flattened_mut()[..reach.scalars.len()];
-            sum_columns::<T>(token, job, y, reach.scalars.start, columns);
-        }
+        sum_columns::<T>(token, job, band.clone(), reach.scalars.clone(), rows.as_flattened_mut(), BAND * pitch);
         let wide = wide.first::<Lanes<T::Real>>(reach.before + inputs + reach.after);
         lanes::gather(token, rows, &mut wide[reach.before..][..inputs]);
         reach.repeat_edges(wide, channels);
@@ -212,3 +201,6 @@ impl Reach {
         (self.before + self.scalars.len()..).take(self.after).for_each(|i| sums[i] = sums[i - channels]);
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Bytes, Simd, SimdBase, SimdCvtFloat, SimdCvtTruncate, SimdFloat};
+use fearless_simd::{Bytes, Simd, SimdBase, SimdCvtFloat, SimdCvtTruncate};
 use oxpp_base::simd::blockwise::dot;
 use oxpp_base::simd::dispatch;
 use oxpp_base::simd::picks::Picker;
 use oxpp_base::simd::store::prefetch;
 use oxpp_base::with_piece;
+use oxpp_loops::sample::{byte_sums, times_plus};
 
 use super::axis::TapTable;
 use super::job::Job;
@@ -36,9 +37,13 @@ fn two(weights: &[f32]) -> [f32; 2] {
 }
 
 impl Direct {
+    /// Whether it takes an axis with these taps.
+    pub fn suits(table: &TapTable) -> bool {
+        table.taps <= 2 && table.windows_from(0).all(|(_, weights)| weights.iter().all(|weight| *weight >= 0.0))
+    }
+
     /// For a source of `width` pixels.
     pub fn new(columns: &TapTable, width: usize, channels: usize, arithmetic: Arithmetic) -> Self {
-        assert!(columns.taps <= 2);
         let columns = match arithmetic {
             Arithmetic::Copies => TapPairs::new(columns, width, channels, 0, two),
             Arithmetic::Floats => TapPairs::new(columns, width, channels, 2, two),
@@ -53,7 +58,7 @@ impl Direct {
     }
 
     /// # Safety
-    /// The job must be of bytes and of these columns, with at most two taps for a row. The band must be this thread's.
+    /// The job must be of bytes and of these columns, with rows that it suits. The band must be this thread's.
     pub unsafe fn band(&self, output: &mut Output, job: &Job<'_>, band: Range<usize>) {
         /// # Safety
         /// As for the caller.
@@ -132,9 +137,25 @@ impl Direct {
 fn in_floats<S: Simd>(simd: S, [above, below]: [S::u8s; 2], across: [S::f32s; 2], down: [f32; 2]) -> S::i32s {
     let (above, below) = (S::i32s::from_bytes(above), S::i32s::from_bytes(below));
     let (upper, lower) = (S::f32s::splat(simd, down[0]), S::f32s::splat(simd, down[1]));
-    let left = lower.mul_add_precise(S::f32s::float_from(below & 0xff), upper * S::f32s::float_from(above & 0xff));
-    let right = lower.mul_add_precise(S::f32s::float_from(below >> 16), upper * S::f32s::float_from(above >> 16));
-    S::i32s::truncate_from(across[1].mul_add_precise(right, across[0] * left) + 0.5)
+    let [sums] = byte_sums::<S, 1>(
+        #[inline(always)]
+        |fused| {
+            let left = times_plus::<S>(
+                fused,
+                lower,
+                S::f32s::float_from(below & 0xff),
+                upper * S::f32s::float_from(above & 0xff),
+            );
+            let right = times_plus::<S>(
+                fused,
+                lower,
+                S::f32s::float_from(below >> 16),
+                upper * S::f32s::float_from(above >> 16),
+            );
+            [times_plus::<S>(fused, across[1], right, across[0] * left)]
+        },
+    );
+    S::i32s::truncate_from(sums + 0.5)
 }
 
 /// The two rows' weights add up to one, so the `lower` one is enough.

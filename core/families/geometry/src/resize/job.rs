@@ -74,8 +74,9 @@ impl RowPlan {
         format: PixelFormat,
         arithmetic: Arithmetic,
     ) -> Self {
-        // Where both axes grow much, most of the direct method's sums would be repeats.
+        // Where both axes grow much, most of the direct method's sums would be repeats, and permutes do better.
         let repeats = arithmetic == Arithmetic::Floats && scale < 0.5 && 2 * src.height < rows.spans.len();
+        let repeats = repeats && !matches!(Token::current(), Token::Baseline(_));
         let short = (format.scalar_bytes == 1 && !repeats)
             .then(|| Method::for_bytes([&columns, rows], src, format.channels, arithmetic));
         let method = short.flatten().unwrap_or_else(|| match arithmetic {
@@ -89,16 +90,19 @@ impl RowPlan {
 
 impl Method {
     fn for_bytes(
-        tables @ [columns, rows]: [&TapTable; 2],
+        tables @ [columns, _]: [&TapTable; 2],
         src: Size,
         channels: usize,
         arithmetic: Arithmetic,
     ) -> Option<Self> {
+        if tables.iter().any(|table| table.spans.is_empty()) {
+            return None;
+        }
         if let Some(squares) = Squares::of(tables, [src.width, src.height], channels) {
             return Some(Self::Squares(squares));
         }
         let direct =
-            (columns.taps <= 2 && rows.taps <= 2).then(|| Direct::new(columns, src.width, channels, arithmetic))?;
+            tables.into_iter().all(Direct::suits).then(|| Direct::new(columns, src.width, channels, arithmetic))?;
         // Pixels that are far apart are quicker to copy than to shuffle.
         (arithmetic != Arithmetic::Copies || direct.piece() >= BLOCK).then_some(Self::Direct(direct))
     }

@@ -68,8 +68,8 @@ impl Worker {
 /// Some output rows.
 pub struct Band {
     first: usize,
-    /// They count from the first of the source rows that the band takes.
-    taps: TapTable,
+    /// They count from the first of the source rows that the band takes. The whole image has the resampler's own.
+    taps: Option<TapTable>,
 }
 
 impl Resampler {
@@ -112,7 +112,7 @@ impl Resampler {
     /// The source rows from the first that these outputs take to the last.
     fn band(&self, outputs: Range<usize>) -> (Range<usize>, Band) {
         let (first, mut taps) = (outputs.start, self.rows.part(outputs));
-        (taps.trim(self.height), Band { first, taps })
+        (taps.trim(self.height), Band { first, taps: Some(taps) })
     }
 
     /// The source rows that these outputs take, in order and each once.
@@ -122,7 +122,7 @@ impl Resampler {
             return (rows.gather(), band);
         }
         let (first, mut taps) = (outputs.start, self.rows.part(outputs));
-        (taps.compact(self.height), Band { first, taps })
+        (taps.compact(self.height), Band { first, taps: Some(taps) })
     }
 
     /// Makes a row of the second plane for each of the band's.
@@ -131,7 +131,8 @@ impl Resampler {
     /// The first must be readable, and be the band's source rows. The second must be writable, and apart from it.
     /// Both must have the format that it was made with, and `sum` be for those scalars.
     pub unsafe fn run(&self, worker: &mut Worker, sum: float::BandFunction, planes: [Plane; 2], band: &Band) {
-        let (Worker { float, fixed, picked }, &Band { first, ref taps }) = (worker, band);
+        let (Worker { float, fixed, picked }, first, taps) =
+            (worker, band.first, band.taps.as_ref().unwrap_or(&self.rows));
         let tops = [(self.rows.spans[first].first - taps.spans[0].first) as usize, first];
         // SAFETY: the source is readable and holds every tap, and the destination is this thread's to write.
         unsafe {
@@ -156,7 +157,8 @@ pub unsafe fn run(geometry: &Geometry, format: PixelFormat, sum: float::BandFunc
     cpu::share(dst.height.div_ceil(height), cost, &|tasks| {
         let mut worker = Worker::new(store, format.channels);
         for outputs in tasks.map(|task| task * height..dst.height.min((task + 1) * height)) {
-            let (rows, band) = resampler.band(outputs.clone());
+            let whole = (0..src.height, Band { first: 0, taps: None });
+            let (rows, band) = if outputs.len() == dst.height { whole } else { resampler.band(outputs.clone()) };
             let from = src.part(resampler.columns.clone(), rows, format.bytes());
             // SAFETY: these are the band's source rows, and its own belong to this task alone.
             unsafe { resampler.run(&mut worker, sum, [from, dst.part(0..dst.row_bytes, outputs, 1)], &band) };
@@ -164,3 +166,6 @@ pub unsafe fn run(geometry: &Geometry, format: PixelFormat, sum: float::BandFunc
         store.finish();
     });
 }
+
+#[cfg(test)]
+mod tests;

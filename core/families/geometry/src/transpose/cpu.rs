@@ -10,7 +10,8 @@ use oxpp_base::simd::{Token, dispatch};
 use oxpp_base::{Plane, cpu};
 
 const VECTOR_BYTES: usize = 16;
-/// Rows that are a multiple of this apart share so few cache sets that a tile's would evict each other.
+/// Rows that are a multiple of this apart share so few cache sets that 64 would evict each other. Vectors of wider pixels
+/// take fewer rows.
 const CROWDED_STEP: usize = 512;
 
 /// [`tile`] for one size of pixel.
@@ -73,12 +74,12 @@ pub unsafe fn tile<const PIXEL: usize>(
     store: Store,
     [tile, turned]: &mut [Buffer; 2],
 ) {
-    // Columns go out a few at a time: a vector's worth, where a vector holds whole pixels.
-    let side = if PIXEL.is_power_of_two() { VECTOR_BYTES / PIXEL } else { 1 };
+    // Columns that leave the second buffer together.
+    let side = (VECTOR_BYTES / PIXEL).max(8);
     let (width, row_bytes) = (to.height, tile_height(PIXEL) * PIXEL);
     let whole_lines = to.row_bytes == row_bytes && (to.data.addr() | to.step as usize).is_multiple_of(CACHE_LINE);
     let (streaming, is_crowded) = (whole_lines && store == Store::Streaming, |plane: &Plane| {
-        plane.step.unsigned_abs().is_multiple_of(CROWDED_STEP)
+        plane.step.unsigned_abs().is_multiple_of(CROWDED_STEP * if PIXEL.is_power_of_two() { PIXEL } else { 1 })
     });
     let mut source = *from;
     // Each row is then read once, and in order.
@@ -97,7 +98,7 @@ pub unsafe fn tile<const PIXEL: usize>(
     }
     let turned = Plane { data: turned.first(side * row_bytes).as_mut_ptr(), step: row_bytes as isize, ..*to };
     dispatch!(token, simd => for x in (0..width).step_by(side) {
-        for y in x * from.height / width..(x + side) * from.height / width {
+        for y in x * from.height / width..width.min(x + side) * from.height / width {
             prefetch(from.row(y).wrapping_add(from.row_bytes), tile_width(PIXEL) * PIXEL);
         }
         let columns = x..width.min(x + side);

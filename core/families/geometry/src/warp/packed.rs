@@ -9,7 +9,7 @@ use oxpp_base::simd::blockwise::{BLOCK, turn};
 use oxpp_base::simd::picks::{load_pieces, load_word_fours, load_word_pairs};
 use oxpp_base::simd::reorder::{close_up, store_first};
 use oxpp_base::simd::{Token, dispatch};
-use oxpp_loops::sample::Sample;
+use oxpp_loops::sample::{Sample, byte_sums, times_plus};
 
 use super::positions::RUN;
 use super::taps::Taps;
@@ -70,22 +70,35 @@ unsafe fn at_level<S: Simd, T: Sample, const C: usize, const TAPS: usize>(
         if taps.inner & bits == 0 {
             continue;
         }
-        let (offsets, mut totals) = (&taps.offsets[first..][..lanes], [S::f32s::splat(simd, -0.0); C]);
-        for j in 0..TAPS {
-            let row = data.wrapping_offset(j as isize * step);
-            // SAFETY: what is loaded of each row of a window is readable at every offset.
-            let sums = unsafe { sum_row::<S, T, C, TAPS>(simd, row, offsets, &taps.weights[0], first) };
-            let weight = S::f32s::from_slice(simd, &taps.weights[1][j][first..][..lanes]);
-            for c in 0..C {
-                totals[c] = if j == 0 { weight * sums[c] } else { weight.mul_add_precise(sums[c], totals[c]) };
-            }
-        }
+        let offsets = &taps.offsets[first..][..lanes];
+        let totals = sum_window::<S, T, C>(
+            #[inline(always)]
+            |fused| {
+                let mut totals = [S::f32s::splat(simd, 0.0); C];
+                for j in 0..TAPS {
+                    let row = data.wrapping_offset(j as isize * step);
+                    // SAFETY: what is loaded of each row of a window is readable at every offset.
+                    let sums = unsafe { sum_row::<S, T, C, TAPS>(simd, fused, row, offsets, &taps.weights[0], first) };
+                    let weight = S::f32s::from_slice(simd, &taps.weights[1][j][first..][..lanes]);
+                    for c in 0..C {
+                        totals[c] =
+                            if j == 0 { weight * sums[c] } else { times_plus::<S>(fused, weight, sums[c], totals[c]) };
+                    }
+                }
+                totals
+            },
+        );
         let whole = image.filter(|_| taps.inner & bits == bits);
         written |= if whole.is_some() { bits } else { 0 };
         // SAFETY: the image has room for these pixels if all are sampled, and `pixels` has for any.
         unsafe { store::<S, T, C, TAPS>(simd, totals, whole.unwrap_or(pixels).add(first).cast()) };
     }
     written
+}
+
+#[inline(always)]
+fn sum_window<S: Simd, T: Sample, const C: usize>(make: impl Fn(bool) -> [S::f32s; C]) -> [S::f32s; C] {
+    if const { size_of::<T>() == 1 } { byte_sums::<S, C>(make) } else { make(true) }
 }
 
 /// Each channel's sum along the row of taps at each offset. Their weights are from pixel `first` of the run on.
@@ -95,6 +108,7 @@ unsafe fn at_level<S: Simd, T: Sample, const C: usize, const TAPS: usize>(
 #[inline(always)]
 unsafe fn sum_row<S: Simd, T: Sample, const C: usize, const TAPS: usize>(
     simd: S,
+    fused: bool,
     row: *const u8,
     offsets: &[i32],
     weights: &[[f32; RUN]; 6],
@@ -110,7 +124,7 @@ unsafe fn sum_row<S: Simd, T: Sample, const C: usize, const TAPS: usize>(
                     // SAFETY: this block is among those that are loaded.
                     words = unsafe { load_words(simd, row.wrapping_add(4 * $word), offsets, bytes) };
                 }
-                add_word::<S, T, C, TAPS>(simd, $word, words[$word % 4], weights, first, &mut sums);
+                add_word::<S, T, C, TAPS>(simd, fused, $word, words[$word % 4], weights, first, &mut sums);
             }
         )*};
     }
@@ -122,6 +136,7 @@ unsafe fn sum_row<S: Simd, T: Sample, const C: usize, const TAPS: usize>(
 #[inline(always)]
 fn add_word<S: Simd, T: Sample, const C: usize, const TAPS: usize>(
     simd: S,
+    fused: bool,
     index: usize,
     words: S::u32s,
     weights: &[[f32; RUN]; 6],
@@ -134,7 +149,7 @@ fn add_word<S: Simd, T: Sample, const C: usize, const TAPS: usize>(
         if tap < TAPS {
             let weight = S::f32s::from_slice(simd, &weights[tap][first..][..S::f32s::LEN]);
             let value = value::<S, T>(words, (i * size_of::<T>()) as u32);
-            sums[c] = if tap == 0 { weight * value } else { weight.mul_add_precise(value, sums[c]) };
+            sums[c] = if tap == 0 { weight * value } else { times_plus::<S>(fused, weight, value, sums[c]) };
         }
     }
 }
@@ -215,3 +230,6 @@ unsafe fn store<S: Simd, T: Sample, const C: usize, const TAPS: usize>(simd: S, 
         };
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -20,7 +20,7 @@ pub type Places = [[f32; RUN]; 2];
 #[repr(C, align(64))]
 pub struct Run {
     pub at: Places,
-    /// What a linear filter adds to them, from maps of `f64`.
+    /// What a linear filter adds to those that are, from maps of `f64`.
     pub rest: [[f32; RUN]; 2],
     /// A bit for each pixel that is sampled.
     pub sampled: u64,
@@ -156,7 +156,7 @@ impl Run {
         }
         self.sampled = sampled & u64::MAX >> (RUN - self.length);
         if kind == PositionKind::WideMaps {
-            (0..2).for_each(|axis| ones(!kept[axis]).for_each(|i| self.rest[axis][i] = 0.0));
+            (0..2).for_each(|axis| ones(sampled & !kept[axis]).for_each(|i| self.rest[axis][i] = 0.0));
         }
     }
 }
