@@ -4,13 +4,13 @@
 
 pub mod blockwise;
 pub mod channels;
+pub mod bundles;
 pub mod half;
 pub mod lanes;
 mod level;
 pub mod narrow;
 pub mod permute;
 pub mod picks;
-pub mod quads;
 pub mod reorder;
 pub mod store;
 pub mod table;

@@ -9,10 +9,10 @@ use oxpp_base::simd::store::{Buffer, Store};
 use oxpp_base::{Plane, Size, cpu};
 use oxpp_loops::sample::PixelFormat;
 
+use super::bundles::MOST_ROWS;
 use super::fixed::{self, FixedPlan};
 use super::geometry::Geometry;
 use super::picked::{self, PickedPlan};
-use super::quads::MOST_ROWS;
 use super::settings::Library;
 use super::windows;
 use crate::resize::axis::TapTable;

@@ -8,12 +8,13 @@ use std::slice;
 use oxpp_base::Plane;
 use oxpp_base::os::memory::{self, Gather};
 use oxpp_base::simd::blockwise::BLOCK;
+use oxpp_base::simd::bundles::size as bundle_size;
 use oxpp_base::simd::store::{Buffer, CACHE_LINE, Store, prefetch};
 use oxpp_base::simd::{Token, dispatch, picks};
 use oxpp_loops::sample::channel_slot;
 
+use super::bundles::{self, BundleTable, MOST_ROWS, QUAD};
 use super::params::PILLOW_PRECISION;
-use super::quads::{self, MOST_ROWS, QUAD, QuadTable};
 use super::windows::floor;
 use crate::output::Output;
 use crate::resize::axis::{Span, TapTable};
@@ -35,13 +36,13 @@ pub struct FixedPlan {
     token: Token,
     /// `None` if the width stays.
     across: Option<Across>,
-    down: QuadTable,
-    /// Where the pass down comes first, one that changes nothing and so turns the other's quads back into rows.
-    last: Option<QuadTable>,
+    down: BundleTable,
+    /// Where the pass down comes first, one that changes nothing and so turns the other's bundles back into rows.
+    last: Option<BundleTable>,
 }
 
 struct Across {
-    table: QuadTable,
+    table: BundleTable,
     /// Output pixels, in whole fours.
     strips: Vec<Range<usize>>,
     channels: usize,
@@ -57,7 +58,7 @@ pub struct Buffers {
 /// One call of [`FixedPlan::passes`].
 struct Passes<'a> {
     across: Option<&'a Across>,
-    down: &'a QuadTable,
+    down: &'a BundleTable,
     /// Which of the table's source rows and outputs the two planes start at.
     tops: [usize; 2],
     planes: [Plane; 2],
@@ -68,7 +69,7 @@ impl FixedPlan {
     pub fn new([columns, rows]: [&TapTable; 2], scale: f64, channels: usize, down_first: bool) -> Self {
         let token = Token::current();
         let across = (scale != 1.0).then(|| {
-            let table = QuadTable::new(token, columns);
+            let table = BundleTable::new(token, columns);
             // A strip turns its first output's taps once more, so it is never much narrower than they are.
             let (outputs, pixels) = (table.spans.len(), (STRIP_BYTES / channels).max(4 * columns.taps));
             let width = ((pixels as f64 / scale) as usize + 1).next_multiple_of(QUAD);
@@ -79,7 +80,12 @@ impl FixedPlan {
             Span { first: row as isize, count: 1 }
         };
         let last = (down_first && across.is_some()).then(|| TapTable::from_fn(0..GROUP, 1, false, unchanged));
-        Self { token, across, down: QuadTable::new(token, rows), last: last.map(|last| QuadTable::new(token, &last)) }
+        Self {
+            token,
+            across,
+            down: BundleTable::new(token, rows),
+            last: last.map(|last| BundleTable::new(token, &last)),
+        }
     }
 
     /// `tops` has the source row and the output that the planes start at.
@@ -111,8 +117,9 @@ impl FixedPlan {
     /// As for [`run`](Self::run), with these passes in place of the plan's.
     unsafe fn passes(&self, passes: Passes<'_>, output: &mut Output, ring: &mut Buffer, turned: &mut Buffer) {
         let (Passes { across, down, tops, planes: [src, dst] }, token) = (passes, self.token);
-        // Rows of quads that are made together.
-        let batch = if across.is_some() { picks::lanes(token) / QUAD } else { 1 };
+        // Rows of bundles that are made together.
+        let (size, rows) = (bundle_size(token), if across.is_some() { picks::lanes(token) } else { QUAD });
+        let batch = rows / size;
         let scalars = across.map_or(dst.row_bytes, |across| across.table.spans.len() * across.channels);
         let (pitch, slots) = (
             QUAD * scalars.next_multiple_of(CACHE_LINE) + CACHE_LINE,
@@ -120,20 +127,20 @@ impl FixedPlan {
         );
         let ring = ring.first::<u8>(slots * pitch);
         let source_row = |y: usize| src.row(y.saturating_sub(tops[0]).min(src.height - 1)).cast_const();
-        // The next row of quads, and its place in the ring.
+        // The next row of bundles, and its place in the ring.
         let (mut end, mut slot) = (down.spans[tops[1]].start as usize, 0);
         for y in 0..dst.height {
             let span = &down.spans[tops[1] + y];
             while end < span.end as usize {
                 let (rows, to) =
-                    (std::array::from_fn(|i| source_row(QUAD * end + i)), &mut ring[slot * pitch..][..batch * pitch]);
+                    (std::array::from_fn(|i| source_row(size * end + i)), &mut ring[slot * pitch..][..batch * pitch]);
                 // SAFETY: the rows are clamped into the source, which is readable.
                 unsafe {
                     match across {
                         Some(across) => across.run(token, rows, &src, turned, to),
                         None => {
                             let rows = std::array::from_fn(|i| slice::from_raw_parts(rows[i], src.row_bytes));
-                            dispatch!(token, simd => quads::zip_rows(simd, rows, to));
+                            dispatch!(token, simd => bundles::zip_rows(simd, rows, to, pitch));
                         }
                     }
                 }
@@ -141,13 +148,13 @@ impl FixedPlan {
             }
             let (start, first) = (ring.as_ptr(), slot + slots - (end - span.start as usize));
             let (length, first) = (ring.len(), if first < slots { first } else { first - slots } * pitch);
-            let row = move |quad: usize| {
-                start.wrapping_add((first + quad * pitch).min((first + quad * pitch).wrapping_sub(length)))
+            let row = move |bundle: usize| {
+                start.wrapping_add((first + bundle * pitch).min((first + bundle * pitch).wrapping_sub(length)))
             };
             let to = (output.start(dst.row(y), dst.row_bytes), dst.row_bytes);
-            // SAFETY: the ring holds the span's rows of quads, and the destination is writable.
+            // SAFETY: the ring holds the span's rows of bundles, and the destination is writable.
             unsafe {
-                dispatch!(token, simd => quads::weigh_down(simd, down, tops[1] + y, row, to));
+                dispatch!(token, simd => bundles::weigh_down(simd, down, tops[1] + y, row, to));
                 output.finish(dst.row(y), dst.row_bytes);
             }
         }
@@ -155,7 +162,7 @@ impl FixedPlan {
 }
 
 impl Across {
-    /// Resizes a vector's worth of `rows` into the equal rows of quads in `to`.
+    /// Resizes a vector's worth of `rows` into the equal rows of bundles in `to`.
     ///
     /// # Safety
     /// They must be readable rows of `src`, which has the table's width. The table must be for the level.
@@ -191,22 +198,23 @@ impl Across {
         turned: &mut Buffer,
         to: &mut [u8],
     ) {
-        let (table, lanes) = (&self.table, picks::lanes(token));
-        let to = (to.as_mut_ptr(), to.len() / (lanes / QUAD));
+        let (table, lanes, size) = (&self.table, picks::lanes(token), bundle_size(token));
+        let to = (to.as_mut_ptr(), to.len() / (lanes / size));
         // Each four outputs ask for their share of the next rows, which then arrive behind the arithmetic.
         let share = (src.row_bytes * lanes).div_ceil(table.spans.len() / QUAD).next_multiple_of(CACHE_LINE);
         let (mut ahead, mut asked) = (rows[0].wrapping_offset(lanes as isize * src.step), 0);
         for strip in &self.strips {
             let (origin, last) = (table.spans[strip.start].start as usize, &table.spans[strip.end - 1]);
-            let turned = turned.first::<u8>(((last.start as usize - origin + table.stride) * C + QUAD) * QUAD * lanes);
-            // SAFETY: the rows are readable, `turned` has a stride of quads for the last output, and `to` all outputs.
+            let turned =
+                turned.first::<u8>((last.start as usize - origin + table.stride + BLOCK / size) * C * QUAD * lanes);
+            // SAFETY: the rows are readable, `turned` has a stride of bundles for the last output, and `to` all outputs.
             dispatch!(token, simd => unsafe {
                 let (to, (mut row, mut x)) = (to, (ahead, asked));
-                quads::turn_rows::<_, C>(simd, rows, src.row_bytes, origin..last.end as usize, turned);
+                bundles::turn_rows::<_, C>(simd, rows, src.row_bytes, origin * size..last.end as usize * size, turned);
                 for first in strip.clone().step_by(QUAD) {
                     prefetch(row.wrapping_add(x), share);
                     (row, x) = if x + share < src.row_bytes { (row, x + share) } else { (row.wrapping_offset(src.step), 0) };
-                    quads::weigh_across::<_, C>(simd, table, first, (turned.as_ptr(), origin), to);
+                    bundles::weigh_across::<_, C>(simd, table, first, (turned.as_ptr(), origin), to);
                 }
                 (ahead, asked) = (row, x);
             });

@@ -1,12 +1,12 @@
 //! Resizing as Pillow and OpenCV do, since a model must be fed as it was trained.
 
+mod bundles;
 pub mod cpu;
 mod fixed;
 mod geometry;
 mod gpu;
 mod params;
 mod picked;
-mod quads;
 mod settings;
 #[cfg(test)]
 mod tests;
