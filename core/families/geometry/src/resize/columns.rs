@@ -72,10 +72,10 @@ unsafe fn sum_row<S: Simd, T: Sample>(simd: S, job: &Job<'_>, y: usize, start: u
                 add_vectors::<S, T, 1>(simd, rows, weights, x.min(count - lanes), how, sums);
                 x += lanes;
             }
-            for x in x..count {
-                sums[x] = if fresh { T::Real::NOTHING } else { sums[x] };
+            for (x, sum) in sums.iter_mut().enumerate().skip(x) {
+                *sum = if fresh { T::Real::NOTHING } else { *sum };
                 for (row, &weight) in rows.iter().zip(weights) {
-                    sums[x] = sums[x].plus(weight, (*row.add(x)).load());
+                    *sum = sum.plus(weight, (*row.add(x)).load());
                 }
             }
         }
@@ -143,14 +143,14 @@ unsafe fn add_vectors<S: Simd, T: Sample, const N: usize>(
     }
     for (&row, &weight) in rows[usize::from(fresh)..].iter().zip(&weights[usize::from(fresh)..]) {
         if in_doubles {
-            for i in 0..N {
-                totals[i] = add_in_doubles(simd, weight, values!(row, i), totals[i]);
+            for (i, total) in totals.iter_mut().enumerate() {
+                *total = add_in_doubles(simd, weight, values!(row, i), *total);
             }
             continue;
         }
         let weight = Native::<S, T>::splat(simd, weight.into());
-        for i in 0..N {
-            totals[i] = weight.mul_add_precise(values!(row, i), totals[i]);
+        for (i, total) in totals.iter_mut().enumerate() {
+            *total = weight.mul_add_precise(values!(row, i), *total);
         }
     }
     for i in 0..N {

@@ -6,7 +6,7 @@ use std::slice;
 
 use fearless_simd::{Bytes, Simd, SimdBase};
 use oxpp_base::simd::blockwise::{BLOCK, dot_bytes, dot_shorts};
-use oxpp_base::simd::reorder::{by_channel, load_threes, store_first};
+use oxpp_base::simd::reorder::{by_channel, load_threes};
 use oxpp_base::simd::store::CACHE_LINE;
 use oxpp_base::simd::{Token, dispatch};
 use oxpp_loops::sample::channel_slot;
@@ -109,7 +109,7 @@ unsafe fn row_of_means<S: Simd, const SIDE: usize, const C: usize>(
             _ => ((dot_shorts(simd, sums, S::i16s::splat(simd, 1)) + 8) >> 4).to_bytes(),
         };
         // SAFETY: they end within the `count` bytes.
-        unsafe { store_first::<S>(means.swizzle_dyn(order), each, to.add(x)) };
+        unsafe { to.add(x).copy_from_nonoverlapping(means.swizzle_dyn(order).as_slice().as_ptr(), each) };
         if x + each == count {
             return;
         }

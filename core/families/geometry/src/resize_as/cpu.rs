@@ -152,8 +152,9 @@ pub unsafe fn run(geometry: &Geometry, format: PixelFormat, sum: float::BandFunc
     let (resampler, traffic) =
         (Resampler::of(geometry, format), src.row_bytes * src.height + dst.row_bytes * dst.height);
     let (store, cost) = (format.store(traffic), traffic * 8 / format.scalar_bytes.min(4));
-    // One thread has no need to do the rows that bands share twice.
-    let height = if cpu::threads_for(cost / cpu::TASK_COST / 2) == 1 { dst.height } else { geometry.band_height() };
+    // Bands repeat the sums of the source rows that they share, which only several threads on a large image repay.
+    let least = if matches!(resampler.method, Method::Plain(_)) { cpu::TASK_COST / 4 } else { 4 * cpu::TASK_COST };
+    let height = if cpu::threads_for(traffic / least) == 1 { dst.height } else { geometry.band_height() };
     cpu::share(dst.height.div_ceil(height), cost, &|tasks| {
         let mut worker = Worker::new(store, format.channels);
         for outputs in tasks.map(|task| task * height..dst.height.min((task + 1) * height)) {

@@ -142,8 +142,8 @@ fn normalised(
             totals.fill(if total == 0.0 { 1.0 } else { total });
         }
         dispatch!(token, _simd => {
-            let fixed_point = fixed_point;
-            for ((weight, exact), total) in weights.iter_mut().zip(&*exact).zip(&totals) {
+            let (fixed_point, totals) = (fixed_point, &totals[..]);
+            for ((weight, exact), total) in weights.iter_mut().zip(&*exact).zip(totals) {
                 *weight = if fixed_point { fixed::quantise(exact / total) } else { (exact / total) as f32 };
             }
         });

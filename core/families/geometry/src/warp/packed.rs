@@ -207,9 +207,9 @@ fn finish<S: Simd, T: Sample, const TAPS: usize>(simd: S, sums: S::f32s) -> S::u
 #[inline(always)]
 unsafe fn store<S: Simd, T: Sample, const C: usize, const TAPS: usize>(simd: S, sums: [S::f32s; C], to: *mut u8) {
     let (pixel, mut words) = (size_of::<[T; C]>(), [S::u8s::splat(simd, 0); BLOCK]);
-    for c in 0..C {
+    for (c, &sum) in sums.iter().enumerate() {
         let byte = c * size_of::<T>();
-        words[byte / 4 % 4] |= (finish::<S, T, TAPS>(simd, sums[c]) << (byte as u32 % 4 * 8)).to_bytes();
+        words[byte / 4 % 4] |= (finish::<S, T, TAPS>(simd, sum) << (byte as u32 % 4 * 8)).to_bytes();
     }
     if pixel <= 4 {
         let bytes = match pixel {
@@ -219,7 +219,13 @@ unsafe fn store<S: Simd, T: Sample, const C: usize, const TAPS: usize>(simd: S, 
             _ => words[0],
         };
         // SAFETY: these are the lanes' pixels.
-        return unsafe { store_first::<S>(bytes, pixel * S::f32s::LEN, to) };
+        return unsafe {
+            match pixel * S::f32s::LEN {
+                // One masked store is quicker than two plain ones.
+                count @ 48 => store_first::<S>(bytes, count, to),
+                count => to.copy_from_nonoverlapping(bytes.as_slice().as_ptr(), count),
+            }
+        };
     }
     turn::<S, 4>(&mut words);
     for lane in 0..S::f32s::LEN {

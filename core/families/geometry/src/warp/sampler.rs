@@ -99,23 +99,26 @@ impl Source<'_> {
         [left, top]: [i32; 2],
         weight: impl Fn(usize, usize) -> f32,
     ) -> [T::Real; C] {
-        let mut totals = [T::Real::NOTHING; C];
-        for j in 0..TAPS {
+        let (mut totals, mut across, mut down) = ([T::Real::NOTHING; C], [0.0; TAPS], [0.0; TAPS]);
+        for tap in 0..TAPS {
+            (across[tap], down[tap]) = (weight(0, tap), weight(1, tap));
+        }
+        for (j, &down) in down.iter().enumerate() {
             let mut sums = [T::Real::NOTHING; C];
-            for i in 0..TAPS {
+            for (i, &across) in across.iter().enumerate() {
                 // SAFETY: the plane is readable pixels of `C` scalars, and each tap is clamped into it.
                 let pixel: [T; C] = unsafe { self.pixel(left + i as i32, top + j as i32) };
                 (0..C).for_each(
                     #[inline(always)]
-                    |c| sums[c] = sums[c].plus(weight(0, i), pixel[c].load()),
+                    |c| sums[c] = sums[c].plus(across, pixel[c].load()),
                 );
             }
             (0..C).for_each(
                 #[inline(always)]
-                |c| totals[c] = totals[c].plus(weight(1, j), sums[c]),
+                |c| totals[c] = totals[c].plus(down, sums[c]),
             );
         }
-        T::Real::normalise(&mut totals, [0, 1].map(|axis| std::array::from_fn::<_, TAPS, _>(|tap| weight(axis, tap))));
+        T::Real::normalise(&mut totals, [across, down]);
         totals
     }
 
@@ -154,9 +157,10 @@ impl Source<'_> {
         pixels: *mut [T; C],
     ) {
         let &WarpParams { filter, linear_at_edges, .. } = params;
-        let mut waiting = (!packed::suits::<T>()).then(|| [[T::Real::NOTHING; C]; RUN]);
+        let mut waiting = if packed::suits::<T>() { None } else { Some([[T::Real::NOTHING; C]; RUN]) };
         dispatch!(token, _simd => for i in ones(chosen) {
-            let weight = |axis: usize, tap: usize| taps.weights[axis][tap][i];
+            // SAFETY: it is read through a reference. The compiler would make plain reads one slow gather.
+            let weight = |axis: usize, tap: usize| unsafe { std::ptr::read_volatile(&taps.weights[axis][tap][i]) };
             let first @ [left, top] = [taps.first[0][i], taps.first[1][i]];
             let fits = || left >= 0 && top >= 0 && left + 3 <= self.last[0] && top + 3 <= self.last[1];
             let has_four_taps = filter == Interpolation::Cubic

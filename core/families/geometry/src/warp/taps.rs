@@ -8,7 +8,7 @@ use oxpp_loops::sample::{Interpolation, lagrange, lanczos_weights, two_parameter
 
 use super::positions::{RUN, Run};
 
-/// How many source rows below a run are asked for ahead of their use.
+/// How many output rows before their use the source's lines are asked for.
 const ROWS_AHEAD: isize = 8;
 
 /// The taps along each axis.
@@ -54,8 +54,8 @@ impl Taps {
     pub const EMPTY: Self = Self { first: [[0; RUN]; 2], weights: [[[0.0; RUN]; 6]; 2], offsets: [0; RUN], inner: 0 };
 
     /// Fills those of each run that samples anything. Without an inside, no pixel is inner.
-    pub fn fill(
-        all: &mut [Self],
+    pub fn fill<const N: usize>(
+        all: &mut [Self; N],
         token: Token,
         filter: Interpolation,
         runs: &[Run],
@@ -63,7 +63,6 @@ impl Taps {
         inside: Option<Inside>,
     ) {
         dispatch!(token, simd => {
-            let (inside, ahead) = (inside, src.translated(0, ROWS_AHEAD).data);
             macro_rules! each_axis {
                 (|$at:ident, $rest:pat_param, $first:ident, $weights:pat_param| $body:expr) => {
                     for (taps, run) in all.iter_mut().zip(runs).filter(|(_, run)| run.sampled != 0) {
@@ -94,10 +93,14 @@ impl Taps {
                     None => 0,
                 };
             }
-            // Neighbouring runs ask for much the same lines, so each takes a part of its width.
-            for (i, taps) in all.iter().enumerate() {
-                for pixel in (4 * i..RUN).step_by(16) {
-                    prefetch(ahead.wrapping_offset(taps.offsets[pixel] as isize), 1);
+            if let [first, .., last] = &all[..] {
+                // Where the runs further down will be, if they go on as these do.
+                let drift = last.offsets[RUN / 2] as isize - first.offsets[RUN / 2] as isize;
+                let ahead = src.data.wrapping_offset(drift / (N as isize - 1) * ROWS_AHEAD);
+                for (i, taps) in all.iter().enumerate() {
+                    for pixel in (0..RUN / 8).map(|eighth| 8 * eighth + 2 * i % 8) {
+                        prefetch(ahead.wrapping_offset(taps.offsets[pixel] as isize), 1);
+                    }
                 }
             }
         });

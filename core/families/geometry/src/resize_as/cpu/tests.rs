@@ -65,7 +65,7 @@ fn fixed_point_gives_the_plain_sums() {
         }
     }
     // Several strips and bands, each size of piece, one axis that stays, the pass down first, and narrow sources.
-    let wide = [[1100, 130, 661, 78], [150, 10, 75, 5], [37, 9, 111, 70], [500, 7, 100, 5], [900, 80, 50, 2]];
+    let wide = [[1100, 400, 661, 240], [150, 10, 75, 5], [37, 9, 111, 70], [500, 7, 100, 5], [900, 80, 50, 2]];
     let uneven = [[70, 90, 70, 33], [90, 21, 41, 21], [50, 400, 43, 150], [1, 1, 5, 2], [3, 20, 2, 3], [15, 4, 70, 9]];
     for [width, height, across, down] in wide.into_iter().chain(uneven) {
         for check in [check::<C1>, check::<C3>, check::<C4>] {
