@@ -214,9 +214,10 @@ pub unsafe fn load_word_fours<S: Simd>(simd: S, at: impl Fn(usize) -> *const u8)
 fn picks_take_their_bytes_at_any_spacing() {
     fn check<S: Simd>(simd: S, picks: &Picks, offsets: &[[u32; 2]], row: &[u8]) {
         for (vector, offsets) in offsets.chunks(S::i32s::LEN).enumerate() {
-            // SAFETY: the vector was planned for this row.
-            let got =
-                with_piece!(S, picks, PIECE => unsafe { picks.picker::<S, PIECE>(simd).pick(vector, row.as_ptr()) });
+            let got = with_piece!(S, picks, PIECE => {
+                // SAFETY: the vector was planned for this row.
+                unsafe { picks.picker::<S, PIECE>(simd).pick(vector, row.as_ptr()) }
+            });
             assert!(
                 got.as_slice().iter().copied().eq(offsets.as_flattened().iter().flat_map(|&at| [row[at as usize], 0]))
             );

@@ -1,4 +1,5 @@
-//! The resize loop on the CPU. A task is a band of output rows, done in strips that stay in the first cache.
+//! The resize loop on the CPU. A task is a band of output rows. Bytes have shorter methods for some taps, and the rest is
+//! summed in strips that stay in the first cache.
 
 use std::any::TypeId;
 use std::ops::Range;
