@@ -12,7 +12,7 @@ use oxpp_base::{Plane, cpu};
 const VECTOR_BYTES: usize = 16;
 /// Rows that are a multiple of this apart share so few cache sets that 64 would evict each other. Vectors of wider pixels
 /// take fewer rows.
-const CROWDED_STEP: usize = 512;
+const CROWDED_STEP: usize = 1024;
 
 /// [`tile`] for one size of pixel.
 pub type TileFunction = unsafe fn(Token, &Plane, &Plane, Store, &mut [Buffer; 2]);
@@ -22,8 +22,8 @@ pub type TileFunction = unsafe fn(Token, &Plane, &Plane, Store, &mut [Buffer; 2]
 /// for pixels of `pixel` bytes.
 pub unsafe fn run(tile: TileFunction, pixel: usize, src: Plane, dst: Plane) {
     let (size, token, traffic) = (src.size(pixel), Token::current(), 2 * src.row_bytes * src.height);
-    // Each line of the output is far from the last, so reading it first would cost dearly at any size.
-    let (store, width) = (Store::dense(4 * traffic), tile_width(pixel));
+    // Each line of the output is far from the last, so reading it first costs dearly sooner than elsewhere.
+    let (store, width) = (Store::dense(2 * traffic), tile_width(pixel));
     // A task is a run of tiles along the source's rows.
     let run = cpu::TASK_COST.div_ceil(tile_height(pixel) * pixel).next_multiple_of(width);
     let parts = size.width.div_ceil(run);
@@ -63,6 +63,11 @@ const fn tile_height(pixel_bytes: usize) -> usize {
     if pixel_bytes < 4 { tile_width(pixel_bytes) } else { 64 }
 }
 
+/// Its columns that leave a buffer together. They are few, so that memory is busy while the next are turned.
+const fn tile_columns(pixel_bytes: usize) -> usize {
+    if pixel_bytes.is_power_of_two() { VECTOR_BYTES / pixel_bytes } else { 4 }
+}
+
 /// Transposes a tile of pixels of `PIXEL` bytes.
 ///
 /// # Safety
@@ -74,8 +79,6 @@ pub unsafe fn tile<const PIXEL: usize>(
     store: Store,
     [tile, turned]: &mut [Buffer; 2],
 ) {
-    // Columns that leave the second buffer together.
-    let side = (VECTOR_BYTES / PIXEL).max(8);
     let (width, row_bytes) = (to.height, tile_height(PIXEL) * PIXEL);
     let whole_lines = to.row_bytes == row_bytes && (to.data.addr() | to.step as usize).is_multiple_of(CACHE_LINE);
     let (streaming, is_crowded) = (whole_lines && store == Store::Streaming, |plane: &Plane| {
@@ -96,8 +99,10 @@ pub unsafe fn tile<const PIXEL: usize>(
         // SAFETY: the source is readable, and `to` writable.
         return unsafe { turn_plane::<PIXEL>(token, &source, to, store == Store::Streaming) };
     }
-    let turned = Plane { data: turned.first(side * row_bytes).as_mut_ptr(), step: row_bytes as isize, ..*to };
-    dispatch!(token, simd => for x in (0..width).step_by(side) {
+    let data = turned.first(tile_columns(PIXEL) * row_bytes).as_mut_ptr();
+    dispatch!(token, simd => for x in (0..width).step_by(tile_columns(PIXEL)) {
+        let (side, row_bytes, source, to) = (tile_columns(PIXEL), tile_height(PIXEL) * PIXEL, source, *to);
+        let turned = Plane { data, step: row_bytes as isize, ..to };
         for y in x * from.height / width..width.min(x + side) * from.height / width {
             prefetch(from.row(y).wrapping_add(from.row_bytes), tile_width(PIXEL) * PIXEL);
         }
@@ -105,8 +110,10 @@ pub unsafe fn tile<const PIXEL: usize>(
         // SAFETY: the columns are readable, and the buffer has a row for each. `to` is writable and has those rows,
         // whose lines are aligned if they are stored whole.
         unsafe {
-            let turned = Plane { height: columns.len(), ..turned };
-            turn_plane::<PIXEL>(token, &source.part(columns.clone(), 0..from.height, PIXEL), &turned, false);
+            let (part, turned) = (source.part(columns.clone(), 0..from.height, PIXEL), Plane { height: columns.len(), ..turned });
+            if columns.len() < side || !turn_squares::<_, PIXEL>(simd, part, Plane { height: side, ..turned }, false) {
+                turn_plane::<PIXEL>(token, &part, &turned, false);
+            }
             for i in 0..columns.len() {
                 match whole_lines {
                     true => store_lines(simd, turned.row(i), to.row(x + i), row_bytes, streaming),

@@ -75,7 +75,9 @@ mod tests {
 
     fn transposes(memory: Memory) {
         fn format<T: Scalar + Transpose<L>, L: Layout>(memory: Memory) {
-            for (width, height, margin) in [(1, 1, 0), (5, 700, 1), (333, 259, 3), (70, 509, 3), (1536, 1500, 0)] {
+            for (width, height, margin) in
+                [(1, 1, 0), (5, 700, 1), (333, 259, 3), (70, 1021, 3), (1024, 70, 0), (1536, 1500, 0)]
+            {
                 let (channels, source) = (L::CHANNELS, noise::<T>(1, width * height * L::CHANNELS));
                 let src = upload::<T, L>(&source, Size::new(width, height), memory);
                 let at = |i: usize| {
