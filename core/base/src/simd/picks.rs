@@ -126,7 +126,8 @@ impl<S: Simd, const PIECE: usize> Picker<'_, S, PIECE> {
     #[inline(always)]
     pub unsafe fn pick(self, vector: usize, row: *const u8) -> S::u8s {
         let (simd, width) = (self.simd, S::u8s::LEN);
-        // SAFETY: a planned vector has its bases and indices, each piece lies within the row, and no read needs alignment.
+        // SAFETY: a planned vector has its bases and indices, each piece lies within the row, and no read needs
+        // alignment.
         unsafe {
             let piece = |i: usize| row.add(*self.bases.get_unchecked(vector * Self::PIECES + i) as usize);
             if PIECE == SINGLY {

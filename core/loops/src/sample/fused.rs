@@ -17,8 +17,8 @@ pub fn times_plus<S: Simd>(fused: bool, a: S::f32s, b: S::f32s, c: S::f32s) -> S
     if fused { a.mul_add_precise(b, c) } else { a * b + c }
 }
 
-/// Sums that round as those of `make(true)` do. `make` interpolates bytes by [`times_plus`], with at most six taps along
-/// each axis.
+/// Sums that round as those of `make(true)` do. `make` interpolates bytes by [`times_plus`], with at most six taps
+/// along each axis.
 #[inline(always)]
 pub fn byte_sums<S: Simd, const N: usize>(make: impl Fn(bool) -> [S::f32s; N]) -> [S::f32s; N] {
     if lacks_fma::<S>() {

@@ -82,8 +82,8 @@ unsafe fn sum_row<S: Simd, T: Sample>(simd: S, job: &Job<'_>, y: usize, start: u
     }
 }
 
-/// Adds weighted `rows` to whole blocks of the `sums`, unless those are `fresh`, and returns how far it got. It asks for
-/// what follows the `new` rows.
+/// Adds weighted `rows` to whole blocks of the `sums`, unless those are `fresh`, and returns how far it got. It asks
+/// for what follows the `new` rows.
 ///
 /// # Safety
 /// Each row must have a readable scalar for each sum.

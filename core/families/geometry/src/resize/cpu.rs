@@ -1,5 +1,5 @@
-//! The resize loop on the CPU. A task is a band of output rows. Bytes have shorter methods for some taps, and the rest is
-//! summed in strips that stay in the first cache.
+//! The resize loop on the CPU. A task is a band of output rows. Bytes have shorter methods for some taps, and the rest
+//! is summed in strips that stay in the first cache.
 
 use std::any::TypeId;
 use std::ops::Range;
@@ -146,7 +146,8 @@ impl Worker {
                     false => waiting.wrapping_add(i * each),
                 });
                 let streaming = is_direct && store == Store::Streaming;
-                // SAFETY: each row of results is in this task's part of the image or in the buffer, and on a line to stream.
+                // SAFETY: each row of results is in this task's part of the image or in the buffer, and on a line to
+                // stream.
                 unsafe { permutes.sum_rows(start..start + count, reach.origin, cast_slice(rows), to, streaming) };
                 if !is_direct {
                     group.zip(sums.chunks_exact(each)).for_each(|(y, sums)| finish(y, sums));

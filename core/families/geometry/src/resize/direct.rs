@@ -66,7 +66,9 @@ impl Direct {
         unsafe fn at_level<S: Simd>(simd: S, plan: &Direct, output: &mut Output, job: &Job<'_>, band: Range<usize>) {
             let picks = &plan.columns.picks;
             // SAFETY: the caller's promises are passed on.
-            with_piece!(S, picks, PIECE => unsafe { plan.rows(simd, picks.picker::<S, PIECE>(simd), output, job, band) });
+            with_piece!(S, picks, PIECE => unsafe {
+                plan.rows(simd, picks.picker::<S, PIECE>(simd), output, job, band)
+            });
         }
         // SAFETY: the caller's promises are passed on, at the level of the picks.
         dispatch!(self.columns.token, simd => unsafe { at_level(simd, self, output, job, band) });
@@ -89,7 +91,8 @@ impl Direct {
             let (span, to) = (job.rows.spans[y], output.start(job.dst.row(y), count));
             let [above, below] = [span.first, span.end() - 1].map(|y| job.source_row::<u8>(y).as_ptr());
             let (weights, ahead) = (job.rows.weights(y), job.ahead_of(y));
-            // SAFETY: each vector is one of the row's, the source rows have the planned width, and `to` has room for a row.
+            // SAFETY: each vector is one of the row's, the source rows have the planned width, and `to` has room for a
+            // row.
             unsafe {
                 match self.arithmetic {
                     Arithmetic::Copies => store_bytes(

@@ -141,7 +141,8 @@ macro_rules! sum_vectors {
                     }
                 }
                 let totals = totals.into_iter().zip(sums.map(|sums| sums.wrapping_add(x)));
-                // SAFETY: each store ends within the writable sums. Streamed ones start on a line, so vectors are aligned.
+                // SAFETY: each store ends within the writable sums. Streamed ones start on a line, so vectors are
+                // aligned.
                 unsafe {
                     match outputs.len() - x {
                         count @ ..$lanes => totals.for_each(|(total, to)| $store_first(to, count, total)),

@@ -40,7 +40,8 @@ impl BundleTable {
         let (mut spans, mut weights) =
             (memory::with_capacity(outputs), memory::filled(Zeroable::zeroed(), outputs * stride));
         let mut placed = memory::filled(0.0, stride * size + QUAD);
-        dispatch!(token, simd => for ((span, exact), own) in table.windows_from(0).zip(weights.chunks_exact_mut(stride)) {
+        let windows = table.windows_from(0).zip(weights.chunks_exact_mut(stride));
+        dispatch!(token, simd => for ((span, exact), own) in windows {
             let (first, size) = (span.first as usize, size_of_bundles(simd));
             placed.fill(0.0);
             placed[first % size..][..span.count].copy_from_slice(&exact[..span.count]);
@@ -126,8 +127,8 @@ pub unsafe fn turn_rows<S: Simd, const C: usize>(
     }
 }
 
-/// Sums the four output pixels from `first` on, of the rows in `turned`, which starts at bundle `origin`. The results go
-/// to rows of bundles, which are `pitch` apart from `to` on.
+/// Sums the four output pixels from `first` on, of the rows in `turned`, which starts at bundle `origin`. The results
+/// go to rows of bundles, which are `pitch` apart from `to` on.
 ///
 /// # Safety
 /// The table must have these outputs, and be for this level. `turned` must hold its stride of bundles from each one's

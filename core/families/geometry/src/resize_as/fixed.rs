@@ -91,7 +91,8 @@ impl FixedPlan {
     /// `tops` has the source row and the output that the planes start at.
     ///
     /// # Safety
-    /// `src` must be readable and hold every tap of the rows of `dst`, which must be writable. Both have the plan's widths.
+    /// `src` must be readable and hold every tap of the rows of `dst`, which must be writable. Both have the plan's
+    /// widths.
     pub unsafe fn run(&self, output: &mut Output, buffers: &mut Buffers, tops: [usize; 2], [src, dst]: [Plane; 2]) {
         let (Buffers { between, ring, turned }, across, down) = (buffers, self.across.as_ref(), &self.down);
         let Some(last) = &self.last else {
@@ -207,13 +208,15 @@ impl Across {
             let (origin, last) = (table.spans[strip.start].start as usize, &table.spans[strip.end - 1]);
             let turned =
                 turned.first::<u8>((last.start as usize - origin + table.stride + BLOCK / size) * C * QUAD * lanes);
-            // SAFETY: the rows are readable, `turned` has a stride of bundles for the last output, and `to` all outputs.
+            // SAFETY: the rows are readable, `turned` has a stride of bundles for the last output, and `to` all
+            // outputs.
             dispatch!(token, simd => unsafe {
                 let (to, (mut row, mut x)) = (to, (ahead, asked));
                 bundles::turn_rows::<_, C>(simd, rows, src.row_bytes, origin * size..last.end as usize * size, turned);
                 for first in strip.clone().step_by(QUAD) {
                     prefetch(row.wrapping_add(x), share);
-                    (row, x) = if x + share < src.row_bytes { (row, x + share) } else { (row.wrapping_offset(src.step), 0) };
+                    (row, x) =
+                        if x + share < src.row_bytes { (row, x + share) } else { (row.wrapping_offset(src.step), 0) };
                     bundles::weigh_across::<_, C>(simd, table, first, (turned.as_ptr(), origin), to);
                 }
                 (ahead, asked) = (row, x);

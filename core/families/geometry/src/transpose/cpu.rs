@@ -10,8 +10,8 @@ use oxpp_base::simd::{Token, dispatch};
 use oxpp_base::{Plane, cpu};
 
 const VECTOR_BYTES: usize = 16;
-/// Rows that are a multiple of this apart share so few cache sets that 64 would evict each other. Vectors of wider pixels
-/// take fewer rows.
+/// Rows that are a multiple of this apart share so few cache sets that 64 would evict each other. Vectors of wider
+/// pixels take fewer rows.
 const CROWDED_STEP: usize = 1024;
 
 /// [`tile`] for one size of pixel.
@@ -110,9 +110,9 @@ pub unsafe fn tile<const PIXEL: usize>(
         // SAFETY: the columns are readable, and the buffer has a row for each. `to` is writable and has those rows,
         // whose lines are aligned if they are stored whole.
         unsafe {
-            let (part, turned) = (source.part(columns.clone(), 0..from.height, PIXEL), Plane { height: columns.len(), ..turned });
+            let part = source.part(columns.clone(), 0..from.height, PIXEL);
             if columns.len() < side || !turn_squares::<_, PIXEL>(simd, part, Plane { height: side, ..turned }, false) {
-                turn_plane::<PIXEL>(token, &part, &turned, false);
+                turn_plane::<PIXEL>(token, &part, &Plane { height: columns.len(), ..turned }, false);
             }
             for i in 0..columns.len() {
                 match whole_lines {

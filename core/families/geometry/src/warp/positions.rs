@@ -52,7 +52,8 @@ unsafe fn map_values<'a, T>(positions: &Positions, axis: usize, x: usize, y: usi
 impl Run {
     pub const EMPTY: Self = Self { at: [[0.0; RUN]; 2], rest: [[0.0; RUN]; 2], sampled: 0, length: 0 };
 
-    /// Places `runs` one below another. `x` and `y` count from the corner of what is written, and all must start within it.
+    /// Places `runs` one below another. `x` and `y` count from the corner of what is written, and all must start within
+    /// it.
     ///
     /// # Safety
     /// As for `Warper::run`, with `pair` one of the pairs.

@@ -34,8 +34,8 @@ pub unsafe fn sample<T: Sample, const C: usize>(
     let source = Source { plane: src, last: [(src.row_bytes / pixel) as i32 - 1, src.height as i32 - 1] };
     let (mut buffer, image) = (MaybeUninit::<[[T; C]; RUN]>::uninit(), (!params.pairs.keeps_alpha).then_some(to));
     let pixels = buffer.as_mut_ptr().cast::<[T; C]>();
-    // SAFETY: the source is readable, and the taps are placed for these loads. Each sampled pixel is either written to the
-    // image or made in the buffer, and only those are copied from it.
+    // SAFETY: the source is readable, and the taps are placed for these loads. Each sampled pixel is either written to
+    // the image or made in the buffer, and only those are copied from it.
     unsafe {
         let (made, written) = match count {
             1 => (run.sampled, source.nearest(run, taps, image, pixels)),

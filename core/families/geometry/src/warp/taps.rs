@@ -82,7 +82,9 @@ impl Taps {
                 Interpolation::Cubic => each_axis!(|at, _, first, weights| {
                     weigh(at, first, weights, #[inline(always)] |_, t| lagrange(t))
                 }),
-                Interpolation::Lanczos => each_axis!(|at, _, first, weights| weigh_by_lanczos(simd, at, first, weights)),
+                Interpolation::Lanczos => each_axis!(|at, _, first, weights| {
+                    weigh_by_lanczos(simd, at, first, weights)
+                }),
                 _ => each_axis!(|at, _, first, weights| {
                     weigh(at, first, weights, #[inline(always)] |_, t| two_parameter_cubic(filter, t))
                 }),
