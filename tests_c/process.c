@@ -105,8 +105,24 @@ static void test_unloading_with_work_queued(void *library, const char *path) {
     CALL(library, nppiFree, image);
 }
 
+/* A resize keeps its plan, which a library that was unloaded and loaded again would have lost. */
+static void test_plans_outlast_dlclose(const char *path) {
+    static Npp8u from[16][16], to[9][9];
+    const NppiRect all = {0, 0, 16, 16}, smaller = {0, 0, 9, 9};
+    const NppiSize from_size = {16, 16}, to_size = {9, 9};
+    int status;
+    if (fork() == 0) {
+        void *library = load(path);
+        CHECK(CALL(library, nppiResize_8u_C1R_Ctx, from[0], 16, from_size, all, to[0], 9, to_size, smaller,
+                   NPPI_INTER_CUBIC, ctx) == NPP_SUCCESS);
+        _exit(dlclose(library) != 0 || !dlopen(path, RTLD_NOW | RTLD_NOLOAD));
+    }
+    CHECK(wait(&status) > 0 && status == 0);
+}
+
 int main(int argc, char **argv) {
     CHECK(argc == 2 && setenv("OXPP_NUM_THREADS", "4", 1) == 0);
+    test_plans_outlast_dlclose(argv[1]);
     test_thread_that_outlives_the_library(argv[1]);
     void *library = load(argv[1]);
     test_float_modes();

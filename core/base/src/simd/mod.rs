@@ -3,8 +3,8 @@
 #![allow(missing_docs, reason = "only oxpp's own crates use these")]
 
 pub mod blockwise;
-pub mod channels;
 pub mod bundles;
+pub mod channels;
 pub mod half;
 pub mod lanes;
 mod level;

@@ -4,6 +4,7 @@
 use std::sync::{Arc, Mutex};
 
 use oxpp_base::cpu::{self, Level};
+use oxpp_base::os::system::keep_code_mapped;
 
 const KEPT: usize = 4;
 /// A plan with more weights than this is not kept. One with as many takes about a megabyte.
@@ -35,6 +36,10 @@ impl<Key: PartialEq, Plan> Recent<Key, Plan> {
         if weights <= MOST_WEIGHTS
             && let Ok(mut entries) = self.0.try_lock()
         {
+            if entries[0].is_none() {
+                // Each `dlclose` would otherwise lose the plans.
+                keep_code_mapped();
+            }
             entries.rotate_right(1);
             entries[0] = Some((key, Arc::clone(&plan)));
         }
