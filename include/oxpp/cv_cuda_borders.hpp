@@ -2,6 +2,8 @@
 #ifndef OXPP_CV_CUDA_BORDERS_HPP
 #define OXPP_CV_CUDA_BORDERS_HPP
 
+#define OPENCV_CUDA_BORDER_INTERPOLATE_HPP
+
 #include <cstddef>
 
 #include "border.hpp"
@@ -105,11 +107,17 @@ public:
         return misses(y, x) ? x_.outside : oxpp::saturate_cast<D>(src(idx_row(y), idx_col(x)));
     }
 
+    OXPP_INLINE int rows() const { return y_.length; }
+    OXPP_INLINE int cols() const { return x_.length; }
+
 private:
     OXPP_INLINE bool misses(int y, int x) const { return y_.misses(y) || x_.misses(x); }
 
     Axis<border, D> y_, x_;
 };
+
+template <class D>
+using ConstantPlane = PlaneBorder<Border::constant, D>;
 
 }  // namespace oxpp::detail::opencv
 
@@ -144,6 +152,16 @@ struct BorderReader {
     OXPP_INLINE BorderReader(const Ptr2D& source, const B& border) : ptr(source), b(border) {}
 
     OXPP_INLINE elem_type operator()(index_type y, index_type x) const { return b.at(y, x, ptr); }
+};
+
+// With a constant border it has a size too, which OpenCV's AreaFilter reads.
+template <class Ptr2D, class D>
+struct BorderReader<Ptr2D, BrdConstant<D>> : BorderReader<Ptr2D, oxpp::detail::opencv::ConstantPlane<D>> {
+    int height, width;
+
+    OXPP_INLINE BorderReader(const Ptr2D& source, const BrdConstant<D>& border)
+        : BorderReader<Ptr2D, oxpp::detail::opencv::ConstantPlane<D>>(source, border),
+          height(border.rows()), width(border.cols()) {}
 };
 
 }  // namespace cv::cuda::device

@@ -14,6 +14,7 @@ typedef unsigned int uint;
 
 #if !defined(OXPP_NO_OPENCV_HEADERS) && __has_include(<opencv2/core/cuda_types.hpp>)
 #include <opencv2/core/cuda_types.hpp>
+#define OXPP_HAS_OPENCV_HEADERS 1
 #else
 
 namespace cv::cuda {

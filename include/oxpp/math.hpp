@@ -71,6 +71,14 @@ OXPP_INLINE T abs_scalar(T value) {
     else return value;
 }
 
+// C's abs, which leaves a type's lowest value as it is.
+template <class T>
+OXPP_INLINE T wrapping_abs(T value) {
+    if constexpr (std::is_floating_point_v<T>) return std::fabs(value);
+    else if constexpr (std::is_signed_v<T>) return value < 0 ? T(0u - std::make_unsigned_t<T>(value)) : value;
+    else return value;
+}
+
 }  // namespace detail
 
 // Rounds to a whole number of the same type: round(v), round<Round::down>(v).

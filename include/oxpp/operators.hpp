@@ -1,20 +1,43 @@
 // Arithmetic on oxpp::Vec and CUDA's vectors, after `using namespace oxpp::operators`. C++17, host and device.
 // Each lane follows C++'s rules, so uchar4 + uchar4 is an int4, and nothing saturates.
+// Operands go by value, because a kernel cannot bind a reference to a constexpr variable of the host.
 #ifndef OXPP_OPERATORS_HPP
 #define OXPP_OPERATORS_HPP
 
 #include "saturate_cast.hpp"
 
+// Calls f(op, V, V's template parameters) for each vector of integers of up to 32 bits, and for Vec. An operator that
+// is declared so is more specialised than CV-CUDA's global one, which gives another type, and wins where both are seen.
+#define OXPP_FOR_INTEGER_VECTORS(f, op)                                                                     \
+    OXPP_FOR_LENGTHS(f, op, uchar) OXPP_FOR_LENGTHS(f, op, char) OXPP_FOR_LENGTHS(f, op, ushort)            \
+    OXPP_FOR_LENGTHS(f, op, short) OXPP_FOR_LENGTHS(f, op, uint) OXPP_FOR_LENGTHS(f, op, int)               \
+    f(op, OXPP_ANY_VEC, class T, int N, )
+#define OXPP_ANY_VEC ::oxpp::Vec<T, N>
+#ifdef OXPP_HAS_CUDA_VECTORS
+#define OXPP_FOR_LENGTHS(f, op, name) f(op, name##1, ) f(op, name##2, ) f(op, name##3, ) f(op, name##4, )
+#else
+#define OXPP_FOR_LENGTHS(f, op, name)
+#endif
+
+// Declares a namespace's operators in another, so that using both is not ambiguous.
+#define OXPP_USING_ARITHMETIC(from)                                             \
+    using from::operator+, from::operator-, from::operator*, from::operator/;   \
+    using from::operator+=, from::operator-=, from::operator*=, from::operator/=
+
+// Defines a op b and a op= b, for the operands that `Condition` takes.
+#define OXPP_LANEWISE_OPERATOR(op, Condition)                                                           \
+    template <class A, class B, Condition<A, B> = 0>                                                    \
+    OXPP_INLINE auto operator op(A a, B b) {                                                            \
+        using T = decltype(::oxpp::element_t<A>(1) op ::oxpp::element_t<B>(1));                         \
+        return ::oxpp::detail::combine<T>(a, b, [](T x, T y) { return x op y; });                       \
+    }                                                                                                   \
+    template <class A, class B, ::oxpp::detail::if_vector<A> = 0, Condition<A, B> = 0>                  \
+    OXPP_INLINE A& operator op##=(A& a, B b) {                                                          \
+        return a = ::oxpp::detail::static_cast_lanes<A>(operator op<A, B>(a, b));                       \
+    }
+
 namespace oxpp {
 namespace detail {
-
-// Narrower than the traits, so that the operators leave other types with an x, such as cv::Point, alone.
-template <class V, class = void>
-constexpr bool is_vector = false;
-template <class V>
-constexpr bool is_vector<V, std::enable_if_t<!is_scalar<V> && std::is_arithmetic_v<element_t<V>>>> =
-    std::is_same_v<V, with_element_t<V, element_t<V>>> ||
-    (std::is_same_v<element_t<V>, double> && lanes_v<V> == 4 && alignof(V) >= 16);
 
 template <class V>
 using if_vector = std::enable_if_t<is_vector<V>, int>;
@@ -36,51 +59,47 @@ using common_element_t = decltype(element_t<A>() + element_t<B>());
 template <class T, class A, class B, class Function>
 OXPP_INLINE auto combine(const A& a, const B& b, Function function) {
     using V = std::conditional_t<is_vector<A>, A, B>;
-    using Result = std::conditional_t<std::is_same_v<T, element_t<V>>, V, with_element_t<V, T>>;
+    using Result = std::conditional_t<std::is_same_v<T, element_t<V>> && !is_dim3<V>, V, with_element_t<V, T>>;
     using Common = common_element_t<A, B>;
     return lanewise<Result>([&](element_t<A> x, element_t<B> y) { return T(function(Common(x), Common(y))); }, a, b);
 }
 
+template <class Result, class V>
+OXPP_INLINE Result static_cast_lanes(const V& value) {
+    return lanewise<Result>([](element_t<V> x) { return static_cast<element_t<Result>>(x); }, value);
+}
+
+// The operators on which oxpp, OpenCV and CV-CUDA agree.
+namespace arithmetic {
+
+OXPP_LANEWISE_OPERATOR(+, if_operands)
+OXPP_LANEWISE_OPERATOR(-, if_operands)
+OXPP_LANEWISE_OPERATOR(*, if_operands)
+OXPP_LANEWISE_OPERATOR(/, if_operands)
+
+template <class V, if_vector<V> = 0, std::enable_if_t<std::is_signed_v<element_t<V>>, int> = 0>
+OXPP_INLINE auto operator-(V value) {
+    return combine<common_element_t<V, V>>(value, value, [](auto x, auto) { return -x; });
+}
+
+}  // namespace arithmetic
 }  // namespace detail
 
 // Comparisons are left out: OpenCV's give a vector and CV-CUDA's a bool, so each has its own.
 namespace operators {
 
-#define OXPP_OPERATOR(op)                                                                               \
-    template <class A, class B, detail::if_operands<A, B> = 0>                                          \
-    OXPP_INLINE auto operator op(const A& a, const B& b) {                                              \
-        using T = detail::common_element_t<A, B>;                                                       \
-        return detail::combine<T>(a, b, [](T x, T y) { return x op y; });                               \
-    }                                                                                                   \
-    template <class A, class B, detail::if_vector<A> = 0, detail::if_operands<A, B> = 0>                \
-    OXPP_INLINE A& operator op##=(A& a, const B& b) {                                                   \
-        using T = detail::common_element_t<A, B>;                                                       \
-        return a = detail::combine<element_t<A>>(a, b, [](T x, T y) { return x op y; });                \
-    }
-OXPP_OPERATOR(+)
-OXPP_OPERATOR(-)
-OXPP_OPERATOR(*)
-OXPP_OPERATOR(/)
-#undef OXPP_OPERATOR
+OXPP_USING_ARITHMETIC(detail::arithmetic);
 
-// For signed elements, whose type it keeps.
-template <class V, detail::if_vector<V> = 0, std::enable_if_t<std::is_signed_v<element_t<V>>, int> = 0>
-OXPP_INLINE V operator-(const V& value) {
-    return detail::lanewise<V>([](element_t<V> x) { return element_t<V>(-x); }, value);
-}
+// Negation keeps the type of signed elements, however narrow.
+#define OXPP_NEGATION(op, V, ...)                                                                          \
+    template <__VA_ARGS__ class E = element_t<V>, std::enable_if_t<std::is_signed_v<E>, int> = 0>          \
+    OXPP_INLINE V operator op(V value) {                                                                   \
+        return detail::lanewise<V>([](E x) { return E(op x); }, value);                                    \
+    }
+OXPP_FOR_INTEGER_VECTORS(OXPP_NEGATION, -)
+#undef OXPP_NEGATION
 
 }  // namespace operators
 }  // namespace oxpp
-
-// Declares the same operators in another namespace, so that using both is not ambiguous.
-#define OXPP_USING_OPERATORS                \
-    using ::oxpp::operators::operator+;     \
-    using ::oxpp::operators::operator-;     \
-    using ::oxpp::operators::operator*;     \
-    using ::oxpp::operators::operator/;     \
-    using ::oxpp::operators::operator+=;    \
-    using ::oxpp::operators::operator-=;    \
-    using ::oxpp::operators::operator*=;    \
-    using ::oxpp::operators::operator/=
 
 #endif

@@ -7,12 +7,14 @@
 
 #include "half.hpp"
 
-#if !defined(OXPP_NO_CUDA_HEADERS) && __has_include(<vector_types.h>)
+#if !defined(OXPP_NO_CUDA_HEADERS) && __has_include(<cuda_runtime_api.h>) && __has_include(<vector_types.h>)
+#include <cuda_runtime_api.h>
 #include <vector_types.h>
 #define OXPP_HAS_CUDA_VECTORS 1
 #endif
 
 struct __half;
+struct dim3;
 
 namespace oxpp {
 
@@ -33,6 +35,9 @@ constexpr bool is_half = std::is_same_v<T, half> || std::is_same_v<T, __half>;
 template <class T>
 constexpr bool is_scalar = std::is_arithmetic_v<T> || is_half<T>;
 
+template <class T>
+constexpr bool is_dim3 = std::is_same_v<T, dim3>;
+
 // CUDA's vectors are recognised by their members, which also covers __half2 and double4_32a.
 #define OXPP_DETECT_MEMBER(m)                  \
     template <class V, class = void>           \
@@ -51,27 +56,41 @@ struct cuda_vector {
 };
 
 #ifdef OXPP_HAS_CUDA_VECTORS
-#define OXPP_CUDA_VECTOR(T, name, N) \
+#define OXPP_CUDA_VECTOR(T, N, name) \
     template <>                      \
     struct cuda_vector<T, N> {       \
-        using type = ::name##N;      \
+        using type = ::name;         \
     };
-#define OXPP_CUDA_VECTORS(T, name) \
-    OXPP_CUDA_VECTOR(T, name, 1) OXPP_CUDA_VECTOR(T, name, 2) OXPP_CUDA_VECTOR(T, name, 3) OXPP_CUDA_VECTOR(T, name, 4)
-OXPP_CUDA_VECTORS(unsigned char, uchar)
-OXPP_CUDA_VECTORS(signed char, char)
-OXPP_CUDA_VECTORS(unsigned short, ushort)
-OXPP_CUDA_VECTORS(short, short)
-OXPP_CUDA_VECTORS(unsigned, uint)
-OXPP_CUDA_VECTORS(int, int)
-OXPP_CUDA_VECTORS(float, float)
-// CUDA 13 deprecates double4, so four doubles are a Vec.
-OXPP_CUDA_VECTOR(double, double, 1)
-OXPP_CUDA_VECTOR(double, double, 2)
-OXPP_CUDA_VECTOR(double, double, 3)
+#define OXPP_CUDA_VECTORS(T, name, four)                            \
+    OXPP_CUDA_VECTOR(T, 1, name##1) OXPP_CUDA_VECTOR(T, 2, name##2) \
+    OXPP_CUDA_VECTOR(T, 3, name##3) OXPP_CUDA_VECTOR(T, 4, name##four)
+// CUDA 13 renames the vectors of 32 bytes.
+#if CUDART_VERSION >= 13000
+#define OXPP_WIDE_CUDA_VECTORS(T, name) OXPP_CUDA_VECTORS(T, name, 4_16a)
+#else
+#define OXPP_WIDE_CUDA_VECTORS(T, name) OXPP_CUDA_VECTORS(T, name, 4)
+#endif
+OXPP_CUDA_VECTORS(unsigned char, uchar, 4)
+OXPP_CUDA_VECTORS(signed char, char, 4)
+OXPP_CUDA_VECTORS(unsigned short, ushort, 4)
+OXPP_CUDA_VECTORS(short, short, 4)
+OXPP_CUDA_VECTORS(unsigned, uint, 4)
+OXPP_CUDA_VECTORS(int, int, 4)
+OXPP_CUDA_VECTORS(float, float, 4)
+OXPP_WIDE_CUDA_VECTORS(unsigned long, ulong)
+OXPP_WIDE_CUDA_VECTORS(long, long)
+OXPP_WIDE_CUDA_VECTORS(unsigned long long, ulonglong)
+OXPP_WIDE_CUDA_VECTORS(long long, longlong)
+OXPP_WIDE_CUDA_VECTORS(double, double)
+#undef OXPP_WIDE_CUDA_VECTORS
 #undef OXPP_CUDA_VECTORS
 #undef OXPP_CUDA_VECTOR
 #endif
+
+// CUDA's vectors have no plain char.
+template <class T>
+using lane_t = std::conditional_t<std::is_same_v<T, char>,
+                                  std::conditional_t<std::is_signed_v<char>, signed char, unsigned char>, T>;
 
 template <class V, class = void>
 struct traits {};
@@ -139,6 +158,14 @@ OXPP_INLINE Result lanewise(Function function, const V&... operands) {
     if constexpr (n > 3) lane<3>(result) = function(lane<3>(operands)...);
     return result;
 }
+
+// Narrower than the traits, so as to leave other types with an x, such as cv::Point, alone.
+template <class V, class = void>
+constexpr bool is_vector = false;
+template <class V>
+constexpr bool is_vector<V, std::enable_if_t<!is_scalar<V> && std::is_arithmetic_v<element_t<V>>>> =
+    std::is_same_v<V, with_element_t<V, element_t<V>>> || is_dim3<V> ||
+    (sizeof(element_t<V>) == 8 && lanes_v<V> == 4 && alignof(V) >= 16);
 
 // Four bytes or two shorts: one register, which the GPU's packed instructions take whole.
 template <class V>
