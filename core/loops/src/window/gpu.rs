@@ -95,6 +95,20 @@ impl<'a> WindowLaunch<'a> {
         self.start_aligned(kernel, terms, [TILE_WIDTH as usize, rows], self.window_part())
     }
 
+    /// For a kernel with tiles of scalars whose windows are not one for each source pixel. None of its terms lies
+    /// beyond the column and the row `last`.
+    pub fn in_scaled_tiles<Terms: Copy>(
+        &self,
+        kernel: WindowKernel<Terms>,
+        terms: Terms,
+        tile: [usize; 2],
+        last: [i32; 2],
+    ) -> Result<()> {
+        let mut params = self.aligned_params();
+        [params.x.last, params.y.last] = last;
+        self.start(kernel, WithSettings { params, settings: terms }, TILE_THREADS, self.scalars(), tile)
+    }
+
     /// Whether a `Strip` of that width and height takes the call.
     pub fn fits_strip(&self, width: usize, height: usize) -> bool {
         self.call.x.window <= width && self.call.y.window <= height && self.call.channels != 2
@@ -154,7 +168,14 @@ impl<'a> WindowLaunch<'a> {
         self.start(kernel, WithSettings { params: self.call.params(), settings: terms }, threads, across, tile)
     }
 
-    /// Tiles of scalars, the first of which starts on one of the output's sectors.
+    /// For tiles of scalars, the first of which starts on one of the output's sectors.
+    fn aligned_params(&self) -> WindowParams {
+        let mut params = self.call.params();
+        params.x.lead = (self.call.dst.data.addr() % SECTOR_BYTES / self.output_bytes()) as i32;
+        params.y.lead = 0;
+        params
+    }
+
     fn start_aligned<Terms: Copy>(
         &self,
         kernel: WindowKernel<Terms>,
@@ -162,10 +183,8 @@ impl<'a> WindowLaunch<'a> {
         tile: [usize; 2],
         part: usize,
     ) -> Result<()> {
-        let mut params = self.call.params();
+        let mut params = self.aligned_params();
         params.x.part = part as i32;
-        params.x.lead = (self.call.dst.data.addr() % SECTOR_BYTES / self.output_bytes()) as i32;
-        params.y.lead = 0;
         self.start(kernel, WithSettings { params, settings: terms }, TILE_THREADS, self.scalars(), tile)
     }
 

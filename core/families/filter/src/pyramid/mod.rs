@@ -1,6 +1,7 @@
 //! The layers of a Gaussian pyramid.
 
 mod cpu;
+mod gpu;
 mod params;
 mod terms;
 #[cfg(test)]
@@ -11,7 +12,7 @@ use oxpp_base::{
     AnyView, AnyViewMut, BorderFill, C1, ElementType, Error, Layout, PixelType, Result, Stream, Table, View, ViewMut,
     require, settings, type_table,
 };
-use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, TILE_THREADS, Weights, Window, WindowFilter};
+use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, Weights, Window, WindowFilter};
 
 pub use self::params::*;
 use crate::catalog;
@@ -38,11 +39,12 @@ type_table! {
     static PYRAMID: Table<ElementType, WindowFilter<PyramidTerms>> {
         [u8, u16, f32] => WindowFilter::new::<T, T>(
             |launch, terms| {
-                let kernel = match launch.call().x.window as u32 {
-                    ..=PYRAMID_FEW_TAPS => catalog::Pyramid::<T, PYRAMID_FEW_TAPS>::KERNEL,
-                    _ => catalog::Pyramid::<T, PYRAMID_TAPS>::KERNEL,
+                let kernels = gpu::Kernels {
+                    tiles: catalog::PyramidTiles::<T>::KERNEL,
+                    few_taps: catalog::Pyramid::<T, PYRAMID_FEW_TAPS>::KERNEL,
+                    any: catalog::Pyramid::<T, PYRAMID_TAPS>::KERNEL,
                 };
-                launch.in_grid(kernel, terms, TILE_THREADS, launch.call().size.width, [PYRAMID_SIDE as usize; 2])
+                kernels.launch(launch, terms)
             },
             cpu::layer::<T>,
         );

@@ -1,8 +1,8 @@
 use crate::testing::*;
 
-on_each_device!(pyramids);
+on_each_device!(pyramids_rust_only);
 
-fn pyramids(memory: Memory) {
+fn pyramids_rust_only(memory: Memory) {
     fn format<T: Pyramid, L: Layout>(memory: Memory, scene: &Scene) {
         const TAPS: [f32; 5] = [0.1, 0.15, 0.4, 0.3, 0.05];
         if scene.border.is_none() {
@@ -22,7 +22,9 @@ fn pyramids(memory: Memory) {
             });
         };
         let many: Vec<f32> = (1..=29).map(|i| i as f32 / 435.0).collect();
-        for (taps, rate) in [(&TAPS[..], 2.0), (&TAPS, 1.25), (&many[..13], 7.5), (&many, 3.0)] {
+        for (taps, rate) in
+            [(&TAPS[..], 2.0), (&TAPS, 1.25), (&many[..3], 2.75), (&many[..11], 1.5), (&many[..13], 7.5), (&many, 3.0)]
+        {
             check_layer(taps, (rate, false), &|x| {
                 let at = x as f64 * f64::from(rate);
                 let taps = (-(taps.len() as isize / 2)..).zip(taps.iter().copied().map(f64::from));

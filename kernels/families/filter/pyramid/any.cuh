@@ -1,10 +1,7 @@
-// A pyramid's next layer. Twin of pyramid/cpu.rs, which explains the weights.
+// A pyramid's next layer, at any rate and with any taps. A thread sums along each source row once, for eight outputs.
 #pragma once
 
-#include <base/numeric.cuh>
-#include <loops/window/source.cuh>
-#include <declared/filter/pyramid.cuh>
-#include "rounding.cuh"
+#include "terms.cuh"
 
 using PyramidParams = WindowParamsWith<PyramidTerms>;
 
@@ -13,12 +10,6 @@ struct Pyramid {
     // A thread's output rows, the source rows whose sums it keeps, and the terms of each that it loads together.
     static constexpr int ROWS = PYRAMID_SIDE / (TILE_THREADS / WARP), LINES = 24, GROUP = 6;
 
-    // The source pixels of one output column or row.
-    template <int WEIGHTS>
-    struct alignas(16) TermsOf {
-        i32 first, count;
-        f32 weights[WEIGHTS];
-    };
     using Terms = TermsOf<TAPS + 2>;
 
     // The source rows of a warp's outputs.
@@ -33,48 +24,13 @@ struct Pyramid {
         }
     };
 
-    static DEVICE void weigh(const PyramidParams& params, const WindowAxis& axis, i32 output, Terms& terms) {
-        const f64 rate = params.settings.rate;
-        if (params.settings.enlarges) weigh_enlarging(params, axis, rate, output, terms);
-        else weigh_shrinking(params, axis, output * rate, terms);
-    }
-
-    static DEVICE void weigh_shrinking(const PyramidParams& params, const WindowAxis& axis, f64 position, Terms& terms) {
-        const f32 share = position - i32(position);
-        terms.first = axis.start + i32(position), terms.count = axis.window + (share != 0);
-        for (int i = 0; i <= axis.window; ++i) terms.weights[i] = 0;
-        for (int i = 0; i < axis.window; ++i) {
-            const f32 tap = tap_at<f32>(params.taps[0], i, axis.window);
-            terms.weights[i] += tap * (1 - share);
-            terms.weights[i + 1] += tap * share;
-        }
-    }
-
-    static DEVICE void weigh_enlarging(const PyramidParams& params, const WindowAxis& axis, f64 rate, f64 output, Terms& terms) {
-        const f64 places = axis.centre + 1, reach = fmax(places, rate), density = places / reach;
-        const f64 first = floor((output - reach) / rate) + 1, last = ceil((output + reach) / rate) - 1;
-        const auto tap = [&](int place) { return is_inside(place - 1, axis.window) ? tap_at<f32>(params.taps[0], place - 1, axis.window) : 0; };
-        terms.first = axis.start + axis.centre + i32(first), terms.count = i32(last - first) + 1;
-        f64 total = 0, own = 0;
-#pragma unroll 1
-        for (int i = 0; i < axis.window; ++i) total += tap(i + 1);
-#pragma unroll 1
-        for (int i = 0; i < terms.count; ++i) {
-            const f64 place = ((first + i) * rate - output) * density + places;
-            const f32 share = place - floor(place);
-            own += terms.weights[i] = tap(i32(floor(place))) * (1 - share) + tap(i32(floor(place)) + 1) * share;
-        }
-        const f64 gain = total / (own == 0 ? terms.count : own);
-#pragma unroll 1
-        for (int i = 0; i < terms.count; ++i) terms.weights[i] = own == 0 ? gain : terms.weights[i] * gain;
-    }
-
     static DEVICE void run(const PyramidParams& params) {
         __shared__ Terms terms[2][PYRAMID_SIDE];
         const Place place(params);
         await_previous_kernel();
-        if (threadIdx.x < PYRAMID_SIDE) weigh(params, params.x, place.x + threadIdx.x, terms[0][threadIdx.x]);
-        else if (threadIdx.x < 2 * PYRAMID_SIDE) weigh(params, params.y, place.y + lane_id(), terms[1][lane_id()]);
+        FetchedTap{params}.share();
+        if (threadIdx.x < PYRAMID_SIDE) Layer{params.x, params.settings}.weigh(place.x + threadIdx.x, terms[0][threadIdx.x]);
+        else if (threadIdx.x < 2 * PYRAMID_SIDE) Layer{params.y, params.settings}.weigh(place.y + lane_id(), terms[1][lane_id()]);
         __syncthreads();
         const int channels = channel_count(params), top = warp_id() * ROWS, rows = min(ROWS, params.y.outputs - place.y - top);
         if (rows <= 0) return;
@@ -98,12 +54,6 @@ struct Pyramid {
         return sums[line][threadIdx.x];
     }
 
-    // The usual pyramid has five taps, and shrinks by a whole rate.
-    static DEVICE bool has_five_terms(const PyramidParams& params) {
-        const f32 rate = params.settings.rate;
-        return TAPS == PYRAMID_FEW_TAPS && params.x.window == 5 && !params.settings.enlarges && rate == floorf(rate);
-    }
-
     // For one group of terms, whose sums are kept from source row `top` on.
     static DEVICE f32 short_sum(const Terms& down, i32 top) {
         const auto terms = reinterpret_cast<const TermsOf<GROUP>&>(down);
@@ -120,8 +70,7 @@ struct Pyramid {
 #pragma unroll 1
         for (i32 done = 0; done < reach.lines; done += LINES) {
             const i32 y = reach.first + done;
-            if (has_five_terms(params)) sum_across<5>(params, across, y, min(reach.lines - done, LINES), channel);
-            else sum_across<0>(params, across, y, min(reach.lines - done, LINES), channel);
+            sum_across(params, across, y, min(reach.lines - done, LINES), channel);
             if (reach.is_short) return many<ROWS>([&](int r) { return short_sum(down[r], y); });
 #pragma unroll
             for (int r = 0; r < ROWS; ++r) {
@@ -137,13 +86,12 @@ struct Pyramid {
         return totals;
     }
 
-    // For `lines` source rows from `top` on. COUNT is the number of terms, or 0 if only `across` knows.
-    template <int COUNT>
+    // For `lines` source rows from `top` on.
     static DEVICE void sum_across(const PyramidParams& params, const Terms& across, i32 top, int lines, int channel) {
         const T constant = bit_cast<T>(Bits<sizeof(T)>(params.border_bits[channel]));
 #pragma unroll 1
-        for (int k = 0; k < (COUNT ? COUNT : across.count); k += GROUP) {
-            const int count = (COUNT ? COUNT : across.count) - k;
+        for (int k = 0; k < across.count; k += GROUP) {
+            const int count = across.count - k;
             const auto x = many<GROUP>([&](int i) { return across.first + k + min(i, count - 1); });
             const auto weights = many<GROUP>([&](int i) { return across.weights[k + min(i, count - 1)]; });
             const auto column = [&](i32 x) { return reinterpret_cast<const T*>(params.src.data) + u32(x * channel_count(params) + channel); };
