@@ -7,12 +7,10 @@ use oxpp_base::numeric::angle::angle;
 use oxpp_base::simd::Token;
 use oxpp_base::{
     AnyViewMut, BorderFill, C1, Element, ElementType, Error, LayoutType, PixelType, Plane, Result, Stream, Table,
-    ViewMut, settings, shared_types, type_table, write_apart,
+    ViewMut, settings, shared_constants, shared_types, type_table, write_apart,
 };
 use oxpp_loops::window::lanewise::{map_row, zip_rows};
-use oxpp_loops::window::{
-    AnyFilterSource, CheckedCall, FilterSource, HostCall, TILE_THREADS, WindowKernel, load_reals,
-};
+use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, HostCall, WindowKernel, load_reals};
 
 use crate::catalog;
 use crate::operator::{
@@ -34,6 +32,11 @@ settings! {
         /// Whether an integer magnitude drops its fraction. Otherwise it is rounded to the nearest.
         truncates: bool = false,
     }
+}
+
+shared_constants! {
+    /// Threads in a block. Each has few rows, since an output takes long and a small image has few tiles.
+    GRADIENT_THREADS = 512;
 }
 
 shared_types! {
@@ -172,7 +175,7 @@ pub fn gradient_vectors_any(
             call.take().expect("the work runs once").run_to_own_outputs(
                 stream,
                 &|call| (filter.cpu)(call, terms),
-                &|launch| weights.start(launch, filter.kernels, terms, TILE_THREADS),
+                &|launch| weights.start(launch, filter.kernels, terms, GRADIENT_THREADS),
             )
         })
     }
