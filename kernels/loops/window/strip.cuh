@@ -21,21 +21,41 @@ struct StripSource {
 
     Many<Line, LINES> lines{};
 
-    // `left` and `top` count from the start of the first output's window. The whole warp calls this.
-    DEVICE StripSource(const WindowParams& params, i32 left, i32 top, bool wanted) {
+    // It loads the first `count`, once the previous kernel has ended. `left` and `top` count from the start of the first
+    // output's window. The whole warp calls this.
+    DEVICE StripSource(const WindowParams& params, i32 left, i32 top, int count, bool wanted) {
+        constexpr int SLACK = sizeof(T) < 4 ? PACK<T> : 0, LOADS = Line::WORDS + (sizeof(T) < 4);
         const i32 x = params.x.start * channel_count(params) + left;
-        constexpr int SLACK = sizeof(T) < 4 ? PACK<T> : 0;
-        const bool inner = x >= SLACK && u32(x) + N + SLACK <= params.src.scalars;
+        const bool inner = wanted && x >= SLACK && u32(x) + N + SLACK <= params.src.scalars;
         // Each lane places one row.
         const i32 y = covered(params.y, params.y.start + top + lane_id()), placed = border_index(y, params.y.size, params.border);
         const auto rows = many<LINES>([&](int j) { return __shfl_sync(ALL_LANES, placed, j); });
-        const Scalar* column = reinterpret_cast<const Scalar*>(params.src.data) + x;
-        if (wanted && inner) lines = many<LINES>([&](int j) { return Line::read_shifted(rows_below(column, rows[j], params.src.step)); });
-        for (u32 lanes = __ballot_sync(ALL_LANES, wanted && !inner); lanes; lanes &= lanes - 1) {
-            const int owner = __ffs(lanes) - 1;
-            const Scalar* stage = gather(params, left + (owner - lane_id()) * N, top);
-            if (lane_id() == owner) lines = many<LINES>([&](int j) { return Line::read_aligned(stage + j * N); });
+        const u8* column = params.src.data + i64(x) * i64(sizeof(T));
+        const Edges edges(wanted, inner);
+        Many<u32, LOADS> words[LINES];
+        u32 offsets[LINES];
+        await_previous_kernel();
+#pragma unroll
+        for (int j = 0; j < LINES; ++j) {
+            const u64 address = u64(rows_below(column, rows[j], params.src.step));
+            const u32* aligned = global(reinterpret_cast<const u32*>(sizeof(T) < 4 ? address & ~3ull : address));
+            offsets[j] = address, words[j] = many<LOADS>([&](int w) { return inner && j < count ? aligned[w] : 0; });
         }
+        // These loads are under way together with the inner lanes'.
+#pragma unroll 1
+        for (int done = 0; done < __popc(edges.lanes); done += WARP / N) {
+            const Scalar* stage = gather(params, left + (edges.lane_of(done + lane_id() / N) - lane_id()) * N, rows, count);
+            if (const u32 place = edges.rank() - done; wanted && !inner && place < WARP / N) {
+#pragma unroll
+                for (int j = 0; j < LINES; ++j) {
+                    const Line line = Line::read_aligned(stage + j * WARP + place * N);
+                    offsets[j] = 0, words[j] = many<LOADS>([&](int w) { return line.words[w % Line::WORDS]; });
+                }
+            }
+        }
+        lines = many<LINES>([&](int j) {
+            return bit_cast<Line>(many<Line::WORDS>([&](int w) { return sizeof(T) < 4 ? shifted(words[j][w], words[j][min(w + 1, LOADS - 1)], offsets[j]) : words[j][w]; }));
+        });
         if (const u32 outside = __ballot_sync(ALL_LANES, params.border == Border::Constant && placed != y)) {
             const Line constant = Line::of_scalars([&](int i) { return Scalar(params.border_bits[channel_of(params, max(left + i, 0))]); });
             lines = many<LINES>([&](int j) { return outside >> j & 1 ? constant : lines[j]; });
@@ -43,16 +63,38 @@ struct StripSource {
     }
 
 private:
-    // The warp shares out the scalars of a lane at an edge of the image.
-    static DEVICE const Scalar* gather(const WindowParams& params, i32 left, i32 top) {
-        constexpr int DOWN = WARP / N, TURNS = (LINES + DOWN - 1) / DOWN;
-        __shared__ __align__(16) Scalar stages[TILE_THREADS / WARP][TURNS * WARP];
+    // The word that starts `offset % 4` bytes into `low`.
+    static DEVICE u32 shifted(u32 low, u32 high, u32 offset) {
+        u32 word;
+        asm("prmt.b32.f4e %0, %1, %2, %3;" : "=r"(word) : "r"(low), "r"(high), "r"(offset));
+        return word;
+    }
+
+    // The lanes whose chunks reach an edge of the image. They lie on either side of the inner ones.
+    struct Edges {
+        u32 lanes, inner;
+
+        DEVICE Edges(bool is_wanted, bool is_inner) : lanes(__ballot_sync(ALL_LANES, is_wanted && !is_inner)), inner(__ballot_sync(ALL_LANES, is_inner)) {}
+
+        // How many of them come before this lane.
+        DEVICE int rank() const { return __popc(lanes & ((1u << lane_id()) - 1)); }
+
+        // The lane that so many come before, or the last.
+        DEVICE int lane_of(int rank) const {
+            const int lane = __ffs(lanes | inner) - 1 + min(rank, __popc(lanes) - 1);
+            return lane < __ffs(inner) - 1 ? lane : lane + __popc(inner);
+        }
+    };
+
+    // Each N lanes fetch the chunks from `left` on, a scalar each. It gives rows of a scalar for each lane.
+    static DEVICE const Scalar* gather(const WindowParams& params, i32 left, const Many<i32, LINES>& rows, int count) {
+        __shared__ __align__(16) Scalar stages[TILE_THREADS / WARP][LINES * WARP];
         Scalar* stage = stages[threadIdx.x / WARP];
         const SourceColumn<T> column(params, left + lane_id() % N);
-        const auto values = many<TURNS>([&](int turn) { return column.at(params, top + turn * DOWN + lane_id() / N); });
+        const auto values = many<LINES>([&](int j) { return j < count && !column.is_constant ? column.load(params, rows[j]) : column.constant; });
         __syncwarp();
 #pragma unroll
-        for (int turn = 0; turn < TURNS; ++turn) stage[turn * WARP + lane_id()] = values[turn];
+        for (int j = 0; j < LINES; ++j) stage[j * WARP + lane_id()] = values[j];
         __syncwarp();
         return stage;
     }
@@ -72,8 +114,8 @@ struct Strip {
     // The thread's first output, and its address.
     i32 x;
     u8* first;
-    // Whether each of the warp's chunks is aligned, and all outputs or none.
-    bool whole;
+    // Whether the warp's chunks are aligned, and whether the thread's is stored whole.
+    bool aligned, whole;
 
     DEVICE explicit Strip(const WindowParams& params) : params(params) {
         const Place place(params);
@@ -82,26 +124,29 @@ struct Strip {
         y = place.y + warp_id() * warp_rows, rows = min(warp_rows, params.y.outputs - y);
         x = place.x + (lane_id() - params.x.part) * N;
         first = row_of(params.dst, y) + i64(x) * i64(sizeof(D));
-        whole = params.dst.step % Results::BYTES == 0 && Results::divides_row(first, place.x - begin, end - begin);
-        await_previous_kernel();
+        aligned = params.dst.step % Results::BYTES == 0;
+        whole = aligned && x >= begin && x + N <= end;
     }
 
-    // An operation fetches its taps before this and shares them after it, so that the waits overlap.
+    // It awaits the previous kernel as late as it can. An operation whose taps are in memory awaits it sooner, fetches
+    // them before this and shares them after it, so that the waits overlap.
     DEVICE Source load() const {
-        if (params.keep_alpha && whole && is_output(x)) {
+        if (params.keep_alpha) await_previous_kernel();
+        if (params.keep_alpha && whole) {
 #pragma unroll
             for (int r = 0; r < ROWS; ++r)
                 if (r < rows) copy_to_shared<Results::BYTES>(address(r), staged(r));
         }
         const i32 left = x + (params.x.window - 1) * channel_count(params);
-        return Source(params, left, y, x < end && left + N > begin);
+        return Source(params, left, y, rows + params.y.window - 1, x < end && left + N > begin);
     }
 
     DEVICE void filter(const Source& source, const auto& op) const {
         if (channel_count(params) == 1) filter_channels<1>(source, op);
         else if (channel_count(params) == 3) filter_channels<3>(source, op);
         else filter_channels<4>(source, op);
-        if (!whole) store_staged();
+        if (!aligned) store_staged();
+        else if ((end - x) % N || (begin - x) % N) store_ends();
     }
 
 private:
@@ -125,7 +170,7 @@ private:
 
     template <int CHANNELS>
     DEVICE void filter_channels(const Source& source, const auto& op) const {
-        const bool stores = whole && is_output(x), keeps_alpha = CHANNELS == 4 && params.keep_alpha;
+        const bool keeps_alpha = CHANNELS == 4 && params.keep_alpha;
         if (keeps_alpha) finish_copies();
         const auto line = [&](int j) { return many<N>([&](int i) { return op.expand(source.lines[j].words[i / PACK<S>], i % PACK<S>); }); };
         auto lines = many<HEIGHT>([&](int k) { return line(max(k - 1, 0)); });
@@ -144,8 +189,8 @@ private:
                 return op.finish(many<PACK<S>>([&](int i) { return sums[w * PACK<S> + i]; }), x + w * PACK<S>);
             }));
             if (keeps_alpha) restore_alpha<sizeof(D)>(results.words, Results::read_aligned(staged(r)).words, alpha_from(x));
-            if (stores) results.write_aligned(address(r));
-            if (!whole) results.write_aligned(staged(r));
+            if (whole) results.write_aligned(address(r));
+            else results.write_aligned(staged(r));
         }
     }
 
@@ -160,5 +205,16 @@ private:
             for (int i = 0; i < N * WARP; i += WARP)
                 if (is_output(x - back + i)) reinterpret_cast<Scalar*>(address(r))[i - back] = staged(r)[i - back];
         }
+    }
+
+    // The warp shares out the scalars of the chunks that straddle the row's ends.
+    DEVICE void store_ends() const {
+        constexpr int DOWN = WARP / (2 * N);
+        const i32 edge = lane_id() / N % 2 ? end : begin, past = (edge - x) & (N - 1), offset = edge - past - x + lane_id() % N;
+        __syncwarp();
+        if (!past || !is_output(x + offset) || (params.keep_alpha && ((x + offset) & 3) == 3)) return;
+#pragma unroll
+        for (int top = 0; top < ROWS; top += DOWN)
+            if (const int r = top + lane_id() / (2 * N); r < rows) reinterpret_cast<Scalar*>(address(r))[offset] = staged(r)[offset];
     }
 };

@@ -120,7 +120,12 @@ impl<'a> WindowLaunch<'a> {
         let idle_lanes = ((self.call.x.window - 1) * self.call.channels).div_ceil(chunk);
         let width = (WARP - idle_lanes) * chunk;
         let tallest = (TILE_THREADS as usize / WARP * STRIP_ROWS as usize) << usize::from(self.call.element_bytes == 1);
-        let rows = if self.keeps_busy(kernel, [width, tallest / 2])? { tallest } else { LOW_TILE_ROWS as usize };
+        let half = (tallest / 2).max(LOW_TILE_ROWS as usize);
+        let rows = match (self.keeps_busy(kernel, [width, 2 * tallest])?, self.keeps_busy(kernel, [width, half])?) {
+            (true, _) => tallest,
+            (false, true) => half,
+            (false, false) => LOW_TILE_ROWS as usize,
+        };
         self.start_aligned(kernel, terms, [width, rows], idle_lanes)
     }
 

@@ -15,6 +15,7 @@ struct SmallSeparable {
     static DEVICE void run(const ShortSumParams& params) {
         const Strip<S, D, WIDTH, HEIGHT> strip(params);
         const int axis = lane_id() >= WIDTH, count = axis ? params.y.window : params.x.window, index = lane_id() - WIDTH + (axis ? 0 : count);
+        if (params.taps[0].table || params.taps[1].table) await_previous_kernel();
         const f32 own = is_inside(index, count) ? tap_at<f32>(params.taps[axis], index, count) : 0;
         const auto source = strip.load();
         const auto tap = [&](int lane) { return __shfl_sync(ALL_LANES, own, lane); };

@@ -3,6 +3,7 @@
 mod cpu;
 mod float_squares;
 mod large;
+mod packed_taps;
 pub mod small_taps;
 mod terms;
 #[cfg(test)]
@@ -40,6 +41,21 @@ macro_rules! strips_or_windows {
     };
 }
 
+/// The same for integer taps, which first tries to pack them.
+macro_rules! packed_or_else {
+    (<$source:ty, $output:ty> $(, $small:ident $width:literal x $height:literal)*) => {
+        |launch, terms| {
+            let kernels = [
+                catalog::PackedConvolve::<$source, $output, 3>::KERNEL,
+                catalog::PackedConvolve::<$source, $output, 5>::KERNEL,
+            ];
+            let other: fn(WindowLaunch<'_>, ConvolveTerms) -> Result<()> =
+                strips_or_windows!(ConvolveExact<$source, $output> $(, $small $width x $height)*);
+            packed_taps::launch(launch, kernels, terms).unwrap_or_else(|| other(launch, terms))
+        }
+    };
+}
+
 /// A filter that takes large windows by Fourier transforms, and the others by these two.
 macro_rules! of_any_size {
     (<$source:ty, $output:ty, $tap:ty>, $gpu:expr, $cpu:expr) => {
@@ -70,15 +86,20 @@ type_table! {
     pub static CONVOLVE: Table<(ElementType, ElementType, ElementType), WindowFilter<ConvolveTerms>> {
         [u8, u16, i16] (T, i32) => of_any_size!(
             <T, T, i32>,
-            strips_or_windows!(ConvolveExact<T, T>, SmallConvolveExact 3 x 3, SmallConvolveExact 5 x 1),
+            packed_or_else!(<T, T>, SmallConvolveExact 3 x 3, SmallConvolveExact 5 x 1),
             cpu::with_integers::<T, T>
         );
         [u8, i8] (i16, i32) => of_any_size!(
             <T, i16, i32>,
-            strips_or_windows!(ConvolveExact<T, i16>, SmallConvolveExact 3 x 3),
+            packed_or_else!(<T, i16>, SmallConvolveExact 3 x 3),
             cpu::with_integers::<T, i16>
         );
-        [u8, u16, i16, f32] (T, f32) => of_any_size!(
+        [f32] (T, f32) => of_any_size!(
+            <T, T, f32>,
+            strips_or_windows!(Convolve<T, T>, SmallConvolve 3 x 3, SmallConvolve 5 x 5),
+            cpu::with_floats::<T, T, f32, f32>
+        );
+        [u8, u16, i16] (T, f32) => of_any_size!(
             <T, T, f32>,
             strips_or_windows!(Convolve<T, T>, SmallConvolve 3 x 3),
             cpu::with_floats::<T, T, f32, f32>

@@ -1,10 +1,15 @@
 //! What both back ends of a convolution work from.
 
-use oxpp_base::{ElementType, shared_types};
+use oxpp_base::{ElementType, shared_constants, shared_types};
 
 use crate::correlate::FftTerms;
 use crate::division::Quotient;
 use crate::rounding::rounder;
+
+shared_constants! {
+    /// Words of packed taps for each column of a window.
+    PACKED_COLUMN_WORDS = 5;
+}
 
 shared_types! {
     /// How a convolution's sums become results.

@@ -2,16 +2,16 @@ use std::num::NonZeroI32;
 
 use crate::testing::*;
 
-on_each_device!(integer_taps, products_of_taps, rust_only_large_integer_taps, float_taps);
+on_each_device!(integer_taps, products_of_taps, rust_only_small_integer_taps, rust_only_large_integer_taps, float_taps);
 
-fn integer_formats() -> [fn(Memory, &Scene); 5] {
-    fn format<S: Convolve<D, i32>, D: Scalar, L: Layout>(memory: Memory, scene: &Scene) {
+fn integer_formats<const HOST_TAPS: bool>() -> [fn(Memory, &Scene); 5] {
+    fn format<S: Convolve<D, i32>, D: Scalar, L: Layout>(memory: Memory, scene: &Scene, host_taps: bool) {
         // Sums of every width, and divisors of either sign.
         for (unit, divisor) in [(1, 1), (1, 23), (1, -1), (-1, -2), (-40, -97), (1 << 20, 3 << 19)] {
             let divisor = if divisor == 1 { 1 } else { divisor * scene.area().min(1000) as i32 };
             let taps: Vec<_> = (0..scene.area()).map(|i| unit * (random(1, i) % 9) as i32 - 2 * unit).collect();
             let run: Run<'_, S, L, D, L> = &|src, dst, memory| {
-                let table = table(&taps, memory);
+                let table = table(&taps, if host_taps { Memory::Host } else { memory });
                 convolve(
                     src,
                     dst,
@@ -26,20 +26,30 @@ fn integer_formats() -> [fn(Memory, &Scene); 5] {
         }
     }
     [
-        format::<u8, u8, C3>,
-        format::<u16, u16, C1>,
-        format::<i16, i16, AC4>,
-        format::<u8, i16, C1>,
-        format::<i8, i16, C1>,
+        |memory, scene| format::<u8, u8, C3>(memory, scene, HOST_TAPS),
+        |memory, scene| format::<u16, u16, C1>(memory, scene, HOST_TAPS),
+        |memory, scene| format::<i16, i16, AC4>(memory, scene, HOST_TAPS),
+        |memory, scene| format::<u8, i16, C1>(memory, scene, HOST_TAPS),
+        |memory, scene| format::<i8, i16, C1>(memory, scene, HOST_TAPS),
     ]
 }
 
 fn rust_only_large_integer_taps(memory: Memory) {
-    each_scene(memory, &[(27, 29)], false, &integer_formats());
+    each_scene(memory, &[(27, 29)], false, &integer_formats::<false>());
+}
+
+/// Taps on the host are packed for the GPU if they are small enough.
+fn rust_only_small_integer_taps(memory: Memory) {
+    let formats = [integer_formats::<false>(), integer_formats::<true>()];
+    for (format, window) in
+        formats.as_flattened().iter().flat_map(|format| [(3, 3), (5, 5), (4, 2)].map(|window| (format, window)))
+    {
+        format(memory, &scenes_of(window, false).nth(window.0).unwrap());
+    }
 }
 
 fn integer_taps(memory: Memory) {
-    let formats = integer_formats();
+    let formats = integer_formats::<false>();
     each_scene_both_ways(memory, &WINDOWS[..20], false, &formats);
     each_scene_both_ways(memory, &[(5, 1), (4, 1), (1, 3), (3, 2)], false, &formats);
     each_large_scene(memory, &[(3, 3)], &formats[..4]);
