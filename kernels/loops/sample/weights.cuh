@@ -13,13 +13,17 @@ constexpr f64 sin_pi(int numerator, int denominator) {
 }
 
 struct LanczosTable {
-    f32 values[3 * LANCZOS_STEPS + 2] = {1};
+    struct alignas(8) Entry {
+        f32 value, rise;
+    };
+    Entry entries[3 * LANCZOS_STEPS + 1] = {{1, 0}};
 
     constexpr LanczosTable() {
         for (int i = 1; i < 3 * LANCZOS_STEPS; ++i) {
             const f64 angle = 3.141592653589793 * i / LANCZOS_STEPS;
-            values[i] = f32(3 * sin_pi(i, LANCZOS_STEPS) * sin_pi(i, 3 * LANCZOS_STEPS) / (angle * angle));
+            entries[i].value = f32(3 * sin_pi(i, LANCZOS_STEPS) * sin_pi(i, 3 * LANCZOS_STEPS) / (angle * angle));
         }
+        for (int i = 0; i < 3 * LANCZOS_STEPS; ++i) entries[i].rise = entries[i + 1].value - entries[i].value;
     }
 };
 
@@ -28,9 +32,10 @@ __device__ constexpr LanczosTable LANCZOS_TABLE;
 // Interpolated in a table, which moves weights by up to 4e-5.
 DEVICE f32 lanczos(f32 distance) {
     const f32 place = fminf(fabsf(distance), 3) * LANCZOS_STEPS;
-    const i32 i = i32(place);
-    const f32 before = LANCZOS_TABLE.values[i];
-    return fmaf(place - f32(i), LANCZOS_TABLE.values[i + 1] - before, before);
+    // Its last bits are the floor, without the slow conversion unit.
+    const f32 shifted = __fadd_rd(place, 0x1p23f);
+    const LanczosTable::Entry entry = LANCZOS_TABLE.entries[__float_as_uint(shifted) & 0xffff];
+    return fmaf(place - (shifted - 0x1p23f), entry.rise, entry.value);
 }
 
 // The weight of tap `k` of four, for a position `t` past the second.

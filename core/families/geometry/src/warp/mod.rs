@@ -1,6 +1,7 @@
 //! Warps, rotations and remapping.
 
 mod cpu;
+mod gpu;
 mod listed;
 mod packed;
 mod params;

@@ -6,8 +6,10 @@ use oxpp_loops::sample::{ImagePair, Interpolation, PairList, TileGrid};
 shared_constants! {
     /// Threads in a block of the warp loop.
     WARP_THREADS = 128;
-    /// Pixels that each thread has in flight, in one column of a tile.
+    /// Pixels in one column of a tile that a thread takes together.
     WARP_RUN = 4;
+    /// The same for the kernels that take every filter.
+    WARP_SINGLE = 1;
     /// Threads in a block that inverts a list's matrices.
     INVERT_THREADS = 64;
 }
@@ -69,11 +71,13 @@ shared_types! {
         pairs: PairList,
         /// The blocks.
         grid: TileGrid,
-        /// A tile is 2 to this many pixels across.
+        /// A warp of threads is 2 to this many across.
         width_shift: u32,
-        /// Rows that its threads cover at once.
+        /// Whether such a warp starts by prefetching what it will load. Only for positions from `matrix`.
+        prefetches: bool,
+        /// Rows that such a warp covers at once.
         row_stride: i32,
-        /// Pixels that each thread takes: a multiple of `WARP_RUN`.
+        /// Pixels that each thread takes: a multiple of its kernel's run.
         pixels: i32,
         /// Pixels by which tiles start before the destination, to align their stores.
         skew: i32,
@@ -81,7 +85,8 @@ shared_types! {
         filter: Interpolation,
         /// Where to sample.
         positions: Positions,
-        /// The least position that is sampled as it is, and has a pixel to spare before its linear taps.
+        /// The least position that is sampled as it is, and has a pixel to spare before its linear taps. The GPU's
+        /// launch replaces both bounds by those of its own loads.
         inner_low: [f32; 2],
         /// The greatest, which has two to spare after them and is under 2^22.
         inner_high: [f32; 2],

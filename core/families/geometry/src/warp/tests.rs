@@ -13,6 +13,9 @@ on_each_device!(
     quarter_turns_move_pixels,
     quads_bound_what_is_written,
     batches,
+    batches_have_one_answer,
+    wide_integers_round_alike_at_ties,
+    large_images_rust_only,
     rows_that_go_upwards
 );
 
@@ -71,12 +74,13 @@ fn matrices(memory: Memory) {
     }
     format::<u8, C1>(memory, 191, &[Nearest, Linear, Cubic, BSpline, CatmullRom, B05C03, Lanczos]);
     format::<u8, C3>(memory, 192, &[Nearest, Linear]);
-    format::<u8, C3>(memory, 191, &[Linear]);
+    format::<u8, C3>(memory, 191, &[Linear, Cubic]);
     format::<u8, AC4>(memory, 191, &[Linear]);
     format::<u16, C1>(memory, 191, &[Linear]);
     format::<i16, C4>(memory, 191, &[Linear]);
     format::<f16, C1>(memory, 191, &[Linear]);
-    format::<i32, C1>(memory, 191, &[Nearest, Linear]);
+    format::<u16, C3>(memory, 191, &[Nearest, Cubic]);
+    format::<i32, C1>(memory, 191, &[Nearest, Linear, Cubic, Lanczos]);
     format::<f32, C1>(memory, 191, &[Linear, Lanczos]);
     format::<f64, C3>(memory, 191, &[Cubic]);
 }
@@ -197,6 +201,91 @@ fn batches(memory: Memory) {
     }
     of_kind::<11>(memory, WarpKind::Affine, Transform::affine([[0.9137, 0.1291, -3.4173], [-0.1093, 0.8719, 21.7031]]));
     of_kind::<14>(memory, WarpKind::Perspective, VANISHING);
+}
+
+/// A float image shows a position's last bit, which the GPU must find without `f64`.
+fn batches_have_one_answer(memory: Memory) {
+    let (size, whole) = (Size::new(300, 200), Rect::new(0, 0, 300, 200));
+    let cancelling = Transform([[0.5, 0.0, -1e-9], [1e-7, 1.0 + 0.5_f64.powi(24), 0.0], [0.0, 0.0, 1.0]]);
+    let horizon = Transform([[1.01, 0.0, -50.3], [0.0, 0.97, -20.1], [1e-5, 0.0123, -1.0]]);
+    for backward in [SLANT, VANISHING, cancelling, horizon] {
+        let kind = if backward.is_affine() { WarpKind::Affine } else { WarpKind::Perspective };
+        with_one_answer::<f32, C1>(
+            memory,
+            [size; 2],
+            |src, mut dst, memory| {
+                let mut entry =
+                    vec![src.as_ptr() as u64, src.step() as u64, dst.as_mut_ptr() as u64, src.step() as u64, 0];
+                entry.extend(backward.0[..kind as usize].as_flattened().iter().map(|value| value.to_bits()));
+                let (list, pixel) = (list_in(&entry, memory), PixelType::of::<f32, C1>());
+                // SAFETY: the list's one entry describes the two images.
+                let pairs = unsafe {
+                    AnyPairs::from_list(pixel, list.view().as_ptr(), size_of_val(&entry[..]) as u32, 1, [size; 2])
+                }?;
+                warp_each_any(pairs, kind, strict(whole, whole, Linear), STREAM)
+            },
+            |_, dst| assert_ne!(dst.result(), dst.elements),
+        );
+    }
+}
+
+/// Halves and quarters give exact ties, and the fractions beside them give sums that miss a tie by little.
+fn wide_integers_round_alike_at_ties(memory: Memory) {
+    let (size, whole) = (Size::new(200, 60), Rect::new(0, 0, 200, 60));
+    for (scale, shift) in [(0.25, 2.0), (1.0, 0.5), (1.0 / 2048.0, 1.5), (0.3, 1.0)] {
+        let backward = Transform::affine([[scale, 0.0, shift], [0.0, scale, shift]]);
+        for interpolation in [Linear, Cubic] {
+            with_one_answer::<i32, C3>(
+                memory,
+                [size; 2],
+                |src, dst, _| warp(Pairs::new(src, dst)?, &backward, strict(whole, whole, interpolation), STREAM),
+                |src, dst| {
+                    dst.assert_near(&format!("{interpolation:?} by {backward:?}"), |x, y, channel| {
+                        let at = position(&backward, x, y);
+                        holds(whole, at).then(|| sampled(src, interpolation, at, channel))
+                    })
+                },
+            );
+        }
+    }
+}
+
+/// A GPU's threads take runs of pixels, or several runs, of an image that keeps it busy.
+fn large_images_rust_only(memory: Memory) {
+    fn format<T: Scalar + Warp, L: GeometryLayout>(memory: Memory, size: Size, interpolation: Interpolation) {
+        let backward = Transform::affine([[0.31, 0.02, -9.3], [-0.07, 0.3, 20.1]]);
+        let (from, to) = (Rect::new(0, 0, 301, 200), Rect { size, ..Rect::default() });
+        with_one_answer::<T, L>(
+            memory,
+            [from.size, size],
+            |src, dst, _| warp(Pairs::new(src, dst)?, &backward, strict(from, to, interpolation), STREAM),
+            |src, dst| {
+                // Where rounding decides whether a position is sampled, the devices need only agree.
+                let (results, near) = (dst.result(), Rect::new(0, 0, 303, 202));
+                dst.assert_near(&format!("{interpolation:?}"), |x, y, channel| {
+                    let at = position(&backward, x, y);
+                    if holds(from, at) {
+                        return Some(sampled(src, interpolation, at, channel));
+                    }
+                    holds(near, at.map(|at| at + 1.0))
+                        .then(|| results[(y * size.width + x) * L::CHANNELS + channel].cast())
+                })
+            },
+        );
+    }
+    fn layouts<T: Scalar + Warp>(memory: Memory) {
+        let size = Size::new(643, 641);
+        format::<T, C1>(memory, size, Linear);
+        format::<T, C3>(memory, size, Nearest);
+        format::<T, AC4>(memory, size, Nearest);
+    }
+    format::<u8, C1>(memory, Size::new(1501, 1203), Linear);
+    format::<u8, C3>(memory, Size::new(903, 761), Cubic);
+    for layouts in
+        [layouts::<u8>, layouts::<u16>, layouts::<i16>, layouts::<f16>, layouts::<i32>, layouts::<f32>, layouts::<f64>]
+    {
+        layouts(memory);
+    }
 }
 
 fn rows_that_go_upwards(memory: Memory) {

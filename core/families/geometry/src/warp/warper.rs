@@ -1,35 +1,32 @@
 //! Runs a warp on either device. Each output pixel is interpolated at its own place in the source.
 
-use oxpp_base::cuda::{Kernel, Launcher, SECTOR_BYTES};
 use oxpp_base::{Element, ElementType, Location, Result, Size, Stream, Table, Temporaries, f16, type_table};
-use oxpp_loops::sample::{Interpolation, Members, PairSet, channel_slot, tile_grid};
+use oxpp_loops::sample::{PairSet, channel_slot};
 
-use super::params::{PositionKind, Positions, WARP_RUN, WARP_THREADS, WarpParams};
+use super::gpu::{INNER_LIMIT, Kernels};
+use super::params::{Positions, WARP_RUN, WARP_SINGLE, WarpParams};
 use super::settings::WarpSettings;
 use super::{cpu, sampler};
 use crate::catalog;
 
-/// Below this, the GPU floors a position by adding to it.
-const INNER_LIMIT: usize = (1 << 22) - 1;
-
 /// The loop for one type of scalar. Its tables have an entry for 1, 3 and 4 channels.
 pub struct Warper {
-    pub kernels: [&'static Kernel<WarpParams>; 3],
-    /// Faster ones for nearest and linear sampling at `f32` positions.
-    pub linear_kernels: [&'static Kernel<WarpParams>; 3],
+    pub kernels: [Kernels; 3],
     pub cpu: [cpu::RunFunction; 3],
     /// The type of its maps.
     pub map: ElementType,
 }
 
 macro_rules! warper {
-    (@kernels $name:ident $type:ty) => {
-        [catalog::$name::<$type, 1>::KERNEL, catalog::$name::<$type, 3>::KERNEL, catalog::$name::<$type, 4>::KERNEL]
+    (@kernels $type:ty, $channels:literal) => {
+        Kernels {
+            single: catalog::Warp::<$type, $channels, WARP_SINGLE>::KERNEL,
+            runs: catalog::Warp::<$type, $channels, WARP_RUN>::KERNEL,
+        }
     };
     ($type:ty) => {
         Warper {
-            kernels: warper!(@kernels Warp $type),
-            linear_kernels: warper!(@kernels WarpLinear $type),
+            kernels: [warper!(@kernels $type, 1), warper!(@kernels $type, 3), warper!(@kernels $type, 4)],
             cpu: [sampler::sample::<$type, 1>, sampler::sample::<$type, 3>, sampler::sample::<$type, 4>],
             map: <$type as Remap>::Map::TYPE,
         }
@@ -96,24 +93,7 @@ impl Warper {
                 pairs.planes(&mut temporaries).map(|planes| cpu::run(self.cpu[slot], &params, &planes))
             });
         }
-        let has_matrix = matches!(positions.kind, PositionKind::Affine | PositionKind::Perspective);
-        let common = matches!(params.filter, Interpolation::Nearest | Interpolation::Linear)
-            && (has_matrix || positions.kind == PositionKind::Maps)
-            && !positions.has_edges
-            && matches!(pairs.members, Members::Direct(_));
-        let kernel = if common { self.linear_kernels[slot] } else { self.kernels[slot] };
-        let (skew, Size { width, height }) = (pairs.skew(SECTOR_BYTES), pairs.dst.size);
-        // A warp of threads that is narrower reads fewer rows of a turned source.
-        let turned = has_matrix && positions.matrix[1][0].abs() > 1.0 / 16.0;
-        let width_shift = if turned { 4 } else { 5 };
-        let (across, row_stride) = ((skew + width).div_ceil(1 << width_shift), WARP_THREADS >> width_shift);
-        let launcher = Launcher::new(stream, pairs.first_output())?;
-        let tiles = |pixels: u32| tile_grid(across, height.div_ceil((pixels * row_stride) as usize), pairs.count);
-        let pixels = if launcher.is_busy_with(kernel, tiles(2 * WARP_RUN)?.1)? { 2 * WARP_RUN } else { WARP_RUN };
-        let (grid, blocks) = tiles(pixels)?;
-        let [row_stride, pixels, skew] = [row_stride as i32, pixels as i32, skew as i32];
-        let params = WarpParams { grid, width_shift, row_stride, pixels, skew, ..params };
-        // SAFETY: the kernel is for the pairs' format, and stays within the pairs' parts and the maps.
-        unsafe { launcher.launch(kernel, blocks, WARP_THREADS, &params) }
+        // SAFETY: the kernels are for the pairs' format, and the caller vouches for the pairs and the positions.
+        unsafe { self.kernels[slot].launch(&pairs, params, stream) }
     }
 }
