@@ -5,6 +5,7 @@
 pub mod blockwise;
 pub mod bundles;
 pub mod channels;
+pub mod byte_sums;
 pub mod half;
 pub mod lanes;
 mod level;

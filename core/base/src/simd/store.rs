@@ -252,6 +252,9 @@ pub struct Prefetcher {
 }
 
 impl Prefetcher {
+    /// For a loop that only reads, this is the faster on every processor.
+    pub const FIRST_CACHE: Self = Self { into_first_cache: true };
+
     /// On AMD's cores, asking the second cache takes a quarter less time for an image in memory.
     #[inline]
     pub fn for_this_processor() -> Self {

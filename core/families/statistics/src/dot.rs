@@ -136,8 +136,8 @@ fn product<T: Term>(a: T, b: T) -> T::Quadratic {
 }
 
 fn dot_lanes<T: Term>(lanes: Lanes<'_>) -> Totals {
-    if const { narrow::has_dot::<T>() } && lanes.has_one_channel() {
-        return narrow::dot::<T>(lanes);
+    if const { narrow::takes::<T>() } {
+        return narrow::sums::<T, { narrow::OF_VALUES }, { narrow::PRODUCT }>(lanes);
     }
     lanes.fold(
         [Merge::Sum],

@@ -5,12 +5,11 @@ use oxpp_base::{
     AnyView, AnyViewMut, Element, ElementType, Layout, Result, Scratch, Stream, Table, View, settings, shared_types,
     type_table,
 };
-use oxpp_loops::reduce::{Lanes, Merge, ReduceCall, Reduction, Totals};
+use oxpp_loops::reduce::{Lanes, Merge, ReduceCall, Reduction, Total, Totals};
 
 use crate::moments::{pivots, scatter};
 use crate::report::{NumberRow, Numbers, ScalingSettings};
 use crate::selection::{ChannelSelection, Mask, Results};
-use crate::terms::Term;
 use crate::{catalog, narrow};
 
 settings! {
@@ -105,10 +104,11 @@ pub fn mean_std_dev_any(
     let mut deviations = Numbers::new(&call, deviations, 1, element.is_integer(), scaling)?;
     let report = SpreadReport { means: means.format, deviations: deviations.format, is_of_sample };
     let on_cpu = &mut || {
-        let (pivots, count) = (pivots(call.walk()), call.walk().chosen_pixels());
-        let (totals, n) = (call.all_totals(reduction.cpu, &pivots), count as f64);
+        let pivots = pivots(call.walk());
+        let totals = call.all_totals(reduction.cpu, &pivots);
         for (index, channel) in call.channels().enumerate() {
-            let [sum, squares, ..] = totals[channel];
+            let [sum, squares, Total { real: n, .. }, ..] = totals[channel];
+            let count = n as usize;
             let mean = pivots[channel][0] + sum.real / n;
             let excess = if rounds_first { sum.real - n * (mean.round_ties_even() - pivots[channel][0]) } else { 0.0 };
             let spread = scatter(count, sum, sum, squares) + excess * excess;
@@ -122,29 +122,28 @@ pub fn mean_std_dev_any(
     unsafe { call.run(reduction, report, scratch, stream, on_cpu) }
 }
 
-fn spread_lanes<T: Term>(lanes: Lanes<'_>) -> Totals {
-    if const { narrow::has_moments::<T>() } && lanes.has_one_channel() {
-        return narrow::moments::<T, 2>(lanes);
-    }
-    lanes.fold(
-        [Merge::Sum; 2],
-        #[inline(always)]
-        |[sum, squares], a: T, _: T| {
-            let a = T::Quadratic::from(a);
-            [a + sum, a * a + squares]
-        },
-    )
+/// Each channel's third field becomes the count of pixels.
+#[inline(always)]
+fn counted(mut totals: Totals, lanes: &Lanes<'_>) -> Totals {
+    let count = Total::of_sum(lanes.chosen_pixels() as i64);
+    totals[..lanes.channels()].iter_mut().for_each(|fields| fields[2] = count);
+    totals
+}
+
+fn spread_lanes<T: Element>(lanes: Lanes<'_>) -> Totals {
+    counted(narrow::sums::<T, { narrow::OF_VALUES }, { narrow::FIRST | narrow::FIRST_SQUARED }>(lanes.clone()), &lanes)
 }
 
 fn pivoted_spread_lanes<T: Element + Into<f64>>(lanes: Lanes<'_>) -> Totals {
-    lanes.fold(
+    let totals = lanes.clone().fold(
         [Merge::Sum, Merge::Sum, Merge::Constant(0)],
         #[inline(always)]
         |[sum, squares, pivot]: [f64; 3], a: T, _: T| {
             let a = a.into() - pivot;
             [a + sum, a * a + squares, pivot]
         },
-    )
+    );
+    counted(totals, &lanes)
 }
 
 #[cfg(test)]

@@ -382,8 +382,17 @@ pub fn norm_lanes<T: Term, const NORM: u32, const OF: u32, const N: usize>(lanes
         let term = T::Quadratic::from(T::Linear::from(a) - b.into());
         sum + term * term
     }
-    if const { NORM != NORM_INF && narrow::has_norms::<T>() } && lanes.has_one_channel() {
-        return narrow::norms::<T, NORM, OF, N>(lanes);
+    if const { NORM != NORM_INF && narrow::takes::<T>() } {
+        use narrow::{FIRST, FIRST_SQUARED, SECOND, SECOND_SQUARED, sums};
+        return if const { NORM == NORM_L1 && N == 1 } {
+            sums::<T, OF, FIRST>(lanes)
+        } else if const { NORM == NORM_L1 } {
+            sums::<T, OF, { FIRST | SECOND }>(lanes)
+        } else if const { N == 1 } {
+            sums::<T, OF, FIRST_SQUARED>(lanes)
+        } else {
+            sums::<T, OF, { FIRST_SQUARED | SECOND_SQUARED }>(lanes)
+        };
     }
     if const { NORM == NORM_INF && OF == NORM_OF_IMAGE } {
         lanes.fold(

@@ -6,10 +6,9 @@ use oxpp_base::{
 };
 use oxpp_loops::reduce::{ChannelTotals, Lanes, Merge, ReduceCall, Reduction, Totals};
 
-use crate::catalog;
 use crate::moments::{pivots, scatter};
 use crate::selection::Results;
-use crate::terms::{Term, Wide};
+use crate::{catalog, narrow};
 
 shared_types! {
     /// What becomes of each channel's moments.
@@ -30,7 +29,7 @@ type_table! {
             report: catalog::ReportQuality::<i64>::KERNEL,
             // Two sums, two of squares, and one of products.
             total_bytes: size_of::<[i64; 5]>(),
-            cpu: quality_lanes::<T>,
+            cpu: narrow::sums::<T, { narrow::OF_VALUES }, { narrow::ALL }>,
         };
         [f32] => Reduction {
             kernel: catalog::ReduceQuality::<T>::KERNEL,
@@ -93,28 +92,15 @@ fn index_of([sum_a, sum_b, squares_a, squares_b, products]: ChannelTotals, pivot
     (agreement(scatter(count, sum_a, sum_b, products), spreads) * agreement(a * b, a * a + b * b)) as f32
 }
 
-#[inline(always)]
-fn add_moments<W: Wide>([sum_a, sum_b, squares_a, squares_b, products]: [W; 5], a: W, b: W) -> [W; 5] {
-    [sum_a + a, sum_b + b, squares_a + a * a, squares_b + b * b, products + a * b]
-}
-
-fn quality_lanes<T: Term>(lanes: Lanes<'_>) -> Totals {
-    lanes.fold(
-        [Merge::Sum; 5],
-        #[inline(always)]
-        |sums, a: T, b: T| add_moments::<T::Quadratic>(sums, a.into(), b.into()),
-    )
-}
-
 fn pivoted_quality_lanes(lanes: Lanes<'_>) -> Totals {
     let mut merges = [Merge::Sum; 7];
     merges[5..].copy_from_slice(&[Merge::Constant(0), Merge::Constant(1)]);
     lanes.fold(
         merges,
         #[inline(always)]
-        |[sums @ .., pivot_a, pivot_b]: [f64; 7], a: f32, b: f32| {
-            let sums = add_moments(sums, f64::from(a) - pivot_a, f64::from(b) - pivot_b);
-            [sums[0], sums[1], sums[2], sums[3], sums[4], pivot_a, pivot_b]
+        |[sum_a, sum_b, squares_a, squares_b, products, pivot_a, pivot_b]: [f64; 7], a: f32, b: f32| {
+            let (a, b) = (f64::from(a) - pivot_a, f64::from(b) - pivot_b);
+            [sum_a + a, sum_b + b, squares_a + a * a, squares_b + b * b, products + a * b, pivot_a, pivot_b]
         },
     )
 }

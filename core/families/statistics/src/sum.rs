@@ -195,8 +195,8 @@ fn run(
 }
 
 fn sum_lanes<T: Term>(lanes: Lanes<'_>) -> Totals {
-    if const { narrow::has_moments::<T>() } && lanes.has_one_channel() {
-        return narrow::moments::<T, 1>(lanes);
+    if const { narrow::takes::<T>() } {
+        return narrow::sums::<T, { narrow::OF_VALUES }, { narrow::FIRST }>(lanes);
     }
     lanes.fold(
         [Merge::Sum],

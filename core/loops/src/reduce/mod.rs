@@ -4,12 +4,12 @@
 //! for the operation to say: in a closure on the CPU, and on the GPU in its report. That is a kernel of its own, unless one
 //! block takes the whole image.
 
+mod blocks;
 mod call;
 mod cpu;
 mod gpu;
 mod lanes;
 mod params;
-mod passes;
 mod results;
 mod rows;
 mod tasks;
@@ -24,4 +24,4 @@ pub use self::results::ResultRow;
 pub use self::rows::{host_row, host_row_mut};
 pub use self::tasks::{collect_shared, reduce_shared};
 pub use self::totals::{ChannelTotals, Constants, Field, Merge, NO_TOTALS, Total, Totals};
-pub use self::walk::{CHANNELS, Tile, Walk};
+pub use self::walk::{CHANNELS, Stretch, Tile, Walk};

@@ -19,6 +19,9 @@ pub fn reduce_shared<R: Send + Sync>(
 ) -> Option<R> {
     /// Enough that threads seldom wait for each other.
     const TASKS_PER_THREAD: usize = 128;
+    if cost <= 2 * cpu::TASK_COST || cpu::threads_for(tasks) == 1 {
+        return (0..tasks).map(work).reduce(merge);
+    }
     let batch = TASKS_PER_THREAD * cpu::threads_for(tasks.div_ceil(TASKS_PER_THREAD));
     let results = |first: usize| {
         let count = batch.min(tasks - first);

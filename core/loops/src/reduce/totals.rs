@@ -1,7 +1,8 @@
 //! What the CPU knows of some pixels of each channel, and the types in which its lanes hold that.
 
 use bytemuck::Pod;
-use fearless_simd::{Simd, SimdBase, f32x16, f64x8, i8x64, i16x32, i32x16, i64x8, u8x64, u16x32, u32x16};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, f64x8, i8x16, i8x32, i8x64, i16x32, i32x16, i64x8, u8x64, u16x32, u32x16, u64x2};
 use oxpp_base::simd::{Token, dispatch};
 
 use super::walk::CHANNELS;
@@ -70,7 +71,12 @@ impl Total {
         match self.merge {
             Merge::Sum => {
                 self.whole += other.whole;
-                self.real = if self.is_exact { self.whole as f64 } else { self.real + other.real };
+                self.real = match i64::try_from(self.whole) {
+                    _ if !self.is_exact => self.real + other.real,
+                    // This conversion is one instruction, and the other a call.
+                    Ok(short) => short as f64,
+                    Err(_) => self.whole as f64,
+                };
             }
             Merge::Peak | Merge::Greatest if other.real > self.real => *self = other,
             Merge::Least if other.real < self.real => *self = other,
@@ -97,8 +103,8 @@ pub trait Field: Pod + PartialOrd {
     fn store<S: Simd>(vectors: [Self::Vector<S>; VECTORS]) -> Self::Lanes;
     /// Saturates.
     fn from_real(value: f64) -> Self;
-    /// `set` for all ones and `clear` for zero. It works on bits, which no compiler turns into a branch.
-    fn choose(choice: i8, set: Self, clear: Self) -> Self;
+    /// `set` in the lanes whose byte is not zero, and `clear` in the others.
+    fn choose<S: Simd>(simd: S, chosen: &[u8], set: Self::Vector<S>, clear: Self::Vector<S>) -> Self::Vector<S>;
     /// Sets one field of each of the `totals`' channels.
     fn total(token: Token, lanes: &Self::Lanes, merge: Merge, totals: &mut [ChannelTotals], field: usize);
 }
@@ -134,8 +140,36 @@ fn combined<F: Copy, W: Copy, const PART: usize>(
     }
 }
 
+/// All ones in the lanes of `bytes` bytes whose byte of `chosen` is not zero.
+#[inline(always)]
+fn lane_mask<S: Simd>(simd: S, chosen: &[u8], bytes: usize) -> u8x64<S> {
+    macro_rules! ones {
+        ($vector:ident, $bytes:expr) => {{
+            let zeros = $vector::splat(simd, 0);
+            $vector::from_slice(simd, bytemuck::cast_slice($bytes))
+                .simd_eq(zeros)
+                .select(zeros, $vector::splat(simd, -1))
+        }};
+    }
+    macro_rules! widened {
+        ($vector:expr) => {{
+            let (lower, upper) = $vector.widen();
+            lower.combine(upper)
+        }};
+    }
+    match bytes {
+        1 => ones!(i8x64, chosen).to_bytes(),
+        2 => widened!(ones!(i8x32, chosen)).to_bytes(),
+        4 => widened!(widened!(ones!(i8x16, chosen))).to_bytes(),
+        _ => {
+            let twice = u64x2::splat(simd, bytemuck::pod_read_unaligned(chosen)).to_bytes();
+            widened!(widened!(ones!(i8x16, twice.as_slice()).widen().0)).to_bytes()
+        }
+    }
+}
+
 macro_rules! fields {
-    ($($type:ty: $vector:ident, $bits:ty, $sum:ty, $exact:literal;)*) => {$(
+    ($($type:ty: $vector:ident, $sum:ty, $exact:literal;)*) => {$(
         impl Field for $type {
             type Lanes = [Self; VECTORS * 64 / size_of::<Self>()];
             type Part = [Self; 64 / size_of::<Self>()];
@@ -176,9 +210,9 @@ macro_rules! fields {
             }
 
             #[inline(always)]
-            fn choose(choice: i8, set: Self, clear: Self) -> Self {
-                let (set, clear): ($bits, $bits) = (bytemuck::cast(set), bytemuck::cast(clear));
-                bytemuck::cast(clear ^ ((set ^ clear) & <$bits>::from(choice)))
+            fn choose<S: Simd>(simd: S, chosen: &[u8], set: $vector<S>, clear: $vector<S>) -> $vector<S> {
+                let kept = lane_mask(simd, chosen, size_of::<Self>());
+                $vector::from_bytes((set.to_bytes() & kept) | (clear.to_bytes() & !kept))
             }
 
             #[inline(never)]
@@ -210,13 +244,13 @@ macro_rules! fields {
 }
 
 fields! {
-    u8: u8x64, i8, i64, true;
-    i8: i8x64, i8, i64, true;
-    u16: u16x32, i16, i64, true;
-    i16: i16x32, i16, i64, true;
-    u32: u32x16, i32, i64, true;
-    i32: i32x16, i32, i64, true;
-    i64: i64x8, i64, i64, true;
-    f32: f32x16, i32, f64, false;
-    f64: f64x8, i64, f64, false;
+    u8: u8x64, i64, true;
+    i8: i8x64, i64, true;
+    u16: u16x32, i64, true;
+    i16: i16x32, i64, true;
+    u32: u32x16, i64, true;
+    i32: i32x16, i64, true;
+    i64: i64x8, i64, true;
+    f32: f32x16, f64, false;
+    f64: f64x8, f64, false;
 }

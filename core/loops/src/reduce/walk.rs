@@ -3,13 +3,13 @@
 //! Both orders depend on the images' size alone, so float sums repeat at any address and thread count.
 
 use std::ops::Range;
+use std::slice;
 
 use oxpp_base::cuda::{DevicePlane, Divisor};
-use oxpp_base::{AnyView, C1, Element, Error, Location, PixelType, Plane, Result, Size, common_location, cpu};
+use oxpp_base::{AnyView, C1, Element, Error, Location, PixelType, Plane, Result, Size, common_location};
 
 use super::params::{WALK_CHUNK_BYTES, WALK_THREADS, WalkParams};
 use super::rows::host_row;
-use super::tasks::reduce_shared;
 
 /// The most channels.
 pub const CHANNELS: usize = 4;
@@ -19,7 +19,8 @@ const BLOCK_CHUNKS: usize = 2 * WALK_THREADS as usize;
 const CUT_ELEMENTS: usize = 3 << 24;
 /// Tiles start at multiples of this many elements, which are whole pixels and whole vectors.
 const TILE_ALIGNMENT: usize = 192;
-/// With no more rows than this, a tile's 32-bit sums cannot overflow.
+/// With no more bytes and rows than these, a tile's 32-bit sums cannot overflow.
+const TILE_BYTES: usize = 256 << 10;
 const TILE_ROWS: usize = 4096;
 
 /// Two images of one layout and size, and perhaps a mask of that size, all for one device.
@@ -37,10 +38,19 @@ pub struct Walk<'a> {
 }
 
 /// A part of a walk.
+#[derive(Clone)]
 pub struct Tile {
     /// In elements.
     pub columns: Range<usize>,
     pub rows: Range<usize>,
+}
+
+/// Pixels that follow each other in memory.
+pub struct Stretch<'a, T> {
+    /// How many come before them, in reading order.
+    pub first_pixel: usize,
+    pub elements: &'a [T],
+    pub mask: Option<&'a [u8]>,
 }
 
 impl<'a> Walk<'a> {
@@ -66,7 +76,7 @@ impl<'a> Walk<'a> {
         mask.map(|mask| agrees(mask, PixelType::of::<u8, C1>())).transpose()?;
         let (channels, element_bytes) =
             (a.pixel().layout.channels(), [a.pixel().element.bytes(), b.pixel().element.bytes()]);
-        Ok(Self { sources, mask, size, channels, element_bytes, tile_bytes: cpu::TASK_COST })
+        Ok(Self { sources, mask, size, channels, element_bytes, tile_bytes: TILE_BYTES })
     }
 
     /// The same in tiles that are this many times smaller.
@@ -206,39 +216,54 @@ impl<'a> Walk<'a> {
         host_row(&self.sources[source], y)
     }
 
+    /// A tile's part of each row of the first source, or all in one if the rows have no gaps.
+    #[inline(always)]
+    pub fn stretches<T: Element>(&self, tile: &Tile) -> impl Iterator<Item = Stretch<'a, T>> {
+        let Tile { columns, rows } = tile.clone();
+        assert!(self.location() == Location::Host && self.sources[0].pixel().element == T::TYPE);
+        assert!(rows.end <= self.size.height && columns.start <= columns.end && columns.end <= self.elements());
+        let joined = if self.is_contiguous() && columns.len() == self.elements() { rows.len().max(1) } else { 1 };
+        let (first, pixels) = (columns.start / self.channels, columns.len() / self.channels);
+        rows.step_by(joined).map(
+            #[inline(always)]
+            move |y| {
+                // SAFETY: the views borrow these rows, which are aligned host memory, and those that are joined have no gaps.
+                unsafe {
+                    let elements =
+                        slice::from_raw_parts(self.address(0, columns.start, y).cast(), joined * columns.len());
+                    let mask =
+                        self.mask.map(|mask| slice::from_raw_parts(mask.plane().row(y).add(first), joined * pixels));
+                    Stretch { first_pixel: y * self.size.width + first, elements, mask }
+                }
+            },
+        )
+    }
+
     /// That of element `x` in row `y` of a source.
     #[inline(always)]
     pub(super) fn address(&self, source: usize, x: usize, y: usize) -> *const u8 {
         self.sources[source].plane().row(y).wrapping_add(x * self.element_bytes[source])
     }
 
-    /// Whether all that counts lies in one piece of each source.
+    /// Those of an element of a source.
+    #[inline(always)]
+    pub(super) fn bytes_of(&self, source: usize) -> usize {
+        self.element_bytes[source]
+    }
+
+    /// Whether no image has gaps between its rows.
+    #[inline]
     pub(super) fn is_contiguous(&self) -> bool {
-        !self.is_masked() && self.sources.iter().all(|source| source.plane().is_contiguous())
+        self.sources.iter().chain(&self.mask).all(|image| image.plane().is_contiguous())
+    }
+
+    #[inline]
+    pub(super) fn mask(&self) -> Option<AnyView<'a>> {
+        self.mask
     }
 
     #[inline]
     pub fn mask_row(&self, y: usize) -> Option<&'a [u8]> {
         self.mask.as_ref().map(|mask| host_row(mask, y))
     }
-
-    /// How many pixels the mask chooses, on the CPU.
-    #[inline]
-    pub fn chosen_pixels(&self) -> usize {
-        if self.is_masked() { self.count_mask() } else { self.pixels() }
-    }
-
-    fn count_mask(&self) -> usize {
-        let in_tile = |index| {
-            let Tile { columns, rows } = self.tile(index);
-            let pixels = columns.start / self.channels..columns.end / self.channels;
-            rows.filter_map(|y| self.mask_row(y)).map(|mask| nonzero(&mask[pixels.clone()])).sum::<usize>()
-        };
-        reduce_shared(self.tile_count(), self.pixels(), in_tile, |a, b| a + b).unwrap_or(0)
-    }
-}
-
-/// Short runs are counted in bytes, which fill a vector.
-fn nonzero(bytes: &[u8]) -> usize {
-    bytes.chunks(224).map(|run| usize::from(run.iter().map(|&byte| u8::from(byte != 0)).sum::<u8>())).sum()
 }

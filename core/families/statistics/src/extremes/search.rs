@@ -1,13 +1,14 @@
 //! Finds an extreme's place on the CPU, once its value and its first tile are known.
 
-use std::ops::Range;
-
 use oxpp_base::Point;
 use oxpp_base::numeric::Scalar;
 use oxpp_base::simd::{Token, dispatch};
-use oxpp_loops::reduce::{Tile, Total, Walk};
+use oxpp_loops::reduce::{Stretch, Tile, Total, Walk};
 
 use super::compared;
+
+/// Elements that are compared at once.
+const RUN: usize = 64;
 
 /// [`first_in`] for some element type.
 pub type FindPlace = fn(&Walk<'_>, &Tile, usize, f64) -> Option<Point>;
@@ -25,40 +26,52 @@ pub fn first_place(walk: &Walk<'_>, channel: usize, extreme: &Total, find: FindP
 }
 
 pub fn first_in<T: Scalar, const OF: u32>(walk: &Walk<'_>, tile: &Tile, channel: usize, value: f64) -> Option<Point> {
-    const RUN: usize = 64;
-    let (value, channels) = (value.cast::<T>(), walk.channels());
-    dispatch!(Token::current(), simd => {
-        for y in tile.rows.clone() {
-            let (row, mask) = (walk.row::<T>(0, y), walk.mask_row(y));
+    let (value, channels, width) = (value.cast::<T>(), walk.channels(), walk.size().width);
+    let pixel = dispatch!(Token::current(), simd => {
+        for Stretch { first_pixel, elements, mask } in walk.stretches::<T>(tile) {
             let holds = |at: &usize| {
-                compared::<T, OF>(row[*at]) == value
+                compared::<T, OF>(elements[*at]) == value
                     && (channels == 1 || at % channels == channel)
                     && mask.is_none_or(|mask| mask[at / channels] != 0)
             };
-            let Range { mut start, end } = tile.columns;
-            while start < end {
-                // The last run goes back over part of the one before it.
-                let (first, mut stop) = (start.min(end.saturating_sub(RUN)), end.min(start + RUN));
-                if let Some(run) = row[first..].first_chunk::<RUN>() {
-                    // With no early exits, these loops are vectorised.
-                    let (mut any, mut nearest) = (false, RUN as u8);
-                    for &element in run {
-                        any |= compared::<T, OF>(element) == value;
-                    }
-                    if any {
-                        for (i, &element) in run.iter().enumerate() {
-                            nearest = nearest.min(if compared::<T, OF>(element) == value { i as u8 } else { u8::MAX });
-                        }
-                    }
-                    start = start.max(first + usize::from(nearest));
-                    stop = stop.max(start);
+            let (runs, rest) = elements.as_chunks::<RUN>();
+            let mut start = 0;
+            for run in runs {
+                if has_value::<T, OF>(run, value)
+                    && let Some(at) = (start + nearest::<T, OF>(run, value)..start + RUN).find(holds)
+                {
+                    return Some(first_pixel + at / channels);
                 }
-                if let Some(at) = (start..stop).find(holds) {
-                    return Some(Point::new(if channels == 1 { at } else { at / channels }, y));
-                }
-                start = stop;
+                start += RUN;
+            }
+            // The last run goes back over part of the one before it.
+            if !rest.is_empty()
+                && elements.last_chunk().is_none_or(#[inline(always)] |run| has_value::<T, OF>(run, value))
+                && let Some(at) = (start..elements.len()).find(holds)
+            {
+                return Some(first_pixel + at / channels);
             }
         }
         None
-    })
+    })?;
+    Some(Point::new(pixel % width, pixel / width))
+}
+
+/// With no early exits, this loop and the next are vectorised.
+#[inline(always)]
+fn has_value<T: Scalar, const OF: u32>(run: &[T; RUN], value: T) -> bool {
+    let mut any = false;
+    for &element in run {
+        any |= compared::<T, OF>(element) == value;
+    }
+    any
+}
+
+#[inline(always)]
+fn nearest<T: Scalar, const OF: u32>(run: &[T; RUN], value: T) -> usize {
+    let mut nearest = RUN as u8;
+    for (i, &element) in run.iter().enumerate() {
+        nearest = nearest.min(if compared::<T, OF>(element) == value { i as u8 } else { u8::MAX });
+    }
+    nearest.into()
 }

@@ -47,7 +47,7 @@ fn count_rows<T: Scalar>(walk: &Walk<'_>, length: usize, count_row: impl Fn(&[T]
         };
         for tile in tiles.map(|index| walk.tile(index)) {
             counted += tile.columns.len() * tile.rows.len();
-            tile.rows.for_each(|y| count_row(&walk.row(0, y)[tile.columns.clone()], &mut counters));
+            walk.stretches(&tile).for_each(|stretch| count_row(stretch.elements, &mut counters));
             // Long before a counter could wrap.
             if counted > i32::MAX as usize {
                 hand_in(&mut counters);
@@ -67,7 +67,7 @@ fn by_value<T: Scalar, L: Scalar, const TABLES: usize, const LENGTH: usize>(
 ) -> Vec<Vec<u32>> {
     const RUN: usize = 48;
     let pattern = |value: &T| value.cast::<i32>() as usize % (LENGTH - PADDING);
-    let tables = count_rows::<T>(walk, TABLES * LENGTH, |row, counters| {
+    let mut tables = count_rows::<T>(walk, TABLES * LENGTH, |row, counters| {
         let tables = &mut counters.as_chunks_mut::<LENGTH>().0[..TABLES];
         let mut increment = |table: usize, value| {
             let counter = &mut tables[table][pattern(value)];
@@ -80,7 +80,11 @@ fn by_value<T: Scalar, L: Scalar, const TABLES: usize, const LENGTH: usize>(
                 group.iter().enumerate().for_each(|(table, value)| increment(table, value));
             }
         }
-        rest.iter().enumerate().for_each(|(i, value)| increment(i % TABLES, value));
+        let (groups, rest) = rest.as_chunks::<TABLES>();
+        for group in groups {
+            group.iter().enumerate().for_each(|(table, value)| increment(table, value));
+        }
+        rest.iter().enumerate().for_each(|(table, value)| increment(table, value));
     });
     let value_of = |bits: usize| bytemuck::pod_read_unaligned::<T>(&bits.to_le_bytes()[..size_of::<T>()]).cast();
     let values: Vec<L> = (0..LENGTH - PADDING).map(value_of).gather();
@@ -88,10 +92,10 @@ fn by_value<T: Scalar, L: Scalar, const TABLES: usize, const LENGTH: usize>(
     let bin_channel = |(channel, bins): (usize, &Bins<'_>)| {
         bins.find(&values, &mut found);
         let mut histogram = memory::filled(0_u32, bins.count + 1);
-        for table in tables.chunks(LENGTH).skip(channel).step_by(walk.channels()) {
-            for (&bin, &count) in found.iter().zip(table).filter(|(_, count)| **count != 0) {
-                histogram[bin as usize] = histogram[bin as usize].saturating_add(count);
-            }
+        let (own, copies) = tables[channel * LENGTH..].split_at_mut(LENGTH);
+        copies.chunks(LENGTH).skip(walk.channels() - 1).step_by(walk.channels()).for_each(|copy| add_counts(own, copy));
+        for (&bin, &count) in found.iter().zip(&*own) {
+            histogram[bin as usize] = histogram[bin as usize].saturating_add(count);
         }
         histogram
     };
