@@ -4,9 +4,10 @@ use std::ops::{Add, Range};
 
 use oxpp_base::simd::store::{Buffer, CACHE_LINE, Store, prefetch, store_lines};
 use oxpp_base::simd::{Token, dispatch};
-use oxpp_base::{Element, cpu};
+use oxpp_base::{Element, ElementType, cpu};
 use oxpp_loops::reduce::{collect_shared, host_row, host_row_mut};
 
+use super::cached;
 use super::call::{IntegralCall, Summand};
 
 /// Columns that the CPU scans at once.
@@ -105,8 +106,15 @@ fn integrate<T: Output, W: Window>(call: &mut IntegralCall<'_>) {
             } else {
                 (GROUP + 1..sums.len()).for_each(|x| sums[x] = T::add(sums[x - 1], sums[x]));
             }
+            let is_plain = T::TYPE == ElementType::I32 && call.summand == Summand::Pixel && store != Store::Streaming;
             // SAFETY: the call is borrowed mutably, and each band is one task's alone.
-            unsafe { integrate_rows::<T, W>(token, call, rows_of(band), sums, store) };
+            unsafe {
+                if is_plain && size.width >= cached::LEAST_WIDTH {
+                    cached::integrate_rows(token, call, rows_of(band), bytemuck::cast_slice_mut(&mut sums[GROUP..]));
+                } else {
+                    integrate_rows::<T, W>(token, call, rows_of(band), sums, store);
+                }
+            }
         }
         store.finish();
     });

@@ -2,6 +2,7 @@
 //!
 //! Sums are exact, and each output is rounded once, so every back end and thread count gives the same bits.
 
+mod cached;
 mod call;
 mod cpu;
 mod gpu;

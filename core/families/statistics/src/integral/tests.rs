@@ -33,7 +33,9 @@ fn check<T: Integrated, Q: Integrated>(src: &Sample<u8, C1>, left: usize, starts
 }
 
 fn integrals(memory: Memory) {
-    for size in SIZES.into_iter().chain([Size::new(16, 7), Size::new(128, 13), Size::new(4096, 19)]) {
+    for size in
+        SIZES.into_iter().chain([Size::new(16, 7), Size::new(128, 13), Size::new(4096, 19), Size::new(1001, 500)])
+    {
         let bright = noise::<u8>(1, size.width * size.height).into_iter().map(|pixel| pixel | 0xc0);
         let src = Sample::new(bright.collect(), size, memory);
         check::<i32, i32>(&src, 0, (i32::MAX - 5, -3), memory);
