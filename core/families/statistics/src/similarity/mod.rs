@@ -5,8 +5,10 @@ mod cpu;
 mod gpu;
 mod params;
 mod scales;
+mod shrink;
 #[cfg(test)]
 mod tests;
+mod tile;
 
 use oxpp_base::{
     AnyView, AnyViewMut, Error, Layout, LayoutType, Location, Plane, Result, Scratch, Size, Stream, Temporaries, View,
