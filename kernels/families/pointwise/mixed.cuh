@@ -1,6 +1,7 @@
 // Arithmetic whose operands and result differ in type.
 #pragma once
 
+#include "div/whole.cuh"
 #include "wide.cuh"
 
 // For an operator on integers of up to 16 bits, and sums of 32.
@@ -46,11 +47,5 @@ struct MulMixed {
 
 template <class A, class B, class D>
 struct DivMixed {
-    static DEVICE void run(const RoundedScale& scaling, auto& apply) {
-        // A dividend of zero would take the division's slow branch.
-        apply_in_f64<D>(scaling, apply, [](f64 a, f64 b) {
-            const f64 quotient = (a == 0 ? 1 : a) / b;
-            return a == 0 ? 0 : quotient;
-        });
-    }
+    static DEVICE void run(const RoundedScale& scaling, auto& apply) { apply_quotient<D>(scaling, apply); }
 };

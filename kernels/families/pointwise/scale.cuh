@@ -66,9 +66,10 @@ struct ScaleDown {
         if (half == ~U(0)) mask = 0;
     }
 
-    DEVICE U operator()(U magnitude) const {
+    // If the magnitude has lost a fraction, it is no tie.
+    DEVICE U operator()(U magnitude, bool has_fraction = false) const {
         const U quotient = magnitude >> 1 >> less_one;
-        return quotient + ((magnitude & mask) > half - ((quotient | away) & 1));
+        return quotient + ((magnitude & mask) > half - ((quotient | away | has_fraction) & 1));
     }
 };
 

@@ -1,6 +1,7 @@
 // Arithmetic in 64 bits, for the types that do not fit the narrower kind. Twin of wide.rs.
 #pragma once
 
+#include <base/compensated.cuh>
 #include <climits>
 
 #include "scale.cuh"
@@ -17,14 +18,35 @@ DEVICE D saturated(i64 x) {
     else return saturate_wide<D>(x);
 }
 
+template <class D>
+DEVICE D from_f64_rounded(f64 value, const RoundedScale& scaling) {
+    f64 scaled = value * scaling.power.wide_factor;
+    if (is_integer<D> && scaling.rounding != Rounding::NearestEven)
+        scaled = trunc(scaled + copysign(scaling.rounding == Rounding::NearestAway ? 0x1.fffffffffffffp-2 : 0.0, scaled));
+    return nearest<D>(scaled);
+}
+
 // Applies a function that takes and gives f64. Its result is scaled and rounded.
 template <class D>
 DEVICE void apply_in_f64(const RoundedScale& scaling, auto& apply, auto function) {
-    apply([&](auto... x) {
-        f64 scaled = function(f64(x)...) * scaling.power.wide_factor;
-        if (is_integer<D> && scaling.rounding != Rounding::NearestEven)
-            scaled = trunc(scaled + copysign(scaling.rounding == Rounding::NearestAway ? 0x1.fffffffffffffp-2 : 0.0, scaled));
-        return nearest<D>(scaled);
+    apply([&](auto... x) { return from_f64_rounded<D>(function(f64(x)...), scaling); });
+}
+
+// As a call it stays a branch, and only the elements that need it pay for it.
+template <class D>
+__device__ __noinline__ D seldom_in_f64(RoundedScale scaling, auto function, i32 x) {
+    return from_f64_rounded<D>(function(f64(x)), scaling);
+}
+
+// The same results for a function of an i32 that has an `estimate` in f32, within 2^-21 of it. That settles all but
+// those near a step, unless they are scaled up so far that most are.
+template <class D>
+DEVICE void apply_estimated(const RoundedScale& scaling, auto& apply, auto estimate, auto function) {
+    if (HAS_FAST_F64 || scaling.power.scale < -8) return apply_in_f64<D>(scaling, apply, function);
+    apply([&](i32 x) {
+        const f32 value = estimate(f32(x));
+        const D least = from_f32_rounded<D>(value * (1 - 0x1p-20f), scaling);
+        return least == from_f32_rounded<D>(value * (1 + 0x1p-20f), scaling) ? least : seldom_in_f64<D>(scaling, function, x);
     });
 }
 

@@ -1,6 +1,8 @@
 // How far apart two elements are. Twin of distance.rs.
 #pragma once
 
+#include <base/compensated.cuh>
+
 #include "terms.cuh"
 
 // That of 64-bit integers is exact until it is rounded.
@@ -56,5 +58,55 @@ DEVICE f64 relative_distance(T a, T b) {
     } else {
         const f64 error = distance(a, b);
         return error != 0 ? error / f64(max(abs(distance(a, T{})), abs(distance(b, T{})))) : 0;
+    }
+}
+
+// Whether what follows takes the type.
+template <class T>
+constexpr bool has_narrow_parts = sizeof(element_t<T>) <= 4;
+
+template <class T>
+DEVICE u32 whole_gap(T a, T b) {
+    if constexpr (std::is_signed_v<T>) return __sad(a, b, 0);
+    else return __usad(a, b, 0);
+}
+
+// The distance of two real numbers, exactly.
+template <class T>
+DEVICE Compensated compensated_gap(T a, T b) {
+    if constexpr (std::is_same_v<T, f32>) return Compensated::sum(a, -b).magnitude();
+    else if constexpr (sizeof(T) == 4) return Compensated::of(whole_gap(a, b));
+    else return {as_f32(whole_gap(a, b))};
+}
+
+// NaN in place of a number whose `size` is so far from 1 that the last bits of its square might not fit an f32.
+DEVICE Compensated if_moderate(Compensated number, f32 size) {
+    return {size == 0 || (size > 0x1p-36f && size < 0x1p36f) ? number.high : NAN, number.low};
+}
+
+// That of two complex numbers, squared. It may be NaN where they are extreme.
+template <class T>
+DEVICE Compensated compensated_squared_gap(T a, T b) {
+    const Compensated re = compensated_gap(a[0], b[0]), im = compensated_gap(a[1], b[1]);
+    const Compensated square = (re * re + im * im).normalised();
+    return std::is_same_v<T, cf32> ? if_moderate(square, re.high + im.high) : square;
+}
+
+// Like `relative_distance`. It too may be NaN.
+template <class T>
+DEVICE Compensated compensated_relative_gap(T a, T b) {
+    const auto gap = [](T a, T b) {
+        if constexpr (has_squares<T>) return compensated_squared_gap(a, b);
+        else return compensated_gap(a, b);
+    };
+    if constexpr (std::is_same_v<T, f32>) {
+        const f32 size = fmaxf(fabsf(a), fabsf(b));
+        return if_moderate(gap(a, b) / Compensated{size == 0 ? 1 : size}, size);
+    } else if constexpr (std::is_integral_v<T>) {
+        return gap(a, b) / compensated_gap<std::make_unsigned_t<T>>(max(max(whole_gap(a, T{}), whole_gap(b, T{})), 1u), 0);
+    } else {
+        const Compensated of_a = gap(a, T{}), of_b = gap(b, T{}), size = of_a > of_b || isnan(of_a.high) ? of_a : of_b;
+        const Compensated error = gap(a, b), ratio = error / Compensated{size.high == 0 ? 1 : size.high, size.low};
+        return {ratio.high > 0x1p-72f || error.high == 0 ? ratio.high : NAN, ratio.low};
     }
 }

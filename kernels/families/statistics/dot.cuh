@@ -22,6 +22,11 @@ struct Products {
         }
     }
 
+    DEVICE void take(const auto& slot) {
+#pragma unroll
+        for (int part = 0; part < PARTS; ++part) sums.fields[part] = slot[part];
+    }
+
     DEVICE auto total() const {
         Sums<Summed<B>, PARTS * WORDS> total = {};
         total.merge(sums);
@@ -32,6 +37,7 @@ struct Products {
 template <class T>
 struct ReduceDot : Reducer<ReduceDot<T>, T, 2, Reach::CHANNELS>, Products<T, 1> {
     DEVICE void add(T a, T b, u32, u32) { this->include(0, a, b); }
+    static DEVICE Terms<1> terms(T a, T b, const auto&) requires std::is_same_v<T, f32> { return {{Term::product(a, b)}}; }
 };
 
 // B is complex, or else wider than A.
@@ -50,5 +56,10 @@ struct ReduceMixedDot : Reducer<ReduceMixedDot<A, B>, A, 2, Reach::FLAT, B>, Pro
             this->include(0, a[0], b[0]), this->include(0, -Wide(a[1]), Wide(b[1]));
             this->include(1, a[0], b[1]), this->include(1, a[1], b[0]);
         }
+    }
+
+    static DEVICE Terms<2> terms(A a, B b, const auto&) requires std::is_same_v<B, cf32> {
+        if constexpr (lanes_v<A> == 1) return {{Term::product(a, b[0]), Term::product(a, b[1])}};
+        else return {{Term::product(a[0], b[0]) + Term::product(-a[1], b[1]), Term::product(a[0], b[1]) + Term::product(a[1], b[0])}};
     }
 };

@@ -10,4 +10,34 @@ struct ReduceRelativeError : Reducer<ReduceRelativeError<T, NORM>, T, 2, Reach::
         if (has_squares<T> && NORM == NORM_L1 && error == 0) return;
         this->include(0, has_squares<T> && NORM == NORM_L1 ? sqrt(error) : error);
     }
+
+    static DEVICE Terms<1> terms(T a, T b, const auto&) requires has_narrow_parts<T> {
+        const Compensated error = compensated_relative_gap(a, b);
+        return {{{has_squares<T> ? error.normalised().root() : error}}};
+    }
+};
+
+template <class T>
+    requires(std::is_same_v<T, f32> || (!HAS_FAST_F64 && has_squares<T> && has_narrow_parts<T>))
+struct ReduceRelativeError<T, NORM_INF> : Reducer<ReduceRelativeError<T, NORM_INF>, T, 2, Reach::FLAT>,
+                                          GreatestGap<ReduceRelativeError<T, NORM_INF>, T> {
+    static DEVICE f32 rough(T a, T b) { return compensated_relative_gap(a, b).high; }
+    static DEVICE f64 exact(T a, T b) { return relative_distance(a, b); }
+    DEVICE void add(T a, T b, u32, u32) { this->include(a, b); }
+};
+
+// Fractions of integers are compared exactly, and only the greatest is divided out.
+template <class T>
+    requires(has_narrow_parts<T> && std::is_integral_v<T>)
+struct ReduceRelativeError<T, NORM_INF> : Reducer<ReduceRelativeError<T, NORM_INF>, T, 2, Reach::FLAT> {
+    using Report = ReportPeak<f64>;
+    using Product = std::conditional_t<sizeof(T) == 4, u64, u32>;
+    u32 error = 0, size = 1;
+
+    DEVICE void add(T a, T b, u32, u32) {
+        const u32 own_error = whole_gap(a, b), own_size = max(whole_gap(a, T{}), whole_gap(b, T{}));
+        if (Product(own_error) * size > Product(error) * own_size) error = own_error, size = own_size;
+    }
+
+    DEVICE Peaks<f64, 1> total() const { return {{f64(error) / size}}; }
 };

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <base/chunk.cuh>
+#include <base/compensated.cuh>
 #include <declared/statistics/integral.cuh>
 
 template <class Out>
@@ -183,10 +184,17 @@ struct IntegrateBands : Bands<Out> {
         struct alignas(16) Run {
             Out values[INTEGRAL_RUN];
         } run;
+        // An integer below 2^48 is two exact f32s, whose sum is rounded once. That needs no f64.
+        const Sum last = sum + columns[0] + columns[1] + columns[2];
+        if (!HAS_FAST_F64 && std::is_same_v<Out, f32> && bit_cast<u64>(params.start) == 0 && u64(last) >> 48 == 0) {
 #pragma unroll
-        for (int i = 0; i < INTEGRAL_RUN; sum += columns[i++]) {
-            if constexpr (std::is_integral_v<Out>) run.values[i] = sum + u32(i32(params.start));
-            else run.values[i] = f64(sum) + params.start;
+            for (int i = 0; i < INTEGRAL_RUN; sum += columns[i++]) run.values[i] = fmaf(u32(sum >> 24), 0x1p24f, u32(sum) & 0xffffff);
+        } else {
+#pragma unroll
+            for (int i = 0; i < INTEGRAL_RUN; sum += columns[i++]) {
+                if constexpr (std::is_integral_v<Out>) run.values[i] = sum + u32(i32(params.start));
+                else run.values[i] = f64(sum) + params.start;
+            }
         }
         Out* address = reinterpret_cast<Out*>(row_of(params.dst, y)) + x;
         if (x + INTEGRAL_RUN <= params.dst.scalars && u64(address) % alignof(Run) == 0) {

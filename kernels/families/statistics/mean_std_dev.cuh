@@ -22,7 +22,7 @@ struct ReportSpread {
         if constexpr (std::is_integral_v<Field>)
             with_sums<Field, 3>(params, [&](const auto& total) { report_spread(params.settings, total.fields[2], 0, total.fields[0], total.fields[1]); });
         else
-            with_total<Moments<1>>(params, [&](const Moments<1>& total) { report_spread(params.settings, total.count, total.pivots[0], total.sums[0], total.products[0]); });
+            with_total<Moments<1>>(params, [&](const Moments<1>& total) { report_spread(params.settings, f64(total.count), total.pivots[0], total.sums[0], total.products[0]); });
     }
 };
 

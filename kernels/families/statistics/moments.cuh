@@ -9,33 +9,61 @@
 // large mean does not swamp a small spread.
 template <int N>
 struct Moments {
-    f64 count, pivots[N], sums[N];
+    u64 count;
+    f64 pivots[N], sums[N];
     // Each image's squares, and then the two images' products.
     f64 products[2 * N - 1];
 
     static DEVICE Moments none() { return {}; }
 
-    DEVICE void merge(const Moments& other) {
-        if (other.count == 0) return;
-        f64 shifts[N];
+    // The same values, about other pivots.
+    DEVICE void move_to(const f64 (&others)[N]) {
+        f64 shifts[N], before[N];
 #pragma unroll
         for (int i = 0; i < N; ++i) {
-            if (count == 0) pivots[i] = other.pivots[i];
-            shifts[i] = other.pivots[i] - pivots[i];
-            sums[i] += other.sums[i] + other.count * shifts[i];
+            shifts[i] = pivots[i] - others[i], before[i] = sums[i], pivots[i] = others[i];
+            sums[i] = fma(f64(count), shifts[i], sums[i]);
         }
 #pragma unroll
         for (int k = 0; k < 2 * N - 1; ++k) {
             const int i = k % N, j = min(k, N - 1);
-            products[k] += other.products[k] + shifts[i] * other.sums[j] + shifts[j] * (other.sums[i] + other.count * shifts[i]);
+            products[k] = fma(shifts[i], before[j], fma(shifts[j], sums[i], products[k]));
         }
+    }
+
+    // For one with the same pivots.
+    DEVICE void add(const Moments& other) {
+#pragma unroll
+        for (int i = 0; i < N; ++i) sums[i] += other.sums[i];
+#pragma unroll
+        for (int k = 0; k < 2 * N - 1; ++k) products[k] += other.products[k];
         count += other.count;
     }
+
+    DEVICE void merge(Moments other) {
+        if (count == 0) *this = other;
+        else if (other.count) other.move_to(pivots), add(other);
+    }
 };
+
+// Agreeing on the pivots first takes far fewer steps than moving them in each round.
+template <int N>
+DEVICE Moments<N> merge_warp(Moments<N> total) {
+    const int first = __ffs(__ballot_sync(ALL_LANES, total.count != 0)) - 1;
+    f64 pivots[N];
+#pragma unroll
+    for (int i = 0; i < N; ++i) pivots[i] = __shfl_sync(ALL_LANES, total.pivots[i], first);
+    if (total.count) total.move_to(pivots);
+#pragma unroll
+    for (int distance = WARP / 2; distance; distance /= 2) total.add(shuffle_down(total, distance));
+    memcpy(total.pivots, pivots, sizeof pivots);
+    return total;
+}
 
 // Floats are summed as distances from the slot's first values.
 template <class Self, class T, int N, Reach REACH>
 struct ReduceMoments : Reducer<Self, T, N, REACH> {
+    static constexpr bool HAS_PIVOTS = true;
     f64 pivots[N] = {}, sums[N] = {}, products[2 * N - 1] = {};
     u32 count = 0;
 
@@ -52,8 +80,22 @@ struct ReduceMoments : Reducer<Self, T, N, REACH> {
         ++count;
     }
 
+    static DEVICE Terms<3 * N - 1> terms(T a, T b, const auto& origins) requires std::is_same_v<T, f32> {
+        const Compensated first = Compensated::sum(a, -origins.a), second = Compensated::sum(b, -origins.b);
+        if constexpr (N == 1) return {{{first}, Term::square(first)}};
+        else return {{{first}, {second}, Term::square(first), Term::square(second), {first * second}}};
+    }
+
+    DEVICE void take(const auto& slot) {
+#pragma unroll
+        for (int i = 0; i < N; ++i) pivots[i] = i ? slot.origins.b : slot.origins.a, sums[i] = slot[i];
+#pragma unroll
+        for (int k = 0; k < 2 * N - 1; ++k) products[k] = slot[N + k];
+        count = slot.count;
+    }
+
     DEVICE Moments<N> total() const {
-        Moments<N> total = {f64(count), {}, {}, {}};
+        Moments<N> total = {count, {}, {}, {}};
         memcpy(total.pivots, pivots, sizeof pivots);
         memcpy(total.sums, sums, sizeof sums);
         memcpy(total.products, products, sizeof products);

@@ -24,19 +24,24 @@ struct ReportRatio {
     }
 };
 
-// N norms of kind NORM, of terms of type Term. Two are reported as their ratio.
-template <class Term, class Square, int NORM, int N>
+// N norms of kind NORM, of numbers of type Value. Two are reported as their ratio.
+template <class Value, class Square, int NORM, int N>
 struct Norms {
-    using Field = std::conditional_t<NORM == NORM_L2, Square, Term>;
+    using Field = std::conditional_t<NORM == NORM_L2, Square, Value>;
     using Stored = std::conditional_t<NORM == NORM_INF, Field, Summed<Field>>;
     using Report = std::conditional_t<N == 2, ReportRatio<Stored, NORM>,
                                       std::conditional_t<NORM == NORM_INF, ReportPeak<Stored>, ReportSums<Stored, 1, 1>>>;
     Field fields[N] = {};
 
-    DEVICE void include(int i, Term term) {
+    DEVICE void include(int i, Value term) {
         if constexpr (NORM == NORM_L2) add_product(fields[i], term, term);
         else if constexpr (NORM == NORM_L1) fields[i] += abs(term);
         else fields[i] = abs(term) > fields[i] ? abs(term) : fields[i];
+    }
+
+    DEVICE void take(const auto& slot) {
+#pragma unroll
+        for (int i = 0; i < N; ++i) fields[i] = slot[i];
     }
 
     DEVICE auto total() const {
@@ -54,6 +59,61 @@ struct ReduceNorm : Reducer<ReduceNorm<T, NORM, OF>, T, OF == NORM_OF_IMAGE ? 1 
         this->include(0, OF == NORM_OF_IMAGE ? a : a - b);
         if constexpr (OF == NORM_OF_BOTH) this->include(1, b);
     }
+
+    static DEVICE auto terms(T a, T b, const auto&) requires(std::is_same_v<T, f32> && NORM != NORM_INF) {
+        const auto alone = [](f32 x) { return NORM == NORM_L1 ? Term{{fabsf(x)}} : Term::product(x, x); };
+        const Term apart = NORM == NORM_L1 ? Term{compensated_gap(a, b)} : Term::square(Compensated::sum(a, -b));
+        if constexpr (OF == NORM_OF_BOTH) return Terms<2>{{apart, alone(b)}};
+        else return Terms<1>{{OF == NORM_OF_IMAGE ? alone(a) : apart}};
+    }
+};
+
+// Two f32s hold a difference exactly, unless it overflows.
+template <int OF>
+    requires(!HAS_FAST_F64 || OF == NORM_OF_IMAGE)
+struct ReduceNorm<f32, NORM_INF, OF> : Reducer<ReduceNorm<f32, NORM_INF, OF>, f32, OF == NORM_OF_IMAGE ? 1 : 2, Reach::MASKED> {
+    using Wide = Norms<f64, void, NORM_INF, OF == NORM_OF_BOTH ? 2 : 1>;
+    using Report = typename Wide::Report;
+    Compensated apart;
+    f32 alone = 0;
+    f64 huge = 0;
+
+    DEVICE void add(f32 a, f32 b, u32, u32) {
+        alone = fmaxf(alone, fabsf(b));
+        if constexpr (OF != NORM_OF_IMAGE) {
+            const Compensated gap = compensated_gap(a, b);
+            if (gap.high >= 0x1p127f) huge = greater_gap(huge, a, b);
+            else if (gap > apart) apart = gap;
+        }
+    }
+
+    DEVICE auto total() const {
+        if constexpr (OF == NORM_OF_IMAGE) return Peaks<f64, 1>{{alone}};
+        else if constexpr (OF == NORM_OF_BOTH) return Peaks<f64, 2>{{fmax(huge, apart.widened()), alone}};
+        else return Peaks<f64, 1>{{fmax(huge, apart.widened())}};
+    }
+
+    // As a call it stays a branch, and no element pays for it.
+    static __device__ __noinline__ f64 greater_gap(f64 peak, f32 a, f32 b) { return fmax(peak, fabs(f64(a) - b)); }
+};
+
+// The greatest magnitude of `Gap::exact(a, b)`. Most elements are ruled out by `Gap::rough`, which is within 2^-20 of it
+// or else NaN. The one that leads is kept as it is, and only its close rivals are worked out at once.
+template <class Gap, class T>
+struct GreatestGap {
+    using Report = ReportPeak<f64>;
+    T leaders[2] = {};
+    f32 lead = 0;
+    f64 of_rivals = 0;
+
+    DEVICE void include(T a, T b) {
+        constexpr f32 MARGIN = 0x1p-18f;
+        const f32 rough = Gap::rough(a, b);
+        if (rough > lead * (1 + MARGIN)) leaders[0] = a, leaders[1] = b, lead = rough;
+        else if (!(rough <= lead * (1 - MARGIN))) of_rivals = fmax(of_rivals, abs(Gap::exact(a, b)));
+    }
+
+    DEVICE Peaks<f64, 1> total() const { return {{fmax(of_rivals, abs(Gap::exact(leaders[0], leaders[1])))}}; }
 };
 
 // For one channel of the wide and the complex types. The greatest of `has_squares` is left squared.
@@ -65,4 +125,17 @@ struct ReduceDistance : Reducer<ReduceDistance<T, NORM, OF>, T, OF == NORM_OF_IM
         if constexpr (has_squares<T> && NORM == NORM_INF) this->include(0, squared_distance(a, b));
         else this->include(0, distance(a, b));
     }
+
+    static DEVICE Terms<1> terms(T a, T b, const auto&) requires(has_squares<T> && has_narrow_parts<T>) {
+        return {{{compensated_squared_gap(a, OF == NORM_OF_IMAGE ? T{} : b).root()}}};
+    }
+};
+
+template <class T, int OF>
+    requires(!HAS_FAST_F64 && has_squares<T> && has_narrow_parts<T>)
+struct ReduceDistance<T, NORM_INF, OF> : Reducer<ReduceDistance<T, NORM_INF, OF>, T, OF == NORM_OF_IMAGE ? 1 : 2, Reach::FLAT>,
+                                         GreatestGap<ReduceDistance<T, NORM_INF, OF>, T> {
+    static DEVICE f32 rough(T a, T b) { return compensated_squared_gap(a, b).high; }
+    static DEVICE f64 exact(T a, T b) { return squared_distance(a, b); }
+    DEVICE void add(T a, T b, u32, u32) { this->include(a, OF == NORM_OF_IMAGE ? T{} : b); }
 };

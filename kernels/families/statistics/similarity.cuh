@@ -2,6 +2,7 @@
 #pragma once
 
 #include <base/border.cuh>
+#include <base/compensated.cuh>
 #include <declared/statistics/similarity.cuh>
 #include <loops/reduce/totals.cuh>
 #include <loops/reduce/walk.cuh>
@@ -112,38 +113,88 @@ struct SsimShrink {
     static DEVICE i32 mirror(i32 i, i32 size) { return i < 0 ? -1 - i : i < size ? i : size - 1 - (i - size); }
 };
 
-// Weighted means of a, b, a², b² and ab.
-constexpr int MOMENTS = 5;
+// Weighted means of a, b, a², b² and ab, which are distances from two pivots.
+struct WindowMoments {
+    f32 a, b, aa, bb, ab;
+
+    // With variances and the covariance in place of the last three.
+    DEVICE WindowMoments centred() const { return {a, b, aa - a * a, bb - b * b, ab - a * b}; }
+};
+
+// The pivots are a pixel of the tile, which keeps more of a variance's digits than zero would.
+struct TileMoments {
+    WindowMoments moments;
+
+    static DEVICE TileMoments of_pixel(f32 a, f32 b, const f32 (&pivots)[2]) {
+        a -= pivots[0], b -= pivots[1];
+        return {{a, b, a * a, b * b, a * b}};
+    }
+
+    template <bool OF_PIXELS>
+    static DEVICE TileMoments filtered(const f32 (&window)[SSIM_TAPS], const TileMoments* inputs) {
+        WindowMoments sums = {};
+#pragma unroll
+        for (int k = 0; k < SSIM_TAPS; ++k) {
+            const WindowMoments& in = inputs[k].moments;
+            const f32 w = window[k];
+            sums = {fmaf(w, in.a, sums.a), fmaf(w, in.b, sums.b), fmaf(w, in.aa, sums.aa), fmaf(w, in.bb, sums.bb), fmaf(w, in.ab, sums.ab)};
+        }
+        return {sums};
+    }
+
+    // The means, the variances and the covariance.
+    DEVICE WindowMoments statistics(const f32 (&pivots)[2]) const {
+        const WindowMoments own = moments.centred();
+        return {own.a + pivots[0], own.b + pivots[1], own.aa, own.bb, own.ab};
+    }
+};
+
+// The pivots are the window's own middle, and the moments are centred. So a flat window's variance is exactly 0, and a
+// nearly flat one's has all its digits.
+struct OwnMoments {
+    WindowMoments moments;
+    f32 pivots[2];
+
+    static DEVICE OwnMoments of_pixel(f32 a, f32 b, const f32 (&)[2]) { return {{}, {a, b}}; }
+
+    template <bool OF_PIXELS>
+    static DEVICE OwnMoments filtered(const f32 (&window)[SSIM_TAPS], const OwnMoments* inputs) {
+        const OwnMoments& middle = inputs[SSIM_TAPS / 2];
+        WindowMoments sums = {};
+#pragma unroll
+        for (int k = 0; k < SSIM_TAPS; ++k) {
+            if (OF_PIXELS && k == SSIM_TAPS / 2) continue;
+            const WindowMoments& in = inputs[k].moments;
+            f32 a = inputs[k].pivots[0] - middle.pivots[0], b = inputs[k].pivots[1] - middle.pivots[1];
+            if constexpr (!OF_PIXELS) a += in.a, b += in.b;
+            const auto product = [](f32 x, f32 y, f32 within) { return OF_PIXELS ? x * y : fmaf(x, y, within); };
+            const f32 w = window[k], aa = product(a, a, in.aa), bb = product(b, b, in.bb), ab = product(a, b, in.ab);
+            sums = {fmaf(w, a, sums.a), fmaf(w, b, sums.b), fmaf(w, aa, sums.aa), fmaf(w, bb, sums.bb), fmaf(w, ab, sums.ab)};
+        }
+        return {sums.centred(), {middle.pivots[0], middle.pivots[1]}};
+    }
+
+    DEVICE WindowMoments statistics(const f32 (&)[2]) const { return {moments.a + pivots[0], moments.b + pivots[1], moments.aa, moments.bb, moments.ab}; }
+};
 
 // A block takes tiles of one channel. It filters columns into shared memory, and then rows.
 template <class T, int METHOD>
 struct SsimScore {
     // With no constants to steady it, MS-SSIM* must tell a flat window from a nearly flat one.
-    using Real = std::conditional_t<METHOD == SSIM_STAR, f64, f32>;
-    static constexpr int RUN = 4, COLUMNS = SSIM_TILE_WIDTH + SSIM_TAPS - 1;
+    using Moments = std::conditional_t<METHOD == SSIM_STAR, OwnMoments, TileMoments>;
+    static constexpr int RUN = 4, INPUTS = RUN + SSIM_TAPS - 1, COLUMNS = SSIM_TILE_WIDTH + SSIM_TAPS - 1;
+    static constexpr int SCORES = METHOD == SSIM_STAR ? 3 : 1;
     // MS-SSIM* scores only the windows that are inside the image.
     static constexpr int OUTSIDE = METHOD == SSIM_STAR ? 0 : SSIM_TAPS / 2, LOST = SSIM_TAPS - 1 - 2 * OUTSIDE;
     static_assert(COLUMNS * SSIM_TILE_HEIGHT == RUN * SSIM_THREADS);
 
-    // Filters RUN neighbours. `load(k, moments)` gives input k.
-    template <class Load>
-    static DEVICE void filter(const Real (&window)[SSIM_TAPS], Real (&out)[RUN][MOMENTS], Load load) {
-#pragma unroll
-        for (int k = 0; k < RUN + SSIM_TAPS - 1; ++k) {
-            Real moments[MOMENTS];
-            load(k, moments);
-#pragma unroll
-            for (int i = 0; i < RUN; ++i) {
-                if (k < i || k - i >= SSIM_TAPS) continue;
-#pragma unroll
-                for (int m = 0; m < MOMENTS; ++m) out[i][m] = fma(window[k - i], moments[m], k == i ? Real(0) : out[i][m]);
-            }
-        }
-    }
+    using Scores = Sums<f32, SCORES>;
 
     static DEVICE void run(const SsimScoreParams& params) {
-        __shared__ Real filtered[MOMENTS][SSIM_TILE_HEIGHT][COLUMNS + 3];
-        __shared__ Sums<f64, 3> warp_sums[SSIM_THREADS / WARP];
+        constexpr int WARPS = SSIM_THREADS / WARP;
+        // An odd number of words apart, both ways, so that neither pass meets a bank twice.
+        __shared__ Moments columns[SSIM_TILE_HEIGHT][COLUMNS + 3];
+        __shared__ Scores warp_sums[WARPS];
         await_previous_kernel();
         const u32 index = quotient(blockIdx.x, params.blocks), block = blockIdx.x - index * params.blocks.value;
         const ImagePair pair(params.batch.pairs, index);
@@ -152,72 +203,72 @@ struct SsimScore {
         const u32 channel = block % images.channels, first_tile = block / images.channels, blocks = images.blocks(LOST);
         if (!images.exists(params.batch, pair) || first_tile >= blocks) return;
         const u32 across = images.tiles_across(LOST), tiles_down = images.tiles_down(LOST);
-        const auto pixel = [&](int image, i32 x, i32 y) -> Real {
+        const auto pixel = [&](int image, i32 x, i32 y) {
             const T* row = reinterpret_cast<const T*>(row_of(images.planes[image], border_index(y, images.height, Border::Replicate)));
             return as_f32(row[border_index(x, images.width, Border::Replicate) * images.channels + channel]);
         };
-        Real window[SSIM_TAPS];
-#pragma unroll
-        for (int k = 0; k < SSIM_TAPS; ++k) window[k] = params.window[min(k, SSIM_TAPS - 1 - k)];
-        Sums<f64, 3> sums = {};
+        Compensated running[SCORES];
 
         for (u32 tile = first_tile, down = 0;; tile += blocks) {
             down += tile / across, tile %= across;
             if (down >= tiles_down) break;
             const i32 left = tile * SSIM_TILE_WIDTH, top = down * SSIM_TILE_HEIGHT;
-            // Distances from a nearby value keep more of a variance's digits.
-            const Real pivots[2] = {pixel(0, left, top), pixel(1, left, top)};
-            Real out[RUN][MOMENTS];
+            const f32 pivots[2] = {pixel(0, left, top), pixel(1, left, top)};
             const int column = threadIdx.x % COLUMNS, first_row = threadIdx.x / COLUMNS * RUN;
-            filter(window, out, [&](int k, Real (&moments)[MOMENTS]) {
-                const i32 x = left + column - OUTSIDE, y = top + first_row + k - OUTSIDE;
-                const Real a = pixel(0, x, y) - pivots[0], b = pixel(1, x, y) - pivots[1];
-                moments[0] = a, moments[1] = b, moments[2] = a * a, moments[3] = b * b, moments[4] = a * b;
-            });
+            Moments inputs[INPUTS];
 #pragma unroll
-            for (int i = 0; i < RUN * MOMENTS; ++i) filtered[i % MOMENTS][first_row + i / MOMENTS][column] = out[i / MOMENTS][i % MOMENTS];
+            for (int k = 0; k < INPUTS; ++k) {
+                const i32 x = left + column - OUTSIDE, y = top + first_row + k - OUTSIDE;
+                inputs[k] = Moments::of_pixel(pixel(0, x, y), pixel(1, x, y), pivots);
+            }
+#pragma unroll
+            for (int i = 0; i < RUN; ++i) columns[first_row + i][column] = Moments::template filtered<true>(params.window, inputs + i);
             __syncthreads();
 
             const int row = threadIdx.x % SSIM_TILE_HEIGHT, first = threadIdx.x / SSIM_TILE_HEIGHT * RUN;
             const int count = min(SSIM_TILE_WIDTH, images.width - LOST - left) - first;
             if (count > 0 && top + row < images.height - LOST) {
-                filter(window, out, [&](int k, Real (&moments)[MOMENTS]) {
+                WindowMoments windows[RUN];
 #pragma unroll
-                    for (int m = 0; m < MOMENTS; ++m) moments[m] = filtered[m][row][first + k];
-                });
-                Sums<Real, 3> scores = {};
+                for (int i = 0; i < RUN; ++i) windows[i] = Moments::template filtered<false>(params.window, &columns[row][first + i]).statistics(pivots);
+                Scores scores = {};
 #pragma unroll
                 for (int i = 0; i < RUN; ++i)
-                    if (i < count) scores.merge(score(params, out[i], pivots));
-                sums.merge(scores);
+                    if (i < count) scores.merge(score(params, windows[i]));
+#pragma unroll
+                for (int i = 0; i < SCORES; ++i) running[i] = (running[i] + Compensated{scores.fields[i]}).normalised();
             }
             __syncthreads();
         }
 
+        Scores sums;
+#pragma unroll
+        for (int i = 0; i < SCORES; ++i) sums.fields[i] = running[i].high;
         sums = merge_warp(sums);
         if (lane_id() == 0) warp_sums[threadIdx.x / WARP] = sums;
         __syncthreads();
         if (threadIdx.x) return;
-        for (int warp = 1; warp < SSIM_THREADS / WARP; ++warp) sums.merge(warp_sums[warp]);
-        global(images.sums)[block] = sums;
+        for (int warp = 1; warp < WARPS; ++warp) sums.merge(warp_sums[warp]);
+        Sums<f64, 3> total = {};
+#pragma unroll
+        for (int i = 0; i < SCORES; ++i) total.fields[i] = sums.fields[i];
+        global(images.sums)[block] = total;
     }
 
-    static DEVICE Sums<Real, 3> score(const SsimScoreParams& params, const Real (&moments)[MOMENTS], const Real (&pivots)[2]) {
-        const Real a = moments[0] + pivots[0], b = moments[1] + pivots[1];
-        const Real variance_a = moments[2] - moments[0] * moments[0], variance_b = moments[3] - moments[1] * moments[1];
-        const Real covariance = moments[4] - moments[0] * moments[1];
+    static DEVICE Scores score(const SsimScoreParams& params, const WindowMoments& window) {
+        const auto [a, b, variance_a, variance_b, covariance] = window;
         if constexpr (METHOD == SSIM_STAR) {
-            constexpr f64 FLAT = 1e-9;
+            constexpr f32 FLAT = 1e-9f;
             const bool flat_a = variance_a < FLAT, flat_b = variance_b < FLAT;
-            const f64 luminance = !params.is_last || a * a + b * b < FLAT ? 1 : 2 * a * b / (a * a + b * b);
-            if (flat_a || flat_b) return {{f64(flat_a && flat_b), f64(flat_a && flat_b), luminance}};
-            const f64 spread = sqrt(variance_a * variance_b);
+            const f32 luminance = !params.is_last || a * a + b * b < FLAT ? 1 : 2 * a * b / (a * a + b * b);
+            if (flat_a || flat_b) return {{f32(flat_a && flat_b), f32(flat_a && flat_b), luminance}};
+            const f32 spread = sqrtf(variance_a * variance_b);
             return {{2 * spread / (variance_a + variance_b), covariance / spread, luminance}};
         } else {
             constexpr f32 C1 = 6.5025f, C2 = 58.5225f;
             f32 similarity = (2 * covariance + C2) / (variance_a + variance_b + C2);
             if (params.is_last) similarity *= (2 * a * b + C1) / (a * a + b * b + C1);
-            return {{METHOD == SSIM_WANG ? copysignf(__powf(fabsf(similarity), params.weight), similarity) : similarity, 0, 0}};
+            return {{METHOD == SSIM_WANG ? copysignf(__powf(fabsf(similarity), params.weight), similarity) : similarity}};
         }
     }
 };

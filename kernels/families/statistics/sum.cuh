@@ -10,5 +10,7 @@ struct ReduceSum : Reducer<ReduceSum<T>, T, 1, Reach::CHANNELS> {
     Linear<T> sum = 0;
 
     DEVICE void add(T a, T, u32, u32) { sum += a; }
+    static DEVICE Terms<1> terms(T a, T, const auto&) requires std::is_same_v<T, f32> { return {{{{a}}}}; }
+    DEVICE void take(const auto& slot) { sum = slot[0]; }
     DEVICE Sums<Summed<T>, 1> total() const { return {{sum}}; }
 };

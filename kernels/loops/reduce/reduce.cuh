@@ -4,9 +4,10 @@
 //
 // A reducer derives from `Reducer` and holds one slot's running values. It has `add(a, b, x, y)` and
 // `total()`, and names its `Report`, which the only block of a grid runs itself. It may have `start(params, channel)`,
-// and `add_chunk(a, b, x, y)` for whole chunks of one channel.
+// `add_chunk(a, b, x, y)` for whole chunks of one channel, and what compensated.cuh asks for.
 #pragma once
 
+#include "compensated.cuh"
 #include "totals.cuh"
 #include "walk.cuh"
 
@@ -19,26 +20,31 @@ DEVICE void add_chunk_to(auto& slot, const auto& first, const auto& second, u32 
 
 template <class Self, class T, int OPERANDS, Reach REACH, class Second = T>
 struct Reducer {
+    static constexpr bool HAS_PIVOTS = false;
+
     DEVICE void start(const ReduceParams&, u32) {}
 
     static DEVICE void run(const auto& params) { run_for<typename Self::Report>(params); }
 
     template <class Report, class Settings>
     static DEVICE void run_for(const WithSettings<ReduceParams, Settings>& params) {
-        constexpr int USED = REACH == Reach::FLAT ? 1 : SLOTS, WARPS = WALK_THREADS / WARP;
+        constexpr bool MASKED = REACH == Reach::MASKED, FLAT = REACH == Reach::FLAT;
+        constexpr int USED = FLAT ? 1 : SLOTS, WARPS = WALK_THREADS / WARP;
         Walk<T, Second> walk(params.walk);
         Self slots[USED];
         u32 channels[USED];
 #pragma unroll
         for (int slot = 0; slot < USED; ++slot) slots[slot].start(params, channels[slot] = walk.channel_of(slot));
         await_previous_kernel();
-        const bool has_one_channel = REACH == Reach::FLAT || params.walk.channels.value == 1;
-        walk.template run_chunks<OPERANDS, REACH == Reach::MASKED, REACH == Reach::FLAT>(
-            [&]<int PERIOD>(const auto& first, const auto& second, u32 chosen, u32 x, u32 y) {
-                if constexpr (PERIOD != 3 && AddsChunks<Self>)
-                    if (has_one_channel && chosen == walk.WHOLE) return add_chunk_to(slots[0], first, second, x, y);
-                walk.template each<PERIOD>(first, second, chosen, x, y, [&](int slot, T a, Second b, u32 x, u32 y) { slots[slot].add(a, b, x, y); });
-            });
+        const bool has_one_channel = FLAT || params.walk.channels.value == 1;
+        const auto visit = [&]<int PERIOD>(const auto& first, const auto& second, u32 chosen, u32 x, u32 y) {
+            if constexpr (PERIOD != 3 && AddsChunks<Self>)
+                if (has_one_channel && chosen == walk.WHOLE) return add_chunk_to(slots[0], first, second, x, y);
+            walk.template each<PERIOD>(first, second, chosen, x, y, [&](int slot, T a, Second b, u32 x, u32 y) { slots[slot].add(a, b, x, y); });
+        };
+        bool is_summed = false;
+        if constexpr (!HAS_FAST_F64 && HasTerms<Self, T, Second>) is_summed = sum_compensated<T, Second, OPERANDS, MASKED, FLAT>(walk, slots);
+        if (!is_summed) walk.template run_chunks<OPERANDS, MASKED, FLAT>(visit);
 
         using Total = decltype(slots[0].total());
         static_assert(sizeof(Total) <= REDUCE_TOTAL_BYTES);

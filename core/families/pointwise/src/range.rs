@@ -37,6 +37,8 @@ shared_types! {
         per_level: f32,
         /// Its inverse.
         levels_per_unit: f64,
+        /// The same as a sum of two, which the GPU tries first.
+        split_levels_per_unit: [f32; 2],
     }
 }
 
@@ -126,11 +128,10 @@ impl FloatRange {
         }
         // Slightly large, so that a whole quotient is not truncated to the one below.
         let levels = if truncates { 255.0 * (1.0 + 4.0 * f64::EPSILON) } else { 255.0 };
-        Ok(Self {
-            settings,
-            per_level: (high - low) / 255.0,
-            levels_per_unit: levels / (f64::from(high) - f64::from(low)),
-        })
+        let levels_per_unit = levels / (f64::from(high) - f64::from(low));
+        let upper = levels_per_unit as f32;
+        let split_levels_per_unit = [upper, (levels_per_unit - f64::from(upper)) as f32];
+        Ok(Self { settings, per_level: (high - low) / 255.0, levels_per_unit, split_levels_per_unit })
     }
 }
 

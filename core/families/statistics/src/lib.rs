@@ -26,6 +26,8 @@ mod distance;
 mod dot;
 mod every;
 mod extremes;
+#[cfg(test)]
+mod float_sum_tests;
 mod histogram;
 mod image_error;
 mod integral;

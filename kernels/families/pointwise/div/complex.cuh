@@ -89,11 +89,13 @@ struct Div<Vec<T, 2>> {
         } else if constexpr (std::is_same_v<T, i16>) {
             if (scaling.power.scale != 0 && scaling.rounding == Rounding::NearestEven)
                 return apply([&](C a, C b) { return scaled(divide(saturate_cast<f32>(a), saturate_cast<f32>(b)), scaling.power.factor); });
-            if (scaling.power.scale != 0 || scaling.rounding != Rounding::TowardZero) return exactly<true>(scaling, apply);
-            apply([](C a, C b) {
-                const u32 norm = max(u32(b[0] * b[0]) + u32(b[1] * b[1]), 1u);
-                const auto part = [&](ProductSum sum) { return from_magnitude<i16>(sum.negative, u32(sum.magnitude) / norm); };
-                return C{{part({a[0] * b[0], a[1] * b[1]}), part({a[1] * b[0], -(a[0] * b[1])})}};
+            if (HAS_FAST_F64 && (scaling.power.scale != 0 || scaling.rounding != Rounding::TowardZero)) return exactly<true>(scaling, apply);
+            with_quotient(scaling, [&](auto quotient) {
+                apply([&](C a, C b) {
+                    const u32 norm = u32(b[0] * b[0]) + u32(b[1] * b[1]);
+                    const auto part = [&](ProductSum sum) { return from_magnitude<i16>(sum.negative, quotient(sum.magnitude, norm)); };
+                    return C{{part({a[0] * b[0], a[1] * b[1]}), part({a[1] * b[0], -(a[0] * b[1])})}};
+                });
             });
         } else if (scaling.rounding == Rounding::TowardZero) {
             exactly<false>(scaling, apply);

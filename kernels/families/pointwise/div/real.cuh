@@ -1,15 +1,19 @@
 // Quotients of real elements.
 #pragma once
 
+#include <base/compensated.cuh>
 #include <base/reciprocal.cuh>
 #include <declared/pointwise/div.cuh>
 
 #include "../scale.cuh"
+#include "whole.cuh"
 
 template <class T>
 struct Div {
     static DEVICE void run(const DivTerms& terms, auto& apply) {
         if constexpr (std::is_same_v<T, i32>) {
+            // Up to there, rounding to an f64 first cannot change a result.
+            if (!HAS_FAST_F64 && terms.scaling.power.scale >= -FRACTION_BITS) return apply_quotient<T>(terms.scaling, apply);
             const Rounding rounding = terms.scaling.rounding;
             apply([&](i32 a, i32 b) {
                 // A dividend of zero would take the division's slow branch.

@@ -68,7 +68,7 @@ pub unsafe fn run(
             batch,
             level: level as i32,
             blocks: Divisor::new(blocks as u32),
-            window: WINDOW,
+            window: WINDOW.map(|tap| tap as f32),
             weight: scale.weight as f32,
             is_last: scale.is_last,
         };

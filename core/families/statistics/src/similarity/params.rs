@@ -74,7 +74,7 @@ shared_types! {
         /// Blocks for each pair. Its block `i` takes channel `i % channels`.
         blocks: Divisor,
         /// The window's taps.
-        window: [f64; SSIM_TAPS as usize],
+        window: [f32; SSIM_TAPS as usize],
         /// The scale's exponent.
         weight: f32,
         /// Whether luminance counts.
