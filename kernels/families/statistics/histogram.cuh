@@ -17,6 +17,26 @@ DEVICE u32 even_bin(const EvenBins& even, i32 value) {
     return value >= even.lowest && above < even.span ? bin : NO_BIN;
 }
 
+// The same bins, if they span no more than 2^16 values. Their reciprocals then need only 32 bits.
+struct ShortEvenBins {
+    u32 lowest, span, reciprocal, wider_reciprocal;
+    i32 offset;
+
+    // Only bins with a fraction in their width lack wider ones, and only their reciprocal is rounded up.
+    DEVICE ShortEvenBins(const EvenBins& even)
+        : lowest(even.lowest),
+          span(even.span),
+          reciprocal((even.reciprocal + (even.wider_reciprocal ? 0 : ~0u)) >> 32),
+          wider_reciprocal(even.wider_reciprocal >> 32),
+          offset(even.offset) {
+        // Otherwise the compiler works it out again for each chunk.
+        asm("" : "+r"(reciprocal), "+r"(wider_reciprocal), "+r"(span));
+    }
+
+    // Either width gives too low a bin where the other applies.
+    DEVICE u32 bin(u32 above) const { return max(__umulhi(max(i32(above + offset), 0), reciprocal), __umulhi(above + 1, wider_reciprocal)); }
+};
+
 template <class Level>
 static __device__ __noinline__ u32 searched_bin(const Level* levels, u32 bins, Level value) {
     levels = global(levels);
@@ -103,7 +123,32 @@ struct CountHistogram {
         walk.template run<1, false, false>([&](int slot, T value, T, u32, u32) { visit(slot, value); });
     }
 
+    DEVICE void count_short_even() {
+        const ShortEvenBins channels[SLOTS] = {channel(0).even, channel(1).even, channel(2).even, channel(3).even};
+        u32 stride = sizeof(u32) << params.copies_log2;
+        asm("" : "+r"(stride));
+        walk.template run_chunks<1, false, false>([&]<int PERIOD>(const Values& values, const Values&, u32 chosen, u32, u32) {
+            u32 above[N];
+#pragma unroll
+            for (int i = 0; i < N; ++i) above[i] = i32(values[i]) - channels[i % PERIOD].lowest;
+            if (chosen != walk.WHOLE) {
+#pragma unroll
+                for (int i = 0; i < N; ++i) above[i] |= (chosen >> i & 1) - 1;
+            }
+#pragma unroll
+            for (int i = 0; i < N; ++i) {
+                const ShortEvenBins& bins = channels[i % PERIOD];
+                const u32 own = bins.bin(above[i]) * stride + 4 * firsts[i % PERIOD], spare = 4 * (HISTOGRAM_COUNTERS + lane_id());
+                atomicAdd(reinterpret_cast<u32*>(reinterpret_cast<u8*>(counters) + (above[i] < bins.span ? own : spare)), 1);
+            }
+        });
+    }
+
     DEVICE void count_even() {
+        u32 widest = 0;
+#pragma unroll
+        for (const HistogramBins& each : params.channels) widest = max(widest, each.even.span);
+        if (widest <= 1 << 16) return count_short_even();
         const EvenBins channels[SLOTS] = {channel(0).even, channel(1).even, channel(2).even, channel(3).even};
         walk.template run_chunks<1, false, false>([&]<int PERIOD>(const Values& values, const Values&, u32 chosen, u32, u32) {
 #pragma unroll
