@@ -199,7 +199,7 @@ impl<S: Simd> Sums<S> {
     #[inline(always)]
     fn quarters<T>(&self, needed: u32) -> [Quarters; FIELDS] {
         let mut quarters = [[0; CHANNELS]; FIELDS];
-        for field in 0..FIELDS {
+        for (field, quarters) in quarters.iter_mut().enumerate() {
             if needed >> field & 1 == 0 {
                 continue;
             }
@@ -207,15 +207,14 @@ impl<S: Simd> Sums<S> {
             if size_of::<T>() == 2 && field >= 2 {
                 let lowers = lanes.bitcast::<S::u64s>() - (uppers << 32);
                 for pair in 0..S::u64s::LEN {
-                    quarters[field][pair % 2 * 2] += lowers[pair] as i64;
-                    quarters[field][pair % 2 * 2 + 1] += uppers[pair] as i64;
+                    quarters[pair % 2 * 2] += lowers[pair] as i64;
+                    quarters[pair % 2 * 2 + 1] += uppers[pair] as i64;
                 }
             } else {
                 let is_signed = field < 2 || factor_offset::<S>() != 0;
                 for block in lanes.as_slice().as_chunks::<CHANNELS>().0 {
                     for lane in 0..CHANNELS {
-                        quarters[field][lane] +=
-                            if is_signed { block[lane].into() } else { i64::from(block[lane] as u32) };
+                        quarters[lane] += if is_signed { block[lane].into() } else { i64::from(block[lane] as u32) };
                     }
                 }
             }

@@ -165,8 +165,8 @@ fn add_to<S: Simd>(sums: &mut [f64], terms: f64x8<S>) {
 #[inline(always)]
 fn filtered<S: Simd, R: Scalar, V: SimdFloat<S, Element = R>>(input: impl Fn(usize) -> V) -> V {
     let mut sum = input(TAPS / 2) * WINDOW[TAPS / 2].cast::<R>();
-    for k in 0..TAPS / 2 {
-        sum += (input(k) + input(TAPS - 1 - k)) * WINDOW[k].cast::<R>();
+    for (k, weight) in WINDOW[..TAPS / 2].iter().enumerate() {
+        sum += (input(k) + input(TAPS - 1 - k)) * weight.cast::<R>();
     }
     sum
 }
