@@ -59,7 +59,7 @@ struct LnTo {
         const auto narrow = of_positive(terms, [](f32 x) { return natural_log(x); });
         const auto wide = [](f64 x) { return wide_ln(x); };
         if constexpr (sizeof(D) == 2) apply_rounded<D>(terms.scaling, apply, narrow);
-        else if constexpr (is_integer<S>) apply_estimated<D>(terms.scaling, apply, narrow, of_positive(terms, wide));
+        else if constexpr (is_integer<S>) apply_estimated<D>(terms.scaling, apply, [&](f32 x) { return Estimate{narrow(x)}; }, of_positive(terms, wide));
         else apply_in_f64<D>(terms.scaling, apply, wide);
     }
 };
@@ -69,8 +69,14 @@ struct Decibels {
     static DEVICE void run(const FunctionTerms& terms, auto& apply) {
         // Adding this and taking it away drops the last bits, so that a power of ten gives a whole number.
         constexpr f64 COARSE = 4096, PER_NEPER = 10 / 2.302585092994046;
-        apply_estimated<D>(terms.scaling, apply, of_positive(terms, [](f32 x) { return natural_log(x) * f32(PER_NEPER); }),
-                           of_positive(terms, [](f64 x) { return fma(wide_ln(x), PER_NEPER, COARSE) - COARSE; }));
+        const auto narrow = of_positive(terms, [](f32 x) { return natural_log(x) * f32(PER_NEPER); });
+        const auto estimate = [&](i32 x) {
+            // The only power of ten that x could be has as many factors of two.
+            const int twos = __ffs(x) - 1;
+            const u32 fives = (twos & 1 ? 5u : 1u) * (twos & 2 ? 25 : 1) * (twos & 4 ? 625 : 1) * (twos & 8 ? 390625 : 1);
+            return u32(twos) < 10 && u32(x) >> twos == fives ? Estimate{10.0f * twos, true} : Estimate{narrow(f32(x))};
+        };
+        apply_estimated<D>(terms.scaling, apply, estimate, of_positive(terms, [](f64 x) { return fma(wide_ln(x), PER_NEPER, COARSE) - COARSE; }));
     }
 };
 

@@ -38,15 +38,22 @@ __device__ __noinline__ D seldom_in_f64(RoundedScale scaling, auto function, i32
     return from_f64_rounded<D>(function(f64(x)), scaling);
 }
 
-// The same results for a function of an i32 that has an `estimate` in f32, within 2^-21 of it. That settles all but
-// those near a step, unless they are scaled up so far that most are.
+// A value in f32, which is within 2^-21 of the true one.
+struct Estimate {
+    f32 value;
+    bool is_exact = false;
+};
+
+// The same results for a function of an i32 that has an `estimate`. That settles all but those near a step, unless they
+// are scaled up so far that most are.
 template <class D>
 DEVICE void apply_estimated(const RoundedScale& scaling, auto& apply, auto estimate, auto function) {
     if (HAS_FAST_F64 || scaling.power.scale < -8) return apply_in_f64<D>(scaling, apply, function);
     apply([&](i32 x) {
-        const f32 value = estimate(f32(x));
-        const D least = from_f32_rounded<D>(value * (1 - 0x1p-20f), scaling);
-        return least == from_f32_rounded<D>(value * (1 + 0x1p-20f), scaling) ? least : seldom_in_f64<D>(scaling, function, x);
+        const Estimate near = estimate(x);
+        const f32 doubt = near.is_exact ? 0 : 0x1p-20f;
+        const D least = from_f32_rounded<D>(near.value * (1 - doubt), scaling);
+        return least == from_f32_rounded<D>(near.value * (1 + doubt), scaling) ? least : seldom_in_f64<D>(scaling, function, x);
     });
 }
 

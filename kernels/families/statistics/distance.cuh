@@ -71,6 +71,12 @@ DEVICE u32 whole_gap(T a, T b) {
     else return __usad(a, b, 0);
 }
 
+// Squared, and so below 2^33.
+DEVICE u64 whole_gap(ci16 a, ci16 b) {
+    const u32 re = whole_gap(a[0], b[0]), im = whole_gap(a[1], b[1]);
+    return u64(re * re) + im * im;
+}
+
 // The distance of two real numbers, exactly.
 template <class T>
 DEVICE Compensated compensated_gap(T a, T b) {

@@ -18,7 +18,7 @@ struct ReduceRelativeError : Reducer<ReduceRelativeError<T, NORM>, T, 2, Reach::
 };
 
 template <class T>
-    requires(std::is_same_v<T, f32> || (!HAS_FAST_F64 && has_squares<T> && has_narrow_parts<T>))
+    requires(std::is_same_v<T, f32> || (!HAS_FAST_F64 && has_squares<T> && sizeof(T) == 8))
 struct ReduceRelativeError<T, NORM_INF> : Reducer<ReduceRelativeError<T, NORM_INF>, T, 2, Reach::FLAT>,
                                           GreatestGap<ReduceRelativeError<T, NORM_INF>, T> {
     static DEVICE f32 rough(T a, T b) { return compensated_relative_gap(a, b).high; }
@@ -28,14 +28,16 @@ struct ReduceRelativeError<T, NORM_INF> : Reducer<ReduceRelativeError<T, NORM_IN
 
 // Fractions of integers are compared exactly, and only the greatest is divided out.
 template <class T>
-    requires(has_narrow_parts<T> && std::is_integral_v<T>)
+    requires(sizeof(T) <= 4 && !std::is_same_v<T, f32>)
 struct ReduceRelativeError<T, NORM_INF> : Reducer<ReduceRelativeError<T, NORM_INF>, T, 2, Reach::FLAT> {
     using Report = ReportPeak<f64>;
     using Product = std::conditional_t<sizeof(T) == 4, u64, u32>;
-    u32 error = 0, size = 1;
+    decltype(whole_gap(T{}, T{})) error = 0;
+    u32 size = 1;
 
     DEVICE void add(T a, T b, u32, u32) {
-        const u32 own_error = whole_gap(a, b), own_size = max(whole_gap(a, T{}), whole_gap(b, T{}));
+        const auto own_error = whole_gap(a, b);
+        const u32 own_size = max(u32(whole_gap(a, T{})), u32(whole_gap(b, T{})));
         if (Product(own_error) * size > Product(error) * own_size) error = own_error, size = own_size;
     }
 

@@ -132,10 +132,19 @@ struct ReduceDistance : Reducer<ReduceDistance<T, NORM, OF>, T, OF == NORM_OF_IM
 };
 
 template <class T, int OF>
-    requires(!HAS_FAST_F64 && has_squares<T> && has_narrow_parts<T>)
+    requires(!HAS_FAST_F64 && has_squares<T> && sizeof(T) == 8)
 struct ReduceDistance<T, NORM_INF, OF> : Reducer<ReduceDistance<T, NORM_INF, OF>, T, OF == NORM_OF_IMAGE ? 1 : 2, Reach::FLAT>,
                                          GreatestGap<ReduceDistance<T, NORM_INF, OF>, T> {
     static DEVICE f32 rough(T a, T b) { return compensated_squared_gap(a, b).high; }
     static DEVICE f64 exact(T a, T b) { return squared_distance(a, b); }
     DEVICE void add(T a, T b, u32, u32) { this->include(a, OF == NORM_OF_IMAGE ? T{} : b); }
+};
+
+template <>
+struct ReduceDistance<ci16, NORM_INF, NORM_OF_DIFFERENCE> : Reducer<ReduceDistance<ci16, NORM_INF, NORM_OF_DIFFERENCE>, ci16, 2, Reach::FLAT> {
+    using Report = ReportPeak<f64>;
+    u64 peak = 0;
+
+    DEVICE void add(ci16 a, ci16 b, u32, u32) { peak = max(peak, whole_gap(a, b)); }
+    DEVICE Peaks<f64, 1> total() const { return {{f64(peak)}}; }
 };

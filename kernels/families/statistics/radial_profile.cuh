@@ -5,7 +5,7 @@
 #pragma once
 
 #include <declared/statistics/radial_profile.cuh>
-#include <loops/reduce/totals.cuh>
+#include <loops/reduce/compensated.cuh>
 
 // Distances from one of the values keep the digits of a small deviation.
 struct RingMoments {
@@ -25,6 +25,19 @@ struct RingMoments {
     }
 };
 
+// The same without f64, for values that are neither huge nor tiny.
+struct NarrowRingMoments {
+    Term sum, squares;
+    f32 pivot = 0;
+    u64 count = 0;
+
+    DEVICE void add(f32 value) {
+        if (count++ == 0) pivot = value;
+        const Compensated distance = Compensated::sum(value, -pivot);
+        sum = (sum + Term{distance}).normalised(), squares = (squares + Term::square(distance)).normalised();
+    }
+};
+
 struct RadialProfile {
     static constexpr int ROWS = PROFILE_THREADS / PROFILE_RINGS, WARPS = PROFILE_THREADS / WARP;
     // Pixels of a run that are loaded before any is used. Most runs have no more.
@@ -41,7 +54,7 @@ struct RadialProfile {
     }
 
     // Adds the ring's two runs in row `y`. Each starts at the inner edge, and goes outwards.
-    static DEVICE void add_row(const ProfileParams& params, i32 y, f32 inner, f32 outer, RingMoments& moments) {
+    static DEVICE void add_row(const ProfileParams& params, i32 y, f32 inner, f32 outer, auto& moments) {
         const Rings& rings = params.rings;
         const f32 dy = y - rings.centre[1], shift = rings.shear * dy, rise = rings.down * dy, least = rise * rise;
         if (!(least < outer)) return;
@@ -89,8 +102,14 @@ struct RadialProfile {
         const u32 top = max(__float2int_rd(params.rings.centre[1] - reach - margin), 0);
         const u32 bottom = min(max(__float2int_ru(params.rings.centre[1] + reach + margin), 0), params.height);
         await_previous_kernel();
+        const auto add_rows = [&](auto& moments) {
+            for (u32 y = top + threadIdx.x / PROFILE_RINGS; y < bottom; y += ROWS) add_row(params, y, inner, outer, moments);
+        };
         RingMoments moments = {};
-        for (u32 y = top + threadIdx.x / PROFILE_RINGS; y < bottom; y += ROWS) add_row(params, y, inner, outer, moments);
+        NarrowRingMoments narrow;
+        if (!HAS_FAST_F64) add_rows(narrow);
+        if (HAS_FAST_F64 || !narrow.squares.is_sound()) add_rows(moments);
+        else moments = {narrow.sum.value.widened(), narrow.squares.value.widened(), narrow.pivot, narrow.count};
 
 #pragma unroll
         for (int distance = WARP / 2; distance >= PROFILE_RINGS; distance /= 2) moments.merge(shuffle_down(moments, distance));

@@ -27,7 +27,7 @@ struct ReduceSumLn : Reducer<ReduceSumLn<T>, T, 1, Reach::FLAT> {
     }
 
     // Two factors' digits multiply exactly as integers, which halves the f64 instructions.
-    DEVICE void add_chunk(const auto& chunk, const auto&, u32 x, u32 y) {
+    DEVICE void add_chunk(const ChunkOf<T>& chunk, const ChunkOf<T>&, u32 x, u32 y) {
 #pragma unroll
         for (int i = 0; i < Walk<T>::N; i += 2) {
             const T first = bit_cast<T>(chunk[i]), second = bit_cast<T>(chunk[i + 1]);

@@ -19,6 +19,7 @@ struct Term {
     static DEVICE Term square(Compensated a) { return {a * a, fabsf(a.high)}; }
 
     DEVICE Term operator+(const Term& other) const { return {value + other.value, fmaxf(factor, other.factor)}; }
+    DEVICE Term normalised() const { return {value.normalised(), factor}; }
     DEVICE bool is_sound() const { return isfinite(value.high) && (factor == 0 || factor >= 0x1p-40f); }
 };
 
@@ -86,10 +87,7 @@ struct CompensatedSlot {
   private:
     DEVICE void include(const Sums& terms, u32 elements) {
 #pragma unroll
-        for (int k = 0; k < Sums::COUNT; ++k) {
-            sums.fields[k] = sums.fields[k] + terms.fields[k];
-            sums.fields[k].value = sums.fields[k].value.normalised();
-        }
+        for (int k = 0; k < Sums::COUNT; ++k) sums.fields[k] = (sums.fields[k] + terms.fields[k]).normalised();
         count += elements;
     }
 };
