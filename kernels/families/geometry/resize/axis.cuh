@@ -5,20 +5,36 @@
 #include <loops/sample/pairs.cuh>
 #include <loops/sample/weights.cuh>
 
+#include "tables.cuh"
+
 template <int FILTER>
 constexpr int TAPS_OF = FILTER == SAMPLE_NEAREST ? 1 : FILTER == SAMPLE_LINEAR ? 2 : FILTER == SAMPLE_CUBIC ? 4 : FILTER == SAMPLE_LANCZOS ? 6 : 0;
 
+// NPP's taps are worked out where they are used. Other libraries' take `f64`, and come from a table.
+struct Axis : ResizeAxis {
+    bool tabled;
+    TapTables table;
+};
+
 template <int FILTER>
-DEVICE ResizeAxis known(const ResizeAxis& axis) {
-    return {FILTER == SAMPLE_ANY ? axis.filter : Interpolation(FILTER), TAPS_OF<FILTER> ? TAPS_OF<FILTER> : axis.taps, axis.first, axis.scale, axis.offset};
+DEVICE Axis known(const ResizeParams& params, int index) {
+    const ResizeAxis& axis = params.axes[index];
+    const Interpolation filter = FILTER == SAMPLE_ANY || FILTER == SAMPLE_TABLED ? axis.filter : Interpolation(FILTER);
+    return {{filter, TAPS_OF<FILTER> ? TAPS_OF<FILTER> : axis.taps, axis.first, axis.scale, axis.offset}, FILTER == SAMPLE_TABLED, params.tables[index]};
 }
 
 // Interpolating filters may reach past the image, whose edge then repeats. The others stay within it.
 struct Span {
     i32 first, count;
     f32 position;
+    const FloatTaps* entry = nullptr;
 
-    DEVICE Span(const ResizeAxis& axis, i32 size, i32 output) : position(fmaf(f32(axis.first + output), axis.scale, axis.offset)) {
+    DEVICE Span(const Axis& axis, i32 size, i32 output) : position(fmaf(f32(axis.first + output), axis.scale, axis.offset)) {
+        if (axis.tabled) {
+            entry = table_entry<const FloatTaps>(axis.table, 0, output);
+            first = entry->first, count = entry->count;
+            return;
+        }
         if (axis.filter >= Interpolation::Area) {
             const bool area = axis.filter == Interpolation::Area;
             const f32 reach = 3 * fmaxf(axis.scale, 1);
@@ -42,7 +58,8 @@ struct Window : Span {
     DEVICE f32 start() const { return fmaxf(position, 0); }
     DEVICE f32 end(const ResizeAxis& axis) const { return fminf(position + axis.scale, f32(first + count)); }
 
-    DEVICE Window(const ResizeAxis& axis, i32 size, i32 output) : Span(axis, size, output) {
+    DEVICE Window(const Axis& axis, i32 size, i32 output) : Span(axis, size, output) {
+        if (axis.tabled) return;
         if (axis.filter == Interpolation::Area) {
             norm = 1 / (end(axis) - start());
         } else if (axis.filter >= Interpolation::Lanczos) {
@@ -52,7 +69,8 @@ struct Window : Span {
         }
     }
 
-    DEVICE f32 weight(const ResizeAxis& axis, int k) const {
+    DEVICE f32 weight(const Axis& axis, int k) const {
+        if (axis.tabled) return entry->weight(k);
         const f32 t = position - floorf(position), tap = f32(first + k);
         if (axis.filter == Interpolation::Linear) return k == 0 ? 1 - t : t;
         if (axis.filter == Interpolation::Cubic) return lagrange(t, k);
@@ -94,7 +112,7 @@ DEVICE bool listed_axis(ResizeAxis& axis, bool centred, i32 from, i32 from_size,
 // A block's images, and their axes.
 struct ResizePair {
     Picture src, dst;
-    ResizeAxis across, down;
+    Axis across, down;
 
     // As `find_pair`, but also for pairs that have their own regions.
     template <class T>

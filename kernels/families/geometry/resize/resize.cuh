@@ -12,7 +12,7 @@ struct Resize {
         __shared__ typename Job::Shared shared;
         const Tile tile(params.grid, blockIdx.x);
         const i32 channels = params.pairs.channels;
-        Job job{{{}, {}, known<FILTER>(params.axes[0]), known<FILTER>(params.axes[1])}, channels, i32(params.pairs.written)};
+        Job job{{{}, {}, known<FILTER>(params, 0), known<FILTER>(params, 1)}, channels, i32(params.pairs.written), params.prefetches};
         await_previous_kernel();
         if (!find_pair<T>(params.pairs, tile.pair, channels, job.src, job.dst)) return;
         const i32 x = tile.column * params.tile_width, y = tile.row * RESIZE_ROWS, width = min(params.tile_width, job.dst.width - x);
@@ -57,7 +57,7 @@ struct ResizeAny : ResizeTile<T, TAPS_OF<FILTER>> {
         __shared__ typename Job::Shared shared;
         const Tile tile(params.grid, blockIdx.x);
         const i32 channels = params.pairs.channels;
-        ResizeAny job{{{{}, {}, known<FILTER>(params.axes[0]), known<FILTER>(params.axes[1])}, channels, i32(params.pairs.written)}};
+        ResizeAny job{{{{}, {}, known<FILTER>(params, 0), known<FILTER>(params, 1)}, channels, i32(params.pairs.written), params.prefetches}};
         await_previous_kernel();
         if (!job.template find<T>(params, tile.pair, channels)) return;
 
@@ -80,5 +80,5 @@ struct ResizeAny : ResizeTile<T, TAPS_OF<FILTER>> {
     }
 };
 
-template <class T>
-using ResizeLong = ResizeAny<InDoubles<T>, SAMPLE_ANY>;
+template <class T, int FILTER>
+using ResizeLong = ResizeAny<InDoubles<T>, FILTER>;

@@ -56,6 +56,7 @@ struct ResizeTile : ResizePair {
     };
 
     i32 channels, written;
+    bool prefetches;
 
     // There are 1, 3 or 4 channels. It rounds down for the few scalars before a row too.
     DEVICE i32 pixel_of(i32 scalar) const { return channels == 3 ? i32(u32(scalar + 96) / 3) - 32 : scalar >> (channels / 2); }
@@ -79,7 +80,7 @@ struct ResizeTile : ResizePair {
         Real totals[QUADS][4];
 #pragma unroll
         for (int i = 0; i < 4 * QUADS; ++i) totals[i / 4][i % 4] = S::NOTHING;
-#pragma unroll(!ALIGNED ? 1 : TAPS ? TAPS : sizeof(T) == 1 ? 2 : 1)
+#pragma unroll(!ALIGNED ? 1 : TAPS ? TAPS : sizeof(T) <= 2 ? 2 : 1)
         for (int k = 0; k < count; ++k) {
             const RowTap at = tap(k);
             if (TAPS == 2 && k == 1 && at.row < 0) break;
@@ -187,9 +188,9 @@ struct ResizeTile : ResizePair {
                 const Window rows(down, src.height, y + task / TAPS);
                 const RowTap tap = i32(task % TAPS) < rows.count ? row_tap(rows, task % TAPS) : RowTap{-1, 0};
                 shared.rows[0][task] = tap;
-                if (tap.row >= 0) prefetch_row(tap.row, start, used);
+                if (prefetches && tap.row >= 0) prefetch_row(tap.row, start, used);
             }
-        } else if (down.scale <= down.taps) {
+        } else if (prefetches && down.scale <= down.taps) {
             const Span top(down, src.height, y), bottom(down, src.height, y + height - 1);
             if (const i32 row = top.first + RESIZE_THREADS - 1 - threadIdx.x; row < bottom.first + bottom.count) prefetch_row(row, start, used);
         }

@@ -23,7 +23,7 @@ struct ResizeWide {
 
         Taps() = default;
 
-        DEVICE Taps(const ResizeAxis& axis, i32 size, i32 output) {
+        DEVICE Taps(const Axis& axis, i32 size, i32 output) {
             const Span span(axis, size, output);
             at[0] = clamp_index(span.first, size), at[1] = clamp_index(span.first + span.count - 1, size);
             fraction = span.position - floorf(span.position);
@@ -65,7 +65,7 @@ struct ResizeWide {
 
     static DEVICE void run(const ResizeParams& params) {
         const Tile tile(params.grid, blockIdx.x);
-        ResizePair pair{{}, {}, known<SAMPLE_LINEAR>(params.axes[0]), known<SAMPLE_LINEAR>(params.axes[1])};
+        ResizePair pair{{}, {}, known<SAMPLE_LINEAR>(params, 0), known<SAMPLE_LINEAR>(params, 1)};
         await_previous_kernel();
         if (!pair.find<T>(params, tile.pair, C)) return;
         const i32 left = tile.column * params.tile_width, width = min(params.tile_width, pair.dst.width - left);

@@ -6,26 +6,25 @@
 // C is the channels that are written.
 template <class T, int C, int LOOP>
 struct ResizeAs {
+    static constexpr bool PADS = false;
+
     const ResizeAsParams& params;
-    i32 size[2];
 
-    DEVICE u32 column(i32 x) const { return x * params.channels; }
-    DEVICE const T* row(i32 y) const { return reinterpret_cast<const T*>(row_of(params.src, y)); }
-    DEVICE Channels<T, C> pixel(const T* row, u32 column) const {
-        return Channels<T, C>::of([&](int c) { return global(row + column)[c]; });
-    }
+    DEVICE T* at(i32 x, i32 y) const { return reinterpret_cast<T*>(row_of(params.dst, y)) + u32(x) * params.channels; }
 
-    DEVICE void put(u32 column, i32 y, const Channels<T, C>& pixel) const {
+    DEVICE void put(i32 x, i32 y, const Channels<T, C>& pixel, bool) const {
 #pragma unroll
-        for (int c = 0; c < C; ++c) (reinterpret_cast<T*>(row_of(params.dst, y)) + column)[c] = pixel[c];
+        for (int c = 0; c < C; ++c) at(x, y)[c] = pixel[c];
     }
-    DEVICE void pad(u32, i32) const {}
+
+    template <int PIXELS>
+    DEVICE void put(const StagedRows<PIXELS>& rows) const {
+        if (C != 3 || params.channels == 3) return rows.template store_packed<C>(at(rows.x, rows.y), params.dst.step);
+        rows.store_each(at(rows.x, rows.y), params.dst.step, 4, [](u32 pixel, u8* to) { to[0] = pixel, to[1] = pixel >> 8, to[2] = pixel >> 16; });
+    }
 
     static DEVICE void run(const ResizeAsParams& params) {
-        const ResizeAs images{params, {params.how.axes[0].outputs, params.how.axes[1].outputs}};
-        resample_tile<T, C, LOOP>(params.how, Tile(params.grid, blockIdx.x), images, images);
+        const Interleaved<T, C> source{params.src.data, params.src.step, params.how.axes[1].sources, C == 3 ? params.channels : C, params.src.scalars};
+        resample_tile<T, C, LOOP>(params.how, params.work, 0, Tile(params.work.grid, blockIdx.x), source, ResizeAs{params});
     }
 };
-
-template <class T, int C>
-using ResizeAsLong = ResizeAs<InDoubles<T>, C, LOOP_SHARED>;

@@ -1,33 +1,22 @@
-// One block's tile of a resize, by either loop.
+// One block's tile of a resize, by any loop. `interleaved.cuh` says what a source is.
 //
-// A source has `column(x)` and `row(y)`, which do what addressing they can ahead of `pixel(row, column)`.
-// A sink has its `size`, `column(x)`, `put(column, y, pixel)`, and `pad(column, y)` for where the resized
-// picture does not reach.
+// A sink has `put(x, y, pixel, inside)`, and for bytes `put(staged_rows)`, which a whole warp calls. If it `PADS`, it has
+// pixels that are not `inside` the resized picture, and those are staged as its `fill()`.
 #pragma once
 
+#include "dense.cuh"
 #include "direct.cuh"
-#include "shared.cuh"
+#include "floats.cuh"
+#include "interleaved.cuh"
+#include "matrix.cuh"
 
 // For C channels of T. The whole block calls this, and it waits for the previous kernel.
-template <class T, int C, int LOOP>
-DEVICE void resample_tile(const Resampling& how, const Tile& tile, const auto& source, const auto& sink) {
-    constexpr bool BYTES = std::is_same_v<T, u8>;
-    if constexpr (LOOP == LOOP_DIRECT) {
-        const i32 corner[] = {tile.column * DIRECT_WIDTH, tile.row * DIRECT_HEIGHT};
-        resample_directly<std::conditional_t<BYTES, FixedSums, FloatSums<T>>, C>(how, corner, source, sink);
-    } else {
-        const i32 corner[] = {tile.column * SHARED_WIDTH, tile.row * SHARED_HEIGHT};
-        auto& memory = shared_memory<TileMemory<std::conditional_t<sizeof(typename Samples<T>::Real) == 8, u64, u32>, C>>();
-        if (threadIdx.x < SHARED_WIDTH + SHARED_HEIGHT) {
-            const bool down = threadIdx.x >= SHARED_WIDTH;
-            memory.windows[down][lane_id()] = window_of(how, down, down ? corner[1] : corner[0], lane_id(), sink.size[down]);
-        }
-        __syncthreads();
-        await_previous_kernel();
-        if constexpr (BYTES) {
-            if (how.fixed_point && how.down_first) return resample_through<FixedSums, 1>(memory, how, corner, source, sink);
-            if (how.fixed_point) return resample_through<FixedSums, 0>(memory, how, corner, source, sink);
-        }
-        resample_through<FloatSums<T>, 1>(memory, how, corner, source, sink);
-    }
+template <class T, int C, int LOOP, class Source>
+DEVICE void resample_tile(const Resampling& how, const ResampleWork& work, u32 table, const Tile& tile, const Source& source, const auto& sink) {
+    const i32 corner[] = {tile.column * work.tile[0], tile.row * work.tile[1]};
+    if constexpr (LOOP == LOOP_FLOATS) resample_in_floats<T, C>(how, work, table, corner, source, sink);
+    else if constexpr (LOOP == LOOP_DENSE_LINEAR || LOOP == LOOP_DENSE_CUBIC) DenseResampler<C, LOOP == LOOP_DENSE_CUBIC ? 4 : 2>::run(how, work, table, corner, source, sink);
+    else if constexpr (LOOP != LOOP_DIRECT) MatrixResampler<C, LOOP == LOOP_PILLOW, Source>::run(how, work, table, corner, source, sink);
+    else if constexpr (std::is_same_v<T, u8>) DirectBytes<C, Source>::run(how, work, corner, source, sink);
+    else DirectFloats<T, C, Source>::run(how, work, corner, source, sink);
 }

@@ -1,5 +1,4 @@
 // The taps that Pillow and OpenCV give each output. Twin of `windows.rs`.
-// A block works out those of its own tile, so a launch needs no tables.
 #pragma once
 
 #include <declared/geometry/resize_as.cuh>
@@ -36,6 +35,7 @@ DEVICE f64 sine(f64 angle) {
 
 // `step / 2` after `count` additions of `step`, each rounded.
 DEVICE f64 accumulated(f64 step, i32 count) {
+    if (step == floor(step)) return step * (count + 0.5);
     f64 place = step * 0.5;
     for (; count >= 3; count -= 3) {
         const f64 a = place + step, b = a + step, c = b + step;
@@ -48,7 +48,7 @@ DEVICE f64 accumulated(f64 step, i32 count) {
 }
 
 struct Taps {
-    const Resampling& how;
+    ResampleMethod how;
     const ResampleAxis& axis;
 
     DEVICE bool picks() const { return how.filter == Interpolation::Nearest || axis.sources == axis.outputs; }
@@ -77,23 +77,24 @@ struct Taps {
         return -lobes <= distance && distance < lobes ? sinc(distance) * sinc(distance / lobes) : 0;
     }
 
-    DEVICE f64 share(const Window& window, i32 k) const {
+    // Tap k's weight, given its `exact` one.
+    DEVICE f64 share(const Window& window, i32 k, f64 weight) const {
         if (picks()) return 1;
         if (covers_area()) {
             const i64 from = i64(window.position) * axis.sources, start = i64(window.first + k) * axis.outputs;
             return f64(min(from + axis.sources, start + axis.outputs) - max(from, start)) / axis.sources;
         }
-        const f64 weight = exact(window, k);
         return window.total == 0 || window.total == 1 ? weight : weight / window.total;
     }
 
-    // For the column or row at `offset` from `corner`, in an image of `size`.
+    DEVICE i32 picked(i32 output) const { return min(i32(how.follows_pillow ? accumulated(axis.scale, output) : output * axis.scale), axis.sources - 1); }
+
+    // For the column or row at `offset` from `corner`, in an image of `size`. The caller adds up the total.
     DEVICE Window window(i32 corner, i32 offset, i32 size) const {
         const i64 place = i64(corner) + offset, i = place - axis.place;
         if (place >= size || i < 0 || i >= axis.outputs) return {};
-        if (axis.sources == axis.outputs) return {i32(i), 1, 0, 0};
+        if (picks()) return {picked(i), 1, 0, 0};
         const f64 output = f64(i), centre = (output + 0.5) * axis.scale;
-        if (picks()) return {i32(fmin(how.follows_pillow ? accumulated(axis.scale, i) : output * axis.scale, axis.sources - 1.0)), 1, 0, 0};
         if (covers_area()) {
             const i32 first = i * axis.sources / axis.outputs;
             return {first, i32(((i + 1) * axis.sources + axis.outputs - 1) / axis.outputs - first), output, 0};
@@ -113,30 +114,20 @@ struct Taps {
             }
             window.first = i32(floor(window.position) - reach() + 1), window.count = i32(2 * reach());
         }
-#pragma unroll 1
-        for (i32 k = 0; k < window.count; ++k) window.total += exact(window, k);
-        if (!how.follows_pillow && window.count == 2 && f32(share(window, 1)) == 0) window.count = 1;
         return window;
-    }
-
-    // An integer for sums in fixed point, and otherwise an f32's bits.
-    DEVICE u32 weight(const Window& window, i32 k) const {
-        // OpenCV's integers are the steps of a rounded running sum, so that they add up to one.
-        f64 own = 0;
-        f32 before = 0, sum = 0;
-#pragma unroll 1
-        for (i32 j = how.fixed_point && !how.follows_pillow ? 0 : k; j <= k; ++j)
-            own = share(window, j), before = sum, sum += f32(own) * (1 << OPENCV_PRECISION);
-        if (!how.fixed_point) return bit_cast<u32>(f32(own));
-        return how.follows_pillow ? i32(own * (1 << PILLOW_PRECISION) + copysign(0.5, own)) : i32(sum + 4096.5f) - i32(before + 4096.5f);
     }
 };
 
-// These two are calls, since they are long and a block makes few.
-static __device__ __noinline__ Window window_of(const Resampling& how, int axis, i32 corner, i32 offset, i32 size) {
-    return Taps{how, how.axes[axis]}.window(corner, offset, size);
-}
+// Pillow's integer for a share.
+DEVICE i32 pillow_weight(f64 share) { return i32(share * (1 << PILLOW_PRECISION) + copysign(0.5, share)); }
 
-static __device__ __noinline__ u32 weight_of(const Resampling& how, int axis, Window window, i32 k) {
-    return Taps{how, how.axes[axis]}.weight(window, k);
-}
+// OpenCV's integers are the steps of a rounded running sum, so that they add up to one.
+struct OpenCvWeights {
+    f32 sum = 0;
+
+    DEVICE i32 next(f32 share) {
+        const f32 before = sum;
+        sum += share * (1 << OPENCV_PRECISION);
+        return i32(sum + 4096.5f) - i32(before + 4096.5f);
+    }
+};

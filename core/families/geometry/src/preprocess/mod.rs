@@ -56,7 +56,8 @@ fn each<'a, T: Element>(token: Token, values: &[f32], buffer: &'a mut Buffer, co
 /// [`ModelInput::tensor_size`].
 ///
 /// Each gives what these steps would: rounding it to RGB or grey of its own element type,
-/// [`resize_as`](crate::resize_as()), padding, and the scale and offset. On the GPU, each 180 pictures are one launch.
+/// [`resize_as`](crate::resize_as()), padding, and the scale and offset. On the GPU, each 176 pictures of one kind
+/// are one launch, after one that works out the weights if there are more than two.
 ///
 /// # Errors
 /// [`Error::SizeMismatch`] for a tensor of another size, [`Error::Setting`] for a scale of zero or a filter that the

@@ -5,7 +5,7 @@ use oxpp_loops::frame::{Format, Frame, Standard, Subsampling, YuvRange};
 use crate::testing::*;
 use crate::*;
 
-on_each_device!(formats_have_one_answer, long_batches);
+on_each_device!(formats_have_one_answer, long_batches, rust_only_each_kernel);
 
 fn batch_in<T: TensorElement>(memory: Memory, pictures: &[Picture<'_>], input: &ModelInput) -> Vec<T> {
     let size = input.tensor_size(pictures.len());
@@ -210,10 +210,33 @@ fn long_batches(memory: Memory) {
     let ramp: Vec<_> = (0..400_u16).map(|i| i % 251 * 257).collect();
     let image = upload::<u16, C1>(&ramp, Size::new(400, 1), memory);
     let crop = |x| Picture::rgb(image.view()).unwrap().cropped(Rect::new(x, 0, 1, 1)).unwrap();
-    for (count, filter) in [1, 20, 21, 180, 181, 400].into_iter().zip(FILTERS.into_iter().cycle()) {
+    for (count, filter) in [1, 20, 21, 176, 177, 400].into_iter().zip(FILTERS.into_iter().cycle()) {
         let input = ModelInput::new(Size::new(2, 2), Convention::Pillow, filter);
         let want = ramp[..count].iter().flat_map(|level| [(level / 257) as u8; 12]);
         assert!(batch_in::<u8>(memory, &Vec::from_iter((0..count).map(crop)), &input).into_iter().eq(want));
+    }
+}
+
+/// Each kind of source in each loop, in short launches and in long ones. No two neighbours share their taps.
+fn rust_only_each_kernel(memory: Memory) {
+    let frames = [Memory::Host, memory].map(|memory| {
+        (
+            Frames::<u8, 1>::new(&[Format::BGR, Format::interleaved(4)], memory),
+            Frames::<u8, 2>::new(&[Format::NV12], memory),
+            Frames::<u16, 2>::new(&[Format::NV12], memory),
+        )
+    });
+    for (count, filter) in [16, 170].into_iter().flat_map(|count| FILTERS[1..].iter().map(move |&f| (count, f))) {
+        let [on_host, pictures] = frames.each_ref().map(|(a, b, c)| {
+            // The first and third sizes shrink, by much and by little.
+            let each = Vec::from_iter(a.pictures().chain(b.pictures()).chain(c.pictures()).step_by(2));
+            Vec::from_iter(each.into_iter().cycle().take(count))
+        });
+        for convention in [Convention::Pillow, Convention::OpenCv] {
+            let mut input = ModelInput::new(Size::new(20, 9), convention, filter);
+            input.planar = false;
+            assert!(batch_in::<u8>(memory, &pictures, &input) == batch(&on_host, &input), "{count} as {input:?}");
+        }
     }
 }
 

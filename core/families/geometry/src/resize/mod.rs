@@ -5,6 +5,7 @@ mod columns;
 pub mod cpu;
 pub mod direct;
 mod fitting;
+mod gpu;
 pub mod job;
 pub mod lanes;
 pub mod pairs;
@@ -17,6 +18,7 @@ mod squares;
 #[cfg(test)]
 mod tests;
 
+pub use gpu::{ResizeKernel, launch_tabled};
 use oxpp_base::{ElementType, PixelType, Plane, Result, Size, Stream, Table, f16, require, type_table};
 use oxpp_loops::sample::{AnyPairs, GeometryLayout, InDoubles, Interpolation, Pairs, PixelFormat};
 pub use params::*;
@@ -27,18 +29,22 @@ pub use settings::*;
 use crate::catalog;
 
 macro_rules! resizer {
-    ($type:ty: $($filter:ident)*, listed $($listed:ident)*, wide $($channels:literal)*, long $long:expr) => {
+    ($type:ty: $($filter:ident)*, sparse $($sparse:ident)*, listed $($listed:ident)*, wide $($channels:literal)*,
+     long $long:expr) => {
         Resizer {
             kernel: catalog::ResizeAny::<$type, SAMPLE_ANY>::KERNEL,
             listed_kernels: &[$(($listed, catalog::ResizeAny::<$type, $listed>::KERNEL)),*],
             filter_kernels: &[$(($filter, catalog::Resize::<$type, $filter>::KERNEL)),*],
+            sparse_kernels: &[$(($sparse, catalog::ResizeSparse::<$type, $sparse>::KERNEL)),*],
+            tabled_kernel: catalog::ResizeAny::<$type, SAMPLE_TABLED>::KERNEL,
             wide_kernels: &[$(($channels, catalog::ResizeWide::<$type, $channels>::KERNEL)),*],
             cpu: cpu::Worker::band::<$type>,
             long: $long,
         }
     };
     ($type:ty: *, $($rest:tt)*) => {
-        resizer!($type: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA, $($rest)*)
+        resizer!($type: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA,
+            sparse SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC, $($rest)*)
     };
 }
 
@@ -46,7 +52,8 @@ macro_rules! long {
     ($type:ty) => {
         Some(LongResizer {
             bits: <$type>::BITS,
-            kernel: catalog::ResizeLong::<$type>::KERNEL,
+            kernel: catalog::ResizeLong::<$type, SAMPLE_ANY>::KERNEL,
+            tabled_kernel: catalog::ResizeLong::<$type, SAMPLE_TABLED>::KERNEL,
             cpu: cpu::Worker::band::<InDoubles<$type>>,
         })
     };
@@ -60,7 +67,7 @@ type_table! {
         [u16, i16] => resizer!(T: *, listed, wide 4, long long!(T));
         [f16] => resizer!(T: *, listed SAMPLE_LINEAR, wide 4, long None);
         [f32] => resizer!(T: *, listed SAMPLE_LINEAR SAMPLE_CUBIC, wide 3 4, long None);
-        [f64] => resizer!(T: SAMPLE_LINEAR SAMPLE_CUBIC, listed, wide, long None);
+        [f64] => resizer!(T: SAMPLE_LINEAR SAMPLE_CUBIC, sparse, listed, wide, long None);
     }
 }
 

@@ -6,8 +6,10 @@ use oxpp_loops::sample::{Interpolation, PairList, TileGrid};
 use super::settings::ResizeSampling;
 
 shared_constants! {
-    /// As a kernel's argument, the filter that its parameters name. The others are values of [`Interpolation`].
+    /// As a kernel's argument, the filter that its parameters name. The large ones are values of [`Interpolation`].
     SAMPLE_ANY = 0;
+    /// The taps that its parameters' tables hold.
+    SAMPLE_TABLED = 1;
     /// [`Interpolation::Nearest`]
     SAMPLE_NEAREST = 1101;
     /// [`Interpolation::Linear`]
@@ -33,6 +35,10 @@ shared_constants! {
     RESIZE_WEIGHTS = 1536;
     /// Outputs that are more than this many windows apart do not share column sums.
     RESIZE_SPARSE = 6;
+    /// Threads across a block of `ResizeSparse`.
+    SPARSE_COLUMNS = 64;
+    /// Bytes before the weights, in a table's entry for sums in floats.
+    FLOAT_TAPS_BYTES = 8;
 }
 
 const _: () = {
@@ -56,6 +62,16 @@ shared_types! {
         offset: f32,
     }
 
+    /// Tables in the GPU's memory, each of one resize's taps along one axis.
+    struct TapTables {
+        /// The first table's first entry.
+        data: *mut u8,
+        /// From one table to the next.
+        table_bytes: u64,
+        /// From one entry to the next.
+        entry_bytes: u64,
+    }
+
     /// One image of a list.
     struct ListedImage {
         /// The first row.
@@ -76,6 +92,10 @@ shared_types! {
         grid: TileGrid,
         /// Output pixels across a tile.
         tile_width: i32,
+        /// Output rows for each thread of `ResizeSparse`.
+        thread_rows: i32,
+        /// Whether a tile asks for all its source rows at its start.
+        prefetches: bool,
         /// Along rows, then along columns. With `regions`, only the filter counts.
         axes: [ResizeAxis; 2],
         /// Null, or a source and a destination `Region` for each pair.
@@ -86,5 +106,7 @@ shared_types! {
         destinations: *mut u8,
         /// With `regions`, where outputs are sampled.
         sampling: ResizeSampling,
+        /// For `SAMPLE_TABLED`, along each axis. Of `axes`, only the scales and the taps then count.
+        tables: [TapTables; 2],
     }
 }

@@ -3,32 +3,16 @@
 
 use std::slice;
 
-use oxpp_base::cuda::{Kernel, Launcher};
 use oxpp_base::os::memory::{self, Gather};
 use oxpp_base::{Error, Location, Rect, Result, Size, Stream, Temporaries, common_location};
-use oxpp_loops::sample::{
-    Interpolation, Members, PairSet, PixelFormat, Region, detach_sources, locate_list, tile_grid,
-};
+use oxpp_loops::sample::{Interpolation, Members, PairSet, PixelFormat, Region, detach_sources, locate_list};
 
 use super::axis::{self, Fitted};
 use super::cpu::{self, BandFunction};
+use super::gpu::ResizeKernel;
 use super::job::{Job, plan};
 use super::params::*;
 use super::settings::{ResizeEachSettings, ResizeSampling};
-
-type ResizeKernel = &'static Kernel<ResizeParams>;
-
-/// Output pixels across a tile that does without shared sums.
-const DIRECT_TILE: usize = 32;
-/// In narrower images, rounding moves a position by less than the pixel that tiles have to spare.
-const EXACT_WIDTH: usize = 1 << 21;
-/// Output scalars across a tile whose scale only the GPU knows.
-const UNKNOWN_TILE: usize = 1536;
-/// Output pixels across a tile of wide pixels. Where pairs have their own regions, a block takes longer to start.
-const WIDE_TILE: usize = 64;
-const LISTED_WIDE_TILE: usize = 256;
-/// The most output scalars across a tile of an image that is too small to keep the GPU busy.
-const SMALL_TILE: usize = RESIZE_THREADS as usize / 2;
 
 /// The loop for one type of scalar.
 pub struct Resizer {
@@ -37,6 +21,10 @@ pub struct Resizer {
     pub filter_kernels: &'static [(u32, ResizeKernel)],
     /// The same for pairs that have their own regions.
     pub listed_kernels: &'static [(u32, ResizeKernel)],
+    /// Those that share no sums, for any scale.
+    pub sparse_kernels: &'static [(u32, ResizeKernel)],
+    /// The one for other libraries' taps.
+    pub tabled_kernel: ResizeKernel,
     /// Linear ones for pixels of some numbers of channels, at any scale and for any pairs.
     pub wide_kernels: &'static [(usize, ResizeKernel)],
     pub cpu: BandFunction,
@@ -48,6 +36,7 @@ pub struct LongResizer {
     /// The bits of a level.
     pub bits: u32,
     pub kernel: ResizeKernel,
+    pub tabled_kernel: ResizeKernel,
     pub cpu: BandFunction,
 }
 
@@ -78,11 +67,6 @@ impl Resizer {
         self.long.as_ref().filter(|long| taps[0] + taps[1] > 3 << (22 - long.bits))
     }
 
-    fn wide_kernel(&self, axes: &[ResizeAxis; 2], format: PixelFormat) -> Option<ResizeKernel> {
-        let found = self.wide_kernels.iter().find(|found| found.0 == format.channels)?;
-        axes.iter().all(|axis| axis.filter == Interpolation::Linear).then_some(found.1)
-    }
-
     /// # Safety
     /// The sources must be readable and the destinations writable, in this loop's type. The axes must lie within them.
     pub unsafe fn run(&self, pairs: PairSet, fitted: [Fitted; 2], stream: Stream) -> Result<()> {
@@ -104,25 +88,9 @@ impl Resizer {
                 }
                 Ok(())
             }),
-            Location::Device => {
-                let (kernel, tile_width) = match (long, self.wide_kernel(&axes, pairs.format)) {
-                    (Some(long), _) => (long.kernel, DIRECT_TILE),
-                    (_, Some(kernel)) => (kernel, WIDE_TILE),
-                    _ => self.tiled_kernel(&axes, &pairs),
-                };
-                // SAFETY: the kernel is for the images' type, and its tiles fit if it needs them to.
-                unsafe { launch(kernel, &pairs, tile_width, ResizeParams { axes, ..ResizeParams::default() }, stream) }
-            }
+            // SAFETY: the parts lie within images of this loop's type, and the sources are detached.
+            Location::Device => unsafe { self.run_on_gpu(&pairs, axes, long, stream) },
         }
-    }
-
-    /// The kernel that shares column sums, and the output pixels across its tiles.
-    fn tiled_kernel(&self, axes: &[ResizeAxis; 2], pairs: &PairSet) -> (ResizeKernel, usize) {
-        let width = tile_width(&axes[0], pairs.format, pairs.dst.size.width);
-        let exact = pairs.src.size.width.max(pairs.dst.origin.x + pairs.dst.size.width) < EXACT_WIDTH;
-        let fits =
-            |&&(filter, _): &&_| width.is_some() && exact && axes.iter().all(|axis| axis.filter as u32 == filter);
-        (self.filter_kernels.iter().find(fits).map_or(self.kernel, |found| found.1), width.unwrap_or(DIRECT_TILE))
     }
 
     /// # Safety
@@ -154,13 +122,8 @@ impl Resizer {
                 ..ResizeParams::default()
             };
             let pairs = PairSet { format, location, count, src: whole, dst: whole, members };
-            let listed = self.listed_kernels.iter().find(|found| found.0 == filter as u32);
-            let (kernel, tile_width) = match self.wide_kernel(&params.axes, format) {
-                Some(kernel) => (kernel, LISTED_WIDE_TILE),
-                None => (listed.map_or(self.kernel, |found| found.1), UNKNOWN_TILE / format.channels),
-            };
-            // SAFETY: the kernel is for the images' type and any scale, and checks each entry that it reads.
-            return unsafe { launch(kernel, &pairs, tile_width, params, stream) };
+            // SAFETY: the lists name images of this loop's type, which the call may use.
+            return unsafe { self.run_listed_on_gpu(&pairs, params, stream) };
         }
         // SAFETY: the lists are aligned host memory, with `count` entries that name images of this type.
         oxpp_base::cpu::try_run(stream, &mut || unsafe { self.run_listed_on_cpu(format, lists, settings, stream) })
@@ -207,37 +170,4 @@ impl Resizer {
         }
         Ok(())
     }
-}
-
-/// # Safety
-/// The kernel must be for the pairs' type and take tiles of this width. The pairs' parts must be the call's to use.
-unsafe fn launch(
-    kernel: ResizeKernel,
-    pairs: &PairSet,
-    tile_width: usize,
-    params: ResizeParams,
-    stream: Stream,
-) -> Result<()> {
-    let Size { width, height } = pairs.dst.size;
-    let launcher = Launcher::new(stream, pairs.first_output())?;
-    let tiles = |across: usize| tile_grid(width.div_ceil(across), height.div_ceil(RESIZE_ROWS as usize), pairs.count);
-    let is_busy = launcher.is_busy_with(kernel, tiles(tile_width)?.1)?;
-    let tile_width = if is_busy { tile_width } else { tile_width.min(SMALL_TILE / pairs.format.channels) };
-    let (grid, blocks) = tiles(tile_width)?;
-    let params = ResizeParams { pairs: pairs.for_kernel(), grid, tile_width: tile_width as i32, ..params };
-    // SAFETY: narrower tiles fit too, and the kernel stays within the pairs' parts.
-    unsafe { launcher.launch(kernel, blocks, RESIZE_THREADS, &params) }
-}
-
-/// Even shares of `width` whose column sums and weights fit a tile, if sharing sums pays.
-fn tile_width(axis: &ResizeAxis, format: PixelFormat, width: usize) -> Option<usize> {
-    // Up to three sums go to alignment.
-    let pixels = (RESIZE_PITCH as usize / format.scalar_bytes.max(size_of::<f32>()) - 3) / format.channels;
-    let taps = axis.taps as usize;
-    if taps >= pixels || axis.scale > RESIZE_SPARSE as f32 * taps as f32 {
-        return None;
-    }
-    let steps = ((pixels - taps - 1) as f32 / axis.scale) as usize;
-    let most = (steps.min(RESIZE_COLUMNS as usize - 1) + 1).min(RESIZE_WEIGHTS as usize / taps);
-    Some(width.div_ceil(width.div_ceil(most)))
 }

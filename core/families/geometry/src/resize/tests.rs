@@ -11,9 +11,11 @@ on_each_device!(
     factors_cover_the_source,
     infinite_margins_repeat_the_edge,
     rust_only_halves,
+    rust_only_each_kernel,
     factors_and_shifts,
     smooth_shrinking,
     batches_with_their_own_regions,
+    rust_only_batches_in_tiles,
     zero_weights_hide_infinities
 );
 
@@ -140,13 +142,25 @@ fn smooth_shrinking(memory: Memory) {
 }
 
 fn batches_with_their_own_regions(memory: Memory) {
-    batch_of::<u8, C3>(memory, &[Nearest, Linear, Cubic, Area]);
-    batch_of::<f32, C3>(memory, &[Linear]);
-    batch_of::<f16, C4>(memory, &[Linear]);
-    batch_of::<f32, AC4>(memory, &[Linear]);
+    let most = Size::new(180, 45);
+    batch_of::<u8, C3>(memory, &[Nearest, Linear, Cubic, Area], most);
+    batch_of::<f32, C3>(memory, &[Linear], most);
+    batch_of::<f16, C4>(memory, &[Linear], most);
+    batch_of::<f32, AC4>(memory, &[Linear], most);
 }
 
-fn batch_of<T: Scalar + Resize, L: GeometryLayout>(memory: Memory, interpolations: &[Interpolation]) {
+/// The GPU shares sums only where a batch may have many outputs.
+fn rust_only_batches_in_tiles(memory: Memory) {
+    let most = Size::new(180, 500);
+    batch_of::<u8, C3>(memory, &[Linear, Cubic], most);
+    batch_of::<f32, C3>(memory, &[Linear, Cubic], most);
+    batch_of::<f32, C1>(memory, &[Linear], most);
+    batch_of::<f16, C1>(memory, &[Linear, Cubic], most);
+    batch_of::<f16, C4>(memory, &[Linear], most);
+    batch_of::<f32, AC4>(memory, &[Linear], most);
+}
+
+fn batch_of<T: Scalar + Resize, L: GeometryLayout>(memory: Memory, interpolations: &[Interpolation], most: Size) {
     // The sizes, then the regions, which may reach past their images.
     let pairs = [
         ([(700, 40), (150, 21)], [[0, 0, 700, 40], [0, 0, 150, 21]]),
@@ -154,7 +168,7 @@ fn batch_of<T: Scalar + Resize, L: GeometryLayout>(memory: Memory, interpolation
         ([(3000, 6), (9, 4)], [[10, 0, 2900, 6], [1, 1, 7, 2]]),
         ([(8, 8), (8, 8)], [[100, 0, 8, 8], [0, 0, 8, 8]]),
     ];
-    let (most, region) = (Size::new(180, 45), |[x, y, width, height]: [i32; 4]| Region { x, y, width, height });
+    let region = |[x, y, width, height]: [i32; 4]| Region { x, y, width, height };
     let samplings = [ResizeSampling::QuarterEarly, ResizeSampling::Centred];
     for (&interpolation, sampling) in interpolations.iter().flat_map(|filter| samplings.map(|each| (filter, each))) {
         let mut pictures = pairs.map(|(sizes, _)| {
@@ -296,6 +310,28 @@ fn infinite_margins_repeat_the_edge(memory: Memory) {
 fn rust_only_halves(memory: Memory) {
     let settings = ResizeSettings { interpolation: Lanczos, ..Default::default() };
     check_small::<f16, C1>(memory, |src, dst| resize(Pairs::new(src, dst)?, settings, STREAM));
+}
+
+/// The GPU shares sums only among many outputs, or those of wide filters that do not lie far apart.
+fn rust_only_each_kernel(memory: Memory) {
+    fn check<T: Scalar + Resize, L: GeometryLayout>(memory: Memory, filters: &[Interpolation]) {
+        for &interpolation in filters {
+            let settings = ResizeSettings { interpolation, ..Default::default() };
+            for [width, height, across, down] in
+                [[31, 17, 1031, 313], [71, 37, 45, 19], [303, 97, 3, 5], [99, 15, 33, 5]]
+            {
+                let work =
+                    |src: View<'_, T, L>, dst: ViewMut<'_, T, L>, _| resize(Pairs::new(src, dst)?, settings, STREAM);
+                with_one_answer(memory, [Size::new(width, height), Size::new(across, down)], work, |_, _| ());
+            }
+        }
+    }
+    for check in [check::<u8, C3>, check::<u16, C1>, check::<i16, C1>, check::<f16, C1>, check::<f32, C1>] {
+        check(memory, &FILTERS);
+    }
+    for check in [check::<u16, C4>, check::<i16, AC4>, check::<f16, C4>, check::<f32, C3>, check::<f32, C4>] {
+        check(memory, &[Linear]);
+    }
 }
 
 #[test]

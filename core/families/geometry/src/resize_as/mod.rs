@@ -7,6 +7,7 @@ mod geometry;
 mod gpu;
 mod params;
 mod picked;
+mod plan;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -17,39 +18,17 @@ use oxpp_base::{AnyView, AnyViewMut, ElementType, Error, Location, Result, Strea
 use oxpp_base::{common_location, f16, require, type_table};
 use oxpp_loops::sample::{GeometryLayout, Interpolation, PixelFormat};
 pub use params::*;
+pub use plan::Tables;
 pub use settings::{Convention, ResizeAsSettings};
 pub use windows::Axis;
 
-use crate::catalog;
 use crate::resize::{self, RESIZERS};
-
-/// The kernels for one type.
-struct Loops {
-    /// For each `LOOP_` constant.
-    each: [gpu::Kernels; 2],
-    /// Those that sum in `f64`, for a type whose levels a long sum in `f32` would lose.
-    long: Option<gpu::Kernels>,
-}
-
-macro_rules! kernels {
-    ($name:ident<$type:ty $(, $loop:ident)?>) => {
-        [
-            catalog::$name::<$type, 1 $(, $loop)?>::KERNEL,
-            catalog::$name::<$type, 3 $(, $loop)?>::KERNEL,
-            catalog::$name::<$type, 4 $(, $loop)?>::KERNEL,
-        ]
-    };
-    ($type:ty, $long:expr) => {
-        Loops { each: [kernels!(ResizeAs<$type, LOOP_DIRECT>), kernels!(ResizeAs<$type, LOOP_SHARED>)], long: $long }
-    };
-}
 
 type_table! {
     /// The element types of [`resize_as`].
     trait ResizeAs;
-    static LOOPS: Table<ElementType, Loops> {
-        [u8, u16, i16] => kernels!(T, Some(kernels!(ResizeAsLong<T>)));
-        [f16, f32, f64] => kernels!(T, None);
+    static DIRECT_KERNELS: Table<ElementType, gpu::Kernels> {
+        [u8, u16, i16, f16, f32, f64] => gpu::kernels!(T, LOOP_DIRECT);
     }
 }
 
@@ -89,7 +68,7 @@ pub fn resize_as<T: ResizeAs, L: GeometryLayout>(
 /// [`resize_as`] for types that are known at run time.
 pub fn resize_as_any(src: AnyView<'_>, dst: AnyViewMut<'_>, settings: ResizeAsSettings, stream: Stream) -> Result<()> {
     let (ResizeAsSettings { convention, interpolation }, pixel) = (settings, dst.pixel());
-    let (loops, resizer) = (LOOPS.get(pixel.element)?, RESIZERS.get(pixel.element)?);
+    let (&direct, resizer) = (DIRECT_KERNELS.get(pixel.element)?, RESIZERS.get(pixel.element)?);
     let (format, from, to) = (PixelFormat::of(pixel)?, src.of_type(pixel)?.size(), dst.size());
     check_filter(interpolation)?;
     let location = common_location(dst.location(), [src.location()])?;
@@ -102,9 +81,9 @@ pub fn resize_as_any(src: AnyView<'_>, dst: AnyViewMut<'_>, settings: ResizeAsSe
     let axes = [(from.width, to.width), (from.height, to.height)];
     let axes = axes.map(|(sources, outputs)| Axis { sources, outputs, wanted: 0..outputs });
     let geometry = Geometry { axes, convention, interpolation };
-    let (sum, kernels) = match resizer.long_for(geometry.taps()).zip(loops.long) {
-        Some((long, kernels)) if !geometry.is_fixed_point(format.scalar_bytes) => (long.cpu, kernels),
-        _ => (resizer.cpu, loops.each[geometry.gpu_loop() as usize]),
+    let (sum, tabled) = match resizer.long_for(geometry.taps()) {
+        Some(long) if !geometry.is_fixed_point(format.scalar_bytes) => (long.cpu, long.tabled_kernel),
+        _ => (resizer.cpu, resizer.tabled_kernel),
     };
     let (mut src, dst, mut temporaries) = (src.plane(), dst.plane(), Temporaries::new(stream));
     // SAFETY: the planes come from views of the geometry's sizes and the loops' type. The source is detached first.
@@ -112,7 +91,7 @@ pub fn resize_as_any(src: AnyView<'_>, dst: AnyViewMut<'_>, settings: ResizeAsSe
         temporaries.detach(&mut src, [&dst])?;
         match location {
             Location::Host => oxpp_base::cpu::run(stream, || cpu::run(&geometry, format, sum, src, dst)),
-            Location::Device => gpu::run(&geometry, format, kernels, [src, dst], stream),
+            Location::Device => gpu::run(&geometry, format, (direct, tabled), [src, dst], stream),
         }
     }
 }
