@@ -45,15 +45,15 @@ DEVICE int warp_id() { return __shfl_sync(ALL_LANES, threadIdx.x / WARP, 0); }
 // Starts to bring an address into the cache that all multiprocessors share, where no write can outdate it.
 DEVICE void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
-// Starts to copy an aligned 8 or 16 bytes from global memory. The thread may read them after `finish_copies`.
+// Starts to copy an aligned 4, 8 or 16 bytes from global memory. The thread may read them after `finish_copies`.
 template <int BYTES>
 DEVICE void copy_to_shared(const void* from, void* to) {
 #if __CUDA_ARCH__ >= 800
     const u32 place = __cvta_generic_to_shared(to);
     if constexpr (BYTES == 16) asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(place), "l"(from) : "memory");
-    else asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(place), "l"(from) : "memory");
+    else asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(place), "l"(from), "n"(BYTES) : "memory");
 #else
-    using Access = std::conditional_t<BYTES == 16, uint4, uint2>;
+    using Access = std::conditional_t<BYTES == 16, uint4, std::conditional_t<BYTES == 8, uint2, u32>>;
     *static_cast<Access*>(to) = *static_cast<const Access*>(from);
 #endif
 }
