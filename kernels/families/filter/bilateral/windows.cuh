@@ -1,8 +1,7 @@
-// A mean that keeps edges. Twin of bilateral.rs.
+// A mean that keeps edges, in the window loop. Twin of bilateral/windows.rs.
 #pragma once
 
-#include <declared/filter/bilateral.cuh>
-#include "adaptive.cuh"
+#include "weights.cuh"
 
 using BilateralParams = WindowParamsWith<BilateralTerms>;
 
@@ -29,35 +28,20 @@ struct BilateralSum : AdaptiveOperation<BilateralTerms, T> {
     }
 };
 
-// Bytes look their weights up, each lane in a bank of its own. A pixel is kept as its offset in that
-// table, whose bits are also a subnormal float. The taps are scaled up to match, which is exact.
+// Bytes look their weights up. A pixel is kept as its offset in that table, whose bits are also a subnormal float. The
+// taps are scaled up to match, which is exact.
 template <>
 struct BilateralSum<u8> : AdaptiveOperation<BilateralTerms, u8> {
-    static constexpr f32 FLOOR = -40;
-
-    static DEVICE f32* weights() {
-        __shared__ f32 table[256 * WARP];
-        return table;
-    }
-
-    static DEVICE void fill_weights(const BilateralParams& params) {
-        for (int difference = threadIdx.x; difference < 256; difference += TILE_THREADS) {
-            const f32 weight = decay(f32(difference * difference) * params.settings.value_falloff, FLOOR);
-            for (int i = 0; i < WARP; ++i) weights()[difference * WARP + (i + threadIdx.x) % WARP] = weight;
-        }
-    }
-
     static DEVICE f32 tap(const BilateralParams& params, int column, int row) {
-        return is_sampled(params, column, row) ? 0x1p100f * decay(params.settings.distance_falloff * squared_distance(params, column, row), FLOOR) : 0;
+        return is_sampled(params, column, row) ? 0x1p100f * decay(params.settings.distance_falloff * squared_distance(params, column, row), ByteWeights::FLOOR) : 0;
     }
 
     static DEVICE auto expand(const BilateralParams&, u32 word) {
-        return many<4>([&](int i) { return __uint_as_float(integer_at<u8>(word, i) * WARP * sizeof(f32)); });
+        return many<4>([&](int i) { return __uint_as_float(__dp4a(word, ByteWeights::STRIDE << 8 * i, 0u)); });
     }
 
     static DEVICE void add(const BilateralParams&, Sums& sums, f32 value, f32 tap) {
-        const u32 offset = __usad(__float_as_uint(value), __float_as_uint(sums.centre), lane_id() * sizeof(f32));
-        const f32 weight = tap * *reinterpret_cast<const f32*>(reinterpret_cast<const u8*>(weights()) + offset);
+        const f32 weight = tap * ByteWeights::between(__float_as_uint(value), __float_as_uint(sums.centre));
         sums.first = fmaf(weight, value, sums.first);
         sums.second += weight;
     }
@@ -72,7 +56,7 @@ struct BilateralSum<u8> : AdaptiveOperation<BilateralTerms, u8> {
 template <class T>
 struct Bilateral {
     static DEVICE void run(const BilateralParams& params) {
-        if constexpr (std::is_same_v<T, u8>) BilateralSum<u8>::fill_weights(params);
+        if constexpr (std::is_same_v<T, u8>) ByteWeights::fill(params.settings.value_falloff, 1);
         WindowLoop<BilateralSum<T>>::run(params);
     }
 };
