@@ -82,27 +82,6 @@ struct Histogram {
     }
 };
 
-// Bytes are their own levels. A window has at most 255.
-struct HistogramMedian {
-    using Source = Tile<u8, TILE_WIDTH + TILE_HALO, HISTOGRAM_MEDIAN_ROWS>;
-
-    static DEVICE void run(const MedianParams& params) {
-        __shared__ __align__(16) u8 counts[HISTOGRAM_BYTES];
-        const Place place(params);
-        const int channels = channel_count(params), x = place.x + threadIdx.x;
-        await_previous_kernel();
-        const int shift = Source::start_loading(params, place.x, place.y, TILE_WIDTH + (params.x.window - 1) * channels, params.y.tile + params.y.window - 1);
-        Histogram histogram(counts);
-        Source::finish_loading();
-        const bool writes = u32(x) < params.dst.scalars && !(params.keep_alpha && x % 4 == 3);
-        histogram.walk(
-            params, Source::bytes() + shift + threadIdx.x, Source::PITCH, channels, min(params.y.tile, params.y.outputs - place.y),
-            [](int, i32 level, i32) { return level; }, [&](int row, u32 low, u32 high) {
-                if (writes) row_of(params.dst, place.y + row)[x] = (low + high) / 2;
-            });
-    }
-};
-
 // A block sorts a tile of one channel. A pixel's level is then its rank over 16, and the median is among
 // the 16 pixels of the level that the histogram finds. The tiles of a row take the channels in turn.
 template <class T>

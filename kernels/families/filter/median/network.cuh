@@ -10,32 +10,49 @@ struct Network {
     template <int N>
     using List = Many<u32, N>;
 
+    struct ByComparing {
+        DEVICE u32 operator()(u32 a, u32 b) const { return Ordered<T>::larger(a, b); }
+    };
+
+    // Where the smaller is wanted too, the larger can come from the multipliers, which are otherwise idle. The compiler
+    // must not know that `one` is 1.
+    struct BySubtracting {
+        u32 one;
+
+        DEVICE u32 operator()(u32 a, u32 b) const {
+            u32 rest;
+            asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(rest) : "r"(a), "r"(one), "r"(b));
+            asm("mad.lo.u32 %0, %1, %2, %0;" : "+r"(rest) : "r"(Ordered<T>::smaller(a, b)), "r"(-one));
+            return rest;
+        }
+    };
+
     // Batcher's odd-even merge.
-    template <int M, int N>
-    static DEVICE List<M + N> merge(const List<M>& a, const List<N>& b) {
+    template <int M, int N, class Larger = ByComparing>
+    static DEVICE List<M + N> merge(const List<M>& a, const List<N>& b, Larger larger = {}) {
         if constexpr (M == 0) {
             return b;
         } else if constexpr (N == 0) {
             return a;
         } else if constexpr (M == 1 && N == 1) {
-            return {Ordered<T>::smaller(a[0], b[0]), Ordered<T>::larger(a[0], b[0])};
+            return {Ordered<T>::smaller(a[0], b[0]), larger(a[0], b[0])};
         } else {
             constexpr int EVENS = (M + 1) / 2 + (N + 1) / 2, ODDS = M / 2 + N / 2;
-            const auto evens = merge(many<(M + 1) / 2>([&](int i) { return a[2 * i]; }), many<(N + 1) / 2>([&](int i) { return b[2 * i]; }));
-            const auto odds = merge(many<M / 2>([&](int i) { return a[2 * i + 1]; }), many<N / 2>([&](int i) { return b[2 * i + 1]; }));
+            const auto evens = merge(many<(M + 1) / 2>([&](int i) { return a[2 * i]; }), many<(N + 1) / 2>([&](int i) { return b[2 * i]; }), larger);
+            const auto odds = merge(many<M / 2>([&](int i) { return a[2 * i + 1]; }), many<N / 2>([&](int i) { return b[2 * i + 1]; }), larger);
             return many<M + N>([&](int i) {
                 const int odd = (i - 1) / 2, even = odd + 1;
                 if (i == 0 || odd >= ODDS) return evens[i == 0 ? 0 : EVENS - 1];
                 if (even >= EVENS) return odds[ODDS - 1];
-                return i % 2 ? Ordered<T>::smaller(odds[odd], evens[even]) : Ordered<T>::larger(odds[odd], evens[even]);
+                return i % 2 ? Ordered<T>::smaller(odds[odd], evens[even]) : larger(odds[odd], evens[even]);
             });
         }
     }
 
-    template <int N>
-    static DEVICE List<N> sort(const List<N>& values) {
+    template <int N, class Larger = ByComparing>
+    static DEVICE List<N> sort(const List<N>& values, Larger larger = {}) {
         if constexpr (N == 1) return values;
-        else return merge(sort(many<N / 2>([&](int i) { return values[i]; })), sort(many<N - N / 2>([&](int i) { return values[N / 2 + i]; })));
+        else return merge(sort(many<N / 2>([&](int i) { return values[i]; }), larger), sort(many<N - N / 2>([&](int i) { return values[N / 2 + i]; }), larger), larger);
     }
 
     // The middle of two sorted lists, of which the first is the longer.
@@ -88,7 +105,10 @@ struct SquareMedian {
 
     static DEVICE void run(const MedianParams& params) {
         each_median_word<T, ROWS>(params, [&](int byte) {
-            const auto keys = by_units<T>([&](int shift) { return medians(params, byte, shift); });
+            const auto keys = by_units<T>([&](int shift) {
+                if constexpr (SIDE == 3) return medians_of_nine(params, byte, shift);
+                else return medians(params, byte, shift);
+            });
             return many<ROWS>([&](int r) { return scalars_of<T>(params, keys[r]); });
         });
     }
@@ -97,15 +117,14 @@ struct SquareMedian {
         Many<u32, SIDE> rows[ROWS + SIDE - 1];
         Many<u32, 2 * SIDE> pairs[ROWS / 2 + PAIRS - 1];
         Many<u32, ROWS> results;
-        const auto sort_row = [&](int row) {
-            rows[row] = Net::sort(many<SIDE>([&](int i) { return keys_of<T>(params, Reader(byte + i * channel_count(params) * sizeof(T)).word(row)) << shift; }));
-        };
+        const typename Net::BySubtracting larger{u32(params.x.window - (SIDE - 1))};
+        const auto sort_row = [&](int row) { rows[row] = Net::sort(row_of_keys(params, byte, shift, row), larger); };
         sort_row(0);
 #pragma unroll
         for (int p = 0; p < ROWS / 2 + PAIRS - 1; ++p) {
             if (p < PAIRS) sort_row(2 * p + 1);
             sort_row(2 * p + 2);
-            pairs[p] = Net::merge(rows[2 * p + 1], rows[2 * p + 2]);
+            pairs[p] = Net::merge(rows[2 * p + 1], rows[2 * p + 2], larger);
             if (p < PAIRS - 1) continue;
             const int first = p + 1 - PAIRS;
             const auto shared = merge_pairs<PAIRS>(pairs + first);
@@ -114,6 +133,30 @@ struct SquareMedian {
             results[2 * first + 1] = Net::middle(shared, rows[2 * p + 3]);
         }
         return results;
+    }
+
+    // The median of nine is that of the rows' greatest low, middle middle and least high.
+    template <class = void>
+    static DEVICE Many<u32, ROWS> medians_of_nine(const MedianParams& params, int byte, int shift) {
+        using Order = Ordered<T>;
+        const auto least = [](u32 a, u32 b, u32 c) { return Order::smaller(Order::smaller(a, b), c); };
+        const auto greatest = [](u32 a, u32 b, u32 c) { return Order::larger(Order::larger(a, b), c); };
+        const auto middle = [](u32 a, u32 b, u32 c) { return Order::larger(Order::smaller(a, b), Order::smaller(Order::larger(a, b), c)); };
+        const auto rows = many<ROWS + 2>([&](int row) {
+            const auto keys = row_of_keys(params, byte, shift, row);
+            const u32 a = keys[0], b = keys[1], c = keys[2], low = least(a, b, c), high = greatest(a, b, c);
+            return Many<u32, 3>{low, a + b + c - low - high, high};
+        });
+        return many<ROWS>([&](int r) {
+            // Two outputs have the same first two.
+            const auto &a = rows[r | 1], &b = rows[(r | 1) + 1], &c = rows[r % 2 ? r + 2 : r];
+            return middle(greatest(rows[r][0], rows[r + 1][0], rows[r + 2][0]), middle(a[1], b[1], c[1]), least(rows[r][2], rows[r + 1][2], rows[r + 2][2]));
+        });
+    }
+
+    // A product leaves the shift to the multipliers.
+    static DEVICE Many<u32, SIDE> row_of_keys(const MedianParams& params, int byte, int shift, int row) {
+        return many<SIDE>([&](int i) { return keys_of<T>(params, Reader(byte + i * channel_count(params) * sizeof(T)).word(row)) * (1u << shift); });
     }
 
     template <int N>

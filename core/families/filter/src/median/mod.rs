@@ -19,17 +19,18 @@ use crate::catalog;
 use crate::keys::sign_flip;
 use crate::taps::WindowSettings;
 
-/// `$word` is the kernels' unsigned key, and `$key` the CPU's.
+/// `$word` is the kernels' unsigned key, and `$key` the CPU's. Then come the small kernels' areas, and the bitwise
+/// ones' words.
 macro_rules! median {
-    ($type:ty, $word:ty, $key:ty, $histogram:expr) => {{
+    ($type:ty, $word:ty, $key:ty, [$($area:literal),*], [$($words:literal),*]) => {{
         const KERNELS: MedianKernels = MedianKernels {
             square: [
                 catalog::SquareMedian::<$word, 3>::KERNEL,
                 catalog::SquareMedian::<$word, 5>::KERNEL,
                 catalog::SquareMedian::<$word, 7>::KERNEL,
             ],
-            small: [catalog::SmallMedian::<$word, 16>::KERNEL, catalog::SmallMedian::<$word, 32>::KERNEL],
-            histogram: $histogram,
+            small: &[$(($area, catalog::SmallMedian::<$word, $area>::KERNEL)),*],
+            bitwise: &[$((32 * $words, catalog::BitwiseMedian::<$word, $words>::KERNEL)),*],
             ranked: catalog::RankedMedian::<$word>::KERNEL,
             bisected: catalog::BisectedMedian::<$word>::KERNEL,
         };
@@ -41,9 +42,9 @@ type_table! {
     /// The element types of [`filter_median`].
     trait Median: Scalar;
     static MEDIANS: Table<ElementType, WindowFilter<MedianTerms>> {
-        [u8] => median!(T, u8, u8, Some(catalog::HistogramMedian::KERNEL));
-        [u16, i16] => median!(T, u16, u16, None);
-        [f32] => median!(T, u32, i32, None);
+        [u8] => median!(T, u8, u8, [8, 16], [1, 2, 3, 4, 6, 8, 12, 16]);
+        [u16, i16] => median!(T, u16, u16, [8, 16, 32], [2, 4, 8]);
+        [f32] => median!(T, u32, i32, [8, 16, 32], [4]);
     }
 }
 

@@ -30,4 +30,8 @@ fn medians(memory: Memory) {
     if memory == Memory::Host {
         each_scene(memory, &[(10, 10), (255, 257), (256, 256)], false, &[format::<u8, C1>, format::<u8, C3>]);
     }
+    // Each number of words that the GPU keeps a window's bits in, full and just begun, and rows of several words.
+    let windows = [(8, 4), (11, 3), (8, 8), (13, 5), (16, 8), (13, 10), (16, 16), (17, 19), (16, 32), (33, 2), (65, 3)];
+    each_scene(memory, &windows, false, &[format::<u8, C1>, format::<u8, C3>, format::<i16, C4>, format::<f32, C1>]);
+    each_large_scene(memory, &[(9, 9)], &[format::<u8, C1>]);
 }
