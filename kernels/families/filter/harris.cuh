@@ -20,7 +20,7 @@ template <int SIDE>
 struct Harris {
     static DEVICE void run(const HarrisParams& params) {
         const Gradients<u8, SIDE> gradients(params, params.settings.weights);
-        const float2* cells = share<float2>(params, gradients, [](float2 gradient) { return gradient; });
+        const float2* cells = share<float2>(params, gradients, [&](int r) { return gradients.values[r]; });
         const f32 scale = params.settings.scale;
         const auto respond = [&]<int WINDOW>(int at) {
             f32 xx = 0, yy = 0, xy = 0;

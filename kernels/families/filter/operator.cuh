@@ -35,23 +35,32 @@ struct Gradients {
         }
     }
 
-    static DEVICE f32 smoothed(const OperatorTerms& weights, const f32* at) {
-        if constexpr (SIDE == 3) return fmaf(weights.outer, at[0] + at[2], weights.middle * at[1]);
-        else return fmaf(6.0f, at[2], fmaf(4.0f, at[1] + at[3], at[0] + at[4]));
+    // Integers have exact gradients in either arithmetic, and in their own need fewer conversions.
+    using Sum = std::conditional_t<std::is_integral_v<T>, i32, f32>;
+
+    static DEVICE Sum multiply_add(Sum a, Sum b, Sum c) {
+        if constexpr (std::is_integral_v<T>) return a * b + c;
+        else return fmaf(a, b, c);
     }
 
-    static DEVICE f32 slope(const f32* at) {
+    static DEVICE Sum smoothed(const OperatorTerms& weights, const Sum* at) {
+        if constexpr (SIDE == 3) return multiply_add(weights.outer, at[0] + at[2], Sum(weights.middle) * at[1]);
+        else return multiply_add(6, at[2], multiply_add(4, at[1] + at[3], at[0] + at[4]));
+    }
+
+    static DEVICE Sum slope(const Sum* at) {
         if constexpr (SIDE == 3) return at[2] - at[0];
-        else return fmaf(2.0f, at[3] - at[1], at[4] - at[0]);
+        else return multiply_add(2, at[3] - at[1], at[4] - at[0]);
     }
 
     static DEVICE void measure(const OperatorTerms& weights, const T* corner, int stride, auto keep) {
-        f32 slopes[RUN + SIDE - 1], sums[RUN + SIDE - 1];
+        const auto tops = many<SIDE>([&](int i) { return corner + i * stride; });
+        Sum slopes[RUN + SIDE - 1], sums[RUN + SIDE - 1];
 #pragma unroll
         for (int row = 0; row < RUN + SIDE - 1; ++row) {
-            const auto pixels = many<SIDE>([&](int i) { return real_at<T>(bit_cast<Bits<sizeof(T)>>(corner[row * Source::PITCH / int(sizeof(T)) + i * stride]), 0); });
+            const auto pixels = many<SIDE>([&](int i) -> Sum { return tops[i][row * Source::PITCH / int(sizeof(T))]; });
             slopes[row] = slope(pixels.at), sums[row] = smoothed(weights, pixels.at);
-            if (const int r = row + 1 - SIDE; r >= 0) keep(r, {weights.x_sign * smoothed(weights, slopes + r), slope(sums + r)});
+            if (const int r = row + 1 - SIDE; r >= 0) keep(r, {weights.x_sign * f32(smoothed(weights, slopes + r)), f32(slope(sums + r))});
         }
     }
 };
@@ -59,11 +68,12 @@ struct Gradients {
 // Shares something of each of a tile's gradients among the block. A detector's window is the operator's
 // and a margin. A replicated border repeats the edge's gradients.
 template <class Value, int SIDE, int THREADS>
-DEVICE Value* share(const WindowParams& params, const Gradients<u8, SIDE, THREADS>& gradients, auto value_of) {
-    __shared__ Value values[GRADIENT_ROWS * GRADIENT_WIDTH];
+DEVICE Value* share(const WindowParams& params, const Gradients<u8, SIDE, THREADS>& gradients, auto value_at) {
+    // Threads without outputs may read a few rows beyond.
+    __shared__ Value values[(GRADIENT_ROWS + 4) * GRADIENT_WIDTH];
     Value* own = values + gradients.top * GRADIENT_WIDTH + gradients.column;
 #pragma unroll
-    for (int r = 0; r < gradients.RUN; ++r) own[r * GRADIENT_WIDTH] = value_of(gradients.values[r]);
+    for (int r = 0; r < gradients.RUN; ++r) own[r * GRADIENT_WIDTH] = value_at(r);
     __syncthreads();
     const i32 left = params.x.start + gradients.place.x + SIDE / 2, top = params.y.start + gradients.place.y + SIDE / 2;
     const bool at_edge = left < 0 || top < 0 || left + GRADIENT_WIDTH > params.x.size || top + GRADIENT_ROWS > params.y.size;

@@ -6,39 +6,65 @@
 
 using CannyParams = WindowParamsWith<CannyTerms>;
 
+// Each is 2^23 more, so that its last bits are the truncated magnitude.
+template <int N>
+DEVICE Many<f32, N> whole_magnitudes(GradientNorm norm, const float2 (&gradients)[N]) {
+    const auto each = [&](auto measure) { return many<N>([&](int r) { return __fadd_rz(measure(gradients[r]), 0x1p23f); }); };
+    if (norm == GradientNorm::Sum) return each([](float2 gradient) { return magnitude(GradientNorm::Sum, gradient); });
+    if (norm == GradientNorm::Largest) return each([](float2 gradient) { return magnitude(GradientNorm::Largest, gradient); });
+    // The steps of a correctly rounded root, without the branch for zero and the ends of f32's range.
+    return each([](float2 gradient) {
+        const f32 square = fmaxf(squared_length(gradient), 0.25f);
+        f32 inverse;
+        asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(square));
+        const f32 near = square * inverse;
+        return fmaf(fmaf(-near, near, square), 0.5f * inverse, near);
+    });
+}
+
+// Lane i gets bit i of every lane's word.
+DEVICE u32 transposed(u32 bits) {
+#pragma unroll
+    for (int half = WARP / 2; half > 0; half /= 2) {
+        const u32 low = ~0u / ((1u << half) + 1), kept = lane_id() & half ? ~low : low;
+        const u32 other = __shfl_xor_sync(ALL_LANES, bits, half);
+        bits = (bits & kept) | (__funnelshift_l(other, other, lane_id() & half ? -half : half) & ~kept);
+    }
+    return bits;
+}
+
 // A candidate is at least `low`, and at least as strong as its two neighbours along the gradient. A strong one is at
 // least `high` too.
 template <int SIDE, int THREADS>
 struct Canny {
+    static constexpr u32 CELL = sizeof(u32), ROW = GRADIENT_WIDTH * CELL, LEVEL = 2 * ROW;
+
     static DEVICE void run(const CannyParams& params) {
         constexpr f32 TANGENT = 0.41421357f;  // of 22.5 degrees
         const Gradients<u8, SIDE, THREADS> gradients(params, params.settings.weights);
-        // The magnitude, and below it the distance in the tile to a neighbour.
-        const u32* cells = share<u32>(params, gradients, [&](float2 gradient) {
+        const auto magnitudes = whole_magnitudes(params.settings.norm, gradients.values);
+        // The magnitude, and below it the bytes in the tile to a neighbour.
+        const u32* cells = share<u32>(params, gradients, [&](int r) {
+            const float2 gradient = gradients.values[r];
             const f32 x = fabsf(gradient.x), y = fabsf(gradient.y);
-            const u32 diagonal = gradient.x * gradient.y > 0 ? GRADIENT_WIDTH - 1 : GRADIENT_WIDTH + 1;
-            return __float_as_uint(__fadd_rz(magnitude(params.settings.norm, gradient), 0x1p23f)) * 256 + (y <= TANGENT * x ? 1 : x <= TANGENT * y ? GRADIENT_WIDTH : diagonal);
+            const u32 diagonal = gradient.x * gradient.y > 0 ? ROW - CELL : ROW + CELL;
+            return __float_as_uint(magnitudes[r]) * LEVEL + (y <= TANGENT * x ? CELL : x <= TANGENT * y ? ROW : diagonal);
         });
         __shared__ TileMarks<THREADS> marks;
         const i32 x = gradients.place.x + gradients.column, rows = min(params.y.tile, params.y.outputs - gradients.place.y);
-        const int own_rows = gradients.column < params.x.tile && x < params.x.outputs ? rows - gradients.top : 0;
-        const i32 high = params.settings.high;
-        u32 candidates = 0, strong = 0;
+        const u32 low = gradients.column < params.x.tile && x < params.x.outputs ? params.settings.low * LEVEL : ~0u, high = params.settings.high * LEVEL;
+        // A bit for each row's candidate, and in the high half one for its being strong.
+        u32 bits = 0;
 #pragma unroll
         for (int r = 0; r < gradients.RUN; ++r) {
-            i32 peak = 0;
-            if (r < own_rows) {
-                const u32* centre = cells + (r + 1) * GRADIENT_WIDTH + 1;
-                const int distance = *centre & 255;
-                peak = (*centre | 255) >= max(centre[distance], centre[-distance]) ? *centre >> 8 : 0;
-            }
-            const u32 above_low = __ballot_sync(ALL_LANES, peak >= params.settings.low), above_high = __ballot_sync(ALL_LANES, peak >= high);
-            if (lane_id() == r) candidates = above_low, strong = above_high;
+            const u32* centre = cells + (r + 1) * GRADIENT_WIDTH + 1;
+            const auto at = [&](int bytes) { return *reinterpret_cast<const u32*>(reinterpret_cast<const u8*>(centre) + bytes); };
+            const int distance = *centre & (LEVEL - CELL);
+            if ((*centre | (LEVEL - 1)) >= max(max(at(distance), at(-distance)), low)) bits += (*centre >= high ? 0x10001 : 1) << r;
         }
-        if (lane_id() < gradients.RUN) {
-            const int row = gradients.top + lane_id(), half = gradients.column / WARP;
-            reinterpret_cast<u32*>(marks.candidates + row)[half] = candidates, reinterpret_cast<u32*>(marks.strong + row)[half] = strong;
-        }
+        bits = transposed(bits);
+        if (const int r = lane_id() % (WARP / 2), row = gradients.top + r; r < gradients.RUN)
+            reinterpret_cast<u32*>((lane_id() < WARP / 2 ? marks.candidates : marks.strong) + row)[gradients.column / WARP] = row < rows ? bits : 0;
         __syncthreads();
         const RunNodes nodes{{reinterpret_cast<u32*>(global(params.settings.parents))}, params.settings.slots};
         const u32 across = params.tiles_across.value;
