@@ -44,8 +44,13 @@ LARGE_WINDOW = window(11) | taps(37) | {"oAnchor": (7, 2), "nAnchor": 30}
 WINDOW_SIZES = ("oMaskSize", "oKernelSize", "nMaskSize", "nFilterTaps", "nRowTaps")
 # So have these, which the cases give to few types or to none: the functions, the size and the settings.
 RARE_SETTINGS = [
-    *((r"nppiFilterMedian\w*_C[13]R", (37, 5), window(side)) for side in (7, 17, 67)),
-    (r"nppiFilterBoxBorder_", (37, 5), window(301)),
+    *((r"nppiFilterMedian\w*_C[13]R", (37, 5), window(side)) for side in (2, 7, 8, 9, 11, 13, 15, 17, 21, 23, 67)),
+    (r"nppiFilterMedian_\w+_C1R", (37, 5), {"oMaskSize": (4, 6)}),
+    *((r"nppiFilterBoxBorder_", (37, 5), window(side)) for side in (45, 301)),
+    *((r"nppiFilterBilateral", (137, 9), {"nRadius": radius}) for radius in (3, 4, 5)),
+    (r"nppiFilter(GaussAdvanced|Max)Border_\w+_C1R", (37, 5), taps(45) | window(45)),
+    (r"nppiFilterRow32f_16[us]_C1R", (37, 10000), taps(31)),
+    (r"nppiFilter(Row|Column)(Border)?(32f)?_\w+_C1R", (37, 5), taps(257)),
     (r"nppiFilter(32f)?_\w+_C1R", (37, 5), window(27)),
     *(
         (r"nppiCrossCorr(Valid_NormLevel|Same_NormLevelAdvanced)_\w+_C[13]R", (150, 45), {"oTplRoiSize": template})

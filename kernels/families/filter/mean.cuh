@@ -18,7 +18,7 @@ struct MeanOfRectangle : RectangleOperation<MeanTerms, T, std::conditional_t<siz
         }
         MeanOfRectangle::each(sums, store, [&](auto sum) -> T {
             if constexpr (std::is_floating_point_v<T>) return sum * scale;
-            else if constexpr (sizeof(C) == 8) return saturate_cast<T>(__double2int_rz((sum + (std::is_signed_v<T> && sum < 0 ? -by.bias : by.bias)) * by.reciprocal));
+            else if constexpr (sizeof(C) == 8) return saturate_cast<T>(divided_wide(sum, by));
             else if constexpr (sizeof(T) == 1) return min(divided_as_float(__int_as_float(max(i32(sum) + by.bias, 0)), by), 255);
             else return divided<std::is_signed_v<T>>(sum, by.bias, by.divisor);
         });

@@ -248,7 +248,7 @@ struct RectangleOperation {
     // Bytes with 16-bit column sums stay in pairs.
     static DEVICE auto expand(const WindowParams&, Word<T> word) {
         if constexpr (sizeof(C) == 2) return Many<A, 2>{A(__byte_perm(word, 0, 0x4140)), A(__byte_perm(word, 0, 0x4342))};
-        else if constexpr (std::is_integral_v<A>) return many<N>([&](int i) { return integer_at<T>(word, i); });
+        else if constexpr (std::is_integral_v<A>) return many<N>([&](int i) { return A(integer_at<T>(word, i)); });
         else return many<N>([&](int i) { return A(real_at<T>(word, i)); });
     }
 

@@ -7,6 +7,11 @@
 
 #include "tile.cuh"
 
+// The piece of a window that one filling of the tile serves.
+struct WindowPart {
+    int left, top, columns, rows;
+};
+
 // What an operation has unless it says otherwise. Besides, it gives:
 //   Tap, tap(params, column, row)     a place of the window, which is skipped unless `counts`
 //   expand(params, word)              the units that a word's scalars are worked on in
@@ -22,9 +27,11 @@ struct WindowOperation {
     static constexpr int TILE = sizeof(S) == 1 ? 2 * TILE_ROWS : sizeof(S) == 8 ? TILE_ROWS / 2 : TILE_ROWS;
     // Whether `start` is given the output's own pixel.
     static constexpr bool CENTRED = false;
-    // Whether it has an `add_column` and an `entry` of the taps' table of its own, and a column's entries there.
-    static constexpr bool OWN_COLUMNS = false;
-    static constexpr int ENTRIES = WINDOW_BAND;
+    // Whether it takes each filling of the tile as a whole, by `prepare(params, part)` while the tile loads, and then
+    // `add_part(params, sums, byte, part)`. It then needs no `tap` or `add`.
+    static constexpr bool OWN_PARTS = false;
+    // Whether it can take fewer rows, for a small image.
+    static constexpr bool LOW_TILES = true;
 
     // The whole block asks this before it does anything.
     static DEVICE bool is_wanted(const WindowParams&) { return true; }
@@ -74,7 +81,7 @@ struct WindowLoop {
     using Sums = Many<decltype(Op::start(std::declval<Params>(), Units{}.at[0])), UNITS>;
     using Centres = Many<Word<T>, ROWS>;
 
-    static DEVICE Tap* taps() { return tap_table<Tap, (HALO<T> + 1) * Op::ENTRIES>(); }
+    static DEVICE Tap* taps() { return tap_table<Tap, (HALO<T> + 1) * WINDOW_BAND>(); }
 
     static DEVICE void run(const Params& params) {
         await_previous_kernel();
@@ -82,7 +89,7 @@ struct WindowLoop {
     }
 
     static DEVICE void filter(const Params& params) {
-        if constexpr (ROWS > LOW_TILE_RUN && !Op::OWN_COLUMNS) {
+        if constexpr (ROWS > LOW_TILE_RUN && Op::LOW_TILES) {
             if (has_low_tiles(params)) return WindowLoop<Op, LOW_TILE_RUN>::filter(params);
         }
         const Place place(params);
@@ -103,15 +110,12 @@ struct WindowLoop {
 #pragma unroll 1
                 for (int left = 0; left < params.x.window; left += params.x.part) {
                     const int columns = min(params.x.part, params.x.window - left), rows = min(WINDOW_BAND, params.y.window - top);
+                    const WindowPart part{left, top, columns, rows};
                     if (refills || shift < 0) {
                         if (refills) __syncthreads();
                         shift = Source::start_loading(params, place.x + left * channels, place.y + top, TILE_WIDTH + (columns - 1) * channels, params.y.tile + rows - 1);
-#pragma unroll 1
-                        for (int i = threadIdx.x; i < columns * Op::ENTRIES; i += TILE_THREADS) {
-                            const int column = left + i / Op::ENTRIES, index = i % Op::ENTRIES;
-                            if constexpr (Op::OWN_COLUMNS) taps()[i] = Op::entry(params, column, top, rows, index);
-                            else if (index < rows) taps()[i] = Op::tap(params, column, top + index);
-                        }
+                        if constexpr (Op::OWN_PARTS) Op::prepare(params, part);
+                        else load_taps(params, part);
                         Source::finish_loading();
                     }
                     int byte = row * Source::PITCH + shift + lane_id() * sizeof(Word<T>);
@@ -119,10 +123,11 @@ struct WindowLoop {
                         const typename Source::Reader centres(byte + params.y.centre * Source::PITCH + params.x.centre * channels * sizeof(T));
                         start_from([&](int w) { return many<ROWS>([&](int r) { return centres.word(r, w * WARP); }); });
                     }
+                    if constexpr (Op::OWN_PARTS) {
+                        Op::add_part(params, sums, byte, part);
+                    } else {
 #pragma unroll 1
-                    for (int i = 0; i < columns; ++i, byte += channels * sizeof(T)) {
-                        if constexpr (Op::OWN_COLUMNS) Op::add_column(sums[0], typename Source::Reader(byte), taps() + i * Op::ENTRIES, rows);
-                        else add_column(params, sums, byte, taps() + i * Op::ENTRIES, rows);
+                        for (int i = 0; i < columns; ++i, byte += channels * sizeof(T)) add_column(params, sums, byte, taps() + i * WINDOW_BAND, rows);
                     }
                 }
             }
@@ -132,6 +137,13 @@ struct WindowLoop {
                 store_rows<typename Op::Output, PACK<T>>(params, first, place.y + row, many<ROWS>([&](int r) { return Op::finish(params, sums[w][r], first); }));
             }
         }
+    }
+
+    template <class = void>
+    static DEVICE void load_taps(const Params& params, const WindowPart& part) {
+#pragma unroll 1
+        for (int i = threadIdx.x; i < part.columns * WINDOW_BAND; i += TILE_THREADS)
+            if (i % WINDOW_BAND < part.rows) taps()[i] = Op::tap(params, part.left + i / WINDOW_BAND, part.top + i % WINDOW_BAND);
     }
 
     // For a tile that does not hold the outputs' own pixels from the start.

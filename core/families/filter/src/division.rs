@@ -29,9 +29,6 @@ shared_types! {
         /// With the divisor's sign. While a quotient fits 17 bits, it is large enough to reach every whole one, and too
         /// small to reach the next from below.
         reciprocal: f64,
-        /// Stands for a bias of half the divisor, where the GPU divides a convolution's sums beyond 31 bits. No filter
-        /// with another bias has such sums. See `rounding`.
-        rounder: f64,
     }
 }
 
@@ -46,7 +43,6 @@ impl Quotient {
             divisor: Divisor::new(divisor.unsigned_abs()),
             reciprocal_above: if is_below { near.next_up() } else { near },
             reciprocal,
-            rounder: if truncates { 0.0 } else { 1.5 / f64::EPSILON },
         }
     }
 

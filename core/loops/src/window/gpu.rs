@@ -87,12 +87,12 @@ impl<'a> WindowLaunch<'a> {
             (false, true) => rows.min(turn),
             (false, false) => low,
         };
-        self.start_aligned(kernel, terms, [width, rows], self.window_part())
+        self.start_aligned(kernel, terms, [width, rows], self.window_part(), TILE_THREADS)
     }
 
     /// For a kernel that has tiles of `TILE_WIDTH` scalars and just that many rows.
     pub fn in_tiles<Terms: Copy>(&self, kernel: WindowKernel<Terms>, terms: Terms, rows: usize) -> Result<()> {
-        self.start_aligned(kernel, terms, [TILE_WIDTH as usize, rows], self.window_part())
+        self.start_aligned(kernel, terms, [TILE_WIDTH as usize, rows], self.window_part(), TILE_THREADS)
     }
 
     /// For a kernel with tiles of scalars whose windows are not one for each source pixel. None of its terms lies
@@ -126,7 +126,26 @@ impl<'a> WindowLaunch<'a> {
             (false, true) => half,
             (false, false) => LOW_TILE_ROWS as usize,
         };
-        self.start_aligned(kernel, terms, [width, rows], idle_lanes)
+        self.start_aligned(kernel, terms, [width, rows], idle_lanes, TILE_THREADS)
+    }
+
+    /// Whether a `TurningLoop` takes the call.
+    pub fn fits_turned_tile(&self) -> bool {
+        self.reach() <= TURNED_REACH as usize && self.call.y.window <= TURNED_TALLEST as usize
+    }
+
+    /// Whether its tiles also keep the GPU busy. A small image is done sooner by kernels that have low tiles.
+    pub fn fills_turned_tiles<P>(&self, kernel: &Kernel<P>) -> Result<bool> {
+        Ok(self.fits_turned_tile()
+            && self.keeps_busy(kernel, [TURNED_WIDTH as usize - self.reach(), TURNED_ROWS as usize])?)
+    }
+
+    /// For a `TurningLoop` whose threads make runs of that length.
+    pub fn in_turned_tiles<Terms: Copy>(&self, kernel: WindowKernel<Terms>, terms: Terms, run: usize) -> Result<()> {
+        let (columns, rows, round) = (TURNED_WIDTH as usize, TURNED_ROWS as usize, run * self.call.channels);
+        // Alignment may take three columns, and each channel's last run takes a whole task.
+        let width = (columns - 3 - self.reach()).min(columns / round * round) / 4 * 4;
+        self.start_aligned(kernel, terms, [width, rows], 0, (columns / 4 * rows / run) as u32)
     }
 
     /// For a `TwoPassLoop`, whose result for a column has `cell_bytes`.
@@ -187,10 +206,11 @@ impl<'a> WindowLaunch<'a> {
         terms: Terms,
         tile: [usize; 2],
         part: usize,
+        threads: u32,
     ) -> Result<()> {
         let mut params = self.aligned_params();
         params.x.part = part as i32;
-        self.start(kernel, WithSettings { params, settings: terms }, TILE_THREADS, self.scalars(), tile)
+        self.start(kernel, WithSettings { params, settings: terms }, threads, self.scalars(), tile)
     }
 
     fn start<Terms>(
@@ -213,6 +233,11 @@ impl<'a> WindowLaunch<'a> {
     /// The most of a window's width that a tile of the window loop holds.
     fn window_part(&self) -> usize {
         (if self.call.element_bytes == 8 { TILE_HALO / 2 } else { TILE_HALO }) as usize / self.call.channels + 1
+    }
+
+    /// Scalars to the right of an output that its window reaches.
+    fn reach(&self) -> usize {
+        (self.call.x.window - 1) * self.call.channels
     }
 
     /// Across the output.

@@ -31,6 +31,15 @@ shared_constants! {
     /// Blocks of it that a multiprocessor holds.
     STRIP_BLOCKS = 6;
 
+    /// Source scalars across a tile of the turning loop.
+    TURNED_WIDTH = 256;
+    /// Its output rows.
+    TURNED_ROWS = 32;
+    /// Scalars to the right of an output that its windows can reach.
+    TURNED_REACH = 128;
+    /// The most rows of its windows.
+    TURNED_TALLEST = 41;
+
     /// Threads in a block of the two-pass loop.
     TWO_PASS_THREADS = 192;
     /// Neighbouring outputs of the two-pass loop that share the middle of their windows.

@@ -29,7 +29,7 @@ static __device__ __noinline__ f64 sum_directly(const LargeConvolveParams& param
 template <class S, class D, class K>
 struct FinishLargeConvolve {
     static DEVICE D finished(const ConvolveTerms& terms, f64 sum) {
-        if constexpr (std::is_integral_v<K>) return saturate_cast<D>(divided_wide(rint(sum), terms.quotient));
+        if constexpr (std::is_integral_v<K>) return saturate_cast<D>(divided_wide(__double2ll_rn(sum), terms.quotient));
         else if constexpr (std::is_integral_v<D>) return saturate_cast<D>(__float2int_rz(rounded<D>(f32(sum), f32(terms.rounder))));
         else return saturate_cast<D>(f32(sum));
     }

@@ -28,7 +28,7 @@ template <class S, class D>
 using Convolve = WindowLoop<FloatSum<S, D>>;
 
 // Narrow sums take the divisor's sign into their taps.
-DEVICE i32 divisor_sign(const ConvolveParams& params) { return __double2hiint(params.settings.quotient.reciprocal) < 0 ? -1 : 1; }
+DEVICE i32 divisor_sign(const ConvolveParams& params) { return sign_of(params.settings.quotient); }
 
 // It stops at more than any narrow sum allows.
 DEVICE u32 add_magnitude(u32 total, i32 tap) { return min(total + u32(abs(i64(tap))), 1u << 25); }
@@ -66,12 +66,117 @@ struct NarrowSum : WindowOperation<ConvolveTerms, S, D> {
     }
 };
 
-// Bytes under taps that are bytes too. Four rows of a word are turned into four columns, and each dot
-// product then takes four terms. The table has the taps in each of the four places that they can start at.
+// Bytes under taps that are bytes too, on the tensor cores. A row of taps, shifted by a scalar from one column of a matrix
+// to the next, turns 32 bytes of the source into terms of 16 neighbouring outputs. The other matrix has a line for each
+// 16 bytes of two of the tile's rows, so a lane gives and gets the same words as in any other operation.
+template <class S, class D>
+struct MatrixSum : NarrowSum<S, D> {
+    static constexpr bool OWN_PARTS = true, LOW_TILES = false;
+    static constexpr int ROWS = 8, HALF = ROWS / 2;
+    // A row of the table has the four taps from each scalar of the window on, with zeros before and after.
+    static constexpr int BEFORE = 20, ENTRIES = BEFORE + (TILE_HALO + 19 + 31) / 32 * 32;
+    using Held = WindowTile<S, MatrixSum::TILE>;
+
+    static DEVICE i32 start(const ConvolveParams& params, i32) { return params.settings.quotient.bias + (sizeof(D) == 1 ? RAISED_ZERO : 0); }
+
+    static DEVICE auto finish(const ConvolveParams& params, const Many<i32, 4>& sums, i32 x) {
+        if constexpr (sizeof(D) == 1) return pack<D>(many<4>([&](int i) { return divided_from_raised(sums[i], params.settings.quotient); }));
+        else return NarrowSum<S, D>::finish(params, sums, x);
+    }
+
+    static DEVICE u32* table() { return tap_table<u32, WINDOW_BAND * ENTRIES>(); }
+
+    static DEVICE void prepare(const ConvolveParams& params, const WindowPart& part) {
+#pragma unroll 1
+        for (int i = threadIdx.x; i < part.rows * ENTRIES / 4; i += TILE_THREADS) reinterpret_cast<uint4*>(table())[i] = {};
+        __syncthreads();
+        if (const int row = threadIdx.x % WINDOW_BAND; row < part.rows) {
+#pragma unroll 1
+            for (int column = threadIdx.x / WINDOW_BAND; column < part.columns; column += TILE_THREADS / WINDOW_BAND) {
+                const i32 tap = MatrixSum::tap(params, part.left + column, part.top + row);
+                u32* own = table() + row * ENTRIES + BEFORE + column * channel_count(params);
+#pragma unroll
+                for (int i = 0; i < 4; ++i) reinterpret_cast<i8*>(own - i)[i] = tap;
+            }
+        }
+    }
+
+    static DEVICE void add_part(const ConvolveParams& params, Many<i32, 4> (&sums)[1][ROWS], int byte, const WindowPart& part) {
+        // Words are read where they are aligned, and the taps are shifted to match.
+        const int early = __shfl_sync(ALL_LANES, byte & 3, 0), output = lane_id() / 8 * 4 + lane_id() / 4 % 2;
+        const u32* words = reinterpret_cast<const u32*>(Held::bytes() + byte - early);
+        const u32* taps = table() + BEFORE + lane_id() % 4 * 4 - output - early;
+        int left = early + 16 + (part.columns - 1) * channel_count(params);
+#pragma unroll 1
+        do {
+            add_rows(sums[0], words, taps, part.rows);
+            words += 8, taps += 32;
+        } while ((left -= 32) > 0);
+    }
+
+    static DEVICE void add_rows(Many<i32, 4> (&sums)[ROWS], const u32* words, const u32* taps, int count) {
+        constexpr int PITCH = Held::PITCH / 4;
+        // Rows j and j + HALF are at j % HALF.
+        Many<u32, 4> window[HALF];
+        const auto read = [&](int row) { window[row % HALF] = many<4>([&](int i) { return words[(row + i % 2 * HALF) * PITCH + i / 2 * 4]; }); };
+#pragma unroll
+        for (int row = 0; row < HALF - 1; ++row) read(row);
+#pragma unroll 1
+        for (;; count -= HALF, words += HALF * PITCH, taps += HALF * ENTRIES) {
+#pragma unroll
+            for (int k = 0; k < HALF; ++k) {
+                read(HALF - 1 + k);
+#pragma unroll
+                for (int i = 0; i < 4; i += 2) {
+                    const u32 first = taps[k * ENTRIES - i], second = taps[k * ENTRIES - i + 16];
+#pragma unroll
+                    for (int r = 0; r < HALF; ++r) multiply_add(&sums[r][i], &sums[r + HALF][i], window[(r + k) % HALF], first, second);
+                }
+                if (k + 1 == count) return;
+            }
+        }
+    }
+
+    // Adds to two sums of each of two rows.
+    static DEVICE void multiply_add(i32* upper, i32* lower, const Many<u32, 4>& bytes, u32 first_taps, u32 second_taps) {
+#if __CUDA_ARCH__ >= 800
+#define MULTIPLY(type)                                                                                                       \
+    asm("mma.sync.aligned.m16n8k32.row.col.s32." type ".s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
+        : "+r"(upper[0]), "+r"(upper[1]), "+r"(lower[0]), "+r"(lower[1])                                                     \
+        : "r"(bytes[0]), "r"(bytes[1]), "r"(bytes[2]), "r"(bytes[3]), "r"(first_taps), "r"(second_taps))
+#else
+#define MULTIPLY(type)                                                                                                       \
+    for (int i = 0; i < 4; ++i)                                                                                              \
+    asm("mma.sync.aligned.m8n8k16.row.col.s32." type ".s8.s32 {%0, %1}, {%2}, {%3}, {%0, %1};"                               \
+        : "+r"((i % 2 ? lower : upper)[0]), "+r"((i % 2 ? lower : upper)[1])                                                 \
+        : "r"(bytes[i]), "r"(i < 2 ? first_taps : second_taps))
+#endif
+        if constexpr (std::is_signed_v<S>) MULTIPLY("s8");
+        else MULTIPLY("u8");
+#undef MULTIPLY
+    }
+};
+
+// The same for a window of few columns, whose matrices would be nearly empty. Four rows of a word are turned into four
+// columns, and each dot product then takes four terms. The table has the taps in each of the four places that they can
+// start at.
 template <class S, class D>
 struct DotSum : NarrowSum<S, D> {
-    static constexpr bool OWN_COLUMNS = true;
-    static constexpr int ENTRIES = WINDOW_BAND + 4;
+    static constexpr bool OWN_PARTS = true, LOW_TILES = false;
+    static constexpr int MOST_COLUMNS = 3, ENTRIES = WINDOW_BAND + 4;
+    static_assert(MOST_COLUMNS * ENTRIES <= TILE_THREADS);
+
+    static DEVICE i32* table() { return tap_table<i32, MOST_COLUMNS * ENTRIES>(); }
+
+    static DEVICE void prepare(const ConvolveParams& params, const WindowPart& part) {
+        if (const int i = threadIdx.x; i < part.columns * ENTRIES) table()[i] = entry(params, part.left + i / ENTRIES, part.top, part.rows, i % ENTRIES);
+    }
+
+    static DEVICE void add_part(const ConvolveParams& params, Many<i32, 4> (&sums)[1][8], int byte, const WindowPart& part) {
+#pragma unroll 1
+        for (int i = 0; i < part.columns; ++i, byte += channel_count(params))
+            add_column(sums[0], typename WindowTile<S, DotSum::TILE>::Reader(byte), table() + i * ENTRIES, part.rows);
+    }
 
     static DEVICE i32 entry(const ConvolveParams& params, int column, int top, int rows, int index) {
         const int first = index / 4 * 4 - index % 4;
@@ -115,7 +220,7 @@ struct DotSum : NarrowSum<S, D> {
 template <class S, class D>
 struct WideSum : WindowOperation<ConvolveTerms, S, D> {
     using Tap = i32;
-    static constexpr int ROWS = LOW_TILE_RUN;
+    static constexpr int ROWS = sizeof(S) == 1 ? LOW_TILE_RUN : 4;
 
     static DEVICE i32 tap(const ConvolveParams& params, int column, int row) { return tap_at<i32>(params, column, row); }
     static DEVICE i64 start(const ConvolveParams&, i32) { return 0; }
@@ -126,7 +231,7 @@ struct WideSum : WindowOperation<ConvolveTerms, S, D> {
     }
 
     static DEVICE auto finish(const ConvolveParams& params, const Many<i64, PACK<S>>& sums, i32) {
-        return pack<D>(many<PACK<S>>([&](int i) { return divided_wide(f64(sums[i]), params.settings.quotient); }));
+        return pack<D>(many<PACK<S>>([&](int i) { return divided_wide(sums[i], params.settings.quotient); }));
     }
 };
 
@@ -144,7 +249,10 @@ struct ConvolveExact {
         }
         if (!NarrowSum<S, D>::holds(params, total)) return WindowLoop<WideSum<S, D>>::filter(params);
         if constexpr (sizeof(S) == 1) {
-            if (__all_sync(ALL_LANES, largest <= 127) && !has_low_tiles(params)) return WindowLoop<DotSum<S, D>>::filter(params);
+            if (__all_sync(ALL_LANES, largest <= 127) && !has_low_tiles(params)) {
+                if (params.x.window <= DotSum<S, D>::MOST_COLUMNS) return WindowLoop<DotSum<S, D>>::filter(params);
+                return WindowLoop<MatrixSum<S, D>>::filter(params);
+            }
         }
         WindowLoop<NarrowSum<S, D>>::filter(params);
     }

@@ -41,7 +41,7 @@ using sum_t = std::conditional_t<std::is_integral_v<Tap>, i64, Tap>;
 // Integer taps filter one axis only, so a sum can be divided as soon as it is complete.
 template <class Tap>
 DEVICE Tap finish(sum_t<Tap> sum, const SeparableParams& params) {
-    if constexpr (std::is_integral_v<Tap>) return divided_wide(f64(sum), params.settings.terms.quotient);
+    if constexpr (std::is_integral_v<Tap>) return divided_wide(sum, params.settings.terms.quotient);
     else return sum;
 }
 

@@ -53,6 +53,9 @@ fn integer_taps(memory: Memory) {
     each_scene_both_ways(memory, &WINDOWS[..20], false, &formats);
     each_scene_both_ways(memory, &[(5, 1), (4, 1), (1, 3), (3, 2)], false, &formats);
     each_large_scene(memory, &[(3, 3)], &formats[..4]);
+    // Only large images of bytes go to the tensor cores. These windows take one matrix, several, and several tiles.
+    each_large_scene(memory, &[(5, 5), (70, 2), (2, 19)], &formats[3..]);
+    each_large_scene(memory, &[(5, 4)], &formats[..1]);
 }
 
 /// Columns whose weights take only additions, under divisors that take a shift, a product or a whole division.

@@ -1,6 +1,7 @@
 //! The least and the greatest pixel of a window, or of the part that a mask selects.
 
 mod cpu;
+mod gpu;
 mod masked;
 #[cfg(test)]
 mod tests;
@@ -9,18 +10,12 @@ use oxpp_base::numeric::Scalar;
 use oxpp_base::{
     AnyViewMut, BorderFill, ElementType, Layout, Result, Stream, Table, ViewMut, settings, shared_types, type_table,
 };
-use oxpp_loops::window::{
-    AnyFilterSource, CheckedCall, FilterSource, Weights, Window, WindowFilter, WindowKernel, WindowLaunch,
-};
+use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, Weights, Window, WindowFilter};
 
+use self::gpu::MaximumKernels;
 use crate::catalog;
 use crate::keys::sign_flip;
 use crate::taps::{AnyMask, Mask, WindowSettings};
-
-/// Up to this area, taking each pixel of a rectangle in turn is faster than two passes.
-const SMALL_RECTANGLE: usize = 25;
-/// From this area on, a mask that turns out to be full repays the launch that finds that out.
-const LARGE_MASK: usize = 81;
 
 settings! {
     /// The settings of a dilation or an erosion.
@@ -51,33 +46,30 @@ shared_types! {
     }
 }
 
+/// `$scalar` is what the kernels compare, and `$key` what the CPU does.
+macro_rules! maxima {
+    ($type:ty, $scalar:ty, $key:ty, $turned:expr) => {{
+        const KERNELS: MaximumKernels = MaximumKernels {
+            masked: catalog::MaskedMaximum::<$scalar>::KERNEL,
+            nested: catalog::NestedMaximum::<$scalar>::KERNEL,
+            rectangle: catalog::RectangleMaximum::<$scalar>::KERNEL,
+            turned: $turned,
+        };
+        WindowFilter::new::<$type, $type>(|launch, flip| KERNELS.start(launch, flip), cpu::maximum::<$key>)
+    }};
+}
+
 type_table! {
     /// The element types of [`filter_min`], [`filter_max`], [`dilate`] and [`erode`].
     trait Extremes: Scalar;
     static MAXIMA: Table<ElementType, WindowFilter<u32>> {
-        [u8] => WindowFilter::new::<T, T>(
-            |launch, flip| {
-                let masked = catalog::MaskedMaximum::<T>::KERNEL;
-                start(launch, flip, masked, Some(catalog::RectangleMaximum::<T>::KERNEL))
-            },
-            cpu::maximum::<u8>,
-        );
-        [u16, i16] => WindowFilter::new::<T, T>(
-            |launch, flip| {
-                let masked = catalog::MaskedMaximum::<u16>::KERNEL;
-                start(launch, flip, masked, Some(catalog::RectangleMaximum::<u16>::KERNEL))
-            },
-            cpu::maximum::<u16>,
-        );
-        [f32] => WindowFilter::new::<T, T>(
-            |launch, flip| {
-                let masked = catalog::MaskedMaximum::<T>::KERNEL;
-                start(launch, flip, masked, Some(catalog::RectangleMaximum::<T>::KERNEL))
-            },
-            cpu::maximum::<i32>,
-        );
+        [u8] => maxima!(T, u8, u8, Some(catalog::TurnedMaximum::<u8>::KERNEL));
+        [u16, i16] => maxima!(T, u16, u16, Some(catalog::TurnedMaximum::<u16>::KERNEL));
+        [f32] => maxima!(T, f32, i32, None);
         [f64] => WindowFilter::new::<T, T>(
-            |launch, flip| start(launch, flip, catalog::MaskedMaximum::<T>::KERNEL, None),
+            |launch, flip| {
+                launch.in_windows(catalog::MaskedMaximum::<T>::KERNEL, ExtremeTerms { flip, gate: MaskGate::Open })
+            },
             cpu::maximum::<i64>,
         );
     }
@@ -250,24 +242,5 @@ impl Extreme {
         let reversal = if element.is_integer() { u32::MAX } else { 1 << 31 };
         let flip = sign_flip(element) ^ if self == Self::Least { reversal } else { 0 };
         MAXIMA.get(element)?.run(CheckedCall::new(src, dst, window, border)?.with_taps([mask, None]), flip, stream)
-    }
-}
-
-fn start(
-    launch: WindowLaunch<'_>,
-    flip: u32,
-    masked: WindowKernel<ExtremeTerms>,
-    rectangle: Option<WindowKernel<ExtremeTerms>>,
-) -> Result<()> {
-    let (call, terms) = (launch.call(), |gate| ExtremeTerms { flip, gate });
-    match (rectangle, call.taps[0]) {
-        (Some(rectangle), None) if call.area() > SMALL_RECTANGLE => {
-            launch.in_two_passes(rectangle, terms(MaskGate::Open), call.element_bytes)
-        }
-        (Some(rectangle), Some(_)) if call.area() >= LARGE_MASK => {
-            launch.in_two_passes(rectangle, terms(MaskGate::Full), call.element_bytes)?;
-            launch.in_windows(masked, terms(MaskGate::Sparse))
-        }
-        _ => launch.in_windows(masked, terms(MaskGate::Open)),
     }
 }

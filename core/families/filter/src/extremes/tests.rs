@@ -35,8 +35,9 @@ fn wedge(Size { width, height }: Size) -> Vec<u8> {
 
 fn masks(memory: Memory) {
     fn format<T: Extremes, L: Layout>(memory: Memory, scene: &Scene) {
-        let (holed, full) = (mask_of(scene, false), mask_of(scene, true));
-        for (mask, sign) in [(holed.clone(), 1.0), (holed, -1.0), (full, -1.0), (wedge(scene.window), 1.0)] {
+        let [random, full] = [false, true].map(|full| mask_of(scene, full));
+        let shaped = [(wedge(scene.window), 1.0), (ellipse(scene.window), 1.0)];
+        for (mask, sign) in [(random.clone(), 1.0), (random, -1.0), (full, -1.0)].into_iter().chain(shaped) {
             let settings = MorphologySettings { border: scene.border() };
             let run: Run<'_, T, L, T, L> = &|src, dst, memory| {
                 let table = table(&mask, memory);
@@ -57,6 +58,13 @@ fn masks(memory: Memory) {
         &[format::<u8, C1>, format::<f32, C3>, format::<u16, AC4>, format::<u8, C3>, format::<i16, C1>],
     );
     each_scene(memory, &[(3, 3), (5, 5)], true, &[format::<u8, C3>, format::<i16, AC4>, format::<f64, C1>]);
+    each_large_scene(memory, &[(7, 5), (9, 21)], &[format::<u8, C1>, format::<i16, C1>]);
+}
+
+/// Of any two of its columns, one has all the other's rows.
+fn ellipse(Size { width, height }: Size) -> Vec<u8> {
+    let squared = |i: usize, side: usize| ((2 * i + 1) as f64 / side as f64 - 1.0).powi(2);
+    (0..width * height).map(|i| u8::from(squared(i % width, width) + squared(i / width, height) <= 1.0)).collect()
 }
 
 fn extremes_pass_over_nan(memory: Memory) {

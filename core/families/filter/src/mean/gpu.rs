@@ -1,7 +1,7 @@
 //! Chooses a mean's kernel. A small window is a separable filter of ones.
 
 use oxpp_base::Result;
-use oxpp_loops::window::{WindowKernel, WindowLaunch};
+use oxpp_loops::window::{TWO_PASS_RUN, WindowKernel, WindowLaunch};
 
 use super::terms::MeanTerms;
 use crate::division::Quotient;
@@ -16,9 +16,11 @@ pub struct IntegerMeanKernels {
     /// For sides of up to 3 and 5.
     pub strips: [WindowKernel<ShortSumTerms>; 2],
     pub short: WindowKernel<ShortSumTerms>,
+    /// Only bytes have this.
+    pub sliding: Option<WindowKernel<MeanTerms>>,
     /// Its columns' sums have twice the element's bytes.
     pub narrow: WindowKernel<MeanTerms>,
-    /// They are `f64`.
+    /// They are `i64`.
     pub wide: WindowKernel<MeanTerms>,
     pub is_signed: bool,
 }
@@ -33,7 +35,14 @@ impl IntegerMeanKernels {
         } else {
             ShortSumTerms { start: bias as f32, scale: reciprocal_above, rounder: rounder(true) }
         };
-        if let Some(strip) = [3, 5].iter().position(|&side| launch.fits_strip(side, side)) {
+        let strip = [3, 5].iter().position(|&side| launch.fits_strip(side, side));
+        // Sums that slide beat the wider strip too, except on a small image.
+        if let Some(sliding) = self.sliding.filter(|_| launch.fits_turned_tile())
+            && (strip.is_none() || (strip == Some(1) && launch.fills_turned_tiles(sliding)?))
+        {
+            return launch.in_turned_tiles(sliding, terms, TWO_PASS_RUN as usize);
+        }
+        if let Some(strip) = strip {
             return launch.in_strips(self.strips[strip], short);
         }
         if call.x.window.max(call.y.window) <= SMALL_MEAN && bias == 0 {
@@ -46,7 +55,7 @@ impl IntegerMeanKernels {
         {
             launch.in_two_passes(self.narrow, terms, cell_bytes)
         } else {
-            launch.in_two_passes(self.wide, terms, size_of::<f64>())
+            launch.in_two_passes(self.wide, terms, size_of::<i64>())
         }
     }
 }

@@ -29,15 +29,16 @@ settings! {
 }
 
 macro_rules! integer_mean {
-    ($type:ty, $cell:ty) => {{
+    ($type:ty, $cell:ty, $sliding:expr) => {{
         const KERNELS: IntegerMeanKernels = IntegerMeanKernels {
             strips: [
                 catalog::SmallSeparable::<$type, $type, 3, 3>::KERNEL,
                 catalog::SmallSeparable::<$type, $type, 5, 5>::KERNEL,
             ],
             short: catalog::ShortSeparable::<$type>::KERNEL,
+            sliding: $sliding,
             narrow: catalog::Mean::<$type, $cell>::KERNEL,
-            wide: catalog::Mean::<$type, f64>::KERNEL,
+            wide: catalog::Mean::<$type, i64>::KERNEL,
             is_signed: <$type>::MIN != 0,
         };
         WindowFilter::new::<$type, $type>(|launch, terms| KERNELS.start(launch, terms), cpu::integer_mean::<$type>)
@@ -48,8 +49,8 @@ type_table! {
     /// The element types of [`filter_box`].
     trait FilterBox: Scalar;
     pub static MEANS: Table<ElementType, WindowFilter<MeanTerms>> {
-        [u8] => integer_mean!(T, u16);
-        [u16, i16] => integer_mean!(T, i32);
+        [u8] => integer_mean!(T, u16, Some(catalog::ByteMean::KERNEL));
+        [u16, i16] => integer_mean!(T, i32, None);
         [f32] => WindowFilter::new::<T, T>(
             |launch, terms| {
                 let strips = [

@@ -20,6 +20,10 @@ const SCRATCH_WIDTH: usize = 1 << 16;
 
 /// The most taps with which the window loop is faster on a column.
 const COLUMN_TAPS: usize = 32;
+/// The same for integer taps, on either axis.
+const INTEGER_TAPS: usize = 255;
+/// Beyond these scalars along a row, turning a tile is faster than moving sums along a warp.
+const NEAR_REACH: usize = 24;
 
 type ShortSums = fn(WindowLaunch<'_>, ShortSumTerms) -> Result<()>;
 
@@ -31,6 +35,8 @@ pub struct SeparableKernels {
     pub both_axes: Option<WindowKernel<SeparableLaunch>>,
     /// For narrow integers under a few `f32` taps.
     pub short: Option<ShortSums>,
+    /// For those under more.
+    pub turned: Option<WindowKernel<SeparableTerms>>,
 }
 
 impl SeparableKernels {
@@ -56,14 +62,18 @@ impl SeparableKernels {
         if !output.is_integer() || call.check_reach().is_err() {
             return Ok(None);
         }
-        let is_short = call.x.window.max(call.y.window) <= SHORT_SEPARABLE_TAPS as usize;
+        let (taps, reach) = (call.x.window.max(call.y.window), (call.x.window - 1) * call.channels);
+        let is_short = taps <= SHORT_SEPARABLE_TAPS as usize && reach <= SHORT_SEPARABLE_HALO as usize;
+        if let Some(turned) = self.turned.filter(|_| call.taps[0].is_some() && (!is_short || reach > NEAR_REACH))
+            && launch.fills_turned_tiles(turned)?
+        {
+            return launch.in_turned_tiles(turned, terms, TURNED_SEPARABLE_RUN as usize).map(Some);
+        }
         let line = match (call.taps, self.short) {
-            ([None, Some(taps)], _) if taps.count() <= COLUMN_TAPS => taps,
-            ([Some(taps), None], None) if is_short => taps,
+            ([None, Some(taps)], Some(_)) if taps.count() <= COLUMN_TAPS => taps,
+            ([Some(taps), None] | [None, Some(taps)], None) if taps.count() <= INTEGER_TAPS => taps,
             // Absent column taps are a single one.
-            ([Some(_), _], Some(short))
-                if is_short && (call.x.window - 1) * call.channels <= SHORT_SEPARABLE_HALO as usize =>
-            {
+            ([Some(_), _], Some(short)) if is_short => {
                 return short(launch, ShortSumTerms { start: 0.0, scale: 1.0, rounder: rounder(truncates) }).map(Some);
             }
             _ => return Ok(None),

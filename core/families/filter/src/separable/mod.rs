@@ -32,9 +32,10 @@ struct SeparableFilter {
 }
 
 macro_rules! separable {
-    ($type:ty, $tap:ty, $both_axes:expr, $short:expr, $cpu:expr) => {{
+    ($type:ty, $tap:ty, $both_axes:expr, $short:expr, $turned:expr, $cpu:expr) => {{
         let one_axis = [catalog::Separable::<$type, $tap, 1>::KERNEL, catalog::Separable::<$type, $tap, 2>::KERNEL];
-        SeparableFilter { gpu: SeparableKernels { one_axis, both_axes: $both_axes, short: $short }, cpu: $cpu }
+        let gpu = SeparableKernels { one_axis, both_axes: $both_axes, short: $short, turned: $turned };
+        SeparableFilter { gpu, cpu: $cpu }
     }};
 }
 
@@ -52,12 +53,13 @@ type_table! {
                 [.., true] => launch.in_strips(catalog::SmallSeparable::<T, T, 5, 5>::KERNEL, terms),
                 _ => in_short_tiles(launch, catalog::ShortSeparable::<T>::KERNEL, terms),
             }),
+            Some(catalog::TurnedSeparable::<T>::KERNEL),
             cpu::run_float::<T, f32>
         );
         [f16, f32] (f32) =>
-            separable!(T, f32, Some(catalog::Separable::<T, f32, 3>::KERNEL), None, cpu::run_float::<T, f32>);
-        [f64] (f64) => separable!(T, f64, None, None, cpu::run_float::<T, f64>);
-        [u8, u16, i16] (i32) => separable!(T, i32, None, None, cpu::run_integer::<T>);
+            separable!(T, f32, Some(catalog::Separable::<T, f32, 3>::KERNEL), None, None, cpu::run_float::<T, f32>);
+        [f64] (f64) => separable!(T, f64, None, None, None, cpu::run_float::<T, f64>);
+        [u8, u16, i16] (i32) => separable!(T, i32, None, None, None, cpu::run_integer::<T>);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use oxpp_base::cuda::Divisor;
 use oxpp_base::{ElementType, shared_constants, shared_types};
+use oxpp_loops::window::{TURNED_ROWS, TURNED_WIDTH};
 
 use crate::division::Quotient;
 
@@ -14,6 +15,10 @@ shared_constants! {
     SEPARABLE_TALLEST = 16;
     /// Blocks that a multiprocessor holds.
     SEPARABLE_BLOCKS = 2;
+    /// A thread's results along a line, in the turning loop.
+    TURNED_SEPARABLE_RUN = 8;
+    /// Threads in a block there.
+    TURNED_SEPARABLE_THREADS = TURNED_WIDTH / 4 * TURNED_ROWS / TURNED_SEPARABLE_RUN;
     /// In a kernel's axes: it filters along rows.
     AXIS_X = 1;
     /// It filters along columns.

@@ -157,6 +157,9 @@ fn large_images(memory: Memory) {
     for (border, taps) in BORDERS.into_iter().zip([[17, 17], [9, 0], [0, 24], [5, 30], [4, 3]]) {
         check::<f32, C1>(memory, &whole(4500, 700, border, taps));
     }
+    // Narrow integers under many taps have a kernel for large images.
+    check::<u8, C3>(memory, &whole(701, 901, BORDERS[0], [15, 41]));
+    check::<i16, C1>(memory, &whole(1301, 901, BorderFill::WRAP, [129, 0]));
     check::<u8, C3>(memory, &whole(5, 100_000, BorderFill::MIRROR, [3, 7]));
     check::<u8, C1>(memory, &whole(70_000, 18, BorderFill::WRAP, [140, 2]));
 }
@@ -178,6 +181,7 @@ fn integer_sums_are_exact(memory: Memory) {
         (vec![1; 40], -2),
         (vec![i32::MAX, i32::MIN, 1 << 30], i32::MAX),
         (vec![5000; 30], 150_001),
+        (vec![-70_000; 257], 257 * 70_000 - 2),
     ] {
         let table = upload::<i32, C1>(&weights, Size::new(weights.len(), 1), memory);
         let taps = Taps::new(table.view(), 0).unwrap().divided_by(NonZeroI32::new(divisor).unwrap());
@@ -190,7 +194,8 @@ fn integer_sums_are_exact(memory: Memory) {
                 (0..)
                     .zip(&weights)
                     .map(|(k, tap)| {
-                        i64::from(*tap) * i64::from(elements[i / period * period + (i + period - k * stride) % period])
+                        i64::from(*tap)
+                            * i64::from(elements[i / period * period + (i + period - k * stride % period) % period])
                     })
                     .sum::<i64>()
             };
