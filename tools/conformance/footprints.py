@@ -34,6 +34,7 @@ class Footprint:
     least_step: int
     top: int = 0
     left: int = 0
+    pixel_bytes: int = 1
 
 
 def numbers(value: Any) -> tuple[int, ...]:
@@ -145,7 +146,8 @@ class Footprints:
         # A channel's pointer is at that channel, so the row ends there.
         unreached = channels - 1 if re.search(r"nppi(Copy|Set)_\w+_(C[34]CR|C[34]C1R|C1C[34]R)", self.name) else 0
         pixel = channels * element
-        return Footprint(height, width * pixel - unreached * element, (width - min(x, 0)) * pixel, y, x * pixel)
+        row_bytes, least_step = width * pixel - unreached * element, (width - min(x, 0)) * pixel
+        return Footprint(height, row_bytes, least_step, y, x * pixel, pixel)
 
     def entries(self, p: Parameter, plane: int) -> int:
         """How many values there are in a table, a mask, a list of taps or a result."""

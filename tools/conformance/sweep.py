@@ -1,144 +1,175 @@
 #!/usr/bin/env python3
-"""Times every exported function once: on the GPU beside NPP, or on the CPU beside a copy. See README.md."""
+"""Times calls that are drawn from a seed: on the GPU beside NPP and a copy, or on the CPU beside a copy. See README.md."""
 
 import argparse
+import collections
+import ctypes as C
+import itertools
+import math
+import multiprocessing as mp
 import os
-import re
+import signal
 import statistics
 import sys
-import time
-from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-import numpy as np
-
 import batches
-from api import Function, Parameter, functions
-from bench import channels_of, microseconds
-from cases import MARGIN_ROWS, Builder, Case, NoCase, samples
-from conform import selected
-from runner import CudaMemory, HostMemory, Library, Memory, arguments_of, home, prepare
-from values import Buffer, Call, Scratch
+from api import functions
+from cases import NoCase
+from runner import Library, prepare, run_all
+from sweep_calls import Placed
+from sweep_draws import REPLICATE, Draw, drawn, loop_of
+from sweep_timing import GpuTimer, HostTimer, first_call
 
-TILE_BYTES = 1 << 20
-# NPP reads the first one's constants on the host, and crashes. The others take no images.
-UNTIMED = "MulDeviceCScale_8u_C4IR|BatchInit|Get.*Buffer|Buffer.*Size"
-
-
-class PoolBuilder(Builder):
-    """Buffers with a shape and no content of their own: `Pools` holds one for all calls."""
-
-    def buffer(self, p: Parameter, plane: int) -> Buffer:
-        if re.match("p(Levels|Values)", p.name):
-            return Builder(self.function, Case(self.function.name, self.case.variant)).buffer(p, plane)
-        (dtype, parts), name = p.layout, self.function.name
-        is_input = p.const or "Src" in p.name
-        channels = (
-            1 if p.name == "pMask" or "Compare" in name and not is_input else channels_of(self.function, is_input)
-        )
-        channels = 3 if re.search("24u|422Gamma", name) and not is_input else channels
-        w, h = self.case.width, self.case.height
-        w, h = (h, w) if self.named("Transpose") and not is_input else (w, h)
-        row_bytes = w * channels * (2 if "_AC1R" in name else 1) * parts * dtype.itemsize
-        self.pitch = -(-(row_bytes + 128 * self.named("Copy.*Border")) // 512) * 512
-        shape = (h + 2 * MARGIN_ROWS, self.pitch) if re.match("[pa](Src|Dst|Mask|[XY]Map|Batch)", p.name) else (1, 512)
-        origin = MARGIN_ROWS * self.pitch if shape[0] > 1 else 0
-        return Buffer(p.name, dtype, np.broadcast_to(np.uint8(0), shape), origin, not p.const)
+HANG_SECONDS = 10
+SLOW = 0.9
+HEADER = "loop\tdraw\targuments\tcopy_us\tnpp_us\tours_us\tother_us\tpeer/ours\tours/copy"
 
 
-class Pools:
-    """For each element type, seeded data that is never written. Outputs share another pool."""
+@dataclass
+class Row:
+    draw: Draw
+    arguments: str
+    copy: float
+    ours: float
+    npp: float = math.nan
+    other: float = math.nan
 
-    def __init__(self, memory: Memory, size: int) -> None:
-        self.memory, self.size, self.bases, self.used, self.scratch = memory, size, {}, {}, []
+    @property
+    def peer(self) -> float:
+        return self.copy if math.isnan(self.npp) else self.npp
 
-    def take(self, buffer: Buffer | Scratch) -> int:
-        if isinstance(buffer, Scratch):
-            # The images of a batch get one each.
-            self.scratch.append(
-                self.scratch.pop(0) if len(self.scratch) == batches.BATCH else self.memory.reserve(buffer.size)
-            )
-            return self.scratch[-1]
-        if buffer.content.strides[1]:  # a table, whose content matters
-            return home(buffer, self.memory).upload(buffer.content) + buffer.origin
-        kind = "output" if buffer.output and "Src" not in buffer.name else (buffer.dtype, buffer.output)
-        if kind not in self.bases:
-            tile = samples(buffer.dtype, "small", 1, TILE_BYTES // buffer.dtype.itemsize).view("u1")
-            self.bases[kind], self.used[kind] = self.memory.upload(np.tile(tile, self.size // TILE_BYTES)), 0
-        start = self.used[kind] if self.used[kind] + buffer.content.size <= self.size else 0
-        self.used[kind] = start + buffer.content.size
-        return self.bases[kind] + start + buffer.origin
+    @property
+    def speed(self) -> float:
+        return self.peer / self.ours
 
-    def arguments(self, call: Call) -> list[Any]:
-        return arguments_of(call, self.memory, self.take)
+    def __str__(self) -> str:
+        figures = (self.copy, self.npp, self.ours, self.other, self.speed, self.ours / self.copy)
+        return "\t".join((loop_of(self.draw.function), str(self.draw), self.arguments, *(f"{x:.2f}" for x in figures)))
 
 
-def least_microseconds(call: Callable[[], Any]) -> float:
-    times = []
-    for _ in range(4):
-        start = time.perf_counter()
-        call()
-        times.append((time.perf_counter() - start) * 1e6)
-    return min(times)
+@dataclass(frozen=True)
+class Untimed:
+    reason: str
+    is_failure: bool = False
 
 
-def measure(function: Function, call: Call, library: Library, npp: Library, pools: Pools) -> tuple[float, float]:
-    """The peer's time, and ours."""
-    ours = library.symbol(function)
-    if isinstance(pools.memory, CudaMemory):
-        placed = [pools.arguments(call) for _ in range(6)]
+class Worker:
+    """Lives in a process that may crash. `in_npp` outlives it, and says for each draw whose fault that was."""
 
-        def time_of(timed: Library) -> float:
-            symbol = timed.symbol(function)
-            for arguments in placed:
-                prepare(timed, function, call, arguments)
-            return microseconds(pools.memory, [lambda a=a: symbol(*a) for a in placed], 4, 300)
+    def __init__(self, args: argparse.Namespace, in_npp: dict[Draw, C.c_bool]) -> None:
+        self.timer = GpuTimer() if args.memory == "cuda" else HostTimer()
+        paths = {"npp": args.memory == "cuda" and args.npp, "ours": args.library, "other": args.other}
+        self.libraries = {role: Library(path) for role, path in paths.items() if path}
+        # One that cannot be loaded then ends the run, and not each draw.
+        for library in self.libraries.values():
+            library.symbol(functions()["nppiNot_8u_C1R_Ctx"])
+        self.in_npp, self.output = in_npp, args.output
 
-        return time_of(npp), time_of(library)
-    arguments, traffic = (
-        pools.arguments(call),
-        sum(b.content.size * (1 + (b.output and "Src" in b.name)) for b in call.buffers),
-    )
-    prepare(library, function, call, arguments)
-    source = np.ones(traffic // 2, "u1")
-    target = source.copy()
-    return least_microseconds(lambda: np.copyto(target, source)), least_microseconds(lambda: ours(*arguments))
+    def __call__(self, draw: Draw) -> Row | Untimed:
+        signal.alarm(HANG_SECONDS)
+        try:
+            result = self.measure(draw)
+        except NoCase:
+            result = Untimed("its arguments cannot be made up")
+        except MemoryError:
+            result = Untimed("it does not fit in memory")
+        except RuntimeError:
+            os._exit(1)  # a CUDA fault poisons the process
+        signal.alarm(0)
+        if isinstance(result, Row) and self.output:
+            print(result, file=self.output, flush=True)
+        return result
+
+    def measure(self, draw: Draw) -> Row | Untimed:
+        if any(library.symbol(draw.function) is None for library in self.libraries.values()):
+            return Untimed("a library lacks it")
+        placed = Placed(draw)
+        floor = self.timer.copy_microseconds(placed.traffic)
+        sets = placed.place(self.timer.memory, self.timer.copies(placed.traffic))
+        times, written = {}, {}
+        for role, library in self.libraries.items():
+            self.in_npp[draw].value = role == "npp"
+            own_sets = [replicating(placed, arguments) for arguments in sets] if role == "npp" else sets
+            for arguments in own_sets:
+                prepare(library, draw.function, placed.call, arguments)
+            calls = [partial(library.symbol(draw.function), *arguments) for arguments in own_sets]
+            status, written[role], first = first_call(placed, calls[0])
+            if status < 0:
+                is_failure = role != "npp" and "npp" in self.libraries
+                return Untimed(f"{'NPP' if role == 'npp' else library.path} refuses it", is_failure)
+            times[role] = self.timer.microseconds(calls, first)
+            placed.restore()
+        if "npp" in written and written["npp"] < written["ours"] * 0.6:
+            return Untimed("NPP writes little, nothing or only zeros")
+        return Row(draw, placed.description(), floor, **times)
+
+
+def replicating(placed: Placed, arguments: list[Any]) -> list[Any]:
+    """NPP has no other border."""
+    return [REPLICATE if name == "eBorderType" else value for name, value in zip(placed.call.values, arguments)]
+
+
+def summary(name: str, rows: list[Row]) -> str:
+    speeds, mean = [row.speed for row in rows], statistics.geometric_mean
+    slow = sum(speed < SLOW for speed in speeds) / len(rows)
+    gap, other = mean(row.ours / row.copy for row in rows), [row.other / row.ours for row in rows]
+    beside = "" if math.isnan(other[0]) else f"\t{mean(other):.2f}\t{min(other):.2f}"
+    return f"{name:12}\t{len(rows)}\t{mean(speeds):.2f}\t{slow:.1%}\t{min(speeds):.2f}\t{gap:.2f}{beside}"
+
+
+def report(rows: list[Row], rows_per_loop: int, peer: str) -> None:
+    loops = collections.defaultdict(list)
+    for row in sorted(rows, key=lambda row: row.speed):
+        loops[loop_of(row.draw.function)].append(row)
+    print(HEADER.replace("peer", peer))
+    for members in loops.values():
+        print(*members[:rows_per_loop], sep="\n", end="\n" * bool(rows_per_loop))
+    beside = "" if math.isnan(rows[0].other) else "\tother/ours\tlowest"
+    print(f"\n{'loop':12}\tdraws\t{peer}/ours\tbelow {SLOW}\tlowest\tours/copy{beside}")
+    print(*(summary(*loop) for loop in [*loops.items(), ("all", rows)]), sep="\n")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library")
     parser.add_argument("--memory", choices=("host", "cuda"), default="host")
-    parser.add_argument("--only", default="", help="regex over LIBRARY:FUNCTION")
-    parser.add_argument("--list", action="append", help="a file of function names")
-    parser.add_argument("--size", type=int, nargs=2, default=(3840, 2160), metavar=("W", "H"))
-    parser.add_argument("--variant", type=int, default=0, help="which of the cases' sets of arguments")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--draws", type=int, default=2000)
+    parser.add_argument("--only", default="", help="draws among the functions that match: a regex over LOOP:FUNCTION")
+    parser.add_argument("--pixels", type=float, nargs=2, default=(0, math.inf), metavar=("FEWEST", "MOST"))
+    parser.add_argument("--repeat", type=Draw.parse, nargs="+", metavar="DRAW", help="as a report names them")
+    parser.add_argument("--other", help="another build to time beside the library")
     parser.add_argument("--npp", default="npp", help="the folder of another release's libraries")
     parser.add_argument("--batch", type=int, default=batches.BATCH, help="how many images a batch has")
+    parser.add_argument("--threads", type=int, default=1, help="on the CPU")
+    parser.add_argument("--rows", type=int, default=5, help="how many of each loop's worst draws to show")
+    parser.add_argument("--output", type=argparse.FileType("w"), help="gets every row, as it is timed")
     args = parser.parse_args()
     batches.BATCH = args.batch
-    os.environ["OXPP_NUM_THREADS"] = "1"
-    on_gpu, pool_bytes = args.memory == "cuda", -(-args.size[0] * args.size[1] * 96 // TILE_BYTES) * TILE_BYTES
-    pools = Pools(
-        CudaMemory((22 + args.batch) * pool_bytes + (args.batch << 20)) if on_gpu else HostMemory(), pool_bytes
-    )
-    library, npp, ratios, peer = Library(args.library), Library(args.npp), [], "npp" if on_gpu else "copy"
-    print(f"function\t{peer}_us\tours_us\t{peer}/ours")
-    names = [name for name in selected(args) if name.endswith("_Ctx") and not re.search(UNTIMED, name)]
-    for function in map(functions().get, names):
-        try:
-            call = PoolBuilder(function, Case(function.name, args.variant, "", *args.size)).build()
-        except NoCase:
-            continue
-        if library.symbol(function) and (not on_gpu or npp.symbol(function)):
-            theirs, ours = measure(function, call, library, npp, pools)
-            ratios += [theirs / ours] if theirs == theirs else []
-            print(f"{function.name}\t{theirs:.1f}\t{ours:.1f}\t{theirs / ours:.2f}", flush=True)
-    slow = sum(ratio < 0.9 for ratio in ratios)
-    print(
-        f"# {len(ratios)} functions, {statistics.geometric_mean(ratios):.2f}x {peer}, {slow} below 0.9x, worst {min(ratios):.2f}x"
-    )
-    return 0
+    os.environ["OXPP_NUM_THREADS"] = str(args.threads)
+    if args.output:
+        print(HEADER, file=args.output, flush=True)
+
+    fitting = (d for d in drawn(args.seed, args.only) if args.pixels[0] <= math.prod(d.size) <= args.pixels[1])
+    # Neighbours share their modules, so few are loaded again after a crash.
+    draws = sorted(args.repeat or itertools.islice(fitting, args.draws), key=str)
+    in_npp = {draw: mp.RawValue(C.c_bool) for draw in draws}
+    rows, untimed = [], collections.defaultdict(list)
+    for draw, result in run_all(draws, lambda: Worker(args, in_npp), 1).items():
+        if isinstance(result, Row):
+            rows.append(result)
+        else:
+            by_npp = in_npp[draw].value
+            untimed[result or Untimed(f"{'NPP' if by_npp else 'it'} crashes or hangs", not by_npp)].append(str(draw))
+    for cause, names in untimed.items():
+        shown = names if cause.is_failure else names[: args.rows]
+        print(f"{'FAILED' if cause.is_failure else 'left out'}: {len(names)}, as {cause.reason}:", *shown)
+    if rows:
+        report(rows, args.rows, "npp" if args.memory == "cuda" else "copy")
+    return int(not rows or any(cause.is_failure for cause in untimed))
 
 
 if __name__ == "__main__":
