@@ -1,4 +1,4 @@
-// The transpose loop. A block loads a square tile by rows into shared memory, and each thread gathers
+// The transpose loop. A block loads a tile by rows into shared memory, and each thread gathers
 // 16 bytes of an output row from it, so both sides are wide at any pixel size and alignment.
 #pragma once
 
@@ -16,8 +16,8 @@ DEVICE void transpose(const TransposeParams& params) {
     __shared__ u32 tile[SIDE * ROW * sizeof(T) / 4 + SIDE];
 
     const u32 tile_y = quotient(blockIdx.x, params.tiles_across);
-    const i32 x = (blockIdx.x - tile_y * params.tiles_across.value) * SIDE, top = tile_y * SIDE - params.skew;
-    const i32 y = max(top, 0), width = min(SIDE, params.width - x), height = min(SIDE - (y - top), params.height - y);
+    const i32 x = (blockIdx.x - tile_y * params.tiles_across.value) * SIDE, rows = SIDE >> params.halvings, top = tile_y * rows - params.skew;
+    const i32 y = max(top, 0), width = min(SIDE, params.width - x), height = min(rows - (y - top), params.height - y);
     await_previous_kernel();
 
     Piece pieces[ROUNDS];
@@ -35,22 +35,29 @@ DEVICE void transpose(const TransposeParams& params) {
     }
     __syncthreads();
 
+    // An output row's part is some scalars, aligned vectors, and some more scalars.
+    const i32 scalars = height * C;
+    const auto output = [&](i32 column) { return reinterpret_cast<T*>(row_of(params.dst, x + column)) + y * C; };
+    const auto head = [](const T* out) { return i32((0 - u32(u64(out))) % 16 / sizeof(T)); };
+    const auto gather = [&](i32 column, u32 scalar) { return reinterpret_cast<const T*>(tile + row_start(scalar / C))[column * C + scalar % C]; };
 #pragma unroll 1
-    for (i32 task = threadIdx.x; task < width * CHUNKS; task += TRANSPOSE_THREADS) {
-        const i32 column = task / CHUNKS, scalars = height * C;
-        T* out = reinterpret_cast<T*>(row_of(params.dst, x + column)) + y * C;
-        const auto gather = [&](u32 scalar) { return reinterpret_cast<const T*>(tile + row_start(scalar / C))[column * C + scalar % C]; };
-        const i32 lead = u32(u64(out)) % 16 / sizeof(T), aligned = task % CHUNKS * N;
-        if (lead == 0 && aligned + N <= scalars) {
-            Piece::of_scalars([&](int i) { return gather(aligned + i); }).write_aligned(out + aligned);
-        } else if (const i32 first = aligned - lead; first >= 0 && first + N <= scalars) {
-            Piece::of_scalars([&](int i) { return gather(first + i); }).write_aligned(out + first);
-        } else {
-            // A piece that starts before the tile's row also takes what is left over at its end.
-#pragma unroll 4
-            for (int i = first; i < first + N; ++i)
-                if (const i32 scalar = i < 0 ? i + ROW : i; scalar < scalars) out[scalar] = gather(scalar);
-        }
+    for (i32 task = threadIdx.x << params.halvings; task < width * CHUNKS; task += TRANSPOSE_THREADS << params.halvings) {
+        const i32 column = task / CHUNKS, aligned = (task % CHUNKS >> params.halvings) * N;
+        T* out = output(column);
+        const auto write = [&](i32 first) {
+            if (first + N <= scalars) Piece::of_scalars([&](int i) { return gather(column, first + i); }).write_aligned(out + first);
+        };
+        // Apart, so that the compiler knows where each scalar of an aligned row comes from.
+        if (params.dst.step % 16 == 0 && head(out) == 0) write(aligned);
+        else write(head(out) + aligned);
+    }
+    if ((u32(u64(output(0))) | params.dst.step | scalars * sizeof(T)) % 16 == 0) return;
+#pragma unroll 2
+    for (i32 task = threadIdx.x; task < width * N; task += TRANSPOSE_THREADS) {
+        T* out = output(task / N);
+        const i32 own = task % N, first = head(out), tail = first + max(scalars - first, 0) / N * N + own;
+        if (own < min(first, scalars)) out[own] = gather(task / N, own);
+        if (tail < scalars) out[tail] = gather(task / N, tail);
     }
 }
 

@@ -19,12 +19,17 @@ shared_types! {
         width: i32,
         /// The source's height.
         height: i32,
+        /// How often a square tile's height is halved.
+        halvings: u32,
         /// The rows by which the first tiles are short, so that the others' outputs are aligned.
         skew: i32,
         /// Tiles across the source.
         tiles_across: Divisor,
     }
 }
+
+/// A small image gets tiles of a quarter of the height, which leaves each thread one turn.
+const SMALL_HALVINGS: u32 = 2;
 
 /// Pixels along a tile's side: rows of at least 128 bytes, in a tile that leaves room for several blocks.
 fn tile_side(pixel_bytes: usize) -> usize {
@@ -47,16 +52,19 @@ pub unsafe fn run(
 ) -> Result<()> {
     let (side, size) = (tile_side(pixel.bytes()), src.size(pixel.bytes()));
     let aligned = |rows: &usize| dst.data.addr().wrapping_sub(rows * pixel.bytes()).is_multiple_of(SECTOR_BYTES);
-    let skew = (0..side).find(aligned).unwrap_or(0);
-    let (across, down) = (size.width.div_ceil(side), (skew + size.height).div_ceil(side));
+    let (launcher, across) = (Launcher::new(stream, dst.data)?, size.width.div_ceil(side));
+    let halvings = if launcher.is_busy_with(kernel, across * size.height.div_ceil(side))? { 0 } else { SMALL_HALVINGS };
+    let skew = (0..side >> halvings).find(aligned).unwrap_or(0);
+    let down = (skew + size.height).div_ceil(side >> halvings);
     let params = TransposeParams {
         src: DevicePlane::new(&src, pixel.element.bytes()),
         dst: DevicePlane::new(&dst, pixel.element.bytes()),
         width: size.width as i32,
         height: size.height as i32,
+        halvings,
         skew: skew as i32,
         tiles_across: Divisor::new(across as u32),
     };
     // SAFETY: the kernel is for the planes' type, and stays within them.
-    unsafe { Launcher::new(stream, dst.data)?.launch(kernel, across * down, TRANSPOSE_THREADS, &params) }
+    unsafe { launcher.launch(kernel, across * down, TRANSPOSE_THREADS, &params) }
 }
