@@ -29,8 +29,11 @@ sanitize() {
 step_memcheck() { sanitize memcheck; }
 step_racecheck() { sanitize racecheck --one-thread; }
 agree() { python3 -B conformance/agree.py ./liboxpp.so --memory cuda "$@"; }
-# The second size keeps a GPU busy, so that these loops choose their larger tiles.
-step_tiles() { agree --size 613 197 && agree --size 1201 1003 --only '(Filter|Erode|Dilate|Warp|Remap|Resize).*_C3R'; }
+# The later sizes keep a GPU busy, so that these loops choose their larger tiles.
+step_tiles() {
+    agree --size 613 197 && agree --size 1201 1003 --only '(Filter|Erode|Dilate|Warp|Remap|Resize).*_C3R' &&
+        agree --size 531 1701 --only 'To[A-Z]|nppiYCbCr|Twist|LUT|Gamma' && agree --size 2203 2101 --only Transpose_8u
+}
 step_numerics() { ./numeric_twins ./numerics_cuda; }
 step_cpp() { ./layer && ./kernel_helpers_cuda && ./kernel_cuda; }
 step_recorded() { bash conformance/finished.sh ./liboxpp.so cuda; }

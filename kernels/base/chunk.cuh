@@ -4,9 +4,6 @@
 
 #include "common.cuh"
 
-// The most threads in a block that calls `staged`.
-constexpr int STAGING_THREADS = 256;
-
 // Takes every fourth channel, from channel `alpha` on, from `old`.
 template <int CHANNEL_BYTES, int WORDS>
 DEVICE void restore_alpha(u32 (&words)[WORDS], const u32 (&old)[WORDS], u32 alpha = 3) {
@@ -135,59 +132,3 @@ struct Chunk {
         return chunk;
     }
 };
-
-// Chunks of one size share a place, unless their `SLOT`s differ.
-template <int BYTES, int SLOT>
-DEVICE u8* stage_of_warp() {
-    __shared__ __align__(16) u8 stages[STAGING_THREADS / WARP][WARP * BYTES];
-    return stages[threadIdx.x / WARP];
-}
-
-// Puts a warp's chunks side by side in shared memory. From there, neighbouring lanes can write neighbouring addresses
-// whatever the chunk's size.
-template <int SLOT = 0, class Unit, int N>
-DEVICE const u8* staged(const Chunk<Unit, N>& chunk) {
-    u8* stage = stage_of_warp<sizeof chunk, SLOT>();
-    __syncwarp();
-    chunk.write_aligned(stage + lane_id() * sizeof chunk);
-    __syncwarp();
-    return stage;
-}
-
-// Stores the adjacent chunks of a warp's lanes, the first of which starts at unit `x`. The whole warp calls this.
-template <class Unit, int N>
-DEVICE void store_warp(u8* row, u32 row_scalars, i32 x, const Chunk<Unit, N>& chunk) {
-    using C = Chunk<Unit, N>;
-    using Scalar = typename C::Scalar;
-    using Access = typename C::Access;
-    const u32 lane = threadIdx.x % WARP, first = u32(x) * lanes_v<Unit>;
-    Scalar* address = reinterpret_cast<Scalar*>(row) + i32(first);
-
-    const bool whole = C::inside(first, WARP * C::SCALARS, row_scalars) && u64(address) % C::ACCESS == 0;
-    // The warp's scalars that are yet to be stored.
-    u32 begin = 0, end = WARP * C::SCALARS;
-    if constexpr (C::BYTES == C::ACCESS) {
-        if (whole) return chunk.write_aligned(address + lane * C::SCALARS);
-        if (u64(address) % C::ACCESS == 0) {
-            // At an end of the row, only the lane that straddles it is left.
-            const u32 own = first + lane * C::SCALARS;
-            const bool inside = C::inside(own, C::SCALARS, row_scalars);
-            if (inside) chunk.write_aligned(address + lane * C::SCALARS);
-            const u32 straddling = __ballot_sync(ALL_LANES, !inside && (own < row_scalars || 0 - own < C::SCALARS));
-            if (!straddling) return;
-            begin = (__ffs(straddling) - 1) * C::SCALARS, end = (WARP - __clz(straddling)) * C::SCALARS;
-        }
-    }
-
-    const u8* stage = staged(chunk);
-    if (C::BYTES > C::ACCESS && whole) {
-#pragma unroll
-        for (int i = 0; i < C::BYTES / C::ACCESS; ++i)
-            reinterpret_cast<Access*>(address)[i * WARP + lane] = reinterpret_cast<const Access*>(stage)[i * WARP + lane];
-        return;
-    }
-#pragma unroll 4
-    for (u32 at = begin + lane; at < end; at += WARP) {
-        if (first + at < row_scalars) address[at] = reinterpret_cast<const Scalar*>(stage)[at];
-    }
-}

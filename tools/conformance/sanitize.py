@@ -22,19 +22,23 @@ from workloads import EXTENSIONS, WORKLOADS
 TRESPASS = Probe(Case("nppiNot_8u_C1R_Ctx", 0), lacking_bytes=1)
 # Blocks that walk down an image take several turns through their shared memory at this size.
 TALL = 70, 6000
+# Only frames of this many rows pass through the frame loop's stage. These functions have each format.
+STAGED = 66, 7402
+FORMATS = r"nppi(YUV42\dToRGB|RGBToYUV42\d|YCbCr4\d\d(ToYCbCr4\d\d)?|NV12ToRGB|ColorTwist32f)_(8|16)u"
 # These return before they reach the GPU.
 HOST_ONLY = r"Buffer|Get"
 
 
 def is_slow(probe: Probe) -> bool:
     """These come first and one at a time, so that the workers end together."""
-    return probe.case.height == TALL[1] or bool(probe.overrides) and "Median" in probe.case.function
+    return probe.case.height >= TALL[1] or bool(probe.overrides) and "Median" in probe.case.function
 
 
 def plan(library: str, only: str) -> list[Probe]:
     names = [name for name in exports(library) if name.endswith("_Ctx") and not re.search(HOST_ONLY, name)]
     tall = (workload.at(*TALL) for workload in WORKLOADS + EXTENSIONS)
     probes = [Probe(Case(each.function, 0, "", *TALL), tuple(each.overrides.items())) for each in tall]
+    probes += [Probe(Case(name, 0, "", *STAGED)) for name in names if re.match(FORMATS, name)]
     probes += [probe for name in names for probe in probes_of(name)]
     return sorted((probe for probe in probes if re.search(only, probe.case.function)), key=is_slow, reverse=True)
 

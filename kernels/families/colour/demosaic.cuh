@@ -7,32 +7,55 @@
 // Right for up to two places beyond either end, and within the range for any other. Unlike `border_index`, it has no call.
 DEVICE i32 mirrored(i32 i, i32 size) { return min(abs(size - 1 - abs(size - 1 - abs(i))), size - 1); }
 
-template <class T, int N>
-static __device__ __noinline__ Chunk<T, N> load_mirrored(const T* row, i32 x, i32 width) {
-    return Chunk<T, N>::of_scalars([&](int i) { return global(row)[mirrored(x + i, width)]; });
-}
-
 // A thread's pixels with two more on every side.
 template <class T, int N>
 struct Mosaic {
     Chunk<T, N> rows[5];
     u32 sides[3][4];
 
-    DEVICE Mosaic(const FrameParamsWith<MosaicTerms>& params, i32 x, i32 y) {
-        const i32 width = params.settings.extent[0];
+    // The whole warp calls this.
+    DEVICE Mosaic(const FrameParamsWith<MosaicTerms>& params, const Place& place, i32 y) {
+        const DevicePlane& plane = params.src.planes[0];
+        const i32 width = params.settings.extent[0], left = params.settings.origin[0] + place.segment * (WARP * N), x = left + lane_id() * N;
         i32 columns[4];
 #pragma unroll
         for (int i = 0; i < 4; ++i) columns[i] = mirrored(x + i + (i < 2 ? -2 : N - 2), width);
+        T* sources[5];
 #pragma unroll
         for (int r = 0; r < 5; ++r) {
-            const T* row = reinterpret_cast<const T*>(row_of(params.src.planes[0], mirrored(y + r - 2, params.settings.extent[1])));
-            if (u64(row + x) % FRAME_BYTES == 0 && x + N <= width) rows[r] = Chunk<T, N>::read_aligned(row + x);
-            else if (x + N <= width) rows[r] = read_unaligned<Chunk<T, N>>(reinterpret_cast<const u8*>(row + x), x < 4, x + N + 4 > width);
-            else rows[r] = load_mirrored<T, N>(row, x, width);
+            sources[r] = reinterpret_cast<T*>(row_of(plane, mirrored(y + r - 2, params.settings.extent[1])));
 #pragma unroll
             for (int i = 0; i < 4; ++i)
-                if (r == 2 || (r % 2 && (i == 1 || i == 2))) sides[r - 1][i] = row[columns[i]];
+                if (r == 2 || (r % 2 && (i == 1 || i == 2))) sides[r - 1][i] = sources[r][columns[i]];
         }
+        if ((u32(u64(sources[0] + left)) | plane.step) % FRAME_BYTES || place.lanes * N > width - left) {
+            stage_rows(sources, place, left, width);
+            return;
+        }
+#pragma unroll
+        for (int r = 0; r < 5; ++r) rows[r] = Chunk<T, N>::read_aligned(sources[r] + (lane_id() < place.lanes ? x : left));
+    }
+
+    DEVICE void stage_rows(T* const (&sources)[5], const Place& place, i32 left, i32 width) {
+        __shared__ __align__(LINE) u8 last_stages[FRAME_THREADS / WARP][PLANE_STAGE];
+        // The first two lanes mirror the columns past the right edge, if those are in some lane's chunk.
+        const i32 beyond = width - left + lane_id();
+        const bool mirrors = lane_id() < 2 && beyond < place.lanes * N;
+        Staged staged[5];
+        u32 mirrored_pixels[3];
+#pragma unroll
+        for (int r = 0; r < 5; ++r) {
+            const Row row{reinterpret_cast<u8*>(sources[r]), u32(width * sizeof(T))};
+            staged[r].stage = r < 4 ? place.stage + r * PLANE_STAGE : Stage::at(last_stages[threadIdx.x / WARP]);
+            staged[r].request<FRAME_BYTES, true>(row.span(left * sizeof(T), place.lanes * FRAME_BYTES));
+            if (r % 4 && mirrors) mirrored_pixels[r - 1] = sources[r][mirrored(left + beyond, width)];
+        }
+#pragma unroll
+        for (int r = 1; r < 4; ++r)
+            if (mirrors) staged[r].place_of(beyond * sizeof(T)).write<sizeof(T)>(mirrored_pixels + r - 1);
+        arrive(staged);
+#pragma unroll
+        for (int r = 0; r < 5; ++r) rows[r] = staged[r].chunk<Chunk<T, N>>();
     }
 
     DEVICE u32 at(int x, int y) const { return x < 0 ? sides[y + 1][x + 2] : x >= N ? sides[y + 1][x - N + 2] : rows[y + 2].scalar(x); }
@@ -132,8 +155,7 @@ struct Demosaic {
     static DEVICE void run(const FrameParamsWith<MosaicTerms>& params) {
         const MosaicTerms& terms = params.settings;
         convert_frames<T, T, FROM, TO>(params, [&](auto& tile) {
-            if (lane_id() >= tile.place.lanes) return;
-            const Mosaic<T, FRAME_BYTES / sizeof(T)> mosaic(params, terms.origin[0] + tile.x(), terms.origin[1] + tile.y);
+            const Mosaic<T, FRAME_BYTES / sizeof(T)> mosaic(params, tile.place, terms.origin[1] + tile.y);
             const bool is_odd_row = tile.y % 2, is_blue_row = is_odd_row != terms.red_in_odd_rows;
             const auto interpolate = [&](auto first_green) {
                 if constexpr (sizeof(T) == 1) interpolate_bytes<ROUNDS, first_green.value>(mosaic, is_odd_row, tile.out);

@@ -66,9 +66,9 @@ struct TwistEach {
 template <class In, class Out, u32 FROM, u32 TO>
 struct TwistToYuv {
     // The mean of component c over pixel i's pair of columns, in both rows or in the upper one.
-    static DEVICE f32 mean(Tile<In, Out>& upper, Tile<In, Out>& lower, int c, int i, bool takes_upper_row) {
+    static DEVICE f32 mean(auto& upper, auto& lower, int c, int i, bool takes_upper_row) {
         if constexpr (std::is_integral_v<In>) {
-            const auto add_pair = [&](Tile<In, Out>& tile, u32 weights, u32 sum) {
+            const auto add_pair = [&](auto& tile, u32 weights, u32 sum) {
                 const u32 word = tile.in.word(c, i * sizeof(In) / 4);
                 return sizeof(In) == 1 ? __dp4a(word, weights << i % 4 / 2 * 16, sum) : __dp2a_lo(word, weights, sum);
             };
@@ -76,7 +76,7 @@ struct TwistToYuv {
             const u32 sum = add_pair(upper, takes_upper_row ? 0x0202 : 0x0101, add_pair(lower, takes_upper_row ? 0 : 0x0101, 0x4b000000));
             return fmaf(__uint_as_float(sum), 0.25f, -0x1p21f);
         } else {
-            const auto pair = [&](Tile<In, Out>& tile) { return tile.number(c, i / 2 * 2) + tile.number(c, i / 2 * 2 + 1); };
+            const auto pair = [&](auto& tile) { return tile.number(c, i / 2 * 2) + tile.number(c, i / 2 * 2 + 1); };
             return (pair(upper) + (takes_upper_row ? pair(upper) : pair(lower))) * 0.25f;
         }
     }

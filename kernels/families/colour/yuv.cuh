@@ -3,6 +3,7 @@
 
 #include <declared/colour/yuv.cuh>
 #include "matrix.cuh"
+#include "tables.cuh"
 
 DEVICE Triple by_matrix(const EncodeTerms& terms, const auto& rgb) { return {{affine(terms.luma, rgb), affine(terms.cb, rgb), affine(terms.cr, rgb)}}; }
 
@@ -27,7 +28,7 @@ template <u32 FROM, u32 TO>
 struct GammaToYuv {
     static DEVICE void run(const FrameParamsWith<LinearEncodeTerms>& params) {
         __shared__ f32 corrected[FRAME_THREADS];
-        corrected[threadIdx.x] = params.settings.transfer[threadIdx.x];
+        corrected[threadIdx.x] = own_entry(params.settings.transfer);
         await_previous_kernel();
         convert_frames<u8, u8, FROM, TO>(params, [&](auto& tile) {
             tile.set([&](int i) {

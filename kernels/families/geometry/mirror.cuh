@@ -2,30 +2,27 @@
 // registers. In place, the warp exchanges its segment with that segment's image.
 #pragma once
 
-#include <base/chunk.cuh>
+#include <base/rearranged.cuh>
+#include <base/segment.cuh>
 #include <declared/geometry/mirror.cuh>
 #include <loops/sample/pairs.cuh>
 
 template <class T, int C>
 struct Mirror {
-    // Pixels in a chunk, which is whole 16-byte accesses.
-    static constexpr int N = 16 / (sizeof(T) * (C == 4 ? 4 : 1));
-    using Piece = Chunk<std::conditional_t<C == 1, T, Vec<T, C == 1 ? 2 : C>>, N>;
+    static constexpr i32 PIXEL = C * sizeof(T), N = MIRROR_BYTES / PIXEL;
+    using Piece = Chunk<T, N * C>;
 
-    // This thread's part of the output segment that starts at pixel `x`, in rows of `width`.
-    static DEVICE Piece fetch(const u8* row, i32 width, i32 x, bool reversed) {
-        const i32 own = x + lane_id() * N;
-        const Piece piece = Piece::load(row, width * C, reversed ? width - own - N : own);
-        return reversed ? Piece::of_scalars([&](int i) { return piece.scalar((N - 1 - i / C) * C + i % C); }) : piece;
-    }
-
-    static DEVICE void put(u8* row, i32 width, i32 x, Piece piece, const Piece& old, bool keeps_alpha) {
-        if (keeps_alpha) restore_alpha<sizeof(T)>(piece.words, old.words);
-        store_warp(row, width * C, x, piece);
+    // This thread's part of what takes the place of `old`.
+    static DEVICE Piece image_of(const Staged& source, const Staged& old, bool reversed, bool keeps_alpha) {
+        Piece piece = source.chunk<Piece>(reversed ? WARP - 1 - lane_id() : lane_id());
+        if (reversed) piece = rearranged<Piece>(piece, [](int i) { return (N - 1 - i / C) * C + i % C; });
+        if (keeps_alpha) restore_alpha<sizeof(T)>(piece.words, old.chunk<Piece>().words);
+        return piece;
     }
 
     static DEVICE void run(const MirrorParams& params) {
-        const u32 warp = blockIdx.x * (MIRROR_THREADS / WARP) + threadIdx.x / WARP;
+        __shared__ __align__(LINE) u8 stages[MIRROR_THREADS / WARP][2][stage_bytes(Piece::BYTES)];
+        const u32 own_warp = warp_id(), warp = blockIdx.x * (MIRROR_THREADS / WARP) + own_warp;
         const Tile tile(params.grid, warp);
         const bool reversed = params.reversal.columns, keeps_alpha = C == 4 && params.pairs.keeps_alpha;
         Picture src, dst;
@@ -39,15 +36,16 @@ struct Mirror {
         // A row that is its own image has its left half exchanged with its right.
         const i32 width = in_place && other_y == y ? dst.width / 2 : dst.width;
         if (x >= width) return;
-        u8 *near = dst.row<u8>(y), *far = src.row<u8>(other_y) + (reversed ? (dst.width - width) * C * sizeof(T) : 0);
-        const auto old = [&](const u8* row, i32 at) { return keeps_alpha ? fetch(row, width, at, false) : Piece{}; };
-        const Piece near_old = old(near, x), piece = fetch(far, width, x, reversed);
-        if (in_place) {
-            const i32 other_x = reversed ? width - x - WARP * N : x;
-            const Piece far_old = old(far, other_x), other = fetch(near, width, other_x, reversed);
-            __syncwarp();
-            put(far, width, other_x, other, far_old, keeps_alpha);
-        }
-        put(near, width, x, piece, near_old, keeps_alpha);
+        const auto span = [&](u8* row, i32 from) { return Row{row, u32(width * PIXEL)}.span_around(u32(from) * PIXEL, WARP * MIRROR_BYTES); };
+        const Span near = span(dst.row<u8>(y), x);
+        const Span far = reversed ? span(src.row<u8>(other_y) + (dst.width - width) * PIXEL, width - x - WARP * N) : span(src.row<u8>(other_y), x);
+        Staged both[2] = {{Stage::at(stages[own_warp][0])}, {Stage::at(stages[own_warp][1])}};
+        auto& [from_near, from_far] = both;
+        from_far.request<MIRROR_BYTES>(far);
+        if (in_place || keeps_alpha) from_near.request<MIRROR_BYTES>(near);
+        arrive(both);
+        const Piece near_piece = image_of(from_far, from_near, reversed, keeps_alpha);
+        if (in_place) store_segment(far, image_of(from_near, from_far, reversed, keeps_alpha), from_far.stage);
+        store_segment(near, near_piece, from_near.stage);
     }
 };

@@ -4,7 +4,7 @@
 // published the sum of everything up to its end, and publishes that of its own.
 #pragma once
 
-#include <base/chunk.cuh>
+#include <base/segment.cuh>
 #include <declared/statistics/cumulative_sum.cuh>
 
 // A tile's state is one of these above a sum, so that both arrive together. It starts as 0.

@@ -5,119 +5,10 @@
 // it takes the tiles of both rows, and gives the upper one their chroma.
 #pragma once
 
-#include "packing.cuh"
+#include "samples.cuh"
 
 template <class Terms>
 using FrameParamsWith = WithSettings<FrameParams, Terms>;
-
-using Numbers = Vec<f32, 4>;
-
-// One thread's pixels.
-template <class In, class Out>
-struct Tile {
-    static constexpr int N = FRAME_BYTES / (sizeof(In) > sizeof(Out) ? sizeof(In) : sizeof(Out));
-    Place place;
-    u32 y;
-    Components<In, N> in;
-    Components<Out, N> out;
-
-    DEVICE i32 x() const { return (place.segment * WARP + lane_id()) * N; }
-
-    // 2^23 plus an unsigned element. Setting it into the mantissa spares the slow conversion unit.
-    DEVICE f32 raised(int c, int i) const {
-        const int at = (c * N + i) * sizeof(In);
-        return bit_cast<f32>(__byte_perm(in.all.words[at / 4], 0x4b000000, sizeof(In) == 1 ? 0x7440 + at % 4 : 0x7410 + at % 4 * 0x11));
-    }
-
-    // `less` is a whole number.
-    DEVICE f32 number(int c, int i, f32 less = 0) const {
-        if constexpr (std::is_unsigned_v<In>) return raised(c, i) - (0x1p23f + less);
-        else return saturate_cast<f32>(in.all.scalar(c * N + i)) - less;
-    }
-
-    DEVICE Numbers numbers(int i) const { return {{number(0, i), number(1, i), number(2, i), number(3, i)}}; }
-
-    // `result(i)` gives pixel i's leading components. Floats are truncated and saturated to an integer `Out`.
-    template <class Result>
-    DEVICE void set(Result result) {
-        using Pixel = decltype(result(0));
-        constexpr int PER_WORD = 4 / sizeof(Out);
-#pragma unroll
-        for (int w = 0; w < N / PER_WORD; ++w) {
-            Pixel pixels[PER_WORD];
-#pragma unroll
-            for (int i = 0; i < PER_WORD; ++i) pixels[i] = result(w * PER_WORD + i);
-#pragma unroll
-            for (int c = 0; c < int(sizeof(Pixel) / sizeof(pixels[0][0])); ++c) out.word(c, w) = word_of(pixels, c);
-        }
-    }
-
-    template <class Function>
-    DEVICE void convert(Function function) {
-        set([&](int i) { return function(numbers(i)); });
-    }
-
-    // Sets each of the first `count` components to `function(c, element)`.
-    template <class Function>
-    DEVICE void each_element(u32 count, Function function) {
-#pragma unroll
-        for (int c = 0; c < 4; ++c)
-            if (c < count) out.set(c, Chunk<Out, N>::of_scalars([&](int i) { return Out(function(c, in.all.scalar(c * N + i))); }));
-    }
-
-    template <class Value, int K, int COUNT>
-    static DEVICE u32 word_of(const Vec<Value, K> (&pixels)[COUNT], int c) {
-        if constexpr (std::is_same_v<Value, Out>) {
-            return Chunk<Out, COUNT>::of_scalars([&](int i) { return pixels[i][c]; }).words[0];
-        } else {
-            Vec<std::conditional_t<std::is_integral_v<Out>, i32, f32>, COUNT> wide;
-#pragma unroll
-            for (int i = 0; i < COUNT; ++i) {
-                if constexpr (std::is_integral_v<Out>) wide[i] = __float2int_rz(pixels[i][c]);
-                else wide[i] = pixels[i][c];
-            }
-            return bit_cast<u32>(saturate_cast<Out>(wide));
-        }
-    }
-};
-
-// Gathers the chroma of a group of pixels into its first. Wider types take the first pixel's as it is.
-template <class T, int N>
-struct ChromaSums {
-    static constexpr int WORDS = Chunk<T, N>::WORDS;
-    static constexpr u32 EVEN_BYTES = 0x00ff00ff;
-    u32 sums[2][WORDS] = {};
-
-    DEVICE void add(Components<T, N>& pixels, u32 mask, bool is_first_row) {
-#pragma unroll
-        for (int i = 0; i < 2 * WORDS; ++i) {
-            const u32 word = pixels.word(1 + i / WORDS, i % WORDS);
-            u32& sum = sums[i / WORDS][i % WORDS];
-            if constexpr (sizeof(T) == 1) sum += (word & mask & EVEN_BYTES) + __byte_perm(word & mask, 0, 0x4341);
-            else if (is_first_row) sum = word;
-        }
-    }
-
-    // The block's second warp hands its sums to the first. Both call this.
-    DEVICE void join(bool is_second) {
-        __shared__ u32 handed[2 * WORDS][WARP];
-#pragma unroll
-        for (int i = 0; i < 2 * WORDS; ++i)
-            if (is_second) handed[i][lane_id()] = sums[i / WORDS][i % WORDS];
-        __syncthreads();
-#pragma unroll
-        for (int i = 0; i < 2 * WORDS; ++i) sums[i / WORDS][i % WORDS] += handed[i][lane_id()];
-    }
-
-    DEVICE void finish(Components<T, N>& pixels, const FrameParams& params) {
-#pragma unroll
-        for (int i = 0; i < 2 * WORDS; ++i) {
-            u32 sum = sums[i / WORDS][i % WORDS];
-            if constexpr (sizeof(T) == 1) sum = (sum + (params.dst.shift[0] == 2 ? sum >> 16 : 0) + params.chroma.bias) >> params.chroma.shift;
-            pixels.word(1 + i / WORDS, i % WORDS) = sum;
-        }
-    }
-};
 
 // A batch's lists are out of the host's sight, so an image with a null plane is passed over here.
 template <u32 FRAMES>
@@ -134,20 +25,16 @@ DEVICE void convert_rows(const FrameParams& params, const Place& place, u32 top,
     constexpr int N = Tile<In, Out>::N;
     Tile<In, Out> tile{place};
     ChromaSums<Out, N> chroma;
+    // The old alpha is loaded only once the source has come.
+    if (const u32 x = (place.segment * WARP + lane_id()) * N; (TO & FRAMES_COLOUR) && params.alpha == AlphaRule::Kept && params.dst.arrangement == Arrangement::Interleaved && x < place.width)
+        prefetch(place.row(params.dst, 0, top, 0).data + x * params.dst.components * sizeof(Out));
     u32 row = first;
 #pragma unroll 1
     do {
         tile.y = min(top + row, place.height - 1);
         if constexpr (FROM != FRAMES_WINDOW) tile.in = unpack<In, N, FROM>(params.src, place, tile.y);
-        if constexpr (std::is_same_v<In, Out>) tile.out = tile.in;
-        operation(tile);
-        if constexpr (TO & FRAMES_YUV) {
-            if (params.alpha == AlphaRule::Filled) {
-#pragma unroll
-                for (int w = 0; w < Chunk<Out, N>::WORDS; ++w) tile.out.word(3, w) = params.fill;
-            }
-            tile.out.reorder(params.dst.order);
-        }
+        tile.template run<TO>(params, operation);
+        if constexpr (TO & FRAMES_YUV) tile.out.reorder(params.dst.order);
         if (!((TO & FRAMES_SUBSAMPLED) && params.dst.shift[0])) return pack<TO>(params.dst, place, top, tile.out, params.alpha == AlphaRule::Kept);
         if (params.dst.arrangement < Arrangement::Yuyv) pack_plane(params.dst, place, tile.y, 0, tile.out);
         chroma.add(tile.out, params.chroma.masks[(top + row) % 2], row == 0);
@@ -177,9 +64,10 @@ DEVICE void convert_pair(const FrameParams& params, const Place& place, u32 top,
 template <class In, class Out, u32 FROM, u32 TO>
 DEVICE void convert_block(const FrameParams& params, u32 block, auto operation) {
     constexpr int N = Tile<In, Out>::N;
-    const u32 band = quotient(block, params.segments), image = FROM & FRAMES_LISTED ? quotient(band, params.bands) : 0;
-    Place place{image, params.size[0], params.size[1], block - band * params.segments.value, 0, (FROM & FRAMES_LISTED) != 0};
+    const u32 warp = warp_id(), band = quotient(block, params.segments), image = FROM & FRAMES_LISTED ? quotient(band, params.bands) : 0;
+    Place place{frame_stage(warp), image, params.size[0], params.size[1], block - band * params.segments.value, 0, (FROM & FRAMES_LISTED) != 0, false};
     if constexpr (FROM & FRAMES_LISTED) {
+        await_previous_kernel();
         if (!has_planes<FROM>(params.src, place) || !has_planes<TO>(params.dst, place)) return;
         if (params.sizes.data) {
             const i32* size = reinterpret_cast<const i32*>(row_of(params.sizes, image));
@@ -188,23 +76,46 @@ DEVICE void convert_block(const FrameParams& params, u32 block, auto operation) 
     }
     const bool is_split = (TO & FRAMES_SUBSAMPLED) && !(FROM & (FRAMES_TABULATED | FRAMES_PAIRED)) && params.splits_rows;
     const u32 rows = (TO & FRAMES_SUBSAMPLED) && !is_split ? 1 << params.dst.shift[1] : 1;
-    const u32 own = ((band - image * params.bands.value) * (blockDim.x / WARP) + threadIdx.x / WARP) * rows;
+    const u32 own = ((band - image * params.bands.value) * (blockDim.x / WARP) + warp) * rows;
     const u32 first = is_split ? own % 2 : 0, top = own - first, left = place.segment * (WARP * N);
     if (top >= place.height || left >= place.width) return;
     place.lanes = min((place.width - left + N - 1) / N, WARP);
+    if constexpr ((FROM | TO) & FRAMES_SUBSAMPLED) {
+        const bool is_ragged = place.width % (1 << max(params.src.shift[0], params.dst.shift[0]));
+        place.cuts_groups = (is_ragged && left + WARP * N > place.width) || place.height == 1;
+    }
+    if constexpr (!(FROM & (FRAMES_LISTED | FRAMES_TABULATED))) await_previous_kernel();
     if constexpr (FROM & FRAMES_PAIRED) convert_pair<In, Out, FROM, TO>(params, place, top, operation);
     else convert_rows<In, Out, FROM, TO>(params, place, top, first, first + rows, is_split, operation);
+}
+
+// Starts to fetch the first plane of a block's source, while the block builds its tables or converts another part.
+template <class T>
+DEVICE void expect_block(const FrameParams& params, u32 block) {
+    const u32 band = quotient(block, params.segments), y = band * (FRAME_THREADS / WARP) + threadIdx.x / WARP;
+    const u32 x = ((block - band * params.segments.value) * WARP + lane_id()) * Tile<T, T>::N;
+    const u32 channels = params.src.arrangement == Arrangement::Interleaved ? params.src.components : 1;
+    if (!params.by_samples && x < params.size[0] && y < params.size[1]) prefetch(row_of(params.src.planes[0], y) + x * channels * sizeof(T));
 }
 
 // FROM and TO are the sets of frames that the kernel is built for.
 template <class In, class Out, u32 FROM, u32 TO>
 DEVICE void convert_frames(const FrameParams& params, auto operation) {
-    if constexpr (FROM & FRAMES_TABULATED) {
-        __syncthreads();
+    const auto each_block = [&](auto convert) {
+        if constexpr (FROM & FRAMES_TABULATED) {
 #pragma unroll 1
-        for (u32 block = blockIdx.x; block < params.blocks; block += gridDim.x) convert_block<In, Out, FROM, TO>(params, block, operation);
-    } else {
-        await_previous_kernel();
-        convert_block<In, Out, FROM, TO>(params, blockIdx.x, operation);
+            for (u32 block = blockIdx.x; block < params.blocks; block += gridDim.x) convert(block);
+        } else {
+            convert(blockIdx.x);
+        }
+    };
+    if constexpr (FROM & FRAMES_TABULATED) __syncthreads();
+    // Twin of `can_go_by_samples`.
+    if constexpr ((FROM & FRAMES_COLOUR) && !(FROM & FRAMES_LISTED)) {
+        if (params.by_samples) return each_block([&](u32 block) { convert_samples<In, Out, FROM, TO>(params, block, operation); });
     }
+    each_block([&](u32 block) {
+        if constexpr (FROM & FRAMES_TABULATED) expect_block<In>(params, block + gridDim.x);
+        convert_block<In, Out, FROM, TO>(params, block, operation);
+    });
 }

@@ -35,41 +35,6 @@ struct Components {
     }
 };
 
-// A warp's part of one image.
-struct Place {
-    u32 image, width, height;
-    u32 segment, lanes;
-    bool batched;
-
-    DEVICE DevicePlane plane(const DevicePlane& given) const {
-        if (!batched) return given;
-        const u8* record = row_of(given, image);
-        return {*reinterpret_cast<u8* const*>(record), *reinterpret_cast<const i32*>(record + sizeof(u8*)), 0};
-    }
-
-    DEVICE Row row(const FramePlanes& frame, int index, u32 y, u32 pixel_bytes) const {
-        return {row_of(plane(frame.planes[index]), y), width * pixel_bytes};
-    }
-
-    DEVICE Row ten_bit_row(const FramePlanes& frame, u32 y) const { return {row_of(plane(frame.planes[0]), y), (width + 1) / 2 * GROUP_BYTES}; }
-
-    DEVICE u32 chroma_rows(const FramePlanes& frame) const { return (height + frame.round[1]) >> frame.shift[1]; }
-
-    DEVICE Row chroma_row(const FramePlanes& frame, int index, u32 y, u32 sample_bytes) const {
-        const u32 row = min(y >> frame.shift[1], chroma_rows(frame) - 1), samples = (width + frame.round[0]) >> frame.shift[0];
-        return {row_of(plane(frame.planes[index]), row), chroma_rows(frame) ? samples * sample_bytes : 0};
-    }
-
-    template <class C>
-    DEVICE C load(Row row, u32 unit) const { return load_row<C>(row, segment, lanes, unit); }
-
-    // Each `load` is waited for before the next starts, so later planes are asked for ahead.
-    template <class C>
-    DEVICE void expect(Row row) const {
-        if (const u32 own = (segment * WARP + lane_id()) * C::BYTES; own < row.bytes) prefetch(row.data + own);
-    }
-};
-
 template <int VALUE>
 struct Known {
     static constexpr int value = VALUE;
@@ -97,18 +62,18 @@ DEVICE void with_luma_place(const FramePlanes& frame, auto use) {
 
 // A row of 4:2:2 in one plane.
 template <class T, int N, u32 FRAMES>
-DEVICE Chunk<T, 2 * N> load_packed(const FramePlanes& frame, const Place& place, u32 y) {
+DEVICE Chunk<T, 2 * N> read_packed(const FramePlanes& frame, const StagedRows<T, N, FRAMES>& rows) {
     if constexpr (FRAMES & FRAMES_TEN_BITS) {
-        if (frame.arrangement >= Arrangement::Uyvp) return unpack_ten_bits(place.load<TenBits>(place.ten_bit_row(frame, y), GROUP_BYTES), frame.arrangement == Arrangement::Uyvp);
+        if (frame.arrangement >= Arrangement::Uyvp) return unpack_ten_bits(rows.template chunk<TenBits>(0), frame.arrangement == Arrangement::Uyvp);
     }
-    return place.load<Chunk<T, 2 * N>>(place.row(frame, 0, y, 2 * sizeof(T)), 4 * sizeof(T));
+    return rows.template chunk<Chunk<T, 2 * N>>(0);
 }
 
-template <u32 FRAMES, class T, int N>
-DEVICE void unpack_subsampled(const FramePlanes& frame, const Place& place, u32 y, Components<T, N>& pixels) {
+template <class T, int N, u32 FRAMES>
+DEVICE void unpack_subsampled(const FramePlanes& frame, const StagedRows<T, N, FRAMES>& rows, Components<T, N>& pixels) {
     using Component = Chunk<T, N>;
     if (frame.arrangement >= Arrangement::Yuyv) {
-        const auto packed = load_packed<T, N, FRAMES>(frame, place, y);
+        const auto packed = read_packed(frame, rows);
         return with_luma_place(frame, [&](auto luma) {
             constexpr int LUMA = luma.value;
             pixels.set(0, rearranged<Component>(packed, [](int i) { return 2 * i + LUMA; }));
@@ -116,18 +81,16 @@ DEVICE void unpack_subsampled(const FramePlanes& frame, const Place& place, u32 
             pixels.set(2, rearranged<Component>(packed, [](int i) { return i / 2 * 4 + 3 - LUMA; }));
         });
     }
-    pixels.set(0, place.load<Component>(place.row(frame, 0, y, sizeof(T)), sizeof(T)));
+    pixels.set(0, rows.template chunk<Component>(0));
     with_chroma_step(frame, [&](auto step) {
         constexpr int STEP = step.value;
         if (frame.arrangement == Arrangement::Semiplanar) {
-            const auto both = place.load<Chunk<T, 2 * N / STEP>>(place.chroma_row(frame, 1, y, 2 * sizeof(T)), 2 * sizeof(T));
+            const auto both = rows.template chunk<Chunk<T, 2 * N / STEP>>(1);
             pixels.set(1, rearranged<Component>(both, [](int i) { return i / STEP * 2; }));
             pixels.set(2, rearranged<Component>(both, [](int i) { return i / STEP * 2 + 1; }));
         } else {
-            const auto first = place.load<Chunk<T, N / STEP>>(place.chroma_row(frame, 1, y, sizeof(T)), sizeof(T));
-            const auto second = place.load<Chunk<T, N / STEP>>(place.chroma_row(frame, 2, y, sizeof(T)), sizeof(T));
-            pixels.set(1, rearranged<Component>(first, [](int i) { return i / STEP; }));
-            pixels.set(2, rearranged<Component>(second, [](int i) { return i / STEP; }));
+#pragma unroll
+            for (int c = 1; c < 3; ++c) pixels.set(c, rearranged<Component>(rows.template chunk<Chunk<T, N / STEP>>(c), [](int i) { return i / STEP; }));
         }
     });
 }
@@ -135,31 +98,33 @@ DEVICE void unpack_subsampled(const FramePlanes& frame, const Place& place, u32 
 template <class T, int N, u32 FRAMES>
 DEVICE Components<T, N> unpack(const FramePlanes& frame, const Place& place, u32 y) {
     Components<T, N> pixels{};
-    if ((FRAMES & FRAMES_SUBSAMPLED) && frame.shift[0]) {
-        if constexpr (FRAMES & FRAMES_SUBSAMPLED) unpack_subsampled<FRAMES>(frame, place, y, pixels);
-    } else if ((FRAMES & FRAMES_FULL) == FRAMES_GREY || frame.arrangement == Arrangement::Planar) {
+    if constexpr ((FRAMES & FRAMES_FULL) == FRAMES_GREY) {
+        pixels.set(0, place.load<Chunk<T, N>>(place.row(frame, 0, y, sizeof(T))));
+    } else {
+        const StagedRows<T, N, FRAMES> rows(frame, place, y);
+        if ((FRAMES & FRAMES_SUBSAMPLED) && frame.shift[0]) {
+            if constexpr (FRAMES & FRAMES_SUBSAMPLED) unpack_subsampled(frame, rows, pixels);
+        } else if (frame.arrangement == Arrangement::Planar) {
 #pragma unroll
-        for (int c = 1; c < ((FRAMES & FRAMES_COLOUR) ? 4 : 1); ++c)
-            if (c < frame.components) place.expect<Chunk<T, N>>(place.row(frame, c, y, sizeof(T)));
+            for (int c = 0; c < 4; ++c)
+                if (c < frame.components) pixels.set(c, rows.template chunk<Chunk<T, N>>(c));
+        } else {
+            with_components<FRAMES & ~FRAMES_GREY>(frame.components, [&](auto count) {
+                constexpr int C = count.value;
+                const auto packed = rows.template chunk<Chunk<T, C * N>>(0);
 #pragma unroll
-        for (int c = 0; c < ((FRAMES & FRAMES_COLOUR) ? 4 : 1); ++c)
-            if (c < frame.components) pixels.set(c, place.load<Chunk<T, N>>(place.row(frame, c, y, sizeof(T)), sizeof(T)));
-    } else if constexpr (FRAMES & FRAMES_COLOUR) {
-        with_components<FRAMES & ~FRAMES_GREY>(frame.components, [&](auto count) {
-            constexpr int C = count.value;
-            const auto packed = place.load<Chunk<T, C * N>>(place.row(frame, 0, y, C * sizeof(T)), C * sizeof(T));
-#pragma unroll
-            for (int c = 0; c < C; ++c) pixels.set(c, rearranged<Chunk<T, N>>(packed, [&](int i) { return i * C + c; }));
-        });
+                for (int c = 0; c < C; ++c) pixels.set(c, rearranged<Chunk<T, N>>(packed, [&](int i) { return i * C + c; }));
+            });
+        }
+        pixels.reorder(frame.order);
     }
-    if constexpr (FRAMES & FRAMES_COLOUR) pixels.reorder(frame.order);
     return pixels;
 }
 
 template <class T, int N>
 DEVICE void pack_plane(const FramePlanes& frame, const Place& place, u32 y, int c, const Components<T, N>& pixels) {
     const auto component = rearranged<Chunk<T, N>>(pixels.all, [&](int i) { return c * N + i; });
-    store_row(place.row(frame, c, y, sizeof(T)), place.segment, component);
+    place.store(place.row(frame, c, y, sizeof(T)), component);
 }
 
 // For a frame at full resolution.
@@ -176,9 +141,9 @@ DEVICE void pack(const FramePlanes& frame, const Place& place, u32 y, const Comp
             const Row row = place.row(frame, 0, y, C * sizeof(T));
             Packed packed = rearranged<Packed>(pixels.all, [](int i) { return i % C * N + i / C; });
             if constexpr (C == 4) {
-                if (keep_last) restore_alpha<sizeof(T)>(packed.words, place.load<Packed>(row, C * sizeof(T)).words);
+                if (keep_last) restore_alpha<sizeof(T)>(packed.words, place.load<Packed>(row).words);
             }
-            store_row(row, place.segment, packed);
+            place.store(row, packed);
         });
     }
 }
@@ -193,21 +158,21 @@ DEVICE void pack_chroma(const FramePlanes& frame, const Place& place, u32 y, con
             packed = rearranged<Chunk<T, 2 * N>>(pixels.all, [](int i) { return i % 2 == LUMA ? i / 2 : (1 + i / 2 % 2) * N + i / 4 * 2; });
         });
         if constexpr (FRAMES & FRAMES_TEN_BITS) {
-            if (frame.arrangement >= Arrangement::Uyvp) return store_row(place.ten_bit_row(frame, y), place.segment, pack_ten_bits(packed, frame.arrangement == Arrangement::Uyvp));
+            if (frame.arrangement >= Arrangement::Uyvp) return place.store(place.ten_bit_row(frame, y), pack_ten_bits(packed, frame.arrangement == Arrangement::Uyvp));
         }
-        return store_row(place.row(frame, 0, y, 2 * sizeof(T)), place.segment, packed);
+        return place.store(place.row(frame, 0, y, 2 * sizeof(T)), packed);
     }
     if (y >> frame.shift[1] >= place.chroma_rows(frame)) return;
     with_chroma_step(frame, [&](auto step) {
         constexpr int STEP = step.value;
         if (frame.arrangement == Arrangement::Semiplanar) {
             const auto both = rearranged<Chunk<T, 2 * N / STEP>>(pixels.all, [](int i) { return (1 + i % 2) * N + i / 2 * STEP; });
-            return store_row(place.chroma_row(frame, 1, y, 2 * sizeof(T)), place.segment, both);
+            return place.store(place.chroma_row(frame, 1, y, 2 * sizeof(T)), both);
         }
 #pragma unroll
         for (int c = 1; c < 3; ++c) {
             const auto samples = rearranged<Chunk<T, N / STEP>>(pixels.all, [&](int i) { return c * N + i * STEP; });
-            store_row(place.chroma_row(frame, c, y, sizeof(T)), place.segment, samples);
+            place.store(place.chroma_row(frame, c, y, sizeof(T)), samples);
         }
     });
 }

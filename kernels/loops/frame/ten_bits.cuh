@@ -3,9 +3,8 @@
 // Big-endian bytes, taken backwards, are the little-endian ones of the samples backwards.
 #pragma once
 
-#include "rows.cuh"
-
-constexpr u32 GROUP_BYTES = 5;
+#include <base/rearranged.cuh>
+#include "place.cuh"
 
 // A thread's eight pixels, packed and as UYVY.
 using TenBits = Chunk<u8, 4 * GROUP_BYTES>;

@@ -1,8 +1,8 @@
-// The map loop's kinds of input. Each loads the N units from `x` of row `y`, and the whole warp calls it.
+// The map loop's kinds of input. `load` gives the N units from `x` of row `y`, and the whole warp calls it.
 #pragma once
 
 #include <base/border.cuh>
-#include <base/chunk.cuh>
+#include <base/segment.cuh>
 #include <declared/loops/map.cuh>
 
 template <class U>
@@ -71,66 +71,46 @@ struct Constant {
     }
 };
 
+// An image if its `count` is 0.
 template <class U>
 struct ImageOrConstant {
     using Unit = U;
-
-    template <int N>
-    static DEVICE Chunk<U, N> load(const MapInput& input, u32 y, i32 x) {
-        return input.count ? Constant<U>::template load<N>(input, y, x) : Image<U>::template load<N>(input, y, x);
-    }
 };
 
 // Blocks with a padded input that a multiprocessor holds. Its rare edges would take registers that the loads need more.
-#if __CUDA_ARCH__ >= 800
 constexpr int PADDED_BLOCKS = 6;
-#else
-constexpr int PADDED_BLOCKS = 4;
-#endif
 
 // An image that lies at some place in the output's frame, with a border around it.
 template <class U>
 struct Padded {
     using Unit = U;
 
-    template <int N>
-    static DEVICE Chunk<U, N> load(const MapInput& input, u32 y, i32 x) {
+    // It is empty in a constant border.
+    static DEVICE Row row(const MapInput& input, u32 y) {
         const Placement& place = input.placement;
-        const i32 row = y - place.top;
-        const bool blank = place.border == Border::Constant && !is_inside(row, place.height);
-        const u8* source = row_of(input.plane, border_index(row, place.height, place.border));
-        const i64 first = x - i64(place.left) * input.period;
-        const bool inner = !blank && first >= 0 && first + N <= input.plane.scalars;
-        const Chunk<U, N> chunk = inner ? Chunk<U, N>::load(source, input.plane.scalars, first) : Chunk<U, N>{};
-        const u32 edge_lanes = __ballot_sync(ALL_LANES, !inner && x < place.row_units && x + N > 0);
-        if (!edge_lanes) return chunk;
-        const Chunk<U, N> edge = at_edges<N>(input, reinterpret_cast<const U*>(source), blank ? 0 : place.width, x, edge_lanes);
-        return inner ? chunk : edge;
+        const bool is_blank = place.border == Border::Constant && !is_inside(y - place.top, place.height);
+        return {row_of(input.plane, border_index(y - place.top, place.height, place.border)), is_blank ? 0 : u32(input.plane.scalars * sizeof(U))};
     }
 
-    // In each turn the warp's lanes take one unit each, for a few lanes' chunks.
-    template <int N>
-    static __device__ __noinline__ Chunk<U, N> at_edges(const MapInput& input, const U* row, i32 width, i32 x, u32 edge_lanes) {
-        constexpr int SERVED = WARP / N, PER_WORD = 4 / sizeof(U);
+    static DEVICE Span span(const MapInput& input, Row row, i32 warp_x, i32 wanted) {
+        const i64 first = (warp_x - i64(input.placement.left) * input.period) * i64(sizeof(U));
+        return row.span_around(min(max(first, i64(-wanted)), i64(row.bytes)), wanted);
+    }
+
+    // Sets those of a staged segment's `units` that are in the output but not in the `span`. A lane takes one at a time.
+    static DEVICE void surround(const MapInput& input, Row row, i32 warp_x, i32 units, const Span& span, const Staged& staged) {
         const Placement& place = input.placement;
-        const u32 channels = input.period, lane = lane_id();
-        Chunk<U, N> chunk{};
-        while (edge_lanes) {
-            const int turn = (__ffs(edge_lanes) - 1) / SERVED;
-            edge_lanes &= ~(((1u << SERVED) - 1) << turn * SERVED);
-            const u32 unit = max(x - i32(lane) * (N - 1) + turn * WARP, 0), pixel = channels == 3 ? unit / 3 : unit >> channels / 2;
-            const i32 column = pixel - place.left;
-            const bool outside = place.border == Border::Constant && !is_inside(column, width);
-            const U* values = outside ? reinterpret_cast<const U*>(input.values) : row + border_index(column, width, place.border) * channels;
-            u32 word = u32(values[unit - pixel * channels]) << 8 * sizeof(U) * (lane % PER_WORD);
-#pragma unroll
-            for (int distance = 1; distance < PER_WORD; distance *= 2) word |= __shfl_xor_sync(ALL_LANES, word, distance);
-#pragma unroll
-            for (int w = 0; w < chunk.WORDS; ++w) {
-                const u32 own = __shfl_sync(ALL_LANES, word, lane % SERVED * N + w * PER_WORD);
-                if (lane / SERVED == turn) chunk.words[w] = own;
-            }
+        const i32 first = min(-i64(min(warp_x, 0)), i64(units)), last = min(i64(place.row_units) - warp_x, i64(units));
+        const i32 inner = span.begin / sizeof(U), inner_units = max(span.end - span.begin, 0) / sizeof(U);
+        const i32 gap = max(inner, first), skipped = max(inner + inner_units - gap, 0);
+        const u32 channels = input.period;
+        for (i32 i = first + lane_id(); i + (i >= gap ? skipped : 0) < last; i += WARP) {
+            const u32 at = i + (i >= gap ? skipped : 0), unit = warp_x + at;
+            const u32 pixel = channels == 3 ? unit / 3 : unit >> channels / 2, channel = unit - pixel * channels;
+            u32 value;
+            if (place.border == Border::Constant) value = reinterpret_cast<const U*>(input.values)[channel];
+            else value = reinterpret_cast<const U*>(global(row.data))[border_index(pixel - place.left, place.width, place.border) * channels + channel];
+            staged.place_of(at * sizeof(U)).write<sizeof(U)>(&value);
         }
-        return chunk;
     }
 };

@@ -11,13 +11,58 @@
 #include "inputs.cuh"
 #include "outputs.cuh"
 
+// A thread's chunks of one input.
 template <class Input, int N, int UNROLL, int INDEX>
 struct Loaded {
-    Chunk<typename Input::Unit, N> chunks[UNROLL];
+    using Unit = typename Input::Unit;
+    using Piece = Chunk<Unit, N>;
+    static constexpr int BYTES = UNROLL * Piece::BYTES;
+    static constexpr bool IS_PADDED = std::is_same_v<Input, Padded<Unit>>, IS_IMAGE = std::is_same_v<Input, Image<Unit>>, IS_CONSTANT = std::is_same_v<Input, Constant<Unit>>;
+    // A stage repays its instructions only where lanes would otherwise load many single bytes at a row's ends.
+    static constexpr int STAGE_BYTES = stage_bytes(IS_PADDED || (!IS_CONSTANT && sizeof(element_t<Unit>) == 1 && sizeof(Unit) < 4) ? BYTES : 0);
+    Piece chunks[UNROLL] = {};
+    Staged staged[1];
+    bool is_staged = false;
 
-    DEVICE Loaded(const MapParams& params, u32 y, u32 x) {
+    // It moves `stage` past what it needs. A staged image is not waited for before `finish`.
+    DEVICE Loaded(const MapParams& params, u32 y, u32 warp_x, Stage& stage) : staged{{stage}} {
+        const MapInput& input = params.inputs[INDEX];
+        const auto each_chunk = [&](auto load) {
 #pragma unroll
-        for (int u = 0; u < UNROLL; ++u) chunks[u] = Input::template load<N>(params.inputs[INDEX], y, x + u * WARP * N);
+            for (int u = 0; u < UNROLL; ++u) chunks[u] = load(u * WARP + lane_id());
+        };
+        stage = stage + STAGE_BYTES;
+        if constexpr (IS_PADDED) {
+            const Row row = Input::row(input, y);
+            const Span span = Input::span(input, row, warp_x, WARP * BYTES);
+            const bool has_border = span.end - span.begin < WARP * BYTES;
+            if (has_border || !span.is_aligned(Piece::ACCESS)) request(span);
+            else each_chunk([&](u32 index) { return Piece::read_aligned(span.address + index * Piece::BYTES); });
+            if (has_border) Input::surround(input, row, warp_x, WARP * N * UNROLL, span, staged[0]);
+        } else if (IS_CONSTANT || (!IS_IMAGE && input.count)) {
+            if constexpr (!IS_IMAGE) each_chunk([&](u32 index) { return Constant<Unit>::template load<N>(input, y, warp_x + index * N); });
+        } else if constexpr (STAGE_BYTES) {
+            const Row row{row_of(input.plane, y), u32(input.plane.scalars * sizeof(element_t<Unit>))};
+            const u32 first = warp_x * sizeof(Unit);
+            const auto address = [&](u32 index) { return reinterpret_cast<const element_t<Unit>*>(row.data + first + index * Piece::BYTES); };
+            if (row.holds_aligned(first, WARP * BYTES, Piece::ACCESS)) each_chunk([&](u32 index) { return Piece::read_aligned(address(index)); });
+            else if (Piece::BYTES <= VECTOR && row.holds_aligned(first - 4, WARP * BYTES + 8, 1)) each_chunk([&](u32 index) { return Piece::read_shifted(address(index)); });
+            else request(row.span_around(first, WARP * BYTES));
+        } else if constexpr (!IS_CONSTANT) {
+            each_chunk([&](u32 index) { return Image<Unit>::template load<N>(input, y, warp_x + index * N); });
+        }
+    }
+
+    DEVICE void request(const Span& span) {
+        is_staged = true;
+        staged[0].request<BYTES>(span, Piece::BYTES);
+    }
+
+    DEVICE void finish() {
+        if (!is_staged) return;
+        arrive(staged);
+#pragma unroll
+        for (int u = 0; u < UNROLL; ++u) chunks[u] = staged[0].chunk<Piece>(u * WARP + lane_id());
     }
 };
 
@@ -26,7 +71,7 @@ template <class Output, int N, int UNROLL, class... Inputs>
 struct Apply : Inputs... {
     typename Output::template Results<N> results[UNROLL];
 
-    DEVICE Apply(const auto& source, u32 y, u32 x) : Inputs(source, y, x)... {}
+    DEVICE explicit Apply(auto&&... arguments) : Inputs(arguments...)... {}
 
     template <class Function>
     DEVICE void operator()(Function function) {
@@ -109,13 +154,17 @@ DEVICE void map(const MapParams& params) {
     const u32 segment = warp - y * params.segments.value;
     const u32 warp_x = segment * (WARP * N * UNROLL) - lead<Unit>(row_of(params.outputs[0], y));
     const u32 x = warp_x + threadIdx.x % WARP * N;
-    await_previous_kernel();
     if (y >= params.height) return;
+    await_previous_kernel();
 
-    // A padded input is mostly shifted into line, and so is waited for before the old alpha is loaded.
-    if constexpr ((std::is_same_v<Inputs, Loaded<Padded<Unit>, N, UNROLL, 0>> || ...))
-        if (params.keep_alpha && x < params.outputs[0].scalars) prefetch(row_of(params.outputs[0], y) + u64(x) * sizeof(Unit));
-    Apply<Output, N, UNROLL, Inputs...> apply(params, y, x);
+    Stage stage{};
+    if constexpr (constexpr int ROOM = (Inputs::STAGE_BYTES + ...)) stage = Stage::at(room_of_warp<ROOM>());
+    Apply<Output, N, UNROLL, Inputs...> apply(params, y, warp_x, stage);
+    if ((static_cast<Inputs&>(apply).is_staged || ...)) {
+        // The old alpha is loaded only once these have come, which spares registers.
+        if (params.keep_alpha && u64(x) * lanes_v<Unit> < params.outputs[0].scalars) prefetch(row_of(params.outputs[0], y) + u64(x) * sizeof(Unit));
+        (static_cast<Inputs&>(apply).finish(), ...);
+    }
 #pragma unroll
     for (int u = 0; u < UNROLL; ++u) apply.results[u].prepare(params, y, x + u * WARP * N);
     Operation::run(params.settings.as<Settings>(), apply);

@@ -1,10 +1,20 @@
 // The map loop's kinds of output. `Results` holds a thread's N results, and stores them.
 #pragma once
 
-#include <base/chunk.cuh>
+#include <base/segment.cuh>
 #include <declared/loops/map.cuh>
 
 static_assert(MAP_THREADS <= STAGING_THREADS);
+
+// Puts a warp's chunks side by side in shared memory, where neighbouring lanes can take neighbouring pieces.
+template <int SLOT = 0>
+DEVICE const u8* side_by_side(const auto& chunk) {
+    u8* stage = room_of_warp<stage_bytes(sizeof chunk), SLOT>();
+    __syncwarp();
+    chunk.write_aligned(stage + lane_id() * sizeof chunk);
+    __syncwarp();
+    return stage;
+}
 
 // An output that is written whole, apart from alpha where the call keeps it.
 template <class U>
@@ -104,8 +114,8 @@ struct Sparse {
         template <class Piece, bool KEEPS_ALPHA = false>
         DEVICE void scatter(u8* row, u32 pieces, i32 warp_x) const {
             constexpr u32 PER_PIXEL = sizeof(Pixel) / sizeof(Piece);
-            const Piece* values = reinterpret_cast<const Piece*>(staged(chunk));
-            const u8* chosen = staged<1>(masks);
+            const Piece* values = reinterpret_cast<const Piece*>(side_by_side(chunk));
+            const u8* chosen = side_by_side<1>(masks);
             const u32 lane = lane_id(), first = u32(warp_x) * PER_PIXEL;
             if (KEEPS_ALPHA && lane % 4 == 3) return;
 #pragma unroll 4
@@ -132,7 +142,7 @@ struct Strided {
         DEVICE void set(const Result (&results)[N]) { memcpy(values, results, sizeof values); }
 
         DEVICE void store(const MapParams& params, u32 y, i32 warp_x, i32) {
-            const Result* stage = reinterpret_cast<const Result*>(staged(Chunk<Result, N>::of(values)));
+            const Result* stage = reinterpret_cast<const Result*>(side_by_side(Chunk<Result, N>::of(values)));
             const u32 first = (u32(warp_x) + lane_id()) * lanes_v<Pixel>;
             Result* address = reinterpret_cast<Result*>(row_of(params.outputs[0], y)) + i32(first);
 #pragma unroll

@@ -8,6 +8,8 @@ shared_constants! {
     FRAME_THREADS = 256;
     /// Bytes of its widest component that a thread takes.
     FRAME_BYTES = 16;
+    /// Pixels that a thread takes of a frame that goes by samples.
+    FRAME_SAMPLES = 4;
 
     /// A set of frames has bit `n` for those with `n` components at full resolution. This is one.
     FRAMES_GREY = 1 << 1;
@@ -140,6 +142,8 @@ shared_types! {
         blocks: u32,
         /// Whether a block is two warps, one for each of two rows that share their chroma.
         splits_rows: bool,
+        /// Whether the frame is so small that threads take few pixels, and read and write single samples.
+        by_samples: bool,
         /// Where the first image's own size is, or null.
         sizes: DevicePlane,
         /// For a subsampled output.
@@ -148,5 +152,7 @@ shared_types! {
         alpha: AlphaRule,
         /// A filled alpha's element, repeated to fill a word.
         fill: u32,
+        /// If it goes by samples: the source's components, and those of the output that are written.
+        components: [[Component; 4]; 2],
     }
 }

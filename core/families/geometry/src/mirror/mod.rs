@@ -13,8 +13,6 @@ pub use params::*;
 
 use crate::catalog;
 
-/// Bytes in the widest access of a GPU's thread.
-const ACCESS_BYTES: usize = 16;
 /// A warp's segments are laid out from a multiple of this many bytes in the output.
 const SEGMENT_ALIGNMENT: usize = 128;
 
@@ -154,7 +152,7 @@ fn run(images: AnyPairs<'_>, MirrorSettings { flip }: MirrorSettings, in_place: 
         });
     }
     let skew = pairs.skew(SEGMENT_ALIGNMENT);
-    let segment = WARP * ACCESS_BYTES / if format.channels == 4 { format.bytes() } else { format.scalar_bytes };
+    let segment = WARP * MIRROR_BYTES as usize / format.bytes();
     let columns = if in_place && !reversal.rows { width.div_ceil(2) } else { width };
     let (grid, warps) = tile_grid((skew + columns).div_ceil(segment), rows, count)?;
     let params = MirrorParams { pairs: pairs.for_kernel(), grid, warps: warps as u32, skew: skew as i32, reversal };

@@ -5,7 +5,9 @@ use oxpp_loops::sample::{PairList, TileGrid};
 
 shared_constants! {
     /// Threads in a block of the mirror loop.
-    MIRROR_THREADS = 256;
+    MIRROR_THREADS = 128;
+    /// Bytes that a thread takes: whole pixels of any kind, and an odd number of vectors, which spreads over all banks.
+    MIRROR_BYTES = 48;
 }
 
 shared_types! {
