@@ -44,7 +44,7 @@ LARGE_WINDOW = window(11) | taps(37) | {"oAnchor": (7, 2), "nAnchor": 30}
 WINDOW_SIZES = ("oMaskSize", "oKernelSize", "nMaskSize", "nFilterTaps", "nRowTaps")
 # So have these, which the cases give to few types or to none: the functions, the size and the settings.
 RARE_SETTINGS = [
-    *((r"nppiFilterMedian\w*_C[13]R", (37, 5), window(side)) for side in (2, 7, 8, 9, 11, 13, 15, 17, 21, 23, 67)),
+    *((r"nppiFilterMedian\w*_C[13]R", (37, 5), window(side)) for side in (2, 5, 7, 8, 9, 11, 13, 15, 17, 21, 23, 67)),
     (r"nppiFilterMedian_\w+_C1R", (37, 5), {"oMaskSize": (4, 6)}),
     *((r"nppiFilterBoxBorder_", (37, 5), window(side)) for side in (45, 301)),
     *((r"nppiFilterBilateral", (137, 9), {"nRadius": radius}) for radius in (3, 4, 5)),
