@@ -4,8 +4,8 @@
 
 pub mod blockwise;
 pub mod bundles;
-pub mod channels;
 pub mod byte_sums;
+pub mod channels;
 pub mod half;
 pub mod lanes;
 mod level;

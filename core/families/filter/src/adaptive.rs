@@ -2,13 +2,7 @@
 
 use std::f32::consts::LOG2_E;
 
-use oxpp_base::numeric::Scalar;
-use oxpp_base::simd::{Token, dispatch};
-use oxpp_loops::window::fold::Term;
-use oxpp_loops::window::lanewise::zip_rows;
-use oxpp_loops::window::{HostCall, WindowCall, load_reals};
-
-use crate::rounding::finished;
+use oxpp_loops::window::WindowCall;
 
 /// The farthest that a bilateral or unsharp filter reaches, in pixels.
 pub const FARTHEST_REACH: usize = 2047;
@@ -34,63 +28,4 @@ pub fn decay(power: f32, floor: f32) -> f32 {
 
 pub fn squared_distance(call: &WindowCall<'_>, column: usize, row: usize) -> f32 {
     (column.abs_diff(call.x.centre).pow(2) + row.abs_diff(call.y.centre).pow(2)) as f32
-}
-
-/// A row of outputs' own pixels and their two sums.
-pub struct Sums<'a> {
-    pub token: Token,
-    pub centres: &'a [f32],
-    pub first: &'a mut [f32],
-    pub second: &'a mut [f32],
-}
-
-impl Sums<'_> {
-    /// `add(centre, value, first, second)`
-    #[inline(always)]
-    pub fn add(&mut self, values: &[f32], add: impl Fn(f32, f32, &mut f32, &mut f32)) {
-        #[inline(always)]
-        fn each(
-            centres: &[f32],
-            values: &[f32],
-            a: &mut [f32],
-            b: &mut [f32],
-            add: impl Fn(f32, f32, &mut f32, &mut f32),
-        ) {
-            for ((centre, value), (a, b)) in centres.iter().zip(values).zip(a.iter_mut().zip(b)) {
-                add(*centre, *value, a, b);
-            }
-        }
-        dispatch!(self.token, simd => each(self.centres, values, self.first, self.second, add));
-    }
-
-    /// `finish(centre, first, second)`
-    #[inline(always)]
-    pub fn finish<T: Scalar>(&self, out: &mut [T], rounder: f32, finish: impl Fn(f32, f32, f32) -> f32) {
-        zip_rows(self.token, [self.centres, self.first, self.second], out, move |[centre, first, second]| {
-            finished(finish(centre, first, second), rounder)
-        });
-    }
-}
-
-/// The first sums begin at `start`, and `add` gets each term's values and tap.
-pub fn accumulate<T: Scalar>(
-    call: &HostCall<'_>,
-    terms: &[Term<f32>],
-    start: f32,
-    add: &(dyn Fn(&mut Sums<'_>, &[f32], f32) + Sync),
-    finish: &(dyn Fn(&mut Sums<'_>, &mut [T]) + Sync),
-) {
-    call.walk(terms.len(), load_reals::<T, f32>(), &|block, [first, second, results, ..]| {
-        let (call, count) = (block.call, block.scalars());
-        for r in 0..block.count {
-            let centres = &block.rows[r + call.y.centre][call.x.centre * call.channels..][..count];
-            let mut sums = Sums { token: block.token, centres, first: first.first(count), second: second.first(count) };
-            sums.first.fill(start);
-            sums.second.fill(0.0);
-            terms.iter().for_each(|term| add(&mut sums, &block.rows[r + term.row][term.offset..], term.tap));
-            let results = results.first(count);
-            finish(&mut sums, results);
-            block.store(r, results);
-        }
-    });
 }

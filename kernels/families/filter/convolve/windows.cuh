@@ -1,6 +1,7 @@
 // Convolutions in the window loop.
 #pragma once
 
+#include <base/matrices.cuh>
 #include <loops/window/window.cuh>
 #include <declared/filter/convolve.cuh>
 #include "../division.cuh"
@@ -139,21 +140,7 @@ struct MatrixSum : NarrowSum<S, D> {
 
     // Adds to two sums of each of two rows.
     static DEVICE void multiply_add(i32* upper, i32* lower, const Many<u32, 4>& bytes, u32 first_taps, u32 second_taps) {
-#if __CUDA_ARCH__ >= 800
-#define MULTIPLY(type)                                                                                                       \
-    asm("mma.sync.aligned.m16n8k32.row.col.s32." type ".s8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
-        : "+r"(upper[0]), "+r"(upper[1]), "+r"(lower[0]), "+r"(lower[1])                                                     \
-        : "r"(bytes[0]), "r"(bytes[1]), "r"(bytes[2]), "r"(bytes[3]), "r"(first_taps), "r"(second_taps))
-#else
-#define MULTIPLY(type)                                                                                                       \
-    for (int i = 0; i < 4; ++i)                                                                                              \
-    asm("mma.sync.aligned.m8n8k16.row.col.s32." type ".s8.s32 {%0, %1}, {%2}, {%3}, {%0, %1};"                               \
-        : "+r"((i % 2 ? lower : upper)[0]), "+r"((i % 2 ? lower : upper)[1])                                                 \
-        : "r"(bytes[i]), "r"(i < 2 ? first_taps : second_taps))
-#endif
-        if constexpr (std::is_signed_v<S>) MULTIPLY("s8");
-        else MULTIPLY("u8");
-#undef MULTIPLY
+        add_byte_product<std::is_signed_v<S>, true>(upper, lower, bit_cast<uint4>(bytes), {first_taps, second_taps});
     }
 };
 

@@ -5,6 +5,8 @@
 // A warp makes 32 x 32 outputs of one channel. Signed bytes are raised by 128, and the sums put right afterwards.
 #pragma once
 
+#include <base/matrices.cuh>
+
 #include "score.cuh"
 
 // Sums of four neighbouring outputs in each of two rows. Lane `4 g + c` has outputs `4 g` on, in lines `2 c` and `2 c + 1`.
@@ -16,24 +18,9 @@ using Shifted = Many<uint2, 4>;
 // Lane `4 g + c` gives bytes `8 c` on of line `g`.
 template <bool SIGNED_TAPS>
 DEVICE void multiply_add(Fragment& sums, const Shifted& taps, uint2 bytes) {
-#if __CUDA_ARCH__ >= 800
-#define MULTIPLY(types, e)                                                                                          \
-    asm("mma.sync.aligned.m16n8k32.row.col.s32." types ".s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
-        : "+r"(sums[e][0]), "+r"(sums[e][1]), "+r"(sums[e + 1][0]), "+r"(sums[e + 1][1])                            \
-        : "r"(taps[e].x), "r"(taps[e + 1].x), "r"(taps[e].y), "r"(taps[e + 1].y), "r"(bytes.x), "r"(bytes.y))
-#else
-#define MULTIPLY(types, e)                                                                                          \
-    for (int i = 0; i < 4; ++i)                                                                                     \
-    asm("mma.sync.aligned.m8n8k16.row.col.s32." types ".s32 {%0, %1}, {%2}, {%3}, {%0, %1};"                        \
-        : "+r"(sums[e + i % 2][0]), "+r"(sums[e + i % 2][1])                                                        \
-        : "r"(i < 2 ? taps[e + i % 2].x : taps[e + i % 2].y), "r"(i < 2 ? bytes.x : bytes.y))
-#endif
 #pragma unroll
-    for (int e = 0; e < 4; e += 2) {
-        if constexpr (SIGNED_TAPS) MULTIPLY("s8.u8", e);
-        else MULTIPLY("u8.u8", e);
-    }
-#undef MULTIPLY
+    for (int e = 0; e < 4; e += 2)
+        add_byte_product<SIGNED_TAPS, false>(&sums[e][0], &sums[e + 1][0], {taps[e].x, taps[e + 1].x, taps[e].y, taps[e + 1].y}, bytes);
 }
 
 // `TILE_BYTES` of shared memory hold the source.

@@ -1,6 +1,7 @@
 // Products of matrices of bytes, on the tensor cores.
 #pragma once
 
+#include <base/matrices.cuh>
 #include <base/common.cuh>
 
 // A lane's part of 16 x 8 sums: columns `lane % 4 * 2` and the next, in row `lane / 4` and in that eight below.
@@ -24,16 +25,9 @@ struct MatrixSums {
 
     // Two of those products.
     DEVICE MatrixSums plus(uint4 weights, uint2 bytes) const {
-#if __CUDA_ARCH__ >= 800
         MatrixSums sums = *this;
-        auto& [a, b, c, d] = sums.values;
-        asm("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-            : "+r"(a), "+r"(b), "+r"(c), "+r"(d)
-            : "r"(weights.x), "r"(weights.y), "r"(weights.z), "r"(weights.w), "r"(bytes.x), "r"(bytes.y));
+        add_byte_product<true, false>(sums.values, sums.values + 2, weights, bytes);
         return sums;
-#else
-        return plus(uint2{weights.x, weights.y}, bytes.x).plus(uint2{weights.z, weights.w}, bytes.y);
-#endif
     }
 
     // Adds products that are worth 256^place. `plus_products` adds them to the sums that it is given.

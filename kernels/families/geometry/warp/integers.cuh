@@ -2,14 +2,9 @@
 // all but those that are very near a tie. `row(j)` gives a row of taps, and the functions return false when in doubt.
 #pragma once
 
-#include "taps.cuh"
+#include <base/compensated.cuh>
 
-// These run f64 at half the rate of f32, where it takes half the time that these sums do.
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-constexpr bool HAS_FAST_DOUBLES = true;
-#else
-constexpr bool HAS_FAST_DOUBLES = false;
-#endif
+#include "taps.cuh"
 
 // How far f64's own roundings may move a sum.
 [[maybe_unused]] constexpr f32 WIDE_ERROR = 0x1p-17f;

@@ -71,7 +71,7 @@ private:
         constexpr int TOGETHER = TAPS == 2 || (TAPS == 4 && (sizeof(Real) == 4 || (Source::IS_INNER && sizeof(Pixel) <= 16))) || (Source::IS_INNER && sizeof(Pixel) <= 4) ? TAPS : 1;
         // A position of at least 1 has a fraction whose complement is exact.
         constexpr bool IS_WHOLE = TAPS == 2 && Source::IS_INNER && sizeof(T) < 8;
-        if constexpr (std::is_same_v<T, i32> && !HAS_FAST_DOUBLES) {
+        if constexpr (std::is_same_v<T, i32> && !HAS_FAST_F64) {
             Pixel pixel;
             if constexpr (IS_WHOLE) {
                 if (blend_integers(x.fraction, y.fraction, row, pixel.channels)) return pixel;

@@ -5,7 +5,7 @@ use std::slice;
 
 use oxpp_base::os::memory::{self, Gather};
 use oxpp_base::{Error, Location, Rect, Result, Size, Stream, Temporaries, common_location};
-use oxpp_loops::sample::{Interpolation, Members, PairSet, PixelFormat, Region, detach_sources, locate_list};
+use oxpp_loops::sample::{Members, PairSet, PixelFormat, Region, detach_sources, locate_list};
 
 use super::axis::{self, Fitted};
 use super::cpu::{self, BandFunction};
