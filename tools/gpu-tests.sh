@@ -8,7 +8,7 @@ set -u
 cd "$(dirname "$0")"
 unset OXPP_BACKEND
 
-step_rust() { for test in rust/*; do "$test" --include-ignored --quiet || return; done; }
+step_rust() { for test in rust/*; do "$test" "${1---include-ignored}" --quiet || return; done; }
 step_interface() { ./interface | grep GPU && ./pipeline && ./preprocess && for test in operations_*; do "./$test" || return; done; }
 step_peers() {
     for script in peers/compare conformance/right_{values,regions,contours,detection}; do
@@ -35,10 +35,16 @@ step_tiles() {
         agree --size 531 1701 --only 'To[A-Z]|nppiYCbCr|Twist|LUT|Gamma' && agree --size 2203 2101 --only Transpose_8u
 }
 step_numerics() { ./numeric_twins ./numerics_cuda; }
-step_cpp() { ./layer && ./kernel_helpers_cuda && ./kernel_cuda; }
+step_cpp() {
+    ./layer && ./kernel_cuda && compute-sanitizer --tool racecheck --report-api-errors no --error-exitcode 1 ./kernel_helpers_cuda
+}
 step_recorded() { bash conformance/finished.sh ./liboxpp.so cuda; }
-# The driver compiles each kernel from the PTX that every build has for other GPUs.
-step_ptx() { CUDA_FORCE_PTX_JIT=1 CUDA_CACHE_MAXSIZE=4294967296 bash conformance/finished.sh ./liboxpp.so recorded cuda; }
+# The driver compiles each kernel from the PTX that every build has for other GPUs. That code avoids f64, and has
+# Turing's tensor instructions.
+step_ptx() (
+    export CUDA_FORCE_PTX_JIT=1 CUDA_CACHE_MAXSIZE=4294967296
+    bash conformance/finished.sh ./liboxpp.so recorded cuda && step_rust --ignored
+)
 step_live() { bash conformance/finished.sh ./liboxpp.so live; }
 step_demo() { ./demo astronaut.ppm /dev/null; }
 
