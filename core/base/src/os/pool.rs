@@ -16,7 +16,7 @@ pub const MAX_THREADS: usize = 1024;
 /// A good size for one task. Costs count bytes moved, or work that takes as long.
 pub const TASK_COST: usize = 256 << 10;
 /// Work that takes longer than waking a thread does, even if it is all in the cache.
-const LONG_COST: usize = 2 << 20;
+const LONG_COST: usize = 4 << 20;
 /// The work that repays waking one more thread.
 const HELPER_COST: usize = 512 << 10;
 /// The same as a time.
@@ -102,8 +102,9 @@ fn helpers_for_cost(cost: usize) -> usize {
     if cost < LONG_COST { 0 } else { cost / HELPER_COST - 1 }
 }
 
+/// The first share passes while sleeping threads wake.
 fn helpers_for_time(of_one_task: Duration, tasks: usize) -> usize {
-    (of_one_task.div_duration_f32(HELPER_TIME) * tasks as f32) as usize
+    ((of_one_task.div_duration_f32(HELPER_TIME) * tasks as f32) as usize).saturating_sub(1)
 }
 
 /// A forked child has none of its parent's threads, and may have a locked copy of its mutex, so it
@@ -202,8 +203,8 @@ mod tests {
 
     #[test]
     fn only_time_wakes_helpers_for_work_that_may_be_short() {
-        assert_eq!([LONG_COST - 1, LONG_COST].map(helpers_for_cost), [0, 3]);
-        assert_eq!([3, 12, 500].map(|time| helpers_for_time(Duration::from_micros(time), 6)), [0, 2, 85]);
+        assert_eq!([LONG_COST - 1, LONG_COST].map(helpers_for_cost), [0, 7]);
+        assert_eq!([9, 12, 500].map(|time| helpers_for_time(Duration::from_micros(time), 6)), [0, 1, 84]);
     }
 
     #[test]
