@@ -10,7 +10,7 @@
 
 /* The smallest block, lost once in each of the rarest calls, comes to twice the slack. */
 enum { CALLS = 1000000, RARE_CALLS = 2048, SLACK_BYTES = 32 << 10, POOL_THREADS = 3 };
-enum { SIDE = 8, LARGE_SIDE = 1100, STEP = 4 * SIDE };
+enum { SIDE = 8, LARGE_SIDE = 1500, STEP = 4 * SIDE };
 
 static const NppStreamContext ctx;
 static const NppiSize size = {SIDE, SIDE};
