@@ -5,6 +5,8 @@
 
 use fearless_simd::prelude::*;
 
+use crate::sample::lacks_fma;
+
 /// From three components to `K`, which must stay below 2^31.
 pub trait Formula<const K: usize>: Copy {
     fn at<V: Real>(self, pixel: [V; 3]) -> [V; K];
@@ -215,7 +217,7 @@ impl<S: Simd, F: Formula<K>, const K: usize> Evaluator<S, F, K> {
     #[inline(always)]
     pub fn at(&self, [a, b, c]: [[S::i32s; 4]; 3]) -> [[S::i32s; 4]; K] {
         let (simd, mut results) = (self.simd, [a; K]);
-        if cfg!(target_arch = "x86_64") && S::u8s::LEN == 16 {
+        if lacks_fma::<S>() {
             for i in 0..4 {
                 let own = self.without_fusing([a[i], b[i], c[i]]);
                 for (results, own) in results.iter_mut().zip(&own) {
