@@ -946,6 +946,11 @@ typedef enum {
 } OxppBinSpacing;
 
 /**
+ * Memory for the work of one stream.
+ */
+typedef struct OxppBuffer OxppBuffer;
+
+/**
  * A point in a stream's work, to wait for or to time. Until it is recorded, it counts as reached.
  */
 typedef struct OxppEvent OxppEvent;
@@ -3016,6 +3021,28 @@ NppStatus oxppMalloc2D(void **ppData, int *pStepBytes, int nWidth, int nHeight, 
 NppStatus oxppFree2D(void *pData);
 
 /**
+ * Allocates nBytes of the default memory at *ppData, for the work that hStream gets until the buffer is destroyed.
+ * On a GPU neither call waits, and both may be captured. On failure *phBuffer is NULL.
+ */
+NppStatus oxppBufferCreate(OxppBuffer **phBuffer, void **ppData, size_t nBytes, cudaStream_t hStream);
+
+/**
+ * Frees a buffer after the work that its stream has now. The stream must still exist. NULL is ignored.
+ */
+NppStatus oxppBufferDestroy(OxppBuffer *hBuffer);
+
+/**
+ * Pins ordinary host memory until oxppUnpin, so that the GPU works on it and copies do not wait. Where the default
+ * memory is the host's, it stays as it is.
+ */
+NppStatus oxppPin(void *pData, size_t nBytes);
+
+/**
+ * Undoes oxppPin, once queued work is done with the memory.
+ */
+NppStatus oxppUnpin(void *pData);
+
+/**
  * Copies nHeight rows of nRowBytes between any kinds of memory, at any steps. If either side is
  * ordinary host memory the copy is finished on return; otherwise it is queued in the stream.
  */
@@ -3046,6 +3073,41 @@ NppStatus oxppSetCpuLevel(OxppCpuLevel eLevel);
  * The instruction level. It starts as OXPP_CPU_LEVEL (baseline, avx2 or avx512), or else the best.
  */
 OxppCpuLevel oxppGetCpuLevel(void);
+
+/**
+ * Gives the number of GPUs. It is 0 where oxppGetDefaultMemory is the host's.
+ */
+NppStatus oxppGetDeviceCount(int *pCount);
+
+/**
+ * Gives the number of the GPU that this thread allocates on.
+ */
+NppStatus oxppGetDevice(int *pDevice);
+
+/**
+ * Chooses this thread's GPU, for the CUDA runtime too.
+ */
+NppStatus oxppSetDevice(int nDevice);
+
+/**
+ * Destroys all memory, streams and events on this thread's GPU, as cudaDeviceReset does.
+ */
+NppStatus oxppResetDevice(void);
+
+/**
+ * Gives a GPU's value of a cudaDeviceAttr.
+ */
+NppStatus oxppGetDeviceAttribute(int nDevice, int eAttribute, int *pValue);
+
+/**
+ * Gives a GPU's product name, and a zero after it.
+ */
+NppStatus oxppGetDeviceName(int nDevice, char (*pName)[256]);
+
+/**
+ * Gives the bytes of a GPU's memory that are free now, and those that it has in all.
+ */
+NppStatus oxppGetDeviceMemory(int nDevice, size_t *pFree, size_t *pTotal);
 
 /**
  * Starts a pipeline for sources of this size, type (8U, 16U, 16S, 32S, 16F or 32F) and layout (NPP_CH_1,
@@ -3117,6 +3179,11 @@ NppStatus oxppPipelineRun_Ctx(OxppPipeline *hPipeline, const void *pSrc, int nSr
 NppStatus oxppStreamCreate(cudaStream_t *phStream);
 
 /**
+ * The same with the flags of cudaStreamCreateWithFlags. With 0, the stream and the default stream wait for each other.
+ */
+NppStatus oxppStreamCreateWithFlags(cudaStream_t *phStream, unsigned int nFlags);
+
+/**
  * Destroys a stream. Its queued work still runs. NULL is ignored.
  */
 NppStatus oxppStreamDestroy(cudaStream_t hStream);
@@ -3127,6 +3194,17 @@ NppStatus oxppStreamDestroy(cudaStream_t hStream);
 NppStatus oxppStreamSynchronize(cudaStream_t hStream);
 
 /**
+ * Tells whether all of a stream's work is done.
+ */
+NppStatus oxppStreamQuery(cudaStream_t hStream, bool *pIsIdle);
+
+/**
+ * Has the driver's thread call a function after a stream's work so far. Later work waits for it, and it must call
+ * neither CUDA nor oxpp. Without a GPU it is called at once.
+ */
+NppStatus oxppStreamCallHost(cudaStream_t hStream, void (*pFunction)(void *pArgument), void *pArgument);
+
+/**
  * Makes a stream's later work wait for an event. The thread does not wait.
  */
 NppStatus oxppStreamWaitEvent(cudaStream_t hStream, OxppEvent *hEvent);
@@ -3135,6 +3213,26 @@ NppStatus oxppStreamWaitEvent(cudaStream_t hStream, OxppEvent *hEvent);
  * Creates an event. Without a GPU, it keeps the time at which it is recorded. On failure *phEvent is NULL.
  */
 NppStatus oxppEventCreate(OxppEvent **phEvent);
+
+/**
+ * The same with the flags of cudaEventCreateWithFlags.
+ */
+NppStatus oxppEventCreateWithFlags(OxppEvent **phEvent, unsigned int nFlags);
+
+/**
+ * Creates an event that stands for a cudaEvent_t, which must outlive it. Destroying it leaves that one alone.
+ */
+NppStatus oxppEventWrap(OxppEvent **phEvent, void *hCudaEvent);
+
+/**
+ * Gives an event's cudaEvent_t, which is NULL without a GPU.
+ */
+NppStatus oxppEventGetHandle(OxppEvent *hEvent, void **phCudaEvent);
+
+/**
+ * Tells whether an event has been reached.
+ */
+NppStatus oxppEventQuery(OxppEvent *hEvent, bool *pIsReached);
 
 /**
  * Frees an event. NULL is ignored.

@@ -15,10 +15,12 @@
 pub mod ops;
 mod pipeline;
 
+pub use oxpp_base::cuda::{pin, unpin};
 pub use oxpp_base::{
-    AC4, Allocation, AnySource, AnyValues, AnyView, AnyViewMut, C1, C2, C3, C4, Complex, Element, ElementType, Error,
-    Event, GpuProperties, Image, Layout, LayoutType, Location, Memory, OwnedStream, PixelType, Point, Rect, Result,
-    Scratch, Size, Stream, View, ViewMut, bf16, f16, gpu_name, is_host_readable, numeric, with_host_memory_on_gpu,
+    AC4, Allocation, AnySource, AnyValues, AnyView, AnyViewMut, C1, C2, C3, C4, Complex, Device, DeviceMemory, Element,
+    ElementType, Error, Event, GpuProperties, Image, Layout, LayoutType, Location, Memory, OwnedStream, PixelType,
+    Point, Rect, Result, Scratch, Size, Stream, StreamBuffer, View, ViewMut, bf16, f16, gpu_name, is_host_readable,
+    numeric, with_host_memory_on_gpu,
 };
 pub use pipeline::{AnyPipeline, AnyPlan, ImagePipeline, PipelinePlan};
 

@@ -1,7 +1,7 @@
 //! Images and signals that C owns.
 
 use std::ffi::{c_int, c_void};
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 
 use oxpp_core::{Allocation, Error, Memory, Size};
 use oxpp_ffi_arguments::*;
@@ -25,6 +25,17 @@ pub unsafe fn allocate(
     Ok(data.as_ptr())
 }
 
+/// Writes what `make` gives to the caller's place, which is null if that fails.
+///
+/// # Safety
+/// `place` must be null or writable.
+pub unsafe fn hand_out<T>(place: Named<*mut *mut T>, make: impl FnOnce() -> Outcome<*mut T>) -> Outcome<()> {
+    // SAFETY: null is refused, and anything else is a place for the pointer.
+    let place = unsafe { out(place) }?;
+    *place = ptr::null_mut();
+    make().map(|made| *place = made)
+}
+
 /// `length` elements in one piece.
 pub fn allocate_signal(length: usize, element_bytes: usize) -> Outcome<*mut u8> {
     let allocation = Allocation::in_one_piece(length.saturating_mul(element_bytes), Memory::preferred())
@@ -33,7 +44,7 @@ pub fn allocate_signal(length: usize, element_bytes: usize) -> Outcome<*mut u8> 
 }
 
 /// Blames the GPU for what is wrong with it, and `size` for the rest.
-fn blame_allocation(size: &'static str, error: Error) -> Failure {
+pub fn blame_allocation(size: &'static str, error: Error) -> Failure {
     let on_gpu = matches!(error, Error::NoGpu(_) | Error::UnusableGpu(_) | Error::Cuda { .. });
     Failure::blaming(if on_gpu { "the GPU" } else { size }, error)
 }

@@ -19,7 +19,10 @@ pub mod table;
 
 pub use border::{Border, BorderFill};
 pub use complex::Complex;
-pub use cuda::{Event, GpuProperties, OwnedStream, Stream, gpu_name, is_host_readable, with_host_memory_on_gpu};
+pub use cuda::{
+    Device, DeviceMemory, Event, GpuProperties, OwnedStream, Stream, gpu_name, is_host_readable,
+    with_host_memory_on_gpu,
+};
 pub use error::{Error, Result, require};
 pub use format::{AC4, C1, C2, C3, C4, Element, ElementType, Layout, LayoutType, PixelType, ScaleFactor};
 pub use geometry::{Point, Rect, Size};

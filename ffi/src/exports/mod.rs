@@ -4,5 +4,6 @@ pub mod nppcore;
 pub mod nppi_support_functions;
 pub mod npps_support_functions;
 pub mod oxpp;
+pub mod oxpp_devices;
 pub mod oxpp_pipeline;
 pub mod oxpp_streams;

@@ -3,10 +3,10 @@ use std::ffi::{CString, c_char, c_int, c_void};
 use std::ptr;
 
 use oxpp_core::cpu::{self, Level};
-use oxpp_core::{AnyView, C1, Error, Memory, PixelType, Size, ViewMut};
+use oxpp_core::{AnyView, C1, Error, Memory, PixelType, Size, Stream, StreamBuffer, ViewMut};
 use oxpp_ffi_arguments::*;
 
-use crate::allocation::{allocate, free};
+use crate::allocation::{allocate, blame_allocation, free, hand_out};
 
 /// cbindgen:ignore
 const LEVELS: [(OxppCpuLevel, Level); 3] =
@@ -74,6 +74,59 @@ pub unsafe extern "C" fn oxppMalloc2D(
 pub unsafe extern "C" fn oxppFree2D(pData: *mut c_void) -> NppStatus {
     // SAFETY: the C caller owns the image.
     unsafe { free("oxppFree2D", pData) }
+}
+
+/// Memory for the work of one stream.
+pub struct OxppBuffer(StreamBuffer);
+
+/// Allocates nBytes of the default memory at *ppData, for the work that hStream gets until the buffer is destroyed.
+/// On a GPU neither call waits, and both may be captured. On failure *phBuffer is NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxppBufferCreate(
+    phBuffer: *mut *mut OxppBuffer,
+    ppData: *mut *mut c_void,
+    nBytes: usize,
+    hStream: cudaStream_t,
+) -> NppStatus {
+    // SAFETY: the C caller's pointers are null or writable, and its stream outlives the buffer.
+    guard("oxppBufferCreate", &mut |_| unsafe {
+        hand_out(named!(phBuffer), || {
+            let data = out(named!(ppData))?;
+            let made = StreamBuffer::new(nBytes, Stream::from_raw(hStream));
+            let buffer = Box::new(OxppBuffer(made.map_err(|error| blame_allocation("nBytes", error))?));
+            *data = buffer.0.as_ptr().cast();
+            Ok(Box::into_raw(buffer))
+        })
+    })
+}
+
+/// Frees a buffer after the work that its stream has now. The stream must still exist. NULL is ignored.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxppBufferDestroy(hBuffer: *mut OxppBuffer) -> NppStatus {
+    guard("oxppBufferDestroy", &mut |_| {
+        // SAFETY: the C caller owns the handle, which came from a box.
+        drop((!hBuffer.is_null()).then(|| unsafe { Box::from_raw(hBuffer) }));
+        Ok(())
+    })
+}
+
+fn given(data: Named<*mut c_void>) -> Outcome<*mut u8> {
+    if data.value.is_null() { Err(data.blame(Error::NullPointer)) } else { Ok(data.value.cast()) }
+}
+
+/// Pins ordinary host memory until oxppUnpin, so that the GPU works on it and copies do not wait. Where the default
+/// memory is the host's, it stays as it is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxppPin(pData: *mut c_void, nBytes: usize) -> NppStatus {
+    // SAFETY: the C caller keeps the bytes until it unpins them.
+    guard("oxppPin", &mut |_| Ok(unsafe { oxpp_core::pin(given(named!(pData))?, nBytes) }?))
+}
+
+/// Undoes oxppPin, once queued work is done with the memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxppUnpin(pData: *mut c_void) -> NppStatus {
+    // SAFETY: the C caller pinned the memory, and is done with that.
+    guard("oxppUnpin", &mut |_| Ok(unsafe { oxpp_core::unpin(given(named!(pData))?) }?))
 }
 
 /// Copies nHeight rows of nRowBytes between any kinds of memory, at any steps. If either side is

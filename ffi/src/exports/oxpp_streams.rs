@@ -1,8 +1,10 @@
-use std::ptr;
+use std::ffi::{c_uint, c_void};
 use std::sync::{PoisonError, RwLock};
 
 use oxpp_core::{Error, Event, Stream};
 use oxpp_ffi_arguments::*;
+
+use crate::allocation::hand_out;
 
 /// A point in a stream's work, to wait for or to time. Until it is recorded, it counts as reached.
 pub struct OxppEvent(RwLock<Event>);
@@ -14,6 +16,10 @@ unsafe fn event<'a>(handle: Named<*mut OxppEvent>) -> Outcome<&'a RwLock<Event>>
     unsafe { handle.value.as_ref() }.map(|event| &event.0).ok_or_else(|| handle.blame(Error::NullPointer))
 }
 
+fn boxed(event: Event) -> *mut OxppEvent {
+    Box::into_raw(Box::new(OxppEvent(event.into())))
+}
+
 fn shared(event: &RwLock<Event>) -> impl std::ops::Deref<Target = Event> {
     event.read().unwrap_or_else(PoisonError::into_inner)
 }
@@ -22,12 +28,16 @@ fn shared(event: &RwLock<Event>) -> impl std::ops::Deref<Target = Event> {
 /// NULL, which every function takes. So is it on failure.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn oxppStreamCreate(phStream: *mut cudaStream_t) -> NppStatus {
-    guard("oxppStreamCreate", &mut |_| {
-        // SAFETY: the C caller's pointer is null or writable.
-        let handle = unsafe { out(named!(phStream)) }?;
-        *handle = ptr::null_mut();
-        *handle = Stream::create()?.as_raw();
-        Ok(())
+    // SAFETY: the C caller's pointer is null or writable.
+    guard("oxppStreamCreate", &mut |_| unsafe { hand_out(named!(phStream), || Ok(Stream::create()?.as_raw())) })
+}
+
+/// The same with the flags of cudaStreamCreateWithFlags. With 0, the stream and the default stream wait for each other.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxppStreamCreateWithFlags(phStream: *mut cudaStream_t, nFlags: c_uint) -> NppStatus {
+    // SAFETY: the C caller's pointer is null or writable.
+    guard("oxppStreamCreateWithFlags", &mut |_| unsafe {
+        hand_out(named!(phStream), || Ok(Stream::create_with_flags(nFlags)?.as_raw()))
     })
 }
 
@@ -45,6 +55,31 @@ pub unsafe extern "C" fn oxppStreamSynchronize(hStream: cudaStream_t) -> NppStat
     guard("oxppStreamSynchronize", &mut |_| Ok(unsafe { Stream::from_raw(hStream) }.synchronize()?))
 }
 
+/// Tells whether all of a stream's work is done.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxppStreamQuery(hStream: cudaStream_t, pIsIdle: *mut bool) -> NppStatus {
+    guard("oxppStreamQuery", &mut |_| {
+        // SAFETY: the C caller's stream is live, and its pointer is null or writable.
+        unsafe { *out(named!(pIsIdle))? = Stream::from_raw(hStream).is_idle()? };
+        Ok(())
+    })
+}
+
+/// Has the driver's thread call a function after a stream's work so far. Later work waits for it, and it must call
+/// neither CUDA nor oxpp. Without a GPU it is called at once.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxppStreamCallHost(
+    hStream: cudaStream_t,
+    pFunction: Option<unsafe extern "C" fn(pArgument: *mut c_void)>,
+    pArgument: *mut c_void,
+) -> NppStatus {
+    guard("oxppStreamCallHost", &mut |_| {
+        let function = pFunction.ok_or_else(|| Failure::blaming("pFunction", Error::NullPointer))?;
+        // SAFETY: the C caller's stream is live, and its function takes that argument.
+        Ok(unsafe { Stream::from_raw(hStream).then_call(function, pArgument) }?)
+    })
+}
+
 /// Makes a stream's later work wait for an event. The thread does not wait.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn oxppStreamWaitEvent(hStream: cudaStream_t, hEvent: *mut OxppEvent) -> NppStatus {
@@ -57,11 +92,41 @@ pub unsafe extern "C" fn oxppStreamWaitEvent(hStream: cudaStream_t, hEvent: *mut
 /// Creates an event. Without a GPU, it keeps the time at which it is recorded. On failure *phEvent is NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn oxppEventCreate(phEvent: *mut *mut OxppEvent) -> NppStatus {
-    guard("oxppEventCreate", &mut |_| {
-        // SAFETY: the C caller's pointer is null or writable.
-        let handle = unsafe { out(named!(phEvent)) }?;
-        *handle = ptr::null_mut();
-        *handle = Box::into_raw(Box::new(OxppEvent(Event::new()?.into())));
+    // SAFETY: the C caller's pointer is null or writable.
+    guard("oxppEventCreate", &mut |_| unsafe { hand_out(named!(phEvent), || Ok(boxed(Event::new()?))) })
+}
+
+/// The same with the flags of cudaEventCreateWithFlags.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxppEventCreateWithFlags(phEvent: *mut *mut OxppEvent, nFlags: c_uint) -> NppStatus {
+    // SAFETY: the C caller's pointer is null or writable.
+    guard("oxppEventCreateWithFlags", &mut |_| unsafe {
+        hand_out(named!(phEvent), || Ok(boxed(Event::with_flags(nFlags)?)))
+    })
+}
+
+/// Creates an event that stands for a cudaEvent_t, which must outlive it. Destroying it leaves that one alone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxppEventWrap(phEvent: *mut *mut OxppEvent, hCudaEvent: *mut c_void) -> NppStatus {
+    // SAFETY: the C caller's pointer is null or writable, and its event outlives the result.
+    guard("oxppEventWrap", &mut |_| unsafe { hand_out(named!(phEvent), || Ok(boxed(Event::from_raw(hCudaEvent)))) })
+}
+
+/// Gives an event's cudaEvent_t, which is NULL without a GPU.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxppEventGetHandle(hEvent: *mut OxppEvent, phCudaEvent: *mut *mut c_void) -> NppStatus {
+    // SAFETY: the C caller's event is null or live, and its pointer is null or writable.
+    guard("oxppEventGetHandle", &mut |_| unsafe {
+        hand_out(named!(phCudaEvent), || Ok(shared(event(named!(hEvent))?).as_raw()))
+    })
+}
+
+/// Tells whether an event has been reached.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxppEventQuery(hEvent: *mut OxppEvent, pIsReached: *mut bool) -> NppStatus {
+    guard("oxppEventQuery", &mut |_| {
+        // SAFETY: the C caller's event is null or live, and its pointer is null or writable.
+        unsafe { *out(named!(pIsReached))? = shared(event(named!(hEvent))?).is_reached()? };
         Ok(())
     })
 }

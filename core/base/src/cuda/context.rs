@@ -1,5 +1,6 @@
 //! Choosing the CUDA context, as the CUDA runtime would.
 
+use std::ffi::c_void;
 use std::ptr;
 
 use cudarc::driver::sys::{CUcontext, CUdevice};
@@ -46,6 +47,16 @@ impl Current {
             bind_primary(driver, thread_device(driver))?;
         }
         Ok(Self { driver, pushed: false })
+    }
+
+    /// The same, unless [`Memory::preferred`](crate::Memory::preferred) is the host's.
+    pub fn if_gpu_preferred() -> Result<Option<Self>> {
+        support::is_gpu_preferred().then(Self::for_allocation).transpose()
+    }
+
+    /// A GPU's primary context.
+    pub fn for_device(driver: &'static Driver, device: CUdevice) -> Result<Self> {
+        Self::enter(driver, retain_primary(driver, device)?)
     }
 
     fn enter(driver: &'static Driver, context: CUcontext) -> Result<Self> {
@@ -106,24 +117,52 @@ pub fn primary_is_active(driver: &Driver) -> bool {
 }
 
 /// The context stays retained, since memory and queued work outlive the call.
-fn bind_primary(driver: &Driver, device: CUdevice) -> Result<()> {
+fn retain_primary(driver: &Driver, device: CUdevice) -> Result<CUcontext> {
     let mut context = ptr::null_mut();
-    // SAFETY: the first call writes one pointer, which the second takes.
-    unsafe {
-        call!(driver, cuDevicePrimaryCtxRetain(&mut context, device))?;
-        call!(driver, cuCtxSetCurrent(context))
-    }
+    // SAFETY: it writes one pointer.
+    unsafe { call!(driver, cuDevicePrimaryCtxRetain(&mut context, device)) }.map(|()| context)
+}
+
+pub fn bind_primary(driver: &Driver, device: CUdevice) -> Result<()> {
+    let context = retain_primary(driver, device)?;
+    // SAFETY: the driver has just named this context.
+    unsafe { call!(driver, cuCtxSetCurrent(context)) }
 }
 
 impl Stream {
     /// Waits for the work that is queued in it. In a process that has not used a GPU, there is none.
     pub fn synchronize(self) -> Result<()> {
-        let Some(driver) = Driver::if_present() else { return Ok(()) };
-        if self.is_default() && thread_context(driver).is_none() && !primary_is_active(driver) {
-            return Ok(());
-        }
-        let _current = Current::for_stream(self, ptr::null())?;
+        let Some(current) = self.if_in_use()? else { return Ok(()) };
         // SAFETY: a `Stream` is a live stream.
-        unsafe { call!(driver, cuStreamSynchronize(self.handle())) }
+        unsafe { call!(current.driver, cuStreamSynchronize(self.handle())) }
+    }
+
+    /// Whether all its work is done.
+    pub fn is_idle(self) -> Result<bool> {
+        let Some(Current { driver, .. }) = &self.if_in_use()? else { return Ok(true) };
+        // SAFETY: a `Stream` is a live stream.
+        driver.is_ready("cuStreamQuery", unsafe { (driver.cuStreamQuery)(self.handle()) })
+    }
+
+    /// Has the driver's thread call `function` after the stream's work so far. Without a GPU it is called at once.
+    ///
+    /// # Safety
+    /// The function must be sound with `argument` on any thread at that time, and must not call CUDA.
+    #[doc(hidden)]
+    pub unsafe fn then_call(self, function: unsafe extern "C" fn(*mut c_void), argument: *mut c_void) -> Result<()> {
+        // SAFETY: the stream is live, and the caller vouches for the function.
+        unsafe {
+            match self.if_in_use()? {
+                Some(current) => call!(current.driver, cuLaunchHostFunc(self.handle(), function, argument))?,
+                None => function(argument),
+            }
+        }
+        Ok(())
+    }
+
+    /// Its context, unless the process has not used a GPU.
+    fn if_in_use(self) -> Result<Option<Current>> {
+        let in_use = |driver| !self.is_default() || thread_context(driver).is_some() || primary_is_active(driver);
+        Driver::if_present().is_some_and(in_use).then(|| Current::for_stream(self, ptr::null())).transpose()
     }
 }

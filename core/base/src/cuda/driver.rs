@@ -39,10 +39,12 @@ entry_points! {
     cuInit(c_uint);
     cuDriverGetVersion(*mut c_int);
     cuGetErrorName(u32, *mut *const c_char);
+    cuDeviceGetCount(*mut c_int);
     cuDeviceGetName(*mut c_char, c_int, CUdevice);
-    cuDeviceGetAttribute(*mut c_int, CUdevice_attribute, CUdevice);
+    cuDeviceGetAttribute(*mut c_int, c_int, CUdevice);
     cuDevicePrimaryCtxRetain(*mut CUcontext, CUdevice);
     cuDevicePrimaryCtxGetState(CUdevice, *mut c_uint, *mut c_int);
+    cuDevicePrimaryCtxReset_v2(CUdevice);
     cuCtxGetCurrent(*mut CUcontext);
     cuCtxSetCurrent(CUcontext);
     cuCtxGetDevice(*mut CUdevice);
@@ -70,9 +72,14 @@ entry_points! {
     cuStreamGetFlags(CUstream, *mut c_uint);
     cuStreamIsCapturing(CUstream, *mut c_uint);
     cuStreamSynchronize(CUstream);
+    cuStreamQuery(CUstream);
+    cuLaunchHostFunc(CUstream, unsafe extern "C" fn(*mut c_void), *mut c_void);
     cuPointerGetAttributes(c_uint, *const CUpointer_attribute, *const *mut c_void, *const u8);
     cuMemAllocPitch_v2(*mut *mut u8, *mut usize, usize, usize, c_uint);
     cuMemHostAlloc(*mut *mut u8, usize, c_uint);
+    cuMemHostRegister_v2(*mut u8, usize, c_uint);
+    cuMemHostUnregister(*mut u8);
+    cuMemGetInfo_v2(*mut usize, *mut usize);
     cuMemAlloc_v2(*mut *mut u8, usize);
     cuMemPoolCreate(*mut CUmemoryPool, *const CUmemPoolProps);
     cuMemPoolSetAttribute(CUmemoryPool, CUmemPool_attribute, *const u64);
@@ -154,18 +161,23 @@ impl Driver {
     pub fn attribute(&self, attribute: CUdevice_attribute, device: CUdevice) -> Result<i32> {
         let mut value = 0;
         // SAFETY: it writes one integer.
-        unsafe { call!(self, cuDeviceGetAttribute(&mut value, attribute, device)) }.map(|()| value)
+        unsafe { call!(self, cuDeviceGetAttribute(&mut value, attribute as c_int, device)) }.map(|()| value)
     }
 
     /// The same where failing is usual, and needs no message.
     pub fn try_attribute(&self, attribute: CUdevice_attribute, device: CUdevice) -> Option<i32> {
         let mut value = 0;
         // SAFETY: it writes one integer.
-        (unsafe { (self.cuDeviceGetAttribute)(&mut value, attribute, device) } == 0).then_some(value)
+        (unsafe { (self.cuDeviceGetAttribute)(&mut value, attribute as c_int, device) } == 0).then_some(value)
     }
 
     pub fn check(&self, call: &'static str, code: u32) -> Result<()> {
         if code == 0 { Ok(()) } else { Err(self.error(call, code)) }
+    }
+
+    /// What a query's code says: whether the work is done.
+    pub fn is_ready(&self, call: &'static str, code: u32) -> Result<bool> {
+        if code == CUresult::CUDA_ERROR_NOT_READY as u32 { Ok(false) } else { self.check(call, code).map(|()| true) }
     }
 
     #[cold]

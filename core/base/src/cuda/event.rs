@@ -1,21 +1,16 @@
 //! Streams and events that oxpp creates. Without a GPU they stand for work that is always finished.
 
-use std::ffi::c_uint;
+use std::ffi::{c_uint, c_void};
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use cudarc::driver::sys::{CUevent, CUstream_flags};
+use cudarc::driver::sys::{CUevent, CUevent_flags, CUstream_flags};
 
+use super::Stream;
 use super::context::Current;
 use super::driver::{Driver, call};
-use super::{Stream, support};
-use crate::Result;
-
-/// The context to create things in, unless [`Memory::preferred`](crate::Memory::preferred) is the host's.
-fn gpu() -> Result<Option<Current>> {
-    support::is_gpu_preferred().then(Current::for_allocation).transpose()
-}
+use crate::{Error, Result, require};
 
 /// Streams that were dropped. A [`Stream`] may outlive its owner, so they are reused and never destroyed.
 static IDLE_STREAMS: Mutex<Vec<(u64, Stream)>> = Mutex::new(Vec::new());
@@ -34,7 +29,9 @@ pub struct OwnedStream {
 impl OwnedStream {
     /// On the thread's GPU.
     pub fn new() -> Result<Self> {
-        let Some(current) = gpu()? else { return Ok(Self { stream: Stream::DEFAULT, context: 0 }) };
+        let Some(current) = Current::if_gpu_preferred()? else {
+            return Ok(Self { stream: Stream::DEFAULT, context: 0 });
+        };
         let mut context = 0;
         // SAFETY: it writes one integer.
         unsafe { call!(current.driver, cuCtxGetId(ptr::null_mut(), &mut context)) }?;
@@ -62,11 +59,17 @@ impl Stream {
     /// A new stream that lasts until [`destroy`](Self::destroy), or without a GPU the default one.
     #[doc(hidden)]
     pub fn create() -> Result<Self> {
-        let Some(current) = gpu()? else { return Ok(Self::DEFAULT) };
+        Self::create_with_flags(CUstream_flags::CU_STREAM_NON_BLOCKING as c_uint)
+    }
+
+    /// The same with the flags of `cudaStreamCreateWithFlags`.
+    #[doc(hidden)]
+    pub fn create_with_flags(flags: u32) -> Result<Self> {
+        let Some(current) = Current::if_gpu_preferred()? else { return Ok(Self::DEFAULT) };
         let mut handle = ptr::null_mut();
         // SAFETY: it writes one handle, which stays live until an unsafe call destroys it.
         unsafe {
-            call!(current.driver, cuStreamCreate(&mut handle, CUstream_flags::CU_STREAM_NON_BLOCKING as c_uint))?;
+            call!(current.driver, cuStreamCreate(&mut handle, flags))?;
             Ok(Self::from_raw(handle.cast()))
         }
     }
@@ -89,6 +92,8 @@ pub struct Event {
     /// Null without a GPU.
     handle: CUevent,
     recorded: Option<Instant>,
+    is_owned: bool,
+    is_timed: bool,
 }
 
 // SAFETY: any thread may use an event's handle.
@@ -99,12 +104,36 @@ unsafe impl Sync for Event {}
 impl Event {
     /// On the thread's GPU.
     pub fn new() -> Result<Self> {
+        Self::with_flags(0)
+    }
+
+    /// The same with the flags of `cudaEventCreateWithFlags`.
+    pub fn with_flags(flags: u32) -> Result<Self> {
         let mut handle = ptr::null_mut();
-        if let Some(current) = gpu()? {
+        if let Some(current) = Current::if_gpu_preferred()? {
             // SAFETY: it writes one handle.
-            unsafe { call!(current.driver, cuEventCreate(&mut handle, 0)) }?;
+            unsafe { call!(current.driver, cuEventCreate(&mut handle, flags)) }?;
         }
-        Ok(Self { handle, recorded: None })
+        Ok(Self {
+            handle,
+            recorded: None,
+            is_owned: true,
+            is_timed: flags & CUevent_flags::CU_EVENT_DISABLE_TIMING as u32 == 0,
+        })
+    }
+
+    /// Borrows a `cudaEvent_t`, which its owner may record too.
+    ///
+    /// # Safety
+    /// The event must outlive the result.
+    pub unsafe fn from_raw(handle: *mut c_void) -> Self {
+        Driver::if_present();
+        Self { handle: handle.cast(), recorded: None, is_owned: false, is_timed: true }
+    }
+
+    /// Its `cudaEvent_t`, which is null without a GPU.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.handle.cast()
     }
 
     /// Puts it after the work that `stream` has now.
@@ -131,15 +160,25 @@ impl Event {
         unsafe { call!(driver, cuEventSynchronize(self.handle)) }
     }
 
+    /// Whether it has been reached.
+    pub fn is_reached(&self) -> Result<bool> {
+        // SAFETY: the event is live.
+        self.driver()
+            .map_or(Ok(true), |driver| driver.is_ready("cuEventQuery", unsafe { (driver.cuEventQuery)(self.handle) }))
+    }
+
     /// Waits for both, and gives the time from `start` to it, or zero if it came first. Both must have been recorded.
     pub fn since(&self, start: &Self) -> Result<Duration> {
-        let (Some(from), Some(to)) = (start.recorded, self.recorded) else {
-            return Err(crate::Error::Setting { name: "each event", rule: "recorded first" });
+        const UNRECORDED: Error = Error::Setting { name: "each event", rule: "recorded first" };
+        require(self.is_timed && start.is_timed, "each event", "created with timing")?;
+        let (Some(driver), mut milliseconds) = (self.driver(), 0.0) else {
+            return self.recorded.zip(start.recorded).map(|(to, from)| to - from).ok_or(UNRECORDED);
         };
-        let (Some(driver), mut milliseconds) = (self.driver(), 0.0) else { return Ok(to - from) };
         start.synchronize().and_then(|()| self.synchronize())?;
         // SAFETY: both events are live, and it writes one float.
-        unsafe { call!(driver, cuEventElapsedTime(&mut milliseconds, start.handle, self.handle)) }?;
+        let timed = unsafe { call!(driver, cuEventElapsedTime(&mut milliseconds, start.handle, self.handle)) };
+        // Only the driver knows whether an event was recorded through its handle.
+        timed.map_err(|error| if start.recorded.and(self.recorded).is_some() { error } else { UNRECORDED })?;
         Ok(Duration::from_secs_f32(milliseconds.max(0.0) / 1e3))
     }
 
@@ -154,7 +193,7 @@ impl Event {
 
 impl Drop for Event {
     fn drop(&mut self) {
-        if let Some(driver) = self.driver() {
+        if let Some(driver) = self.driver().filter(|_| self.is_owned) {
             // SAFETY: `self` owns the event.
             unsafe { (driver.cuEventDestroy_v2)(self.handle) };
         }

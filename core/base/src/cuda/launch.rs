@@ -137,7 +137,7 @@ impl Launcher {
                 );
                 (driver.cuDeviceGetAttribute)(
                     &mut multiprocessors,
-                    CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+                    CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT as i32,
                     device,
                 );
             }

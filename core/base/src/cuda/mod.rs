@@ -4,6 +4,7 @@
 
 mod attributes;
 mod context;
+mod device;
 mod driver;
 mod event;
 pub mod kernel;
@@ -20,6 +21,7 @@ mod compiler {
     include!(concat!(env!("OUT_DIR"), "/compiler.rs"));
 }
 
+pub use device::{Device, DeviceMemory, pin, unpin};
 pub use event::{Event, OwnedStream};
 pub use kernel::Kernel;
 pub use launch::Launcher;

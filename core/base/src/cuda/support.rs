@@ -1,12 +1,12 @@
 //! Whether there is a GPU, and whether this build can run on it.
 
-use std::ffi::CStr;
 use std::sync::OnceLock;
 
 use cudarc::driver::sys::CUdevice_attribute::*;
 use cudarc::driver::sys::{CUdevice, CUresult};
 
 use super::compiler;
+use super::device::name_of;
 use super::driver::{Driver, call};
 use crate::os::environment;
 use crate::{Error, Result};
@@ -75,11 +75,9 @@ pub fn gpu_name() -> Result<String> {
         return Err(Error::NoKernels);
     }
     let driver = initialised()?;
-    let (device, mut name) = (thread_device(driver), [0_u8; 256]);
+    let device = thread_device(driver);
     check(driver, device)?;
-    // SAFETY: it writes at most the bytes that it is told of.
-    unsafe { call!(driver, cuDeviceGetName(name.as_mut_ptr().cast(), 255, device)) }?;
-    Ok(CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned())
+    name_of(driver, device)
 }
 
 /// The device of the thread's context, or else the first.
