@@ -1,0 +1,10 @@
+// Magnitudes and angles.
+#pragma once
+
+#include <opencv2/core/cuda.hpp>
+
+namespace cv {
+namespace cuda {
+
+}  // namespace cuda
+}  // namespace cv

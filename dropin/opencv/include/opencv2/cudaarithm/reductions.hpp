@@ -1,0 +1,10 @@
+// Sums, norms, extremes and integrals.
+#pragma once
+
+#include <opencv2/core/cuda.hpp>
+
+namespace cv {
+namespace cuda {
+
+}  // namespace cuda
+}  // namespace cv

@@ -1,0 +1,10 @@
+// Matrix products, Fourier transforms and convolutions.
+#pragma once
+
+#include <opencv2/core/cuda.hpp>
+
+namespace cv {
+namespace cuda {
+
+}  // namespace cuda
+}  // namespace cv
