@@ -15,6 +15,7 @@ set(OXPP_VENDOR_DIR "" CACHE PATH "What `cargo vendor` wrote, for a build withou
 set(CARGO_BUILD_TARGET "$ENV{CARGO_BUILD_TARGET}" CACHE STRING "Rust's target. Empty takes the C compiler's.")
 option(OXPP_SHARED "Provide the shared library" ON)
 option(OXPP_STATIC "Provide the static libraries" ON)
+option(OXPP_OPENCV "Provide oxpp::opencv to the project that includes this one" OFF)
 cmake_dependent_option(OXPP_DROP_IN "Build and install the libraries that carry NVIDIA's names" ${oxpp_is_top_level}
   "OXPP_SHARED;NOT MSVC" OFF)
 if(NOT OXPP_SHARED AND NOT OXPP_STATIC)
@@ -46,6 +47,13 @@ include(cmake/oxppTargets.cmake)
 add_dependencies(oxpp::oxpp oxpp_cargo)
 if(OXPP_STATIC)
   add_dependencies(oxpp::static oxpp_cargo)
+endif()
+
+if(OXPP_OPENCV)
+  enable_language(CXX)
+  find_package(OpenCV REQUIRED)
+  include(cmake/oxppOpenCV.cmake)
+  oxpp_add_opencv_target("${PROJECT_SOURCE_DIR}/dropin/opencv")
 endif()
 
 include(cmake/oxppInstall.cmake)

@@ -30,6 +30,10 @@ write_basic_package_version_file(oxppConfigVersion.cmake COMPATIBILITY AnyNewerV
 install(FILES cmake/oxppRelease.cmake cmake/oxppTargets.cmake "${PROJECT_BINARY_DIR}/oxppConfig.cmake"
   "${PROJECT_BINARY_DIR}/oxppConfigVersion.cmake" DESTINATION "${oxpp_package_destination}")
 
+# cv::cuda is compiled by its user, against that user's OpenCV.
+install(DIRECTORY dropin/opencv DESTINATION "${CMAKE_INSTALL_LIBDIR}/oxpp")
+install(FILES cmake/oxppOpenCV.cmake cmake/oxppAsOpenCVCuda.cmake DESTINATION "${oxpp_package_destination}")
+
 # Installs NAME.pc into the pkgconfig folder within `destination`, where `libraries` are.
 function(oxpp_install_pkg_config name version destination libraries flags)
   cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}" OUTPUT_VARIABLE folder)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs every GPU test. `cargo xtask gpu-bundle` puts it beside them, as `run`.
 # It needs the driver, Python with NumPy, SciPy, Pillow and OpenCV, and the CUDA 13 toolkit's libcudart, NPP and
-# compute-sanitizer.
+# compute-sanitizer. The step `opencv` needs the shared libraries of the OpenCV that its programs were built against.
 #
 # usage: run [STEP...]
 set -u
@@ -38,6 +38,7 @@ step_numerics() { ./numeric_twins ./numerics_cuda; }
 step_cpp() {
     ./layer && ./kernel_cuda && compute-sanitizer --tool racecheck --report-api-errors no --error-exitcode 1 ./kernel_helpers_cuda
 }
+step_opencv() { for test in opencv/*; do LD_LIBRARY_PATH=.:${LD_LIBRARY_PATH-} "$test" || return; done; }
 step_recorded() { bash conformance/finished.sh ./liboxpp.so cuda; }
 # The driver compiles each kernel from the PTX that every build has for other GPUs. That code avoids f64, and has
 # Turing's tensor instructions.
@@ -49,7 +50,7 @@ step_live() { bash conformance/finished.sh ./liboxpp.so live; }
 step_demo() { ./demo astronaut.ppm /dev/null; }
 
 nvidia-smi --query-gpu=name --format=csv,noheader || exit
-[ $# -gt 0 ] || set -- rust interface peers streams extremes memcheck racecheck numerics cpp recorded ptx tiles live demo
+[ $# -gt 0 ] || set -- rust interface peers streams extremes memcheck racecheck numerics cpp opencv recorded ptx tiles live demo
 failed=()
 for step in "$@"; do
     SECONDS=0

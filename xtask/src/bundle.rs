@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use crate::shell::{Run, cargo, copy_sources, release, root};
 use crate::suite::RUST_TESTS;
 use crate::tools::Tools;
-use crate::{demo, operations, programs};
+use crate::{demo, opencv, operations, programs};
 
 /// Builds all that the `rust` step does, and returns the programs of `core/` whose message from cargo has `mark`.
 fn rust_programs(mark: &str) -> Result<Vec<PathBuf>> {
@@ -62,6 +62,9 @@ pub fn make(tools: &Tools, directory: &Path) -> Result<()> {
     ];
     programs.extend(operations::build()?);
     programs.iter().try_for_each(|program| copy(program, directory))?;
+    if opencv::is_installed() {
+        opencv::programs(tools)?.iter().try_for_each(|program| copy(program, &directory.join("opencv")))?;
+    }
     Command::new("cp").arg("-P").arg(release().join("liboxpp.so.0")).arg(directory).run()?;
     for scripts in ["conformance", "peers"] {
         copy_sources(&root().join("tools").join(scripts), &directory.join(scripts))?;

@@ -9,6 +9,7 @@ mod generated;
 mod headers;
 mod hosts;
 mod licences;
+mod opencv;
 mod operations;
 mod packages;
 mod platforms;
@@ -30,6 +31,8 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   demo [IMAGE]      build the C example and run it on a PNG or JPEG
   test [STEP...]    run every test, or the named steps
   bench [OPTION...] time the CPU back end beside its peers; tools/bench/README.md has the options
+  bench-opencv [REGEX [WIDTHxHEIGHT...]]
+                    time cv::cuda, on the CPU beside OpenCV or on a GPU beside a copy
   setup             fetch missing tools, nvcc among them, into target/tools
   generate          rewrite the C headers, docs/functions.md and the table of licences
   package [DIR]     put a .tar.gz and a .deb for every GPU in DIR (target/packages)
@@ -51,6 +54,7 @@ fn run() -> Result<()> {
         ["demo", image] => demo::run(Path::new(image)),
         ["test", steps @ ..] => suite::run(steps),
         ["bench", options @ ..] => bench::run(options),
+        ["bench-opencv", arguments @ ..] => opencv::bench(arguments),
         ["setup"] => tools::Tools::for_tests().map(drop),
         ["generate"] => generated::write(),
         ["gpu-bundle"] => bundle::make(&tools::Tools::for_building()?, &shell::target().join("gpu-tests")),

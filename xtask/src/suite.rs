@@ -9,7 +9,9 @@ use anyhow::{Context, Result, ensure};
 
 use crate::shell::{Run, cargo, release, root, target};
 use crate::tools::Tools;
-use crate::{bench, bundle, consumers, demo, generated, hosts, operations, packages, platforms, programs, samples};
+use crate::{
+    bench, bundle, consumers, demo, generated, hosts, opencv, operations, packages, platforms, programs, samples,
+};
 
 /// Cargo's arguments for the packages that have tests.
 pub const RUST_TESTS: &str = "--workspace --exclude oxpp-ffi* --exclude xtask";
@@ -21,7 +23,7 @@ pub enum Outcome {
 
 type Step = fn(&Tools) -> Result<Outcome>;
 
-const STEPS: [(&str, Step); 26] = [
+const STEPS: [(&str, Step); 27] = [
     ("generated", |_| passed(generated::check())),
     ("headers", |tools| passed(headers(tools))),
     ("rust", |_| passed(cargo(&format!("test --profile checked {RUST_TESTS}")).run())),
@@ -33,7 +35,8 @@ const STEPS: [(&str, Step); 26] = [
     ("process", |tools| passed(hosts::check(tools))),
     ("extremes", |tools| passed(extremes(tools))),
     ("cpp", |tools| passed(cpp(tools))),
-    ("opencv", opencv),
+    ("opencv", opencv::check_debian),
+    ("conda", opencv::check_conda),
     ("bench", |tools| passed(bench::check(tools))),
     ("docs", docs),
     ("installed", |tools| passed(consumers::installed(tools))),
@@ -203,13 +206,6 @@ fn cpp(tools: &Tools) -> Result<()> {
         tools.command(programs::build(source, true)?).env("OXPP_BACKEND", "cpu").run()?;
     }
     Ok(())
-}
-
-fn opencv(tools: &Tools) -> Result<Outcome> {
-    if !samples::has_opencv() {
-        return Ok(Outcome::Skipped("libopencv-core-dev is not installed"));
-    }
-    passed(tools.command(programs::build_with("examples/opencv.cpp", true, &samples::OPENCV_OPTIONS)?).run())
 }
 
 fn docs(_: &Tools) -> Result<Outcome> {

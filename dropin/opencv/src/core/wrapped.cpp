@@ -1,5 +1,5 @@
 // OpenCV's functions that take any array, and in a stock build refuse a GpuMat and a HostMem. They name neither class,
-// so no tag renames them. The linker's --wrap sends a program's calls here. CMake reads the names from this file.
+// so no tag renames them. The linker's --wrap sends a program's calls here. link-flags.txt asks for that.
 #include "../call.hpp"
 
 // Declares OpenCV's function as `NAME_in_opencv`, and begins the one that takes its place.

@@ -1,4 +1,4 @@
-#include "call.hpp"
+#include "../call.hpp"
 
 namespace cv::cuda::bridge {
 
@@ -7,7 +7,7 @@ bool has_gpu() {
     return has;
 }
 
-static int error_code_of(NppStatus status) {
+static Error::Code error_code_of(NppStatus status) {
     switch (int(status)) {
         case NPP_DATA_TYPE_ERROR: return Error::StsUnsupportedFormat;
         case NPP_MEMORY_ALLOCATION_ERR:
