@@ -24,15 +24,13 @@ constexpr Size SIZE = {37, 6};
     }                                                                               \
     template <class...>                                                             \
     constexpr bool name##_takes(long) { return false; }
-TAKES(add) TAKES(convert) TAKES(bitwise_not)
+TAKES(add)
 
 static_assert(add_takes<View<u8>, Image<u8>&, Image<u8>&>(0) && add_takes<View<u8>, int, View<u8>, ScaleFactor>(0));
 static_assert(!add_takes<View<u8>, View<u8>, const Image<u8>&>(0) && !add_takes<View<u8>, int, View<const u8>>(0));
-static_assert(!add_takes<View<u8>, View<u8, 3>, View<u8>>(0) && !add_takes<View<u8, 2>, int, View<u8, 2>>(0));
+static_assert(!add_takes<View<u8>, View<u8, 3>, View<u8>>(0));
 static_assert(!add_takes<View<u8>, double, View<u8>>(0) && add_takes<View<float>, double, View<float>>(0));
-static_assert(!add_takes<View<float>, int, View<float>, ScaleFactor>(0));
-static_assert(convert_takes<View<u8>, View<float>>(0) && !convert_takes<View<u8>, View<half>>(0));
-static_assert(bitwise_not_takes<View<u8>, View<u8>>(0) && !bitwise_not_takes<View<float>, View<float>>(0));
+// refused.cpp has the element types that an operation lacks.
 static_assert(!std::is_copy_constructible_v<Image<u8>> && !std::is_convertible_v<Image<u8>, View<u8>>);
 static_assert(int(Border::constant) == OXPP_BORDER_CONSTANT && int(Border::reflect) == OXPP_BORDER_REFLECT);
 

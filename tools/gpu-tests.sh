@@ -36,7 +36,7 @@ step_tiles() {
 }
 step_numerics() { ./numeric_twins ./numerics_cuda; }
 step_cpp() {
-    ./layer && ./kernel_cuda && compute-sanitizer --tool racecheck --report-api-errors no --error-exitcode 1 ./kernel_helpers_cuda
+    ./layer && ./ops && ./kernel_cuda && compute-sanitizer --tool racecheck --report-api-errors no --error-exitcode 1 ./kernel_helpers_cuda
 }
 step_opencv() { for test in opencv/*; do LD_LIBRARY_PATH=.:${LD_LIBRARY_PATH-} "$test" || return; done; }
 step_recorded() { bash conformance/finished.sh ./liboxpp.so cuda; }

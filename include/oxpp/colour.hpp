@@ -8,11 +8,9 @@ namespace oxpp {
 
 namespace detail {
 
-template <class Src>
-using if_weighs = if_reads<Src, supported::WeighToGrey<element<Src>> && layout<Src> >= 3>;
-
 template <class Src, class Dst>
 void to_gray(const char* operation, const Src& src, Dst dst, OxppFrameOrder order, Stream stream) {
+    require_types<supported::WeighToGrey<element<Src>> && (layout<Src> >= 3)>();
     require_size(operation, src.size(), dst.size());
     const Described colours(src), grey(dst);
     const OxppFrame from = oxppFrameOf(colours), to = oxppFrameOf(grey);
@@ -32,21 +30,21 @@ void in_colours(const char* operation, Function function, View<const std::uint8_
 }  // namespace detail
 
 // 0.299 R + 0.587 G + 0.114 B, rounded. A fourth channel has no weight.
-template <class Src, detail::if_weighs<Src> = 0>
+template <class Src>
 void rgb_to_gray(const Src& src, View<detail::element_of<Src>> dst, Stream stream = {}) {
     detail::to_gray("rgb_to_gray", src, dst, OXPP_ORDER_NATURAL, stream);
 }
 
-template <class Src, detail::if_weighs<Src> = 0>
+template <class Src>
 void bgr_to_gray(const Src& src, View<detail::element_of<Src>> dst, Stream stream = {}) {
     detail::to_gray("bgr_to_gray", src, dst, OXPP_ORDER_BGR, stream);
 }
 
 // Channel i of dst is channel order[i] of src, so {2, 1, 0} turns BGR into RGB.
-template <class Dst, std::size_t N,
-          detail::if_writes<Dst, supported::Swap<detail::element<Dst>, detail::layout<Dst>, detail::layout<Dst>> &&
-                                     N == detail::layout<Dst>> = 0>
+template <class Dst, std::size_t N, detail::if_writable<Dst> = 0>
 void swap_channels(detail::Input<Dst> src, Dst&& dst, const int (&order)[N], Stream stream = {}) {
+    detail::require_types<supported::Swap<detail::element<Dst>, detail::layout<Dst>, detail::layout<Dst>> &&
+                          N == detail::layout<Dst>>();
     OxppSwapChannelsSettings settings = oxppSwapChannelsDefaults();
     for (std::size_t i = 0; i < N; ++i) settings.order[i] = std::size_t(order[i]);
     detail::unary("swap_channels", oxppSwapChannels, src, dst, stream, &settings);

@@ -9,9 +9,10 @@ namespace oxpp {
 
 // On each axis, dst[x] = sum of taps[i] * src[x + count / 2 - i], rounded once. The border starts at src's
 // edge, and a constant one is zero. Each list of taps is one row, in the same kind of memory as the images.
-template <class Dst, detail::if_writes<Dst, supported::Filter<detail::element<Dst>, OXPP_ELEMENT_F32>> = 0>
+template <class Dst, detail::if_writable<Dst> = 0>
 void convolve_separable(detail::Input<Dst> src, Dst&& dst, View<const float> row_taps, View<const float> column_taps,
                         Border border = Border::mirror, Stream stream = {}) {
+    detail::require_types<supported::Filter<detail::element<Dst>, OXPP_ELEMENT_F32>>();
     using detail::Described;
     const int across = row_taps.width(), down = column_taps.width();
     detail::require_size("convolve_separable", src.size(), dst.size());

@@ -55,6 +55,9 @@ public:
         view_ = View<T, C>(static_cast<T*>(data), size, step);
     }
 
+    template <class S, detail::if_foreign_size<S> = 0>
+    explicit Image(const S& size, Memory memory = Memory::automatic) : Image(Size{size.width, size.height}, memory) {}
+
     Image(Image&& other) noexcept : view_(std::exchange(other.view_, {})) {}
 
     Image& operator=(Image&& other) noexcept {
@@ -73,6 +76,10 @@ public:
     View<const T, C> view() const { return view_; }
     View<T, C> roi(Rect rect) { return view_.roi(rect); }
     View<const T, C> roi(Rect rect) const { return view_.roi(rect); }
+    template <class R, detail::if_foreign_rect<R> = 0>
+    View<T, C> roi(const R& rect) { return view_.roi(rect); }
+    template <class R, detail::if_foreign_rect<R> = 0>
+    View<const T, C> roi(const R& rect) const { return view_.roi(rect); }
 
     operator View<T, C>() & { return view_; }
     operator View<const T, C>() const& { return view_; }
@@ -80,6 +87,25 @@ public:
 private:
     View<T, C> view_;
 };
+
+namespace detail {
+
+// The view that an Image or a View gives.
+template <class T, int C>
+View<T, C> as_view(const View<T, C>& view) { return view; }
+template <class T, int C>
+View<T, C> as_view(Image<T, C>& image) { return image.view(); }
+template <class T, int C>
+View<const T, C> as_view(const Image<T, C>& image) { return image.view(); }
+
+template <class I>
+using view_t = decltype(detail::as_view(std::declval<I&>()));
+template <class I>
+using element_of = std::remove_const_t<typename view_t<I>::Element>;
+template <class I>
+constexpr int channels_of = view_t<I>::channels;
+
+}  // namespace detail
 
 }  // namespace oxpp
 

@@ -5,6 +5,7 @@
 #include "colour.hpp"
 #include "filter.hpp"
 #include "geometry.hpp"
+#include "ops.hpp"
 #include "pointwise.hpp"
 
 #endif

@@ -17,15 +17,17 @@ void copy(detail::Input<Dst> src, Dst&& dst, Stream stream = {}) {
     check(oxppCopy2D(src.data(), src.step(), out.data(), out.step(), int(row_bytes), out.height(), stream.context()));
 }
 
-template <class Dst, detail::if_writes<Dst, detail::element<Dst> != 0> = 0>
+template <class Dst, detail::if_writable<Dst> = 0>
 void fill(Dst&& dst, detail::constant_for<Dst> value, Stream stream = {}) {
+    detail::require_types<detail::element<Dst> != 0 && detail::is_real<Dst>>();
     check(oxppSet(detail::Described(dst), value.values(), stream.handle()));
 }
 
 // Converts each element as saturate_cast does.
-template <class Src, class Dst, detail::if_writes<Dst, supported::Convert<detail::element<Src>, detail::element<Dst>> &&
-                                                           detail::layout<Src> == detail::layout<Dst>> = 0>
+template <class Src, class Dst, detail::if_writable<Dst> = 0>
 void convert(const Src& src, Dst&& dst, Stream stream = {}) {
+    detail::require_types<supported::Convert<detail::element<Src>, detail::element<Dst>> &&
+                          detail::layout<Src> == detail::layout<Dst>>();
     detail::unary("convert", oxppConvert, src, dst, stream, nullptr);
 }
 
@@ -52,19 +54,18 @@ OxppDivSettings dividing(int scale) {
 
 }  // namespace detail
 
-#define OXPP_IF_TAKES(types) detail::if_writes<Dst, types<detail::element<Dst>>> = 0
-#define OXPP_IF_SCALES(types) detail::if_writes<Dst, types<detail::element<Dst>> && detail::is_integer<Dst>> = 0
-
 // add, subtract, multiply and divide: dst = a + b, a - b, a * b and a / b, where b is an image or a constant.
 // For integers a ScaleFactor may come before the stream.
 #define OXPP_WITH(Second, name, function, types, settings_for)                                         \
-    template <class Dst, OXPP_IF_SCALES(types)>                                                        \
+    template <class Dst, detail::if_writable<Dst> = 0>                                                 \
     void name(detail::Input<Dst> a, Second<Dst> b, Dst&& dst, ScaleFactor scale, Stream stream = {}) { \
+        detail::require_types<types<detail::element<Dst>> && detail::is_integer<Dst>>();               \
         const auto settings = detail::settings_for<Dst>(scale.exponent);                               \
         detail::binary(#name, function, a, b, dst, stream, &settings);                                 \
     }                                                                                                  \
-    template <class Dst, OXPP_IF_TAKES(types)>                                                         \
+    template <class Dst, detail::if_writable<Dst> = 0>                                                 \
     void name(detail::Input<Dst> a, Second<Dst> b, Dst&& dst, Stream stream = {}) {                    \
+        detail::require_types<types<detail::element<Dst>> && detail::is_real<Dst>>();                  \
         const auto settings = detail::settings_for<Dst>(0);                                            \
         detail::binary(#name, function, a, b, dst, stream, &settings);                                 \
     }
@@ -77,32 +78,37 @@ OXPP_ARITHMETIC(divide, oxppDiv, supported::Div, dividing)
 #undef OXPP_WITH
 
 #define OXPP_POWER(name, function, types)                                                 \
-    template <class Dst, OXPP_IF_SCALES(types)>                                           \
+    template <class Dst, detail::if_writable<Dst> = 0>                                    \
     void name(detail::Input<Dst> src, Dst&& dst, ScaleFactor scale, Stream stream = {}) { \
+        detail::require_types<types<detail::element<Dst>> && detail::is_integer<Dst>>();  \
         const OxppScaleSettings settings = {scale.exponent};                              \
         detail::unary(#name, function, src, dst, stream, &settings);                      \
     }                                                                                     \
-    template <class Dst, OXPP_IF_TAKES(types)>                                            \
+    template <class Dst, detail::if_writable<Dst> = 0>                                    \
     void name(detail::Input<Dst> src, Dst&& dst, Stream stream = {}) {                    \
+        detail::require_types<types<detail::element<Dst>> && detail::is_real<Dst>>();     \
         detail::unary(#name, function, src, dst, stream, nullptr);                        \
     }
 OXPP_POWER(square, oxppSqr, supported::Sqr)
 OXPP_POWER(square_root, oxppSqrt, supported::Sqrt)
 #undef OXPP_POWER
 
-template <class Dst, OXPP_IF_TAKES(supported::Abs)>
+template <class Dst, detail::if_writable<Dst> = 0>
 void absolute(detail::Input<Dst> src, Dst&& dst, Stream stream = {}) {
+    detail::require_types<supported::Abs<detail::element<Dst>> && detail::is_real<Dst>>();
     detail::unary("absolute", oxppAbs, src, dst, stream);
 }
 
-template <class Dst, OXPP_IF_TAKES(supported::Xor)>
+template <class Dst, detail::if_writable<Dst> = 0>
 void bitwise_not(detail::Input<Dst> src, Dst&& dst, Stream stream = {}) {
+    detail::require_types<supported::Xor<detail::element<Dst>> && detail::is_real<Dst>>();
     detail::unary("bitwise_not", oxppNot, src, dst, stream);
 }
 
 #define OXPP_BINARY(name, function, types)                                                 \
-    template <class Dst, OXPP_IF_TAKES(types)>                                             \
+    template <class Dst, detail::if_writable<Dst> = 0>                                     \
     void name(detail::Input<Dst> a, detail::Input<Dst> b, Dst&& dst, Stream stream = {}) { \
+        detail::require_types<types<detail::element<Dst>> && detail::is_real<Dst>>();      \
         detail::binary(#name, function, a, b, dst, stream);                                \
     }
 OXPP_BINARY(absolute_difference, oxppAbsDiff, supported::AbsDiff)
@@ -112,23 +118,22 @@ OXPP_BINARY(bitwise_xor, oxppXor, supported::Xor)
 #undef OXPP_BINARY
 
 // Elements above `level` become `value`, and the others are copied.
-template <class Dst, OXPP_IF_TAKES(supported::Threshold)>
+template <class Dst, detail::if_writable<Dst> = 0>
 void threshold_above(detail::Input<Dst> src, Dst&& dst, detail::constant_for<Dst> level,
                      detail::constant_for<Dst> value, Stream stream = {}) {
+    detail::require_types<supported::Threshold<detail::element<Dst>> && detail::is_real<Dst>>();
     const OxppThresholdSettings settings = {OXPP_SIDE_ABOVE};
     detail::unary("threshold_above", oxppThreshold, src, dst, stream, level.values(), value.values(), &settings);
 }
 
 // Elements below `level` become `value`, and the others are copied.
-template <class Dst, OXPP_IF_TAKES(supported::Threshold)>
+template <class Dst, detail::if_writable<Dst> = 0>
 void threshold_below(detail::Input<Dst> src, Dst&& dst, detail::constant_for<Dst> level,
                      detail::constant_for<Dst> value, Stream stream = {}) {
+    detail::require_types<supported::Threshold<detail::element<Dst>> && detail::is_real<Dst>>();
     const OxppThresholdSettings settings = {OXPP_SIDE_BELOW};
     detail::unary("threshold_below", oxppThreshold, src, dst, stream, level.values(), value.values(), &settings);
 }
-
-#undef OXPP_IF_SCALES
-#undef OXPP_IF_TAKES
 
 enum class Comparison {
     less = OXPP_COMPARISON_LESS,
@@ -140,8 +145,9 @@ enum class Comparison {
 
 // The mask is 255 where every channel of a compares so with b's, and 0 elsewhere. b is an image or a constant.
 #define OXPP_COMPARE(Second)                                                                                        \
-    template <class Src, detail::if_reads<Src, supported::Compare<detail::element<Src>, detail::layout<Src>>> = 0>  \
+    template <class Src>                                                                                            \
     void compare(const Src& a, Second<Src> b, View<std::uint8_t> mask, Comparison comparison, Stream stream = {}) { \
+        detail::require_types<supported::Compare<detail::element<Src>, detail::layout<Src>>>();                     \
         const OxppCompareSettings settings = {OxppComparison(comparison)};                                          \
         detail::binary("compare", oxppCompare, detail::Input<Src>(a), b, mask, stream, &settings);                  \
     }

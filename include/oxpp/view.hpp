@@ -17,6 +17,16 @@ namespace detail {
 template <class T, class Model>
 using const_like_t = std::conditional_t<std::is_const_v<Model>, const T, T>;
 
+// cv::Size, cv::Rect and cv::Scalar are known by their members, so that OpenCV's headers are not needed.
+template <class S>
+using if_foreign_size = decltype(int{std::declval<S>().width} + int(std::declval<S>().aspectRatio()));
+template <class R>
+using if_foreign_rect = decltype(int{std::declval<R>().x} + int(std::declval<R>().area()));
+template <class S, class = void>
+constexpr bool is_cv_scalar = false;
+template <class S>
+constexpr bool is_cv_scalar<S, std::void_t<decltype(std::declval<S>().isReal() + std::declval<S>().val[3])>> = true;
+
 inline std::string to_string(Size size) { return std::to_string(size.width) + " x " + std::to_string(size.height); }
 
 }  // namespace detail
@@ -37,6 +47,11 @@ public:
 
     // Rows with no gap between them.
     OXPP_INLINE View(T* data, Size size) : View(data, size, int(size.width * sizeof(Pixel))) {}
+
+    template <class S, detail::if_foreign_size<S> = 0>
+    View(T* data, const S& size, int step) : View(data, Size{size.width, size.height}, step) {}
+    template <class S, detail::if_foreign_size<S> = 0>
+    View(T* data, const S& size) : View(data, Size{size.width, size.height}) {}
 
     template <class U, class = std::enable_if_t<std::is_same_v<const U, T>>>
     OXPP_INLINE View(const View<U, C>& other) : View(other.data(), other.size(), other.step()) {}
@@ -66,6 +81,8 @@ public:
             throw Error(NPP_RECTANGLE_ERROR, "oxpp::View::roi: the rectangle leaves " + detail::to_string(size_));
         return View(reinterpret_cast<T*>(row(rect.y) + rect.x), {rect.width, rect.height}, step_);
     }
+    template <class R, detail::if_foreign_rect<R> = 0>
+    View roi(const R& rect) const { return roi(Rect{rect.x, rect.y, rect.width, rect.height}); }
 
 private:
     T* data_ = nullptr;
@@ -87,6 +104,14 @@ constexpr int opencv_depth = std::is_same_v<T, std::uint8_t>    ? 0
                              : is_half<T>                       ? 7
                                                                 : -1;
 
+template <class Mat>
+int step_of(const Mat& mat) {
+    if (mat.rows < 0) throw Error(NPP_SIZE_ERROR, "oxpp: the matrix has more than two dimensions");
+    const std::size_t step = mat.step;
+    if (step > NPP_MAX_32S) throw Error(NPP_STEP_ERROR, "oxpp: the matrix's step does not fit in an int");
+    return int(step);
+}
+
 }  // namespace detail
 
 // The pixels of a cv::Mat or cv::cuda::GpuMat, not copied, and read-only if the matrix is const.
@@ -102,10 +127,7 @@ auto view_of(Mat&& mat) {
     };
     if (mat.depth() != depth) refuse(NPP_DATA_TYPE_ERROR, "depth", mat.depth(), depth);
     if (mat.channels() != C) refuse(NPP_NUMBER_OF_CHANNELS_ERROR, "channel count", mat.channels(), C);
-    if (mat.rows < 0) throw Error(NPP_SIZE_ERROR, "oxpp::view_of: the matrix has more than two dimensions");
-    const std::size_t step = mat.step;
-    if (step > NPP_MAX_32S) throw Error(NPP_STEP_ERROR, "oxpp::view_of: the matrix's step does not fit in an int");
-    return View<Element, C>(reinterpret_cast<Element*>(mat.data), {mat.cols, mat.rows}, int(step));
+    return View<Element, C>(reinterpret_cast<Element*>(mat.data), {mat.cols, mat.rows}, detail::step_of(mat));
 }
 
 }  // namespace oxpp

@@ -57,6 +57,7 @@ pub fn make(tools: &Tools, directory: &Path) -> Result<()> {
         programs::build_cuda(tools, "tests_c/numerics.cpp")?,
         programs::build_cuda(tools, "tests_c/streams.cu")?,
         programs::build("tests_c/layer.cpp", true)?,
+        programs::build("tests_c/ops.cpp", true)?,
         programs::build_cuda(tools, "tests_c/kernel_helpers.cpp")?,
         programs::build_cuda(tools, "examples/kernel.cu")?,
     ];

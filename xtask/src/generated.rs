@@ -5,11 +5,11 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use oxpp_ffi_generator::Interface;
 
 use crate::shell::{Run, release, root};
-use crate::{coverage, headers, licences, supported};
+use crate::{coverage, cpp_ops, headers, licences, supported, type_tables};
 
 /// Every symbol that a release has exported, for `oxpp-check` too. Generating only adds to it, so one that disappears is
 /// noticed.
@@ -25,12 +25,15 @@ fn files() -> Result<Vec<(PathBuf, String)>> {
     let declared = declared(headers.iter().map(|(_, text)| text));
     let page = coverage::page(&declared)?;
     let symbols = listed_symbols()?.union(&declared).flat_map(|name| [name.as_str(), "\n"]).collect();
+    let (tables, own_header) = (type_tables::read()?, headers.iter().find(|(name, _)| *name == "oxpp.h"));
+    let operations = cpp_ops::header(&interface, &own_header.context("there is no oxpp.h")?.1, &tables)?;
     let headers = headers.into_iter().map(|(name, text)| (root().join("include").join(name), text));
     let others = [
         ("docs/functions.md", page),
         (licences::PAGE, licences::page()?),
         (SYMBOLS, symbols),
-        (supported::HEADER, supported::header()?),
+        (supported::HEADER, supported::header(&tables)?),
+        (cpp_ops::HEADER, operations),
     ];
     Ok(headers.chain(others.map(|(path, text)| (root().join(path), text))).collect())
 }

@@ -4,6 +4,8 @@ mod bench;
 mod bundle;
 mod consumers;
 mod coverage;
+mod cpp;
+mod cpp_ops;
 mod demo;
 mod generated;
 mod headers;
@@ -21,6 +23,7 @@ mod shell;
 mod suite;
 mod supported;
 mod tools;
+mod type_tables;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -34,7 +37,7 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   bench-opencv [REGEX [WIDTHxHEIGHT...]]
                     time cv::cuda, on the CPU beside OpenCV or on a GPU beside a copy
   setup             fetch missing tools, nvcc among them, into target/tools
-  generate          rewrite the C headers, docs/functions.md and the table of licences
+  generate          rewrite the generated headers, docs/functions.md and the table of licences
   package [DIR]     put a .tar.gz and a .deb for every GPU in DIR (target/packages)
   notices           print the licences of the crates that the binaries hold
   gpu-bundle [DIR]  put the GPU tests in DIR (target/gpu-tests), for a machine without cargo";

@@ -80,8 +80,9 @@ pub fn check_debian(tools: &Tools) -> Result<Outcome> {
     if !is_installed() {
         return Ok(Outcome::Skipped("libopencv-dev is not installed"));
     }
-    let on_a_mat = programs::build_with("examples/opencv.cpp", true, &samples::OPENCV_OPTIONS)?;
-    for program in [on_a_mat].into_iter().chain(programs(tools)?) {
+    let with_own_layer = |source| programs::build_with(source, true, &samples::OPENCV_OPTIONS);
+    let on_mats = [with_own_layer("examples/opencv.cpp")?, with_own_layer("tests_c/opencv_types.cpp")?];
+    for program in on_mats.into_iter().chain(programs(tools)?) {
         tools.command(program).env("OXPP_BACKEND", "cpu").run()?;
     }
     benchmark(tools)?.args(["", "96x64"]).env("OXPP_BACKEND", "cpu").read()?;

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use crate::shell::{Run, cargo, release, root, target};
 use crate::tools::Tools;
 use crate::{
-    bench, bundle, consumers, demo, generated, hosts, opencv, operations, packages, platforms, programs, samples,
+    bench, bundle, consumers, cpp, demo, generated, hosts, opencv, operations, packages, platforms, programs, samples,
 };
 
 /// Cargo's arguments for the packages that have tests.
@@ -34,7 +34,7 @@ const STEPS: [(&str, Step); 27] = [
     ("peers", |tools| passed(peers(tools))),
     ("process", |tools| passed(hosts::check(tools))),
     ("extremes", |tools| passed(extremes(tools))),
-    ("cpp", |tools| passed(cpp(tools))),
+    ("cpp", |tools| passed(cpp::check(tools))),
     ("opencv", opencv::check_debian),
     ("conda", opencv::check_conda),
     ("bench", |tools| passed(bench::check(tools))),
@@ -199,13 +199,6 @@ fn peers(tools: &Tools) -> Result<()> {
 
 fn extremes(tools: &Tools) -> Result<()> {
     tools.command(programs::build("tests_c/extremes/extremes.cpp", true)?).run()
-}
-
-fn cpp(tools: &Tools) -> Result<()> {
-    for source in ["tests_c/layer.cpp", "tests_c/kernel_helpers.cpp", "examples/images.cpp"] {
-        tools.command(programs::build(source, true)?).env("OXPP_BACKEND", "cpu").run()?;
-    }
-    Ok(())
 }
 
 fn docs(_: &Tools) -> Result<Outcome> {
