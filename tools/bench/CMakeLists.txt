@@ -4,7 +4,7 @@ project(oxpp_bench CXX)
 
 option(BENCH_CRATES "Build the Rust peers, which takes some minutes" ON)
 
-add_executable(bench main.cpp cases.cpp image.cpp oxpp.cpp)
+add_executable(bench main.cpp cases.cpp draws.cpp image.cpp oxpp.cpp)
 target_compile_features(bench PRIVATE cxx_std_20)
 target_compile_options(bench PRIVATE -O2 -Wall -Wextra -Werror)
 target_include_directories(bench PRIVATE . ../../include)

@@ -3,18 +3,15 @@
 #include <getopt.h>
 
 #include <algorithm>
-#include <barrier>
 #include <cmath>
 #include <cstdio>
-#include <ctime>
 #include <iterator>
-#include <list>
 #include <map>
 #include <regex>
 #include <sstream>
-#include <thread>
 
-#include "library.hpp"
+#include "draws.hpp"
+#include "entrant.hpp"
 
 namespace bench {
 namespace {
@@ -27,10 +24,11 @@ const char USAGE[] = R"(usage: bench PHOTOGRAPH.ppm LIBOXPP [OTHER_BUILD...] [OP
   --callers N        make each call from so many threads at once, on images of their own
   --pause MICROS     wait so long before each call, which lets a library's threads fall asleep
   --turns N          the turns whose median is taken (7)
+  --draws N          time so many drawn cases, sizes and arguments, on one thread beside a copy
+  --seed N           of those draws (1)
   --alone            time no peers
 )";
 const char *const SET_NAMES[] = {"peers", "workloads", "windows"};
-constexpr double TURN_MICROSECONDS = 2000;
 
 struct Options {
     std::string photograph;
@@ -38,7 +36,7 @@ struct Options {
     std::regex only{""};
     std::vector<Size> sizes{{224, 224}, {640, 480}, {1920, 1080}, {3840, 2160}};
     std::vector<int> threads{1};
-    int shift = 0, callers = 1, turns = 7, pause = 0;
+    int shift = 0, callers = 1, turns = 7, pause = 0, draws = 0, seed = 1;
     bool alone = false;
 };
 
@@ -61,7 +59,8 @@ std::vector<Size> sizes(const std::string &list) {
 
 Options parse(int count, char **arguments) {
     const option known[] = {{"only", 1, 0, 'o'},    {"sizes", 1, 0, 's'}, {"shift", 1, 0, 'h'}, {"threads", 1, 0, 't'},
-                            {"callers", 1, 0, 'c'}, {"turns", 1, 0, 'n'}, {"alone", 0, 0, 'a'}, {"pause", 1, 0, 'p'}, {}};
+                            {"callers", 1, 0, 'c'}, {"turns", 1, 0, 'n'}, {"alone", 0, 0, 'a'}, {"pause", 1, 0, 'p'},
+                            {"draws", 1, 0, 'd'},   {"seed", 1, 0, 'e'},  {}};
     Options options;
     for (int letter; (letter = getopt_long(count, arguments, "", known, nullptr)) != -1;) switch (letter) {
         case 'o': options.only = std::regex(optarg); break;
@@ -71,6 +70,8 @@ Options parse(int count, char **arguments) {
         case 'c': options.callers = numbers(optarg)[0]; break;
         case 'n': options.turns = numbers(optarg)[0]; break;
         case 'p': options.pause = numbers(optarg)[0]; break;
+        case 'd': options.draws = numbers(optarg)[0]; break;
+        case 'e': options.seed = numbers(optarg)[0]; break;
         case 'a': options.alone = true; break;
         default: throw std::runtime_error(USAGE);
         }
@@ -81,52 +82,9 @@ Options parse(int count, char **arguments) {
     return options;
 }
 
-double microseconds(clockid_t clock) {
-    timespec now;
-    clock_gettime(clock, &now);
-    return now.tv_sec * 1e6 + now.tv_nsec * 1e-3;
+bool is_chosen(const Case &what, const Options &options) {
+    return std::regex_search(SET_NAMES[int(what.set)] + (":" + what.name), options.only);
 }
-
-// Returns how long it took.
-double busy_wait(clockid_t clock, int time) {
-    for (double start = microseconds(clock);;)
-        if (double spent = microseconds(clock) - start; spent >= time) return spent;
-}
-
-// A library at work on a case, with a job and a call for each caller.
-struct Entrant {
-    std::string name;
-    std::list<Job> jobs;
-    std::vector<Call> calls;
-    int repeats = 1;
-    std::vector<double> times;
-
-    // Microseconds for a call. The first is not counted, as it fills the caches and wakes the threads.
-    double turn(clockid_t clock, int pause) const {
-        std::barrier together(calls.size());
-        double start = 0;
-        auto work = [&](const Call &call) {
-            call();
-            together.arrive_and_wait();
-            if (&call == &calls[0]) start = microseconds(clock);
-            for (int i = 0; i < repeats; i++) {
-                double paused = pause ? busy_wait(clock, pause) : 0;
-                if (&call == &calls[0]) start += paused;
-                call();
-            }
-            together.arrive_and_wait();
-        };
-        std::vector<std::jthread> others;
-        for (std::size_t i = 1; i < calls.size(); i++) others.emplace_back(work, std::cref(calls[i]));
-        work(calls[0]);
-        return (microseconds(clock) - start) / repeats;
-    }
-
-    double median() {
-        std::ranges::sort(times);
-        return times[times.size() / 2];
-    }
-};
 
 // A peer's times over oxpp's.
 struct Ratios {
@@ -155,13 +113,10 @@ public:
         const clockid_t clock = threads * options.callers == 1 ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC;
         Summary summary;
         for (const Case &what : all_cases()) {
-            if (what.set != set || !std::regex_search(name + ":" + what.name, options.only)) continue;
+            if (what.set != set || !is_chosen(what, options)) continue;
             auto entrants = enter(what, libraries);
             if (entrants.empty()) continue;
-            for (auto &entrant : entrants) entrant.repeats = int(TURN_MICROSECONDS * options.callers / (entrant.turn(clock, 0) + options.pause)) + 1;
-            // They take turns, so that a noisy machine slows all alike.
-            for (int i = 0; i < options.turns; i++)
-                for (auto &entrant : entrants) entrant.times.push_back(entrant.turn(clock, options.pause));
+            take_turns(entrants, clock, options.turns, options.pause);
             std::printf("%s\t%s", where.c_str(), what.name.c_str());
             report(entrants, set, summary);
         }
@@ -233,6 +188,13 @@ int main(int count, char **arguments) try {
     using namespace bench;
     const Options options = parse(count, arguments);
     const Image photograph = read_ppm(options.photograph);
+    if (options.draws) {
+        auto cases = all_cases();
+        std::erase_if(cases, [&](const Case &what) { return !is_chosen(what, options); });
+        std::vector libraries{options.builds[0]};
+        if (!options.alone) std::ranges::copy(general_peers, back_inserter(libraries));
+        return time_draws(cases, libraries, photograph, options.draws, options.seed), 0;
+    }
     std::printf("set\tsize\tthreads\tcase\toxpp_us\teach peer's time over oxpp's, and its mean difference\n");
     for (Size size : options.sizes) {
         Run run(options, photograph, size);

@@ -5,8 +5,11 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::demo::write_ppm;
+use crate::programs;
 use crate::shell::{Run, cargo, release, root, target};
 use crate::tools::Tools;
+
+const INTERFACES: &str = "tools/bench/interfaces/interfaces.cpp";
 
 /// The benchmark, with its photograph and oxpp's library.
 fn program(tools: &Tools, folder: &str, options: &[&str]) -> Result<Command> {
@@ -28,7 +31,17 @@ pub fn run(arguments: &[&str]) -> Result<()> {
 
 /// Every case must run, for oxpp and for the peers that are installed. The Rust peers take too long to build.
 pub fn check(tools: &Tools) -> Result<()> {
-    program(tools, "bench-check", &["-DBENCH_CRATES=OFF"])?.args(["--sizes", "64x48", "--turns", "1"]).run()
+    let runs = [["--sizes", "64x48", "--turns", "1"], ["--draws", "3", "--only", "box"]];
+    runs.iter().try_for_each(|options| program(tools, "bench-check", &["-DBENCH_CRATES=OFF"])?.args(options).run())?;
+    programs::build(INTERFACES, true).map(drop)
+}
+
+/// Times the same calls through C, C++ and Rust.
+pub fn interfaces() -> Result<()> {
+    let tools = Tools::for_building()?;
+    tools.build_library()?;
+    tools.command(programs::build(INTERFACES, true)?).run()?;
+    cargo("run --quiet --release --package oxpp-core --example interfaces").run()
 }
 
 pub fn lint() -> Result<()> {

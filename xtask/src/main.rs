@@ -36,6 +36,7 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   bench [OPTION...] time the CPU back end beside its peers; tools/bench/README.md has the options
   bench-opencv [REGEX [WIDTHxHEIGHT...]]
                     time cv::cuda, on the CPU beside OpenCV or on a GPU beside a copy
+  bench-interfaces  time the same calls through C, C++ and Rust
   setup             fetch missing tools, nvcc among them, into target/tools
   generate          rewrite the generated headers, docs/functions.md and the table of licences
   package [DIR]     put a .tar.gz and a .deb for every GPU in DIR (target/packages)
@@ -58,6 +59,7 @@ fn run() -> Result<()> {
         ["test", steps @ ..] => suite::run(steps),
         ["bench", options @ ..] => bench::run(options),
         ["bench-opencv", arguments @ ..] => opencv::bench(arguments),
+        ["bench-interfaces"] => bench::interfaces(),
         ["setup"] => tools::Tools::for_tests().map(drop),
         ["generate"] => generated::write(),
         ["gpu-bundle"] => bundle::make(&tools::Tools::for_building()?, &shell::target().join("gpu-tests")),
