@@ -2,7 +2,9 @@
 
 use crate::os::float_mode::in_default_float_mode;
 use crate::os::memory;
-pub use crate::os::pool::{MAX_THREADS, TASK_COST, num_threads, set_num_threads, share, threads_for};
+pub use crate::os::pool::{
+    MAX_THREADS, TASK_COST, num_threads, set_num_threads, share, share_eagerly, threads_at_once, threads_for,
+};
 pub use crate::simd::{Level, level, set_level};
 use crate::{Result, Stream};
 

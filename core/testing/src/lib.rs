@@ -38,6 +38,7 @@ pub fn for_each_setting(memory: Memory, mut check: impl FnMut()) {
         return check();
     }
     let _exclusive = SETTINGS.lock().unwrap_or_else(PoisonError::into_inner);
+    cpu::share_eagerly();
     for (level, threads) in Level::supported().flat_map(|level| [(level, 1), (level, 3)]) {
         cpu::set_level(level).unwrap();
         cpu::set_num_threads(threads);

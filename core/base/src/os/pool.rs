@@ -1,6 +1,6 @@
 //! Sharing work among threads. The caller works too, so small jobs never wake one.
 
-use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{iter, ptr, thread};
@@ -23,6 +23,7 @@ const HELPER_COST: usize = 512 << 10;
 const HELPER_TIME: Duration = Duration::from_micros(35);
 
 static CHOSEN_THREADS: AtomicUsize = AtomicUsize::new(0);
+static IS_EAGER: AtomicBool = AtomicBool::new(false);
 static NAMED_THREADS: LazyLock<usize> =
     LazyLock::new(|| environment::read("OXPP_NUM_THREADS", "a whole number", |word| word.parse().ok()).unwrap_or(0));
 
@@ -43,9 +44,19 @@ pub fn threads_for(wanted: usize) -> usize {
     }
 }
 
+/// The threads that [`share`] starts at once for work of this cost. It is for a loop that does more work if it is split.
+pub fn threads_at_once(cost: usize) -> usize {
+    threads_for(1 + helpers_for_cost(cost))
+}
+
 /// Sets that for the whole process. 0 restores the default: `OXPP_NUM_THREADS`, or else the cores.
 pub fn set_num_threads(count: usize) {
     CHOSEN_THREADS.store(count, Ordering::Relaxed);
+}
+
+/// Makes work that may be short wake threads at once too, so that tests reach them with small images.
+pub fn share_eagerly() {
+    IS_EAGER.store(true, Ordering::Relaxed);
 }
 
 /// Calls `worker` on as many threads as the work repays. Their iterators share out `0..tasks`.
@@ -99,7 +110,7 @@ pub fn share(tasks: usize, cost: usize, worker: &(dyn Fn(&mut dyn Iterator<Item 
 }
 
 fn helpers_for_cost(cost: usize) -> usize {
-    if cost < LONG_COST { 0 } else { cost / HELPER_COST - 1 }
+    if cost < LONG_COST && !IS_EAGER.load(Ordering::Relaxed) { 0 } else { (cost / HELPER_COST).saturating_sub(1) }
 }
 
 /// The first share passes while sleeping threads wake.

@@ -134,7 +134,7 @@ unsafe fn on_cpu(from: Plane, to: Plane, is_exclusive: bool) {
         store.finish();
     };
     let (parts, count_of) = (length.div_ceil(PART), |part: usize| PART.min(length - part * PART));
-    if cpu::threads_for(parts) < FEWEST_THREADS {
+    if cpu::threads_at_once(to.row_bytes).min(parts) < FEWEST_THREADS {
         return scan_part(0, length, 0);
     }
     let mut starts = collect_shared(parts, to.row_bytes, |part| {

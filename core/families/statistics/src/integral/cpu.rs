@@ -86,7 +86,7 @@ fn integrate<T: Output, W: Window>(call: &mut IntegralCall<'_>) {
     let (call, size, token) = (&*call, call.src().size(), Token::current());
     let traffic = size.width * size.height * (1 + size_of::<T>());
     // Each band but the last is read twice, so there are no more than threads.
-    let band_rows = size.height.div_ceil(cpu::threads_for(traffic.div_ceil(4 * cpu::TASK_COST)));
+    let band_rows = size.height.div_ceil(cpu::threads_at_once(traffic).min(traffic.div_ceil(4 * cpu::TASK_COST)));
     let bands = size.height.div_ceil(band_rows);
     let rows_of = |band: usize| band * band_rows..size.height.min((band + 1) * band_rows);
     let columns = collect_shared(bands - 1, traffic, |band| column_sums::<T, W>(token, call, rows_of(band)));
