@@ -45,6 +45,8 @@ function(oxpp_on_opencv_libraries variable access)
   list(APPEND headers ${OpenCV_INCLUDE_DIRS})
   list(REMOVE_DUPLICATES headers)
   set(OpenCV_INCLUDE_DIRS "${headers}" PARENT_SCOPE)
+  # Projects test this before they build their cv::cuda code.
+  set(OpenCV_CUDA_VERSION 13.0 PARENT_SCOPE)
 endfunction()
 
 variable_watch(OpenCV_LIB_COMPONENTS oxpp_on_opencv_components)

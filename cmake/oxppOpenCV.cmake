@@ -38,6 +38,9 @@ function(oxpp_add_opencv_target layer_dir)
   target_compile_options(oxpp_opencv PRIVATE -std=gnu++17 -O2 -fno-fast-math
     "$<IF:$<BOOL:$ENV{OXPP_DENY_WARNINGS}>,-Wall;-Wextra;-Werror,-w>")
   target_include_directories(oxpp_opencv BEFORE PUBLIC "${layer_dir}/include")
+  # A project may declare `class GpuMat;` for itself, before any header of OpenCV's.
+  target_compile_options(oxpp_opencv INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX,CUDA>:SHELL:-include \"${layer_dir}/include/oxpp_cv_tags.hpp\">")
   file(STRINGS "${layer_dir}/link-flags.txt" link_flags)
   target_link_libraries(oxpp_opencv PUBLIC ${modules} PRIVATE oxpp::oxpp ${link_flags})
 

@@ -1,6 +1,11 @@
 // GpuMat's memory, HostMem, streams, events, pools and devices.
 #include <atomic>
 
+// Programs do this to keep OpenCV out of their headers.
+namespace cv::cuda {
+class GpuMat;
+}
+
 #include "testing.hpp"
 
 TEST(pixels_survive_a_round_trip) {

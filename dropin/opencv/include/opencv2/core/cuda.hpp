@@ -1,12 +1,10 @@
-// OpenCV's own header, after oxpp's tag has been put on the functions that name none of its classes. base.hpp says why.
+// OpenCV's own header, after oxpp's tag has been put on the functions that name none of its classes.
 #pragma once
 #pragma GCC system_header
 
 #include <opencv2/core.hpp>
 
-#ifndef OXPP_CV_TAG
-#error "OpenCV's own headers were included first. Put the folder of oxpp's cv::cuda headers before OpenCV's on the include path."
-#endif
+#include "../../oxpp_cv_tags.hpp"
 
 namespace cv {
 namespace cuda {
