@@ -1,4 +1,4 @@
-/* Streams and events, and what every function for any type does with its descriptors. */
+/* Streams, events and devices, and what every function for any type does with its descriptors. */
 #include "images.h"
 
 static int says(const char *part) { return strstr(oxppGetLastErrorMessage(), part) != NULL; }
@@ -31,6 +31,51 @@ static void events_order_and_time_streams(void) {
     CHECK(!oxppStreamDestroy(first) && !oxppStreamDestroy(second) && !oxppStreamDestroy(NULL));
 }
 
+static void note_value(void *values) { ((Npp8u *)values)[1] = ((Npp8u *)values)[0]; }
+
+static void buffers_and_host_functions_follow_the_stream(void) {
+    static Npp8u on_host[4096];
+    const Npp64f seven = 7;
+    cudaStream_t stream;
+    OxppBuffer *buffer;
+    OxppEvent *event, *wrapped;
+    void *handle;
+    bool is_idle = false, is_reached = false;
+    OxppImage byte = {NULL, 1, 1, 1, OXPP_ELEMENT_U8, OXPP_CHANNELS_C1}, pinned = byte;
+    pinned.data = on_host;
+    CHECK(!oxppStreamCreateWithFlags(&stream, 0) && !oxppPin(on_host, sizeof on_host));
+    CHECK(!oxppBufferCreate(&buffer, &byte.data, 1, stream) && !oxppSet(&byte, &seven, stream));
+    CHECK(!oxppCopy(&byte, &pinned, stream) && !oxppBufferDestroy(buffer) && !oxppStreamCallHost(stream, note_value, on_host));
+    CHECK(!oxppEventCreateWithFlags(&event, 2) && !oxppEventGetHandle(event, &handle) && !oxppEventWrap(&wrapped, handle));
+    CHECK(!oxppEventRecord(wrapped, stream) && !oxppEventDestroy(wrapped) && !oxppEventSynchronize(event) && on_host[1] == 7);
+    CHECK(!oxppEventQuery(event, &is_reached) && is_reached && !oxppStreamQuery(stream, &is_idle) && is_idle);
+
+    CHECK(oxppBufferCreate(&buffer, &handle, 0, stream) < 0 && !buffer && says("nBytes"));
+    CHECK(oxppBufferCreate(&buffer, &handle, (size_t)1 << 60, stream) < 0 && !buffer && says("nBytes"));
+    CHECK(oxppStreamCallHost(stream, NULL, NULL) == NPP_NULL_POINTER_ERROR && oxppPin(NULL, 1) == NPP_NULL_POINTER_ERROR);
+    CHECK(!oxppUnpin(on_host) && !oxppEventDestroy(event) && !oxppStreamDestroy(stream) && !oxppBufferDestroy(NULL));
+}
+
+/* It destroys all that the GPU holds. */
+static void devices_answer_where_there_are_any(void) {
+    enum { WARP_SIZE = 10 };
+    int count = -1, device = -1, value = 0;
+    size_t free_bytes = 0, total_bytes = 0;
+    char name[256];
+    CHECK(!oxppGetDeviceCount(&count) && (count == 0) == (oxppGetDefaultMemory() == OXPP_MEMORY_HOST));
+    CHECK(oxppSetDevice(count) < 0 && says("nDevice") && oxppSetDevice(-1) < 0);
+    if (count == 0) {
+        CHECK(oxppGetDevice(&device) == OXPP_NO_GPU_ERROR && device == -1 && oxppResetDevice() == OXPP_NO_GPU_ERROR);
+        return;
+    }
+    CHECK(!oxppSetDevice(count - 1) && !oxppGetDevice(&device) && device == count - 1);
+    CHECK(!oxppGetDeviceName(device, &name) && !strcmp(name, oxppGetGpuName()));
+    CHECK(!oxppGetDeviceAttribute(device, WARP_SIZE, &value) && value == 32 && oxppGetDeviceAttribute(device, -5, &value) < 0);
+    CHECK(!oxppGetDeviceMemory(device, &free_bytes, &total_bytes) && 0 < free_bytes && free_bytes < total_bytes);
+    CHECK(!oxppResetDevice());
+    events_order_and_time_streams();
+}
+
 static void bad_descriptors_are_refused(void) {
     const Npp16s values[] = {-1, -2, -3, -4};
     OxppImage *good = image(OXPP_ELEMENT_I16, OXPP_CHANNELS_C1, 2, 2, values), bad;
@@ -47,7 +92,9 @@ static void bad_descriptors_are_refused(void) {
 
 int main(void) {
     events_order_and_time_streams();
+    buffers_and_host_functions_follow_the_stream();
     bad_descriptors_are_refused();
+    devices_answer_where_there_are_any();
     puts("streams: passed");
     return 0;
 }
