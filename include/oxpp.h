@@ -3021,6 +3021,12 @@ NppStatus oxppMalloc2D(void **ppData, int *pStepBytes, int nWidth, int nHeight, 
 NppStatus oxppFree2D(void *pData);
 
 /**
+ * Frees an image as oxppFree2D does, but keeps up to 256 MiB of a GPU's memory for later images of the same shape,
+ * which are then allocated much sooner. The step and the sizes must be those that it was allocated with.
+ */
+NppStatus oxppRecycle2D(void *pData, int nStepBytes, int nRowBytes, int nHeight);
+
+/**
  * Allocates nBytes of the default memory at *ppData, for the work that hStream gets until the buffer is destroyed.
  * On a GPU neither call waits, and both may be captured. On failure *phBuffer is NULL.
  */

@@ -316,8 +316,13 @@ int main(int argc, char** argv) {
     test_callers_context();
     if (!has("--brief")) test_fork(), test_a_million_calls();
 
-    CUDA(cudaDeviceReset());
+    // Programs reset the device before their images go out of scope.
     int step;
+    Npp8u* const older = nppiMalloc_8u_C1(100, 100, &step);
+    void* pinned;
+    CHECK(older && oxppMalloc2D(&pinned, &step, 100, 100, 1, OXPP_MEMORY_PINNED) == NPP_SUCCESS);
+    CUDA(cudaDeviceReset());
+    CHECK(oxppFree2D(older) == NPP_SUCCESS && oxppFree2D(pinned) == NPP_SUCCESS);
     Npp8u* image = nppiMalloc_8u_C1(100, 100, &step);
     CHECK(image && nppiSqr_8u_C1IRSfs_Ctx(image, step, {100, 100}, 0, {}) == NPP_SUCCESS);
     nppiFree(image);

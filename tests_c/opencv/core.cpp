@@ -176,3 +176,19 @@ TEST(there_is_always_a_device) {
     EXPECT(info.warpSize() == 32 && info.maxThreadsDim() == Vec3i(1024, 1024, 64) && info.multiProcessorCount() > 0);
     EXPECT(0 < info.freeMemory() && info.freeMemory() <= info.totalMemory());
 }
+
+// These are released after the driver has shut down.
+static GpuMat left_at_exit;
+static cuda::HostMem pinned_at_exit;
+
+TEST(matrices_may_outlive_their_device) {
+    GpuMat older(odd_size, CV_8UC1), recycled(odd_size, CV_8UC1);
+    cuda::HostMem pinned(odd_size, CV_8UC1);
+    recycled.release();
+    cuda::resetDevice();
+    older.release(), pinned.release();
+    const Mat given = noise(odd_size, CV_8UC1);
+    left_at_exit.upload(given);
+    left_at_exit.download(pinned_at_exit);
+    EXPECT_NEAR(pinned_at_exit, given, 0);
+}

@@ -72,7 +72,17 @@ static void devices_answer_where_there_are_any(void) {
     CHECK(!oxppGetDeviceName(device, &name) && !strcmp(name, oxppGetGpuName()));
     CHECK(!oxppGetDeviceAttribute(device, WARP_SIZE, &value) && value == 32 && oxppGetDeviceAttribute(device, -5, &value) < 0);
     CHECK(!oxppGetDeviceMemory(device, &free_bytes, &total_bytes) && 0 < free_bytes && free_bytes < total_bytes);
+
+    void *first, *second, *other;
+    int step, second_step;
+    CHECK(!oxppMalloc2D(&first, &step, 700, 900, 3, OXPP_MEMORY_AUTO) && oxppRecycle2D(first, 100, 2100, 900) == NPP_STEP_ERROR);
+    CHECK(!oxppRecycle2D(first, step, 2100, 900) && !oxppMalloc2D(&other, &second_step, 700, 901, 3, OXPP_MEMORY_AUTO));
+    CHECK(!oxppMalloc2D(&second, &second_step, 700, 900, 3, OXPP_MEMORY_AUTO));
+    CHECK(other != first && second == first && second_step == step && !oxppRecycle2D(second, step, 2100, 900));
+    /* The reset destroys the kept image too, so one of its shape must be new. */
     CHECK(!oxppResetDevice());
+    OxppImage *fresh = image(OXPP_ELEMENT_U8, OXPP_CHANNELS_C3, 700, 900, NULL);
+    CHECK(!oxppNot(fresh, fresh, NULL) && !oxppStreamSynchronize(NULL));
     events_order_and_time_streams();
 }
 

@@ -3,7 +3,7 @@ use std::ffi::{CString, c_char, c_int, c_void};
 use std::ptr;
 
 use oxpp_core::cpu::{self, Level};
-use oxpp_core::{AnyView, C1, Error, Memory, PixelType, Size, Stream, StreamBuffer, ViewMut};
+use oxpp_core::{Allocation, AnyView, C1, Error, Memory, PixelType, Size, Stream, StreamBuffer, ViewMut};
 use oxpp_ffi_arguments::*;
 
 use crate::allocation::{allocate, blame_allocation, free, hand_out};
@@ -74,6 +74,30 @@ pub unsafe extern "C" fn oxppMalloc2D(
 pub unsafe extern "C" fn oxppFree2D(pData: *mut c_void) -> NppStatus {
     // SAFETY: the C caller owns the image.
     unsafe { free("oxppFree2D", pData) }
+}
+
+/// Frees an image as oxppFree2D does, but keeps up to 256 MiB of a GPU's memory for later images of the same shape,
+/// which are then allocated much sooner. The step and the sizes must be those that it was allocated with.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn oxppRecycle2D(
+    pData: *mut c_void,
+    nStepBytes: c_int,
+    nRowBytes: c_int,
+    nHeight: c_int,
+) -> NppStatus {
+    guard("oxppRecycle2D", &mut |_| {
+        let size = Size::new(named!(nRowBytes).count(NPP_SIZE_ERROR)?, named!(nHeight).count(NPP_SIZE_ERROR)?);
+        let step = named!(nStepBytes).count(NPP_STEP_ERROR)?;
+        if step < size.width {
+            return Err(Failure::blaming(
+                "nStepBytes",
+                Error::ShortStep { step: step as isize, row_bytes: size.width },
+            ));
+        }
+        let Some(data) = ptr::NonNull::new(pData.cast()) else { return Ok(()) };
+        // SAFETY: the C caller owns the image, which has that shape.
+        Ok(unsafe { Allocation::recycle_raw(data, size, step) }?)
+    })
 }
 
 /// Memory for the work of one stream.

@@ -8,6 +8,11 @@ BENCH("core: copyTo 8UC3") {
     s.compare([&] { src.gpu.copyTo(dst.gpu, s.stream); }, [&] { src.cpu.copyTo(dst.cpu); });
 }
 
+BENCH("core: clone 8UC3") {
+    const Picture& src = s.input(CV_8UC3);
+    s.compare([&] { src.gpu.clone(); }, [&] { Mat copy = src.cpu.clone(); });
+}
+
 // The difference between these two is what the layer adds to a call.
 BENCH("cost of a call: copyTo of 16x16") {
     const Picture& src = s.input(Mat::zeros(16, 16, CV_8UC1));

@@ -68,6 +68,13 @@ impl Current {
         Ok(Self { driver, pushed })
     }
 
+    /// A number that no other context has, or will have.
+    pub fn id(&self) -> Result<u64> {
+        let mut id = 0;
+        // SAFETY: it writes one integer.
+        unsafe { call!(self.driver, cuCtxGetId(ptr::null_mut(), &mut id)) }.map(|()| id)
+    }
+
     pub fn device(&self) -> CUdevice {
         thread_device(self.driver)
     }

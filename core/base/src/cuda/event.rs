@@ -32,9 +32,7 @@ impl OwnedStream {
         let Some(current) = Current::if_gpu_preferred()? else {
             return Ok(Self { stream: Stream::DEFAULT, context: 0 });
         };
-        let mut context = 0;
-        // SAFETY: it writes one integer.
-        unsafe { call!(current.driver, cuCtxGetId(ptr::null_mut(), &mut context)) }?;
+        let context = current.id()?;
         let mut idle = IDLE_STREAMS.lock().unwrap_or_else(PoisonError::into_inner);
         let reused = idle.iter().position(|known| known.0 == context).map(|index| idle.swap_remove(index).1);
         Ok(Self { stream: reused.map_or_else(Stream::create, Ok)?, context })

@@ -7,7 +7,7 @@ use cudarc::driver::sys::{CU_MEMHOSTALLOC_PORTABLE, CUDA_MEMCPY2D, CUmemorytype,
 use super::attributes::attributes;
 use super::context::Current;
 use super::driver::{Driver, call};
-use super::{Stream, pageable, support};
+use super::{Stream, pageable, recycled, support};
 use crate::{Error, Location, Plane, Result};
 
 pub fn locate(pointer: *const u8) -> Location {
@@ -33,8 +33,15 @@ pub fn allocate_pitched(row_bytes: usize, height: usize) -> Result<(*mut u8, usi
     const WIDEST_ACCESS: u32 = 16;
     support::check_for_allocation()?;
     let (current, mut data, mut pitch) = (Current::for_allocation()?, ptr::null_mut(), 0);
+    if let Some(image) = recycled::take(&current, row_bytes, height) {
+        return Ok(image);
+    }
     // SAFETY: it writes a pointer and a size.
-    unsafe { call!(current.driver, cuMemAllocPitch_v2(&mut data, &mut pitch, row_bytes, height, WIDEST_ACCESS)) }
+    let mut allocate = || unsafe {
+        call!(current.driver, cuMemAllocPitch_v2(&mut data, &mut pitch, row_bytes, height, WIDEST_ACCESS))
+    };
+    allocate()
+        .or_else(|error| recycled::trim(&current, 0).map_or(Err(error), |()| allocate()))
         .map_err(|error| allocation_error(error, row_bytes * height))?;
     Ok((data, pitch))
 }

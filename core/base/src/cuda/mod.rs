@@ -13,6 +13,7 @@ mod memory;
 mod pageable;
 mod params;
 mod properties;
+pub(crate) mod recycled;
 mod scratch;
 mod stream;
 mod support;

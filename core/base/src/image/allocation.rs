@@ -1,6 +1,8 @@
 //! Pitched allocation in each kind of memory.
 
+use std::collections::BTreeSet;
 use std::ptr::{self, NonNull};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::os::heap;
 use crate::{Error, Location, Plane, Result, Size, Stream, cuda};
@@ -34,6 +36,15 @@ impl Memory {
     pub fn location(self) -> Location {
         if matches!(self, Self::Host | Self::HostTight) { Location::Host } else { Location::Device }
     }
+}
+
+/// The addresses of the GPU memory that C owns. After a reset, or once the driver has shut down as the process ends,
+/// CUDA no longer knows them, and they must not be taken for the heap's.
+static RAW_ON_GPU: OnceLock<Mutex<BTreeSet<usize>>> = OnceLock::new();
+
+/// Whether it was among those.
+fn forget_on_gpu(data: *mut u8) -> bool {
+    RAW_ON_GPU.get().is_some_and(|known| known.lock().unwrap_or_else(PoisonError::into_inner).remove(&data.addr()))
 }
 
 /// Pitched rows with no type and no defined contents. [`Image`](super::Image) is the typed form.
@@ -72,6 +83,14 @@ impl Allocation {
     /// Gives up ownership, and returns the address and the step in bytes.
     pub fn into_raw(self) -> (NonNull<u8>, usize) {
         let plane = std::mem::ManuallyDrop::new(self).plane;
+        match plane.location {
+            Location::Device => RAW_ON_GPU
+                .get_or_init(Mutex::default)
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(plane.data.addr()),
+            Location::Host => forget_on_gpu(plane.data),
+        };
         (NonNull::new(plane.data).expect("an allocation is not null"), plane.step as usize)
     }
 
@@ -80,8 +99,26 @@ impl Allocation {
     /// # Safety
     /// `data` must come from there, or from CUDA's allocators, and must not be used again.
     pub unsafe fn free_raw(data: NonNull<u8>) -> Result<()> {
-        // SAFETY: the memory is from one of these allocators, `locate` tells which, and this is its last use.
-        unsafe { free(data.as_ptr(), cuda::locate(data.as_ptr())) }
+        match (forget_on_gpu(data.as_ptr()), cuda::locate(data.as_ptr())) {
+            // It has gone with its context.
+            (true, Location::Host) => Ok(()),
+            // SAFETY: the memory is from one of these allocators, `locate` tells which, and this is its last use.
+            (_, location) => unsafe { free(data.as_ptr(), location) },
+        }
+    }
+
+    /// The same, but device memory is kept for a later allocation of the same `size`, in bytes and rows.
+    ///
+    /// # Safety
+    /// `data` and `step` must come from [`into_raw`](Self::into_raw) of an allocation of that size, and it must not be used again.
+    pub unsafe fn recycle_raw(data: NonNull<u8>, size: Size, step: usize) -> Result<()> {
+        // SAFETY: the memory is from `new`, with that shape, and this is its last use.
+        unsafe {
+            match cuda::is_host_readable(data.as_ptr()) {
+                true => Self::free_raw(data),
+                false => cuda::recycled::keep(data.as_ptr(), size.width, size.height, step),
+            }
+        }
     }
 
     pub(super) fn fill_with_zeros(&mut self) -> Result<()> {

@@ -9,30 +9,37 @@ using namespace bridge;
 
 namespace {
 
+// Programs make and drop the same matrices for each frame, so it recycles them.
 class PitchedAllocator final : public GpuMat::Allocator {
 public:
     bool allocate(GpuMat* mat, int rows, int cols, size_t pixel_bytes) override {
-        auto count = std::make_unique<int>();
-        if (rows == 1 || cols == 1) {
-            // Programs take a single row or column for a plain array.
-            mat->data = allocate_tight(pixel_bytes * rows * cols, OXPP_MEMORY_AUTO);
-            mat->step = pixel_bytes * cols;
-        } else {
-            void* data;
-            int step;
-            check(oxppMalloc2D(&data, &step, cols, rows, int(pixel_bytes), OXPP_MEMORY_AUTO));
-            mat->data = static_cast<uchar*>(data);
-            mat->step = step;
-        }
-        mat->refcount = count.release();
+        // Programs take a single row or column for a plain array.
+        const bool is_line = rows == 1 || cols == 1;
+        const size_t row_bytes = pixel_bytes * cols;
+        CV_Check(row_bytes, row_bytes <= INT_MAX, "a row must be below 2 GiB");
+        auto block = std::make_unique<Block>();
+        block->shape = is_line ? in_one_piece(row_bytes * rows) : Size(int(row_bytes), rows);
+        void* data;
+        check(oxppMalloc2D(&data, &block->step, block->shape.width, block->shape.height, 1, OXPP_MEMORY_AUTO));
+        mat->data = static_cast<uchar*>(data);
+        mat->step = is_line ? row_bytes : block->step;
+        mat->refcount = &block.release()->count;
         return true;
     }
 
     // It fails only when the GPU's context is gone, and the memory with it.
     void free(GpuMat* mat) override {
-        oxppFree2D(mat->datastart);
-        delete mat->refcount;
+        const std::unique_ptr<Block> block(reinterpret_cast<Block*>(mat->refcount));
+        oxppRecycle2D(mat->datastart, block->step, block->shape.width, block->shape.height);
     }
+
+private:
+    // The last header may be a ROI, so the allocation's shape lies behind the count.
+    struct Block {
+        int count = 0, step = 0;
+        Size shape;
+    };
+    static_assert(std::is_standard_layout_v<Block>, "the count's address must be the block's");
 };
 
 // It is never destroyed, since a static GpuMat may be released after any other object.

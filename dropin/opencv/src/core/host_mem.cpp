@@ -7,7 +7,13 @@ using namespace bridge;
 
 namespace {
 
-uchar* allocate_pinned(size_t bytes) { return allocate_tight(bytes, has_gpu() ? OXPP_MEMORY_PINNED : OXPP_MEMORY_HOST); }
+uchar* allocate_pinned(size_t bytes) {
+    const Size shape = in_one_piece(bytes);
+    void* data;
+    int step;
+    check(oxppMalloc2D(&data, &step, shape.width, shape.height, 1, has_gpu() ? OXPP_MEMORY_PINNED : OXPP_MEMORY_HOST));
+    return static_cast<uchar*>(data);
+}
 
 class PinnedMatAllocator final : public MatAllocator {
 public:

@@ -61,16 +61,13 @@ Matrix reshaped(Matrix matrix, int channels, int rows) {
     return matrix;
 }
 
-// Rows without gaps, in one piece of any length.
-inline uchar* allocate_tight(size_t bytes, OxppMemory memory) {
+// The shape, in bytes and rows, of an allocation that holds `bytes` without gaps.
+inline Size in_one_piece(size_t bytes) {
     // Rows of this length have no padding in any kind of memory.
     constexpr size_t longest_row = 1 << 16;
     const size_t rows = (bytes + longest_row - 1) / longest_row;
     CV_Assert(rows <= INT_MAX);
-    void* data;
-    int step;
-    check(oxppMalloc2D(&data, &step, int(std::min(bytes, longest_row)), int(rows), 1, memory));
-    return static_cast<uchar*>(data);
+    return {int(std::min(bytes, longest_row)), int(rows)};
 }
 
 }  // namespace cv::cuda::bridge
