@@ -35,7 +35,10 @@ fn most_chunks(size: Size) -> usize {
 /// The order of a float sum follows from this, so it depends only on the images' size and the device.
 pub fn blocks(walk: &Walk<'_>, total_bytes: usize, multiprocessors: usize) -> usize {
     let (size, chunks) = (walk.size(), walk.chunks());
-    if chunks <= LONE_BLOCK_CHUNKS {
+    // Narrow elements of a shifted ROI are waited for load by load, so two such images count twice.
+    let [first, second] = [0, 1].map(|index| walk.source(index));
+    let is_narrow_pair = first.pixel().element.bytes() <= 2 && first.plane().data != second.plane().data;
+    if chunks << usize::from(is_narrow_pair) <= LONE_BLOCK_CHUNKS {
         return 1;
     }
     let wanted = walk.useful_blocks().min(usual_blocks(size)).min(multiprocessors);
