@@ -5408,6 +5408,15 @@ NppStatus oxppHistogramEven(const OxppImage *pSrc, const Npp64f *pLower, const N
 NppStatus oxppHistogramRange(const OxppImage *pSrc, const OxppImage *pLevels, const OxppImage *pCounts, cudaStream_t hStream);
 
 /**
+ * Otsu's threshold: the last bin of the lower class, in the split of a histogram that has the greatest variance between
+ * its two classes. Of equal splits it is the lowest, and it is 0 if there is none.
+ * @param pCounts An I32 row of 1 to 65536 counts.
+ * @param pLevel An I32 row that gets the bin.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppOtsuLevel(const OxppImage *pCounts, const OxppImage *pLevel, cudaStream_t hStream);
+
+/**
  * The bytes of scratch memory for oxppCumulativeSum of a row of this width.
  * @param oSize The images' width and height.
  * @param pBytes Gets the number of bytes, in host memory.

@@ -35,6 +35,7 @@ mod mean_std_dev;
 mod moments;
 mod narrow;
 mod norm;
+mod otsu;
 mod pairs;
 mod quality_index;
 mod radial_profile;
@@ -75,6 +76,7 @@ pub use self::norm::{
     Norm, NormRelSettings, NormSettings, Normed, Norms, NormsOfDifference, norm, norm_any, norm_diff, norm_diff_any,
     norm_rel, norm_rel_any,
 };
+pub use self::otsu::{otsu_level, otsu_level_any};
 pub use self::pairs::Pairs;
 pub use self::quality_index::{Quality, quality_index, quality_index_any};
 pub use self::radial_profile::{RadialProfileSettings, radial_profile, radial_profile_any};
