@@ -620,6 +620,78 @@ typedef enum {
 } OxppRounding;
 
 /**
+ * What arithmetic does with two elements.
+ */
+typedef enum {
+  /**
+   * a + b.
+   */
+  OXPP_OPERATOR_ADD,
+  /**
+   * a - b.
+   */
+  OXPP_OPERATOR_SUB,
+  /**
+   * scale * a * b.
+   */
+  OXPP_OPERATOR_MUL,
+  /**
+   * scale * a / b.
+   */
+  OXPP_OPERATOR_DIV,
+  /**
+   * |a - b|.
+   */
+  OXPP_OPERATOR_ABS_DIFF,
+  /**
+   * The lesser. It is NaN only if both are.
+   */
+  OXPP_OPERATOR_MIN,
+  /**
+   * The greater. It is NaN only if both are.
+   */
+  OXPP_OPERATOR_MAX,
+  /**
+   * The bitwise and, of integers of one type.
+   */
+  OXPP_OPERATOR_AND,
+  /**
+   * The bitwise or, of integers of one type.
+   */
+  OXPP_OPERATOR_OR,
+  /**
+   * The bitwise exclusive or, of integers of one type.
+   */
+  OXPP_OPERATOR_XOR,
+} OxppOperator;
+
+/**
+ * A function of one element.
+ */
+typedef enum {
+  /**
+   * Its magnitude.
+   */
+  OXPP_MATH_FUNCTION_ABS,
+  /**
+   * Its square.
+   */
+  OXPP_MATH_FUNCTION_SQR,
+  /**
+   * Its square root.
+   */
+  OXPP_MATH_FUNCTION_SQRT,
+  /**
+   * e to its power.
+   */
+  OXPP_MATH_FUNCTION_EXP,
+  /**
+   * Its natural logarithm.
+   */
+  OXPP_MATH_FUNCTION_LN,
+} OxppMathFunction;
+
+/**
  * The side of a level on which elements are replaced. The level itself is on neither.
  */
 typedef enum {
@@ -634,6 +706,32 @@ typedef enum {
 } OxppSide;
 
 /**
+ * What the elements above a level become, and what the others do. NaN is above no level.
+ */
+typedef enum {
+  /**
+   * The value, and 0.
+   */
+  OXPP_THRESHOLD_RULE_BINARY,
+  /**
+   * 0, and the value.
+   */
+  OXPP_THRESHOLD_RULE_BINARY_INVERTED,
+  /**
+   * The level, and themselves.
+   */
+  OXPP_THRESHOLD_RULE_TRUNCATE,
+  /**
+   * Themselves, and 0.
+   */
+  OXPP_THRESHOLD_RULE_TO_ZERO,
+  /**
+   * 0, and themselves.
+   */
+  OXPP_THRESHOLD_RULE_TO_ZERO_INVERTED,
+} OxppThresholdRule;
+
+/**
  * A relation of the first operand to the second.
  */
 typedef enum {
@@ -642,6 +740,7 @@ typedef enum {
   OXPP_COMPARISON_EQUAL,
   OXPP_COMPARISON_GREATER_OR_EQUAL,
   OXPP_COMPARISON_GREATER,
+  OXPP_COMPARISON_NOT_EQUAL,
 } OxppComparison;
 
 /**
@@ -2103,6 +2202,58 @@ typedef struct {
 } OxppMixedSettings;
 
 /**
+ * The choices of arithmetic.
+ */
+typedef struct {
+  /**
+   * What is computed.
+   * Default: OXPP_OPERATOR_ADD
+   */
+  OxppOperator operation;
+  /**
+   * The factor of a product or a quotient. For the others it must be 1.
+   * Default: 1.0
+   */
+  double scale;
+  /**
+   * Whether the operands change places, as for a constant less an image.
+   * Default: false
+   */
+  bool is_reversed;
+  /**
+   * Whether a divisor of zero gives 0, and not an infinity, NaN or the integer that is nearest to those.
+   * Default: false
+   */
+  bool zero_divisor_gives_zero;
+  /**
+   * Whether a quotient loses its fraction.
+   * Default: false
+   */
+  bool truncates;
+} OxppArithmeticSettings;
+
+/**
+ * The choices of weighted_sum.
+ */
+typedef struct {
+  /**
+   * The first operand's weight.
+   * Default: 1.0
+   */
+  double alpha;
+  /**
+   * The second operand's weight.
+   * Default: 1.0
+   */
+  double beta;
+  /**
+   * What is added.
+   * Default: 0.0
+   */
+  double gamma;
+} OxppWeightedSumSettings;
+
+/**
  * The choices of mul_scale.
  */
 typedef struct {
@@ -2170,6 +2321,33 @@ typedef struct {
    */
   bool stays_normal;
 } OxppFunctionSettings;
+
+/**
+ * The choices of math.
+ */
+typedef struct {
+  /**
+   * What is computed.
+   * Default: OXPP_MATH_FUNCTION_ABS
+   */
+  OxppMathFunction function;
+} OxppMathSettings;
+
+/**
+ * The choices of pow.
+ */
+typedef struct {
+  /**
+   * The power to which each element is raised.
+   * Default: 1.0
+   */
+  double exponent;
+  /**
+   * Whether an exponent that is not whole raises a negative element's magnitude, and does not give NaN.
+   * Default: false
+   */
+  bool of_magnitude;
+} OxppPowSettings;
 
 /**
  * The choices of normalize.
@@ -2242,6 +2420,27 @@ typedef struct {
 } OxppThresholdMagnitudeSettings;
 
 /**
+ * The choices of apply_threshold.
+ */
+typedef struct {
+  /**
+   * What becomes of the elements.
+   * Default: OXPP_THRESHOLD_RULE_BINARY
+   */
+  OxppThresholdRule rule;
+  /**
+   * For integers it is rounded down. It may lie outside the type's range.
+   * Default: 0.0
+   */
+  double level;
+  /**
+   * What the binary rules give, once it is rounded and saturated.
+   * Default: 255.0
+   */
+  double value;
+} OxppApplyThresholdSettings;
+
+/**
  * The choices of compare.
  */
 typedef struct {
@@ -2278,6 +2477,22 @@ typedef struct {
    */
   OxppRounding rounding;
 } OxppConvertSettings;
+
+/**
+ * The choices of convert_scaled.
+ */
+typedef struct {
+  /**
+   * What each element is multiplied by.
+   * Default: 1.0
+   */
+  double scale;
+  /**
+   * What is then added.
+   * Default: 0.0
+   */
+  double shift;
+} OxppConvertScaledSettings;
 
 /**
  * The choices of scale_range.
@@ -4298,6 +4513,34 @@ NppStatus oxppMulMixed(const OxppImage *pSrc1, const OxppImage *pSrc2, const Oxp
  */
 NppStatus oxppDivMixed(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, const OxppMixedSettings *pSettings, cudaStream_t hStream);
 
+OxppArithmeticSettings oxppArithmeticDefaults(void);
+
+/**
+ * An operator on two operands, rounded with ties to even and saturated. It takes any mix of
+ * U8, I8, U16, I16, I32, F16, F32 and F64. A second image may have one channel for all of the first's.
+ * Where all types are integers and all numbers whole, the result is exact, except for a rounded quotient. The rest is
+ * computed in F32, or in F64 if an image has that type.
+ * @param pSrc1 The first operand.
+ * @param pSrc2,pConstants The second operand: an image, or a host array with any number for each written channel. The other must be NULL.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
+ * @param pSettings Start from oxppArithmeticDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppArithmetic(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pDst, const OxppImage *pMask, const OxppArithmeticSettings *pSettings, cudaStream_t hStream);
+
+OxppWeightedSumSettings oxppWeightedSumDefaults(void);
+
+/**
+ * a * alpha + b * beta + gamma, with the types and the rounding of oxppArithmetic.
+ * @param pSrc1 The first operand.
+ * @param pSrc2 The second operand.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppWeightedSumDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppWeightedSum(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, const OxppWeightedSumSettings *pSettings, cudaStream_t hStream);
+
 /**
  * Adds a * b to a sum. An integer sum is exact, and the whole of it is then scaled, rounded and saturated.
  * It takes I16, I32, F32, F64, COMPLEX_F32 and COMPLEX_F64, and I16 with an I32 sum.
@@ -4445,6 +4688,28 @@ NppStatus oxppDecibels(const OxppImage *pSrc, const OxppImage *pDst, const OxppF
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppAtan(const OxppImage *pSrc, const OxppImage *pDst, const OxppFunctionSettings *pSettings, cudaStream_t hStream);
+
+OxppMathSettings oxppMathDefaults(void);
+
+/**
+ * A function of each element, rounded and saturated. It takes U8, I8, U16, I16, I32, F16, F32 and F64.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppMathDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMath(const OxppImage *pSrc, const OxppImage *pDst, const OxppMathSettings *pSettings, cudaStream_t hStream);
+
+OxppPowSettings oxppPowDefaults(void);
+
+/**
+ * Each element to a power, rounded and saturated. It takes U8, I8, U16, I16, I32, F16, F32 and F64.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppPowDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppPow(const OxppImage *pSrc, const OxppImage *pDst, const OxppPowSettings *pSettings, cudaStream_t hStream);
 
 OxppNormalizeSettings oxppNormalizeDefaults(void);
 
@@ -4607,7 +4872,40 @@ OxppThresholdMagnitudeSettings oxppThresholdMagnitudeDefaults(void);
  */
 NppStatus oxppThresholdMagnitude(const OxppImage *pSrc, const OxppImage *pDst, const Npp64f *pValue, const OxppThresholdMagnitudeSettings *pSettings, cudaStream_t hStream);
 
+OxppApplyThresholdSettings oxppApplyThresholdDefaults(void);
+
+/**
+ * Gives each element one of two values, by whether it is above a level.
+ * It takes U8, I8, U16, I16, I32, F16, F32 and F64.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppApplyThresholdDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppApplyThreshold(const OxppImage *pSrc, const OxppImage *pDst, const OxppApplyThresholdSettings *pSettings, cudaStream_t hStream);
+
 OxppCompareSettings oxppCompareDefaults(void);
+
+/**
+ * 255 in each element where the comparison holds, and 0 elsewhere. It takes the types of oxppArithmetic.
+ * @param pSrc1 The first operand.
+ * @param pSrc2,pConstants The second operand: an image, or a host array with any number for each written channel. The other must be NULL.
+ * @param pDst The result: U8
+ * @param pSettings Start from oxppCompareDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCompareElements(const OxppImage *pSrc1, const OxppImage *pSrc2, const Npp64f *pConstants, const OxppImage *pDst, const OxppCompareSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * 255 where every channel is from its lower bound to its upper, and 0 elsewhere.
+ * It takes U8, I8, U16, I16, I32, F16, F32 and F64.
+ * @param pSrc The source.
+ * @param pLower A host array with any number as the lower bound of each written channel.
+ * @param pUpper A host array with any number as the upper bound of each written channel.
+ * @param pDst The result: one channel of U8.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppInRange(const OxppImage *pSrc, const Npp64f *pLower, const Npp64f *pUpper, const OxppImage *pDst, cudaStream_t hStream);
 
 /**
  * 255 where the comparison holds in every channel, and 0 elsewhere.
@@ -4644,6 +4942,18 @@ OxppConvertSettings oxppConvertDefaults(void);
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppConvert(const OxppImage *pSrc, const OxppImage *pDst, const OxppConvertSettings *pSettings, cudaStream_t hStream);
+
+OxppConvertScaledSettings oxppConvertScaledDefaults(void);
+
+/**
+ * src * scale + shift, with the types and the rounding of oxppArithmetic.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
+ * @param pSettings Start from oxppConvertScaledDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppConvertScaled(const OxppImage *pSrc, const OxppImage *pDst, const OxppImage *pMask, const OxppConvertScaledSettings *pSettings, cudaStream_t hStream);
 
 OxppScaleRangeSettings oxppScaleRangeDefaults(void);
 
@@ -4693,8 +5003,7 @@ NppStatus oxppCopy(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hS
 NppStatus oxppSet(const OxppImage *pDst, const Npp64f *pValues, cudaStream_t hStream);
 
 /**
- * Copies or sets the pixels whose mask is nonzero. The others are not stored to.
- * It takes any real type of up to 32 bits, in C1, C3, C4 and AC4.
+ * Copies or sets the pixels whose mask is nonzero. The others are not stored to. It takes any real type.
  * @param pSrc,pConstants The source: an image, or a host array with one pixel's written channels. The other must be NULL.
  * @param pDst The destination. It may share bytes with a source.
  * @param pMask One channel of U8.

@@ -1,14 +1,14 @@
-//! Comparisons that give a mask. None holds for NaN.
+//! Comparisons that give a mask. Only `NotEqual` holds for NaN.
 
 use oxpp_base::numeric::Scalar;
 use oxpp_base::{
     AC4, AnyView, AnyViewMut, C1, C3, C4, ElementType, Layout, LayoutType, Result, Stream, Table, View, ViewMut,
     settings, shared_types, type_table,
 };
-use oxpp_loops::map::{Map, Rows};
+use oxpp_loops::map::{Input, Map, Rows};
 
 use crate::catalog;
-use crate::operand::{AnyPixels, MASK, Pixels};
+use crate::operand::{AnyPixels, MASK, Pixels, per_channel};
 
 settings! {
     /// A relation of the first operand to the second.
@@ -19,6 +19,7 @@ settings! {
         Equal,
         GreaterOrEqual,
         Greater,
+        NotEqual,
     }
 
     /// The choices of compare.
@@ -40,6 +41,7 @@ shared_types! {
         Less,
         LessOrEqual,
         Equal,
+        NotEqual,
     }
 
     /// What is asked of two pixels.
@@ -117,19 +119,38 @@ pub fn compare_any(
     stream: Stream,
 ) -> Result<()> {
     let pixel = a.pixel();
-    let (map, a, b) = (COMPARE.get((pixel.element, pixel.layout))?, a.into(), b.to_input(pixel)?);
-    let (relation, inputs) = match settings.comparison {
+    let map = COMPARE.get((pixel.element, pixel.layout))?;
+    let (relation, inputs) = ordered(settings.comparison, a.into(), b.to_input(pixel)?);
+    let terms = CompareTerms { relation, skips_alpha: pixel.layout.keeps_alpha() };
+    map.with(terms).run(&inputs, dst.of_type(MASK)?, stream)
+}
+
+/// The same with a result for each element. `dst` has `a`'s layout.
+pub(crate) fn compare_scalars(
+    a: AnyView<'_>,
+    b: AnyPixels<'_>,
+    dst: AnyViewMut<'_>,
+    comparison: Comparison,
+    stream: Stream,
+) -> Result<()> {
+    let map = COMPARE.get((a.pixel().element, LayoutType::C1))?;
+    let b = match b {
+        AnyPixels::Image(image) => image.of_type(a.pixel())?.into(),
+        AnyPixels::Constant(values) => per_channel(values, a.pixel())?,
+    };
+    let (relation, inputs) = ordered(comparison, a.into(), b);
+    map.with(CompareTerms { relation, skips_alpha: false }).run(&inputs, dst, stream)
+}
+
+fn ordered<'a>(comparison: Comparison, a: Input<'a>, b: Input<'a>) -> (Relation, [Input<'a>; 2]) {
+    match comparison {
         Comparison::Less => (Relation::Less, [a, b]),
         Comparison::LessOrEqual => (Relation::LessOrEqual, [a, b]),
         Comparison::Equal => (Relation::Equal, [a, b]),
         Comparison::GreaterOrEqual => (Relation::LessOrEqual, [b, a]),
         Comparison::Greater => (Relation::Less, [b, a]),
-    };
-    map.with(CompareTerms { relation, skips_alpha: pixel.layout.keeps_alpha() }).run(
-        &inputs,
-        dst.of_type(MASK)?,
-        stream,
-    )
+        Comparison::NotEqual => (Relation::NotEqual, [a, b]),
+    }
 }
 
 fn compare_rows<T: Scalar, const C: usize>(rows: Rows<'_>, CompareTerms { relation, skips_alpha }: CompareTerms) {
@@ -137,6 +158,7 @@ fn compare_rows<T: Scalar, const C: usize>(rows: Rows<'_>, CompareTerms { relati
         Relation::Less => apply_test::<T, C>(rows, skips_alpha, |a, b| a < b),
         Relation::LessOrEqual => apply_test::<T, C>(rows, skips_alpha, |a, b| a <= b),
         Relation::Equal => apply_test::<T, C>(rows, skips_alpha, |a, b| a == b),
+        Relation::NotEqual => apply_test::<T, C>(rows, skips_alpha, |a, b| a != b),
     }
 }
 

@@ -133,6 +133,10 @@ pub fn convert_step(from: PixelType, to: ElementType, settings: ConvertSettings)
 }
 
 fn cast_rows<S: Scalar, D: Scalar>(rows: Rows<'_>, _: RoundedScale) {
+    cast_elements::<S, D>(rows);
+}
+
+pub(crate) fn cast_elements<S: Scalar, D: Scalar>(rows: Rows<'_>) {
     rows.apply(|x: S| x.cast::<D>());
 }
 
@@ -165,7 +169,7 @@ fn shift_rows<S: Scalar, D: Scalar>(rows: Rows<'_>, scaling: RoundedScale) {
 fn round_rows<D: Scalar>(rows: Rows<'_>, RoundedScale { power, rounding }: RoundedScale) {
     let factor = power.factor;
     match truncating::<D>(rounding) {
-        None if D::TYPE == ElementType::U8 => rows.apply_to_bytes(move |x| x * factor),
+        None if D::TYPE == ElementType::U8 => rows.apply_to_bytes(move |x: f32| x * factor),
         None => rows.apply(move |x: f32| D::from_f32(x * factor)),
         Some(round) => rows.apply(move |x: f32| round(x * factor)),
     }

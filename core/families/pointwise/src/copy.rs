@@ -1,13 +1,14 @@
 //! Copying and filling whole pixels.
 
 use oxpp_base::{
-    AC4, AnyValues, AnyView, AnyViewMut, C1, C3, C4, Complex, Element, ElementType, Layout, LayoutType, PixelType,
+    AC4, AnyValues, AnyView, AnyViewMut, C1, C2, C3, C4, Complex, Element, ElementType, Layout, LayoutType, PixelType,
     Result, Stream, Table, View, ViewMut, bf16, f16, type_table,
 };
 use oxpp_loops::map::{Map, Rows, Step};
 
 use crate::catalog;
-use crate::elements::{Bits, any_values};
+use crate::elements::{Bits, any_values, reinterpreted};
+use crate::general::{Computation, Formula, Term};
 use crate::operand::{AnyPixels, MASK, Pixels, per_channel};
 
 pub(crate) fn move_rows<B: Element>(rows: Rows<'_>, (): ()) {
@@ -81,18 +82,23 @@ pub fn set_any(values: AnyValues, dst: AnyViewMut<'_>, stream: Stream) -> Result
 /// The map for `T`s in pixels of that many channels.
 macro_rules! select {
     ($channels:literal) => {
-        Map::new(catalog::Select::<Bits<T>, $channels>::KERNEL, select_rows::<Bits<T>, $channels>)
+        Some(Map::new(catalog::Select::<Bits<T>, $channels>::KERNEL, select_rows::<Bits<T>, $channels>))
     };
 }
 
 type_table! {
     /// The element types and layouts of [`copy_masked`].
     trait CopyMasked<L>;
-    static MASKED: Table<(ElementType, LayoutType), Map> {
+    static MASKED: Table<(ElementType, LayoutType), Option<Map>> {
         [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C1) => select!(1);
         [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C3) => select!(3);
         [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C4) => select!(4);
         [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (AC4) => select!(4);
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32, i64, f64] (C2) => None;
+        [i64, f64] (C1) => None;
+        [i64, f64] (C3) => None;
+        [i64, f64] (C4) => None;
+        [i64, f64] (AC4) => None;
     }
 }
 
@@ -120,8 +126,18 @@ pub fn copy_masked<'a, T: CopyMasked<L>, L: Layout>(
 /// [`copy_masked`] for types that are known at run time.
 pub fn copy_masked_any(src: AnyPixels<'_>, dst: AnyViewMut<'_>, mask: AnyView<'_>, stream: Stream) -> Result<()> {
     let pixel = dst.pixel();
-    let map = MASKED.get((pixel.element, pixel.layout))?;
-    map.with(()).run_masked(&[src.to_input(pixel)?, mask.of_type(MASK)?.into()], dst, stream)
+    let input = src.to_input(pixel)?;
+    if let Some(map) = MASKED.get((pixel.element, pixel.layout))? {
+        return map.with(()).run_masked(&[input, mask.of_type(MASK)?.into()], dst, stream);
+    }
+    // The general way moves these types' bits unchanged.
+    let element = [ElementType::U8, ElementType::U16, ElementType::I32, ElementType::F64];
+    let bits = pixel.with_element(element[pixel.element.bytes().ilog2() as usize]);
+    let src = match src {
+        AnyPixels::Image(image) => Term::Image(image.cast(bits)?),
+        AnyPixels::Constant(values) => Term::Values(reinterpreted(values, bits.element)),
+    };
+    Computation { mask: Some(mask), ..Computation::unary(Formula::Copy, src) }.run(dst.cast(bits)?, stream)
 }
 
 /// The loop applies the mask as it stores.

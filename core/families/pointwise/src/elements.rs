@@ -1,7 +1,7 @@
 //! How the loop's functions see elements.
 
 use bytemuck::Pod;
-use oxpp_base::{AnyValues, Element, Layout};
+use oxpp_base::{AnyValues, Element, ElementType, Layout};
 use oxpp_loops::map::OnCpu;
 
 /// The type in which a CPU function sees a `T`.
@@ -18,6 +18,11 @@ pub(crate) fn bits(values: AnyValues) -> u32 {
 #[inline(always)]
 pub(crate) fn from_bits<T: Pod>(bits: u32) -> T {
     bytemuck::pod_read_unaligned(&bits.to_le_bytes()[..size_of::<T>()])
+}
+
+/// The same bits, as another type of the same size.
+pub(crate) fn reinterpreted(values: AnyValues, element: ElementType) -> AnyValues {
+    AnyValues::from_bytes(element, &bytemuck::cast_slice(&values.words())[..values.count() * element.bytes()])
 }
 
 /// One value for each written channel.

@@ -161,7 +161,7 @@ fn wide_exp_rows(rows: Rows<'_>, terms: ExpTerms) {
 }
 
 /// [`Exponential`] with subnormals, zero, infinity and NaN.
-struct UnboundedExponential;
+pub(crate) struct UnboundedExponential;
 
 /// The least `x` whose exponential is normal, and the greatest whose exponential is finite.
 const LEAST_NORMAL: f32 = f32::from_bits(0xc2ae_ac4f);

@@ -12,6 +12,7 @@ mod abs_diff;
 mod accumulate;
 mod add;
 mod alpha;
+mod arithmetic;
 mod cauchy;
 mod channels;
 mod compare;
@@ -25,9 +26,14 @@ mod exact;
 mod exponential;
 mod function;
 mod fused;
+mod general;
+mod in_range;
 mod key;
+mod levels;
+mod linear;
 mod logic;
 mod magnitude;
+mod math;
 mod mixed;
 mod mul;
 mod mul_add;
@@ -61,6 +67,7 @@ pub use alpha::{
     composite_constant, composite_constant_any, premultiply, premultiply_any, premultiply_constant,
     premultiply_constant_any, set_alpha, set_alpha_any,
 };
+pub use arithmetic::{ArithmeticSettings, Operator, arithmetic, arithmetic_any};
 pub use cauchy::{CauchySettings, cauchy, cauchy_any, cauchy_derivatives, cauchy_derivatives_any};
 pub use channels::{
     CopyChannel, CopyChannelSettings, Duplicate, SetChannelSettings, copy_channel, copy_channel_any, duplicate,
@@ -78,11 +85,16 @@ pub use function::{
     Atan, Cbrt, Decibels, ExpTo, FunctionSettings, LnTo, SqrtTo, atan, atan_any, cbrt, cbrt_any, decibels,
     decibels_any, exp_to, exp_to_any, ln_to, ln_to_any, sqrt_to, sqrt_to_any,
 };
+pub use general::Numeric;
+pub use in_range::{in_range, in_range_any};
 pub use key::{ColourKey, colour_key, colour_key_any, composite_keyed, composite_keyed_any};
+pub use levels::{ApplyThresholdSettings, ThresholdRule, apply_threshold, apply_threshold_any, compare_elements, compare_elements_any};
+pub use linear::{ConvertScaledSettings, WeightedSumSettings, convert_scaled, convert_scaled_any, weighted_sum, weighted_sum_any};
 pub use logic::{
     And, Or, Xor, and, and_any, and_step, not, not_any, not_step, or, or_any, or_step, xor, xor_any, xor_step,
 };
 pub use magnitude::{magnitude, magnitude_any, magnitude_sqr, magnitude_sqr_any};
+pub use math::{MathFunction, MathSettings, PowSettings, math, math_any, pow, pow_any};
 pub use mixed::{
     AddMixed, DivMixed, MixedSettings, MulMixed, SubMixed, add_mixed, add_mixed_any, div_mixed, div_mixed_any,
     mul_mixed, mul_mixed_any, sub_mixed, sub_mixed_any,

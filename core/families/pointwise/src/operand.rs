@@ -214,6 +214,11 @@ pub(crate) fn source<'a>(src: AnySource<'a>, dst: &AnyViewMut<'_>) -> Result<Inp
     }
 }
 
+/// A source of any element type, in the destination's layout.
+pub(crate) fn beside<'a>(src: AnyView<'a>, dst: &AnyViewMut<'_>) -> Result<AnyView<'a>> {
+    src.of_type(src.pixel().with_layout(dst.pixel().layout))
+}
+
 /// The source's type.
 #[inline]
 pub(crate) fn pixel_of(src: AnySource<'_>, dst: &AnyViewMut<'_>) -> PixelType {

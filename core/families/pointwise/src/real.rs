@@ -11,6 +11,7 @@ pub(crate) trait Real:
     fn fma(self, factor: Self, addend: Self) -> Self;
     fn abs(self) -> Self;
     fn sqrt(self) -> Self;
+    fn trunc(self) -> Self;
     fn copysign(self, sign: Self) -> Self;
 
     /// A power of two whose square brings this magnitude near 1, and its inverse. Squares of numbers that are scaled
@@ -49,6 +50,11 @@ macro_rules! reals {
             #[inline(always)]
             fn sqrt(self) -> Self {
                 self.sqrt()
+            }
+
+            #[inline(always)]
+            fn trunc(self) -> Self {
+                self.trunc()
             }
 
             #[inline(always)]

@@ -26,7 +26,7 @@ use self::input::{Constants, InputKind, Padded};
 pub use self::kernel::{AsStep, FusedKernels, MapKernel, MapShape, Unit};
 pub use self::operation::{Map, MapOperation};
 pub use self::params::*;
-pub use self::rows::{OnCpu, Rows};
+pub use self::rows::{BLOCK, OnCpu, Rows, Stretch, UnitFunction};
 pub use self::shuffle::Origin;
 pub use self::step::Step;
 

@@ -49,6 +49,44 @@ pub struct Blocks {
     pub(super) output_bytes: [usize; OUTPUTS],
 }
 
+/// Whole blocks of one row, for a caller that walks its images itself and takes them through several CPU functions.
+#[derive(Clone, Copy)]
+pub struct Stretch {
+    pub token: Token,
+    pub blocks: usize,
+    /// Each one's address, and the bytes in its unit.
+    pub inputs: [(*const u8, usize); 2],
+    pub output: (*mut u8, usize),
+    /// Whether the first input is in memory, and not in a buffer.
+    pub prefetches: bool,
+    /// Whether results go past the caches.
+    pub streams: bool,
+}
+
+impl Stretch {
+    /// # Safety
+    /// The inputs' blocks must be readable and the output's writable, and aligned for their scalars. To stream, the
+    /// output must start on a cache line.
+    #[inline]
+    pub unsafe fn run(self, function: impl FnOnce(Rows<'_>)) {
+        let ([(a, a_bytes), (b, b_bytes)], (output, output_bytes)) = (self.inputs, self.output);
+        let blocks = Blocks {
+            token: self.token,
+            count: self.blocks,
+            height: 1,
+            sink: if self.streams { Sink::Streaming } else { Sink::Cached },
+            prefetch: self.prefetches,
+            inputs: [a, b, b, b, b],
+            outputs: [output; OUTPUTS],
+            input_steps: [0; INPUTS],
+            output_steps: [0; OUTPUTS],
+            input_bytes: [a_bytes, b_bytes, 0, 0, 0],
+            output_bytes: [output_bytes, 0, 0, 0],
+        };
+        function(Rows { blocks: &blocks, shuffle: &OnceCell::new() });
+    }
+}
+
 /// How results are stored.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Sink {
@@ -77,21 +115,21 @@ impl Rows<'_> {
         });
     }
 
-    /// Sets each output byte to `function` of its input, rounded and saturated. NaN gives 0. The compiler would narrow
+    /// Sets each output byte to `function` of the input units, rounded and saturated. NaN gives 0. The compiler would narrow
     /// each vector alone.
     #[inline(always)]
-    pub fn apply_to_bytes(self, function: impl Fn(f32) -> f32) {
+    pub fn apply_to_bytes<Inputs>(self, function: impl UnitFunction<Inputs, f32>) {
         let blocks = self.blocks;
-        assert!([blocks.input_bytes[0], blocks.output_bytes[0]] == [size_of::<f32>(), 1]);
+        assert!(function.fits(&blocks.input_bytes) && blocks.output_bytes[0] == 1);
         dispatch!(blocks.token, simd => {
-            let function = function;
+            let (input_bytes, function) = (function.first_bytes(), function);
             // SAFETY: as in `apply`. A step of bytes is a whole number of these chunks.
             unsafe {
-                blocks.run(simd, size_of::<f32>(), CACHE_LINE, #[inline(always)] |inputs, first, results: &mut [MaybeUninit<u8>]| {
+                blocks.run(simd, input_bytes, CACHE_LINE, #[inline(always)] |inputs, first, results: &mut [MaybeUninit<u8>]| {
                     for (chunk, results) in results.as_chunks_mut::<CACHE_LINE>().0.iter_mut().enumerate() {
                         let (mut numbers, mut bytes) = ([0.0; CACHE_LINE], [0; CACHE_LINE]);
                         for (i, number) in numbers.iter_mut().enumerate() {
-                            *number = function(*inputs[0].cast::<f32>().add(first + chunk * CACHE_LINE + i));
+                            *number = function.at(inputs, first + chunk * CACHE_LINE + i);
                         }
                         to_nearest_bytes(simd, &numbers, &mut bytes);
                         results.as_mut_ptr().cast::<[u8; CACHE_LINE]>().write(bytes);

@@ -1,0 +1,124 @@
+//! One way for arithmetic on any mix of real types, under a mask or not. Elements are converted to a working type as
+//! they are loaded, go through a [`Formula`], and are rounded and saturated as they are stored. So no combination of
+//! types needs code of its own, and only the commonest have it.
+
+mod casts;
+mod cpu;
+mod dedicated;
+mod formula;
+mod gpu;
+mod images;
+mod terms;
+
+use oxpp_base::{AnyView, AnyViewMut, Element, ElementType, Location, Result, Stream, Temporaries, f16};
+
+pub(crate) use self::cpu::walk;
+pub(crate) use self::gpu::launch;
+pub(crate) use self::images::{Images, Term, holds, numbers_of};
+pub use self::terms::*;
+
+/// The element types of the operations that take any mix of them.
+pub trait Numeric: Element {}
+
+macro_rules! numeric {
+    ($($type:ty),*) => {
+        $(impl Numeric for $type {})*
+
+        const NUMERIC: &[ElementType] = &[$(<$type>::TYPE),*];
+    };
+}
+
+numeric!(u8, i8, u16, i16, i32, f16, f32, f64);
+
+/// A formula with its operands.
+#[derive(Clone, Copy)]
+pub(crate) struct Computation<'a> {
+    pub formula: Formula,
+    /// As the formula says.
+    pub options: u32,
+    /// Likewise.
+    pub numbers: [f64; 3],
+    pub a: Term<'a>,
+    pub b: Option<Term<'a>>,
+    pub mask: Option<AnyView<'a>>,
+}
+
+impl<'a> Computation<'a> {
+    pub fn unary(formula: Formula, a: impl Into<Term<'a>>) -> Self {
+        Self { formula, options: 0, numbers: [0.0; 3], a: a.into(), b: None, mask: None }
+    }
+
+    pub fn binary(formula: Formula, a: impl Into<Term<'a>>, b: impl Into<Term<'a>>) -> Self {
+        Self { b: Some(b.into()), ..Self::unary(formula, a) }
+    }
+
+    pub fn run(&self, dst: AnyViewMut<'_>, stream: Stream) -> Result<()> {
+        let to = dst.pixel().element;
+        if let Some(step) = dedicated::step(self, dst.pixel()) {
+            return step.run(self.a.source(), dst, stream);
+        }
+        let mut temporaries = Temporaries::new(stream);
+        let Some(images) = Images::new([Some(self.a), self.b], self.mask, &dst, dst.pixel().layout, &mut temporaries)?
+        else {
+            return Ok(());
+        };
+        if images.location() == Location::Device {
+            let work = self.working_type(to);
+            return gpu::compute(&images, work, self.terms(work), stream);
+        }
+        let own = self.stays_in(to).then(|| formula::in_own_type(self.formula, to)).flatten();
+        let work = if own.is_some() || self.formula == Formula::Copy && self.stays_in(to) {
+            to
+        } else {
+            self.working_type(to)
+        };
+        let terms = self.terms(work);
+        // SAFETY: the walk lends whole blocks of the working type.
+        let compute = |stretch| unsafe { formula::run(stretch, work, own, terms) };
+        walk(&images, work, work, (self.formula != Formula::Copy).then_some(&compute), stream)
+    }
+
+    fn terms(&self, work: ElementType) -> FormulaTerms {
+        FormulaTerms::new(self.formula, self.options, self.numbers, work)
+    }
+
+    fn operands(&self) -> impl Iterator<Item = &Term<'a>> {
+        std::iter::once(&self.a).chain(&self.b)
+    }
+
+    fn image_types(&self) -> impl Iterator<Item = ElementType> {
+        self.operands().filter_map(Term::image).map(|image| image.pixel().element)
+    }
+
+    /// Whether all numbers and constants are values of that type. Any number is near enough to a float.
+    fn numbers_fit(&self, element: ElementType) -> bool {
+        self.numbers.iter().all(|number| holds(element, *number)) && self.operands().all(|term| term.fits(element))
+    }
+
+    fn stays_in(&self, element: ElementType) -> bool {
+        self.image_types().all(|own| own == element) && self.numbers_fit(element)
+    }
+
+    /// `i32` where that is exact and either needed or cheaper, `f64` beside an `f64`, and otherwise `f32`.
+    fn working_type(&self, to: ElementType) -> ElementType {
+        use Formula::*;
+        let types = || self.image_types().chain([to]);
+        let has_words = types().any(|element| element == ElementType::I32);
+        let suits_integers = match self.formula {
+            Sqrt | Exp | Ln | Power => false,
+            Quotient => has_words && self.options & TRUNCATES != 0 && self.numbers[0] == 1.0,
+            WholePower => has_words && self.options & INVERTS == 0,
+            // Two products of the least `i32` would overflow an `i64`.
+            Scaled | Weighted | Product => has_words && self.numbers[0] != f64::from(i32::MIN),
+            _ => true,
+        };
+        let compares = matches!(self.formula, Less | LessOrEqual | Equal | NotEqual | Select);
+        if suits_integers && types().all(ElementType::is_integer) && self.numbers_fit(ElementType::I32) {
+            ElementType::I32
+        } else if types().any(|element| element == ElementType::F64) || compares && has_words {
+            ElementType::F64
+        } else {
+            ElementType::F32
+        }
+    }
+}

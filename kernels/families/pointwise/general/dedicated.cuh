@@ -1,0 +1,49 @@
+// The formulas and types that are common enough for a kernel of their own.
+#pragma once
+
+#include "../packed.cuh"
+#include "formula.cuh"
+
+template <class D>
+DEVICE void apply_to(auto& apply, auto function) {
+    if constexpr (is_integer<D>) apply.saturating([&](auto... x) { return __float2int_rn(function(to_f32(x)...)); });
+    else apply([&](auto... x) { return function(to_f32(x)...); });
+}
+
+template <class S, class D>
+struct Scaled {
+    static DEVICE void run(const FormulaTerms& terms, auto& apply) {
+        apply_to<D>(apply, [&](f32 x) { return fmaf(x, number<f32>(terms, 0), number<f32>(terms, 1)); });
+    }
+};
+
+template <class T>
+struct Weighted {
+    static DEVICE void run(const FormulaTerms& terms, auto& apply) {
+        apply_to<T>(apply, [&](f32 a, f32 b) { return weighted(a, b, number<f32>(terms, 0), number<f32>(terms, 1), number<f32>(terms, 2)); });
+    }
+};
+
+template <class T>
+struct Extreme {
+    static DEVICE void run(const FormulaTerms& terms, auto& apply) {
+        const u32 flip = terms.formula == Formula::Min ? 0 : ~0u;
+        apply.packed([&](u32 a, u32 b) { return packed_select(packed_less<T>(a, b) ^ flip, a, b); });
+    }
+};
+
+template <class T>
+struct Choose {
+    static DEVICE void run(const FormulaTerms& terms, auto& apply) {
+        if constexpr (sizeof(T) == 1) {
+            const auto everywhere = [&](int index) { return number<u8>(terms, index) * 0x01010101u; };
+            const u32 level = everywhere(0), above = everywhere(1), other = everywhere(2);
+            const u32 kept_above = terms.options & KEEPS_ABOVE ? ~0u : 0, kept_others = terms.options & KEEPS_OTHERS ? ~0u : 0;
+            apply.packed([&](u32 x) {
+                return packed_select(packed_less<T>(level, x), packed_select(kept_above, x, above), packed_select(kept_others, x, other));
+            });
+        } else {
+            apply(selection<T>(terms));
+        }
+    }
+};
