@@ -9,6 +9,7 @@ pub mod channels;
 pub mod half;
 pub mod lanes;
 mod level;
+pub mod masked;
 pub mod narrow;
 pub mod permute;
 pub mod picks;

@@ -167,6 +167,8 @@ pub unsafe fn store_some(from: &[u8], to: *mut u8, pixel_bytes: usize, bytes: us
         8 => sized::<8>,
         12 => sized::<12>,
         16 => sized::<16>,
+        24 => sized::<24>,
+        32 => sized::<32>,
         _ => unreachable!("no pixel has {bytes} bytes"),
     };
     // SAFETY: the function for this size stores the same bytes that this one may.

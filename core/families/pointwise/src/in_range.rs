@@ -8,7 +8,7 @@ use oxpp_base::{
 use oxpp_loops::map::{Map, Rows, Stretch};
 
 use crate::catalog;
-use crate::general::{self, FormulaTerms, Images, Numeric, RANGE_PIXELS, numbers_of};
+use crate::general::{self, FormulaTerms, Images, Numeric, RANGE_PIXELS, Types, numbers_of};
 use crate::operand::MASK;
 
 shared_types! {
@@ -82,8 +82,9 @@ pub fn in_range_any(
         ElementType::F32 => general_rows::<f32>(rows, bounds, layout.channels(), written),
         _ => general_rows::<f64>(rows, bounds, layout.channels(), written),
     };
+    let types = Types { operands: [work; 2], result: ElementType::U8 };
     // SAFETY: the walk lends whole blocks of pixels in the working type, and of bytes.
-    general::walk(&images, work, ElementType::U8, Some(&|stretch: Stretch| unsafe { stretch.run(test) }), stream)
+    general::walk(&images, types, Some(&|stretch: Stretch| unsafe { stretch.run(test) }), stream)
 }
 
 /// The bounds among that type's values that let the same elements through. A channel that is not written has the widest.

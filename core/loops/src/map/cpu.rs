@@ -15,6 +15,7 @@ use super::rows::{BLOCK, Blocks, Sink, Tables, computed_bytes};
 use super::{INPUTS, InputKind, MapCall, OUTPUTS, Rows, Written};
 use oxpp_base::Plane;
 use oxpp_base::cpu::{self, TASK_COST};
+use oxpp_base::simd::masked::store_masked;
 use oxpp_base::simd::store::{Buffer, CACHE_LINE, Store, store_some};
 use oxpp_base::simd::{Token, half};
 
@@ -209,7 +210,7 @@ impl<'a, 'b> RowPlan<'a, 'b> {
                         Written::FirstChannel => store_some(results, out.cast(), unit.bytes(), unit.scalar_bytes, None),
                         Written::Masked { channels } => {
                             let mask = slice::from_raw_parts(inputs[1], units.len());
-                            store_some(results, out.cast(), unit.bytes(), channels * unit.scalar_bytes, Some(mask));
+                            store_masked(self.token, results, out.cast(), unit.bytes(), channels * unit.scalar_bytes, mask);
                         }
                     }
                 }

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::slice;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use fearless_simd::{Simd, SimdBase};
 use oxpp_base::cpu::{self, TASK_COST};
 use oxpp_base::simd::Token;
+use oxpp_base::simd::masked::store_masked;
 use oxpp_base::simd::store::{Buffer, CACHE_LINE, Store, store_some};
 use oxpp_base::{ElementType, Result, Stream, dispatch};
 use oxpp_loops::map::{BLOCK, Stretch};
@@ -14,16 +14,24 @@ use oxpp_loops::map::{BLOCK, Stretch};
 use super::casts::{self, Cast};
 use super::images::{Images, Side};
 
-/// Outputs in a stretch: whole blocks, and whole pixels of any layout.
-pub(super) const STRETCH: usize = 6 * BLOCK;
+/// The most bytes of one operand that go through at a time: whole blocks, and whole pixels, of any type.
+pub(super) const STRETCH_BYTES: usize = 6 * BLOCK * size_of::<f64>();
+
+/// What a formula's function takes and gives.
+#[derive(Clone, Copy)]
+pub(crate) struct Types {
+    pub operands: [ElementType; 2],
+    pub result: ElementType,
+}
 
 type Compute<'a> = &'a (dyn Fn(Stretch) + Sync);
 
 struct Plan<'a> {
     images: &'a Images,
     token: Token,
-    work: ElementType,
-    result: ElementType,
+    types: Types,
+    /// The most outputs in a stretch.
+    length: usize,
     loads: [Option<Cast>; 2],
     compute: Option<Compute<'a>>,
     finish: Option<Cast>,
@@ -37,33 +45,30 @@ struct Workspace {
     operands: [Buffer; 2],
     results: Buffer,
     finished: Buffer,
-    selected: Buffer,
 }
 
-/// Has `compute` turn operands of the type `work` into `result`s, which without it are the first operand. Where the
-/// output has one channel and the operands several, their unit is a pixel.
-pub(crate) fn walk(
-    images: &Images,
-    work: ElementType,
-    result: ElementType,
-    compute: Option<Compute<'_>>,
-    stream: Stream,
-) -> Result<()> {
+/// Has `compute` turn the operands into results, which without it are the first operand. Where the output has one
+/// channel and the operands several, their unit is a pixel.
+pub(crate) fn walk(images: &Images, types: Types, compute: Option<Compute<'_>>, stream: Stream) -> Result<()> {
     let (size, output) = (images.size(), &images.output);
     let is_in_place = images.inputs.iter().flatten().any(|side| side.plane.data == output.plane.data);
     let pixel_bytes: usize = images.sides().map(Side::pixel_bytes).sum();
+    let elements = images.sides().map(|side| side.element).chain(types.operands).chain([types.result]);
+    let widest = elements.map(ElementType::bytes).fold(1, usize::max);
     let plan = Plan {
         images,
         token: Token::current(),
-        work,
-        result,
-        loads: [0, 1].map(|i| casts::between(images.inputs[i]?.element, work)),
+        types,
+        length: (STRETCH_BYTES / widest).min((size.width * output.channels).next_multiple_of(BLOCK)),
+        loads: [0, 1].map(|i| casts::between(images.inputs[i]?.element, types.operands[i])),
         compute,
-        finish: casts::between(result, output.element),
+        finish: casts::between(types.result, output.element),
         store: if is_in_place { Store::Plain } else { Store::dense(size.width * size.height * pixel_bytes) },
     };
-    let cost = pixel_bytes + images.layout.channels() * work.bytes();
-    let (task_pixels, stretch) = ((TASK_COST / cost).next_multiple_of(STRETCH), STRETCH / output.channels);
+    let (cost, stretch) = (pixel_bytes + images.layout.channels() * widest, plan.length / output.channels);
+    // This many pixels are whole blocks.
+    let granule = BLOCK >> output.channels.trailing_zeros();
+    let task_pixels = (TASK_COST / cost).next_multiple_of(BLOCK);
     let (parts, rows) = (size.width.div_ceil(task_pixels), (task_pixels / size.width).max(1));
     cpu::run(stream, || {
         cpu::share(parts * size.height.div_ceil(rows), size.width * size.height * cost, &|tasks| {
@@ -72,9 +77,13 @@ pub(crate) fn walk(
                 let (left, top) = (task % parts * task_pixels, task / parts * rows);
                 let right = size.width.min(left + task_pixels);
                 for y in top..size.height.min(top + rows) {
-                    for x in (left..right).step_by(stretch) {
+                    let mut x = left;
+                    while x < right {
+                        let count = stretch.min(right - x);
+                        let end = x + if count < granule { count } else { count & !(granule - 1) };
                         // SAFETY: these pixels lie within the images, and belong to this task alone.
-                        unsafe { plan.run(&mut workspace, y, x..right.min(x + stretch)) };
+                        unsafe { plan.run(&mut workspace, y, x..end) };
+                        x = end;
                     }
                 }
             }
@@ -85,10 +94,11 @@ pub(crate) fn walk(
 
 impl Plan<'_> {
     fn workspace(&self) -> Workspace {
-        let (mut workspace, bytes) = (Workspace::default(), self.work.bytes());
+        let mut workspace = Workspace::default();
         for (i, buffer) in workspace.operands.iter_mut().enumerate() {
-            if let Some(four) = self.images.first_four(i, self.work) {
-                let (row, mut done) = (buffer.first::<u8>(STRETCH * bytes), self.images.layout.channels() * bytes);
+            let bytes = self.types.operands[i].bytes();
+            if let Some(four) = self.images.first_four(i, self.types.operands[i]) {
+                let (row, mut done) = (buffer.first::<u8>(self.length * bytes), self.images.layout.channels() * bytes);
                 row[..done].copy_from_slice(&cast_slice(&four)[..done]);
                 while done < row.len() {
                     row.copy_within(..done.min(row.len() - done), done);
@@ -121,16 +131,16 @@ impl Plan<'_> {
         let (mut inputs, mut is_in_memory) = ([(std::ptr::null(), 0); 2], [false; 2]);
         for i in 0..2 {
             let (padded, operand) = (&mut workspace.padded[i], &mut workspace.operands[i]);
-            let (mut from, bytes) = (operand.values::<u8>().as_ptr(), self.work.bytes());
+            let (mut from, bytes) = (operand.values::<u8>().as_ptr(), self.types.operands[i].bytes());
             if let Some(side) = &images.inputs[i] {
                 let (own, copies) = (side.element.bytes(), images.layout.channels() / side.channels);
                 is_in_memory[i] = copies == 1 && count == blocks * BLOCK;
                 from = match is_in_memory[i] {
                     true => place(side),
-                    false => spread(token, bytes_of(side), own, copies, padded.first(STRETCH * lanes * own)),
+                    false => spread(token, bytes_of(side), own, copies, padded.first(self.length * lanes * own)),
                 };
                 if let Some(load) = self.loads[i] {
-                    let to = operand.first::<u8>(STRETCH * lanes * bytes).as_mut_ptr();
+                    let to = operand.first::<u8>(self.length * lanes * bytes).as_mut_ptr();
                     let prefetches = std::mem::take(&mut is_in_memory[i]);
                     // SAFETY: the image or a buffer has these blocks, and the other buffer has room for them.
                     unsafe { load(Stretch { blocks: blocks * lanes, prefetches, ..pass(from, own, (to, bytes)) }) };
@@ -146,16 +156,16 @@ impl Plan<'_> {
         let streams = is_direct && self.store == Store::Streaming && to.addr().is_multiple_of(CACHE_LINE);
         let mut results = inputs[0].0;
         if let Some(compute) = self.compute {
-            let (is_last, bytes) = (is_direct && self.finish.is_none(), self.result.bytes());
-            let to = if is_last { to } else { workspace.results.first::<u8>(STRETCH * bytes).as_mut_ptr() };
-            let (prefetches, streams) = (is_in_memory == [true, false], is_last && streams);
+            let (is_last, bytes) = (is_direct && self.finish.is_none(), self.types.result.bytes());
+            let to = if is_last { to } else { workspace.results.first::<u8>(self.length * bytes).as_mut_ptr() };
+            let (prefetches, streams) = (is_in_memory == [true, false] && self.store == Store::Streaming, is_last && streams);
             compute(Stretch { inputs, prefetches, streams, ..pass(results, 0, (to, bytes)) });
             results = to;
         }
         if let Some(finish) = self.finish {
-            let to = if is_direct { to } else { workspace.finished.first::<u8>(STRETCH * bytes).as_mut_ptr() };
+            let to = if is_direct { to } else { workspace.finished.first::<u8>(self.length * bytes).as_mut_ptr() };
             // SAFETY: the results are whole blocks, for which the image or the buffer has room.
-            unsafe { finish(Stretch { streams, ..pass(results, self.result.bytes(), (to, bytes)) }) };
+            unsafe { finish(Stretch { streams, ..pass(results, self.types.result.bytes(), (to, bytes)) }) };
             results = to;
         }
         if results == to {
@@ -163,20 +173,15 @@ impl Plan<'_> {
         }
         // SAFETY: they are in a buffer, or in an image that is apart from the output.
         let results = unsafe { slice::from_raw_parts(results, count * bytes) };
-        if !is_partial {
-            // SAFETY: these pixels of the output are this thread's alone.
-            return unsafe { to.copy_from_nonoverlapping(results.as_ptr(), results.len()) };
-        }
-        let selected = workspace.selected.first::<u8>(count);
-        match &images.inputs[2] {
-            Some(mask) => _ = spread(token, bytes_of(mask), 1, output.channels, selected),
-            None => selected.fill(1),
-        }
-        if images.keeps_alpha() {
-            selected.iter_mut().skip(3).step_by(4).for_each(|flag| *flag = 0);
-        }
+        let (pixel_bytes, written) = (output.pixel_bytes(), images.layout.written().min(output.channels) * bytes);
         // SAFETY: these pixels of the output are this thread's alone.
-        dispatch!(token, simd => unsafe { store_selected(simd, results, to, bytes, selected) });
+        unsafe {
+            match &images.inputs[2] {
+                Some(mask) => store_masked(token, results, to, pixel_bytes, written, bytes_of(mask)),
+                None if is_partial => store_some(results, to, pixel_bytes, written, None),
+                None => to.copy_from_nonoverlapping(results.as_ptr(), results.len()),
+            }
+        }
     }
 }
 
@@ -193,10 +198,8 @@ fn spread(token: Token, from: &[u8], bytes: usize, copies: usize, to: &mut [u8])
     }
     match (bytes, copies) {
         (_, 1) => to[..from.len()].copy_from_slice(from),
-        (1, 3) => dispatch!(token, _simd => repeat::<u8, 3>(from, to)),
-        (1, 4) => dispatch!(token, _simd => repeat::<u8, 4>(from, to)),
+        (4, 3) => dispatch!(token, _simd => repeat::<u32, 3>(from, to)),
         (4, 4) => dispatch!(token, _simd => repeat::<u32, 4>(from, to)),
-        (1, 2) => repeat::<u8, 2>(from, to),
         _ => {
             for (pixel, element) in to.chunks_exact_mut(bytes * copies).zip(from.chunks_exact(bytes)) {
                 pixel.chunks_exact_mut(bytes).for_each(|channel| channel.copy_from_slice(element));
@@ -204,32 +207,4 @@ fn spread(token: Token, from: &[u8], bytes: usize, copies: usize, to: &mut [u8])
         }
     }
     to.as_ptr()
-}
-
-/// Stores the elements whose flags are nonzero, and touches no other.
-///
-/// # Safety
-/// Those must be writable at `to`, which is aligned for them.
-#[inline(always)]
-unsafe fn store_selected<S: Simd>(_: S, from: &[u8], to: *mut u8, bytes: usize, flags: &[u8]) {
-    /// The compiler makes masked stores of this, where there are any.
-    #[inline(always)]
-    unsafe fn each<T: Pod>(from: &[u8], to: *mut u8, flags: &[u8]) {
-        for (i, (&value, &flag)) in cast_slice::<_, T>(from).iter().zip(flags).enumerate() {
-            if flag != 0 {
-                // SAFETY: this element is selected.
-                unsafe { to.cast::<T>().add(i).write(value) };
-            }
-        }
-    }
-    // SAFETY: each stores only the selected elements.
-    unsafe {
-        match (S::u8s::LEN, bytes) {
-            (64, 1) => each::<u8>(from, to, flags),
-            (64, 2) => each::<u16>(from, to, flags),
-            (64, 4) => each::<u32>(from, to, flags),
-            (64, 8) => each::<u64>(from, to, flags),
-            _ => store_some(from, to, bytes, bytes, Some(flags)),
-        }
-    }
 }

@@ -1,25 +1,24 @@
-//! The formulas and types that are common enough for a kernel and a row function of their own.
+//! The formulas and types that are common enough for a kernel of their own.
 
 use oxpp_base::ElementType::{F32, I16, U8, U16};
 use oxpp_base::PixelType;
-use oxpp_base::numeric::Scalar;
-use oxpp_loops::map::{Input, Map, Rows, Step};
+use oxpp_loops::map::{Input, Map, Step};
 
-use super::formula::{choice_rows, float_rows, weighted};
+use super::formula::{choice_rows, scaled_rows, weighted_rows};
 use super::{Computation, Formula, FormulaTerms};
 use crate::catalog::{Choose, Extreme, Scaled, Weighted};
 use crate::operand::AnyPixels;
 
 type Dedicated = Map<FormulaTerms>;
 
-static BYTES_TO_FLOATS: Dedicated = Map::new(Scaled::<u8, f32>::KERNEL, to_float_rows::<u8>);
-static SHORTS_TO_FLOATS: Dedicated = Map::new(Scaled::<u16, f32>::KERNEL, to_float_rows::<u16>);
-static FLOATS_TO_FLOATS: Dedicated = Map::new(Scaled::<f32, f32>::KERNEL, float_rows::<f32>);
-static BYTES_TO_BYTES: Dedicated = Map::new(Scaled::<u8, u8>::KERNEL, to_byte_rows::<u8>);
-static SHORTS_TO_BYTES: Dedicated = Map::new(Scaled::<u16, u8>::KERNEL, to_byte_rows::<u16>);
-static SIGNED_TO_BYTES: Dedicated = Map::new(Scaled::<i16, u8>::KERNEL, to_byte_rows::<i16>);
-static FLOATS_TO_BYTES: Dedicated = Map::new(Scaled::<f32, u8>::KERNEL, to_byte_rows::<f32>);
-static WEIGHTED_BYTES: Dedicated = Map::new(Weighted::<u8>::KERNEL, weighted_byte_rows);
+static BYTES_TO_FLOATS: Dedicated = Map::new(Scaled::<u8, f32>::KERNEL, scaled_rows::<u8, f32, f32>);
+static SHORTS_TO_FLOATS: Dedicated = Map::new(Scaled::<u16, f32>::KERNEL, scaled_rows::<u16, f32, f32>);
+static FLOATS_TO_FLOATS: Dedicated = Map::new(Scaled::<f32, f32>::KERNEL, scaled_rows::<f32, f32, f32>);
+static BYTES_TO_BYTES: Dedicated = Map::new(Scaled::<u8, u8>::KERNEL, scaled_rows::<u8, f32, u8>);
+static SHORTS_TO_BYTES: Dedicated = Map::new(Scaled::<u16, u8>::KERNEL, scaled_rows::<u16, f32, u8>);
+static SIGNED_TO_BYTES: Dedicated = Map::new(Scaled::<i16, u8>::KERNEL, scaled_rows::<i16, f32, u8>);
+static FLOATS_TO_BYTES: Dedicated = Map::new(Scaled::<f32, u8>::KERNEL, scaled_rows::<f32, f32, u8>);
+static WEIGHTED_BYTES: Dedicated = Map::new(Weighted::<u8>::KERNEL, weighted_rows::<u8, f32, u8>);
 static EXTREME_BYTES: Dedicated = Map::new(Extreme::<u8>::KERNEL, choice_rows::<u8>);
 static CHOSEN_BYTES: Dedicated = Map::new(Choose::<u8>::KERNEL, choice_rows::<u8>);
 static CHOSEN_FLOATS: Dedicated = Map::new(Choose::<f32>::KERNEL, choice_rows::<f32>);
@@ -48,19 +47,4 @@ pub(super) fn step<'a>(computation: &Computation<'a>, to: PixelType) -> Option<S
         Some(AnyPixels::Constant(values)) => Step::new(map, from, &[Input::per_channel(&values, from.layout)]),
     };
     Some(step.giving(from.with_element(to.element)))
-}
-
-fn to_float_rows<S: Scalar>(rows: Rows<'_>, terms: FormulaTerms) {
-    let [scale, shift, _] = terms.numbers::<f32>();
-    rows.apply(move |x: S| x.cast::<f32>().mul_add(scale, shift));
-}
-
-fn to_byte_rows<S: Scalar>(rows: Rows<'_>, terms: FormulaTerms) {
-    let [scale, shift, _] = terms.numbers::<f32>();
-    rows.apply_to_bytes(move |x: S| x.cast::<f32>().mul_add(scale, shift));
-}
-
-fn weighted_byte_rows(rows: Rows<'_>, terms: FormulaTerms) {
-    let numbers = terms.numbers::<f32>();
-    rows.apply_to_bytes(move |a: u8, b: u8| weighted(a.into(), b.into(), numbers));
 }

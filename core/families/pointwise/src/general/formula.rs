@@ -8,7 +8,7 @@ use oxpp_base::numeric::{Scalar, truncate_f64};
 use oxpp_base::simd::store::OnLines;
 use oxpp_loops::map::{Rows, Stretch};
 
-use super::cpu::STRETCH;
+use super::cpu::STRETCH_BYTES;
 use super::terms::*;
 use crate::elementary;
 use crate::exponential::UnboundedExponential;
@@ -16,35 +16,13 @@ use crate::real::Real;
 
 pub(super) type RowFunction = fn(Rows<'_>, FormulaTerms);
 
-/// For operands and results of one narrow type, which some formulas need not leave.
-pub(super) fn in_own_type(formula: Formula, element: ElementType) -> Option<RowFunction> {
-    use Formula::*;
-    Some(match (formula, element) {
-        (Min | Max | Select, ElementType::U8) => choice_rows::<u8>,
-        (Min | Max | Select, ElementType::U16) => choice_rows::<u16>,
-        (Min | Max | Select, ElementType::I16) => choice_rows::<i16>,
-        (And | Or | Xor, ElementType::U8) => bit_rows::<u8>,
-        (Sum, ElementType::U8) => |rows, _| rows.apply(u8::saturating_add),
-        (Difference, ElementType::U8) => |rows, _| rows.apply(u8::saturating_sub),
-        (Distance, ElementType::I16) => |rows, _| rows.apply(|a: i16, b: i16| a.max(b).saturating_sub(a.min(b))),
-        _ => return None,
-    })
-}
-
-/// # Safety
-/// As for [`Stretch::run`].
-#[inline(always)]
-pub(super) unsafe fn run(stretch: Stretch, work: ElementType, own: Option<RowFunction>, terms: FormulaTerms) {
-    let function = match (own, work) {
-        (Some(own), _) => own,
-        // SAFETY: the caller vouches for the stretch.
-        (_, ElementType::F32) if terms.formula == Formula::Power => return unsafe { narrow_power(stretch, terms) },
-        (_, ElementType::F32) => narrow_rows,
-        (_, ElementType::F64) => wide_rows,
+/// For operands of the working type. It gives that type, or for a comparison bytes.
+pub(super) fn in_working_type(work: ElementType) -> RowFunction {
+    match work {
+        ElementType::F32 => narrow_rows,
+        ElementType::F64 => wide_rows,
         _ => integer_rows,
-    };
-    // SAFETY: the caller vouches for the stretch.
-    unsafe { stretch.run(|rows| function(rows, terms)) }
+    }
 }
 
 /// The formulas that only compare. A minimum or maximum passes over NaN.
@@ -61,7 +39,7 @@ pub(super) fn choice_rows<T: Scalar>(rows: Rows<'_>, terms: FormulaTerms) {
     }
 }
 
-fn bit_rows<T: Scalar + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>>(
+pub(super) fn bit_rows<T: Scalar + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>>(
     rows: Rows<'_>,
     terms: FormulaTerms,
 ) {
@@ -74,7 +52,7 @@ fn bit_rows<T: Scalar + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output =
 
 /// The formulas that are alike in every working type.
 fn order_rows<W: Scalar>(rows: Rows<'_>, terms: FormulaTerms) {
-    let (yes, no) = (W::from_i32(255), W::zeroed());
+    let (yes, no) = (u8::MAX, 0);
     let (same, other) = if terms.formula == Formula::Equal { (yes, no) } else { (no, yes) };
     match terms.formula {
         Formula::Less => rows.apply(move |a: W, b: W| if a < b { yes } else { no }),
@@ -124,9 +102,55 @@ fn integer_rows(rows: Rows<'_>, terms: FormulaTerms) {
     }
 }
 
+/// Rounds and saturates what `function` gives for an element in the working type.
 #[inline(always)]
-pub(super) fn weighted<W: Real>(a: W, b: W, [p, q, r]: [W; 3]) -> W {
-    a.fma(p, b * q) + r
+fn apply_to_one<A: Scalar, W: Real, D: Scalar>(rows: Rows<'_>, function: impl Fn(W) -> W) {
+    if const { size_of::<W>() == 4 && matches!(D::TYPE, ElementType::U8) } {
+        rows.apply_to_bytes(move |a: A| function(a.cast()).cast::<f32>());
+    } else {
+        rows.apply(move |a: A| function(a.cast()).cast::<D>());
+    }
+}
+
+#[inline(always)]
+fn apply_to_two<A: Scalar, B: Scalar, W: Real, D: Scalar>(rows: Rows<'_>, function: impl Fn(W, W) -> W) {
+    if const { size_of::<W>() == 4 && matches!(D::TYPE, ElementType::U8) } {
+        rows.apply_to_bytes(move |a: A, b: B| function(a.cast(), b.cast()).cast::<f32>());
+    } else {
+        rows.apply(move |a: A, b: B| function(a.cast(), b.cast()).cast::<D>());
+    }
+}
+
+pub(super) fn scaled_rows<A: Scalar, W: Real, D: Scalar>(rows: Rows<'_>, terms: FormulaTerms) {
+    let [p, q, _] = terms.numbers::<W>();
+    apply_to_one::<A, W, D>(rows, move |a| a.fma(p, q));
+}
+
+pub(super) fn weighted_rows<A: Scalar, W: Real, D: Scalar>(rows: Rows<'_>, terms: FormulaTerms) {
+    let [p, q, r] = terms.numbers::<W>();
+    apply_to_two::<A, A, W, D>(rows, move |a, b| a.fma(p, b * q) + r);
+}
+
+pub(super) fn sum_rows<A: Scalar, W: Real, D: Scalar>(rows: Rows<'_>, _: FormulaTerms) {
+    apply_to_two::<A, W, W, D>(rows, W::add);
+}
+
+pub(super) fn difference_rows<A: Scalar, W: Real, D: Scalar>(rows: Rows<'_>, _: FormulaTerms) {
+    apply_to_two::<A, W, W, D>(rows, W::sub);
+}
+
+pub(super) fn product_rows<A: Scalar, B: Scalar, W: Real, D: Scalar>(rows: Rows<'_>, terms: FormulaTerms) {
+    let [p, ..] = terms.numbers::<W>();
+    apply_to_two::<A, B, W, D>(rows, move |a, b| p * a * b);
+}
+
+pub(super) fn quotient_rows<A: Scalar, B: Scalar, W: Real, D: Scalar>(rows: Rows<'_>, terms: FormulaTerms) {
+    let ([p, ..], zero, zero_over_zero) = (terms.numbers::<W>(), W::zeroed(), terms.has(ZERO_OVER_ZERO));
+    let quotient = move |a: W, b: W| std::hint::select_unpredictable(zero_over_zero & (b == zero), zero, p * a / b);
+    match terms.has(TRUNCATES) {
+        true => apply_to_two::<A, B, W, D>(rows, move |a, b| quotient(a, b).trunc()),
+        false => apply_to_two::<A, B, W, D>(rows, quotient),
+    }
 }
 
 #[inline(always)]
@@ -134,20 +158,15 @@ fn base<W: Real>(x: W, terms: &FormulaTerms) -> W {
     if terms.has(OF_MAGNITUDE) { x.abs() } else { x }
 }
 
-pub(super) fn float_rows<W: Real>(rows: Rows<'_>, terms: FormulaTerms) {
-    let (numbers @ [p, q, _], zero) = (terms.numbers::<W>(), W::zeroed());
-    let (zero_over_zero, options) = (terms.has(ZERO_OVER_ZERO), terms.options);
-    let quotient = move |a: W, b: W| {
-        std::hint::select_unpredictable(zero_over_zero & (b == zero), zero, p * a / b)
-    };
+fn float_rows<W: Real>(rows: Rows<'_>, terms: FormulaTerms) {
+    let options = terms.options;
     match terms.formula {
-        Formula::Scaled => rows.apply(move |a: W| a.fma(p, q)),
-        Formula::Weighted => rows.apply(move |a: W, b: W| weighted(a, b, numbers)),
-        Formula::Sum => rows.apply(W::add),
-        Formula::Difference => rows.apply(W::sub),
-        Formula::Product => rows.apply(move |a: W, b: W| p * a * b),
-        Formula::Quotient if terms.has(TRUNCATES) => rows.apply(move |a: W, b: W| quotient(a, b).trunc()),
-        Formula::Quotient => rows.apply(quotient),
+        Formula::Scaled => scaled_rows::<W, W, W>(rows, terms),
+        Formula::Weighted => weighted_rows::<W, W, W>(rows, terms),
+        Formula::Sum => sum_rows::<W, W, W>(rows, terms),
+        Formula::Difference => difference_rows::<W, W, W>(rows, terms),
+        Formula::Product => product_rows::<W, W, W, W>(rows, terms),
+        Formula::Quotient => quotient_rows::<W, W, W, W>(rows, terms),
         Formula::Distance => rows.apply(|a: W, b: W| (a - b).abs()),
         Formula::Sqrt => rows.apply(move |x: W| base(x, &terms).sqrt()),
         Formula::WholePower if terms.has(INVERTS) => {
@@ -166,10 +185,12 @@ fn narrow_rows(rows: Rows<'_>, terms: FormulaTerms) {
     }
 }
 
+/// `Power` in `f32`, which takes several passes.
+///
 /// # Safety
-/// As for [`Stretch::run`]. It is at most [`STRETCH`] long.
-unsafe fn narrow_power(stretch: Stretch, terms: FormulaTerms) {
-    let mut between = std::mem::MaybeUninit::<OnLines<[f32; STRETCH]>>::uninit();
+/// As for [`Stretch::run`]. Its operand is at most [`STRETCH_BYTES`] long.
+pub(super) unsafe fn narrow_power(stretch: Stretch, terms: FormulaTerms) {
+    let mut between = std::mem::MaybeUninit::<OnLines<[u8; STRETCH_BYTES]>>::uninit();
     let (output, [exponent, ..]) = ((between.as_mut_ptr().cast::<u8>(), size_of::<f32>()), terms.numbers::<f32>());
     let second = Stretch { inputs: [(output.0, output.1), stretch.inputs[0]], prefetches: false, ..stretch };
     let exp = |rows: Rows<'_>| narrow_rows(rows, FormulaTerms { formula: Formula::Exp, ..terms });

@@ -6,13 +6,15 @@ mod casts;
 mod cpu;
 mod dedicated;
 mod formula;
+mod fused;
 mod gpu;
 mod images;
 mod terms;
 
 use oxpp_base::{AnyView, AnyViewMut, Element, ElementType, Location, Result, Stream, Temporaries, f16};
+use oxpp_loops::map::Stretch;
 
-pub(crate) use self::cpu::walk;
+pub(crate) use self::cpu::{Types, walk};
 pub(crate) use self::gpu::launch;
 pub(crate) use self::images::{Images, Term, holds, numbers_of};
 pub use self::terms::*;
@@ -66,16 +68,30 @@ impl<'a> Computation<'a> {
             let work = self.working_type(to);
             return gpu::compute(&images, work, self.terms(work), stream);
         }
-        let own = self.stays_in(to).then(|| formula::in_own_type(self.formula, to)).flatten();
-        let work = if own.is_some() || self.formula == Formula::Copy && self.stays_in(to) {
-            to
-        } else {
-            self.working_type(to)
+        self.run_on_cpu(&images, to, stream)
+    }
+
+    fn run_on_cpu(&self, images: &Images, to: ElementType, stream: Stream) -> Result<()> {
+        let (formula, stays) = (self.formula, self.stays_in(to));
+        let own = fused::in_own_type(formula, to).filter(|_| stays);
+        let work = if own.is_some() || stays && formula == Formula::Copy { to } else { self.working_type(to) };
+        let (terms, working) = (self.terms(work), Types { operands: [work; 2], result: work });
+        let operands = [0, 1].map(|i| images.inputs[i].map_or(work, |side| side.element));
+        let fused = |result| Some((fused::between(formula, work, operands, result)?, Types { operands, result }));
+        let (function, types) = match (formula, work) {
+            (Formula::Copy, _) => return walk(images, working, None, stream),
+            (Formula::Power, ElementType::F32) => {
+                // SAFETY: the walk lends a stretch of the working type.
+                return walk(images, working, Some(&|stretch| unsafe { formula::narrow_power(stretch, terms) }), stream);
+            }
+            (Formula::Less | Formula::LessOrEqual | Formula::Equal | Formula::NotEqual, _) => {
+                (formula::in_working_type(work), Types { result: ElementType::U8, ..working })
+            }
+            _ => (own.map(|own| (own, working)).or_else(|| fused(to)).or_else(|| fused(work)))
+                .unwrap_or((formula::in_working_type(work), working)),
         };
-        let terms = self.terms(work);
-        // SAFETY: the walk lends whole blocks of the working type.
-        let compute = |stretch| unsafe { formula::run(stretch, work, own, terms) };
-        walk(&images, work, work, (self.formula != Formula::Copy).then_some(&compute), stream)
+        // SAFETY: the walk lends whole blocks of those types.
+        walk(images, types, Some(&|stretch: Stretch| unsafe { stretch.run(|rows| function(rows, terms)) }), stream)
     }
 
     fn terms(&self, work: ElementType) -> FormulaTerms {
