@@ -541,7 +541,7 @@ typedef enum {
    */
   OXPP_INTERPOLATION_CATMULL_ROM = 1105,
   /**
-   * The same with B = 0.5 and C = 0.3.
+   * The same with B = 0.5 and C = 0.3. Not for resizes.
    */
   OXPP_INTERPOLATION_B05C03 = 1106,
   /**
@@ -557,6 +557,10 @@ typedef enum {
    * out. Only for resizes.
    */
   OXPP_INTERPOLATION_WIDE_LANCZOS = 1109,
+  /**
+   * Eight taps of the four-lobed Lanczos window. Only for resizes.
+   */
+  OXPP_INTERPOLATION_LANCZOS4 = 1110,
 } OxppInterpolation;
 
 /**
@@ -2001,7 +2005,7 @@ typedef struct {
  */
 typedef struct {
   /**
-   * The filter, which is no two-parameter cubic.
+   * The filter. Of the two-parameter cubics, it may be Catmull-Rom.
    * Default: OXPP_INTERPOLATION_LINEAR
    */
   OxppInterpolation interpolation;
@@ -2054,7 +2058,7 @@ typedef struct {
    */
   double shift[2];
   /**
-   * The filter, which is no two-parameter cubic.
+   * The filter. Of the two-parameter cubics, it may be Catmull-Rom.
    * Default: OXPP_INTERPOLATION_LINEAR
    */
   OxppInterpolation interpolation;
@@ -2074,6 +2078,27 @@ typedef struct {
    */
   OxppMargins margins;
 } OxppResizeBySettings;
+
+/**
+ * The choices of a resize that samples output i at start + i * spacing.
+ */
+typedef struct {
+  /**
+   * Source pixels from one output to the next, across and down. Each is finite and above zero.
+   * Default: [1.0; 2]
+   */
+  float spacing[2];
+  /**
+   * Where the first output is sampled. The area filter's first footprint starts this far from the source's corner.
+   * Default: [0.0; 2]
+   */
+  float start[2];
+  /**
+   * The filter. Of the two-parameter cubics, it may be Catmull-Rom.
+   * Default: OXPP_INTERPOLATION_LINEAR
+   */
+  OxppInterpolation interpolation;
+} OxppResampleSettings;
 
 /**
  * The choices of a resize that follows another library.
@@ -2096,7 +2121,7 @@ typedef struct {
  */
 typedef struct {
   /**
-   * The filter, which is neither the area nor the wide Lanczos window.
+   * The filter, which is none of those that only resizes have.
    * Default: OXPP_INTERPOLATION_LINEAR
    */
   OxppInterpolation interpolation;
@@ -2123,6 +2148,27 @@ typedef struct {
 } OxppWarpSettings;
 
 /**
+ * The choices of a warp whose source has a border, so that every output is written.
+ */
+typedef struct {
+  /**
+   * The filter, which is none of those that only resizes have.
+   * Default: OXPP_INTERPOLATION_LINEAR
+   */
+  OxppInterpolation interpolation;
+  /**
+   * What each tap outside the source reads.
+   * Default: BorderFill::constant([0.0; 4])
+   */
+  OxppBorderFill border;
+  /**
+   * Whether the nearest filter drops a position's fraction, towards zero, in place of rounding it.
+   * Default: false
+   */
+  bool truncates;
+} OxppWarpBorderedSettings;
+
+/**
  * The choices of a rotation.
  */
 typedef struct {
@@ -2141,6 +2187,21 @@ typedef struct {
    */
   OxppWarpSettings warp;
 } OxppRotateSettings;
+
+/**
+ * The same for positions from maps.
+ */
+typedef struct {
+  /**
+   * Whether the maps hold distances from each output's own place.
+   * Default: false
+   */
+  bool relative;
+  /**
+   * How the source is sampled.
+   */
+  OxppWarpBorderedSettings warp;
+} OxppRemapBorderedSettings;
 
 /**
  * The choices of a mirror.
@@ -2541,7 +2602,7 @@ typedef struct {
    */
   int32_t top;
   /**
-   * What is around the source: a constant, its nearest pixel, or the source again.
+   * What is around the source: a constant, its nearest pixel, the source again, or its mirror image.
    * Default: OXPP_BORDER_CONSTANT
    */
   OxppBorder border;
@@ -4288,7 +4349,7 @@ OxppResizeSettings oxppResizeDefaults(void);
 
 /**
  * Stretches the source onto the destination. By default it is centred and linear.
- * Both are U8, U16, I16, F16, F32 or F64, in C1, C3, C4 or AC4.
+ * Both are U8, U16, I16, F16, F32 or F64, in any layout.
  * @param pSrc The source.
  * @param pDst The destination. It may share bytes with a source.
  * @param pSettings Start from oxppResizeDefaults(). NULL gives those.
@@ -4307,10 +4368,22 @@ OxppResizeBySettings oxppResizeByDefaults(void);
  */
 NppStatus oxppResizeBy(const OxppImage *pSrc, const OxppImage *pDst, const OxppResizeBySettings *pSettings, cudaStream_t hStream);
 
+OxppResampleSettings oxppResampleDefaults(void);
+
+/**
+ * Samples the source on an even grid, which has a point for every output. The types are oxppResize's.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppResampleDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppResample(const OxppImage *pSrc, const OxppImage *pDst, const OxppResampleSettings *pSettings, cudaStream_t hStream);
+
 OxppResizeAsSettings oxppResizeAsDefaults(void);
 
 /**
- * Stretches all of the source onto all of the destination, as Pillow or OpenCV does. The types are oxppResize's.
+ * Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
+ * The types are oxppResize's, but not C2.
  * @param pSrc The source.
  * @param pDst The destination. It may share bytes with a source.
  * @param pSettings Start from oxppResizeAsDefaults(). NULL gives those.
@@ -4322,7 +4395,7 @@ OxppWarpSettings oxppWarpDefaults(void);
 
 /**
  * Warps by a projective matrix from source to destination. An affine one ends in the row 0, 0, 1.
- * Both images are U8, U16, I16, F16, I32, F32 or F64, in C1, C3, C4 or AC4.
+ * Both images are U8, U16, I16, F16, I32, F32 or F64, in C1, C3, C4 or AC4, or U8, U16, I16 or F32 in C2.
  * @param pSrc The source.
  * @param pDst The destination. It may share bytes with a source.
  * @param aCoeffs The rows of a matrix that multiplies (x, y, 1), in host memory.
@@ -4340,6 +4413,27 @@ NppStatus oxppWarp(const OxppImage *pSrc, const OxppImage *pDst, const double aC
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppWarpBack(const OxppImage *pSrc, const OxppImage *pDst, const double aCoeffs[3][3], const OxppWarpSettings *pSettings, cudaStream_t hStream);
+
+OxppWarpBorderedSettings oxppWarpBorderedDefaults(void);
+
+/**
+ * As oxppWarpBack, but the source has a border, and every output is written.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param aCoeffs The rows of a matrix that multiplies (x, y, 1), in host memory.
+ * @param pSettings Start from oxppWarpBorderedDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppWarpBackBordered(const OxppImage *pSrc, const OxppImage *pDst, const double aCoeffs[3][3], const OxppWarpBorderedSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Fills two maps of F32 with the positions that oxppWarpBack would sample.
+ * @param aCoeffs The rows of a matrix that multiplies (x, y, 1), in host memory.
+ * @param pXMap Each output's x in the source.
+ * @param pYMap Each output's y.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppWarpBackMaps(const double aCoeffs[3][3], const OxppImage *pXMap, const OxppImage *pYMap, cudaStream_t hStream);
 
 /**
  * As oxppWarp, but only for what lies in a convex quadrilateral of the source.
@@ -4374,6 +4468,36 @@ NppStatus oxppRotate(const OxppImage *pSrc, const OxppImage *pDst, const OxppRot
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppRemap(const OxppImage *pSrc, const OxppImage *pDst, const OxppImage *pXMap, const OxppImage *pYMap, const OxppWarpSettings *pSettings, cudaStream_t hStream);
+
+OxppRemapBorderedSettings oxppRemapBorderedDefaults(void);
+
+/**
+ * As oxppRemap, but the source has a border, and every output is written.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pXMap Each output's x in the source.
+ * @param pYMap Each output's y.
+ * @param pSettings Start from oxppRemapBorderedDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppRemapBordered(const OxppImage *pSrc, const OxppImage *pDst, const OxppImage *pXMap, const OxppImage *pYMap, const OxppRemapBorderedSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Blurs by the taps 1 4 6 4 1, and keeps the even columns and rows. Each side is halved, and rounded up.
+ * Both images are U8, U16, I16, I32 or F32, in C1, C2, C3 or C4.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppPyrDown(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hStream);
+
+/**
+ * Doubles each side, and fills the gaps by the taps 1 4 6 4 1. The types are oxppPyrDown's.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppPyrUp(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hStream);
 
 OxppMirrorSettings oxppMirrorDefaults(void);
 
@@ -5014,7 +5138,7 @@ NppStatus oxppCopyMasked(const OxppImage *pSrc, const Npp64f *pConstants, const 
 OxppPadSettings oxppPadDefaults(void);
 
 /**
- * Fills a destination of any size with the source, and a constant, replicating or wrapping border.
+ * Fills a destination of any size with the source, and a border by any rule.
  * It takes any real type of up to 32 bits.
  * @param pSrc The source.
  * @param pDst The destination. It may share bytes with a source.

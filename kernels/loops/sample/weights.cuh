@@ -38,6 +38,21 @@ DEVICE f32 lanczos(f32 distance) {
     return fmaf(place - (shifted - 0x1p23f), entry.rise, entry.value);
 }
 
+// sin(pi * x) / (pi * x) from -1 to 1, by its series.
+DEVICE f32 sinc(f32 x) {
+    const f32 square = x * x * f32(3.141592653589793 * 3.141592653589793);
+    f32 rest = 1;
+#pragma unroll
+    for (int n = 8; n > 0; --n) rest = 1 - square * (1.f / (2 * n * (2 * n + 1))) * rest;
+    return rest;
+}
+
+// The four-lobed window, at a distance of at most 4.
+DEVICE f32 lanczos4(f32 distance) {
+    const f32 whole = rintf(distance), rest = distance - whole, share = whole == 0 ? 1 : rest / distance;
+    return sinc(rest) * sinc(distance * 0.25f) * (i32(whole) % 2 == 0 ? share : -share);
+}
+
 // The weight of tap `k` of four, for a position `t` past the second.
 DEVICE f32 lagrange(f32 t, int k) {
     const f32 a = k == 0 ? t : t + 1, b = k < 2 ? t - 1 : t, c = k == 3 ? t - 1 : t - 2;

@@ -17,7 +17,7 @@ settings! {
         left: i32 = 0,
         /// The same of its row.
         top: i32 = 0,
-        /// What is around the source: a constant, its nearest pixel, or the source again.
+        /// What is around the source: a constant, its nearest pixel, the source again, or its mirror image.
         border: Border = Border::Constant,
     }
 }
@@ -33,7 +33,6 @@ type_table! {
 /// Fills `dst`, of any size, with `src` and a border around it. A constant border is `constant`, or without one zeros.
 ///
 /// # Errors
-/// [`Setting`](oxpp_base::Error::Setting) for a border that mirrors or reflects.
 /// [`Empty`](oxpp_base::Error::Empty) if `src` is empty and the border is not constant.
 /// [`TooLarge`](oxpp_base::Error::TooLarge) if a distance from `src` exceeds 32 bits.
 ///
@@ -89,10 +88,11 @@ mod tests {
         {
             let source = noise::<u8>(2, width * height * 3);
             let src = upload::<u8, C3>(&source, Size::new(width, height), memory);
-            for border in [Border::Constant, Border::Replicate, Border::Wrap] {
+            for border in [Border::Constant, Border::Replicate, Border::Wrap, Border::Mirror, Border::Reflect] {
                 let fold = |i: i32, length: usize| match border {
                     Border::Wrap => Some(i.rem_euclid(length as i32) as usize),
                     Border::Replicate => Some(i.clamp(0, length as i32 - 1) as usize),
+                    Border::Mirror | Border::Reflect => border.index(i.into(), length),
                     _ => usize::try_from(i).ok().filter(|i| *i < length),
                 };
                 let pixel = |i: i32| {

@@ -125,10 +125,22 @@ unsafe fn pad(padded: &Padded, unit_bytes: usize, y: usize, units: &Range<usize>
         let (column, within, out) =
             (at.div_euclid(pixel as i64), at.rem_euclid(pixel as i64) as usize, &mut buffer[done..wanted]);
         let source = border.index(column, width).filter(|_| !row.is_empty());
+        let bounces = matches!(border, Border::Mirror | Border::Reflect);
         done += match source {
+            // Neighbours change places down to the row's start.
+            Some(x) if bounces && x > 0 && border.index(column + 1, width) == Some(x - 1) => {
+                let (count, mut from, mut byte) = (out.len().min((x + 1) * pixel - within), x * pixel, within);
+                for to in &mut out[..count] {
+                    *to = row[from + byte];
+                    (from, byte) = if byte + 1 < pixel { (from, byte + 1) } else { (from.wrapping_sub(pixel), 0) };
+                }
+                count
+            }
             // Neighbours stay neighbours up to the row's end.
-            Some(x) if x as i64 == column || border == Border::Wrap => {
-                let count = out.len().min(row.len() - x * pixel - within);
+            Some(x) if x as i64 == column || border == Border::Wrap || bounces => {
+                // A reflection has the first pixel twice.
+                let is_turn = border == Border::Reflect && x == 0 && border.index(column + 1, width) == Some(0);
+                let count = out.len().min(if is_turn { pixel } else { row.len() - x * pixel } - within);
                 out[..count].copy_from_slice(&row[x * pixel + within..][..count]);
                 count
             }

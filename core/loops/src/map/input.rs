@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use oxpp_base::{AnySource, AnyValues, AnyView, Border, Error, InPlace, LayoutType, Plane, Result, Size, require};
+use oxpp_base::{AnySource, AnyValues, AnyView, Border, Error, InPlace, LayoutType, Plane, Result, Size};
 
 use super::{Placement, Unit};
 
@@ -78,8 +78,7 @@ impl<'a> Input<'a> {
         from_channel(image, channel).map(|plane| Self::of(InputKind::Image(plane)))
     }
 
-    /// `image` at column `left` and row `top` of an output of `size`, and `border` around it: a constant of `values`,
-    /// or one that replicates or wraps.
+    /// `image` at column `left` and row `top` of an output of `size`, and `border` around it. A constant is `values`.
     pub fn padded(
         image: AnyView<'a>,
         [left, top]: [i32; 2],
@@ -87,10 +86,7 @@ impl<'a> Input<'a> {
         border: Border,
         values: &AnyValues,
     ) -> Result<Self> {
-        let is_constant = border == Border::Constant;
-        let is_known = is_constant || matches!(border, Border::Replicate | Border::Wrap);
-        require(is_known, "the border", "constant, replicating or wrapping")?;
-        if !is_constant && image.size().is_empty() && !size.is_empty() {
+        if border != Border::Constant && image.size().is_empty() && !size.is_empty() {
             return Err(Error::Empty);
         }
         // The kernel's coordinates are 32-bit, and a warp may overshoot a row.

@@ -8,7 +8,7 @@ use oxpp_base::{View, ViewMut, require};
 use super::pairs::{Members, PairSet, PixelFormat, locate_list};
 use super::params::ImagePair;
 
-/// The layouts of the geometric operations.
+/// The layouts that every geometric operation has. Some have two channels too.
 pub trait GeometryLayout: Layout {}
 impl GeometryLayout for C1 {}
 impl GeometryLayout for C3 {}
@@ -24,7 +24,7 @@ pub struct AnyPairs<'a> {
 }
 
 impl<'a> AnyPairs<'a> {
-    /// One source and its destination, of one type. Two channels are refused.
+    /// One source and its destination, of one type.
     pub fn new(src: AnyView<'a>, dst: AnyViewMut<'a>) -> Result<Self> {
         Self::planes([src], [dst])
     }
@@ -35,14 +35,14 @@ impl<'a> AnyPairs<'a> {
         let (pixel, dst) = (dst[0].pixel(), dst.each_ref().map(AnyViewMut::as_view));
         src.iter().chain(&dst).try_for_each(|view| view.of_type(pixel).map(drop))?;
         let [src, dst] = [src.map(|view| view.plane()), dst.map(|view| view.plane())];
-        Ok(Self { set: PairSet::of_planes(PixelFormat::of(pixel)?, &src, &dst)?, pixel, borrow: PhantomData })
+        Ok(Self { set: PairSet::of_planes(PixelFormat::new(pixel), &src, &dst)?, pixel, borrow: PhantomData })
     }
 
     /// An image that is its own source.
     #[doc(hidden)]
     pub fn in_place(image: AnyViewMut<'a>) -> Result<Self> {
         let (pixel, planes) = (image.pixel(), [image.plane()]);
-        Ok(Self { set: PairSet::of_planes(PixelFormat::of(pixel)?, &planes, &planes)?, pixel, borrow: PhantomData })
+        Ok(Self { set: PairSet::of_planes(PixelFormat::new(pixel), &planes, &planes)?, pixel, borrow: PhantomData })
     }
 
     /// [`Pairs::from_list`], for entries that are `stride` bytes apart.
@@ -59,7 +59,7 @@ impl<'a> AnyPairs<'a> {
         let holds_pair = stride as usize >= size_of::<ImagePair>();
         let is_aligned = (stride as usize).is_multiple_of(align_of::<ImagePair>());
         require(holds_pair && is_aligned, "a list's stride", "that of a struct which begins with an ImagePair")?;
-        let (format, location) = (PixelFormat::of(pixel)?, locate_list(list, align_of::<ImagePair>())?);
+        let (format, location) = (PixelFormat::new(pixel), locate_list(list, align_of::<ImagePair>())?);
         if src.width.max(dst.width).saturating_mul(format.bytes()).max(src.height).max(dst.height) > Plane::LIMIT {
             return Err(Error::TooLarge);
         }
@@ -95,7 +95,7 @@ pub struct Pairs<'a, T, L> {
     borrow: PhantomData<ViewMut<'a, T, L>>,
 }
 
-impl<'a, T: Element, L: GeometryLayout> Pairs<'a, T, L> {
+impl<'a, T: Element, L: Layout> Pairs<'a, T, L> {
     /// One source and its destination.
     ///
     /// # Errors

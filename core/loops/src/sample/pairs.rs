@@ -18,13 +18,15 @@ pub struct PixelFormat {
 }
 
 impl PixelFormat {
-    /// Refuses two channels, which no kernel has.
     #[inline]
-    pub fn of(pixel @ PixelType { element, layout }: PixelType) -> Result<Self> {
-        if layout == LayoutType::C2 {
-            return Err(Error::unsupported(&pixel));
-        }
-        Ok(Self { scalar_bytes: element.bytes(), channels: layout.channels(), keeps_alpha: layout.keeps_alpha() })
+    pub fn new(PixelType { element, layout }: PixelType) -> Self {
+        Self { scalar_bytes: element.bytes(), channels: layout.channels(), keeps_alpha: layout.keeps_alpha() }
+    }
+
+    /// For a loop that lacks two channels, which it refuses.
+    #[inline]
+    pub fn of(pixel: PixelType) -> Result<Self> {
+        if pixel.layout == LayoutType::C2 { Err(Error::unsupported(&pixel)) } else { Ok(Self::new(pixel)) }
     }
 
     #[inline]

@@ -21,7 +21,7 @@ settings! {
         BSpline = 1104,
         /// The same with B = 0 and C = 0.5.
         CatmullRom = 1105,
-        /// The same with B = 0.5 and C = 0.3.
+        /// The same with B = 0.5 and C = 0.3. Not for resizes.
         #[doc(alias = "OXPP_INTERPOLATION_B05C03")]
         B05C03 = 1106,
         /// Six taps of the three-lobed Lanczos window.
@@ -31,6 +31,8 @@ settings! {
         /// The Lanczos window, widened as the image shrinks so that nothing aliases. Taps outside the source are left
         /// out. Only for resizes.
         WideLanczos = 1109,
+        /// Eight taps of the four-lobed Lanczos window. Only for resizes.
+        Lanczos4 = 1110,
     }
 }
 
@@ -70,6 +72,22 @@ pub fn lanczos(distance: f32) -> f32 {
     let place = distance.abs().min(3.0) * STEPS as f32;
     let i = (place as usize).min(3 * STEPS);
     (place - i as f32).mul_add(LANCZOS_TABLE[i + 1] - LANCZOS_TABLE[i], LANCZOS_TABLE[i])
+}
+
+/// `sin(pi * x) / (pi * x)` from -1 to 1, by its series.
+#[inline(always)]
+fn sinc(x: f32) -> f32 {
+    let square = x * x * (PI * PI) as f32;
+    (1..=8).rev().fold(1.0, |rest, n| 1.0 - square * (1.0 / (2 * n * (2 * n + 1)) as f32) * rest)
+}
+
+/// The four-lobed window, at a distance of at most 4.
+#[inline(always)]
+pub fn lanczos4(distance: f32) -> f32 {
+    let whole = distance.round_ties_even();
+    let rest = distance - whole;
+    let share = if whole == 0.0 { 1.0 } else { rest / distance };
+    sinc(rest) * sinc(distance * 0.25) * if whole as i32 % 2 == 0 { share } else { -share }
 }
 
 /// The six weights of each lane, which add up to 1, for a position `t` past the third tap.

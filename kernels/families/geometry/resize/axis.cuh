@@ -8,11 +8,13 @@
 #include "tables.cuh"
 
 template <int FILTER>
-constexpr int TAPS_OF = FILTER == SAMPLE_NEAREST ? 1 : FILTER == SAMPLE_LINEAR ? 2 : FILTER == SAMPLE_CUBIC ? 4 : FILTER == SAMPLE_LANCZOS ? 6 : 0;
+constexpr int TAPS_OF = FILTER == SAMPLE_NEAREST ? 1 : FILTER == SAMPLE_LINEAR ? 2 : FILTER == SAMPLE_CUBIC ? 4 : FILTER == SAMPLE_LANCZOS ? 6 : FILTER == SAMPLE_LANCZOS4 ? 8 : 0;
 
 // NPP's taps are worked out where they are used. Other libraries' take `f64`, and come from a table.
 struct Axis : ResizeAxis {
     bool tabled;
+    // Apart from `filter`, which then stays a constant in the kernels that serve both cubics.
+    bool is_catmull_rom;
     TapTables table;
 };
 
@@ -20,7 +22,7 @@ template <int FILTER>
 DEVICE Axis known(const ResizeParams& params, int index) {
     const ResizeAxis& axis = params.axes[index];
     const Interpolation filter = FILTER == SAMPLE_ANY || FILTER == SAMPLE_TABLED ? axis.filter : Interpolation(FILTER);
-    return {{filter, TAPS_OF<FILTER> ? TAPS_OF<FILTER> : axis.taps, axis.first, axis.scale, axis.offset}, FILTER == SAMPLE_TABLED, params.tables[index]};
+    return {{filter, TAPS_OF<FILTER> ? TAPS_OF<FILTER> : axis.taps, axis.first, axis.scale, axis.offset}, FILTER == SAMPLE_TABLED, axis.filter == Interpolation::CatmullRom, params.tables[index]};
 }
 
 // Interpolating filters may reach past the image, whose edge then repeats. The others stay within it.
@@ -35,7 +37,7 @@ struct Span {
             first = entry->first, count = entry->count;
             return;
         }
-        if (axis.filter >= Interpolation::Area) {
+        if (axis.filter == Interpolation::Area || axis.filter == Interpolation::WideLanczos) {
             const bool area = axis.filter == Interpolation::Area;
             const f32 reach = 3 * fmaxf(axis.scale, 1);
             const f32 from = area ? floorf(position) : ceilf(position - reach);
@@ -73,13 +75,15 @@ struct Window : Span {
         if (axis.tabled) return entry->weight(k);
         const f32 t = position - floorf(position), tap = f32(first + k);
         if (axis.filter == Interpolation::Linear) return k == 0 ? 1 - t : t;
-        if (axis.filter == Interpolation::Cubic) return lagrange(t, k);
+        if (axis.filter == Interpolation::Cubic || axis.filter == Interpolation::CatmullRom)
+            return axis.is_catmull_rom ? two_parameter_cubic(Interpolation::CatmullRom, t, k) : lagrange(t, k);
         if (axis.filter == Interpolation::Area) return count == 1 ? 1 : (fminf(end(axis), tap + 1) - fmaxf(start(), tap)) * norm;
         return axis.filter == Interpolation::Nearest ? 1 : raw_lanczos(axis, k) * norm;
     }
 
     DEVICE f32 raw_lanczos(const ResizeAxis& axis, int k) const {
         const f32 distance = f32(first + k) - position;
+        if (axis.filter == Interpolation::Lanczos4) return lanczos4(distance);
         return lanczos(axis.filter == Interpolation::Lanczos ? distance : distance / fmaxf(axis.scale, 1));
     }
 };

@@ -86,6 +86,7 @@ struct ResizeSparse {
         const Taps columns(pair.across, pair.src.width, x);
         const i32 height = min(rows, pair.dst.height - i32(top));
         if (channels == 1) write_column<1, true>(params, pair, columns, x, top, height);
+        else if (channels == 2) write_column<2, true>(params, pair, columns, x, top, height);
         else if (channels == 3) write_column<3, true>(params, pair, columns, x, top, height);
         else if (pair.src.aligned(Pixels<T, 4>::ALIGNMENT) && pair.dst.aligned(Pixels<T, 4>::ALIGNMENT)) write_column<4, true>(params, pair, columns, x, top, height);
         else write_column<4, false>(params, pair, columns, x, top, height);

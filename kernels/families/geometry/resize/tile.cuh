@@ -58,7 +58,7 @@ struct ResizeTile : ResizePair {
     i32 channels, written;
     bool prefetches;
 
-    // There are 1, 3 or 4 channels. It rounds down for the few scalars before a row too.
+    // There are 1 to 4 channels. It rounds down for the few scalars before a row too.
     DEVICE i32 pixel_of(i32 scalar) const { return channels == 3 ? i32(u32(scalar + 96) / 3) - 32 : scalar >> (channels / 2); }
 
     DEVICE RowTap row_tap(const Window& rows, int k) const {

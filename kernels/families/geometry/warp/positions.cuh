@@ -33,6 +33,11 @@ DEVICE bool admit(const Positions& positions, Position& at) {
     return inside;
 }
 
+// For an endless border. NaN goes before the source.
+DEVICE void bring_within_reach(f32& at, f32& rest) {
+    if (!(fabsf(at) <= BORDER_REACH)) at = at > 0 ? f32(BORDER_REACH) : -f32(BORDER_REACH), rest = 0;
+}
+
 // Row `r` of the matrix at a pixel, which counts from the corner of what is written.
 DEVICE f32 matrix_row(const WarpParams& params, int r, i32 x, u32 y) {
     const f32 u = f32(params.pairs.dst.x + x) - params.positions.origin[0], v = f32(i32(params.pairs.dst.y + y)) - params.positions.origin[1];
@@ -62,7 +67,12 @@ struct Run {
             });
             if (!sound) at[0].x = NAN;
         } else if (kind <= PositionKind::WideMaps) {
-            fill([&](int i) { return from_maps(map_value(0, i), map_value(1, i)); });
+            if (params.positions.is_relative) {
+                const auto place = [](i32 corner, u32 from_corner) { return Map(i32(corner + from_corner)); };
+                fill([&](int i) { return from_maps(map_value(0, i) + place(params.pairs.dst.x, x), map_value(1, i) + place(params.pairs.dst.y, row(i))); });
+            } else {
+                fill([&](int i) { return from_maps(map_value(0, i), map_value(1, i)); });
+            }
         } else {
             float2 listed[N];
             TileMatrix::shared().find(kind == PositionKind::ListedPerspective, x, top, params.row_stride, listed);

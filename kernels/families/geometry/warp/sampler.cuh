@@ -12,12 +12,13 @@ struct Sampler {
     using S = Samples<T>;
     using Real = typename S::Real;
     using Pixel = typename Pixels<T, C>::Pixel;
-    // Several bytes are kept in a word.
-    static constexpr bool PACKED = sizeof(T) == 1 && C > 1;
+    // Three or four bytes are kept in a word.
+    static constexpr bool PACKED = sizeof(T) == 1 && C > 2;
     using Value = std::conditional_t<PACKED, u32, Pixel>;
 
-    static DEVICE Value nearest(const auto& source, const Position& at) {
-        const auto row = source.template row<1>(source.split(at.x + 0.5f).index, source.split(at.y + 0.5f).index, 0);
+    // The pixel at the floor of the position plus `lift`.
+    static DEVICE Value nearest(const auto& source, const Position& at, f32 lift) {
+        const auto row = source.template row<1>(source.split(0, at.x + lift).index, source.split(1, at.y + lift).index, 0);
         if constexpr (PACKED && requires { row.words; }) {
             return row.words[0];
         } else if constexpr (PACKED && C == 3) {
@@ -64,7 +65,7 @@ private:
     // `weigh(x, y, weights)` fills the weights for the position's fractions.
     template <int TAPS, class Source>
     static DEVICE Value filtered(const Source& source, const Position& at, auto weigh) {
-        const Split x = source.split(at.x), y = source.split(at.y);
+        const Split x = source.split(0, at.x), y = source.split(1, at.y);
         Weights<TAPS> weights;
         weigh(x.fraction, y.fraction, weights);
         const auto row = [&](int j) { return source.template row<TAPS>(x.index, y.index, j); };

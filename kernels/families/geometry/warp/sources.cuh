@@ -1,8 +1,9 @@
 // Two ways to read a warp's taps. Each gives:
-//   split(position)                   its floor, as an `index` of the source's own, and the fraction above that
+//   split(axis, position)             its floor, as an `index` of the source's own, and the fraction above that
 //   row<TAPS>(x, y, j)                row j of the TAPS x TAPS pixels around those indices
 #pragma once
 
+#include <declared/geometry/warp.cuh>
 #include <loops/sample/pairs.cuh>
 #include <loops/sample/pixels.cuh>
 
@@ -51,24 +52,52 @@ private:
     }
 };
 
-// Anywhere in an image, whose edge repeats.
+// Anywhere in an image or its border. `border.rs` finds the same taps.
 template <class T, int C>
-struct ClampedSource {
+struct EdgeSource {
     static constexpr bool IS_INNER = false;
     const Picture& picture;
+    const WarpBorder& border;
 
-    static DEVICE Split split(f32 position) { return {__float2int_rd(position), position - floorf(position)}; }
+    // Where the source repeats, the index is in the first period.
+    DEVICE Split split(int axis, f32 position) const {
+        i32 index = __float2int_rd(position);
+        const u32 period = border.periods[axis];
+        if (border.repeats && u32(index) >= period) {
+            const u32 rest = u32(index < 0 ? ~index : index) % period;
+            index = index < 0 ? period - 1 - rest : rest;
+        }
+        return {index, position - floorf(position)};
+    }
+
+    // For a pixel near such an index. The result may still lie outside, where the edge or the constant stands for it.
+    DEVICE i32 folded(int axis, i32 i) const {
+        if (!border.repeats) return i;
+        i += i < 0 ? border.periods[axis] : i >= border.periods[axis] ? -border.periods[axis] : 0;
+        return min(i, border.turns[axis] - i);
+    }
+
+    template <class Value>
+    DEVICE Value constant() const {
+        Value value;
+        memcpy(&value, border.constant, sizeof value);
+        return value;
+    }
 
     template <int TAPS>
     DEVICE PixelRow<T, C, TAPS> row(i32 x, i32 y, int j) const {
-        const T* scalars = picture.row<const T>(clamp_index(y - (TAPS - 1) / 2 + j, picture.height));
+        const i32 left = x - (TAPS - 1) / 2, line = y - (TAPS - 1) / 2 + j;
+        const T* scalars = picture.row<const T>(clamp_index(folded(1, line), picture.height));
         PixelRow<T, C, TAPS> row;
         const auto load = [&](bool aligned) {
 #pragma unroll
-            for (int i = 0; i < TAPS; ++i) row.pixels[i] = Pixels<T, C>::load(scalars + clamp_index(x - (TAPS - 1) / 2 + i, picture.width) * C, aligned);
+            for (int i = 0; i < TAPS; ++i) row.pixels[i] = Pixels<T, C>::load(scalars + clamp_index(folded(0, left + i), picture.width) * C, aligned);
         };
         if (C == 4 && picture.aligned(Pixels<T, C>::ALIGNMENT)) load(true);
         else load(false);
+#pragma unroll
+        for (int i = 0; i < TAPS; ++i)
+            if (border.is_constant & ((u32(left + i) >= u32(picture.width)) | (u32(line) >= u32(picture.height)))) row.pixels[i] = constant<typename Pixels<T, C>::Pixel>();
         return row;
     }
 };
@@ -92,12 +121,12 @@ struct InnerSource {
         base = src.data - lead, start = lead - BIAS * (u32(step) + BYTES);
     }
 
-    static DEVICE Split split(f32 position) {
+    static DEVICE Split split(int, f32 position) {
         const f32 shifted = __fadd_rd(position, 0x1p23f);
         return {__float_as_int(shifted), position - (shifted - 0x1p23f)};
     }
 
-    DEVICE void prefetch_at(f32 x, f32 y) const { prefetch(base + i32(u32(split(y).index) * step + (u32(split(x).index) * BYTES + start))); }
+    DEVICE void prefetch_at(f32 x, f32 y) const { prefetch(base + i32(u32(split(1, y).index) * step + (u32(split(0, x).index) * BYTES + start))); }
 
     template <int TAPS>
     DEVICE auto row(i32 x, i32 y, int j) const {

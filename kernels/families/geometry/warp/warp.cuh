@@ -32,7 +32,7 @@ struct Warp {
         for (i32 first = top; first < end; first += RUN * params.row_stride, outputs.move_down(RUN)) {
             Column run(params, x, first + below);
             if (__all_sync(ALL_LANES, (run.top <= last) & run.is_inner())) write_inner(params, Inner(src), outputs, run);
-            else if (u32(x) < u32(dst.width) && !run.misses()) write_edge(params, src, outputs, run);
+            else if (u32(x) < u32(dst.width) && (params.border.is_constant | params.border.is_endless || !run.misses())) write_edge(params, src, outputs, run);
         }
     }
 
@@ -51,12 +51,15 @@ struct Warp {
     // The whole warp calls it. The filter is chosen once, so that the pixels' loads overlap.
     static DEVICE void write_inner(const WarpParams& params, const Inner& source, Outputs<T, C> outputs, Column& run) {
         if (params.filter == Interpolation::Linear) return outputs.template store_all<RUN>([&](int i) { return Any::linear(source, run.at[i]); });
-        if (params.filter == Interpolation::Nearest) return outputs.template store_all<RUN>([&](int i) { return Any::nearest(source, run.at[i]); });
+        if (params.filter == Interpolation::Nearest) return outputs.template store_all<RUN>([&](int i) { return Any::nearest(source, run.at[i], lift(params)); });
         constexpr int TOGETHER = RUN > 1 && sizeof(T) * C <= 4 && sizeof(typename Any::Real) == 4 ? 2 : 1;
 #pragma unroll 1
         for (int done = 0; done < RUN; done += TOGETHER, run.template drop<TOGETHER>(), outputs.move_down(TOGETHER))
             outputs.template store_all<TOGETHER>([&](int i) { return wide(params, source, run.at[i]); });
     }
+
+    // What the nearest filter adds to a position before it takes the floor.
+    static DEVICE f32 lift(const WarpParams& params) { return params.positions.truncates ? 0 : 0.5f; }
 
     static DEVICE Value wide(const WarpParams& params, const auto& source, const Position& at) {
         if constexpr (RUN > 1) return Any::cubic(source, at, Interpolation::Cubic);
@@ -64,28 +67,33 @@ struct Warp {
     }
 
     static DEVICE void write_edge(const WarpParams& params, const Picture& src, const Outputs<T, C>& outputs, Column& run) {
-        const ClampedSource<T, C> source{src};
+        const EdgeSource<T, C> source{src, params.border};
         constexpr int TOGETHER = sizeof(typename Any::Real) == 8 ? 1 : sizeof(Value) <= 8 ? RUN : (RUN + 1) / 2;
         run.make_exact();
         if (params.filter == Interpolation::Nearest) {
-            write_admitted<sizeof(Value) <= 16 ? RUN : 1>(params, outputs, run, [&](const Position& at) { return Any::nearest(source, at); });
+            write_admitted<sizeof(Value) <= 16 ? RUN : 1>(params, source, outputs, run, [&](const Position& at) {
+                return Any::nearest(source, params.positions.truncates ? Position{truncf(at.x), truncf(at.y)} : at, lift(params));
+            });
         } else if (TOGETHER > 1 && params.filter == Interpolation::Linear) {
-            write_admitted<TOGETHER>(params, outputs, run, [&](const Position& at) { return Any::linear(source, at); });
+            write_admitted<TOGETHER>(params, source, outputs, run, [&](const Position& at) { return Any::linear(source, at); });
         } else {
-            write_admitted<1>(params, outputs, run, [&](const Position& at) { return TOGETHER == 1 && is_linear_at(params, src, at) ? Any::linear(source, at) : wide(params, source, at); });
+            write_admitted<1>(params, source, outputs, run, [&](const Position& at) { return TOGETHER == 1 && is_linear_at(params, src, at) ? Any::linear(source, at) : wide(params, source, at); });
         }
     }
 
     // Pixels that are left out are sampled too, so that no load waits for a branch.
     template <int TOGETHER>
-    static DEVICE void write_admitted(const WarpParams& params, const Outputs<T, C>& outputs, Column& run, auto value_at) {
+    static DEVICE void write_admitted(const WarpParams& params, const EdgeSource<T, C>& source, const Outputs<T, C>& outputs, Column& run, auto value_at) {
 #pragma unroll 1
         for (int first = 0; first < RUN; first += TOGETHER, run.template drop<TOGETHER>()) {
             bool wanted[TOGETHER], any = false;
 #pragma unroll
             for (int i = 0; i < TOGETHER; ++i) {
-                any |= wanted[i] = admit(params.positions, run.at[i]) & ((first + i) * params.row_stride < outputs.dst.height - run.top);
+                if (params.border.is_endless) bring_within_reach(run.at[i].x, run.at[i].rest_x), bring_within_reach(run.at[i].y, run.at[i].rest_y);
+                const bool exists = (first + i) * params.row_stride < outputs.dst.height - run.top;
+                any |= wanted[i] = admit(params.positions, run.at[i]) & exists;
                 if (!wanted[i]) run.at[i] = {};
+                if (params.border.is_constant & exists & !wanted[i]) outputs.store(first + i, source.template constant<Value>());
             }
             if (!any) continue;
             Value values[TOGETHER];

@@ -8,7 +8,7 @@ mod tests;
 use oxpp_base::cuda::{Kernel, Launcher, WARP};
 use oxpp_base::{AnyViewMut, Element, ElementType, Error, Location, Result, Size, Stream, Table, Temporaries, ViewMut};
 use oxpp_base::{bf16, f16, settings, type_table};
-use oxpp_loops::sample::{AnyPairs, GeometryLayout, Members, PairSet, Pairs, channel_slot, tile_grid};
+use oxpp_loops::sample::{AnyPairs, GeometryLayout, Members, PairSet, Pairs, PixelFormat, channel_slot, tile_grid};
 pub use params::*;
 
 use crate::catalog;
@@ -127,7 +127,7 @@ pub fn mirror_list_in_place_any(images: AnyPairs<'_>, settings: MirrorSettings, 
 }
 
 fn run(images: AnyPairs<'_>, MirrorSettings { flip }: MirrorSettings, in_place: bool, stream: Stream) -> Result<()> {
-    let (kernels, mut pairs) = (KERNELS.get(images.pixel().element)?, images.set());
+    let (kernels, format, mut pairs) = (KERNELS.get(images.pixel().element)?, PixelFormat::of(images.pixel())?, images.set());
     let [from, size @ Size { width, height }] = images.sizes();
     if from != size {
         return Err(Error::SizeMismatch(from, size));
@@ -144,7 +144,7 @@ fn run(images: AnyPairs<'_>, MirrorSettings { flip }: MirrorSettings, in_place: 
         Members::Direct(_) if !in_place => pairs = unsafe { pairs.detached(&mut temporaries) }?,
         Members::Direct(_) => {}
     }
-    let PairSet { format, location, count, .. } = pairs;
+    let PairSet { location, count, .. } = pairs;
     if location == Location::Host {
         // SAFETY: `images` may be read and written, and have one size. Unless it is in place, the sources are detached.
         return oxpp_base::cpu::try_run(stream, &mut || unsafe {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use oxpp_base::os::memory::{self, Gather};
 use oxpp_base::simd::{Token, dispatch};
-use oxpp_loops::sample::{Interpolation, lagrange, lanczos, norm};
+use oxpp_loops::sample::{Interpolation, lagrange, lanczos, lanczos4, norm, two_parameter_cubic};
 
 use super::params::ResizeAxis;
 
@@ -15,8 +15,9 @@ pub fn new(filter: Interpolation, scale: f32, offset: f32, size: usize) -> Resiz
     let taps = match filter {
         Interpolation::Nearest => 1,
         Interpolation::Linear => 2,
-        Interpolation::Cubic => 4,
+        Interpolation::Cubic | Interpolation::CatmullRom => 4,
         Interpolation::Lanczos => 6,
+        Interpolation::Lanczos4 => 8,
         Interpolation::Area => within(scale),
         Interpolation::WideLanczos => within(6.0 * scale.max(1.0)),
         _ => unreachable!("{filter:?} does not resize"),
@@ -113,7 +114,7 @@ impl TapTable {
         Self {
             spans,
             taps,
-            uniform: matches!(axis.filter, Interpolation::Linear | Interpolation::Cubic | Interpolation::Lanczos),
+            uniform: !matches!(axis.filter, Interpolation::Nearest | Interpolation::Area | Interpolation::WideLanczos),
             weights,
         }
     }
@@ -208,7 +209,12 @@ fn window(axis: &ResizeAxis, size: usize, position: f32, weights: &mut [f32]) ->
             weights.copy_from_slice(&lagrange(t));
             around
         }
-        Interpolation::Lanczos => lanczos_window(around, near, 1.0, weights),
+        Interpolation::CatmullRom => {
+            weights.copy_from_slice(&two_parameter_cubic(Interpolation::CatmullRom, t));
+            around
+        }
+        Interpolation::Lanczos => normalised(around, weights, |tap| lanczos(tap - near)),
+        Interpolation::Lanczos4 => normalised(around, weights, |tap| lanczos4(tap - near)),
         Interpolation::Area => {
             // The mean is of what the footprint covers of the source, and at least of the nearest pixel.
             let (start, end) = (position.max(0.0), (position + axis.scale).min(size as f32));
@@ -225,16 +231,16 @@ fn window(axis: &ResizeAxis, size: usize, position: f32, weights: &mut [f32]) ->
         }
         _ => {
             let span = within((position - 3.0 * stretch).ceil(), (position + 3.0 * stretch).floor() + 1.0);
-            lanczos_window(span, position, stretch, weights)
+            normalised(span, weights, |tap| lanczos((tap - position) / stretch))
         }
     }
 }
 
 #[inline(always)]
-fn lanczos_window(span: Span, position: f32, stretch: f32, weights: &mut [f32]) -> Span {
+fn normalised(span: Span, weights: &mut [f32], weight_at: impl Fn(f32) -> f32) -> Span {
     let mut total = 0.0;
     for (tap, weight) in (span.first..span.end()).zip(&mut *weights) {
-        *weight = lanczos((tap as f32 - position) / stretch);
+        *weight = weight_at(tap as f32);
         total += *weight;
     }
     weights.iter_mut().for_each(|weight| *weight *= norm(total));

@@ -8,7 +8,7 @@ use std::slice;
 use bytemuck::cast_slice;
 use oxpp_base::simd::store::{Buffer, CACHE_LINE, Store};
 use oxpp_base::{Plane, cpu};
-use oxpp_loops::sample::{PixelFormat, Sample, channel_slot};
+use oxpp_loops::sample::{PixelFormat, Sample};
 
 use super::axis::TapTable;
 use super::columns::sum_columns;
@@ -102,7 +102,7 @@ impl Worker {
                 *result = pixels[(span.first.max(0) as usize).min(pixels.len() - 1)];
             }
         }
-        let pick = [pick::<T, 1>, pick::<T, 3>, pick::<T, 4>][channel_slot(self.channels as u32)];
+        let pick = [pick::<T, 1>, pick::<T, 2>, pick::<T, 3>, pick::<T, 4>][self.channels - 1];
         let pick = |results: &mut [T]| pick(&job.plan.columns, job.source_row(job.rows.spans[y].first), results);
         // SAFETY: the results are one whole row, which is this thread's.
         unsafe { put(&mut self.output, job, [0, y], job.dst.row_bytes / size_of::<T>(), pick) };
@@ -165,8 +165,8 @@ impl Worker {
         reach.repeat_edges(wide, channels);
 
         let narrow = narrow.first::<Lanes<T::Real>>(outputs);
-        let sum_rows = [lanes::sum_rows::<_, 1>, lanes::sum_rows::<_, 3>, lanes::sum_rows::<_, 4>];
-        sum_rows[channel_slot(channels as u32)](token, columns, strip.start, reach.origin, wide, &mut narrow[..count]);
+        let sum_rows = [lanes::sum_rows::<_, 1>, lanes::sum_rows::<_, 2>, lanes::sum_rows::<_, 3>, lanes::sum_rows::<_, 4>];
+        sum_rows[channels - 1](token, columns, strip.start, reach.origin, wide, &mut narrow[..count]);
         lanes::scatter(token, narrow, rows);
         band.zip(rows.chunks_exact(pitch)).for_each(|(y, sums)| finish(y, sums.as_flattened()));
     }

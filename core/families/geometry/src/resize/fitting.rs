@@ -7,7 +7,7 @@ use oxpp_loops::sample::Interpolation;
 
 use super::axis::{self, Fitted};
 use super::params::ResizeAxis;
-use super::settings::{ResizeBySettings, ResizeSampling, ResizeSettings};
+use super::settings::{ResampleSettings, ResizeBySettings, ResizeSampling, ResizeSettings};
 use crate::regions::{clipped, ranges, sides};
 
 /// For a source and a destination of these sizes. It is `None` if nothing is written.
@@ -38,6 +38,14 @@ pub fn stretched(settings: &ResizeSettings, [src, dst]: [Size; 2]) -> Option<[Fi
             if source.is_empty() { 0 } else { axis::end_of(&axis, 0..output.len(), |at| at < source.len() as f32) };
         Fitted { axis, src, dst: output.start..output.start + count }
     }))
+}
+
+/// For all of a source and a destination of these sizes.
+pub fn spaced(settings: &ResampleSettings, [src, dst]: [Size; 2]) -> [Fitted; 2] {
+    [0, 1].map(|i| {
+        let axis = axis::new(settings.interpolation, settings.spacing[i], settings.start[i], sides(src)[i]);
+        Fitted { axis, src: 0..sides(src)[i], dst: 0..sides(dst)[i] }
+    })
 }
 
 /// For a source and a destination of these sizes. Nothing is written along an axis whose numbers are not finite.

@@ -30,6 +30,11 @@ fn lies_on_pixels(axis: &ResizeAxis) -> bool {
     axis.scale.fract() == 0.0 && axis.offset.fract() == 0.0
 }
 
+/// The `SAMPLE_` constant of the kernels that have its filter.
+fn kernel_filter(axis: &ResizeAxis) -> u32 {
+    if axis.filter == Interpolation::CatmullRom { SAMPLE_CUBIC } else { axis.filter as u32 }
+}
+
 impl Resizer {
     /// # Safety
     /// The pairs' parts must be the call's to use, in this loop's type. The axes must lie within them.
@@ -62,7 +67,7 @@ impl Resizer {
 
     /// The kernel that shares no sums, if that is the faster.
     fn sparse_kernel(&self, axes: &[ResizeAxis; 2], pairs: &PairSet) -> Option<ResizeKernel> {
-        let found = self.sparse_kernels.iter().find(|found| axes.iter().all(|axis| axis.filter as u32 == found.0))?;
+        let found = self.sparse_kernels.iter().find(|found| axes.iter().all(|axis| kernel_filter(axis) == found.0))?;
         let (ResizeAxis { filter, scale, .. }, Size { width, height }) = (axes[0], pairs.dst.size);
         let few = (width * height).saturating_mul(pairs.count) <= FEW_OUTPUTS;
         let bytes_apart = scale * pairs.format.bytes() as f32;
@@ -86,7 +91,7 @@ impl Resizer {
         let width = tile_width(&axes[0], pairs.format, pairs.dst.size.width);
         let exact = pairs.src.size.width.max(pairs.dst.origin.x + pairs.dst.size.width) < EXACT_WIDTH;
         let fits =
-            |&&(filter, _): &&_| width.is_some() && exact && axes.iter().all(|axis| axis.filter as u32 == filter);
+            |&&(filter, _): &&_| width.is_some() && exact && axes.iter().all(|axis| kernel_filter(axis) == filter);
         (self.filter_kernels.iter().find(fits).map_or(self.kernel, |found| found.1), width.unwrap_or(DIRECT_TILE))
     }
 

@@ -19,8 +19,8 @@ mod squares;
 mod tests;
 
 pub use gpu::{ResizeKernel, launch_tabled};
-use oxpp_base::{ElementType, PixelType, Plane, Result, Size, Stream, Table, f16, require, type_table};
-use oxpp_loops::sample::{AnyPairs, GeometryLayout, InDoubles, Interpolation, Pairs, PixelFormat};
+use oxpp_base::{ElementType, Error, Layout, PixelType, Plane, Result, Size, Stream, Table, f16, require, type_table};
+use oxpp_loops::sample::{AnyPairs, InDoubles, Interpolation, Pairs, PixelFormat};
 pub use params::*;
 pub use resizer::ResizeLists;
 use resizer::{LongResizer, Resizer};
@@ -42,8 +42,8 @@ macro_rules! resizer {
             long: $long,
         }
     };
-    ($type:ty: *, $($rest:tt)*) => {
-        resizer!($type: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA,
+    ($type:ty: * $($more:ident)*, $($rest:tt)*) => {
+        resizer!($type: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA $($more)*,
             sparse SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC, $($rest)*)
     };
 }
@@ -63,7 +63,7 @@ type_table! {
     /// The element types of the resizes. They sum in `f32`, except for `f64` and for long sums of integers.
     trait Resize;
     pub static RESIZERS: Table<ElementType, Resizer> {
-        [u8] => resizer!(T: *, listed SAMPLE_LINEAR SAMPLE_CUBIC, wide, long long!(T));
+        [u8] => resizer!(T: * SAMPLE_LANCZOS4, listed SAMPLE_LINEAR SAMPLE_CUBIC, wide, long long!(T));
         [u16, i16] => resizer!(T: *, listed, wide 4, long long!(T));
         [f16] => resizer!(T: *, listed SAMPLE_LINEAR, wide 4, long None);
         [f32] => resizer!(T: *, listed SAMPLE_LINEAR SAMPLE_CUBIC, wide 3 4, long None);
@@ -73,15 +73,15 @@ type_table! {
 
 /// Refuses the filters that only warps have.
 pub fn check_filter(filter: Interpolation) -> Result<()> {
-    let is_for_warps = matches!(filter, Interpolation::BSpline | Interpolation::CatmullRom | Interpolation::B05C03);
-    require(!is_for_warps, "a resize's interpolation", "other than a two-parameter cubic")
+    let is_for_warps = matches!(filter, Interpolation::BSpline | Interpolation::B05C03);
+    require(!is_for_warps, "a resize's interpolation", "other than the B-spline or B05C03")
 }
 
 /// Stretches each source of `images` onto its destination. By default that is all of one onto all of the other,
 /// centred and linear.
 ///
 /// # Errors
-/// [`Setting`](oxpp_base::Error::Setting) for a two-parameter cubic. Empty images are no error.
+/// [`Setting`](Error::Setting) for a filter that only warps have. Empty images are no error.
 ///
 /// ```
 /// # use oxpp_base::*; use oxpp_geometry as ops;
@@ -91,7 +91,7 @@ pub fn check_filter(filter: Interpolation) -> Result<()> {
 /// assert_eq!(dst, [5, 30]);
 /// # Ok::<(), Error>(())
 /// ```
-pub fn resize<T: Resize, L: GeometryLayout>(
+pub fn resize<T: Resize, L: Layout>(
     images: Pairs<'_, T, L>,
     settings: ResizeSettings,
     stream: Stream,
@@ -112,7 +112,7 @@ pub fn resize_any(images: AnyPairs<'_>, settings: ResizeSettings, stream: Stream
 /// centres, or by the area filter from their corners. With a NaN in the factors or shifts, nothing is written.
 ///
 /// # Errors
-/// [`Setting`](oxpp_base::Error::Setting) for a two-parameter cubic, a factor that is not above zero, or a negative
+/// [`Setting`](Error::Setting) for a filter that only warps have, a factor that is not above zero, or a negative
 /// margin.
 ///
 /// ```
@@ -124,7 +124,7 @@ pub fn resize_any(images: AnyPairs<'_>, settings: ResizeSettings, stream: Stream
 /// assert_eq!(dst, [9, 5, 30, 9]);
 /// # Ok::<(), Error>(())
 /// ```
-pub fn resize_by<T: Resize, L: GeometryLayout>(
+pub fn resize_by<T: Resize, L: Layout>(
     images: Pairs<'_, T, L>,
     settings: ResizeBySettings,
     stream: Stream,
@@ -142,11 +142,43 @@ pub fn resize_by_any(images: AnyPairs<'_>, settings: ResizeBySettings, stream: S
     unsafe { resizer.run(images.set(), fitting::scaled(&settings, images.sizes()), stream) }
 }
 
+/// Samples each source of `images` on an even grid, which has a point for every output. The source's edge repeats.
+///
+/// # Errors
+/// [`Setting`](Error::Setting) for a filter that only warps have, a spacing that is not above zero, or a number that is
+/// not finite. [`Empty`](Error::Empty) if only the source is empty.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_geometry as ops;
+/// let mut dst = [0; 4];
+/// let images = ops::Pairs::new(View::<u8, C1>::from_row(&[0, 10, 20, 40])?, ViewMut::from_row(&mut dst)?)?;
+/// ops::resample(images, ops::ResampleSettings { spacing: [1.5, 1.0], ..Default::default() }, Stream::DEFAULT)?;
+/// assert_eq!(dst, [0, 15, 40, 40]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn resample<T: Resize, L: Layout>(images: Pairs<'_, T, L>, settings: ResampleSettings, stream: Stream) -> Result<()> {
+    resample_any(images.into(), settings, stream)
+}
+
+/// [`resample`] for types that are known at run time.
+pub fn resample_any(images: AnyPairs<'_>, settings: ResampleSettings, stream: Stream) -> Result<()> {
+    let (resizer, sizes @ [from, to]) = (RESIZERS.get(images.pixel().element)?, images.sizes());
+    let ResampleSettings { spacing, start, interpolation } = settings;
+    require(spacing.iter().all(|&each| each > 0.0 && each.is_finite()), "the spacing", "finite and above zero")?;
+    require(start.iter().all(|each| each.is_finite()), "the start", "finite")?;
+    check_filter(interpolation)?;
+    if from.is_empty() && !to.is_empty() {
+        return Err(Error::Empty);
+    }
+    // SAFETY: the loop is for the images' type, and the axes were fitted to their sizes.
+    unsafe { resizer.run(images.set(), fitting::spaced(&settings, sizes), stream) }
+}
+
 /// As [`resize`], for the pairs of `lists`, which each have their own sizes and regions. The call runs where the lists
 /// are.
 ///
 /// # Errors
-/// [`Setting`](oxpp_base::Error::Setting) for a filter or a sampling that it does not take. The CPU refuses a batch
+/// [`Setting`](Error::Setting) for a filter or a sampling that it does not take. The CPU refuses a batch
 /// with a bad image, and the GPU skips that pair.
 ///
 /// # Safety
@@ -165,7 +197,7 @@ pub fn resize_by_any(images: AnyPairs<'_>, settings: ResizeBySettings, stream: S
 /// assert_eq!(dst, [5, 30]);
 /// # Ok::<(), Error>(())
 /// ```
-pub unsafe fn resize_each<T: Resize, L: GeometryLayout>(
+pub unsafe fn resize_each<T: Resize, L: Layout>(
     lists: ResizeLists,
     settings: ResizeEachSettings,
     stream: Stream,
@@ -184,7 +216,7 @@ pub unsafe fn resize_each_any(
     settings: ResizeEachSettings,
     stream: Stream,
 ) -> Result<()> {
-    let (resizer, format) = (RESIZERS.get(pixel.element)?, PixelFormat::of(pixel)?);
+    let (resizer, format) = (RESIZERS.get(pixel.element)?, PixelFormat::new(pixel));
     let ResizeEachSettings { interpolation, sampling } = settings;
     check_filter(interpolation)?;
     require(interpolation != Interpolation::WideLanczos, "a batch's interpolation", "other than the wide Lanczos")?;

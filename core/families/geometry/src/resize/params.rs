@@ -14,12 +14,14 @@ shared_constants! {
     SAMPLE_NEAREST = 1101;
     /// [`Interpolation::Linear`]
     SAMPLE_LINEAR = 1102;
-    /// [`Interpolation::Cubic`]
+    /// [`Interpolation::Cubic`], or [`Interpolation::CatmullRom`] if the parameters name it.
     SAMPLE_CUBIC = 1103;
     /// [`Interpolation::Lanczos`]
     SAMPLE_LANCZOS = 1107;
     /// [`Interpolation::Area`]
     SAMPLE_AREA = 1108;
+    /// [`Interpolation::Lanczos4`]
+    SAMPLE_LANCZOS4 = 1110;
 
     /// Threads in a block of the resize loop.
     RESIZE_THREADS = 256;
@@ -44,7 +46,7 @@ shared_constants! {
 const _: () = {
     use Interpolation::*;
     assert!(SAMPLE_NEAREST == Nearest as u32 && SAMPLE_LINEAR == Linear as u32 && SAMPLE_CUBIC == Cubic as u32);
-    assert!(SAMPLE_LANCZOS == Lanczos as u32 && SAMPLE_AREA == Area as u32);
+    assert!(SAMPLE_LANCZOS == Lanczos as u32 && SAMPLE_AREA == Area as u32 && SAMPLE_LANCZOS4 == Lanczos4 as u32);
 };
 
 shared_types! {

@@ -22,7 +22,7 @@ settings! {
 
     /// The choices of a resize that stretches one region onto another. Either may reach past its image.
     struct ResizeSettings {
-        /// The filter, which is no two-parameter cubic.
+        /// The filter. Of the two-parameter cubics, it may be Catmull-Rom.
         interpolation: Interpolation = Interpolation::Linear,
         /// Where outputs are sampled.
         sampling: ResizeSampling = ResizeSampling::Centred,
@@ -38,7 +38,7 @@ settings! {
         factor: [f64; 2] = [1.0; 2],
         /// In destination pixels.
         shift: [f64; 2] = [0.0; 2],
-        /// The filter, which is no two-parameter cubic.
+        /// The filter. Of the two-parameter cubics, it may be Catmull-Rom.
         interpolation: Interpolation = Interpolation::Linear,
         /// Only outputs that come from here are written. A side of the greatest size ends where the image does.
         src_region: Rect = WHOLE_IMAGE,
@@ -49,9 +49,19 @@ settings! {
         margins: Margins = Margins::DEFAULT,
     }
 
+    /// The choices of a resize that samples output i at start + i * spacing.
+    struct ResampleSettings {
+        /// Source pixels from one output to the next, across and down. Each is finite and above zero.
+        spacing: [f32; 2] = [1.0; 2],
+        /// Where the first output is sampled. The area filter's first footprint starts this far from the source's corner.
+        start: [f32; 2] = [0.0; 2],
+        /// The filter. Of the two-parameter cubics, it may be Catmull-Rom.
+        interpolation: Interpolation = Interpolation::Linear,
+    }
+
     /// The choices of a batch of resizes whose pairs have their own regions.
     struct ResizeEachSettings {
-        /// The filter, which is neither a two-parameter cubic nor the wide Lanczos window.
+        /// The filter, as for a single resize, but not the wide Lanczos window.
         interpolation: Interpolation = Interpolation::Linear,
         /// Where outputs are sampled: centred, or always a quarter of a pixel early.
         sampling: ResizeSampling = ResizeSampling::Centred,

@@ -24,8 +24,9 @@ pub struct Squares {
 
 impl Squares {
     /// `None` unless each output is the mean of a square within a source of this `size`, next to its neighbour's.
+    /// Two channels have no such method.
     pub fn of([columns, rows]: [&TapTable; 2], size: [usize; 2], channels: usize) -> Option<Self> {
-        let side = Some(columns.spans[0].count).filter(|side| matches!(side, 2 | 4))?;
+        let side = Some(columns.spans[0].count).filter(|side| matches!(side, 2 | 4) && channels != 2)?;
         let tiles = |table: &TapTable, size: usize| {
             let (first, count) = (table.spans[0].first, table.spans.len());
             let is_mean = |i: usize| table.weights(i) == &[1.0 / side as f32; 4][..side];

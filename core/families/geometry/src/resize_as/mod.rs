@@ -35,7 +35,8 @@ type_table! {
 /// Refuses the filters that neither library has.
 pub fn check_filter(filter: Interpolation) -> Result<()> {
     resize::check_filter(filter)?;
-    require(filter != Interpolation::WideLanczos, "the interpolation", "one that the convention's library has")
+    let is_lacking = matches!(filter, Interpolation::CatmullRom | Interpolation::WideLanczos | Interpolation::Lanczos4);
+    require(!is_lacking, "the interpolation", "one that the convention's library has")
 }
 
 /// Stretches all of `src` onto all of `dst`, as the library that `convention` names does with this `interpolation`.

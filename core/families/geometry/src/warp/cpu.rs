@@ -37,14 +37,14 @@ pub unsafe fn run(sample: RunFunction, params: &WarpParams, planes: &[[Plane; 2]
             let (pair, left, top) =
                 (task / across / down, task % across * TILE_WIDTH, task / across % down * TILE_HEIGHT);
             let ([src, dst], pixel_bytes) = (&planes[pair], planes[pair][1].row_bytes / width);
-            let inside = sampler::inside(src, pixel_bytes, params.filter);
+            let (inside, fills) = (sampler::inside(src, pixel_bytes, params.filter), params.border.is_constant);
             for y in (top..height.min(top + TILE_HEIGHT)).step_by(TOGETHER) {
                 let runs = &mut runs[..TOGETHER.min(height - y)];
                 for x in (left..width.min(left + TILE_WIDTH)).step_by(RUN) {
                     // SAFETY: the pair is one of the parameters', and the runs lie within what is written.
                     unsafe { Run::locate(runs, token, params, pair, x, y) };
-                    Taps::fill(&mut taps, token, params.filter, runs, src, inside);
-                    for (i, run) in runs.iter().enumerate().filter(|(_, run)| run.sampled != 0) {
+                    Taps::fill(&mut taps, token, params, runs, src, inside);
+                    for (i, run) in runs.iter().enumerate().filter(|(_, run)| run.sampled != 0 || fills) {
                         let to = dst.row(y + i).wrapping_add(x * pixel_bytes);
                         prefetch(to.wrapping_offset(TOGETHER as isize * dst.step), RUN * pixel_bytes);
                         // SAFETY: the taps are placed for this source. The run lies within the row, and is this task's.

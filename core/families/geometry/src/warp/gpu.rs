@@ -17,7 +17,7 @@ pub struct Kernels {
     /// It takes a pixel at a time, by any filter.
     pub single: &'static Kernel<WarpParams>,
     /// It takes `WARP_RUN` nearest, linear or plain cubic pixels at a time.
-    pub runs: &'static Kernel<WarpParams>,
+    pub runs: Option<&'static Kernel<WarpParams>>,
 }
 
 /// The least and the greatest position that is sampled as it is, and whose taps need no clamps.
@@ -71,7 +71,7 @@ impl Kernels {
         let thousands = (width * height).saturating_mul(pairs.count) / (launcher.multiprocessors(self.single)? * 1024);
         let pixels = thread_pixels(params.filter, format.bytes(), thousands);
         let has_runs = matches!(params.filter, Interpolation::Nearest | Interpolation::Linear | Interpolation::Cubic);
-        let kernel = if has_runs && pixels >= WARP_RUN { self.runs } else { self.single };
+        let kernel = self.runs.filter(|_| has_runs && pixels >= WARP_RUN).unwrap_or(self.single);
         let width_shift = width_shift(&params.positions, format.scalar_bytes);
         let (across, row_stride) = ((skew + width).div_ceil(2 << width_shift), WARP >> width_shift);
         let (grid, blocks) = tile_grid(across, height.div_ceil(2 * row_stride * pixels as usize), pairs.count)?;

@@ -1,8 +1,10 @@
 //! Warps, rotations and remapping.
 
+mod border;
 mod cpu;
 mod gpu;
 mod listed;
+mod maps;
 mod packed;
 mod params;
 mod positions;
@@ -17,8 +19,9 @@ mod transform;
 mod warper;
 
 pub use listed::WarpKind;
-use oxpp_base::{AnyView, C1, Result, Stream, View};
-use oxpp_loops::sample::{AnyPairs, GeometryLayout, Pairs};
+pub use maps::{WarpMapsParams, warp_maps, warp_maps_any};
+use oxpp_base::{AnyView, C1, Layout, Result, Stream, View};
+use oxpp_loops::sample::{AnyPairs, Pairs};
 pub use params::*;
 pub use quad::Quad;
 use sampling::Sampling;
@@ -40,7 +43,7 @@ pub use warper::{Remap, Warp};
 /// assert_eq!(dst, [18, 35, 9]);
 /// # Ok::<(), Error>(())
 /// ```
-pub fn warp<T: Warp, L: GeometryLayout>(
+pub fn warp<T: Warp, L: Layout>(
     images: Pairs<'_, T, L>,
     backward: &Transform,
     settings: WarpSettings,
@@ -52,6 +55,41 @@ pub fn warp<T: Warp, L: GeometryLayout>(
 /// [`warp`] for types that are known at run time.
 pub fn warp_any(images: AnyPairs<'_>, backward: &Transform, settings: WarpSettings, stream: Stream) -> Result<()> {
     Sampling::new(images, settings)?.by_matrix(backward, [0.0; 2], stream)
+}
+
+/// As [`warp`], but each source has a border, and every output is written. A position that is NaN lies far before
+/// the source.
+///
+/// # Errors
+/// As for [`warp`]. [`Empty`](oxpp_base::Error::Empty) if only the source is empty, and
+/// [`TooLarge`](oxpp_base::Error::TooLarge) if one of its sides exceeds 2^29.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_geometry as ops;
+/// let mut dst = [9; 4];
+/// let images = ops::Pairs::new(View::<u8, C1>::from_row(&[10, 20, 40])?, ViewMut::from_row(&mut dst)?)?;
+/// let backward = ops::Transform::affine([[1.0, 0.0, 0.5], [0.0, 1.0, 0.0]]);
+/// ops::warp_bordered(images, &backward, Default::default(), Stream::DEFAULT)?;
+/// assert_eq!(dst, [15, 30, 20, 0]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn warp_bordered<T: Warp, L: Layout>(
+    images: Pairs<'_, T, L>,
+    backward: &Transform,
+    settings: WarpBorderedSettings,
+    stream: Stream,
+) -> Result<()> {
+    warp_bordered_any(images.into(), backward, settings, stream)
+}
+
+/// [`warp_bordered`] for types that are known at run time.
+pub fn warp_bordered_any(
+    images: AnyPairs<'_>,
+    backward: &Transform,
+    settings: WarpBorderedSettings,
+    stream: Stream,
+) -> Result<()> {
+    Sampling::bordered(images, settings)?.by_matrix(backward, [0.0; 2], stream)
 }
 
 /// As [`warp`], but only for positions that are also within a convex `quad` in the source.
@@ -68,7 +106,7 @@ pub fn warp_any(images: AnyPairs<'_>, backward: &Transform, settings: WarpSettin
 /// assert_eq!(dst, [9, 20, 40]);
 /// # Ok::<(), Error>(())
 /// ```
-pub fn warp_quad<T: Warp, L: GeometryLayout>(
+pub fn warp_quad<T: Warp, L: Layout>(
     images: Pairs<'_, T, L>,
     quad: &Quad,
     backward: &Transform,
@@ -103,7 +141,7 @@ pub fn warp_quad_any(
 /// assert_eq!(dst, [40, 20, 10]);
 /// # Ok::<(), Error>(())
 /// ```
-pub fn rotate<T: Warp, L: GeometryLayout>(
+pub fn rotate<T: Warp, L: Layout>(
     images: Pairs<'_, T, L>,
     settings: RotateSettings,
     stream: Stream,
@@ -131,7 +169,7 @@ pub fn rotate_any(images: AnyPairs<'_>, settings: RotateSettings, stream: Stream
 /// assert_eq!(dst, [40, 15, 9]);
 /// # Ok::<(), Error>(())
 /// ```
-pub fn remap<T: Warp, L: GeometryLayout>(
+pub fn remap<T: Warp, L: Layout>(
     images: Pairs<'_, T, L>,
     maps: [View<'_, T::Map, C1>; 2],
     settings: WarpSettings,
@@ -143,6 +181,40 @@ pub fn remap<T: Warp, L: GeometryLayout>(
 /// [`remap`] for types that are known at run time.
 pub fn remap_any(images: AnyPairs<'_>, maps: [AnyView<'_>; 2], settings: WarpSettings, stream: Stream) -> Result<()> {
     Sampling::new(images, settings)?.by_maps(maps, stream)
+}
+
+/// As [`remap`], but each source has a border, as in [`warp_bordered`].
+///
+/// # Errors
+/// As for those two.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_geometry as ops;
+/// let mut dst = [9; 3];
+/// let images = ops::Pairs::new(View::<u8, C1>::from_row(&[10, 20, 40])?, ViewMut::from_row(&mut dst)?)?;
+/// let maps = [View::from_row(&[1.0; 3])?, View::from_row(&[0.0; 3])?];
+/// let warp = ops::WarpBorderedSettings { border: BorderFill::WRAP, ..Default::default() };
+/// ops::remap_bordered(images, maps, ops::RemapBorderedSettings { relative: true, warp }, Stream::DEFAULT)?;
+/// assert_eq!(dst, [20, 40, 10]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn remap_bordered<T: Warp, L: Layout>(
+    images: Pairs<'_, T, L>,
+    maps: [View<'_, T::Map, C1>; 2],
+    settings: RemapBorderedSettings,
+    stream: Stream,
+) -> Result<()> {
+    remap_bordered_any(images.into(), maps.map(Into::into), settings, stream)
+}
+
+/// [`remap_bordered`] for types that are known at run time.
+pub fn remap_bordered_any(
+    images: AnyPairs<'_>,
+    maps: [AnyView<'_>; 2],
+    settings: RemapBorderedSettings,
+    stream: Stream,
+) -> Result<()> {
+    Sampling::bordered(images, settings.warp)?.relative(settings.relative).by_maps(maps, stream)
 }
 
 /// Stores the inverse of each entry's matrix in that entry, for [`warp_each`], which has an example. The call runs
@@ -180,7 +252,7 @@ pub unsafe fn prepare_warp_list<Entry>(list: *mut Entry, count: usize, kind: War
 /// assert_eq!(dst, [9, 10, 20]);
 /// # Ok::<(), Error>(())
 /// ```
-pub fn warp_each<T: Warp, L: GeometryLayout>(
+pub fn warp_each<T: Warp, L: Layout>(
     images: Pairs<'_, T, L>,
     kind: WarpKind,
     settings: WarpSettings,

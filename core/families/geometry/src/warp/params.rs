@@ -12,6 +12,10 @@ shared_constants! {
     WARP_SINGLE = 1;
     /// Threads in a block that inverts a list's matrices.
     INVERT_THREADS = 64;
+    /// Rows that a thread fills of a warp's maps.
+    MAP_ROWS = 8;
+    /// Where a source has a border, no side and no position is greater than this.
+    BORDER_REACH = 536870912;
 }
 
 shared_types! {
@@ -47,6 +51,10 @@ shared_types! {
         kind: PositionKind,
         /// Whether `edges` count.
         has_edges: bool,
+        /// Whether each output's place is added to what the maps hold.
+        is_relative: bool,
+        /// Whether the nearest filter drops their fractions.
+        truncates: bool,
         /// What is subtracted from an output pixel's place in its image before the matrix applies.
         origin: [f32; 2],
         /// From destination to source.
@@ -63,6 +71,22 @@ shared_types! {
         floor: [f32; 2],
         /// A position is sampled only if `a * x + b * y + c >= 0` for each of these.
         edges: [[f32; 3]; 4],
+    }
+
+    /// What stands around a warp's source. By default its edge repeats, and outputs that are not sampled are left.
+    struct WarpBorder {
+        /// Whether a tap outside the source is `constant`, and so is an output that is not sampled.
+        is_constant: bool,
+        /// Whether every position is sampled, or else the nearest within `BORDER_REACH`.
+        is_endless: bool,
+        /// Whether the source repeats, by `periods` and `turns`.
+        repeats: bool,
+        /// Along each axis, the pixels after which it does.
+        periods: [i32; 2],
+        /// Pixel `i` of a period is the lesser of `i` and this less `i`.
+        turns: [i32; 2],
+        /// The bytes of a pixel.
+        constant: [u64; 4],
     }
 
     /// The parameters of the warp loop.
@@ -85,6 +109,8 @@ shared_types! {
         filter: Interpolation,
         /// Where to sample.
         positions: Positions,
+        /// What stands around the source.
+        border: WarpBorder,
         /// The least position that is sampled as it is, and has a pixel to spare before its linear taps. The GPU's
         /// launch replaces both bounds by those of its own loads.
         inner_low: [f32; 2],

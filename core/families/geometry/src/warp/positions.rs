@@ -8,7 +8,7 @@ use oxpp_base::simd::{Token, dispatch};
 use oxpp_loops::sample::Interpolation;
 
 use super::listed::{entry_bytes, read_matrix};
-use super::params::{PositionKind, Positions, WarpParams};
+use super::params::{BORDER_REACH, PositionKind, Positions, WarpParams};
 
 /// Pixels in a run, which are the bits of a `u64`.
 pub const RUN: usize = 64;
@@ -16,7 +16,7 @@ pub const RUN: usize = 64;
 /// The x of each pixel of a run, then the y.
 pub type Places = [[f32; RUN]; 2];
 
-/// Every position is near the source, also those that are not sampled.
+/// Every position is near the source or within [`BORDER_REACH`], also those that are not sampled.
 #[repr(C, align(64))]
 pub struct Run {
     pub at: Places,
@@ -31,6 +31,17 @@ pub struct Run {
 #[inline(always)]
 fn dot<S: Simd>(row: [f32; 3], u: S::f32s, v: S::f32s) -> S::f32s {
     u.mul_add_precise(row[0], v * row[1]) + row[2]
+}
+
+/// The x and the y to which a matrix takes each lane's place.
+#[inline(always)]
+pub fn projected<S: Simd>([first, second, third]: [[f32; 3]; 3], divides: bool, u: S::f32s, v: S::f32s) -> [S::f32s; 2] {
+    let (across, down) = (dot::<S>(first, u, v), dot::<S>(second, u, v));
+    if !divides {
+        return [across, down];
+    }
+    let depth = dot::<S>(third, u, v);
+    [across / depth, down / depth]
 }
 
 #[inline(always)]
@@ -65,9 +76,14 @@ impl Run {
                 unsafe { run.fill(simd, params, pair, x, y + i) };
             }
             for run in runs {
-                run.admit(simd, &params.positions);
+                run.admit(simd, &params.positions, params.border.is_endless);
             }
         });
+    }
+
+    /// A bit for each of its pixels that is not sampled.
+    pub fn missed(&self) -> u64 {
+        !self.sampled & u64::MAX >> (RUN - self.length)
     }
 
     /// # Safety
@@ -75,19 +91,16 @@ impl Run {
     #[inline(always)]
     unsafe fn fill<S: Simd>(&mut self, simd: S, params: &WarpParams, pair: usize, x: usize, y: usize) {
         let (positions, corner, length) = (&params.positions, params.pairs.dst, self.length);
-        let ([xs, ys], [first, second, third], origin) = (&mut self.at, positions.matrix, positions.origin);
+        let ([xs, ys], matrix, origin) = (&mut self.at, positions.matrix, positions.origin);
         let v = S::f32s::splat(simd, (corner.y + y as i32) as f32 - origin[1]);
+        let place = |axis: usize, i: usize| [(corner.x + x as i32).wrapping_add(i as i32), corner.y + y as i32][axis];
         match positions.kind {
             kind @ (PositionKind::Affine | PositionKind::Perspective) => {
                 let lanes = S::f32s::LEN;
                 for i in (0..RUN / lanes).map(|vector| vector * lanes) {
                     let columns = S::i32s::from_fn(simd, |lane| (i + lane) as i32) + (corner.x + x as i32);
                     let u = S::f32s::float_from(columns) - origin[0];
-                    let (mut across, mut down) = (dot::<S>(first, u, v), dot::<S>(second, u, v));
-                    if kind == PositionKind::Perspective {
-                        let depth = dot::<S>(third, u, v);
-                        (across, down) = (across / depth, down / depth);
-                    }
+                    let [across, down] = projected::<S>(matrix, kind == PositionKind::Perspective, u, v);
                     across.store_slice(&mut xs[i..][..lanes]);
                     down.store_slice(&mut ys[i..][..lanes]);
                 }
@@ -101,13 +114,17 @@ impl Run {
                         Some(whole) => *at = *whole,
                         None => at[..length].copy_from_slice(map),
                     }
+                    if positions.is_relative {
+                        at.iter_mut().enumerate().for_each(|(i, at)| *at += place(axis, i) as f32);
+                    }
                 }
             }
             PositionKind::WideMaps => {
                 for (axis, (at, rest)) in self.at.iter_mut().zip(&mut self.rest).enumerate() {
                     // SAFETY: maps of this kind hold `f64`, and the run lies within them.
                     let map = unsafe { map_values::<f64>(positions, axis, x, y, length) };
-                    for ((at, rest), &wide) in at.iter_mut().zip(rest).zip(map) {
+                    for (i, ((at, rest), &wide)) in at.iter_mut().zip(rest).zip(map).enumerate() {
+                        let wide = if positions.is_relative { wide + f64::from(place(axis, i)) } else { wide };
                         let above = params.filter == Interpolation::Linear && f64::from(wide as f32) > wide;
                         *at = if above { (wide as f32).next_down() } else { wide as f32 };
                         *rest = (wide - f64::from(*at)) as f32;
@@ -131,12 +148,23 @@ impl Run {
     }
 
     #[inline(always)]
-    fn admit<S: Simd>(&mut self, simd: S, positions: &Positions) {
+    fn admit<S: Simd>(&mut self, simd: S, positions: &Positions, is_endless: bool) {
         let &Positions { low, high, floor, ref edges, has_edges, kind, .. } = positions;
         let (lanes, [xs, ys]) = (S::f32s::LEN, &mut self.at);
         let is_plain = |i: usize| is_within([xs[i], ys[i]], floor, high);
         // Rounding keeps the order of an affine run's positions, so its ends bound it.
         if kind == PositionKind::Affine && !has_edges && is_plain(0) && is_plain(RUN - 1) {
+            self.sampled = u64::MAX >> (RUN - self.length);
+            return;
+        }
+        if is_endless {
+            let reach = BORDER_REACH as f32;
+            for (at, rest) in [&mut *xs, &mut *ys].into_iter().zip(&mut self.rest) {
+                for (at, rest) in at.iter_mut().zip(rest) {
+                    let end = if *at > 0.0 { reach } else { -reach };
+                    (*at, *rest) = if at.abs() <= reach { (*at, *rest) } else { (end, 0.0) };
+                }
+            }
             self.sampled = u64::MAX >> (RUN - self.length);
             return;
         }

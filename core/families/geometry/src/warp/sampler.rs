@@ -1,13 +1,14 @@
-//! Interpolates a run of pixels anywhere in an image, whose edge repeats.
+//! Interpolates a run of pixels anywhere in an image or its border.
 
 use std::mem::MaybeUninit;
 
+use bytemuck::cast_slice;
 use oxpp_base::Plane;
 use oxpp_base::simd::{Token, dispatch};
 use oxpp_loops::sample::{Interpolation, Real, Sample};
 
 use super::packed;
-use super::params::WarpParams;
+use super::params::{WarpBorder, WarpParams};
 use super::positions::{RUN, Run, ones};
 use super::taps::{self, Inside, Taps, split};
 
@@ -17,7 +18,7 @@ pub fn inside(src: &Plane, pixel_bytes: usize, filter: Interpolation) -> Option<
     Inside::of(src, pixel_bytes, if count == 1 { pixel_bytes } else { packed::loaded(count * pixel_bytes) }, count)
 }
 
-/// Writes the run's sampled pixels.
+/// Writes the run's sampled pixels, and with a constant border the others too.
 ///
 /// # Safety
 /// `src` must be readable pixels of `C` scalars, for which `run` was located and the taps placed by [`inside`].
@@ -31,7 +32,16 @@ pub unsafe fn sample<T: Sample, const C: usize>(
     to: *mut u8,
 ) {
     let (count, pixel, to) = (taps::count(params.filter), size_of::<[T; C]>(), to.cast::<[T; C]>());
-    let source = Source { plane: src, last: [(src.row_bytes / pixel) as i32 - 1, src.height as i32 - 1] };
+    let (border, last) = (&params.border, [(src.row_bytes / pixel) as i32 - 1, src.height as i32 - 1]);
+    let source = Source { plane: src, last, border };
+    if border.is_constant && run.missed() != 0 {
+        let constant: [T; C] = std::array::from_fn(|c| cast_slice(&border.constant)[c]);
+        // SAFETY: the array is a whole run, and the run's pixels are writable.
+        unsafe { copy_out([constant; RUN].as_ptr(), run.missed(), params.pairs.keeps_alpha, to) };
+        if run.sampled == 0 {
+            return;
+        }
+    }
     let (mut buffer, image) = (MaybeUninit::<[[T; C]; RUN]>::uninit(), (!params.pairs.keeps_alpha).then_some(to));
     let pixels = buffer.as_mut_ptr().cast::<[T; C]>();
     // SAFETY: the source is readable, and the taps are placed for these loads. Each sampled pixel is either written to
@@ -72,6 +82,7 @@ struct Source<'a> {
     plane: &'a Plane,
     /// The last column and the last row.
     last: [i32; 2],
+    border: &'a WarpBorder,
 }
 
 impl Source<'_> {
@@ -79,14 +90,11 @@ impl Source<'_> {
     /// The plane must be readable pixels of `P`.
     #[inline(always)]
     unsafe fn pixel<P>(&self, x: i32, y: i32) -> P {
-        // SAFETY: the place is clamped into the plane, which is readable pixels of `P`.
-        unsafe {
-            self.plane
-                .row(y.min(self.last[1]).max(0) as usize)
-                .cast::<P>()
-                .add(x.min(self.last[0]).max(0) as usize)
-                .read()
-        }
+        let (left, top) = (x.min(self.last[0]).max(0), y.min(self.last[1]).max(0));
+        let own = self.plane.row(top as usize).cast_const().cast::<P>().wrapping_add(left as usize);
+        let is_constant = self.border.is_constant & ((left != x) | (top != y));
+        // SAFETY: the place is clamped into the plane, which is readable pixels of `P`. The constant holds one too.
+        unsafe { if is_constant { self.border.constant.as_ptr().cast() } else { own }.read() }
     }
 
     /// Sums along each row, then down.
@@ -103,11 +111,12 @@ impl Source<'_> {
         for tap in 0..TAPS {
             (across[tap], down[tap]) = (weight(0, tap), weight(1, tap));
         }
+        let (columns, rows) = (self.border.taps::<TAPS>(0, left), self.border.taps::<TAPS>(1, top));
         for (j, &down) in down.iter().enumerate() {
             let mut sums = [T::Real::NOTHING; C];
             for (i, &across) in across.iter().enumerate() {
                 // SAFETY: the plane is readable pixels of `C` scalars, and each tap is clamped into it.
-                let pixel: [T; C] = unsafe { self.pixel(left + i as i32, top + j as i32) };
+                let pixel: [T; C] = unsafe { self.pixel(columns[i], rows[j]) };
                 (0..C).for_each(
                     #[inline(always)]
                     |c| sums[c] = sums[c].plus(across, pixel[c].load()),
@@ -137,8 +146,10 @@ impl Source<'_> {
             } else {
                 ones(taps.inner).for_each(copy)
             }
-            ones(run.sampled & !taps.inner)
-                .for_each(|i| to.add(i).write(self.pixel(taps.first[0][i], taps.first[1][i])));
+            for i in ones(run.sampled & !taps.inner) {
+                let [[x], [y]] = [self.border.taps(0, taps.first[0][i]), self.border.taps(1, taps.first[1][i])];
+                to.add(i).write(self.pixel(x, y));
+            }
         }
         if image.is_some() { run.sampled } else { 0 }
     }

@@ -1,15 +1,16 @@
 //! Which positions a warp samples. One that misses its bounds by no more than rounding could explain is sampled too.
 
-use oxpp_base::{AnyView, Error, LayoutType, PixelType, Rect, Result, Stream, Temporaries, common_location, require};
+use oxpp_base::{AnyView, ElementType, Error, LayoutType, PixelType, Rect, Result, Stream, Temporaries, common_location, require};
 use oxpp_loops::sample::{AnyPairs, Interpolation, Members, PairSet};
 
 use super::listed::{self, WarpKind};
-use super::params::{PositionKind, Positions};
+use super::params::{BORDER_REACH, PositionKind, Positions, WarpBorder};
 use super::quad::Quad;
-use super::settings::WarpSettings;
+use super::settings::{WarpBorderedSettings, WarpSettings};
+use super::taps;
 use super::transform::Transform;
 use super::warper::{WARPERS, Warper};
-use crate::regions::{Margins, clipped};
+use crate::regions::{Margins, clipped, sides};
 
 /// The most by which a position in `f32` is off, as a share of the terms that it is summed from: the rounding of each
 /// coefficient, product and sum, and as much again for a matrix that was itself worked out in `f32`.
@@ -21,19 +22,24 @@ const WIDEST_TOLERANCE: f64 = 1.0 / 16.0;
 pub struct Sampling<'a> {
     images: AnyPairs<'a>,
     warper: &'static Warper,
+    /// The type of the maps that it takes.
+    map: ElementType,
     settings: WarpSettings,
     /// The part of each destination that is written.
     written: Rect,
     positions: Positions,
+    border: WarpBorder,
     /// The quadrilateral that bounds them, if one does.
     outline: Option<Quad>,
 }
 
 impl<'a> Sampling<'a> {
     pub fn new(images: AnyPairs<'a>, settings: WarpSettings) -> Result<Self> {
-        let (warper, Margins { before, after }) = (WARPERS.get(images.pixel().element)?, settings.margins);
-        let is_for_resizes = matches!(settings.interpolation, Interpolation::Area | Interpolation::WideLanczos);
-        require(!is_for_resizes, "a warp's interpolation", "other than by area or by the wide Lanczos window")?;
+        let (pixel, Margins { before, after }) = (images.pixel(), settings.margins);
+        let loops = WARPERS.get(pixel.element)?;
+        let warper = loops.by_channels[pixel.layout.channels() - 1].as_ref().ok_or_else(|| Error::unsupported(&pixel))?;
+        let is_for_resizes = matches!(settings.interpolation, Interpolation::Area | Interpolation::WideLanczos | Interpolation::Lanczos4);
+        require(!is_for_resizes, "a warp's interpolation", "none of those that only resizes have")?;
         require((0.0..=1.0).contains(&before) && (0.0..=1.0).contains(&after), "a warp's margins", "from 0 to 1")?;
 
         let [src, dst] = images.sizes();
@@ -43,7 +49,35 @@ impl<'a> Sampling<'a> {
         let (floor, last) = ([0, 1].map(|i| sources[i].start as f32), [0, 1].map(|i| sources[i].end as f32 - 1.0));
         let high = last.map(|last| if after == 0.0 { last } else { (last + after).next_down() });
         let positions = Positions { low: floor.map(|start| start - before), high, floor, ..Positions::default() };
-        Ok(Self { images, warper, settings, written, positions, outline: None })
+        let border = WarpBorder::default();
+        Ok(Self { images, warper, map: loops.map, settings, written, positions, border, outline: None })
+    }
+
+    /// One that writes every output.
+    pub fn bordered(images: AnyPairs<'a>, settings: WarpBorderedSettings) -> Result<Self> {
+        let (WarpBorderedSettings { interpolation, border, truncates }, [src, dst]) = (settings, images.sizes());
+        let mut sampling = Self::new(images, WarpSettings { interpolation, ..WarpSettings::DEFAULT })?;
+        if src.is_empty() {
+            return if dst.is_empty() { Ok(sampling) } else { Err(Error::Empty) };
+        }
+        if src.width.max(src.height) > BORDER_REACH as usize {
+            return Err(Error::TooLarge);
+        }
+        sampling.border = WarpBorder::new(border, sampling.images.pixel().element, src);
+        // Any further from the source, all taps are the constant.
+        let reach = taps::count(interpolation).div_ceil(2);
+        let (low, high) = match sampling.border.is_constant {
+            true => ([-(reach as f32); 2], sides(src).map(|side| (side - 1 + reach) as f32)),
+            false => ([-(BORDER_REACH as f32); 2], [BORDER_REACH as f32; 2]),
+        };
+        let truncates = truncates && interpolation == Interpolation::Nearest;
+        sampling.positions = Positions { low, high, floor: low, truncates, ..Positions::default() };
+        Ok(sampling)
+    }
+
+    /// Adds each output's place to what the maps hold for it.
+    pub fn relative(self, is_relative: bool) -> Self {
+        Self { positions: Positions { is_relative, ..self.positions }, ..self }
     }
 
     fn set(&self) -> PairSet {
@@ -82,23 +116,25 @@ impl<'a> Sampling<'a> {
 
     /// Runs it at the positions that `backward` gives for each output less `origin`.
     pub fn by_matrix(mut self, backward: &Transform, origin: [f64; 2], stream: Stream) -> Result<()> {
-        let terms = backward.terms_at(&self.outline.unwrap_or(self.corners()), origin);
-        self = self.with_tolerance(terms.map(|terms| terms * ROUNDING));
+        if !self.border.is_constant && !self.border.is_endless {
+            let terms = backward.terms_at(&self.outline.unwrap_or(self.corners()), origin);
+            self = self.with_tolerance(terms.map(|terms| terms * ROUNDING));
+        }
         let positions = Positions {
             kind: if backward.is_affine() { PositionKind::Affine } else { PositionKind::Perspective },
-            matrix: backward.0.map(|row| row.map(|value| value as f32)),
+            matrix: backward.in_floats(),
             origin: origin.map(|value| value as f32),
             ..self.positions
         };
         // SAFETY: the loop is for the images' type, `new` kept the bounds near them, and these positions read no
         // memory.
-        unsafe { self.warper.run(self.set(), positions, &self.settings, stream) }
+        unsafe { self.warper.run(self.set(), positions, self.border, &self.settings, stream) }
     }
 
     /// Runs it at the x and the y that two maps hold for each output.
     pub fn by_maps(self, maps: [AnyView<'_>; 2], stream: Stream) -> Result<()> {
         let (set, size, map_type) =
-            (self.set(), self.images.sizes()[1], PixelType::new(self.warper.map, LayoutType::C1));
+            (self.set(), self.images.sizes()[1], PixelType::new(self.map, LayoutType::C1));
         if let Some(map) = maps.iter().find(|map| map.size() != size) {
             return Err(Error::SizeMismatch(map.size(), size));
         }
@@ -116,7 +152,7 @@ impl<'a> Sampling<'a> {
             ..self.positions
         };
         // SAFETY: the loop is for the images' type. The maps are views of what is written, where the images are.
-        unsafe { self.warper.run(set, positions, &self.settings, stream) }
+        unsafe { self.warper.run(set, positions, self.border, &self.settings, stream) }
     }
 
     /// Runs it at the positions that each entry of the images' list gives.
@@ -129,6 +165,6 @@ impl<'a> Sampling<'a> {
         self = self.with_tolerance([extent * ROUNDING; 2]);
         let kind = if kind == WarpKind::Affine { PositionKind::ListedAffine } else { PositionKind::ListedPerspective };
         // SAFETY: the loop is for the images' type. The list's entries are readable, and have the size of this kind's.
-        unsafe { self.warper.run(self.set(), Positions { kind, ..self.positions }, &self.settings, stream) }
+        unsafe { self.warper.run(self.set(), Positions { kind, ..self.positions }, self.border, &self.settings, stream) }
     }
 }

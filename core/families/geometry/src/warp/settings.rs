@@ -1,6 +1,6 @@
 //! The choices of the warps.
 
-use oxpp_base::{Rect, settings};
+use oxpp_base::{BorderFill, Rect, settings};
 use oxpp_loops::sample::Interpolation;
 
 use crate::regions::{Margins, WHOLE_IMAGE};
@@ -8,7 +8,7 @@ use crate::regions::{Margins, WHOLE_IMAGE};
 settings! {
     /// The choices of a warp. An output whose position is not sampled, or is NaN, keeps its value.
     struct WarpSettings {
-        /// The filter, which is neither the area nor the wide Lanczos window.
+        /// The filter, which is none of those that only resizes have.
         interpolation: Interpolation = Interpolation::Linear,
         /// The positions that are sampled. Taps may lie outside it, and stop at the image's edge. A side of the
         /// greatest size ends where the image does.
@@ -19,6 +19,24 @@ settings! {
         margins: Margins = Margins::DEFAULT,
         /// Whether a two-parameter cubic gives way to the linear filter where it would reach past the image.
         linear_at_edges: bool = false,
+    }
+
+    /// The choices of a warp whose source has a border, so that every output is written.
+    struct WarpBorderedSettings {
+        /// The filter, which is none of those that only resizes have.
+        interpolation: Interpolation = Interpolation::Linear,
+        /// What each tap outside the source reads.
+        border: BorderFill = BorderFill::constant([0.0; 4]),
+        /// Whether the nearest filter drops a position's fraction, towards zero, in place of rounding it.
+        truncates: bool = false,
+    }
+
+    /// The same for positions from maps.
+    struct RemapBorderedSettings {
+        /// Whether the maps hold distances from each output's own place.
+        relative: bool = false,
+        /// How the source is sampled.
+        warp: WarpBorderedSettings = WarpBorderedSettings::DEFAULT,
     }
 
     /// The choices of a rotation.

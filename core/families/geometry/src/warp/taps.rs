@@ -1,11 +1,12 @@
 //! The source pixels that each pixel of a run takes, and their weights.
 
-use fearless_simd::{Simd, SimdBase, SimdCvtFloat, SimdCvtTruncate, SimdMask};
+use fearless_simd::{Select, Simd, SimdBase, SimdCvtFloat, SimdCvtTruncate, SimdMask};
 use oxpp_base::Plane;
 use oxpp_base::simd::store::prefetch;
 use oxpp_base::simd::{Token, dispatch};
 use oxpp_loops::sample::{Interpolation, lagrange, lanczos_weights, two_parameter_cubic};
 
+use super::params::WarpParams;
 use super::positions::{RUN, Run};
 
 /// How many output rows before their use the source's lines are asked for.
@@ -57,11 +58,12 @@ impl Taps {
     pub fn fill<const N: usize>(
         all: &mut [Self; N],
         token: Token,
-        filter: Interpolation,
+        params: &WarpParams,
         runs: &[Run],
         src: &Plane,
         inside: Option<Inside>,
     ) {
+        let filter = params.filter;
         dispatch!(token, simd => {
             macro_rules! each_axis {
                 (|$at:ident, $rest:pat_param, $first:ident, $weights:pat_param| $body:expr) => {
@@ -75,6 +77,9 @@ impl Taps {
                 };
             }
             match filter {
+                Interpolation::Nearest if params.positions.truncates => each_axis!(|at, _, first, _| {
+                    (0..RUN).for_each(|i| first[i] = truncated(at[i]))
+                }),
                 Interpolation::Nearest => each_axis!(|at, _, first, _| nearest(at, first)),
                 Interpolation::Linear => each_axis!(|at, rest, first, weights| {
                     weigh(at, first, weights, |i, t| [1.0 - (t + rest[i]), t + rest[i]])
@@ -125,11 +130,18 @@ impl Taps {
 
 const LIMIT: f32 = (i32::MAX as f32).next_down();
 
-/// The floor of a position that is not negative, and the fraction above it.
+/// For a run's position, which is never far below zero.
+#[inline(always)]
+fn truncated(position: f32) -> i32 {
+    // SAFETY: it is a number within the range of an `i32`.
+    unsafe { if position < LIMIT { position } else { LIMIT }.to_int_unchecked() }
+}
+
+/// The floor of such a position, and the fraction above it.
 #[inline(always)]
 pub fn split(position: f32) -> (i32, f32) {
-    // SAFETY: it is a number within the range of an `i32`.
-    let index: i32 = unsafe { if position < LIMIT { position } else { LIMIT }.to_int_unchecked() };
+    let whole = truncated(position);
+    let index = whole - i32::from(position < whole as f32);
     (index, position - index as f32)
 }
 
@@ -161,7 +173,8 @@ fn weigh_by_lanczos<S: Simd>(simd: S, at: &[f32; RUN], first: &mut [i32; RUN], w
     let lanes = S::f32s::LEN;
     for i in (0..RUN / lanes).map(|vector| vector * lanes) {
         let at = S::f32s::from_slice(simd, &at[i..][..lanes]);
-        let index = S::i32s::truncate_from(at.min(LIMIT));
+        let whole = S::i32s::truncate_from(at.min(LIMIT));
+        let index = at.simd_lt(S::f32s::float_from(whole)).select(whole - 1, whole);
         (index - 2).store_slice(&mut first[i..][..lanes]);
         for (weights, weight) in weights.iter_mut().zip(lanczos_weights(simd, at - S::f32s::float_from(index))) {
             weight.store_slice(&mut weights[i..][..lanes]);

@@ -70,6 +70,11 @@ impl Transform {
         self.0[2] == Self::AFFINE_ROW
     }
 
+    /// The matrix that positions are worked out from.
+    pub(super) fn in_floats(&self) -> [[f32; 3]; 3] {
+        self.0.map(|row| row.map(|value| value as f32))
+    }
+
     /// For each axis, the summed magnitudes of the terms that give a position, at their greatest over those of
     /// `reached`. They bound the position's rounding error. The map is applied to points less `origin`.
     pub fn terms_at(&self, reached: &Quad, origin: [f64; 2]) -> [f64; 2] {
