@@ -14,6 +14,9 @@ struct Binomial {
         return (a + e) + (b + d) * 4 + c * 6;
     }
 
+    // Two sums of 256 bytes share a word. Their means are its odd bytes.
+    static DEVICE u32 byte_means(u32 sums) { return sums + 0x007f007f + (sums >> 8 & 0x00010001); }
+
     // The sum over 2 to the BITS. Ties go to even.
     template <int BITS>
     static DEVICE T mean(Sum sum) {
@@ -27,12 +30,14 @@ template <class T>
 struct PyrDown {
     using B = Binomial<T>;
     using Sum = typename B::Sum;
-    using Kept = std::conditional_t<sizeof(T) == 1, u16, Sum>;
+    // Bytes keep the sums of two rows in a word.
+    using Kept = std::conditional_t<sizeof(T) == 1, u32, Sum>;
+    static constexpr int KEPT_ROWS = sizeof(T) == 1 ? 2 : 1;
     using Quad = Chunk<T, 4>;
     // Scalars before the tile's own, which hold two pixels.
     static constexpr int LEAD = 8, LINES = 2 * OCTAVE_ROWS + 3;
 
-    struct alignas(sizeof(T) == 1 ? 8 : 16) Sums {
+    struct alignas(16) Sums {
         Kept at[4];
     };
 
@@ -41,12 +46,12 @@ struct PyrDown {
 
     static DEVICE Sums sum_down(const Quad* lines) {
         if constexpr (sizeof(T) == 1) {
-            // Two sums share a word.
-            const auto half = [&](u32 selector) {
-                const auto tap = [&](int j) { return __byte_perm(lines[j].words[0], 0, selector); };
+            const auto pair = [&](int row, u32 selector) {
+                const auto tap = [&](int j) { return __byte_perm(lines[2 * row + j].words[0], 0, selector); };
                 return B::five(tap(0), tap(1), tap(2), tap(3), tap(4));
             };
-            return bit_cast<Sums>(uint2{half(0x4140), half(0x4342)});
+            const auto column = [&](u32 selector, u32 halves) { return __byte_perm(pair(0, selector), pair(1, selector), halves); };
+            return {{column(0x4140, 0x5410), column(0x4140, 0x7632), column(0x4342, 0x5410), column(0x4342, 0x7632)}};
         } else {
             Sums sums;
 #pragma unroll
@@ -56,7 +61,7 @@ struct PyrDown {
     }
 
     static DEVICE void run(const OctaveParams& params) {
-        __shared__ Sums sums[OCTAVE_ROWS][OCTAVE_THREADS];
+        __shared__ Sums sums[OCTAVE_ROWS / KEPT_ROWS][OCTAVE_THREADS];
         const Tile tile(params.grid, blockIdx.x);
         const i32 channels = params.channels.value, top = tile.row * OCTAVE_ROWS;
         // `end` is one past the thread's scalars, and counts from the lead's start.
@@ -66,7 +71,12 @@ struct PyrDown {
 
         if (end < params.src.scalars + 2 * LEAD + 4 && threadIdx.x < (2 * HALVED_SCALARS + 2 * LEAD) / 4) {
             Quad lines[LINES];
-            if (end >= LEAD + 4 && end - LEAD <= params.src.scalars && (u32(u64(params.src.data)) | params.src.step) % sizeof(Quad) == 0) {
+            const bool is_whole = end >= LEAD + 4 && end - LEAD <= params.src.scalars && (u32(u64(params.src.data)) | params.src.step) % sizeof(Quad) == 0;
+            if (is_whole && top > 0 && 2 * top - 2 <= params.sides[1] - LINES) {
+                const T* first = reinterpret_cast<const T*>(row_of(params.src, 2 * top - 2)) + (end - LEAD - 4);
+#pragma unroll
+                for (int j = 0; j < LINES; ++j) lines[j] = Quad::read_aligned(advanced(first, j, params.src.step));
+            } else if (is_whole) {
 #pragma unroll
                 for (int j = 0; j < LINES; ++j) lines[j] = Quad::read_aligned(row(j) + (end - LEAD - 4));
             } else {
@@ -81,7 +91,7 @@ struct PyrDown {
                 for (int j = 0; j < LINES; ++j) lines[j] = Quad::of_scalars([&](int i) { return row(j)[columns[i]]; });
             }
 #pragma unroll
-            for (int r = 0; r < OCTAVE_ROWS; ++r) sums[r][threadIdx.x] = sum_down(lines + 2 * r);
+            for (int r = 0; r < OCTAVE_ROWS; r += KEPT_ROWS) sums[r / KEPT_ROWS][threadIdx.x] = sum_down(lines + 2 * r);
         }
         __syncthreads();
 
@@ -92,12 +102,17 @@ struct PyrDown {
             if (x >= HALVED_SCALARS || left + x >= params.dst.scalars) break;
             const Kept* centre = reinterpret_cast<const Kept*>(sums) + LEAD + x + quotient(x, params.channels) * channels;
             T* to = reinterpret_cast<T*>(row_of(params.dst, top)) + (left + x);
+            T means[OCTAVE_ROWS];
 #pragma unroll
-            for (int r = 0; r < OCTAVE_ROWS; ++r, to = advanced(to, 1, params.dst.step)) {
-                const auto tap = [&](int i) { return Sum(centre[r * 4 * OCTAVE_THREADS + i * channels]); };
-                const T mean = B::template mean<8>(B::five(tap(-2), tap(-1), tap(0), tap(1), tap(2)));
-                if (r < rows) *to = mean;
+            for (int r = 0; r < OCTAVE_ROWS; ++r) {
+                const auto tap = [&](int i) { return centre[r / KEPT_ROWS * 4 * OCTAVE_THREADS + i * channels]; };
+                const Kept sum = B::five(tap(-2), tap(-1), tap(0), tap(1), tap(2));
+                if constexpr (sizeof(T) == 1) means[r] = B::byte_means(sum) >> (8 + r % 2 * 16);
+                else means[r] = B::template mean<8>(sum);
             }
+#pragma unroll
+            for (int r = 0; r < OCTAVE_ROWS; ++r)
+                if (r < rows) *advanced(to, r, params.dst.step) = means[r];
         }
     }
 };
@@ -106,14 +121,15 @@ struct PyrDown {
 template <class T>
 struct PyrUp {
     using B = Binomial<T>;
-    using Sum = typename B::Sum;
-    static constexpr int N = 4 / sizeof(T), LINES = OCTAVE_ROWS + 2;
+    // Bytes keep two sums in a word, each four times over.
+    using Sum = std::conditional_t<sizeof(T) == 1, u32, typename B::Sum>;
+    static constexpr int N = 4 / sizeof(T), SUMS = sizeof(T) == 1 ? 2 : N, LINES = OCTAVE_ROWS + 2;
 
     static DEVICE i32 bordered(i32 i, i32 size) { return min(abs(i), size - 1); }
 
     // An output that lies on `b`, or else between `b` and `c`.
-    static DEVICE Sum phase(bool is_between, Sum a, Sum b, Sum c) {
-        if constexpr (std::is_same_v<Sum, i32>) return a * (is_between ? 0 : 1) + b * (is_between ? 4 : 6) + c * (is_between ? 4 : 1);
+    static DEVICE Sum phase(bool is_between, Sum a, Sum b, Sum c, Sum unit = 1) {
+        if constexpr (sizeof(T) < 4) return a * (is_between ? 0 : unit) + b * (is_between ? 4 * unit : 6 * unit) + c * (is_between ? 4 * unit : unit);
         else return is_between ? (b + c) * 4 : (a + c) + b * 6;
     }
 
@@ -124,7 +140,7 @@ struct PyrUp {
         await_previous_kernel();
         if (x >= params.dst.scalars) return;
 
-        Sum sums[LINES][N];
+        Sum sums[LINES][SUMS];
 #pragma unroll
         for (int i = 0; i < N; ++i) {
             const u32 scalar = min(x + i, params.dst.scalars - 1), pixel = quotient(scalar, params.channels);
@@ -133,7 +149,8 @@ struct PyrUp {
 #pragma unroll
             for (int j = 0; j < LINES; ++j) {
                 const auto tap = [&](int k) { return Sum(*advanced(columns[k], bordered(top - 1 + j, params.sides[1]), params.src.step)); };
-                sums[j][i] = phase(pixel % 2, tap(0), tap(1), tap(2));
+                if constexpr (sizeof(T) == 1) sums[j][i / 2] = (i % 2 ? sums[j][i / 2] : 0) + phase(pixel % 2, tap(0), tap(1), tap(2), 4 << i % 2 * 16);
+                else sums[j][i] = phase(pixel % 2, tap(0), tap(1), tap(2));
             }
         }
         const bool is_word = x + N <= params.dst.scalars && (u32(u64(params.dst.data)) | params.dst.step) % 4 == 0;
@@ -141,8 +158,10 @@ struct PyrUp {
 #pragma unroll
         for (int r = 0; r < 2 * OCTAVE_ROWS; ++r, to = advanced(to, 1, params.dst.step)) {
             if (top + r / 2 >= params.sides[1]) break;
-            const auto mean = [&](int i) { return B::template mean<6>(phase(r % 2, sums[r / 2][i], sums[r / 2 + 1][i], sums[r / 2 + 2][i])); };
-            const auto word = Chunk<T, N>::of_scalars(mean);
+            const auto sum = [&](int i) { return phase(r % 2, sums[r / 2][i], sums[r / 2 + 1][i], sums[r / 2 + 2][i]); };
+            Chunk<T, N> word;
+            if constexpr (sizeof(T) == 1) word.words[0] = __byte_perm(B::byte_means(sum(0)), B::byte_means(sum(1)), 0x7531);
+            else word = Chunk<T, N>::of_scalars([&](int i) { return B::template mean<6>(sum(i)); });
             if (is_word) {
                 word.write_aligned(to);
             } else {

@@ -28,7 +28,7 @@ pub use resize_as::{Convention, ResizeAs, ResizeAsSettings, resize_as, resize_as
 pub use transpose::{Transpose, transpose, transpose_any};
 pub use warp::{Quad, Remap, RotateSettings, Transform, Warp, WarpEntry, WarpKind, WarpSettings, prepare_warp_list};
 pub use warp::{RemapBorderedSettings, WarpBorderedSettings, warp_maps, warp_maps_any};
-pub use warp::{remap_bordered, remap_bordered_any, warp_bordered, warp_bordered_any};
 pub use warp::{
     remap, remap_any, rotate, rotate_any, warp, warp_any, warp_each, warp_each_any, warp_quad, warp_quad_any,
 };
+pub use warp::{remap_bordered, remap_bordered_any, warp_bordered, warp_bordered_any};

@@ -118,8 +118,11 @@ pub fn entry_of<T: Scalar, L: Layout>(src: &TightImage<T, L>, dst: &mut TightIma
 /// Pixels along one axis, with their weights.
 pub type Taps = Vec<(isize, f64)>;
 
+fn sinc(x: f64) -> f64 {
+    if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) }
+}
+
 pub fn lanczos(distance: f64) -> f64 {
-    let sinc = |x: f64| if x == 0.0 { 1.0 } else { (PI * x).sin() / (PI * x) };
     if distance.abs() < 3.0 { sinc(distance) * sinc(distance / 3.0) } else { 0.0 }
 }
 
@@ -143,6 +146,7 @@ pub fn taps(interpolation: Interpolation, position: f32) -> Taps {
         Interpolation::BSpline => (2, &|d| mitchell(1.0, 0.0, d)),
         Interpolation::CatmullRom => (2, &|d| mitchell(0.0, 0.5, d)),
         Interpolation::B05C03 => (2, &|d| mitchell(0.5, 0.3, d)),
+        Interpolation::Lanczos4 => (4, &|d| sinc(d) * sinc(d / 4.0)),
         _ => (3, &lanczos),
     };
     let floor = position.floor() as isize;

@@ -83,9 +83,15 @@ mod tests {
 
     fn padding_at_any_place(memory: Memory) {
         let size = Size::new(1700, 9);
-        for (width, height, left, top) in
-            [(1, 1, 4, 4), (3, 2, 100, -7), (1690, 5, 5, 2), (2000, 20, -150, -3), (40, 3, 5000, 1), (700, 9, -9000, 0)]
-        {
+        for (width, height, left, top) in [
+            (1, 1, 4, 4),
+            (2, 1, 9, 0),
+            (3, 2, 100, -7),
+            (1690, 5, 5, 2),
+            (2000, 20, -150, -3),
+            (40, 3, 5000, 1),
+            (700, 9, -9000, 0),
+        ] {
             let source = noise::<u8>(2, width * height * 3);
             let src = upload::<u8, C3>(&source, Size::new(width, height), memory);
             for border in [Border::Constant, Border::Replicate, Border::Wrap, Border::Mirror, Border::Reflect] {

@@ -125,6 +125,17 @@ impl<'a, 'b> RowPlan<'a, 'b> {
     /// These `units` of at most the plan's height of `rows` must exist, and no other thread may be using them.
     unsafe fn run_rows(&self, workspace: &mut Workspace<'_>, rows: Range<usize>, mut units: Range<usize>) {
         let (unit, y) = (self.call.map.kernel.outputs[0], rows.start);
+        // A padded image is only ever copied, so it needs no buffer on its way to a plain store.
+        if let ([InputKind::Padded(padded)], true) = (&self.call.inputs[..], self.repeats) {
+            // SAFETY: the image is readable and apart from the output, whose units are this thread's alone.
+            return unsafe {
+                let out = &mut *span(&self.call.outputs[0], unit, y, &units);
+                let made = cpu_inputs::pad(padded, unit.bytes(), y, &units, out);
+                if made != out.as_ptr() {
+                    out.copy_from_slice(slice::from_raw_parts(made, out.len()));
+                }
+            };
+        }
         let starts_line = |x: &usize| {
             self.call.outputs.iter().all(|plane| (plane.row(y).addr() + x * unit.bytes()).is_multiple_of(CACHE_LINE))
         };

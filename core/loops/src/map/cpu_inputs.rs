@@ -11,6 +11,9 @@ use oxpp_base::simd::store::{Buffer, prefetch_ahead};
 use oxpp_base::simd::{Token, half};
 use oxpp_base::{Border, Plane};
 
+/// Beyond this many equal pixels, copying those that are there beats storing each.
+const FILLED_PIXELS: usize = 64;
+
 /// The bytes of `units`, of which a row's last may be cut short.
 pub fn span(plane: &Plane, unit: Unit, y: usize, units: &Range<usize>) -> *mut [u8] {
     let (start, end) = (units.start * unit.bytes(), plane.row_bytes.min(units.end * unit.bytes()));
@@ -106,55 +109,78 @@ fn extend_pattern(row: &mut [u8], mut period: usize) {
     }
 }
 
+/// Where a padded image's `units` of row `y` are: in the image if it has as many bytes from there on as `buffer`, and
+/// otherwise in that.
+///
 /// # Safety
 /// The padded image must be readable host memory.
-unsafe fn pad(padded: &Padded, unit_bytes: usize, y: usize, units: &Range<usize>, buffer: &mut [u8]) -> *const u8 {
-    let Padded { plane, placement, channels, values } = padded;
-    let border = placement.border;
-    let (pixel, width) = (channels * unit_bytes, placement.width as usize);
-    let row = border.index(y as i64 - i64::from(placement.top), placement.height as usize);
+pub unsafe fn pad(padded: &Padded, unit_bytes: usize, y: usize, units: &Range<usize>, buffer: &mut [u8]) -> *const u8 {
+    let Padded { plane, placement, channels, .. } = padded;
+    let (pixel, row) = (channels * unit_bytes, y as i64 - i64::from(placement.top));
+    let row = placement.border.index(row, placement.height as usize);
     // SAFETY: the border's index is below the image's height, and the image's rows are readable.
     let row = row.map_or(&[][..], |y| unsafe { slice::from_raw_parts(plane.row(y), plane.row_bytes) });
     let start = (units.start * unit_bytes) as i64 - i64::from(placement.left) * pixel as i64;
     if let Some(present) = usize::try_from(start).ok().and_then(|start| row.get(start..start + buffer.len())) {
         return present.as_ptr();
     }
-    let (mut done, wanted) = (0, units.len() * unit_bytes);
-    while done < wanted {
-        let at = start + done as i64;
-        let (column, within, out) =
-            (at.div_euclid(pixel as i64), at.rem_euclid(pixel as i64) as usize, &mut buffer[done..wanted]);
-        let source = border.index(column, width).filter(|_| !row.is_empty());
-        let bounces = matches!(border, Border::Mirror | Border::Reflect);
-        done += match source {
-            // Neighbours change places down to the row's start.
-            Some(x) if bounces && x > 0 && border.index(column + 1, width) == Some(x - 1) => {
-                let (count, mut from, mut byte) = (out.len().min((x + 1) * pixel - within), x * pixel, within);
-                for to in &mut out[..count] {
-                    *to = row[from + byte];
-                    (from, byte) = if byte + 1 < pixel { (from, byte + 1) } else { (from.wrapping_sub(pixel), 0) };
-                }
+    let surround = match pixel {
+        1 => surround::<1>,
+        2 => surround::<2>,
+        3 => surround::<3>,
+        4 => surround::<4>,
+        6 => surround::<6>,
+        8 => surround::<8>,
+        12 => surround::<12>,
+        16 => surround::<16>,
+        bytes => unreachable!("no padded pixel has {bytes} bytes"),
+    };
+    surround(padded, row, start, &mut buffer[..units.len() * unit_bytes]);
+    buffer.as_ptr()
+}
+
+/// Fills `out` with a `row` and its border, from byte `start` on. An empty row is all the constant.
+fn surround<const PIXEL: usize>(padded: &Padded, row: &[u8], start: i64, mut out: &mut [u8]) {
+    let (border, row, constant) = (padded.placement.border, row.as_chunks::<PIXEL>().0, cast_slice(&padded.values));
+    let index = |column: i64| if row.is_empty() { None } else { border.index(column, row.len()) };
+    let pixel_at = |column: i64| index(column).map_or(constant.as_chunks().0[0], |x| row[x]);
+    let (mut column, within) = (start.div_euclid(PIXEL as i64), start.rem_euclid(PIXEL as i64) as usize);
+    if within > 0 {
+        let part;
+        (part, out) = out.split_at_mut(out.len().min(PIXEL - within));
+        part.copy_from_slice(&pixel_at(column)[within..][..part.len()]);
+        column += 1;
+    }
+    let (mut pixels, rest) = out.as_chunks_mut::<PIXEL>();
+    while !pixels.is_empty() {
+        let count = match (index(column), index(column + 1)) {
+            // Neighbours stay neighbours up to the row's end, or change places down to its start.
+            (Some(x), Some(next)) if next == x + 1 => {
+                let count = pixels.len().min(row.len() - x);
+                pixels[..count].copy_from_slice(&row[x..][..count]);
                 count
             }
-            // Neighbours stay neighbours up to the row's end.
-            Some(x) if x as i64 == column || border == Border::Wrap || bounces => {
-                // A reflection has the first pixel twice.
-                let is_turn = border == Border::Reflect && x == 0 && border.index(column + 1, width) == Some(0);
-                let count = out.len().min(if is_turn { pixel } else { row.len() - x * pixel } - within);
-                out[..count].copy_from_slice(&row[x * pixel + within..][..count]);
-                count
+            (Some(x), Some(next)) if next + 1 == x && border != Border::Wrap => {
+                pixels.iter_mut().zip(row[..=x].iter().rev()).for_each(|(to, from)| *to = *from);
+                pixels.len().min(x + 1)
             }
-            // One pixel repeats up to the image, or to the end.
+            // One pixel repeats up to the image, or to the end. Otherwise it stands at a turn.
             _ => {
-                let value = source.map_or(cast_slice(values), |x| &row[x * pixel..]);
-                let count = if at < 0 { out.len().min(at.unsigned_abs() as usize) } else { out.len() };
-                for (i, byte) in out[..count].iter_mut().take(pixel).enumerate() {
-                    *byte = value[(within + i) % pixel];
-                }
-                extend_pattern(&mut out[..count], pixel);
+                let stays = row.len() < 2 || matches!(border, Border::Constant | Border::Replicate);
+                let count = match column {
+                    ..0 if stays => pixels.len().min(column.unsigned_abs() as usize),
+                    _ if stays && column >= row.len() as i64 => pixels.len(),
+                    _ => 1,
+                };
+                let (value, first) = (pixel_at(column), count.min(FILLED_PIXELS));
+                pixels[..first].fill(value);
+                extend_pattern(pixels[..count].as_flattened_mut(), first * PIXEL);
                 count
             }
         };
+        (pixels, column) = (&mut pixels[count..], column + count as i64);
     }
-    buffer.as_ptr()
+    if !rest.is_empty() {
+        rest.copy_from_slice(&pixel_at(column)[..rest.len()]);
+    }
 }

@@ -15,4 +15,6 @@ pub use images::{AnyPairs, GeometryLayout, Pairs};
 pub use pairs::{Members, PairSet, PixelFormat, detach_sources, locate_list};
 pub use params::{ImagePair, PairList, Region, TileGrid};
 pub use samples::{InDoubles, Real, Sample};
-pub use weights::{Interpolation, LANCZOS_STEPS, lagrange, lanczos, lanczos_weights, lanczos4, norm, two_parameter_cubic};
+pub use weights::{
+    Interpolation, LANCZOS_STEPS, lagrange, lanczos, lanczos_weights, lanczos4, norm, two_parameter_cubic,
+};

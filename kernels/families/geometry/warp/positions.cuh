@@ -33,9 +33,10 @@ DEVICE bool admit(const Positions& positions, Position& at) {
     return inside;
 }
 
-// For an endless border. NaN goes before the source.
-DEVICE void bring_within_reach(f32& at, f32& rest) {
+// Brings a position within an endless border's reach of zero, and within a period if there is one. NaN goes before the source.
+DEVICE void bring_near(f32& at, f32& rest, i32 period) {
     if (!(fabsf(at) <= BORDER_REACH)) at = at > 0 ? f32(BORDER_REACH) : -f32(BORDER_REACH), rest = 0;
+    if (period > 0 && fabsf(at) >= f32(period)) at = f32(i32(at) % period) + (at - truncf(at));
 }
 
 // Row `r` of the matrix at a pixel, which counts from the corner of what is written.

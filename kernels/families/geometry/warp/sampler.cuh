@@ -69,7 +69,7 @@ private:
         Weights<TAPS> weights;
         weigh(x.fraction, y.fraction, weights);
         const auto row = [&](int j) { return source.template row<TAPS>(x.index, y.index, j); };
-        constexpr int TOGETHER = TAPS == 2 || (TAPS == 4 && (sizeof(Real) == 4 || (Source::IS_INNER && sizeof(Pixel) <= 16))) || (Source::IS_INNER && sizeof(Pixel) <= 4) ? TAPS : 1;
+        constexpr int TOGETHER = TAPS == 2 || (TAPS == 4 && !Source::IS_BORDERED && (sizeof(Real) == 4 || (Source::IS_INNER && sizeof(Pixel) <= 16))) || (Source::IS_INNER && sizeof(Pixel) <= 4) ? TAPS : 1;
         // A position of at least 1 has a fraction whose complement is exact.
         constexpr bool IS_WHOLE = TAPS == 2 && Source::IS_INNER && sizeof(T) < 8;
         if constexpr (std::is_same_v<T, i32> && !HAS_FAST_F64) {

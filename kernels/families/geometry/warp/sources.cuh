@@ -52,29 +52,24 @@ private:
     }
 };
 
-// Anywhere in an image or its border. `border.rs` finds the same taps.
-template <class T, int C>
+// Anywhere in an image or its border. `border.rs` finds the same taps. Unless it is BORDERED, the edge repeats.
+template <class T, int C, bool BORDERED>
 struct EdgeSource {
-    static constexpr bool IS_INNER = false;
+    static constexpr bool IS_INNER = false, IS_BORDERED = BORDERED;
     const Picture& picture;
     const WarpBorder& border;
 
-    // Where the source repeats, the index is in the first period.
-    DEVICE Split split(int axis, f32 position) const {
-        i32 index = __float2int_rd(position);
-        const u32 period = border.periods[axis];
-        if (border.repeats && u32(index) >= period) {
-            const u32 rest = u32(index < 0 ? ~index : index) % period;
-            index = index < 0 ? period - 1 - rest : rest;
-        }
-        return {index, position - floorf(position)};
-    }
+    DEVICE Split split(int axis, f32 position) const { return {raised(axis, __float2int_rd(position)), position - floorf(position)}; }
 
-    // For a pixel near such an index. The result may still lie outside, where the edge or the constant stands for it.
+    DEVICE i32 raised(int axis, i32 i) const { return BORDERED ? i + (i >> 31 & border.periods[axis]) : i; }
+
+    // The pixel that stands for one near an index, or for a constant the nearest. A branch would keep loads apart.
     DEVICE i32 folded(int axis, i32 i) const {
-        if (!border.repeats) return i;
-        i += i < 0 ? border.periods[axis] : i >= border.periods[axis] ? -border.periods[axis] : 0;
-        return min(i, border.turns[axis] - i);
+        const i32 size = axis ? picture.height : picture.width;
+        if (!BORDERED) return clamp_index(i, size);
+        u32 tap = max(raised(axis, i), 0);
+        tap = min(tap, tap - border.periods[axis]);
+        return min(min(tap, border.turns[axis] - tap), u32(size - 1));
     }
 
     template <class Value>
@@ -87,17 +82,17 @@ struct EdgeSource {
     template <int TAPS>
     DEVICE PixelRow<T, C, TAPS> row(i32 x, i32 y, int j) const {
         const i32 left = x - (TAPS - 1) / 2, line = y - (TAPS - 1) / 2 + j;
-        const T* scalars = picture.row<const T>(clamp_index(folded(1, line), picture.height));
+        const T* scalars = picture.row<const T>(folded(1, line));
         PixelRow<T, C, TAPS> row;
         const auto load = [&](bool aligned) {
 #pragma unroll
-            for (int i = 0; i < TAPS; ++i) row.pixels[i] = Pixels<T, C>::load(scalars + clamp_index(folded(0, left + i), picture.width) * C, aligned);
+            for (int i = 0; i < TAPS; ++i) row.pixels[i] = Pixels<T, C>::load(scalars + folded(0, left + i) * C, aligned);
         };
         if (C == 4 && picture.aligned(Pixels<T, C>::ALIGNMENT)) load(true);
         else load(false);
 #pragma unroll
         for (int i = 0; i < TAPS; ++i)
-            if (border.is_constant & ((u32(left + i) >= u32(picture.width)) | (u32(line) >= u32(picture.height)))) row.pixels[i] = constant<typename Pixels<T, C>::Pixel>();
+            if (BORDERED && border.is_constant & ((u32(left + i) >= u32(picture.width)) | (u32(line) >= u32(picture.height)))) row.pixels[i] = constant<typename Pixels<T, C>::Pixel>();
         return row;
     }
 };
@@ -105,7 +100,7 @@ struct EdgeSource {
 // For positions within the parameters' inner bounds. It has no clamps or branches, so loads overlap.
 template <class T, int C>
 struct InnerSource {
-    static constexpr bool IS_INNER = true;
+    static constexpr bool IS_INNER = true, IS_BORDERED = false;
     static constexpr int BYTES = sizeof(T) * C;
     // An index is the bits of 2^23 plus the floor, which needs no conversion.
     static constexpr u32 BIAS = 0x4b000000;

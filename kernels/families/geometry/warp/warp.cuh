@@ -4,7 +4,7 @@
 
 #include "outputs.cuh"
 
-// Runs of one pixel take every filter. Longer ones are nearest, linear or `Interpolation::Cubic`.
+// Runs of one pixel take every filter. Longer ones are nearest, linear, or without a border `Interpolation::Cubic`.
 template <class T, int C, int RUN>
 struct Warp {
     using Any = Sampler<T, C>;
@@ -32,7 +32,7 @@ struct Warp {
         for (i32 first = top; first < end; first += RUN * params.row_stride, outputs.move_down(RUN)) {
             Column run(params, x, first + below);
             if (__all_sync(ALL_LANES, (run.top <= last) & run.is_inner())) write_inner(params, Inner(src), outputs, run);
-            else if (u32(x) < u32(dst.width) && (params.border.is_constant | params.border.is_endless || !run.misses())) write_edge(params, src, outputs, run);
+            else if (u32(x) < u32(dst.width) && (has_border(params) || !run.misses())) write_edge(params, src, outputs, run);
         }
     }
 
@@ -67,13 +67,13 @@ struct Warp {
     }
 
     static DEVICE void write_edge(const WarpParams& params, const Picture& src, const Outputs<T, C>& outputs, Column& run) {
-        const EdgeSource<T, C> source{src, params.border};
+        const EdgeSource<T, C, false> source{src, params.border};
         constexpr int TOGETHER = sizeof(typename Any::Real) == 8 ? 1 : sizeof(Value) <= 8 ? RUN : (RUN + 1) / 2;
         run.make_exact();
-        if (params.filter == Interpolation::Nearest) {
-            write_admitted<sizeof(Value) <= 16 ? RUN : 1>(params, source, outputs, run, [&](const Position& at) {
-                return Any::nearest(source, params.positions.truncates ? Position{truncf(at.x), truncf(at.y)} : at, lift(params));
-            });
+        if (has_border(params)) {
+            write_bordered<(TOGETHER + 1) / 2>(params, {src, params.border}, outputs, run);
+        } else if (params.filter == Interpolation::Nearest) {
+            write_admitted<sizeof(Value) <= 16 ? RUN : 1>(params, source, outputs, run, [&](const Position& at) { return Any::nearest(source, at, 0.5f); });
         } else if (TOGETHER > 1 && params.filter == Interpolation::Linear) {
             write_admitted<TOGETHER>(params, source, outputs, run, [&](const Position& at) { return Any::linear(source, at); });
         } else {
@@ -81,19 +81,34 @@ struct Warp {
         }
     }
 
-    // Pixels that are left out are sampled too, so that no load waits for a branch.
+    // A border's taps take more registers, and spills would slow the inner path too. So it does less at once.
     template <int TOGETHER>
-    static DEVICE void write_admitted(const WarpParams& params, const EdgeSource<T, C>& source, const Outputs<T, C>& outputs, Column& run, auto value_at) {
+    static DEVICE void write_bordered(const WarpParams& params, const EdgeSource<T, C, true>& source, const Outputs<T, C>& outputs, Column& run) {
+        if (params.filter == Interpolation::Nearest) {
+            write_admitted<TOGETHER>(params, source, outputs, run, [&](const Position& at) {
+                return Any::nearest(source, params.positions.truncates ? Position{truncf(at.x), truncf(at.y)} : at, lift(params));
+            });
+        } else {
+            write_admitted<TOGETHER>(params, source, outputs, run, [&](const Position& at) { return RUN > 1 || params.filter == Interpolation::Linear ? Any::linear(source, at) : wide(params, source, at); });
+        }
+    }
+
+    static DEVICE bool has_border(const WarpParams& params) { return params.border.is_constant | params.border.is_endless; }
+
+    // Pixels that are left out are sampled too, so that no load waits for a branch.
+    template <int TOGETHER, bool BORDERED>
+    static DEVICE void write_admitted(const WarpParams& params, const EdgeSource<T, C, BORDERED>& source, const Outputs<T, C>& outputs, Column& run, auto value_at) {
 #pragma unroll 1
         for (int first = 0; first < RUN; first += TOGETHER, run.template drop<TOGETHER>()) {
             bool wanted[TOGETHER], any = false;
 #pragma unroll
             for (int i = 0; i < TOGETHER; ++i) {
-                if (params.border.is_endless) bring_within_reach(run.at[i].x, run.at[i].rest_x), bring_within_reach(run.at[i].y, run.at[i].rest_y);
+                Position& at = run.at[i];
+                if (BORDERED && params.border.is_endless) bring_near(at.x, at.rest_x, params.border.periods[0]), bring_near(at.y, at.rest_y, params.border.periods[1]);
                 const bool exists = (first + i) * params.row_stride < outputs.dst.height - run.top;
-                any |= wanted[i] = admit(params.positions, run.at[i]) & exists;
-                if (!wanted[i]) run.at[i] = {};
-                if (params.border.is_constant & exists & !wanted[i]) outputs.store(first + i, source.template constant<Value>());
+                any |= wanted[i] = admit(params.positions, at) & exists;
+                if (!wanted[i]) at = {};
+                if (BORDERED && params.border.is_constant & exists & !wanted[i]) outputs.store(first + i, source.template constant<Value>());
             }
             if (!any) continue;
             Value values[TOGETHER];

@@ -127,7 +127,8 @@ pub fn mirror_list_in_place_any(images: AnyPairs<'_>, settings: MirrorSettings, 
 }
 
 fn run(images: AnyPairs<'_>, MirrorSettings { flip }: MirrorSettings, in_place: bool, stream: Stream) -> Result<()> {
-    let (kernels, format, mut pairs) = (KERNELS.get(images.pixel().element)?, PixelFormat::of(images.pixel())?, images.set());
+    let (kernels, format, mut pairs) =
+        (KERNELS.get(images.pixel().element)?, PixelFormat::of(images.pixel())?, images.set());
     let [from, size @ Size { width, height }] = images.sizes();
     if from != size {
         return Err(Error::SizeMismatch(from, size));

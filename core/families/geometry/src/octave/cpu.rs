@@ -212,7 +212,8 @@ pub unsafe fn double<T: Binomial>(images: &Images, band: Range<usize>, [line, ph
 #[inline(always)]
 fn sum_along<T: Binomial>(line: &[T], channels: usize, evens: &mut [T::Sum], odds: &mut [T::Sum]) {
     let count = evens.len();
-    let (a, b, c, odds) = (&line[..count], &line[channels..][..count], &line[2 * channels..][..count], &mut odds[..count]);
+    let (a, b, c, odds) =
+        (&line[..count], &line[channels..][..count], &line[2 * channels..][..count], &mut odds[..count]);
     for i in 0..count {
         [evens[i], odds[i]] = two_phases::<T>([a[i].into(), b[i].into(), c[i].into()]);
     }

@@ -96,7 +96,8 @@ impl Step {
         if dst.size() != made {
             return Err(Error::SizeMismatch(dst.size(), made));
         }
-        let (mut src, dst, channels, rows) = (src.plane(), dst.plane(), pixel.layout.channels(), from.height.min(made.height));
+        let (mut src, dst, channels, rows) =
+            (src.plane(), dst.plane(), pixel.layout.channels(), from.height.min(made.height));
         let (location, mut temporaries) = (common_location(dst.location, [src.location])?, Temporaries::new(stream));
         if made.is_empty() {
             return Ok(());

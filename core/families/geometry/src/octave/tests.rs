@@ -16,7 +16,8 @@ fn axis(at: usize, size: usize, grows: bool) -> Taps {
 fn octaves_rust_only(memory: Memory) {
     fn format<T: Scalar + Octave, L: Layout>(memory: Memory) {
         // The widths end a pixel or two into a strip, and at a tile's end.
-        let sizes = [(1, 1), (2, 2), (3, 5), (1920 / L::CHANNELS + 1, 4), (1920 / L::CHANNELS + 2, 3), (480, 9), (37, 70)];
+        let sizes =
+            [(1, 1), (2, 2), (3, 5), (1920 / L::CHANNELS + 1, 4), (1920 / L::CHANNELS + 2, 3), (480, 9), (37, 70)];
         for ((width, height), grows) in sizes.into_iter().flat_map(|size| [(size, false), (size, true)]) {
             let [wide, high] = [width, height].map(|side| if grows { 2 * side } else { side.div_ceil(2) });
             with_one_answer::<T, L>(
@@ -27,14 +28,17 @@ fn octaves_rust_only(memory: Memory) {
                     for (i, got) in dst.result().into_iter().map(Scalar::cast::<f64>).enumerate() {
                         let (x, y) = (i / L::CHANNELS % wide, i / L::CHANNELS / wide);
                         let want = src.filtered(&axis(x, width, grows), &axis(y, height, grows), i % L::CHANNELS);
-                        let is_right = if T::INTEGER { got == want.round_ties_even() } else { (got - want).abs() < 1e-3 };
+                        let is_right =
+                            if T::INTEGER { got == want.round_ties_even() } else { (got - want).abs() < 1e-3 };
                         assert!(is_right, "{got} is not {want} at {x}, {y} of {wide}x{high}x{}", L::CHANNELS);
                     }
                 },
             );
         }
     }
-    for check in [format::<u8, C1>, format::<u8, C3>, format::<u16, C2>, format::<i16, C3>, format::<i32, C4>, format::<f32, C3>] {
+    for check in
+        [format::<u8, C1>, format::<u8, C3>, format::<u16, C2>, format::<i16, C3>, format::<i32, C4>, format::<f32, C3>]
+    {
         check(memory);
     }
 }

@@ -2,11 +2,15 @@
 
 use std::ops::Range;
 
+use oxpp_base::Size;
 use oxpp_base::os::memory::{self, Gather};
 use oxpp_base::simd::{Token, dispatch};
 use oxpp_loops::sample::{Interpolation, lagrange, lanczos, lanczos4, norm, two_parameter_cubic};
 
 use super::params::ResizeAxis;
+
+/// In narrower images, rounding moves a position by less than the pixel that the GPU's tiles have to spare.
+pub const EXACT_WIDTH: usize = 1 << 21;
 
 /// Output `i` is sampled at `i * scale + offset`, in a source of `size` pixels. For the area filter,
 /// that is where its footprint starts.
@@ -23,6 +27,14 @@ pub fn new(filter: Interpolation, scale: f32, offset: f32, size: usize) -> Resiz
         _ => unreachable!("{filter:?} does not resize"),
     };
     ResizeAxis { filter, taps, first: 0, scale, offset }
+}
+
+/// The nearest filter in place of a linear one whose outputs all lie on source pixels, and so have one tap.
+pub fn simplified(axes: [ResizeAxis; 2], src: Size) -> [ResizeAxis; 2] {
+    let lies_on_pixels = |axis: &ResizeAxis| axis.scale.fract() == 0.0 && axis.offset.fract() == 0.0;
+    let picks = axes.iter().all(|axis| axis.filter == Interpolation::Linear && lies_on_pixels(axis));
+    let nearest = axes.map(|axis| ResizeAxis { filter: Interpolation::Nearest, taps: 1, ..axis });
+    if picks && src.width.max(src.height) < EXACT_WIDTH { nearest } else { axes }
 }
 
 #[inline(always)]

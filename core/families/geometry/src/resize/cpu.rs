@@ -165,7 +165,8 @@ impl Worker {
         reach.repeat_edges(wide, channels);
 
         let narrow = narrow.first::<Lanes<T::Real>>(outputs);
-        let sum_rows = [lanes::sum_rows::<_, 1>, lanes::sum_rows::<_, 2>, lanes::sum_rows::<_, 3>, lanes::sum_rows::<_, 4>];
+        let sum_rows =
+            [lanes::sum_rows::<_, 1>, lanes::sum_rows::<_, 2>, lanes::sum_rows::<_, 3>, lanes::sum_rows::<_, 4>];
         sum_rows[channels - 1](token, columns, strip.start, reach.origin, wide, &mut narrow[..count]);
         lanes::scatter(token, narrow, rows);
         band.zip(rows.chunks_exact(pitch)).for_each(|(y, sums)| finish(y, sums.as_flattened()));

@@ -4,6 +4,7 @@ use oxpp_base::cuda::{Kernel, Launcher};
 use oxpp_base::{Location, Plane, Rect, Result, Size, Stream};
 use oxpp_loops::sample::{ImagePair, Interpolation, Members, PairSet, PixelFormat, tile_grid};
 
+use super::axis::{EXACT_WIDTH, simplified};
 use super::params::*;
 use super::resizer::{LongResizer, Resizer};
 
@@ -11,8 +12,6 @@ pub type ResizeKernel = &'static Kernel<ResizeParams>;
 
 /// Output pixels across a tile that does without shared sums.
 const DIRECT_TILE: usize = 32;
-/// In narrower images, rounding moves a position by less than the pixel that tiles have to spare.
-const EXACT_WIDTH: usize = 1 << 21;
 /// Output scalars across a tile whose scale only the GPU knows.
 const UNKNOWN_TILE: usize = 1536;
 /// Output pixels across a tile of wide pixels. Where pairs have their own regions, a block takes longer to start.
@@ -24,11 +23,6 @@ const SMALL_TILE: usize = RESIZE_THREADS as usize / 2;
 const FEW_OUTPUTS: usize = 320_000;
 /// The most bytes that a tile asks for at its start, on a busy GPU. More would push each other out of the cache.
 const PREFETCHED_BYTES: f32 = 32_768.0;
-
-/// Whether each output lies on a source pixel.
-fn lies_on_pixels(axis: &ResizeAxis) -> bool {
-    axis.scale.fract() == 0.0 && axis.offset.fract() == 0.0
-}
 
 /// The `SAMPLE_` constant of the kernels that have its filter.
 fn kernel_filter(axis: &ResizeAxis) -> u32 {
@@ -45,11 +39,7 @@ impl Resizer {
         long: Option<&LongResizer>,
         stream: Stream,
     ) -> Result<()> {
-        // A linear filter then gives its second taps no weight.
-        let picks = axes.iter().all(|axis| axis.filter == Interpolation::Linear && lies_on_pixels(axis));
-        let nearest = axes.map(|axis| ResizeAxis { filter: Interpolation::Nearest, taps: 1, ..axis });
-        let exact = pairs.src.size.width.max(pairs.src.size.height) < EXACT_WIDTH;
-        let sparse_axes = if picks && exact { nearest } else { axes };
+        let sparse_axes = simplified(axes, pairs.src.size);
         if let (None, Some(kernel)) = (long, self.sparse_kernel(&sparse_axes, pairs)) {
             // SAFETY: the kernel is for the images' type and the axes' filter.
             return unsafe {

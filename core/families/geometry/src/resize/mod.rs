@@ -42,8 +42,8 @@ macro_rules! resizer {
             long: $long,
         }
     };
-    ($type:ty: * $($more:ident)*, $($rest:tt)*) => {
-        resizer!($type: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA $($more)*,
+    ($type:ty: *, $($rest:tt)*) => {
+        resizer!($type: SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC SAMPLE_LANCZOS SAMPLE_AREA SAMPLE_LANCZOS4,
             sparse SAMPLE_NEAREST SAMPLE_LINEAR SAMPLE_CUBIC, $($rest)*)
     };
 }
@@ -63,7 +63,7 @@ type_table! {
     /// The element types of the resizes. They sum in `f32`, except for `f64` and for long sums of integers.
     trait Resize;
     pub static RESIZERS: Table<ElementType, Resizer> {
-        [u8] => resizer!(T: * SAMPLE_LANCZOS4, listed SAMPLE_LINEAR SAMPLE_CUBIC, wide, long long!(T));
+        [u8] => resizer!(T: *, listed SAMPLE_LINEAR SAMPLE_CUBIC, wide, long long!(T));
         [u16, i16] => resizer!(T: *, listed, wide 4, long long!(T));
         [f16] => resizer!(T: *, listed SAMPLE_LINEAR, wide 4, long None);
         [f32] => resizer!(T: *, listed SAMPLE_LINEAR SAMPLE_CUBIC, wide 3 4, long None);
@@ -91,11 +91,7 @@ pub fn check_filter(filter: Interpolation) -> Result<()> {
 /// assert_eq!(dst, [5, 30]);
 /// # Ok::<(), Error>(())
 /// ```
-pub fn resize<T: Resize, L: Layout>(
-    images: Pairs<'_, T, L>,
-    settings: ResizeSettings,
-    stream: Stream,
-) -> Result<()> {
+pub fn resize<T: Resize, L: Layout>(images: Pairs<'_, T, L>, settings: ResizeSettings, stream: Stream) -> Result<()> {
     resize_any(images.into(), settings, stream)
 }
 
@@ -156,7 +152,11 @@ pub fn resize_by_any(images: AnyPairs<'_>, settings: ResizeBySettings, stream: S
 /// assert_eq!(dst, [0, 15, 40, 40]);
 /// # Ok::<(), Error>(())
 /// ```
-pub fn resample<T: Resize, L: Layout>(images: Pairs<'_, T, L>, settings: ResampleSettings, stream: Stream) -> Result<()> {
+pub fn resample<T: Resize, L: Layout>(
+    images: Pairs<'_, T, L>,
+    settings: ResampleSettings,
+    stream: Stream,
+) -> Result<()> {
     resample_any(images.into(), settings, stream)
 }
 

@@ -80,6 +80,8 @@ impl Resizer {
         let long = self.long_for(axes.map(|axis| axis.taps as usize));
         match pairs.location {
             Location::Host => oxpp_base::cpu::try_run(stream, &mut || {
+                // Wider scalars are summed in vectors, but picked singly.
+                let axes = if pairs.format.scalar_bytes == 1 { axis::simplified(axes, src.size) } else { axes };
                 let (plan, rows) = &*plan(&axes, src.size, dst.size, pairs.format);
                 // SAFETY: the parts lie within images of this loop's type, and the sources are detached.
                 unsafe {

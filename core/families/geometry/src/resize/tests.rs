@@ -1,5 +1,5 @@
-use oxpp_loops::sample::Interpolation::{Area, Cubic, Lanczos, Linear, Nearest, WideLanczos};
-use oxpp_loops::sample::Region;
+use oxpp_loops::sample::Interpolation::{Area, CatmullRom, Cubic, Lanczos, Lanczos4, Linear, Nearest, WideLanczos};
+use oxpp_loops::sample::{GeometryLayout, Region};
 
 use super::*;
 use crate::Margins;
@@ -13,6 +13,7 @@ on_each_device!(
     rust_only_halves,
     rust_only_each_kernel,
     factors_and_shifts,
+    grids_rust_only,
     smooth_shrinking,
     batches_with_their_own_regions,
     rust_only_batches_in_tiles,
@@ -118,6 +119,40 @@ fn factors_and_shifts(memory: Memory) {
                 |src, dst| assert_separable(src, dst, &format!("{settings:?}"), axis),
             );
         }
+    }
+}
+
+fn grids_rust_only(memory: Memory) {
+    fn format<T: Scalar + Resize, L: Layout>(memory: Memory) {
+        // The third reaches far past the source, and the last has enough outputs to share sums.
+        for (spacing, start, to) in [
+            ([2.0; 2], [0.0; 2], Size::new(150, 9)),
+            ([0.61, 1.3], [-0.5, 0.25], Size::new(490, 14)),
+            ([9.7, 0.4], [-30.0, -9.0], Size::new(41, 90)),
+            ([0.3, 0.055], [0.0; 2], Size::new(1001, 321)),
+        ] {
+            let sizes = [Size::new(301, 19), to];
+            for interpolation in [Nearest, Linear, CatmullRom, Lanczos4, Area] {
+                if (interpolation == Area && start[0] < 0.0)
+                    || (to.height > 300 && ![Linear, CatmullRom].contains(&interpolation))
+                {
+                    continue;
+                }
+                let settings = ResampleSettings { spacing, start, interpolation };
+                let axis = |i: usize, at: usize| {
+                    Some(axis_taps(interpolation, (at as f32).mul_add(spacing[i], start[i]), spacing[i], [301, 19][i]))
+                };
+                with_one_answer::<T, L>(
+                    memory,
+                    sizes,
+                    |src, dst, _| resample(Pairs::new(src, dst)?, settings, STREAM),
+                    |src, dst| assert_separable(src, dst, &format!("{settings:?}"), axis),
+                );
+            }
+        }
+    }
+    for check in [format::<u8, C2>, format::<u8, C3>, format::<i16, C2>, format::<f32, C2>] {
+        check(memory);
     }
 }
 
@@ -328,6 +363,7 @@ fn rust_only_each_kernel(memory: Memory) {
     }
     for check in [check::<u8, C3>, check::<u16, C1>, check::<i16, C1>, check::<f16, C1>, check::<f32, C1>] {
         check(memory, &FILTERS);
+        check(memory, &[Lanczos4]);
     }
     for check in [check::<u16, C4>, check::<i16, AC4>, check::<f16, C4>, check::<f32, C3>, check::<f32, C4>] {
         check(memory, &[Linear]);
@@ -343,6 +379,6 @@ fn empty_images_have_their_types_checked() {
     }
     assert_eq!(run::<u8, C3>(Linear), Ok(()));
     assert!(matches!(run::<i32, C1>(Linear), Err(Error::UnsupportedType(_))));
-    assert!(matches!(run::<u8, C2>(Linear), Err(Error::UnsupportedType(_))));
+    assert_eq!(run::<u8, C2>(Linear), Ok(()));
     assert!(matches!(run::<u8, C1>(Interpolation::BSpline), Err(Error::Setting { .. })));
 }

@@ -16,7 +16,7 @@ const WIDE_PIXEL: usize = 12;
 pub struct Kernels {
     /// It takes a pixel at a time, by any filter.
     pub single: &'static Kernel<WarpParams>,
-    /// It takes `WARP_RUN` nearest, linear or plain cubic pixels at a time.
+    /// It takes `WARP_RUN` nearest or linear pixels at a time, or without a border plain cubic ones.
     pub runs: Option<&'static Kernel<WarpParams>>,
 }
 
@@ -70,7 +70,10 @@ impl Kernels {
         let (skew, Size { width, height }, format) = (pairs.skew(SECTOR_BYTES), pairs.dst.size, pairs.format);
         let thousands = (width * height).saturating_mul(pairs.count) / (launcher.multiprocessors(self.single)? * 1024);
         let pixels = thread_pixels(params.filter, format.bytes(), thousands);
-        let has_runs = matches!(params.filter, Interpolation::Nearest | Interpolation::Linear | Interpolation::Cubic);
+        let has_runs = match params.filter {
+            Interpolation::Nearest | Interpolation::Linear => true,
+            filter => filter == Interpolation::Cubic && !params.border.is_present(),
+        };
         let kernel = self.runs.filter(|_| has_runs && pixels >= WARP_RUN).unwrap_or(self.single);
         let width_shift = width_shift(&params.positions, format.scalar_bytes);
         let (across, row_stride) = ((skew + width).div_ceil(2 << width_shift), WARP >> width_shift);

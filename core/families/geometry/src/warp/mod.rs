@@ -141,11 +141,7 @@ pub fn warp_quad_any(
 /// assert_eq!(dst, [40, 20, 10]);
 /// # Ok::<(), Error>(())
 /// ```
-pub fn rotate<T: Warp, L: Layout>(
-    images: Pairs<'_, T, L>,
-    settings: RotateSettings,
-    stream: Stream,
-) -> Result<()> {
+pub fn rotate<T: Warp, L: Layout>(images: Pairs<'_, T, L>, settings: RotateSettings, stream: Stream) -> Result<()> {
     rotate_any(images.into(), settings, stream)
 }
 

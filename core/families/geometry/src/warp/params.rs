@@ -73,18 +73,16 @@ shared_types! {
         edges: [[f32; 3]; 4],
     }
 
-    /// What stands around a warp's source. By default its edge repeats, and outputs that are not sampled are left.
+    /// What stands around a warp's source.
     struct WarpBorder {
         /// Whether a tap outside the source is `constant`, and so is an output that is not sampled.
         is_constant: bool,
         /// Whether every position is sampled, or else the nearest within `BORDER_REACH`.
         is_endless: bool,
-        /// Whether the source repeats, by `periods` and `turns`.
-        repeats: bool,
-        /// Along each axis, the pixels after which it does.
+        /// Along each axis, the pixels after which the source repeats, or zero.
         periods: [i32; 2],
-        /// Pixel `i` of a period is the lesser of `i` and this less `i`.
-        turns: [i32; 2],
+        /// Pixel `i` of a period is the lesser of `i` and this less `i`, both unsigned.
+        turns: [u32; 2],
         /// The bytes of a pixel.
         constant: [u64; 4],
     }

@@ -8,7 +8,7 @@ use oxpp_base::simd::{Token, dispatch};
 use oxpp_loops::sample::Interpolation;
 
 use super::listed::{entry_bytes, read_matrix};
-use super::params::{BORDER_REACH, PositionKind, Positions, WarpParams};
+use super::params::{PositionKind, Positions, WarpParams};
 
 /// Pixels in a run, which are the bits of a `u64`.
 pub const RUN: usize = 64;
@@ -16,7 +16,7 @@ pub const RUN: usize = 64;
 /// The x of each pixel of a run, then the y.
 pub type Places = [[f32; RUN]; 2];
 
-/// Every position is near the source or within [`BORDER_REACH`], also those that are not sampled.
+/// Every position is near the source or within its border's reach, also those that are not sampled.
 #[repr(C, align(64))]
 pub struct Run {
     pub at: Places,
@@ -35,7 +35,12 @@ fn dot<S: Simd>(row: [f32; 3], u: S::f32s, v: S::f32s) -> S::f32s {
 
 /// The x and the y to which a matrix takes each lane's place.
 #[inline(always)]
-pub fn projected<S: Simd>([first, second, third]: [[f32; 3]; 3], divides: bool, u: S::f32s, v: S::f32s) -> [S::f32s; 2] {
+pub fn projected<S: Simd>(
+    [first, second, third]: [[f32; 3]; 3],
+    divides: bool,
+    u: S::f32s,
+    v: S::f32s,
+) -> [S::f32s; 2] {
     let (across, down) = (dot::<S>(first, u, v), dot::<S>(second, u, v));
     if !divides {
         return [across, down];
@@ -76,7 +81,14 @@ impl Run {
                 unsafe { run.fill(simd, params, pair, x, y + i) };
             }
             for run in runs {
-                run.admit(simd, &params.positions, params.border.is_endless);
+                if params.border.is_endless {
+                    for axis in 0..2 {
+                        params.border.bring_near(axis, &mut run.at[axis], &mut run.rest[axis]);
+                    }
+                    run.sampled = u64::MAX >> (RUN - run.length);
+                } else {
+                    run.admit(simd, &params.positions);
+                }
             }
         });
     }
@@ -148,23 +160,12 @@ impl Run {
     }
 
     #[inline(always)]
-    fn admit<S: Simd>(&mut self, simd: S, positions: &Positions, is_endless: bool) {
+    fn admit<S: Simd>(&mut self, simd: S, positions: &Positions) {
         let &Positions { low, high, floor, ref edges, has_edges, kind, .. } = positions;
         let (lanes, [xs, ys]) = (S::f32s::LEN, &mut self.at);
         let is_plain = |i: usize| is_within([xs[i], ys[i]], floor, high);
         // Rounding keeps the order of an affine run's positions, so its ends bound it.
         if kind == PositionKind::Affine && !has_edges && is_plain(0) && is_plain(RUN - 1) {
-            self.sampled = u64::MAX >> (RUN - self.length);
-            return;
-        }
-        if is_endless {
-            let reach = BORDER_REACH as f32;
-            for (at, rest) in [&mut *xs, &mut *ys].into_iter().zip(&mut self.rest) {
-                for (at, rest) in at.iter_mut().zip(rest) {
-                    let end = if *at > 0.0 { reach } else { -reach };
-                    (*at, *rest) = if at.abs() <= reach { (*at, *rest) } else { (end, 0.0) };
-                }
-            }
             self.sampled = u64::MAX >> (RUN - self.length);
             return;
         }

@@ -169,7 +169,7 @@ impl Source<'_> {
     ) {
         let &WarpParams { filter, linear_at_edges, .. } = params;
         let mut waiting = if packed::suits::<T>() { None } else { Some([[T::Real::NOTHING; C]; RUN]) };
-        dispatch!(token, _simd => for i in ones(chosen) {
+        dispatch!(token, simd => for i in ones(chosen) {
             // SAFETY: it is read through a reference. The compiler would make plain reads one slow gather.
             let weight = |axis: usize, tap: usize| unsafe { std::ptr::read_volatile(&taps.weights[axis][tap][i]) };
             let first @ [left, top] = [taps.first[0][i], taps.first[1][i]];
@@ -187,7 +187,7 @@ impl Source<'_> {
                     let (first, t) = if filter == Interpolation::Linear {
                         (first, [weight(0, 1), weight(1, 1)])
                     } else {
-                        ([left + 1, top + 1], [split(run.at[0][i]).1, split(run.at[1][i]).1])
+                        ([left + 1, top + 1], [split(simd, run.at[0][i]).1, split(simd, run.at[1][i]).1])
                     };
                     self.window::<T, C, 2>(first, |axis, tap| if tap == 0 { 1.0 - t[axis] } else { t[axis] })
                 }

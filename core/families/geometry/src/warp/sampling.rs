@@ -1,6 +1,8 @@
 //! Which positions a warp samples. One that misses its bounds by no more than rounding could explain is sampled too.
 
-use oxpp_base::{AnyView, ElementType, Error, LayoutType, PixelType, Rect, Result, Stream, Temporaries, common_location, require};
+use oxpp_base::{
+    AnyView, ElementType, Error, LayoutType, PixelType, Rect, Result, Stream, Temporaries, common_location, require,
+};
 use oxpp_loops::sample::{AnyPairs, Interpolation, Members, PairSet};
 
 use super::listed::{self, WarpKind};
@@ -37,8 +39,12 @@ impl<'a> Sampling<'a> {
     pub fn new(images: AnyPairs<'a>, settings: WarpSettings) -> Result<Self> {
         let (pixel, Margins { before, after }) = (images.pixel(), settings.margins);
         let loops = WARPERS.get(pixel.element)?;
-        let warper = loops.by_channels[pixel.layout.channels() - 1].as_ref().ok_or_else(|| Error::unsupported(&pixel))?;
-        let is_for_resizes = matches!(settings.interpolation, Interpolation::Area | Interpolation::WideLanczos | Interpolation::Lanczos4);
+        let warper =
+            loops.by_channels[pixel.layout.channels() - 1].as_ref().ok_or_else(|| Error::unsupported(&pixel))?;
+        let is_for_resizes = matches!(
+            settings.interpolation,
+            Interpolation::Area | Interpolation::WideLanczos | Interpolation::Lanczos4
+        );
         require(!is_for_resizes, "a warp's interpolation", "none of those that only resizes have")?;
         require((0.0..=1.0).contains(&before) && (0.0..=1.0).contains(&after), "a warp's margins", "from 0 to 1")?;
 
@@ -49,7 +55,7 @@ impl<'a> Sampling<'a> {
         let (floor, last) = ([0, 1].map(|i| sources[i].start as f32), [0, 1].map(|i| sources[i].end as f32 - 1.0));
         let high = last.map(|last| if after == 0.0 { last } else { (last + after).next_down() });
         let positions = Positions { low: floor.map(|start| start - before), high, floor, ..Positions::default() };
-        let border = WarpBorder::default();
+        let border = WarpBorder::NONE;
         Ok(Self { images, warper, map: loops.map, settings, written, positions, border, outline: None })
     }
 
@@ -116,7 +122,7 @@ impl<'a> Sampling<'a> {
 
     /// Runs it at the positions that `backward` gives for each output less `origin`.
     pub fn by_matrix(mut self, backward: &Transform, origin: [f64; 2], stream: Stream) -> Result<()> {
-        if !self.border.is_constant && !self.border.is_endless {
+        if !self.border.is_present() {
             let terms = backward.terms_at(&self.outline.unwrap_or(self.corners()), origin);
             self = self.with_tolerance(terms.map(|terms| terms * ROUNDING));
         }
@@ -133,8 +139,7 @@ impl<'a> Sampling<'a> {
 
     /// Runs it at the x and the y that two maps hold for each output.
     pub fn by_maps(self, maps: [AnyView<'_>; 2], stream: Stream) -> Result<()> {
-        let (set, size, map_type) =
-            (self.set(), self.images.sizes()[1], PixelType::new(self.map, LayoutType::C1));
+        let (set, size, map_type) = (self.set(), self.images.sizes()[1], PixelType::new(self.map, LayoutType::C1));
         if let Some(map) = maps.iter().find(|map| map.size() != size) {
             return Err(Error::SizeMismatch(map.size(), size));
         }
@@ -165,6 +170,8 @@ impl<'a> Sampling<'a> {
         self = self.with_tolerance([extent * ROUNDING; 2]);
         let kind = if kind == WarpKind::Affine { PositionKind::ListedAffine } else { PositionKind::ListedPerspective };
         // SAFETY: the loop is for the images' type. The list's entries are readable, and have the size of this kind's.
-        unsafe { self.warper.run(self.set(), Positions { kind, ..self.positions }, self.border, &self.settings, stream) }
+        unsafe {
+            self.warper.run(self.set(), Positions { kind, ..self.positions }, self.border, &self.settings, stream)
+        }
     }
 }

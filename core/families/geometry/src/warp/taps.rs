@@ -4,7 +4,7 @@ use fearless_simd::{Select, Simd, SimdBase, SimdCvtFloat, SimdCvtTruncate, SimdM
 use oxpp_base::Plane;
 use oxpp_base::simd::store::prefetch;
 use oxpp_base::simd::{Token, dispatch};
-use oxpp_loops::sample::{Interpolation, lagrange, lanczos_weights, two_parameter_cubic};
+use oxpp_loops::sample::{Interpolation, lacks_fma, lagrange, lanczos_weights, two_parameter_cubic};
 
 use super::params::WarpParams;
 use super::positions::{RUN, Run};
@@ -80,18 +80,18 @@ impl Taps {
                 Interpolation::Nearest if params.positions.truncates => each_axis!(|at, _, first, _| {
                     (0..RUN).for_each(|i| first[i] = truncated(at[i]))
                 }),
-                Interpolation::Nearest => each_axis!(|at, _, first, _| nearest(at, first)),
+                Interpolation::Nearest => each_axis!(|at, _, first, _| nearest(simd, at, first)),
                 Interpolation::Linear => each_axis!(|at, rest, first, weights| {
-                    weigh(at, first, weights, |i, t| [1.0 - (t + rest[i]), t + rest[i]])
+                    weigh(simd, at, first, weights, |i, t| [1.0 - (t + rest[i]), t + rest[i]])
                 }),
                 Interpolation::Cubic => each_axis!(|at, _, first, weights| {
-                    weigh(at, first, weights, #[inline(always)] |_, t| lagrange(t))
+                    weigh(simd, at, first, weights, #[inline(always)] |_, t| lagrange(t))
                 }),
                 Interpolation::Lanczos => each_axis!(|at, _, first, weights| {
                     weigh_by_lanczos(simd, at, first, weights)
                 }),
                 _ => each_axis!(|at, _, first, weights| {
-                    weigh(at, first, weights, #[inline(always)] |_, t| two_parameter_cubic(filter, t))
+                    weigh(simd, at, first, weights, #[inline(always)] |_, t| two_parameter_cubic(filter, t))
                 }),
             }
             for (taps, run) in all.iter_mut().zip(runs).filter(|(_, run)| run.sampled != 0) {
@@ -139,28 +139,35 @@ fn truncated(position: f32) -> i32 {
 
 /// The floor of such a position, and the fraction above it.
 #[inline(always)]
-pub fn split(position: f32) -> (i32, f32) {
+pub fn split<S: Simd>(_: S, position: f32) -> (i32, f32) {
+    // SSE2 has no instruction for it.
+    if !lacks_fma::<S>() {
+        let floor = if position < LIMIT { position } else { LIMIT }.floor();
+        // SAFETY: it is a number within the range of an `i32`.
+        return (unsafe { floor.to_int_unchecked() }, position - floor);
+    }
     let whole = truncated(position);
     let index = whole - i32::from(position < whole as f32);
     (index, position - index as f32)
 }
 
 #[inline(always)]
-fn nearest(at: &[f32; RUN], first: &mut [i32; RUN]) {
+fn nearest<S: Simd>(simd: S, at: &[f32; RUN], first: &mut [i32; RUN]) {
     for i in 0..RUN {
-        first[i] = split(at[i] + 0.5).0;
+        first[i] = split(simd, at[i] + 0.5).0;
     }
 }
 
 #[inline(always)]
-fn weigh<const TAPS: usize>(
+fn weigh<S: Simd, const TAPS: usize>(
+    simd: S,
     at: &[f32; RUN],
     first: &mut [i32; RUN],
     weights: &mut [[f32; RUN]; 6],
     filter: impl Fn(usize, f32) -> [f32; TAPS],
 ) {
     for i in 0..RUN {
-        let (index, t) = split(at[i]);
+        let (index, t) = split(simd, at[i]);
         first[i] = index - (TAPS as i32 - 1) / 2;
         for (weights, weight) in weights.iter_mut().zip(filter(i, t)) {
             weights[i] = weight;

@@ -1,5 +1,5 @@
 use oxpp_loops::sample::Interpolation::{self, B05C03, BSpline, CatmullRom, Cubic, Lanczos, Linear, Nearest};
-use oxpp_loops::sample::Region;
+use oxpp_loops::sample::{GeometryLayout, Region};
 
 use super::*;
 use crate::testing::*;
