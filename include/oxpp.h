@@ -481,6 +481,64 @@ typedef enum {
 } OxppGradientNorm;
 
 /**
+ * What is made of the matrix of the summed products of gradients.
+ */
+typedef enum {
+  /**
+   * Its smaller eigenvalue, after Shi and Tomasi.
+   */
+  OXPP_CORNER_MEASURE_LEAST_EIGENVALUE,
+  /**
+   * Its determinant, less `k` times the square of its trace.
+   */
+  OXPP_CORNER_MEASURE_HARRIS,
+} OxppCornerMeasure;
+
+/**
+ * The operator that gives those gradients.
+ */
+typedef enum {
+  /**
+   * 3x3, with weights of 1, 2 and 1.
+   */
+  OXPP_CORNER_GRADIENT_SOBEL,
+  /**
+   * 5x5, with binomial weights.
+   */
+  OXPP_CORNER_GRADIENT_SOBEL5X5,
+  /**
+   * 7x7, with binomial weights.
+   */
+  OXPP_CORNER_GRADIENT_SOBEL7X7,
+  /**
+   * 3x3, with weights of 3, 10 and 3.
+   */
+  OXPP_CORNER_GRADIENT_SCHARR,
+  /**
+   * The difference of the two neighbours.
+   */
+  OXPP_CORNER_GRADIENT_DIFFERENCE,
+} OxppCornerGradient;
+
+/**
+ * Which of a pixel's eight neighbours keep it from being a corner.
+ */
+typedef enum {
+  /**
+   * Stronger ones.
+   */
+  OXPP_SUPPRESSION_STRONGER,
+  /**
+   * Those that are at least as strong.
+   */
+  OXPP_SUPPRESSION_AS_STRONG,
+  /**
+   * None.
+   */
+  OXPP_SUPPRESSION_OFF,
+} OxppSuppression;
+
+/**
  * What is summed over a window `s` and a template `t`.
  */
 typedef enum {
@@ -1947,6 +2005,110 @@ typedef struct {
    */
   OxppBorderFill border;
 } OxppFastSettings;
+
+/**
+ * The settings of a corner response.
+ */
+typedef struct {
+  /**
+   * What is measured.
+   * Default: OXPP_CORNER_MEASURE_LEAST_EIGENVALUE
+   */
+  OxppCornerMeasure measure;
+  /**
+   * The gradients' operator.
+   * Default: OXPP_CORNER_GRADIENT_SOBEL
+   */
+  OxppCornerGradient gradient;
+  /**
+   * The side of the block whose gradients are summed, from 1 to 65535. An even one reaches further up and left.
+   * Default: 3
+   */
+  uint32_t block;
+  /**
+   * Multiplies each gradient. It is not NaN.
+   * Default: 1.0
+   */
+  float scale;
+  /**
+   * The weight of the trace in Harris's measure. It is not NaN.
+   * Default: 0.04
+   */
+  float k;
+  /**
+   * What stands outside the source, and then outside its gradients. It replicates, mirrors or reflects.
+   * Default: OXPP_BORDER_REPLICATE
+   */
+  OxppBorder border;
+} OxppCornerResponseSettings;
+
+/**
+ * The settings of the choice of corners.
+ */
+typedef struct {
+  /**
+   * A corner's response is above this, which is at least 0.
+   * Default: 0.0
+   */
+  float threshold;
+  /**
+   * It is also above this share of the whole image's greatest response. That is at least 0.
+   * Default: 0.01
+   */
+  float quality;
+  /**
+   * Which neighbours rule a pixel out.
+   * Default: OXPP_SUPPRESSION_STRONGER
+   */
+  OxppSuppression suppression;
+  /**
+   * The rows and columns along each edge that are excluded.
+   * Default: 0
+   */
+  uint32_t margin;
+  /**
+   * Whether pixels that the mask or the margin excludes still rule their neighbours out.
+   * Default: true
+   */
+  bool excluded_suppress;
+  /**
+   * A candidate is passed over if it is nearer than this to a corner that is already chosen. It is at least 0.
+   * Default: 0.0
+   */
+  double min_distance;
+} OxppChooseCornersSettings;
+
+/**
+ * The settings of the tracker.
+ */
+typedef struct {
+  /**
+   * The window around each point, with sides from 1 to 4096. An even side reaches further right or down.
+   * Default: Size::new(21, 21)
+   */
+  OxppSize window;
+  /**
+   * The most steps on each level.
+   * Default: 30
+   */
+  uint32_t iterations;
+  /**
+   * A level ends after a step that is shorter than this along both axes. It is not NaN.
+   * Default: 0.01
+   */
+  float least_step;
+  /**
+   * A level is passed over if the summed products of the window's gradients, in levels for each pixel, have a
+   * determinant below this. It is not NaN.
+   * Default: 0.0
+   */
+  float least_determinant;
+  /**
+   * Multiplies the errors. It is not NaN.
+   * Default: 1.0
+   */
+  float error_scale;
+} OxppTrackPointsSettings;
 
 /**
  * The settings of template matching.
@@ -4225,6 +4387,47 @@ OxppFastSettings oxppFastDefaults(void);
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppFastScore(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppFastSettings *pSettings, cudaStream_t hStream);
+
+OxppCornerResponseSettings oxppCornerResponseDefaults(void);
+
+/**
+ * Gives the smaller eigenvalue, or Harris's measure, of the products of gradients that are summed over each pixel's
+ * block: one channel of U8 or F32, to F32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppCornerResponseDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCornerResponse(const OxppImage *pSrc, const OxppImage *pDst, const OxppCornerResponseSettings *pSettings, cudaStream_t hStream);
+
+OxppChooseCornersSettings oxppChooseCornersDefaults(void);
+
+/**
+ * Lists the peaks of one channel of U8 or F32, strongest first, and of equals the last in raster order first.
+ * @param pResponse Each pixel's strength as a corner.
+ * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
+ * @param pPoints A row of two channels of F32 for each corner's column and row. Its width is the most that are chosen.
+ * @param pStrengths A row of F32 for their responses. It may be NULL.
+ * @param pCount One I32 for their number.
+ * @param pSettings Start from oxppChooseCornersDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppChooseCorners(const OxppImage *pResponse, const OxppImage *pMask, const OxppImage *pPoints, const OxppImage *pStrengths, const OxppImage *pCount, const OxppChooseCornersSettings *pSettings, cudaStream_t hStream);
+
+OxppTrackPointsSettings oxppTrackPointsDefaults(void);
+
+/**
+ * Finds points of one image in the next, by Lucas and Kanade's method on pyramids of U8, U16, I32 or F32.
+ * @param pPrevious,pNext,nLevels Host arrays with the levels of both images' pyramids, the largest first, and their number, from 1 to 30.
+ * @param pPoints A row of two channels of F32 with each point's column and row.
+ * @param pGuesses Where to start looking for each. It may be NULL.
+ * @param pPlaces Where each is found. It may be the points or the guesses.
+ * @param pFound A row of U8 that is 0 for lost points and else 1.
+ * @param pErrors A row of F32 for the mean difference between each point's windows. It may be NULL.
+ * @param pSettings Start from oxppTrackPointsDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppTrackPoints(const OxppImage *pPrevious, const OxppImage *pNext, int nLevels, const OxppImage *pPoints, const OxppImage *pGuesses, const OxppImage *pPlaces, const OxppImage *pFound, const OxppImage *pErrors, const OxppTrackPointsSettings *pSettings, cudaStream_t hStream);
 
 OxppMatchSettings oxppMatchDefaults(void);
 

@@ -10,7 +10,9 @@ mod adaptive;
 mod bilateral;
 mod canny;
 mod centred;
+mod choose_corners;
 mod convolve;
+mod corner_response;
 mod correlate;
 mod division;
 mod extremes;
@@ -31,11 +33,13 @@ mod pyramid;
 mod rounding;
 mod separable;
 mod short_sums;
+mod sixteen;
 mod subpixel;
 mod taps;
 #[cfg(test)]
 mod testing;
 mod threshold;
+mod track_points;
 mod unsharp;
 mod weigh;
 mod wiener;
@@ -44,7 +48,13 @@ pub use oxpp_loops::window::{AnyFilterSource, FilterSource, MAX_TAPS, MAX_WINDOW
 
 pub use self::bilateral::{BilateralSettings, FilterBilateral, filter_bilateral, filter_bilateral_any};
 pub use self::canny::{CannySettings, canny, canny_any, canny_scratch_bytes};
+pub use self::choose_corners::{
+    AnyCorners, ChooseCorners, ChooseCornersSettings, Corners, Suppression, choose_corners, choose_corners_any,
+};
 pub use self::convolve::{Convolve, ConvolveSettings, convolve, convolve_any};
+pub use self::corner_response::{
+    CornerGradient, CornerMeasure, CornerResponse, CornerResponseSettings, corner_response, corner_response_any,
+};
 pub use self::extremes::{
     Extremes, MorphologySettings, dilate, dilate_any, erode, erode_any, filter_max, filter_max_any, filter_min,
     filter_min_any,
@@ -74,5 +84,8 @@ pub use self::separable::{
 pub use self::subpixel::{CopySubpixel, CopySubpixelSettings, copy_subpixel, copy_subpixel_any};
 pub use self::taps::{AnyMask, AnyTaps, AnyTaps2d, Aperture, Mask, Taps, Taps2d, WindowSettings};
 pub use self::threshold::{ThresholdAdaptiveSettings, threshold_adaptive, threshold_adaptive_any};
+pub use self::track_points::{
+    AnyTracks, MAX_TRACKED_LEVELS, TrackPoints, TrackPointsSettings, Tracks, track_points, track_points_any,
+};
 pub use self::unsharp::{FilterUnsharp, UnsharpSettings, filter_unsharp, filter_unsharp_any};
 pub use self::wiener::{FilterWiener, WienerSettings, filter_wiener, filter_wiener_any};

@@ -4,7 +4,7 @@ use std::ffi::{c_int, c_void};
 
 use oxpp_base::{AnyView, Border, BorderFill, ElementType, Error, PixelType, Point, Size};
 use oxpp_ffi_arguments::*;
-use oxpp_filter::AnyFilterSource;
+use oxpp_filter::{AnyFilterSource, MAX_TRACKED_LEVELS};
 
 /// An undefined border may hold anything, and replicating reads nothing outside the image.
 pub fn npp_border(kind: Named<NppiBorderType>) -> Outcome<BorderFill> {
@@ -82,4 +82,18 @@ pub unsafe fn bordered<'a>(
 /// The size of a source that is only known to reach the end of the ROI.
 pub(crate) fn to_end_of_roi(offset: NppiPoint, roi: NppiSize) -> NppiSize {
     NppiSize { width: roi.width.saturating_add(offset.x.max(0)), height: roi.height.saturating_add(offset.y.max(0)) }
+}
+
+/// # Safety
+/// `levels` must be null, or lead to `count` images that are as [`Call::described`] asks.
+pub(crate) unsafe fn described_levels<'a>(
+    call: &mut Call,
+    levels: Named<*const OxppImage>,
+    count: Named<c_int>,
+) -> Outcome<Vec<AnyView<'a>>> {
+    let is_in_range = (1..=MAX_TRACKED_LEVELS as c_int).contains(&count.value);
+    oxpp_base::require(is_in_range, "the number of levels", "from 1 to 30").map_err(|error| count.blame(error))?;
+    let level = |i| Named { value: levels.value.wrapping_add(i), ..levels };
+    // SAFETY: each index is within the array, and a null array is refused at the first.
+    (0..count.value as usize).map(|i| unsafe { call.described(level(i)) }).collect()
 }
