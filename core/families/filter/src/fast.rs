@@ -75,19 +75,18 @@ fn over_arcs(ring: &[u8; 16], worst: impl Fn(u8, u8) -> u8, best: impl Fn(u8, u8
     best(best(best(arc(0), arc(1)), best(arc(2), arc(3))), best(best(arc(4), arc(5)), best(arc(6), arc(7))))
 }
 
-/// The scores from scalar `first` on.
+/// The scores from scalar `first` on, of the row that starts at `centres` and whose rings start at `places`.
+///
+/// # Safety
+/// A chunk must be readable that far from each.
 #[inline(always)]
-fn scores(rows: &[&[u8]], first: usize, channels: usize) -> [u8; CHUNK] {
-    let at = |column: usize, row: usize| -> &[u8; CHUNK] {
-        rows[row][first + column * channels..].first_chunk().expect("rows are padded")
-    };
-    let (centres, mut places, mut results) = (at(3, 3), [at(3, 3); 16], [0; CHUNK]);
-    for (k, place) in places.iter_mut().enumerate() {
-        *place = at(COLUMNS[k], COLUMNS[(k + 12) % 16]);
-    }
+unsafe fn scores(centres: *const u8, places: &[*const u8; 16], first: usize) -> [u8; CHUNK] {
+    // SAFETY: the chunk is readable.
+    let chunk = |start: *const u8| unsafe { &*start.add(first).cast::<[u8; CHUNK]>() };
+    let (centres, mut results) = (chunk(centres), [0; CHUNK]);
     for (i, result) in results.iter_mut().enumerate() {
         let mut ring = [0; 16];
-        ring.iter_mut().zip(places).for_each(|(value, place)| *value = place[i]);
+        ring.iter_mut().zip(places).for_each(|(value, place)| *value = chunk(*place)[i]);
         let (bright, dark) = (over_arcs(&ring, u8::min, u8::max), over_arcs(&ring, u8::max, u8::min));
         // Two arcs always overlap, so at most one of the differences is above zero.
         *result = bright.saturating_sub(centres[i]) | centres[i].saturating_sub(dark);
@@ -98,8 +97,12 @@ fn scores(rows: &[&[u8]], first: usize, channels: usize) -> [u8; CHUNK] {
 fn on_cpu(call: &HostCall<'_>, (): ()) {
     let channels = call.channels;
     call.walk::<u8>(COST, Load::InPlace, &|block, [spare, ..]| {
+        let length = block.scalars().next_multiple_of(CHUNK);
         dispatch!(block.token, simd => for r in 0..block.count {
-            block.store_each(simd, r, spare, #[inline(always)] |first| scores(&block.rows[r..], first, channels));
+            let at = |column: usize, row: usize| block.rows[r + row][column * channels..][..length].as_ptr();
+            let (centres, places) = (at(3, 3), std::array::from_fn(|k| at(COLUMNS[k], COLUMNS[(k + 12) % 16])));
+            // SAFETY: each slice had all the row's chunks.
+            block.store_each(simd, r, spare, #[inline(always)] |first| unsafe { scores(centres, &places, first) });
         });
     });
 }
