@@ -114,30 +114,45 @@ struct CornerStrips {
     }
 };
 
-// Sums blocks of any size from an image of gradients. A block of threads takes a stretch of one row.
+// Sums blocks of any size from an image of gradients. Threads sum down a column each, and then along the rows.
 struct CornerBlocks {
-    static DEVICE void run(const CornerParams& params) {
-        __shared__ Products columns[CORNER_THREADS];
-        const i32 y = quotient(blockIdx.x, params.across), left = (blockIdx.x - y * params.across.value) * CORNER_THREADS;
-        const i32 block = params.terms.block, width = params.dst.scalars, own = threadIdx.x;
-        const i32 count = min(width - left, i32(CORNER_THREADS)) + block - 1;
-        await_previous_kernel();
-        Products sums{};
-        for (i32 first = 0; first < count; first += CORNER_THREADS) {
-            Products down{};
-            if (first + own < count) {
-                const i32 x = border_index(left - block / 2 + first + own, width, params.terms.border);
-#pragma unroll 4
-                for (i32 i = 0; i < block; ++i) {
-                    const i32 row = border_index(y - block / 2 + i, params.height, params.terms.border);
-                    down = down + Products::of(reinterpret_cast<const float2*>(row_of(params.gradients, row))[x]);
-                }
+    static constexpr int ROWS = CORNER_TILE_ROWS, THREADS = CORNER_THREADS;
+
+    static DEVICE Many<Products, ROWS> column_sums(const CornerParams& params, i32 x, i32 top) {
+        const i32 block = params.terms.block, rows = block + ROWS - 1;
+        Many<Products, ROWS> sums{};
+        const auto walk = [&](auto inside) {
+#pragma unroll 6
+            for (i32 i = 0; i < rows; ++i) {
+                const Products own = Products::of(reinterpret_cast<const float2*>(row_of(params.gradients, inside(top + i)))[x]);
+#pragma unroll
+                for (int r = 0; r < ROWS; ++r)
+                    if (is_inside(i - r, block)) sums[r] = sums[r] + own;
             }
+        };
+        if (top >= 0 && top + rows <= params.height) walk([](i32 y) { return y; });
+        else walk([&](i32 y) { return border_index(y, params.height, params.terms.border); });
+        return sums;
+    }
+
+    static DEVICE void run(const CornerParams& params) {
+        __shared__ Products columns[ROWS][THREADS];
+        const i32 down = quotient(blockIdx.x, params.across), left = (blockIdx.x - down * params.across.value) * params.tile_width;
+        const i32 block = params.terms.block, width = params.dst.scalars, own = threadIdx.x, y = down * ROWS;
+        const i32 outputs = min(width - left, params.tile_width), count = outputs + block - 1;
+        await_previous_kernel();
+        Many<Products, ROWS> sums{};
+        for (i32 first = 0; first < count; first += THREADS) {
+            const i32 x = border_index(left - block / 2 + min(first + own, count - 1), width, params.terms.border);
+            const auto column = column_sums(params, x, y - block / 2);
             __syncthreads();
-            columns[own] = down;
+#pragma unroll
+            for (int r = 0; r < ROWS; ++r) columns[r][own] = column[r];
             __syncthreads();
-            for (i32 i = max(own - first, 0); i < min(own + block - first, i32(CORNER_THREADS)); ++i) sums = sums + columns[i];
+            for (i32 i = max(own - first, 0); i < min(own + block - first, THREADS); ++i) sums = many<ROWS>([&](int r) { return sums[r] + columns[r][i]; });
         }
-        if (left + own < width) reinterpret_cast<f32*>(row_of(params.dst, y))[left + own] = sums.measured(params.terms);
+#pragma unroll
+        for (int r = 0; r < ROWS; ++r)
+            if (own < outputs && y + r < params.height) reinterpret_cast<f32*>(row_of(params.dst, y + r))[left + own] = sums[r].measured(params.terms);
     }
 };

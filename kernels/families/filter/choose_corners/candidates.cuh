@@ -8,6 +8,7 @@
 DEVICE u32* candidate_count(const ChoiceParams& params) { return global(reinterpret_cast<u32*>(params.totals)); }
 DEVICE f32* surveyed(const ChoiceParams& params) { return global(reinterpret_cast<f32*>(params.totals)) + 1; }
 DEVICE u64* key_list(const ChoiceParams& params, u32 merges) { return global(reinterpret_cast<u64*>(params.keys[merges % 2])); }
+DEVICE u64* gathered_keys(const ChoiceParams& params) { return key_list(params, 1); }
 DEVICE uint4* grid_of(const ChoiceParams& params) { return global(reinterpret_cast<uint4*>(params.grid)); }
 
 // Every thread calls it, once.
@@ -98,7 +99,7 @@ struct GatherCandidates {
             found |= u32(stands && values[r] > 0) << r;
         }
         found &= lane_id() == 0 || lane_id() > GATHER_COLUMNS ? 0 : allowed;
-        u64* key = key_list(params, 0) + reserve(params, __popc(found));
+        u64* key = gathered_keys(params) + reserve(params, __popc(found));
 #pragma unroll
         for (int r = 1; r <= ROWS; ++r)
             if (found >> r & 1) *key++ = u64(__float_as_uint(values[r])) << 32 | u32((top + r) * width + x);

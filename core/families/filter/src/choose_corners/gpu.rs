@@ -63,15 +63,9 @@ impl Kernels {
                 CHOICE_THREADS,
                 &params,
             )?;
-            let mut run = SORTED_RUN as usize;
-            launcher.launch(
-                catalog::SortRuns::KERNEL,
-                most.div_ceil(run).min(multiprocessors),
-                SORTED_RUN / 2,
-                &params,
-            )?;
+            let (mut run, blocks) = (SORTED_RUN as usize, most.div_ceil(RANKED_KEYS as usize).min(4 * multiprocessors));
+            launcher.launch(catalog::SortRuns::KERNEL, blocks, CHOICE_THREADS, &params)?;
             while run < most {
-                let blocks = most.div_ceil(threads).min(4 * multiprocessors);
                 launcher.launch(catalog::MergeRuns::KERNEL, blocks, CHOICE_THREADS, &params)?;
                 (run, params.merges) = (run * MERGED_RUNS as usize, params.merges + 1);
             }

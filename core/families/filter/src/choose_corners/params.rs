@@ -8,7 +8,7 @@ use oxpp_base::{shared_constants, shared_types};
 use super::Suppression;
 
 shared_constants! {
-    /// Threads in a block that surveys, gathers, merges or lists.
+    /// Threads in a block that surveys, gathers, sorts, merges or lists.
     CHOICE_THREADS = 256;
     /// The most blocks that survey the image.
     SURVEY_BLOCKS = 512;
@@ -18,8 +18,12 @@ shared_constants! {
     GATHER_COLUMNS = 30;
     /// Its rows.
     GATHER_ROWS = 16;
-    /// Keys that a block sorts, two for each thread.
-    SORTED_RUN = 2048;
+    /// Lanes that find one key's place.
+    RANKING_LANES = 4;
+    /// Keys whose places a block finds at a time.
+    RANKED_KEYS = CHOICE_THREADS / RANKING_LANES;
+    /// Keys in a run before the first merge.
+    SORTED_RUN = 512;
     /// Runs that a launch merges into one.
     MERGED_RUNS = 16;
     /// Threads in the one block that keeps corners apart.
@@ -70,7 +74,7 @@ shared_types! {
         count: *mut u8,
         /// The number of candidates, and then each surveying block's greatest response.
         totals: *mut u8,
-        /// Two lists of keys. Each merge moves them to the other.
+        /// Two lists of keys. The sort and each merge move them to the other.
         keys: [*mut u8; 2],
         /// The grid.
         grid: *mut u8,

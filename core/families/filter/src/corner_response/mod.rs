@@ -161,8 +161,11 @@ unsafe fn on_gpu(
         false => (0, DevicePlane::new(&temporaries.like(&Plane { row_bytes: 2 * dst.row_bytes, ..dst })?, 4)),
     };
     let (across, down) = (size.width.div_ceil(WARP - halo), size.height.div_ceil(CORNER_ROWS as usize - halo));
-    let stretches = size.width.div_ceil(CORNER_THREADS as usize);
-    if across * down > Plane::LIMIT || !strips_sum && stretches * size.height > Plane::LIMIT {
+    // One column for each thread serves a tile, unless that would leave it less than half its outputs.
+    let tile_width = (CORNER_THREADS as i32 + 1 - terms.block).max(CORNER_THREADS as i32 / 2);
+    let (tiles_across, tiles_down) =
+        (size.width.div_ceil(tile_width as usize), size.height.div_ceil(CORNER_TILE_ROWS as usize));
+    if (across * down).max(tiles_across * tiles_down) > Plane::LIMIT {
         return Err(Error::TooLarge);
     }
     let params = CornerParams {
@@ -171,6 +174,7 @@ unsafe fn on_gpu(
         dst: DevicePlane::new(&dst, size_of::<f32>()),
         height: size.height as i32,
         across: Divisor::new(across as u32),
+        tile_width,
         terms,
     };
     // SAFETY: both kernels keep within the size that the images and the gradients have.
@@ -179,7 +183,7 @@ unsafe fn on_gpu(
         if strips_sum {
             return Ok(());
         }
-        let params = CornerParams { across: Divisor::new(stretches as u32), ..params };
-        launcher.launch(catalog::CornerBlocks::KERNEL, stretches * size.height, CORNER_THREADS, &params)
+        let params = CornerParams { across: Divisor::new(tiles_across as u32), ..params };
+        launcher.launch(catalog::CornerBlocks::KERNEL, tiles_across * tiles_down, CORNER_THREADS, &params)
     }
 }

@@ -12,6 +12,8 @@ shared_constants! {
     CORNER_ROWS = 20;
     /// The largest block that a strip sums for itself.
     CORNER_STRIP_BLOCK = 7;
+    /// Output rows of a tile that sums other blocks.
+    CORNER_TILE_ROWS = 4;
 }
 
 shared_types! {
@@ -45,8 +47,10 @@ shared_types! {
         dst: DevicePlane,
         /// The rows of each.
         height: i32,
-        /// Strips, or stretches of a row, across the image.
+        /// Strips or tiles across the image.
         across: Divisor,
+        /// Outputs across a tile.
+        tile_width: i32,
         /// The arithmetic.
         terms: CornerTerms,
     }
