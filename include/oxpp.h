@@ -2377,6 +2377,74 @@ typedef struct {
 } OxppMirrorSettings;
 
 /**
+ * The settings of a Fourier transform.
+ */
+typedef struct {
+  /**
+   * Whether the exponent is positive. That alone does not divide by the number of samples.
+   * Default: false
+   */
+  bool inverse;
+  /**
+   * Whether each row is transformed by itself. Otherwise the transform has two dimensions.
+   * Default: false
+   */
+  bool each_row;
+  /**
+   * Multiplies the result.
+   * Default: 1.0
+   */
+  float scale;
+} OxppDftSettings;
+
+/**
+ * The settings of a product of spectra.
+ */
+typedef struct {
+  /**
+   * Whether the second spectrum's conjugate is taken, which makes a correlation of a convolution.
+   * Default: false
+   */
+  bool conjugates;
+  /**
+   * Multiplies each product.
+   * Default: 1.0
+   */
+  float scale;
+} OxppMulSpectraSettings;
+
+/**
+ * The settings of a matrix product.
+ */
+typedef struct {
+  /**
+   * Multiplies the product.
+   * Default: 1.0
+   */
+  double alpha;
+  /**
+   * Multiplies C. With 0, C is not read.
+   * Default: 1.0
+   */
+  double beta;
+  /**
+   * Whether A's transpose is taken. No transpose is conjugated.
+   * Default: false
+   */
+  bool transposes_a;
+  /**
+   * The same for B.
+   * Default: false
+   */
+  bool transposes_b;
+  /**
+   * The same for C.
+   * Default: false
+   */
+  bool transposes_c;
+} OxppGemmSettings;
+
+/**
  * The choices of add, sub, mul, sqr and sqrt.
  */
 typedef struct {
@@ -2603,6 +2671,38 @@ typedef struct {
    */
   float width;
 } OxppCauchySettings;
+
+/**
+ * The settings of a change to polar coordinates.
+ */
+typedef struct {
+  /**
+   * Whether angles are in degrees. Otherwise they are in radians.
+   * Default: false
+   */
+  bool degrees;
+  /**
+   * Whether angles go from 0 to a whole turn. Otherwise they are within half a turn of 0.
+   * Default: false
+   */
+  bool positive_angles;
+  /**
+   * Whether each magnitude's square is given.
+   * Default: false
+   */
+  bool squares_magnitudes;
+} OxppCartToPolarSettings;
+
+/**
+ * The settings of a change from polar coordinates.
+ */
+typedef struct {
+  /**
+   * Whether angles are in degrees. Otherwise they are in radians.
+   * Default: false
+   */
+  bool degrees;
+} OxppPolarToCartSettings;
 
 /**
  * The choices of add_weighted.
@@ -4729,6 +4829,43 @@ NppStatus oxppMirrorInPlace(const OxppImage *pSrcDst, const OxppMirrorSettings *
  */
 NppStatus oxppTranspose(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hStream);
 
+OxppDftSettings oxppDftDefaults(void);
+
+/**
+ * The discrete Fourier transform of one channel, of any size: COMPLEX_F32 to itself, or forward from F32, or inverse to F32.
+ * The spectrum of a real image has width / 2 + 1 columns. On a GPU it loads cuFFT.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppDftDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppDft(const OxppImage *pSrc, const OxppImage *pDst, const OxppDftSettings *pSettings, cudaStream_t hStream);
+
+OxppMulSpectraSettings oxppMulSpectraDefaults(void);
+
+/**
+ * scale * a * b, or the same with b's conjugate, of each element. It takes COMPLEX_F32.
+ * @param pSrc1 The first spectrum.
+ * @param pSrc2 The second spectrum.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppMulSpectraDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMulSpectra(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, const OxppMulSpectraSettings *pSettings, cudaStream_t hStream);
+
+OxppGemmSettings oxppGemmDefaults(void);
+
+/**
+ * alpha * A * B + beta * C, for matrices in one channel of F32, F64, COMPLEX_F32 or COMPLEX_F64. On a GPU it loads cuBLAS.
+ * @param pA The left factor.
+ * @param pB The right factor.
+ * @param pC The matrix that is added. It may be NULL.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppGemmDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppGemm(const OxppImage *pA, const OxppImage *pB, const OxppImage *pC, const OxppImage *pDst, const OxppGemmSettings *pSettings, cudaStream_t hStream);
+
 OxppScaleSettings oxppScaleDefaults(void);
 
 /**
@@ -5086,6 +5223,32 @@ NppStatus oxppMagnitude(const OxppImage *pSrc, const OxppImage *pDst, cudaStream
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppMagnitudeSqr(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hStream);
+
+OxppCartToPolarSettings oxppCartToPolarDefaults(void);
+
+/**
+ * The magnitudes and angles of vectors in F32. Either pair may instead be one image of COMPLEX_F32, in its first place.
+ * @param pX The first coordinates.
+ * @param pY The second coordinates. It may be NULL.
+ * @param pMagnitudes The magnitudes. It may be NULL.
+ * @param pAngles The angles. It may be NULL.
+ * @param pSettings Start from oxppCartToPolarDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCartToPolar(const OxppImage *pX, const OxppImage *pY, const OxppImage *pMagnitudes, const OxppImage *pAngles, const OxppCartToPolarSettings *pSettings, cudaStream_t hStream);
+
+OxppPolarToCartSettings oxppPolarToCartDefaults(void);
+
+/**
+ * The vectors of magnitudes and angles in F32 or F64. Either pair may instead be one complex image, in its first place.
+ * @param pMagnitudes The magnitudes. Without them each is 1. It may be NULL.
+ * @param pAngles The angles. It may be NULL.
+ * @param pX The first coordinates.
+ * @param pY The second coordinates. It may be NULL.
+ * @param pSettings Start from oxppPolarToCartDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppPolarToCart(const OxppImage *pMagnitudes, const OxppImage *pAngles, const OxppImage *pX, const OxppImage *pY, const OxppPolarToCartSettings *pSettings, cudaStream_t hStream);
 
 /**
  * Adds a * b to a sum, with one rounding. It takes one channel: U8, U16 or F32 with an F32 sum, or F16 throughout.

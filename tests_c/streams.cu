@@ -134,6 +134,33 @@ void test_beside_a_capture() {
     CUDA(cudaGraphExecDestroy(graph));
 }
 
+// cuFFT's plans and cuBLAS's handles belong to a context, so this runs once in each. They are made beside a capture.
+void test_toolkit_libraries() {
+    constexpr int side = 64;
+    Buffer a(side * side), b(side * side), spectrum(side * (side + 2)), captured;
+    const OxppImage first{a.data, 4 * side, side, side, OXPP_ELEMENT_F32, OXPP_CHANNELS_C1};
+    const OxppImage second{b.data, 4 * side, side, side, OXPP_ELEMENT_F32, OXPP_CHANNELS_C1};
+    const OxppImage half{spectrum.data, 4 * side + 8, side / 2 + 1, side, OXPP_ELEMENT_COMPLEX_F32, OXPP_CHANNELS_C1};
+    OxppDftSettings back = oxppDftDefaults();
+    back.inverse = true, back.scale = 1.0f / (side * side);
+    const cudaStream_t stream = new_stream(), capturing = new_stream();
+    const auto work = [&](float value, cudaStream_t stream) {
+        a.set(value, stream);
+        CHECK(!oxppGemm(&first, &first, &first, &second, nullptr, stream));
+        CHECK(!oxppDft(&second, &half, nullptr, stream) && !oxppDft(&half, &second, &back, stream));
+    };
+    const cudaGraphExec_t rival = capture(capturing, [&] {
+        captured.set(5, capturing);
+        CHECK(oxppDft(&second, &half, nullptr, capturing) == NPP_INVALID_DEVICE_POINTER_ERROR);
+        std::thread([&] { work(1, stream); }).join();
+    });
+    CHECK(b.is_all(side + 1, stream));
+    const cudaGraphExec_t graph = capture(capturing, [&] { work(2, capturing); });
+    for (cudaGraphExec_t each : {rival, graph, graph}) CUDA(cudaGraphLaunch(each, stream));
+    CHECK(b.is_all(4 * side + 2, stream) && captured.is_all(5, stream));
+    for (cudaGraphExec_t each : {rival, graph}) CUDA(cudaGraphExecDestroy(each));
+}
+
 // A device constant is read when the kernel runs: not when it is queued, and not when it is captured.
 void test_device_constant() {
     Buffer image, constant(1);
@@ -231,6 +258,7 @@ void test_callers_context() {
     DRIVER(cuCtxCreate_v2, &own, 0, 0);
     {
         test_order(nullptr);
+        test_toolkit_libraries();
         Buffer image;
         const cudaStream_t stream = new_stream();
         image.set(5, stream);
@@ -308,6 +336,7 @@ int main(int argc, char** argv) {
     test_copies_of_a_graph();
     test_order(nullptr);
     test_order(new_stream());
+    test_toolkit_libraries();
     test_device_constant();
     if (!has("--one-thread")) test_threads();
     test_kinds_of_memory();
@@ -329,5 +358,6 @@ int main(int argc, char** argv) {
     test_order(new_stream());
     test_beside_a_capture();
     test_graph(301);
+    test_toolkit_libraries();
     puts("streams: passed");
 }

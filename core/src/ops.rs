@@ -20,6 +20,7 @@
 pub use oxpp_base::{Border, BorderFill, InPlace, Rounding, ScaleFactor, Source};
 pub use oxpp_filter::*;
 pub use oxpp_geometry::*;
+pub use oxpp_linear::*;
 pub use oxpp_loops::map::Step;
 pub use oxpp_pointwise::*;
 #[doc(inline)]

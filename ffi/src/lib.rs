@@ -6,7 +6,7 @@
 #![allow(clippy::missing_safety_doc, reason = "every export has C's contract: pointers are as its header says")]
 
 // A crate that is never named would not be linked.
-use {oxpp_ffi_colour as _, oxpp_ffi_segment as _, oxpp_ffi_statistics as _};
+use {oxpp_ffi_colour as _, oxpp_ffi_linear as _, oxpp_ffi_segment as _, oxpp_ffi_statistics as _};
 
 mod allocation;
 mod exports;

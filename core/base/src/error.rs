@@ -62,6 +62,10 @@ pub enum Error {
     NoGpu(String),
     #[error("a GPU is present, but this build cannot run on it: {0}. Set OXPP_BACKEND=cpu to use host memory")]
     UnusableGpu(String),
+    #[error("on a GPU this operation needs NVIDIA's {name}, and {files} cannot be loaded")]
+    MissingLibrary { name: &'static str, files: String },
+    #[error("the stream is being captured, and {0} must first serve such a call outside a capture")]
+    SetUpInCapture(&'static str),
     #[error("{call} failed with {name} ({code})")]
     Cuda { call: &'static str, code: u32, name: String },
 }

@@ -81,7 +81,25 @@ impl Launcher {
 
     /// Whether a kernel's parameters may exceed 4 KiB, which came with CUDA 12.1.
     pub fn takes_long_parameters(&self) -> bool {
-        compiler::LONG_PARAMETERS && self.current.driver.version().is_ok_and(|version| version >= 12010)
+        compiler::LONG_PARAMETERS && self.driver_version().is_ok_and(|version| version >= 12010)
+    }
+
+    /// In CUDA's form: 12030 is 12.3.
+    pub fn driver_version(&self) -> Result<u32> {
+        self.current.driver.version()
+    }
+
+    /// A number that no other context has had or will have, not even this device's after a reset.
+    pub fn context_number(&self) -> Result<u64> {
+        let mut number = 0;
+        // SAFETY: null names the thread's context, and it writes one integer.
+        unsafe { call!(self.current.driver, cuCtxGetId(ptr::null_mut(), &mut number)) }.map(|()| number)
+    }
+
+    /// Lets `work` allocate and free memory while other threads capture their streams.
+    pub fn beside_captures<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _relaxed = self.current.driver.beside_captures();
+        work()
     }
 
     pub fn multiprocessors<P>(&self, kernel: &Kernel<P>) -> Result<usize> {
@@ -147,7 +165,7 @@ impl Launcher {
     }
 
     /// An early start would put special edges into the caller's graph, which older graph calls refuse.
-    fn is_capturing(&self) -> bool {
+    pub fn is_capturing(&self) -> bool {
         let mut status = 0;
         // SAFETY: a `Stream` is a live stream, and it writes one integer.
         unsafe { (self.current.driver.cuStreamIsCapturing)(self.stream.handle(), &mut status) != 0 || status != 0 }

@@ -42,6 +42,7 @@ mod normalize;
 mod operand;
 mod pad;
 mod planes;
+mod polar;
 mod power;
 mod range;
 mod real;
@@ -106,6 +107,10 @@ pub use normalize::{Normalize, NormalizeSettings, normalize, normalize_any};
 pub use operand::{AnyOperand, AnyPixels, Operand, Pixels};
 pub use pad::{Pad, PadSettings, copy_padded, copy_padded_any};
 pub use planes::{Merge, Split, merge, merge_any, split, split_any};
+pub use polar::{
+    CartToPolarSettings, PolarToCart, PolarToCartSettings, cart_to_polar, cart_to_polar_any, polar_to_cart,
+    polar_to_cart_any,
+};
 pub use power::{Sqr, Sqrt, sqr, sqr_any, sqr_step, sqrt, sqrt_any, sqrt_step};
 pub use range::{
     FloatRangeSettings, ScaleRange, ScaleRangeSettings, scale_from_float, scale_from_float_any, scale_range,

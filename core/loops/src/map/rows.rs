@@ -206,11 +206,11 @@ impl Rows<'_> {
         });
     }
 
-    /// Sets the units of two output planes to the pair that `function` gives for each input.
+    /// Sets the units of two output planes to the pair that `function` gives for the input units.
     #[inline(always)]
-    pub fn apply_to_planes<T: Scalar>(self, function: impl Fn(T) -> [T; 2]) {
+    pub fn apply_to_planes<Inputs, T: Scalar>(self, function: impl UnitFunction<Inputs, [T; 2]>) {
         let blocks = self.blocks;
-        assert!([blocks.input_bytes[0], blocks.output_bytes[0], blocks.output_bytes[1]] == [size_of::<T>(); 3]);
+        assert!(function.fits(&blocks.input_bytes) && blocks.output_bytes[..2] == [size_of::<T>(); 2]);
         dispatch!(blocks.token, simd => {
             let (function, streams) = (function, blocks.sink == Sink::Streaming);
             for (inputs, outputs) in blocks.rows() {
@@ -218,9 +218,9 @@ impl Rows<'_> {
                     let mut results = [[T::zeroed(); LEAST_STEP]; 2];
                     // SAFETY: the maker of `blocks` vouches for them, and the units have the sizes that it assumed.
                     unsafe {
-                        let values = *inputs[0].cast::<T>().add(first).cast::<[T; LEAST_STEP]>();
-                        for (i, value) in values.into_iter().enumerate() {
-                            [results[0][i], results[1][i]] = function(value);
+                        let [firsts, seconds] = &mut results;
+                        for (i, (one, other)) in firsts.iter_mut().zip(seconds).enumerate() {
+                            [*one, *other] = function.at(&inputs, first + i);
                         }
                         for (results, output) in results.iter().zip(outputs) {
                             let to = output.cast::<T>().add(first);

@@ -1,0 +1,5 @@
+//! Compiles the kernels of `kernels/families/linear`.
+
+fn main() {
+    oxpp_kernel_build::compile_family("linear");
+}
