@@ -134,7 +134,7 @@ void test_beside_a_capture() {
     CUDA(cudaGraphExecDestroy(graph));
 }
 
-// cuFFT's plans and cuBLAS's handles belong to a context, so this runs once in each. They are made beside a capture.
+// cuFFT's plans and cuBLAS's handles belong to a context, so this runs once in each. They are made during captures.
 void test_toolkit_libraries() {
     constexpr int side = 64;
     Buffer a(side * side), b(side * side), spectrum(side * (side + 2)), captured;
@@ -149,8 +149,12 @@ void test_toolkit_libraries() {
         CHECK(!oxppGemm(&first, &first, &first, &second, nullptr, stream));
         CHECK(!oxppDft(&second, &half, nullptr, stream) && !oxppDft(&half, &second, &back, stream));
     };
+    cudaStream_t blocking;
+    CUDA(cudaStreamCreate(&blocking));
+    CUDA(cudaGraphExecDestroy(capture(blocking, [&] { CHECK(oxppDft(&second, &half, nullptr, stream) == NPP_INVALID_DEVICE_POINTER_ERROR); })));
     const cudaGraphExec_t rival = capture(capturing, [&] {
         captured.set(5, capturing);
+        CHECK(!oxppGemm(&first, &first, nullptr, &second, nullptr, capturing));
         CHECK(oxppDft(&second, &half, nullptr, capturing) == NPP_INVALID_DEVICE_POINTER_ERROR);
         std::thread([&] { work(1, stream); }).join();
     });

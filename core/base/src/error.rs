@@ -64,8 +64,8 @@ pub enum Error {
     UnusableGpu(String),
     #[error("on a GPU this operation needs NVIDIA's {name}, and {files} cannot be loaded")]
     MissingLibrary { name: &'static str, files: String },
-    #[error("the stream is being captured, and {0} must first serve such a call outside a capture")]
-    SetUpInCapture(&'static str),
+    #[error("the first transform of a size needs a plan, and making one would spoil a stream's capture")]
+    PlanInCapture,
     #[error("{call} failed with {name} ({code})")]
     Cuda { call: &'static str, code: u32, name: String },
 }

@@ -58,7 +58,7 @@ fn status_of(error: &Error) -> NppStatus {
         Error::ShortStep { .. } => NPP_STEP_ERROR,
         Error::UnevenStep { .. } => NPP_NOT_EVEN_STEP_ERROR,
         Error::OutOfBounds => NPP_OUT_OFF_RANGE_ERROR,
-        Error::MixedMemory | Error::HostWorkInCapture | Error::SetUpInCapture(_) => NPP_INVALID_DEVICE_POINTER_ERROR,
+        Error::MixedMemory | Error::HostWorkInCapture | Error::PlanInCapture => NPP_INVALID_DEVICE_POINTER_ERROR,
         Error::NotHostMemory => NPP_INVALID_HOST_POINTER_ERROR,
         Error::OutOfMemory { .. } => NPP_MEMORY_ALLOCATION_ERR,
         Error::TapCount { .. } => NPP_MASK_SIZE_ERROR,

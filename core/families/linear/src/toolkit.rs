@@ -81,7 +81,6 @@ impl<F: Functions> Toolkit<F> {
 /// Handles that take far longer to make than to use. They have no working memory of their own, so work that one
 /// has queued in several streams can run at once.
 pub struct Handles<Key, Handle> {
-    library: &'static str,
     /// The least recently used is first.
     kept: Mutex<Vec<Arc<Kept<Key, Handle>>>>,
 }
@@ -100,8 +99,8 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl<Key: PartialEq, Handle> Handles<Key, Handle> {
-    pub const fn new(library: &'static str) -> Self {
-        Self { library, kept: Mutex::new(Vec::new()) }
+    pub const fn new() -> Self {
+        Self { kept: Mutex::new(Vec::new()) }
     }
 
     /// Gives `queue` the handle for that key in the launcher's context. No other thread has it meanwhile. Making one may
@@ -117,7 +116,6 @@ impl<Key: PartialEq, Handle> Handles<Key, Handle> {
         launcher.beside_captures(|| {
             let kept = match self.find(context, &key) {
                 Some(kept) => kept,
-                None if is_captured => return Err(Error::SetUpInCapture(self.library)),
                 None => self.keep(Kept { context, key, handle: Mutex::new(make()?), is_in_graph: false.into() }),
             };
             kept.is_in_graph.fetch_or(is_captured, Ordering::Relaxed);
@@ -165,7 +163,7 @@ mod tests {
 
     #[test]
     fn only_a_spare_handle_of_the_same_context_is_dropped() {
-        let handles = Handles::new("");
+        let handles = Handles::new();
         let keep = |context, key, is_in_graph: bool| {
             handles.keep(Kept { context, key, handle: Mutex::new(()), is_in_graph: is_in_graph.into() })
         };

@@ -90,16 +90,21 @@ public:
         const Size window = taps.size(), size = from.size() - window + Size(1, 1);
         if (size.empty()) CV_Error(Error::StsBadSize, "the template must not be larger than the image");
         const Image to = call.output(result, size, CV_32FC1);
-        if (ccorr) {
-            OxppMatchSettings settings = oxppMatchDefaults();
-            settings.measure = OXPP_MATCH_MEASURE_CORRELATION;
-            settings.normalizes = false;
-            return call.finish(oxppMatchTemplate(from, taps, to, nullptr, 0, &settings, call.stream()));
-        }
+        const NppiSize mask{window.width, window.height};
+        const NppiPoint anchor = ccorr ? NppiPoint{window.width - 1, window.height - 1} : NppiPoint{0, 0};
+        const Image row = in_one_row(ccorr ? turned_round(taps, call) : taps, call);
         OxppConvolveSettings settings = oxppConvolveDefaults();
         settings.border.rule = OXPP_BORDER_CONSTANT;
-        const NppiSize mask{window.width, window.height};
-        call.finish(oxppConvolve(from, {0, 0}, to, in_one_row(taps, call), mask, {0, 0}, 1, &settings, call.stream()));
+        call.finish(oxppConvolve(from, {0, 0}, to, row, mask, anchor, 1, &settings, call.stream()));
+    }
+
+private:
+    // A correlation is the convolution with these.
+    static Image turned_round(const Image& taps, Call& call) {
+        const Image turned = gapless_like(taps, call);
+        const OxppMirrorSettings settings{OXPP_FLIP_BOTH};
+        bridge::check(oxppMirror(taps, turned, &settings, call.stream()));
+        return turned;
     }
 };
 

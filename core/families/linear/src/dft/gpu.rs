@@ -5,7 +5,8 @@ use std::ptr;
 
 use oxpp_base::cuda::Launcher;
 use oxpp_base::{
-    AnyView, AnyViewMut, Complex, ElementType, LayoutType, PixelType, Plane, Result, Size, Stream, Temporaries, copy,
+    AnyView, AnyViewMut, Complex, ElementType, Error, LayoutType, PixelType, Plane, Result, Size, Stream, Temporaries,
+    copy,
 };
 use oxpp_loops::map::Map;
 
@@ -39,7 +40,7 @@ const STATUSES: &[(c_int, &str)] = &[
 
 static CUFFT: Toolkit<Cufft> = Toolkit::new("cuFFT", [12, 11], STATUSES);
 /// By their kind, their size and whether they have two dimensions.
-static PLANS: Handles<(Kind, Size, bool), Plan> = Handles::new("cuFFT");
+static PLANS: Handles<(Kind, Size, bool), Plan> = Handles::new();
 static SCALE: Map<DftSettings> =
     Map::new(catalog::ScaleSamples::<f32>::KERNEL, |_, _| unreachable!("the CPU scales rows as it reads them"));
 
@@ -59,24 +60,24 @@ pub(super) unsafe fn run(transform: Transform, src: Plane, dst: Plane, stream: S
         _ => dense_like(&src, &mut temporaries)?,
     };
     let key = (kind, size, transform.has_columns());
-    PLANS.with(
-        &launcher,
-        key,
-        || Plan::new(cufft, &transform),
-        |plan| {
-            let work_area = temporaries.bytes(plan.work_bytes.max(1), &dst)?;
-            // SAFETY: the source is readable. The input is that, or writable and of its size. It and the output are as the
-            // plan needs them, and the temporaries are freed after this work in its stream.
-            unsafe {
-                if (input.data, input.step) != (src.data, src.step) || settings.scale != 1.0 {
-                    let floats = PixelType::new(ElementType::F32, LayoutType::C1);
-                    let (from, to) = (AnyView::from_plane(src, floats), AnyViewMut::from_plane(input, floats));
-                    SCALE.with(settings).run(&[from.into()], to, stream)?;
-                }
-                plan.queue(&transform, [input.data, output.data, work_area], stream)
+    // Planning uses the legacy stream, which counts as captured while one that it would wait for is.
+    let make = || match launcher.is_capturing() || Launcher::new(Stream::DEFAULT, dst.data)?.is_capturing() {
+        true => Err(Error::PlanInCapture),
+        false => Plan::new(cufft, &transform),
+    };
+    PLANS.with(&launcher, key, make, |plan| {
+        let work_area = temporaries.bytes(plan.work_bytes.max(1), &dst)?;
+        // SAFETY: the source is readable. The input is that, or writable and of its size. It and the output are as the
+        // plan needs them, and the temporaries are freed after this work in its stream.
+        unsafe {
+            if (input.data, input.step) != (src.data, src.step) || settings.scale != 1.0 {
+                let floats = PixelType::new(ElementType::F32, LayoutType::C1);
+                let (from, to) = (AnyView::from_plane(src, floats), AnyViewMut::from_plane(input, floats));
+                SCALE.with(settings).run(&[from.into()], to, stream)?;
             }
-        },
-    )?;
+            plan.queue(&transform, [input.data, output.data, work_area], stream)
+        }
+    })?;
     // SAFETY: the output is the destination, or has its size.
     unsafe { copy(output, dst, stream) }
 }

@@ -62,8 +62,8 @@ type_table! {
 ///
 /// # Errors
 /// [`Error::SizeMismatch`] if the sizes are not so. [`Error::Setting`] for an inverse of a real image, or a forward
-/// transform to one. On a GPU, [`Error::MissingLibrary`] without cuFFT, and [`Error::SetUpInCapture`] if the first
-/// transform of a size is captured.
+/// transform to one. On a GPU, [`Error::MissingLibrary`] without cuFFT, and [`Error::PlanInCapture`] for the first
+/// transform of a size during a capture.
 ///
 /// ```
 /// # use oxpp_base::*; use oxpp_linear as ops;

@@ -44,7 +44,7 @@ const STATUSES: &[(c_int, &str)] = &[
 ];
 
 static CUBLAS: Toolkit<Cublas> = Toolkit::new("cuBLAS", [13, 12], STATUSES);
-static HANDLES: Handles<(), Handle> = Handles::new("cuBLAS");
+static HANDLES: Handles<(), Handle> = Handles::new();
 
 struct Handle {
     cublas: &'static Cublas,

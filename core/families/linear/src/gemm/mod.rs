@@ -62,8 +62,7 @@ type_table! {
 ///
 /// # Errors
 /// [`Error::SizeMismatch`] if the matrices' sizes do not suit each other, and [`Error::Empty`] if only the factors are
-/// empty. On a GPU, [`Error::MissingLibrary`] without cuBLAS, and [`Error::SetUpInCapture`] if a context's first product
-/// is captured.
+/// empty. On a GPU, [`Error::MissingLibrary`] without cuBLAS.
 ///
 /// ```
 /// # use oxpp_base::*; use oxpp_linear as ops;
