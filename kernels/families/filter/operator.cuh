@@ -45,12 +45,14 @@ struct Gradients {
 
     static DEVICE Sum smoothed(const OperatorTerms& weights, const Sum* at) {
         if constexpr (SIDE == 3) return multiply_add(weights.outer, at[0] + at[2], Sum(weights.middle) * at[1]);
-        else return multiply_add(6, at[2], multiply_add(4, at[1] + at[3], at[0] + at[4]));
+        else if constexpr (SIDE == 5) return multiply_add(6, at[2], multiply_add(4, at[1] + at[3], at[0] + at[4]));
+        else return multiply_add(20, at[3], multiply_add(15, at[2] + at[4], multiply_add(6, at[1] + at[5], at[0] + at[6])));
     }
 
     static DEVICE Sum slope(const Sum* at) {
         if constexpr (SIDE == 3) return at[2] - at[0];
-        else return multiply_add(2, at[3] - at[1], at[4] - at[0]);
+        else if constexpr (SIDE == 5) return multiply_add(2, at[3] - at[1], at[4] - at[0]);
+        else return multiply_add(5, at[4] - at[2], multiply_add(4, at[5] - at[1], at[6] - at[0]));
     }
 
     static DEVICE void measure(const OperatorTerms& weights, const T* corner, int stride, auto keep) {

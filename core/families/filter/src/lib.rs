@@ -47,7 +47,10 @@ mod wiener;
 pub use oxpp_loops::window::{AnyFilterSource, FilterSource, MAX_TAPS, MAX_WINDOW_AREA, Window};
 
 pub use self::bilateral::{BilateralSettings, FilterBilateral, filter_bilateral, filter_bilateral_any};
-pub use self::canny::{CannySettings, canny, canny_any, canny_scratch_bytes};
+pub use self::canny::{
+    CannyAperture, CannyOfGradients, CannySettings, CannyThinSettings, canny, canny_any, canny_of_gradients,
+    canny_of_gradients_any, canny_scratch_bytes, canny_thin, canny_thin_any,
+};
 pub use self::choose_corners::{
     AnyCorners, ChooseCorners, ChooseCornersSettings, Corners, Suppression, choose_corners, choose_corners_any,
 };

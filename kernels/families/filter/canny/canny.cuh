@@ -22,17 +22,6 @@ DEVICE Many<f32, N> whole_magnitudes(GradientNorm norm, const float2 (&gradients
     });
 }
 
-// Lane i gets bit i of every lane's word.
-DEVICE u32 transposed(u32 bits) {
-#pragma unroll
-    for (int half = WARP / 2; half > 0; half /= 2) {
-        const u32 low = ~0u / ((1u << half) + 1), kept = lane_id() & half ? ~low : low;
-        const u32 other = __shfl_xor_sync(ALL_LANES, bits, half);
-        bits = (bits & kept) | (__funnelshift_l(other, other, lane_id() & half ? -half : half) & ~kept);
-    }
-    return bits;
-}
-
 // A candidate is at least `low`, and at least as strong as its two neighbours along the gradient. A strong one is at
 // least `high` too.
 template <int SIDE, int THREADS>

@@ -42,6 +42,17 @@ DEVICE u64 runs_in_slots(u64 runs, u32 slots) {
     return runs_from(runs, starts_of(runs) & spaced * 3);
 }
 
+// Lane i gets bit i of every lane's word.
+DEVICE u32 transposed(u32 bits) {
+#pragma unroll
+    for (int half = WARP / 2; half > 0; half /= 2) {
+        const u32 low = ~0u / ((1u << half) + 1), kept = lane_id() & half ? ~low : low;
+        const u32 other = __shfl_xor_sync(ALL_LANES, bits, half);
+        bits = (bits & kept) | (__funnelshift_l(other, other, lane_id() & half ? -half : half) & ~kept);
+    }
+    return bits;
+}
+
 // The nodes of a whole image.
 struct RunNodes : UnionFind {
     u32 slots;

@@ -5,7 +5,10 @@
 use std::ops::ControlFlow;
 use std::slice;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{mask8x64, u8x64};
 use oxpp_base::cuda::{DevicePlane, Divisor, Launcher};
+use oxpp_base::simd::{Token, dispatch};
 use oxpp_base::{Error, Location, Plane, Result, Size, Stream, cpu};
 use oxpp_loops::flood::{Flood, Marks};
 
@@ -93,6 +96,11 @@ impl Hysteresis {
         Ok(Self { marks, parents })
     }
 
+    /// The most runs of a word that have a parent.
+    pub fn slots(&self) -> u32 {
+        (self.parents.row_bytes / size_of::<u32>()) as u32
+    }
+
     /// Writes 255 for each pixel that is kept, and 0 for the others.
     ///
     /// # Safety
@@ -136,41 +144,65 @@ impl Hysteresis {
             slice::from_raw_parts_mut(self.marks.row(rows.start).cast::<Marks>(), rows.len() * across)
         };
         cpu::share(bands, cost, &|tasks| {
-            tasks.map(|task| words(rows_of(task))).for_each(|words| flood(words, across, 0..words.len() / across));
+            for words in tasks.map(|task| words(rows_of(task))) {
+                sweep_down(words, across);
+                flood(words, across, (0..words.len() / across).rev());
+            }
         });
         let edges = (1..bands).flat_map(|task| [task * band - 1, task * band]);
         flood(words(0..dst.height), across, edges);
         cpu::share(bands, cost, &|tasks| {
+            let token = Token::current();
             for y in tasks.flat_map(rows_of) {
                 // SAFETY: the row is writable, and this task's alone.
-                let (eights, rest) =
-                    unsafe { slice::from_raw_parts_mut(dst.row(y), dst.row_bytes) }.as_chunks_mut::<8>();
-                let mut bytes = words(y..y + 1).iter().flat_map(|marks| marks.reached.to_le_bytes()).map(spread);
-                eights.iter_mut().zip(&mut bytes).for_each(|(to, eight)| *to = eight);
-                rest.iter_mut().zip(bytes.flatten()).for_each(|(to, byte)| *to = byte);
+                let row = unsafe { slice::from_raw_parts_mut(dst.row(y), dst.row_bytes) };
+                dispatch!(token, simd => write_reached(simd, words(y..y + 1), row));
             }
         });
     }
 }
 
-/// A byte of 0 or 255 for each bit.
-#[inline]
-fn spread(bits: u8) -> [u8; 8] {
-    let own = (u64::from(bits) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
-    (((own + 0x7f7f_7f7f_7f7f_7f7f) >> 7 & 0x0101_0101_0101_0101) * 255).to_le_bytes()
+#[inline(always)]
+fn write_reached<S: Simd>(simd: S, words: &[Marks], row: &mut [u8]) {
+    let ((whole, rest), [set, clear]) = (row.as_chunks_mut(), [u8x64::splat(simd, 255), u8x64::splat(simd, 0)]);
+    for (to, marks) in whole.iter_mut().zip(words) {
+        mask8x64::from_bitmask(simd, marks.reached).select(set, clear).store_array(to);
+    }
+    if let Some(marks) = words.get(whole.len()) {
+        rest.copy_from_slice(&mask8x64::from_bitmask(simd, marks.reached).select(set, clear).as_slice()[..rest.len()]);
+    }
 }
 
-/// Reaches whatever is connected to the strong pixels of `rows`.
+/// Reaches the runs that touch a reached one above. That is most of those that will be, and far quicker than a flood.
+fn sweep_down(words: &mut [Marks], across: usize) {
+    for y in 1..words.len() / across {
+        let (above, own) = words[(y - 1) * across..][..2 * across].split_at_mut(across);
+        for (x, own) in own.iter_mut().enumerate() {
+            own.reach(touched_by(above, x));
+        }
+    }
+}
+
+/// Reaches the runs of `rows` that touch a reached one, and whatever is connected to them.
 fn flood(words: &mut [Marks], across: usize, rows: impl Iterator<Item = usize>) {
     let mut flood = Flood::new(across, true);
     for y in rows {
-        let mut x = 0;
-        while x < across {
-            let strong = words[y * across..][x..across].iter().take_while(|word| word.reached != 0).count();
-            if strong > 0 {
-                _ = flood.spread(words, y, x..x + strong, |_, _| ControlFlow::Continue(()));
+        for x in 0..across {
+            let row = |y: usize| words.get(y.wrapping_mul(across)..).and_then(|rest| rest.get(..across));
+            if words[y * across + x].members == words[y * across + x].reached {
+                continue;
             }
-            x += strong + 1;
+            let around = [y.wrapping_sub(1), y, y + 1].map(|y| row(y).map_or(0, |row| touched_by(row, x)));
+            if words[y * across + x].reach(around[0] | around[1] | around[2]) {
+                _ = flood.spread(words, y, x..x + 1, |_, _| ControlFlow::Continue(()));
+            }
         }
     }
+}
+
+/// The columns of word `x` that are at most one from a reached pixel of `row`.
+#[inline(always)]
+fn touched_by(row: &[Marks], x: usize) -> u64 {
+    let (own, beside) = (row[x].reached, |x: usize| row.get(x).map_or(0, |word| word.reached));
+    own | own << 1 | own >> 1 | beside(x.wrapping_sub(1)) >> 63 | beside(x + 1) << 63
 }

@@ -20,6 +20,8 @@ shared_constants! {
     KEEP_THREADS = 256;
     /// Pixels that each of those writes.
     KEEP_PIXELS = 16;
+    /// The tangent of 22.5 degrees to 15 bits, times 2^16. It divides the directions of thin edges.
+    THIN_TANGENT = 27146;
 }
 
 shared_types! {
@@ -39,6 +41,40 @@ shared_types! {
         low: i32,
         /// That of a strong one.
         high: i32,
+    }
+
+    /// What marks the candidates of thin edges.
+    struct ThinCannyTerms {
+        /// The words of marks.
+        marks: *mut u8,
+        /// On the GPU, as in `HysteresisParams`.
+        parents: *mut u8,
+        /// As in `HysteresisParams`.
+        slots: u32,
+        /// The gradients' operator, whose side may be 7.
+        weights: OperatorTerms,
+        /// As in the settings. Lengths are compared by their squares.
+        norm: GradientNorm,
+        /// What a candidate's magnitude exceeds. It is not negative.
+        low: f32,
+        /// What a strong one's does.
+        high: f32,
+        /// The output's width and height.
+        size: [i32; 2],
+        /// The pixels along each of its sides that are no candidates: 0 or 1.
+        frame: i32,
+    }
+
+    /// The launch that marks them from gradients in memory.
+    struct GivenGradientParams {
+        /// The marks and the thresholds.
+        terms: ThinCannyTerms,
+        /// Those to the right, and those downwards.
+        gradients: [DevicePlane; 2],
+        /// Tiles in a row.
+        tiles_across: Divisor,
+        /// Whether the gradients are `i16`, and not `i32`.
+        is_short: bool,
     }
 
     /// The launches that follow edges.
