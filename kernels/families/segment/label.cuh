@@ -1,4 +1,4 @@
-// Gives each region of equal pixels the index of its first.
+// Gives each region of equal pixels the index of its first, or each region of a mask one more than that.
 #pragma once
 
 #include <base/chunk.cuh>
@@ -23,19 +23,36 @@ DEVICE Picture find_images(const LabelParams& params, u32 index, Picture& src) {
     return !params.src.list || (is_aligned && usable<u8>(image.data, image.step, dst.width, params.element_bytes)) ? dst : Picture{};
 }
 
+DEVICE u32& members_at(const LabelParams& params, const RunTile& tile) {
+    return reinterpret_cast<u32*>(global(params.members))[tile.word_index(tile.word_x(), tile.word_y())];
+}
+
+// `links_of(tile, src)` gives the links of the thread's word.
+DEVICE void label_tile(const LabelParams& params, auto links_of) {
+    const RunTile tile(params.memory, blockIdx.x);
+    await_previous_kernel();
+    Picture src;
+    if (!tile.is_in(find_images(params, tile.image, src))) return;
+    join_in_tile(tile, src, links_of(tile, src), params.diagonal, NO_SEED, [&](u32 node, int place) {
+        first_pixels(params)[node] = place < 0 ? NO_LABEL : label_of(tile, src.width, place);
+    });
+}
+
+template <class T>
+DEVICE void join_tiles(const LabelParams& params, auto linked) {
+    const RunTile tile(params.memory, blockIdx.x);
+    await_previous_kernel();
+    Picture src;
+    if (!tile.is_in(find_images(params, tile.image, src))) return;
+    join_across_edges(tile, src, params.diagonal, [&](i32 x, i32 y) { return src.row<T>(y)[x]; }, linked);
+}
+
 template <class T>
 struct LabelTiles {
     static constexpr int BITS = 8 * sizeof(T), PACKED = 4 / sizeof(T), PIECE = 32 / sizeof(T);
 
     static DEVICE void run(const LabelParams& params) {
-        const RunTile tile(params.memory, blockIdx.x);
-        await_previous_kernel();
-        Picture src;
-        if (!tile.is_in(find_images(params, tile.image, src))) return;
-        const WordLinks links = links_of(src, tile.word_x(), tile.word_y(), params.diagonal);
-        join_in_tile(tile, src, links, params.diagonal, NO_SEED, [&](u32 node, int place) {
-            first_pixels(params)[node] = place < 0 ? NO_LABEL : label_of(tile, src.width, place);
-        });
+        label_tile(params, [&](const RunTile& tile, const Picture& src) { return links_of(src, tile.word_x(), tile.word_y(), params.diagonal); });
     }
 
     // A bit for each pixel that is packed in them.
@@ -69,14 +86,37 @@ struct LabelTiles {
     }
 };
 
+struct LabelMaskTiles {
+    static DEVICE void run(const LabelParams& params) {
+        // Links that leave the tile are ignored, so its own words are all that it needs.
+        __shared__ u32 of_word[RUN_THREADS];
+        label_tile(params, [&](const RunTile& tile, const Picture& src) {
+            u32 own = 0;
+            if (tile.word_x() < src.width && tile.word_y() < src.height) {
+                const auto pixels = Chunk<u8, WORD_PIXELS>::load(src.row<u8>(tile.word_y()), src.width, tile.word_x());
+#pragma unroll
+                for (int w = 0; w < pixels.WORDS; ++w) own |= LabelTiles<u8>::unequal(pixels.words[w], 0) << 4 * w;
+                members_at(params, tile) = own;
+            }
+            of_word[threadIdx.x] = own;
+            __syncthreads();
+            const auto earlier = [&](u32 words) { return threadIdx.x >= words ? of_word[threadIdx.x - words] : 0; };
+            const u32 above = earlier(TILE_WORDS), before = __funnelshift_l(earlier(1), own, 1);
+            return WordLinks{own, own & before, own & above, own & __funnelshift_l(earlier(TILE_WORDS + 1), above, 1), before & above};
+        });
+    }
+};
+
 template <class T>
 struct JoinLabelledTiles {
     static DEVICE void run(const LabelParams& params) {
-        const RunTile tile(params.memory, blockIdx.x);
-        await_previous_kernel();
-        Picture src;
-        if (!tile.is_in(find_images(params, tile.image, src))) return;
-        join_across_edges(tile, src, params.diagonal, [&](i32 x, i32 y) { return src.row<T>(y)[x]; }, [](T a, T b) { return a == b; });
+        join_tiles<T>(params, [](T a, T b) { return a == b; });
+    }
+};
+
+struct JoinMaskTiles {
+    static DEVICE void run(const LabelParams& params) {
+        join_tiles<u8>(params, [](u8 a, u8 b) { return a && b; });
     }
 };
 
@@ -97,7 +137,8 @@ struct FindFirstPixels {
 };
 
 // A warp writes whole rows of the tile.
-struct WriteLabels {
+template <bool IS_MASK>
+struct LabelWriter {
     static constexpr int WARP_ROWS = WARP / TILE_WORDS;
 
     static DEVICE void run(const LabelParams& params) {
@@ -111,20 +152,27 @@ struct WriteLabels {
         const WordRuns own = has_word ? tile.word(tile.word_x(), tile.word_y()) : WordRuns{0, 1};
         for (u32 slot = threadIdx.x; slot < tile.slots(); slot += RUN_THREADS)
             of_slot[slot] = first_pixels(params)[tile.nodes().parents[tile.node(slot)]];
+        const u32 members = IS_MASK && has_word ? members_at(params, tile) : 0;
 
+        constexpr u32 NO_CODE = ~0u;
         u32 codes[WARP];
 #pragma unroll
         for (int word = 0; word < WARP; ++word) {
             const WordRuns runs{__shfl_sync(ALL_LANES, own.starts, word), __shfl_sync(ALL_LANES, own.earlier, word)};
-            codes[word] = tile.codes()[runs.run_at(1u << lane_id())];
+            const bool is_member = !IS_MASK || (__shfl_sync(ALL_LANES, members, word) >> lane_id() & 1);
+            codes[word] = is_member ? tile.codes()[runs.run_at(1u << lane_id())] : NO_CODE;
         }
         __syncthreads();
         const i32 top = tile.top + warp_id() * WARP_ROWS, left = tile.left + lane_id();
 #pragma unroll
         for (int word = 0; word < WARP; ++word) {
             const i32 x = left + word % TILE_WORDS * WORD_PIXELS, y = top + word / TILE_WORDS;
-            const u32 code = codes[word], label = code >= OPEN_CODE ? of_slot[code - OPEN_CODE] : label_of(tile, dst.width, code);
+            const u32 code = codes[word];
+            const u32 label = IS_MASK && code == NO_CODE ? 0 : IS_MASK + (code >= OPEN_CODE ? of_slot[code - OPEN_CODE] : label_of(tile, dst.width, code));
             if (x < dst.width && y < dst.height) dst.row<u32>(y)[x] = label;
         }
     }
 };
+
+struct WriteLabels : LabelWriter<false> {};
+struct WriteMaskLabels : LabelWriter<true> {};

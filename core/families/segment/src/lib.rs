@@ -43,9 +43,15 @@ pub use self::flood_fill::{
     FillTest, FilledRegion, FloodFill, FloodFillSettings, flood_fill, flood_fill_any, flood_fill_scratch_bytes,
 };
 pub use self::hog::{HasHog, HogOrder, HogSettings, hog, hog_any};
-pub use self::hough::{HoughConvention, HoughSettings, hough_lines, hough_lines_any, hough_scratch_bytes};
+pub use self::hough::{
+    HoughCirclesSettings, HoughConvention, HoughSegmentsSettings, HoughSettings, hough_circles, hough_circles_any,
+    hough_lines, hough_lines_any, hough_lines_with_votes, hough_lines_with_votes_any, hough_scratch_bytes,
+    hough_segments, hough_segments_any,
+};
 pub use self::image_list::{ImageList, ListedImage};
-pub use self::label::{Label, LabelSettings, label, label_any, label_list, label_scratch_bytes};
+pub use self::label::{
+    Label, LabelSettings, label, label_any, label_list, label_mask, label_mask_any, label_scratch_bytes,
+};
 pub use self::regions::{RegionInfo, region_info, region_info_any};
 pub use self::watershed::{
     Watershed, WatershedBoundaries, WatershedSettings, watershed, watershed_any, watershed_scratch_bytes,

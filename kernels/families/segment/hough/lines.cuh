@@ -2,16 +2,9 @@
 #pragma once
 
 #include <base/chunk.cuh>
-#include <declared/segment/hough.cuh>
 
-struct Hough {
-    static DEVICE u32* totals(const HoughParams& params) { return global(reinterpret_cast<u32*>(params.totals)); }
-    static DEVICE u32& point_count(const HoughParams& params) { return totals(params)[params.angles]; }
-    static DEVICE u32* votes(const HoughParams& params, u32 angle) { return global(reinterpret_cast<u32*>(params.votes)) + angle * params.bins; }
-    static DEVICE u64* peaks(const HoughParams& params, u32 angle) { return global(reinterpret_cast<u64*>(params.peaks)) + angle * params.bins; }
-    static DEVICE f32 rho(const HoughParams& params, i32 bin) { return f32(bin - params.base_bin) * params.choices.rho_step + params.base; }
-    static DEVICE f32 theta(const HoughParams& params, u32 angle) { return f32(params.first_angle + angle) * params.choices.theta_step; }
-};
+#include "sort.cuh"
+#include "transform.cuh"
 
 struct HoughStart : Hough {
     static DEVICE void run(const HoughParams& params) {
@@ -46,42 +39,33 @@ struct HoughCollect : Hough {
 
 // A block counts all points into a window of one angle's bins.
 struct HoughVote : Hough {
-    static DEVICE f64 sine(f64 degrees) {
-        const f64 angle = degrees * (3.141592653589793 / 180);
-        f64 sum = 1;
-#pragma unroll
-        for (int n = 8; n > 0; --n) sum = 1 - sum * (angle * angle * (1.0 / (2 * n * (2 * n + 1))));
-        return angle * sum;
-    }
-
     static DEVICE void run(const HoughParams& params) {
-        // A float from here to twice this has a whole number in its last bits.
-        constexpr f32 WHOLE = 1 << 23;
         __shared__ u32 counts[HOUGH_WINDOW];
         __shared__ f32 normal[2];
         const u32 angle = blockIdx.x % params.angles, first = blockIdx.x / params.angles * HOUGH_WINDOW, bins = min(params.bins - first, HOUGH_WINDOW);
         for (u32 bin = threadIdx.x; bin < bins; bin += HOUGH_THREADS) counts[bin] = 0;
-        if (threadIdx.x < 2) {
-            const f64 to_vertical = 90 - f64(theta(params, angle));
-            normal[threadIdx.x] = sine(threadIdx.x == 0 ? to_vertical : 90 - fabs(to_vertical)) / params.choices.rho_step;
-        }
+        if (threadIdx.x < 2) normal[threadIdx.x] = normal_of(params, angle, threadIdx.x);
         await_previous_kernel();
         __syncthreads();
 
-        const f32 across = normal[0], down = normal[1], last = params.bins - 1;
-        const auto vote = [&](u32 point) {
-            const f32 x = i32(point & ((1u << params.column_bits) - 1)) - params.origin[0], y = i32(point >> params.column_bits) - params.origin[1];
-            const f32 place = fminf(fmaxf(x * across + y * down + params.bias, 0), last);
-            const u32 bin = __float_as_uint(__fadd_rd(place, WHOLE)) - (__float_as_uint(WHOLE) + first);
-            if (bin < bins) atomicAdd(&counts[bin], 1);
-        };
-        const u32 *points = global(reinterpret_cast<const u32*>(params.points)), count = point_count(params);
+        const f32 zero = is_in_radians(params) ? params.base_bin : 0, across = normal[0], down = normal[1], last = f32(params.bins - 1) - zero;
+        const auto vote_all = [&](auto to_whole) {
+            const auto vote = [&](u32 point) {
+                const f32 x = i32(point & ((1u << params.column_bits) - 1)) - params.origin[0], y = i32(point >> params.column_bits) - params.origin[1];
+                const f32 place = fminf(fmaxf(x * across + y * down + params.bias, -zero), last);
+                const u32 bin = __float_as_uint(to_whole(place)) - (__float_as_uint(WHOLE) + first);
+                if (bin < bins) atomicAdd(&counts[bin], 1);
+            };
+            const u32 *points = global(reinterpret_cast<const u32*>(params.points)), count = point_count(params);
 #pragma unroll 2
-        for (u32 i = threadIdx.x; i < count / 4; i += HOUGH_THREADS) {
-            const uint4 four = reinterpret_cast<const uint4*>(points)[i];
-            for (const u32 point : {four.x, four.y, four.z, four.w}) vote(point);
-        }
-        if (threadIdx.x < count % 4) vote(points[count - 1 - threadIdx.x]);
+            for (u32 i = threadIdx.x; i < count / 4; i += HOUGH_THREADS) {
+                const uint4 four = reinterpret_cast<const uint4*>(points)[i];
+                for (const u32 point : {four.x, four.y, four.z, four.w}) vote(point);
+            }
+            if (threadIdx.x < count % 4) vote(points[count - 1 - threadIdx.x]);
+        };
+        if (is_in_radians(params)) vote_all([&](f32 place) { return place + (WHOLE + zero); });
+        else vote_all([](f32 place) { return __fadd_rd(place, WHOLE); });
         __syncthreads();
         for (u32 bin = threadIdx.x; bin < bins; bin += HOUGH_THREADS) votes(params, angle)[first + bin] = counts[bin];
     }
@@ -89,10 +73,15 @@ struct HoughVote : Hough {
 
 // A block lists one angle's peaks, and sorts them.
 struct HoughPeaks : Hough {
-    static constexpr u32 FEW = 2048;
-
     static DEVICE bool is_peak(const HoughParams& params, i32 angle, i32 bin, u32 own) {
         const i32 radius = params.choices.peak_radius, left = max(bin - radius, 0), right = min(bin + radius, i32(params.bins) - 1);
+        const i32 top = max(angle - radius, 0), bottom = min(angle + radius, i32(params.angles) - 1);
+        if (is_in_radians(params)) {
+            bool stays = true;
+            for (i32 rival = left; rival <= right; ++rival) stays &= own >= votes(params, angle)[rival] + (rival < bin);
+            for (i32 rival = top; rival <= bottom; ++rival) stays &= own >= votes(params, rival)[bin] + (rival < angle);
+            return stays;
+        }
         const auto most_at = [&](i32 other) {
             u32 most = 0;
             for (i32 rival = left; rival <= right; ++rival) most = max(most, votes(params, other)[rival]);
@@ -100,27 +89,12 @@ struct HoughPeaks : Hough {
         };
         u32 most = most_at(angle);
         if (most > own) return false;
-        for (i32 other = max(angle - radius, 0); other <= min(angle + radius, i32(params.angles) - 1); ++other) most = max(most, most_at(other));
+        for (i32 other = top; other <= bottom; ++other) most = max(most, most_at(other));
         return most == own;
     }
 
-    // Bitonic, with every comparison rising, so that the keys which the count lacks of a power of two need no place.
-    static DEVICE void sort(u64* keys, u32 count) {
-        for (u32 run = 1; run < count; run *= 2) {
-            for (u32 apart = run; apart > 0; apart /= 2) {
-                for (u32 i = threadIdx.x; i < count; i += HOUGH_THREADS) {
-                    const u32 other = i ^ (apart == run ? 2 * run - 1 : apart);
-                    if (other <= i || other >= count) continue;
-                    const u64 lower = keys[i], upper = keys[other];
-                    if (lower > upper) keys[i] = upper, keys[other] = lower;
-                }
-                __syncthreads();
-            }
-        }
-    }
-
     static DEVICE void run(const HoughParams& params) {
-        __shared__ u64 few[FEW];
+        __shared__ u64 few[SORTED_RUN];
         __shared__ u32 count;
         const auto is_within = [](f32 value, const f32 (&range)[2]) { return value >= range[0] && value <= range[1]; };
         const u32 angle = blockIdx.x, bins = is_within(theta(params, angle), params.choices.theta_range) ? params.bins : 0;
@@ -133,12 +107,12 @@ struct HoughPeaks : Hough {
             if (own < params.choices.threshold || !is_within(rho(params, bin), params.choices.rho_range) || !is_peak(params, angle, bin, own)) continue;
             const u32 place = atomicAdd(&count, 1);
             keys[place] = u64(~own) << 32 | (angle * params.bins + bin);
-            if (place < FEW) few[place] = keys[place];
+            if (place < SORTED_RUN) few[place] = keys[place];
         }
         __syncthreads();
         if (threadIdx.x == 0) totals(params)[angle] = count;
-        if (count > FEW) return sort(keys, count);
-        sort(few, count);
+        if (count > SORTED_RUN) return sort_in_block(keys, count);
+        sort_in_block(few, count);
         for (u32 i = threadIdx.x; i < count; i += HOUGH_THREADS) keys[i] = few[i];
     }
 };
@@ -149,17 +123,8 @@ struct HoughOrder : Hough {
 
     static DEVICE u32 keys_before(const HoughParams& params, u64 key) {
         u32 sum = 0;
-        for (u32 angle = lane_id(); angle < params.angles; angle += WARP) {
-            u32 low = 0;
-            for (u32 high = totals(params)[angle]; low < high;) {
-                const u32 middle = (low + high) / 2;
-                if (peaks(params, angle)[middle] < key) low = middle + 1;
-                else high = middle;
-            }
-            sum += low;
-        }
-        for (int apart = WARP / 2; apart > 0; apart /= 2) sum += __shfl_xor_sync(ALL_LANES, sum, apart);
-        return sum;
+        for (u32 angle = lane_id(); angle < params.angles; angle += WARP) sum += keys_below(key, peaks(params, angle), totals(params)[angle]);
+        return sum_over_warp(sum);
     }
 
     static DEVICE void run(const HoughParams& params) {
@@ -174,6 +139,7 @@ struct HoughOrder : Hough {
             const u32 place = keys_before(params, key);
             if (place >= params.capacity) return;
             if (lane_id() < 2) global(reinterpret_cast<f32*>(params.lines))[2 * place + lane_id()] = lane_id() == 0 ? rho(params, u32(key) - angle * params.bins) : theta(params, angle);
+            if (lane_id() == 0 && params.line_votes) global(reinterpret_cast<u32*>(params.line_votes))[place] = ~key >> 32;
         }
     }
 };

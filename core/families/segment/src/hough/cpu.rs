@@ -15,7 +15,7 @@ const TOGETHER: usize = 4;
 /// Points whose bins are worked out at once.
 const BATCH: usize = 256;
 /// A float from here to twice this has a whole number in its last bits.
-const WHOLE: f32 = (1 << 23) as f32;
+pub const WHOLE: f32 = (1 << 23) as f32;
 
 // SAFETY: they only describe memory. Whoever reads or writes it argues for that.
 unsafe impl Sync for HoughParams {}
@@ -28,8 +28,8 @@ unsafe fn values<'a, T>(part: *mut u8, first: usize, count: usize) -> &'a mut [T
 }
 
 /// # Safety
-/// `params` must describe `src` and other host memory, which nothing else uses.
-pub unsafe fn find_lines(src: &AnyView<'_>, params: &HoughParams) {
+/// `params` must describe `src` and other host memory, which nothing else uses while the votes are borrowed.
+pub unsafe fn count_votes<'a>(src: &AnyView<'_>, params: &'a HoughParams) -> &'a [u32] {
     let (size, bins, angles) = (src.size(), params.bins as usize, params.angles as usize);
     let band = cpu::TASK_COST.div_ceil(size.width);
     let lists = collect_shared(size.height.div_ceil(band), params.pixels, |task| {
@@ -50,7 +50,14 @@ pub unsafe fn find_lines(src: &AnyView<'_>, params: &HoughParams) {
     });
 
     // SAFETY: the tasks that counted have ended.
-    let votes: &[u32] = unsafe { values(params.votes, 0, params.cells()) };
+    unsafe { values(params.votes, 0, params.cells()) }
+}
+
+/// # Safety
+/// `params` must describe `src` and other host memory, which nothing else uses.
+pub unsafe fn find_lines(src: &AnyView<'_>, params: &HoughParams) {
+    // SAFETY: the caller vouches for the memory.
+    let (votes, bins, angles) = (unsafe { count_votes(src, params) }, params.bins as usize, params.angles as usize);
     let counts = collect_shared(angles, 4 * params.cells(), |angle| {
         // SAFETY: this angle's peaks belong to this task.
         params.find_peaks(votes, angle, unsafe { values(params.peaks, angle * bins, bins) })
@@ -70,6 +77,10 @@ pub unsafe fn find_lines(src: &AnyView<'_>, params: &HoughParams) {
         keys[..kept].sort_unstable();
         for (line, &key) in values::<[f32; 2]>(params.lines, 0, kept).iter_mut().zip(&*keys) {
             *line = [params.rho(key as u32 % params.bins), params.theta(key as u32 / params.bins)];
+        }
+        if !params.line_votes.is_null() {
+            let line_votes = values::<u32>(params.line_votes, 0, kept);
+            line_votes.iter_mut().zip(&*keys).for_each(|(votes, key)| *votes = !(key >> u32::BITS) as u32);
         }
         params.count.cast::<i32>().write(kept as i32);
     }
@@ -99,7 +110,9 @@ impl HoughParams {
     fn vote(&self, lists: &[&[u32]], first_angle: usize, votes: &mut [u32]) {
         let (angles, [left, top], shift) = (votes.len() / self.bins as usize, self.origin, self.column_bits);
         let normals: [_; TOGETHER] = std::array::from_fn(|angle| self.normal((first_angle + angle) as u32));
-        let (bins, bias, last) = (self.bins, self.bias, (self.bins - 1) as f32);
+        let (bins, bias, floors) = (self.bins, self.bias, !self.is_in_radians());
+        let zero = if floors { 0.0 } else { self.base_bin as f32 };
+        let (least, last, whole) = (-zero, (bins - 1) as f32 - zero, WHOLE + zero);
         votes.fill(0);
         dispatch!(Token::current(), _simd => {
             let (mut xs, mut ys, mut cells) = ([0_f32; BATCH], [0_f32; BATCH], [[0_u32; BATCH]; TOGETHER]);
@@ -112,10 +125,10 @@ impl HoughParams {
                 for ((angle, cells), [across, down]) in (0..).zip(&mut cells).zip(normals) {
                     for ((cell, x), y) in cells[..padded].iter_mut().zip(&xs).zip(&ys) {
                         let place = x * across + y * down + bias;
-                        let place = if place > 0.0 { place } else { 0.0 };
+                        let place = if place > least { place } else { least };
                         let place = if place < last { place } else { last };
-                        let rounded = place + WHOLE;
-                        *cell = rounded.to_bits() - WHOLE.to_bits() - u32::from(rounded - WHOLE > place) + angle * bins;
+                        let rounded = place + whole;
+                        *cell = rounded.to_bits() - WHOLE.to_bits() - u32::from(floors & (rounded - WHOLE > place)) + angle * bins;
                     }
                 }
                 if angles < TOGETHER {
@@ -149,7 +162,13 @@ impl HoughParams {
             }
             for (bin, &own) in (index * STRETCH..).zip(stretch).filter(|&(_, &own)| own >= choices.threshold) {
                 let beats = |other: usize| votes[other * bins..][around(bin, bins)].iter().all(|&rival| own >= rival);
-                let is_peak = beats(angle) && around(angle, self.angles as usize).all(beats);
+                let stays = |other: usize| own > votes[other] || own == votes[other] && other >= angle * bins + bin;
+                let is_peak = if self.is_in_radians() {
+                    around(bin, bins).all(|rival| stays(angle * bins + rival))
+                        && around(angle, self.angles as usize).all(|rival| stays(rival * bins + bin))
+                } else {
+                    beats(angle) && around(angle, self.angles as usize).all(beats)
+                };
                 if is_peak && is_within(self.rho(bin as u32), choices.rho_range) {
                     keys[count] = u64::from(!own) << u32::BITS | (angle * bins + bin) as u64;
                     count += 1;

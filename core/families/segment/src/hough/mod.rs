@@ -1,11 +1,17 @@
-//! Hough's transform for lines. Twin of `hough.cuh`.
+//! Hough's transform for lines. Twin of `hough/lines.cuh`.
 //!
 //! The points are listed, each angle counts their votes, and the peaks are sorted by keys that no two share. Votes are
 //! whole numbers, so the order of the list changes nothing.
 
+mod circles;
 mod cpu;
 mod gpu;
 mod params;
+mod point_map;
+mod ranking;
+mod segments;
+#[cfg(test)]
+mod testing;
 #[cfg(test)]
 mod tests;
 
@@ -15,7 +21,10 @@ use oxpp_base::{
     common_location,
 };
 
+pub use self::circles::*;
 pub use self::params::*;
+pub use self::ranking::*;
+pub use self::segments::*;
 
 /// The [`Scratch`] memory with which [`hough_lines`] allocates no image, on either device.
 ///
@@ -63,6 +72,32 @@ pub fn hough_lines_any(
     src: AnyView<'_>,
     lines: AnyViewMut<'_>,
     count: AnyViewMut<'_>,
+    scratch: Scratch<'_>,
+    settings: HoughSettings,
+    stream: Stream,
+) -> Result<()> {
+    hough_lines_with_votes_any(src, lines, None, count, scratch, settings, stream)
+}
+
+/// [`hough_lines`], which also writes each line's votes to the first row of `votes`. That is as long as `lines`.
+pub fn hough_lines_with_votes(
+    src: View<'_, u8, C1>,
+    lines: ViewMut<'_, f32, C2>,
+    votes: ViewMut<'_, i32, C1>,
+    count: ViewMut<'_, i32, C1>,
+    scratch: Scratch<'_>,
+    settings: HoughSettings,
+    stream: Stream,
+) -> Result<()> {
+    hough_lines_with_votes_any(src.into(), lines.into(), Some(votes.into()), count.into(), scratch, settings, stream)
+}
+
+/// [`hough_lines_with_votes`] for types that are known at run time.
+pub fn hough_lines_with_votes_any(
+    src: AnyView<'_>,
+    lines: AnyViewMut<'_>,
+    votes: Option<AnyViewMut<'_>>,
+    count: AnyViewMut<'_>,
     mut scratch: Scratch<'_>,
     settings: HoughSettings,
     stream: Stream,
@@ -70,7 +105,9 @@ pub fn hough_lines_any(
     let params = HoughParams::new(src.of_type(PixelType::of::<u8, C1>())?.size(), settings)?;
     let capacity = lines.as_view().of_type(PixelType::of::<f32, C2>())?.size().width.max(1);
     let (lines, count) = (lines.leading(capacity)?, count.of_type(PixelType::of::<i32, C1>())?.leading(1)?);
-    let location = common_location(lines.location(), [src.location(), count.location()])?;
+    let votes = votes.map(|votes| votes.of_type(PixelType::of::<i32, C1>())?.leading(capacity)).transpose()?;
+    let others = votes.iter().map(AnyViewMut::location).chain([src.location(), count.location()]);
+    let location = common_location(lines.location(), others)?;
     if src.size().is_empty() {
         return Ok(());
     }
@@ -79,6 +116,7 @@ pub fn hough_lines_any(
     let params = HoughParams {
         src: DevicePlane::new(&src.plane(), 1),
         lines: lines.plane().data,
+        line_votes: votes.map_or(std::ptr::null_mut(), |votes| votes.plane().data),
         count: count.plane().data,
         capacity: capacity as u32,
         ..params.in_scratch(memory)

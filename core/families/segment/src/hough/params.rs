@@ -1,24 +1,28 @@
 //! The lines that a Hough transform tries, and where it keeps their votes.
 
 use std::f32::consts::SQRT_2;
+use std::f64::consts::PI;
 
 use oxpp_base::cuda::{DevicePlane, Divisor};
 use oxpp_base::{Error, Result, Size, require, settings, shared_constants, shared_types};
 
 settings! {
-    /// Where a line's rho is measured from.
+    /// Where a line's rho is measured from, and what goes with that.
     enum HoughConvention {
         /// From the top left pixel, with a sign, and rounded to a multiple of the step. This is OpenCV's.
         Corner,
         /// From the image's centre, plus half of the number of distances that NPP's manual gives. This is NPP's.
         Centred,
+        /// As from the corner, but with ties rounded to even, and with theta in radians at as many steps as come
+        /// nearest to pi. A line's rivals share its rho or its theta, and of equal ones the first stays.
+        Radians,
     }
 
     /// The settings of a Hough transform.
     struct HoughSettings {
         /// Pixels between the distances that are tried. It is positive.
         rho_step: f32 = 1.0,
-        /// Degrees between the angles. It is positive.
+        /// Degrees between the angles, unless the convention has radians. It is positive.
         theta_step: f32 = 1.0,
         /// The fewest points on a line. It is at least 1.
         threshold: u32 = 100,
@@ -55,6 +59,8 @@ shared_types! {
         src: DevicePlane,
         /// Pairs of floats.
         lines: *mut u8,
+        /// An integer for each line's votes, or null.
+        line_votes: *mut u8,
         /// One integer.
         count: *mut u8,
         /// Each angle's peaks, as 64-bit keys that sort in the lines' order. There is room for all of its cells.
@@ -77,7 +83,8 @@ shared_types! {
         column_bits: u32,
         /// The pixel from which distances are measured.
         origin: [i32; 2],
-        /// What is added to a distance in steps, before its fraction is dropped to give a bin.
+        /// What is added to a distance in steps, before its fraction is dropped to give a bin. Where distances are
+        /// rounded instead, it is 0 and `base_bin` is added afterwards.
         bias: f32,
         /// The bin whose rho is `base`.
         base_bin: i32,
@@ -112,6 +119,12 @@ impl HoughParams {
                 let (negative, diagonal) = ((width / step).ceil(), (width * width + height * height).sqrt());
                 ([0; 2], negative as f32 + 0.5, negative + (diagonal / step).ceil() + 1.0, negative as i32, 0.0)
             }
+            HoughConvention::Radians => {
+                // An even bin for a rho of 0 lets ties go to even distances.
+                let (negative, diagonal) =
+                    (2.0 * (width / step / 2.0).ceil(), (width * width + height * height).sqrt());
+                ([0; 2], 0.0, negative + (diagonal / step).ceil() + 1.0, negative as i32, 0.0)
+            }
             HoughConvention::Centred => {
                 let span = SQRT_2 * size.width.max(size.height) as f32;
                 let half_of = |count: f32| (count.ceil() / 2.0).floor();
@@ -121,8 +134,11 @@ impl HoughParams {
                 (centre, span / 2.0 / rho_step, f64::from(span / rho_step).ceil().max(1.0), 0, base)
             }
         };
-        // A step that divides 180, but for its rounding, does not come round to 0 again.
-        let all_angles = (180.0 / f64::from(theta_step) * (1.0 - f64::from(f32::EPSILON))).ceil();
+        let all_angles = match choices.convention {
+            HoughConvention::Radians => (PI / f64::from(theta_step)).round_ties_even().max(1.0),
+            // A step that divides 180, but for its rounding, does not come round to 0 again.
+            _ => (180.0 / f64::from(theta_step) * (1.0 - f64::from(f32::EPSILON))).ceil(),
+        };
         let bits = |side: usize| usize::BITS - side.saturating_sub(1).leading_zeros();
         let column_bits = bits(size.width);
         if bins > MOST_BINS || bins * all_angles > f64::from(i32::MAX) || column_bits + bits(size.height) > u32::BITS {
@@ -170,6 +186,10 @@ impl HoughParams {
         Self { peaks, points, votes, totals, ..self }
     }
 
+    pub(super) fn is_in_radians(&self) -> bool {
+        self.choices.convention == HoughConvention::Radians
+    }
+
     pub(super) fn rho(&self, bin: u32) -> f32 {
         (bin as i32 - self.base_bin) as f32 * self.choices.rho_step + self.base
     }
@@ -180,14 +200,14 @@ impl HoughParams {
 
     /// The bins that one pixel to the right adds, and one down.
     pub(super) fn normal(&self, angle: u32) -> [f32; 2] {
-        let to_vertical = 90.0 - f64::from(self.theta(angle));
+        let to_vertical = 90.0 - f64::from(self.theta(angle)) * if self.is_in_radians() { 180.0 / PI } else { 1.0 };
         [to_vertical, 90.0 - to_vertical.abs()].map(|degrees| (sine(degrees) / f64::from(self.choices.rho_step)) as f32)
     }
 }
 
 /// Of up to 90 degrees either way, by its series so that both back ends get the same bits.
 fn sine(degrees: f64) -> f64 {
-    let angle = degrees * (std::f64::consts::PI / 180.0);
+    let angle = degrees * (PI / 180.0);
     let term = |sum: f64, n: u32| 1.0 - sum * (angle * angle * (1.0 / f64::from(2 * n * (2 * n + 1))));
     angle * (1..=8).rev().fold(1.0, term)
 }

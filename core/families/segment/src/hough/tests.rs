@@ -1,9 +1,10 @@
 use oxpp_base::{Error, Image};
 use oxpp_testing::*;
 
+use super::testing::*;
 use super::*;
 
-on_each_device!(peaks_of_noise, a_drawn_line, refusals);
+on_each_device!(peaks_of_noise, lines_in_radians, a_drawn_line, refusals);
 
 fn find(src: &Image<u8, C1>, capacity: usize, settings: HoughSettings) -> Result<Vec<f32>> {
     let (mut lines, mut count) =
@@ -59,6 +60,34 @@ fn peaks_of_noise(memory: Memory) {
         for_each_setting(memory, || {
             assert_same(&find(&src, want.len(), settings).unwrap(), &want, |_| size.to_string());
             assert_same(&find(&src, 3, settings).unwrap(), &want[..6], |_| format!("the first of {size}"));
+        });
+    }
+}
+
+fn lines_in_radians(memory: Memory) {
+    for (size, rho_step, theta_step) in [(Size::new(67, 45), 1.0, 0.03), (Size::new(301, 90), 2.0, 0.2)] {
+        let (pixels, convention) = (points(size, 40), HoughConvention::Radians);
+        let (all, zero) = line_votes(&pixels, size, rho_step, theta_step);
+        let (peaks, src) = (ranked_peaks(&all, 4, false), upload(&pixels, size, memory));
+        let settings =
+            HoughSettings { rho_step, theta_step, threshold: 4, peak_radius: 1, convention, ..Default::default() };
+        let want = peaks.iter().flat_map(|&(bin, angle)| [(bin - zero) as f32 * rho_step, angle as f32 * theta_step]);
+        let want_votes = Vec::from_iter(peaks.iter().map(|&(bin, angle)| all[angle as usize][bin as usize] as i32));
+        for_each_setting(memory, || {
+            let (row, mut count) = (Size::new(peaks.len(), 1), Image::new(Size::new(1, 1), memory).unwrap());
+            let (mut lines, mut votes) = (Image::new(row, memory).unwrap(), Image::new(row, memory).unwrap());
+            hough_lines_with_votes(
+                src.view(),
+                lines.view_mut(),
+                votes.view_mut(),
+                count.view_mut(),
+                Scratch::NONE,
+                settings,
+                STREAM,
+            )
+            .unwrap();
+            assert_same(&lines.view().to_vec(STREAM).unwrap(), &Vec::from_iter(want.clone()), |_| size.to_string());
+            assert_eq!(votes.view().to_vec(STREAM).unwrap(), want_votes);
         });
     }
 }

@@ -55,27 +55,43 @@ pub unsafe fn label<T: WordScalar>(src: &Plane, dst: &Plane, memory: *mut u8, di
 unsafe fn write(bands: Bands, dst: &Plane) {
     let (bytes, token) = (dst.row_bytes * dst.height, Token::current());
     bands.each_row(bytes, || {
-        let mut writer = Writer { store: Store::dense(bytes), piece: Buffer::default() };
+        let mut writer = Writer::new(bytes);
         move |y, starts: &[u64], labels: &[u32]| {
             // SAFETY: the row is writable, and this task's alone.
             let row = unsafe { slice::from_raw_parts_mut(dst.row(y).cast(), dst.row_bytes / size_of::<u32>()) };
-            dispatch!(token, simd => writer.write(simd, token, starts, labels, row));
+            dispatch!(token, simd => writer.write(token, starts, labels, row, #[inline(always)] |_, starts, labels, word| {
+                spread_over_runs(simd, starts, labels, word);
+            }));
         }
     });
 }
 
-struct Writer {
+pub struct Writer {
     store: Store,
     piece: Buffer,
 }
 
 impl Writer {
+    /// For an image of that many bytes.
+    pub fn new(bytes: usize) -> Self {
+        Self { store: Store::dense(bytes), piece: Buffer::default() }
+    }
+
+    /// `fill` gets each word's index, its starts, the labels from its first pixel's on, and the word to fill.
     #[inline(always)]
-    fn write<S: Simd>(&mut self, simd: S, token: Token, starts: &[u64], labels: &[u32], row: &mut [u32]) {
-        let (piece, mut started) = (self.piece.first::<[u32; WORD]>(PIECE_WORDS), 0);
+    pub fn write(
+        &mut self,
+        token: Token,
+        starts: &[u64],
+        labels: &[u32],
+        row: &mut [u32],
+        fill: impl Fn(usize, u64, &[u32], &mut [u32; WORD]),
+    ) {
+        let (piece, mut started, mut index) = (self.piece.first::<[u32; WORD]>(PIECE_WORDS), 0, 0);
         for (starts, to) in starts.chunks(PIECE_WORDS).zip(row.chunks_mut(PIECE_WORDS * WORD)) {
             for (&starts, word) in starts.iter().zip(&mut *piece) {
-                spread_over_runs(simd, starts, &labels[started + (starts & 1) as usize - 1..], word);
+                fill(index, starts, &labels[started + (starts & 1) as usize - 1..], word);
+                index += 1;
                 started += starts.count_ones() as usize;
             }
             self.store.write(token, cast_slice(&piece.as_flattened()[..to.len()]), cast_slice_mut(to));

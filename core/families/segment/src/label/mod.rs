@@ -1,6 +1,7 @@
 //! Labelling of connected regions.
 
 mod cpu;
+mod mask_cpu;
 mod params;
 #[cfg(test)]
 mod tests;
@@ -103,6 +104,53 @@ pub fn label_any(
     unsafe { labeller.launch(&Launcher::new(stream, dst.data)?, images, element, &tiles, memory, diagonal) }
 }
 
+/// Labels each connected region of nonzero pixels with one more than the index of its first, and the zeros with 0. It
+/// allocates working memory.
+///
+/// # Errors
+/// As for [`label`].
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_segment as segment;
+/// let (src, mut dst) = (View::<u8, C1>::from_row(&[7, 1, 0, 7, 7])?, [9; 5]);
+/// segment::label_mask(src, ViewMut::from_row(&mut dst)?, Default::default(), Stream::DEFAULT)?;
+/// assert_eq!(dst, [1, 1, 0, 4, 4]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn label_mask(
+    src: View<'_, u8, C1>,
+    dst: ViewMut<'_, u32, C1>,
+    settings: LabelSettings,
+    stream: Stream,
+) -> Result<()> {
+    label_mask_any(src.into(), dst.into(), settings, stream)
+}
+
+/// [`label_mask`] for types that are known at run time.
+pub fn label_mask_any(src: AnyView<'_>, dst: AnyViewMut<'_>, settings: LabelSettings, stream: Stream) -> Result<()> {
+    let size = dst.size();
+    labeller([src.of_type(PixelType::of::<u8, C1>())?.pixel(), dst.pixel()], [src.size(), size])?;
+    if size.is_empty() {
+        return Ok(());
+    }
+    // Here too, all of the source has been read before anything is written.
+    let (src, dst, diagonal) = (src.plane(), dst.plane(), settings.connectivity == Connectivity::Eight);
+    let mut temporaries = Temporaries::new(stream);
+    if common_location(dst.location, [src.location])? == Location::Host {
+        let memory = temporaries.bytes(bytes_of_parts(mask_cpu::parts(size)), &dst)?;
+        // SAFETY: the planes come from views of one size, and the memory is for that size.
+        return oxpp_base::cpu::run(stream, || unsafe { mask_cpu::label_mask(&src, &dst, memory, diagonal) });
+    }
+    let tiles = RunTiles::new(size, 1);
+    let parts = [bytes_of_parts(gpu_parts(&tiles)), tiles.words() * size_of::<u32>()];
+    let [memory, members] = split_into_parts(temporaries.bytes(bytes_of_parts(parts), &dst)?, parts);
+    let images = [ImageSet::single(&src, size), ImageSet::single(&dst, size)];
+    let params = LabelParams { members, ..LabelParams::new(images, ElementType::U8, &tiles, memory, diagonal)? };
+    let kernels = [catalog::LabelMaskTiles::KERNEL, catalog::JoinMaskTiles::KERNEL, catalog::WriteMaskLabels::KERNEL];
+    // SAFETY: the images come from views of the tiles' size, and the memory is for those tiles.
+    unsafe { params.launch(&Launcher::new(stream, dst.data)?, kernels, &tiles) }
+}
+
 /// [`label`] for each image of `src` and its place in `dst`, which gives the sizes. It allocates working memory.
 ///
 /// # Errors
@@ -167,24 +215,48 @@ impl Labeller {
     unsafe fn launch(
         &self,
         launcher: &Launcher,
-        [src, dst]: [ImageSet; 2],
+        images: [ImageSet; 2],
         element: ElementType,
         tiles: &RunTiles,
         memory: *mut u8,
         diagonal: bool,
     ) -> Result<()> {
+        let params = LabelParams::new(images, element, tiles, memory, diagonal)?;
+        // SAFETY: the caller vouches for the images and the memory.
+        unsafe { params.launch(launcher, [self.tiles, self.edges, catalog::WriteLabels::KERNEL], tiles) }
+    }
+}
+
+impl LabelParams {
+    fn new(
+        [src, dst]: [ImageSet; 2],
+        element: ElementType,
+        tiles: &RunTiles,
+        memory: *mut u8,
+        diagonal: bool,
+    ) -> Result<Self> {
         let [words, codes, parents, first_pixels] = split_into_parts(memory, gpu_parts(tiles));
         let (memory, element_bytes) = (tiles.memory([words, codes, parents])?, element.bytes() as u32);
-        let params = LabelParams { src, dst, memory, first_pixels, element_bytes, diagonal };
+        Ok(Self { src, dst, memory, first_pixels, element_bytes, diagonal, ..Self::default() })
+    }
+
+    /// # Safety
+    /// The images and the memory must be those of `tiles`, and what these kernels take.
+    unsafe fn launch(
+        &self,
+        launcher: &Launcher,
+        [join, edges, write]: [&Kernel<Self>; 3],
+        tiles: &RunTiles,
+    ) -> Result<()> {
         let steps = [
-            (self.tiles, RUN_THREADS),
-            (self.edges, EDGE_THREADS),
+            (join, RUN_THREADS),
+            (edges, EDGE_THREADS),
             (catalog::FindFirstPixels::KERNEL, EDGE_THREADS),
-            (catalog::WriteLabels::KERNEL, RUN_THREADS),
+            (write, RUN_THREADS),
         ];
         // SAFETY: each kernel takes a block for each tile, and stays within the images and the memory.
         steps
             .into_iter()
-            .try_for_each(|(kernel, threads)| unsafe { launcher.launch(kernel, tiles.tiles(), threads, &params) })
+            .try_for_each(|(kernel, threads)| unsafe { launcher.launch(kernel, tiles.tiles(), threads, self) })
     }
 }

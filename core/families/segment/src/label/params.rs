@@ -16,6 +16,8 @@ shared_types! {
         memory: RunMemory,
         /// For each node, the index of its set's first pixel.
         first_pixels: *mut u8,
+        /// Of a mask, the nonzero pixels of each word.
+        members: *mut u8,
         /// Bytes in a pixel of a source.
         element_bytes: u32,
         /// Whether pixels that share a corner are neighbours.

@@ -5,7 +5,13 @@ use super::*;
 use crate::ListedImage;
 use crate::patterns::*;
 
-on_each_device!(regions_get_their_first_pixels, labels_may_replace_their_source, lists_have_their_own_sizes);
+on_each_device!(
+    regions_get_their_first_pixels,
+    labels_may_replace_their_source,
+    lists_have_their_own_sizes,
+    masks_keep_their_zeros,
+    rust_only_mask
+);
 
 fn regions_get_their_first_pixels(memory: Memory) {
     /// The values differ in their highest bits only. The source is a misaligned ROI.
@@ -27,6 +33,34 @@ fn regions_get_their_first_pixels(memory: Memory) {
             for_each_setting(memory, || check(memory, &values, size, settings, &want, name));
         }
     }
+}
+
+fn check_masks(memory: Memory, size: Size) {
+    for (name, values) in patterns(size) {
+        let is_set = Vec::from_iter(values.iter().map(|&value| u32::from(value != 0)));
+        let rows = values.chunks(size.width).flat_map(|row| [1].iter().chain(row).map(|&value| (value * 64) as u8));
+        let src = upload::<u8, C1>(&Vec::from_iter(rows), Size::new(size.width + 1, size.height), memory);
+        let src = src.view().roi(Rect::new(1, 0, size.width, size.height)).unwrap();
+        for connectivity in CONNECTIVITIES {
+            let firsts = first_pixels(&is_set, size, connectivity);
+            let want = Vec::from_iter(firsts.iter().zip(&is_set).map(|(first, is_set)| (first + 1) * is_set));
+            for_each_setting(memory, || {
+                let mut dst = upload::<u32, C1>(&vec![u32::MAX; want.len()], size, memory);
+                label_mask(src, dst.view_mut(), LabelSettings { connectivity }, STREAM).unwrap();
+                assert_same(&dst.view().to_vec(STREAM).unwrap(), &want, |_| {
+                    format!("{name} of {size}, {connectivity:?}")
+                });
+            });
+        }
+    }
+}
+
+fn masks_keep_their_zeros(memory: Memory) {
+    SIZES.into_iter().for_each(|size| check_masks(memory, size));
+}
+
+fn rust_only_mask(memory: Memory) {
+    check_masks(memory, Size::new(131, 67));
 }
 
 fn labels_may_replace_their_source(memory: Memory) {
