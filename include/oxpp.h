@@ -289,6 +289,42 @@ typedef enum {
 } OxppColourSpace;
 
 /**
+ * A colour space. RGB spans 0 to 1 in floats, and 0 to 255 in bytes, as do saturation, value and HLS's lightness.
+ */
+typedef enum {
+  /**
+   * Hue, saturation and value.
+   */
+  OXPP_PERCEPTUAL_SPACE_HSV,
+  /**
+   * Hue, lightness and saturation.
+   */
+  OXPP_PERCEPTUAL_SPACE_HLS,
+  /**
+   * CIE Lab under D65. In bytes, L's 100 is 255, and 128 is added to a and b.
+   */
+  OXPP_PERCEPTUAL_SPACE_LAB,
+  /**
+   * CIE Luv under D65. In bytes, L spans 0 to 100, u -134 to 220, and v -140 to 122.
+   */
+  OXPP_PERCEPTUAL_SPACE_LUV,
+} OxppPerceptualSpace;
+
+/**
+ * The bits of red, green and blue in a pixel of 16. Blue has the lowest.
+ */
+typedef enum {
+  /**
+   * Five, six and five.
+   */
+  OXPP_PACKED_RGB_RGB565,
+  /**
+   * Five of each. The highest bit says whether the pixel is opaque.
+   */
+  OXPP_PACKED_RGB_RGB555,
+} OxppPackedRgb;
+
+/**
  * How a pixel's three components become one number.
  */
 typedef enum {
@@ -315,6 +351,20 @@ typedef enum {
   OXPP_BAYER_GBRG,
   OXPP_BAYER_BGGR,
 } OxppBayer;
+
+/**
+ * How a pixel gets the two colours that it lacks.
+ */
+typedef enum {
+  /**
+   * The mean of the nearest samples, with ties upwards.
+   */
+  OXPP_MOSAIC_FILTER_BILINEAR,
+  /**
+   * That mean, corrected by the bend of the pixel's own colour, as by Malvar, He and Cutler. Ties go to even.
+   */
+  OXPP_MOSAIC_FILTER_MALVAR,
+} OxppMosaicFilter;
 
 /**
  * How a curve's points are joined.
@@ -1381,6 +1431,43 @@ typedef struct {
 } OxppColourSpaceSettings;
 
 /**
+ * The settings of the conversions between RGB and a perceptual colour space.
+ */
+typedef struct {
+  /**
+   * The other space.
+   * Default: OXPP_PERCEPTUAL_SPACE_HSV
+   */
+  OxppPerceptualSpace space;
+  /**
+   * The hue of a whole turn, which for bytes is from 128 to 256. With 0, it is 360 for floats and 256 for bytes.
+   * Default: 0
+   */
+  uint32_t hue_turn;
+  /**
+   * For Lab and Luv, whether RGB is linear. Otherwise it has sRGB's curve.
+   * Default: false
+   */
+  bool is_linear;
+} OxppPerceptualSettings;
+
+/**
+ * The settings of the conversions to and from RGB in 16 bits.
+ */
+typedef struct {
+  /**
+   * The bits of each colour.
+   * Default: OXPP_PACKED_RGB_RGB565
+   */
+  OxppPackedRgb format;
+  /**
+   * Whether unpacking leaves a byte's low bits zero. Otherwise they repeat its high ones, so that white is 255.
+   * Default: false
+   */
+  bool pads_with_zeros;
+} OxppPackedRgbSettings;
+
+/**
  * The settings of the conversions to and from inks.
  */
 typedef struct {
@@ -1471,6 +1558,27 @@ typedef struct {
 } OxppDemosaicSettings;
 
 /**
+ * The settings of demosaicing by linear filters.
+ */
+typedef struct {
+  /**
+   * The colours at the origin.
+   * Default: OXPP_BAYER_RGGB
+   */
+  OxppBayer grid;
+  /**
+   * The place in the mosaic of the output's first pixel.
+   * Default: Point::new(0, 0)
+   */
+  OxppPoint origin;
+  /**
+   * The filters.
+   * Default: OXPP_MOSAIC_FILTER_BILINEAR
+   */
+  OxppMosaicFilter filter;
+} OxppDemosaicLinearSettings;
+
+/**
  * The settings of a twist.
  */
 typedef struct {
@@ -1501,6 +1609,33 @@ typedef struct {
    */
   bool has_fourth;
 } OxppTwistMatrix;
+
+/**
+ * Whole weights, a constant and a shift for each output component. The default changes nothing.
+ */
+typedef struct {
+  /**
+   * For each output, the weights of the three inputs, and then that of the first output, as in a difference
+   * from luma. The first output's own must be 0.
+   * Default: IDENTITY
+   */
+  int16_t weights[3][4];
+  /**
+   * What is added to each sum. Half of its divisor makes it round.
+   * Default: [0; 3]
+   */
+  int32_t constants[3];
+  /**
+   * Each sum is divided by 2 to this power, which is below 32, and rounded down.
+   * Default: [0; 3]
+   */
+  uint32_t shifts[3];
+  /**
+   * The first input is raised to this, as video's luma may be to black.
+   * Default: 0
+   */
+  uint16_t least_first;
+} OxppFixedMatrix;
 
 /**
  * The settings of a twist from luma and chroma.
@@ -2936,6 +3071,22 @@ typedef struct {
 } OxppCompositeSettings;
 
 /**
+ * The choices of blend_linear.
+ */
+typedef struct {
+  /**
+   * What is added to the sum of the weights, so that two of zero give zero.
+   * Default: 0.0
+   */
+  float epsilon;
+  /**
+   * Whether integers drop their fractions. Otherwise they are rounded, with ties upwards.
+   * Default: false
+   */
+  bool truncates;
+} OxppBlendLinearSettings;
+
+/**
  * The settings of a watershed.
  */
 typedef struct {
@@ -3498,6 +3649,11 @@ typedef struct {
 #define OXPP_FRAME_UYVP_LITTLE_ENDIAN 11
 
 /**
+ * As OXPP_FRAME_INTERLEAVED, but an output's fourth component is opaque whatever the source has.
+ */
+#define OXPP_FRAME_INTERLEAVED_OPAQUE 12
+
+/**
  * R, G, B and alpha, or Y, Cb and Cr.
  */
 #define OXPP_ORDER_NATURAL 0
@@ -3910,6 +4066,46 @@ NppStatus oxppFromRgb(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppCo
  */
 NppStatus oxppToRgb(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppColourSpaceSettings *pSettings, cudaStream_t hStream);
 
+OxppPerceptualSettings oxppPerceptualDefaults(void);
+
+/**
+ * Converts U8 or F32 RGB to HSV, HLS, Lab or Luv. Bytes are rounded.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pSettings Start from oxppPerceptualDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppRgbToPerceptual(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppPerceptualSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Converts U8 or F32 colours from HSV, HLS, Lab or Luv to RGB.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pSettings Start from oxppPerceptualDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppPerceptualToRgb(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppPerceptualSettings *pSettings, cudaStream_t hStream);
+
+OxppPackedRgbSettings oxppPackedRgbDefaults(void);
+
+/**
+ * Packs the high bits of U8 colours, or of a grey, into a U16 C1 image.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppPackedRgbDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppPackRgb(const OxppFrame *pSrc, const OxppImage *pDst, const OxppPackedRgbSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Unpacks a U16 C1 image into U8 colours, or into their luma.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pSettings Start from oxppPackedRgbDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppUnpackRgb(const OxppImage *pSrc, const OxppFrame *pDst, const OxppPackedRgbSettings *pSettings, cudaStream_t hStream);
+
 OxppInkSettings oxppInkDefaults(void);
 
 /**
@@ -3963,6 +4159,18 @@ OxppDemosaicSettings oxppDemosaicDefaults(void);
  */
 NppStatus oxppDemosaic(const OxppImage *pSrc, const OxppFrame *pDst, const OxppDemosaicSettings *pSettings, cudaStream_t hStream);
 
+OxppDemosaicLinearSettings oxppDemosaicLinearDefaults(void);
+
+/**
+ * Converts a part of a Bayer mosaic of U8 or U16, by bilinear filters or by Malvar, He and Cutler's.
+ * An output of one component gets luma.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pSettings Start from oxppDemosaicLinearDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppDemosaicLinear(const OxppImage *pSrc, const OxppFrame *pDst, const OxppDemosaicLinearSettings *pSettings, cudaStream_t hStream);
+
 OxppTwistSettings oxppTwistDefaults(void);
 
 /**
@@ -3974,6 +4182,15 @@ OxppTwistSettings oxppTwistDefaults(void);
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppTwist(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppTwistMatrix *pMatrix, const OxppTwistSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Multiplies U8 or U16 pixels by a matrix of integers, and saturates. An output of one component takes the first row.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with the source.
+ * @param pMatrix The weights, constants and shifts, in host memory.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppTwistFixed(const OxppFrame *pSrc, const OxppFrame *pDst, const OxppFixedMatrix *pMatrix, cudaStream_t hStream);
 
 /**
  * Multiplies U8 or U16 pixels by a matrix into 4:2:2 or 4:2:0, and rounds. Chroma is that of its pixels' mean colour.
@@ -5546,7 +5763,7 @@ NppStatus oxppSetChannel(const OxppImage *pDst, Npp64f nValue, const OxppSetChan
 NppStatus oxppDuplicate(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hStream);
 
 /**
- * Copies each channel of C3 or C4 to its own plane. It takes any real type of up to 32 bits.
+ * Copies each channel of C2, C3 or C4 to its own plane. It takes any real type.
  * @param pSrc The source.
  * @param pPlanes A host array with an image of one channel for each interleaved channel.
  * @param hStream The stream for GPU work. NULL is the default stream.
@@ -5554,7 +5771,7 @@ NppStatus oxppDuplicate(const OxppImage *pSrc, const OxppImage *pDst, cudaStream
 NppStatus oxppSplit(const OxppImage *pSrc, const OxppImage *pPlanes, cudaStream_t hStream);
 
 /**
- * Interleaves planes into C3 or C4. It takes any real type of up to 32 bits.
+ * Interleaves planes into C2, C3 or C4. It takes any real type.
  * @param pPlanes A host array with an image of one channel for each interleaved channel.
  * @param pDst The destination. It may share bytes with a source.
  * @param hStream The stream for GPU work. NULL is the default stream.
@@ -5575,7 +5792,7 @@ NppStatus oxppSwapChannels(const OxppImage *pSrc, const OxppImage *pDst, const O
 OxppSwapAndFillSettings oxppSwapAndFillDefaults(void);
 
 /**
- * Gives each channel of C4 a channel of C3 or a constant, or leaves it. It takes any real type of up to 32 bits.
+ * Gives each channel of C4 a channel of C1 or C3 or a constant, or leaves it. It takes any real type of up to 32 bits.
  * @param pSrc The source.
  * @param pDst The destination. It may share bytes with a source.
  * @param nFill The constant. It must be a value of the images' type.
@@ -5617,6 +5834,20 @@ NppStatus oxppCompositeConstant(const OxppImage *pSrc1, const OxppImage *pSrc2, 
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppPremultiply(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hStream);
+
+OxppBlendLinearSettings oxppBlendLinearDefaults(void);
+
+/**
+ * Takes the weighted mean of two U8 or F32 images, by two F32 C1 images that have a weight for each pixel.
+ * @param pSrc1 The first image.
+ * @param pSrc2 The second image.
+ * @param pWeights1 The first image's weights.
+ * @param pWeights2 The second image's weights.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppBlendLinearDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppBlendLinear(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pWeights1, const OxppImage *pWeights2, const OxppImage *pDst, const OxppBlendLinearSettings *pSettings, cudaStream_t hStream);
 
 /**
  * Multiplies every written channel by one alpha. It takes U8, I8, U16, I16, U32, I32 and F32.

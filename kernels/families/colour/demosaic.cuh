@@ -14,16 +14,16 @@ struct Mosaic {
     u32 sides[3][4];
 
     // The whole warp calls this.
-    DEVICE Mosaic(const FrameParamsWith<MosaicTerms>& params, const Place& place, i32 y) {
+    DEVICE Mosaic(const FrameParams& params, const MosaicTerms& terms, const Place& place, i32 y) {
         const DevicePlane& plane = params.src.planes[0];
-        const i32 width = params.settings.extent[0], left = params.settings.origin[0] + place.segment * (WARP * N), x = left + lane_id() * N;
+        const i32 width = terms.extent[0], left = terms.origin[0] + place.segment * (WARP * N), x = left + lane_id() * N;
         i32 columns[4];
 #pragma unroll
         for (int i = 0; i < 4; ++i) columns[i] = mirrored(x + i + (i < 2 ? -2 : N - 2), width);
         T* sources[5];
 #pragma unroll
         for (int r = 0; r < 5; ++r) {
-            sources[r] = reinterpret_cast<T*>(row_of(plane, mirrored(y + r - 2, params.settings.extent[1])));
+            sources[r] = reinterpret_cast<T*>(row_of(plane, mirrored(y + r - 2, terms.extent[1])));
 #pragma unroll
             for (int i = 0; i < 4; ++i)
                 if (r == 2 || (r % 2 && (i == 1 || i == 2))) sides[r - 1][i] = sources[r][columns[i]];
@@ -150,20 +150,25 @@ DEVICE void interpolate_bytes(const Mosaic<u8, N>& mosaic, bool is_odd_row, Comp
     }
 }
 
+// `interpolate(mosaic, first_green)` sets the tile to its row's colour, green, and the other row's colour.
+template <class T>
+DEVICE void demosaic_tile(const FrameParams& params, const MosaicTerms& terms, auto& tile, auto interpolate) {
+    const Mosaic<T, FRAME_BYTES / sizeof(T)> mosaic(params, terms, tile.place, terms.origin[1] + tile.y);
+    const bool is_blue_row = bool(tile.y % 2) != terms.red_in_odd_rows;
+    if (is_blue_row != terms.red_in_odd_columns) interpolate(mosaic, Known<0>{});
+    else interpolate(mosaic, Known<1>{});
+    if (is_blue_row) tile.out.reorder(0x3012);
+}
+
 template <class T, u32 FROM, u32 TO, bool ROUNDS = false>
 struct Demosaic {
     static DEVICE void run(const FrameParamsWith<MosaicTerms>& params) {
-        const MosaicTerms& terms = params.settings;
         convert_frames<T, T, FROM, TO>(params, [&](auto& tile) {
-            const Mosaic<T, FRAME_BYTES / sizeof(T)> mosaic(params, tile.place, terms.origin[1] + tile.y);
-            const bool is_odd_row = tile.y % 2, is_blue_row = is_odd_row != terms.red_in_odd_rows;
-            const auto interpolate = [&](auto first_green) {
+            const bool is_odd_row = tile.y % 2;
+            demosaic_tile<T>(params, params.settings, tile, [&](const auto& mosaic, auto first_green) {
                 if constexpr (sizeof(T) == 1) interpolate_bytes<ROUNDS, first_green.value>(mosaic, is_odd_row, tile.out);
                 else tile.set([&](int i) { return mosaic.template pixel<ROUNDS>(i, i % 2 == first_green.value, is_odd_row); });
-            };
-            if (is_blue_row != terms.red_in_odd_columns) interpolate(Known<0>{});
-            else interpolate(Known<1>{});
-            if (is_blue_row) tile.out.reorder(0x3012);
+            });
         });
     }
 };

@@ -23,3 +23,6 @@ struct Swap {
         });
     }
 };
+
+template <class T>
+using SwapAndKeep = Swap<T, 3, 4>;

@@ -50,6 +50,20 @@ shared_types! {
     }
 }
 
+impl MosaicTerms {
+    pub(crate) fn new(mosaic: AnyView<'_>, dst: &AnyFrameMut<'_>, grid: Bayer, origin: Point) -> Result<Self> {
+        let (whole, size) = (mosaic.of_type(PixelType::new(dst.element(), LayoutType::C1))?.size(), dst.planes().size);
+        mosaic.roi(Rect { origin, size })?;
+        require(size.is_empty() || whole.width.min(whole.height) >= 2, "a mosaic", "at least 2x2")?;
+        Ok(Self {
+            origin: [origin.x as i32, origin.y as i32],
+            extent: [whole.width as i32, whole.height as i32],
+            red_in_odd_columns: matches!(grid, Bayer::Grbg | Bayer::Bggr),
+            red_in_odd_rows: matches!(grid, Bayer::Gbrg | Bayer::Bggr),
+        })
+    }
+}
+
 type_table! {
     /// The element types of [`demosaic`].
     trait Demosaic;
@@ -93,17 +107,8 @@ pub fn demosaic_any(
     settings: DemosaicSettings,
     stream: Stream,
 ) -> Result<()> {
-    let (DemosaicSettings { grid, origin, truncates }, size) = (settings, dst.planes().size);
-    let conversion = &DEMOSAIC.get(dst.element())?[usize::from(truncates)];
-    let whole = mosaic.of_type(PixelType::new(dst.element(), LayoutType::C1))?.size();
-    mosaic.roi(Rect { origin, size })?;
-    require(size.is_empty() || whole.width.min(whole.height) >= 2, "a mosaic", "at least 2x2")?;
-    let terms = MosaicTerms {
-        origin: [origin.x as i32, origin.y as i32],
-        extent: [whole.width as i32, whole.height as i32],
-        red_in_odd_columns: matches!(grid, Bayer::Grbg | Bayer::Bggr),
-        red_in_odd_rows: matches!(grid, Bayer::Gbrg | Bayer::Bggr),
-    };
+    let conversion = &DEMOSAIC.get(dst.element())?[usize::from(settings.truncates)];
+    let terms = MosaicTerms::new(mosaic, &dst, settings.grid, settings.origin)?;
     // SAFETY: the extent is the mosaic's, and every sample is taken within it.
     unsafe { conversion.run_reading(FrameCall::new(mosaic.into(), dst), &terms, &[], stream) }
 }
@@ -153,19 +158,51 @@ fn mirrored(i: usize, size: usize) -> usize {
     if index < size { index } else { Border::Mirror.index(distance as i64, size).expect("it is not a constant border") }
 }
 
-const REACH: usize = 2;
-type Window<T> = [T; STEP + 2 * REACH];
+pub const REACH: usize = 2;
+pub type Window<T> = [T; STEP + 2 * REACH];
+
+/// The colours of a step's own row.
+pub struct MosaicRow {
+    /// Its first green pixel, 0 or 1.
+    pub first_green: usize,
+    pub is_blue: bool,
+    pub is_odd: bool,
+}
 
 /// # Safety
-/// The terms' extent must be that of the stretch's source, which must be in host memory.
+/// As for [`walk_mosaic`].
 unsafe fn demosaic_rows<T: Sample, const ROUNDS: bool>(stretch: Stretch<'_>, terms: &MosaicTerms) -> usize {
+    // SAFETY: the same terms and stretch.
+    unsafe {
+        walk_mosaic::<T>(
+            stretch,
+            terms,
+            #[inline(always)]
+            |window, row, [red, green, blue]| {
+                let (own, other) = if row.is_blue { (blue, red) } else { (red, blue) };
+                [*own, *green, *other] = interpolate::<T, ROUNDS>(window, row.first_green, row.is_odd);
+            },
+        )
+    }
+}
+
+/// Lets `convert` set each step's red, green and blue from the five rows around it.
+///
+/// # Safety
+/// The terms' extent must be that of the stretch's source, which must be in host memory.
+#[inline(always)]
+pub unsafe fn walk_mosaic<T: Scalar>(
+    stretch: Stretch<'_>,
+    terms: &MosaicTerms,
+    convert: impl Fn([&Window<T>; 5], MosaicRow, [&mut [T; STEP]; 3]),
+) -> usize {
     let &MosaicTerms { origin, extent, red_in_odd_columns, red_in_odd_rows } = terms;
     let (mosaic, [width, height]) = (*stretch.source, extent.map(|side| side as usize));
     let mut edges = [[<T as Zeroable>::zeroed(); STEP + 2 * REACH]; 5];
     let (mut rows, mut known_row) = ([&[][..]; 5], usize::MAX);
     stretch.generate::<T>(
         #[inline(always)]
-        move |[x, y], [red, green, blue]| {
+        move |[x, y], colours| {
             let (column, row) = (origin[0] as usize + x, origin[1] as usize + y);
             if std::mem::replace(&mut known_row, row) != row {
                 for (r, samples) in rows.iter_mut().enumerate() {
@@ -185,18 +222,17 @@ unsafe fn demosaic_rows<T: Sample, const ROUNDS: bool>(stretch: Stretch<'_>, ter
                 edges.each_ref()
             };
             prefetch(mosaic.row(row + REACH + 1).wrapping_add(column * size_of::<T>()), size_of::<[T; STEP]>());
-            let is_odd_row = y % 2 == 1;
-            let is_blue_row = is_odd_row != red_in_odd_rows;
-            let first_green = (usize::from(is_blue_row == red_in_odd_columns) + x) % 2;
-            let (own, other) = if is_blue_row { (blue, red) } else { (red, blue) };
-            [*own, *green, *other] = interpolate::<T, ROUNDS>(window, first_green, is_odd_row);
+            let is_odd = y % 2 == 1;
+            let is_blue = is_odd != red_in_odd_rows;
+            let first_green = (usize::from(is_blue == red_in_odd_columns) + x) % 2;
+            convert(window, MosaicRow { first_green, is_blue, is_odd }, colours);
         },
     )
 }
 
 /// The windows of the step at `column`, which comes near an end of the rows or lies beyond it.
 #[inline(always)]
-fn copy_edges<T: Sample>(rows: &[&[T]; 5], column: usize, edges: &mut [Window<T>; 5]) {
+fn copy_edges<T: Scalar>(rows: &[&[T]; 5], column: usize, edges: &mut [Window<T>; 5]) {
     let width = rows[0].len();
     let present = width.saturating_sub(column).min(STEP);
     let beside = [0, 1, REACH + present, REACH + present + 1];

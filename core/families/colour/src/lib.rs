@@ -23,6 +23,8 @@ mod chroma;
 mod conversion;
 mod cube;
 mod demosaic;
+mod demosaic_linear;
+mod fixed;
 mod gamma;
 mod grey;
 mod ink;
@@ -30,7 +32,9 @@ mod levels;
 mod lookup;
 mod matrix;
 mod norm;
+mod packed;
 mod palette;
+mod perceptual;
 mod repack;
 mod space;
 mod tables;
@@ -38,6 +42,7 @@ mod tables;
 mod testing;
 mod twist;
 mod video;
+mod words;
 mod yuv;
 
 pub use oxpp_loops::frame::{AnyFrame, AnyFrameMut, Format, Frame, FrameMut, Standard, Subsampling, YuvRange};
@@ -45,6 +50,10 @@ pub use oxpp_loops::frame::{AnyFrame, AnyFrameMut, Format, Frame, FrameMut, Stan
 pub use self::chroma::Chroma;
 pub use self::cube::{lookup_cube, lookup_cube_any};
 pub use self::demosaic::{Bayer, Demosaic, DemosaicSettings, demosaic, demosaic_any};
+pub use self::demosaic_linear::{
+    DemosaicLinear, DemosaicLinearSettings, MosaicFilter, demosaic_linear, demosaic_linear_any,
+};
+pub use self::fixed::{FixedMatrix, TwistFixed, twist_fixed, twist_fixed_any};
 pub use self::gamma::{
     bt709_transfer, gamma_forward, gamma_forward_any, gamma_inverse, gamma_inverse_any, lookup_bytes, lookup_bytes_any,
 };
@@ -52,7 +61,12 @@ pub use self::grey::{GreySettings, WeighToGrey, weigh_to_grey, weigh_to_grey_any
 pub use self::ink::{InkSettings, cmyk_to_rgb, cmyk_to_rgb_any, ycck_to_cmyk, ycck_to_cmyk_any};
 pub use self::lookup::{AnyCurve, Curve, Joined, Leveled, Lookup, LookupSettings, lookup, lookup_any};
 pub use self::norm::{ColourNorm, ColourNormSettings, NormToGrey, norm_to_grey, norm_to_grey_any};
+pub use self::packed::{PackedRgb, PackedRgbSettings, pack_rgb, pack_rgb_any, unpack_rgb, unpack_rgb_any};
 pub use self::palette::{Colourise, Palette, colourise, colourise_any, palette, palette_any};
+pub use self::perceptual::{
+    Perceptual, PerceptualSettings, PerceptualSpace, perceptual_to_rgb, perceptual_to_rgb_any, rgb_to_perceptual,
+    rgb_to_perceptual_any,
+};
 pub use self::repack::{RepackSettings, repack, repack_any};
 pub use self::space::{ColourSpaceSettings, Space, from_rgb, from_rgb_any, to_rgb, to_rgb_any};
 pub use self::twist::{

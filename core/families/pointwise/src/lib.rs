@@ -64,9 +64,9 @@ pub use accumulate::{
 };
 pub use add::{Add, Sub, SubReversed, add, add_any, add_step, sub, sub_any, sub_reversed, sub_reversed_any, sub_step};
 pub use alpha::{
-    AlphaComp, AlphaCompConstant, Colours, Composite, CompositeSettings, SetAlpha, composite, composite_any,
-    composite_constant, composite_constant_any, premultiply, premultiply_any, premultiply_constant,
-    premultiply_constant_any, set_alpha, set_alpha_any,
+    AlphaComp, AlphaCompConstant, BlendLinear, BlendLinearSettings, Colours, Composite, CompositeSettings, SetAlpha,
+    blend_linear, blend_linear_any, composite, composite_any, composite_constant, composite_constant_any, premultiply,
+    premultiply_any, premultiply_constant, premultiply_constant_any, set_alpha, set_alpha_any,
 };
 pub use arithmetic::{ArithmeticSettings, Operator, arithmetic, arithmetic_any};
 pub use cauchy::{CauchySettings, cauchy, cauchy_any, cauchy_derivatives, cauchy_derivatives_any};

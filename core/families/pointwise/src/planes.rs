@@ -1,22 +1,31 @@
 //! Between interleaved channels and planes.
 
 use oxpp_base::{
-    AnyView, AnyViewMut, C1, C3, C4, Element, ElementType, Layout, LayoutType, PixelType, Result, Stream, Table, View,
-    ViewMut, bf16, f16, require, type_table,
+    AnyView, AnyViewMut, C1, C2, C3, C4, Element, ElementType, Layout, LayoutType, PixelType, Result, Stream, Table,
+    View, ViewMut, bf16, f16, require, type_table,
 };
 use oxpp_loops::map::{Input, Map, Origin, Rows};
 
 use crate::catalog;
 use crate::elements::Bits;
 
+/// The map that moves so many channels of these bits.
+macro_rules! planes {
+    ($kernel:ident<$bits:ty, $channels:literal>) => {
+        Map::new(catalog::$kernel::<$bits, $channels>::KERNEL, same_order_rows::<$bits, $channels>)
+    };
+}
+
 type_table! {
     /// The element types and layouts of [`split`].
     trait Split<L>;
     static SPLIT: Table<(ElementType, LayoutType), Map> {
-        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C3) =>
-            Map::new(catalog::Split::<Bits<T>, 3>::KERNEL, same_order_rows::<Bits<T>, 3>);
-        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C4) =>
-            Map::new(catalog::Split::<Bits<T>, 4>::KERNEL, same_order_rows::<Bits<T>, 4>);
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C2) => planes!(Split<Bits<T>, 2>);
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C3) => planes!(Split<Bits<T>, 3>);
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C4) => planes!(Split<Bits<T>, 4>);
+        [i64, f64] (C2) => planes!(Split<i64, 2>);
+        [i64, f64] (C3) => planes!(Split<i64, 3>);
+        [i64, f64] (C4) => planes!(Split<i64, 4>);
     }
 }
 
@@ -52,10 +61,12 @@ type_table! {
     /// The element types and layouts of [`merge`].
     trait Merge<L>;
     static MERGE: Table<(ElementType, LayoutType), Map> {
-        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C3) =>
-            Map::new(catalog::Merge::<Bits<T>, 3>::KERNEL, same_order_rows::<Bits<T>, 3>);
-        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C4) =>
-            Map::new(catalog::Merge::<Bits<T>, 4>::KERNEL, same_order_rows::<Bits<T>, 4>);
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C2) => planes!(Merge<Bits<T>, 2>);
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C3) => planes!(Merge<Bits<T>, 3>);
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C4) => planes!(Merge<Bits<T>, 4>);
+        [i64, f64] (C2) => planes!(Merge<i64, 2>);
+        [i64, f64] (C3) => planes!(Merge<i64, 3>);
+        [i64, f64] (C4) => planes!(Merge<i64, 4>);
     }
 }
 
@@ -95,4 +106,41 @@ fn check_planes<'a>(pixel: PixelType, mut planes: impl ExactSizeIterator<Item = 
 
 fn same_order_rows<B: Element, const C: usize>(rows: Rows<'_>, (): ()) {
     rows.shuffle::<C, C>(size_of::<B>(), std::array::from_fn(Origin::Channel));
+}
+
+#[cfg(test)]
+mod tests {
+    use oxpp_base::numeric::Scalar;
+    use oxpp_base::*;
+    use oxpp_testing::*;
+
+    use crate as ops;
+    use crate::testing::elements;
+
+    on_each_device!(rust_only_pairs_and_wide_elements_are_parted_and_joined);
+
+    fn check<T: Scalar + ops::Split<L> + ops::Merge<L>, L: Layout, const C: usize>(memory: Memory) {
+        let (size, given) = (Size::new(301, 3), noise::<T>(1, 301 * 3 * C));
+        let mut planes = [(); C].map(|()| Image::<T, C1>::new(size, memory).unwrap());
+        ops::split(upload::<T, L>(&given, size, memory).view(), planes.each_mut().map(Image::view_mut), STREAM)
+            .unwrap();
+        for (c, plane) in planes.iter().enumerate() {
+            let want: Vec<_> = given.iter().copied().skip(c).step_by(C).collect();
+            assert_same(&elements(plane), &want, |_| format!("plane {c} of {C}"));
+        }
+        let mut merged = Image::<T, L>::new(size, memory).unwrap();
+        ops::merge(planes.each_ref().map(Image::view), merged.view_mut(), STREAM).unwrap();
+        assert_same(&elements(&merged), &given, |_| format!("{C} merged"));
+    }
+
+    fn rust_only_pairs_and_wide_elements_are_parted_and_joined(memory: Memory) {
+        for_each_setting(memory, || {
+            check::<u8, C2, 2>(memory);
+            check::<i16, C2, 2>(memory);
+            check::<f32, C2, 2>(memory);
+            check::<f64, C2, 2>(memory);
+            check::<f64, C3, 3>(memory);
+            check::<f64, C4, 4>(memory);
+        });
+    }
 }

@@ -2,9 +2,9 @@
 
 use oxpp_base::{
     AC4, AnySource, AnyValues, AnyView, AnyViewMut, C3, C4, Element, ElementType, Error, InPlace, Layout, LayoutType,
-    PixelType, Result, Source, Stream, Table, View, ViewMut, bf16, f16, settings, shared_types, type_table,
+    PixelType, Result, Source, Stream, Table, View, ViewMut, bf16, f16, require, settings, shared_types, type_table,
 };
-use oxpp_loops::map::{Input, Map, Origin, Rows};
+use oxpp_loops::map::{Map, Origin, Rows};
 
 use crate::catalog;
 use crate::elements::{Bits, bits};
@@ -113,8 +113,11 @@ pub fn swap_channels_any(
 type_table! {
     /// The element types of [`swap_and_fill`].
     trait SwapAndFill;
-    static WIDEN: Table<ElementType, Map<SwapTerms>> {
-        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] => swap!(3 => 4);
+    // From three channels while some are kept, from three, and from one.
+    static WIDEN: Table<ElementType, [Map<SwapTerms>; 3]> {
+        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] => [
+            Map::new(catalog::SwapAndKeep::<Bits<T>>::KERNEL, keeping_rows::<Bits<T>>), swap!(3 => 4), swap!(1 => 4),
+        ];
     }
 }
 
@@ -141,7 +144,7 @@ pub fn swap_and_fill<T: SwapAndFill>(
     swap_and_fill_any(src.into(), dst.into(), AnyValues::new(&[fill]), settings, stream)
 }
 
-/// [`swap_and_fill`] for types that are known at run time.
+/// [`swap_and_fill`] for types that are known at run time. The source may also have one channel, if none is kept.
 pub fn swap_and_fill_any(
     src: AnyView<'_>,
     dst: AnyViewMut<'_>,
@@ -150,28 +153,38 @@ pub fn swap_and_fill_any(
     stream: Stream,
 ) -> Result<()> {
     let (element, takes) = (dst.pixel().element, settings.takes);
-    let (map, [from, to]) =
-        (WIDEN.get(element)?, [LayoutType::C3, LayoutType::C4].map(|layout| PixelType::new(element, layout)));
-    if takes.contains(&Take::Fourth) {
-        return Err(Error::Channel(3));
+    let ([keeping, of_three, of_one], is_grey) = (WIDEN.get(element)?, src.pixel().layout == LayoutType::C1);
+    let layouts = [if is_grey { LayoutType::C1 } else { LayoutType::C3 }, LayoutType::C4];
+    let [from, to] = layouts.map(|layout| PixelType::new(element, layout));
+    if let Some(channel) = takes.iter().map(|&take| take as usize).find(|c| (from.layout.channels()..4).contains(c)) {
+        return Err(Error::Channel(channel));
     }
-    let kept = if takes.contains(&Take::Nothing) { InPlace.into() } else { Input::uniform(&AnyValues::new(&[0])) };
     let terms = SwapTerms { takes, fill: bits(fill.of_type(element, 1)?) };
-    map.with(terms).run(&[src.of_type(from)?.into(), kept], dst.of_type(to)?, stream)
+    let (src, dst) = (src.of_type(from)?.into(), dst.of_type(to)?);
+    if takes.contains(&Take::Nothing) {
+        require(!is_grey, "takes", "free of Nothing, for a source of one channel")?;
+        return keeping.with(terms).run(&[src, InPlace.into()], dst, stream);
+    }
+    if is_grey { of_one } else { of_three }.with(terms).run(&[src], dst, stream)
 }
 
-fn swap_rows<B: Element, const FROM: usize, const TO: usize>(rows: Rows<'_>, SwapTerms { takes, fill }: SwapTerms) {
-    // The channels that are kept follow the source's three.
-    let origins: [Origin; TO] = std::array::from_fn(|c| match takes[c] {
-        Take::Fill => Origin::Fill(fill),
-        Take::Nothing => Origin::Channel(FROM + c),
-        channel => Origin::Channel(channel as usize),
-    });
-    if FROM < TO && takes.contains(&Take::Nothing) {
-        rows.shuffle::<7, TO>(size_of::<B>(), origins)
-    } else {
-        rows.shuffle::<FROM, TO>(size_of::<B>(), origins)
+impl SwapTerms {
+    /// The channels that are kept follow the source's three.
+    fn origins<const TO: usize>(self) -> [Origin; TO] {
+        std::array::from_fn(|c| match self.takes[c] {
+            Take::Fill => Origin::Fill(self.fill),
+            Take::Nothing => Origin::Channel(3 + c),
+            channel => Origin::Channel(channel as usize),
+        })
     }
+}
+
+fn swap_rows<B: Element, const FROM: usize, const TO: usize>(rows: Rows<'_>, terms: SwapTerms) {
+    rows.shuffle::<FROM, TO>(size_of::<B>(), terms.origins());
+}
+
+fn keeping_rows<B: Element>(rows: Rows<'_>, terms: SwapTerms) {
+    rows.shuffle::<7, 4>(size_of::<B>(), terms.origins());
 }
 
 #[cfg(test)]
@@ -182,9 +195,48 @@ mod tests {
     use crate as ops;
     use crate::testing::*;
 
-    on_each_device!(large_channel_shuffles);
+    on_each_device!(large_channel_shuffles, rust_only_grey_is_spread_over_four_channels, rust_only_colours_are_widened);
 
     use ops::Take;
+
+    fn rust_only_grey_is_spread_over_four_channels(memory: Memory) {
+        fn check<T: numeric::Scalar>(memory: Memory) {
+            let (size, grey, fill) = (Size::new(301, 3), noise::<T>(1, 903), T::from_i32(77));
+            let (src, mut dst) = (upload::<T, C1>(&grey, size, memory), Image::<T, C4>::new(size, memory).unwrap());
+            let mut spread = |takes| {
+                let (fill, settings) = (AnyValues::new(&[fill]), ops::SwapAndFillSettings { takes });
+                ops::swap_and_fill_any(src.view().into(), dst.view_mut().into(), fill, settings, STREAM)
+            };
+            spread([Take::First, Take::First, Take::Fill, Take::First]).unwrap();
+            assert!(spread([Take::Second; 4]).is_err() && spread([Take::Nothing; 4]).is_err());
+            let want: Vec<_> = grey.iter().flat_map(|&level| [level, level, fill, level]).collect();
+            assert_same(&elements(&dst), &want, |_| "spread".into());
+        }
+        for_each_setting(memory, || {
+            check::<u8>(memory);
+            check::<u16>(memory);
+            check::<f32>(memory);
+        });
+    }
+
+    fn rust_only_colours_are_widened(memory: Memory) {
+        fn check<T: numeric::Scalar + ops::SwapAndFill>(memory: Memory, last: Take) {
+            let (size, colours, old) = (Size::new(301, 3), noise::<T>(1, 3 * 903), noise::<T>(2, 4 * 903));
+            let (src, mut dst, fill) = (upload(&colours, size, memory), upload(&old, size, memory), T::from_i32(77));
+            let takes = [Take::Third, Take::Fill, Take::First, last];
+            ops::swap_and_fill(src.view(), dst.view_mut(), fill, ops::SwapAndFillSettings { takes }, STREAM).unwrap();
+            let fourth = |i: usize| if last == Take::Nothing { old[4 * i + 3] } else { colours[3 * i + 1] };
+            let want: Vec<_> = (0..903).flat_map(|i| [colours[3 * i + 2], fill, colours[3 * i], fourth(i)]).collect();
+            assert_same(&elements(&dst), &want, |_| format!("{last:?}"));
+        }
+        for_each_setting(memory, || {
+            for last in [Take::Second, Take::Nothing] {
+                check::<u8>(memory, last);
+                check::<u16>(memory, last);
+                check::<f32>(memory, last);
+            }
+        });
+    }
 
     fn large_channel_shuffles(memory: Memory) {
         let size = Size::new(2001, 800);

@@ -108,6 +108,13 @@ impl<'a> AnyFrameMut<'a> {
         Ok(self.filled_with(&word.to_le_bytes()[..bytes]))
     }
 
+    /// Sets the fourth component, if there is one, to an integer type's greatest value, or to 1.
+    pub fn opaque(self) -> Self {
+        let element = self.element();
+        let opaque = AnyValues::nearest(element, &[if element.is_integer() { element.greatest() } else { 1.0 }]);
+        self.filled_with(&opaque.words()[0].to_le_bytes()[..element.bytes().min(size_of::<u64>())])
+    }
+
     /// Leaves the last of four channels as it is.
     #[inline]
     pub fn keeping_alpha(self) -> Self {

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use oxpp_base::{AnyValues, Result, Temporaries};
+use oxpp_base::{Result, Temporaries};
 
 use super::any::{AnyFrame, AnyFrameMut};
 use super::format::Format;
@@ -39,9 +39,7 @@ impl<'a> FrameCall<'a> {
     pub fn new(src: AnyFrame<'a>, mut dst: AnyFrameMut<'a>) -> Self {
         let src = src.planes().unwrap_or(dst.planes);
         if dst.alpha.is_none() && dst.planes.components() == 4 && src.components() < 4 {
-            let element = dst.element();
-            let opaque = AnyValues::nearest(element, &[if element.is_integer() { element.greatest() } else { 1.0 }]);
-            dst = dst.filled_with(&opaque.words()[0].to_le_bytes()[..element.bytes()]);
+            dst = dst.opaque();
         }
         Self::between(src, dst)
     }

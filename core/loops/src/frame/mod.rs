@@ -30,6 +30,7 @@ mod staged;
 mod stretch;
 mod ten_bits;
 mod unpack;
+mod vectors;
 mod yuv;
 
 pub use self::any::{AnyFrame, AnyFrameMut};
@@ -44,4 +45,5 @@ pub use self::planes::Planes;
 pub use self::reader::{Decoding, READ_ALIGNMENT, ReadBuffers, Reader};
 pub use self::stretch::{BLOCK, STEP, Stretch};
 pub use self::unpack::STRETCH_BYTES;
+pub use self::vectors::{ByteFunction, FloatFunction};
 pub use self::yuv::{Standard, YuvRange};

@@ -16,6 +16,7 @@ impl OxppFrame {
             (first.pixel().layout.channels(), self.planes.iter().take_while(|plane| !plane.is_null()).count());
         let layouts = [
             (OXPP_FRAME_INTERLEAVED, Format::interleaved(channels)),
+            (OXPP_FRAME_INTERLEAVED_OPAQUE, Format::interleaved(channels)),
             (OXPP_FRAME_PLANAR, Format::planar(count)),
             (OXPP_FRAME_PLANAR_422, Format::planar(3).subsampled(S422)),
             (OXPP_FRAME_PLANAR_420, Format::planar(3).subsampled(S420)),
@@ -73,8 +74,12 @@ pub unsafe fn described_frame_mut<'a>(call: &mut Call, given: Named<*const OxppF
     let (layout, (format, size)) = (first.pixel().layout, frame.shape(name, first.as_view())?);
     let others = try_each::<_, 3>(|i| (i + 1 < format.planes()).then(|| view(i + 1)).transpose())?;
     let views = [first].into_iter().chain(others.into_iter().flatten());
-    let frame = AnyFrameMut::new(format, size, views).map_err(|error| given.blame(error))?;
-    Ok(if layout.keeps_alpha() { frame.keeping_alpha() } else { frame })
+    let output = AnyFrameMut::new(format, size, views).map_err(|error| given.blame(error))?;
+    Ok(match frame.layout {
+        _ if layout.keeps_alpha() => output.keeping_alpha(),
+        OXPP_FRAME_INTERLEAVED_OPAQUE => output.opaque(),
+        _ => output,
+    })
 }
 
 pub fn table_count(count: Named<c_int>) -> Outcome<usize> {

@@ -12,7 +12,7 @@ mod lookups;
 mod region;
 mod video;
 
-use oxpp_colour::{TwistMatrix as OxppTwistMatrix, YuvMatrix as OxppYuvMatrix};
+use oxpp_colour::{FixedMatrix as OxppFixedMatrix, TwistMatrix as OxppTwistMatrix, YuvMatrix as OxppYuvMatrix};
 
 use self::exports::oxpp_colour::*;
 use self::{conventions::*, described::*, frames::*, lookups::*, region::*, video::*};

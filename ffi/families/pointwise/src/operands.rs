@@ -84,6 +84,7 @@ pub unsafe fn split_described(
     // SAFETY: each index is below the number of channels.
     let plane = |index| unsafe { call.described_mut(nth(planes, index)) };
     Ok(match src.pixel().layout {
+        LayoutType::C2 => split_any(src, &mut try_each::<_, 2>(plane)?, stream),
         LayoutType::C3 => split_any(src, &mut try_each::<_, 3>(plane)?, stream),
         LayoutType::C4 => split_any(src, &mut try_each::<_, 4>(plane)?, stream),
         other => Err(Error::unsupported(&other)),
@@ -101,6 +102,7 @@ pub unsafe fn merge_described(
     // SAFETY: each index is below the number of channels.
     let plane = |index| unsafe { call.described(nth(planes, index)) };
     Ok(match dst.pixel().layout {
+        LayoutType::C2 => merge_any(&try_each::<_, 2>(plane)?, dst, stream),
         LayoutType::C3 => merge_any(&try_each::<_, 3>(plane)?, dst, stream),
         LayoutType::C4 => merge_any(&try_each::<_, 4>(plane)?, dst, stream),
         other => Err(Error::unsupported(&other)),

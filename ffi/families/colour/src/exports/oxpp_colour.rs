@@ -32,6 +32,8 @@ pub const OXPP_FRAME_UYVY: OxppFrameLayout = 9;
 pub const OXPP_FRAME_UYVP: OxppFrameLayout = 10;
 /// The same from each byte's lowest bit on, as NPP has it.
 pub const OXPP_FRAME_UYVP_LITTLE_ENDIAN: OxppFrameLayout = 11;
+/// As OXPP_FRAME_INTERLEAVED, but an output's fourth component is opaque whatever the source has.
+pub const OXPP_FRAME_INTERLEAVED_OPAQUE: OxppFrameLayout = 12;
 
 /// The order of a frame's components in memory: an OXPP_ORDER_ constant.
 pub type OxppFrameOrder = c_int;

@@ -1,0 +1,65 @@
+// Twin of fixed.rs.
+#pragma once
+
+#include <declared/colour/fixed.cuh>
+#include <loops/frame/frame.cuh>
+
+// Sets the first component of a tile's output to the `luma` of its three.
+template <class T>
+DEVICE void reduce_to_luma(auto& tile) {
+    const auto rgb = tile.out.all;
+    tile.set([&](int i) {
+        const u32 red = rgb.scalar(i), green = rgb.scalar(tile.N + i), blue = rgb.scalar(2 * tile.N + i);
+        return Vec<T, 1>{{T((9798 * red + 19235 * green + 3735 * blue + (1 << 14)) >> 15)}};
+    });
+}
+
+// Adds two signed weights times the low two bytes of a word, or its high two.
+DEVICE i32 add_pair(i32 sum, const i16* weights, u32 bytes, bool takes_high) {
+    const u32 both = u16(weights[0]) | u32(weights[1]) << 16;
+    if (takes_high) asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(both), "r"(bytes));
+    else asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(both), "r"(bytes));
+    return sum;
+}
+
+// Output `c` of the pixels in a word of each input.
+template <class T>
+DEVICE u32 fixed_output(const FixedMatrix& matrix, int c, const u32 (&inputs)[4]) {
+    constexpr int PER_WORD = 4 / sizeof(T);
+    Vec<i32, PER_WORD> results;
+#pragma unroll
+    for (int i = 0; i < PER_WORD; ++i) {
+        u32 sum = matrix.constants[c];
+#pragma unroll
+        for (int k = 0; k < 4; k += sizeof(T) == 1 ? 2 : 1) {
+            if constexpr (sizeof(T) == 1) sum = add_pair(sum, matrix.weights[c] + k, __byte_perm(inputs[k], inputs[k + 1], i < 2 ? 0x5140 : 0x7362), i % 2);
+            else sum += u32(matrix.weights[c][k]) * u16(inputs[k] >> 16 * i);
+        }
+        results[i] = i32(sum) >> matrix.shifts[c];
+    }
+    return bit_cast<u32>(saturate_cast<T>(results));
+}
+
+template <class T, u32 FROM, u32 TO>
+struct TwistFixed {
+    static DEVICE void run(const FrameParamsWith<FixedMatrix>& params) {
+        const FixedMatrix& matrix = params.settings;
+        convert_frames<T, T, FROM, TO>(params, [&](auto& tile) {
+            constexpr int WORDS = sizeof tile.in / 16;
+            if (matrix.least_first) {
+#pragma unroll
+                for (int w = 0; w < WORDS; ++w) {
+                    u32& word = tile.in.word(0, w);
+                    word = sizeof(T) == 1 ? __vmaxu4(word, matrix.least_first * 0x01010101u) : __vmaxu2(word, matrix.least_first * 0x00010001u);
+                }
+            }
+#pragma unroll
+            for (int w = 0; w < WORDS; ++w) {
+                u32 inputs[4] = {tile.in.word(0, w), tile.in.word(1, w), tile.in.word(2, w), 0};
+                tile.out.word(0, w) = inputs[3] = fixed_output<T>(matrix, 0, inputs);
+#pragma unroll
+                for (int c = 1; c < (TO == FRAMES_GREY ? 1 : 3); ++c) tile.out.word(c, w) = fixed_output<T>(matrix, c, inputs);
+            }
+        });
+    }
+};
