@@ -531,6 +531,32 @@ typedef enum {
 } OxppGradientNorm;
 
 /**
+ * The operator that gives a detector its gradients.
+ */
+typedef enum {
+  /**
+   * Sobel's of 3x3.
+   */
+  OXPP_CANNY_APERTURE_SOBEL3,
+  /**
+   * Sobel's of 5x5.
+   */
+  OXPP_CANNY_APERTURE_SOBEL5,
+  /**
+   * Sobel's of 7x7.
+   */
+  OXPP_CANNY_APERTURE_SOBEL7,
+  /**
+   * Scharr's of 3x3.
+   */
+  OXPP_CANNY_APERTURE_SCHARR,
+  /**
+   * The difference of the pixels on either side.
+   */
+  OXPP_CANNY_APERTURE_DIFFERENCE,
+} OxppCannyAperture;
+
+/**
  * What is made of the matrix of the summed products of gradients.
  */
 typedef enum {
@@ -1006,7 +1032,7 @@ typedef enum {
 } OxppFillTest;
 
 /**
- * Where a line's rho is measured from.
+ * Where a line's rho is measured from, and what goes with that.
  */
 typedef enum {
   /**
@@ -1017,6 +1043,11 @@ typedef enum {
    * From the image's centre, plus half of the number of distances that NPP's manual gives. This is NPP's.
    */
   OXPP_HOUGH_CONVENTION_CENTRED,
+  /**
+   * As from the corner, but with ties rounded to even, and with theta in radians at as many steps as come
+   * nearest to pi. A line's rivals share its rho or its theta, and of equal ones the first stays.
+   */
+  OXPP_HOUGH_CONVENTION_RADIANS,
 } OxppHoughConvention;
 
 /**
@@ -2051,6 +2082,42 @@ typedef struct {
    */
   OxppBorderFill border;
 } OxppCannySettings;
+
+/**
+ * The settings of Canny's detector of thin edges.
+ */
+typedef struct {
+  /**
+   * The gradients' operator. Gradients that are given need none.
+   * Default: OXPP_CANNY_APERTURE_SOBEL3
+   */
+  OxppCannyAperture aperture;
+  /**
+   * How magnitudes are measured.
+   * Default: OXPP_GRADIENT_NORM_LENGTH
+   */
+  OxppGradientNorm norm;
+  /**
+   * The magnitude that an edge's pixels exceed.
+   * Default: 100.0
+   */
+  float low;
+  /**
+   * The magnitude that one of them exceeds. It is not below `low`.
+   * Default: 200.0
+   */
+  float high;
+  /**
+   * Whether the first and last rows and columns are left without edges.
+   * Default: false
+   */
+  bool clears_frame;
+  /**
+   * What the operator finds outside the source.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+} OxppCannyThinSettings;
 
 /**
  * The settings of Harris's corner response.
@@ -3312,7 +3379,7 @@ typedef struct {
    */
   float rho_step;
   /**
-   * Degrees between the angles. It is positive.
+   * Degrees between the angles, unless the convention has radians. It is positive.
    * Default: 1.0
    */
   float theta_step;
@@ -3347,6 +3414,73 @@ typedef struct {
    */
   uint8_t least_value;
 } OxppHoughSettings;
+
+/**
+ * The settings of a search for segments.
+ */
+typedef struct {
+  /**
+   * Pixels between the distances that are tried. It is positive.
+   * Default: 1.0
+   */
+  float rho_step;
+  /**
+   * Radians between the angles. It is positive.
+   * Default: std::f32::consts::PI / 180.0
+   */
+  float theta_step;
+  /**
+   * The fewest points on a line that is followed. It is at least 1.
+   * Default: 50
+   */
+  uint32_t threshold;
+  /**
+   * The least distance between a segment's ends, in columns or in rows.
+   * Default: 50
+   */
+  uint32_t min_length;
+  /**
+   * The most pixels in succession that a segment may lack.
+   * Default: 5
+   */
+  uint32_t max_gap;
+} OxppHoughSegmentsSettings;
+
+/**
+ * The settings of a search for circles.
+ */
+typedef struct {
+  /**
+   * Pixels between the centres that are tried. It is positive, and at most 65536.
+   * Default: 1.0
+   */
+  float centre_step;
+  /**
+   * A centre is dropped if it is nearer than this to a stronger one that is kept. It is not negative.
+   * Default: 20.0
+   */
+  float min_distance;
+  /**
+   * The fewest votes for a centre. It is at least 1.
+   * Default: 30
+   */
+  uint32_t centre_threshold;
+  /**
+   * The fewest edge pixels on a circle. It is at least 1.
+   * Default: 30
+   */
+  uint32_t radius_threshold;
+  /**
+   * The least radius.
+   * Default: 5
+   */
+  uint32_t min_radius;
+  /**
+   * The greatest. It is not below the least.
+   * Default: 100
+   */
+  uint32_t max_radius;
+} OxppHoughCirclesSettings;
 
 /**
  * The settings of a histogram of oriented gradients.
@@ -4642,6 +4776,30 @@ OxppCannySettings oxppCannyDefaults(void);
  */
 NppStatus oxppCanny(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, void *pScratch, size_t nScratchBytes, const OxppCannySettings *pSettings, cudaStream_t hStream);
 
+OxppCannyThinSettings oxppCannyThinDefaults(void);
+
+/**
+ * The same for one channel, with exact magnitudes. Of two equal neighbours only the first is kept, so edges are one pixel
+ * thick. oxppCannyScratchBytes serves it too.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param pSettings Start from oxppCannyThinDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCannyThin(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, void *pScratch, size_t nScratchBytes, const OxppCannyThinSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * The same from gradients, in one channel of I16 or I32.
+ * @param pX The gradients to the right.
+ * @param pY The gradients downwards.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param pSettings Start from oxppCannyThinDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCannyOfGradients(const OxppImage *pX, const OxppImage *pY, const OxppImage *pDst, void *pScratch, size_t nScratchBytes, const OxppCannyThinSettings *pSettings, cudaStream_t hStream);
+
 OxppHarrisSettings oxppHarrisDefaults(void);
 
 /**
@@ -5792,7 +5950,8 @@ NppStatus oxppSwapChannels(const OxppImage *pSrc, const OxppImage *pDst, const O
 OxppSwapAndFillSettings oxppSwapAndFillDefaults(void);
 
 /**
- * Gives each channel of C4 a channel of C1 or C3 or a constant, or leaves it. It takes any real type of up to 32 bits.
+ * Gives each channel of C4 a channel of C3 or a constant, or leaves it. A source of C1 works if none is left.
+ * It takes any real type of up to 32 bits.
  * @param pSrc The source.
  * @param pDst The destination. It may share bytes with a source.
  * @param nFill The constant. It must be a value of the images' type.
@@ -5955,6 +6114,16 @@ OxppLabelSettings oxppLabelDefaults(void);
 NppStatus oxppLabel(const OxppImage *pSrc, const OxppImage *pDst, void *pScratch, size_t nScratchBytes, const OxppLabelSettings *pSettings, cudaStream_t hStream);
 
 /**
+ * Labels each connected region of nonzero U8 pixels with one more than the index of its first, and the zeros with 0. The
+ * labels are U32.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppLabelDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppLabelMask(const OxppImage *pSrc, const OxppImage *pDst, const OxppLabelSettings *pSettings, cudaStream_t hStream);
+
+/**
  * Gives the bytes of scratch memory for oxppLabel.
  * @param oSizeROI The ROI's width and height in pixels.
  * @param pBytes Gets the number of bytes, in host memory.
@@ -6047,12 +6216,49 @@ OxppHoughSettings oxppHoughDefaults(void);
 NppStatus oxppHoughLines(const OxppImage *pSrc, const OxppImage *pLines, const OxppImage *pCount, void *pScratch, size_t nScratchBytes, const OxppHoughSettings *pSettings, cudaStream_t hStream);
 
 /**
+ * The same, with each line's votes.
+ * @param pSrc The source.
+ * @param pLines A row of two channels of F32 that gets each line's rho and theta.
+ * @param pVotes A row of as many I32 that gets their votes. It may be NULL.
+ * @param pCount One I32 that gets how many lines the row was given.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param pSettings Start from oxppHoughDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppHoughLinesWithVotes(const OxppImage *pSrc, const OxppImage *pLines, const OxppImage *pVotes, const OxppImage *pCount, void *pScratch, size_t nScratchBytes, const OxppHoughSettings *pSettings, cudaStream_t hStream);
+
+/**
  * Gives the bytes of scratch memory with which oxppHoughLines allocates no image.
  * @param oSizeROI The ROI's width and height in pixels.
  * @param pSettings Start from oxppHoughDefaults(). NULL gives those.
  * @param pBytes Host memory that gets the answer.
  */
 NppStatus oxppHoughScratchBytes(NppiSize oSizeROI, const OxppHoughSettings *pSettings, size_t *pBytes);
+
+OxppHoughSegmentsSettings oxppHoughSegmentsDefaults(void);
+
+/**
+ * Finds straight segments among the nonzero pixels of one channel of U8. Those on the lines with the most votes come first.
+ * @param pSrc The source.
+ * @param pSegments A row of four channels of I32 that gets the column and row of each one's ends.
+ * @param pCount One I32 that gets how many segments the row was given.
+ * @param pSettings Start from oxppHoughSegmentsDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppHoughSegments(const OxppImage *pSrc, const OxppImage *pSegments, const OxppImage *pCount, const OxppHoughSegmentsSettings *pSettings, cudaStream_t hStream);
+
+OxppHoughCirclesSettings oxppHoughCirclesDefaults(void);
+
+/**
+ * Finds circles among an image's edges. Those whose centres have the most votes come first.
+ * @param pEdges One channel of U8 that is nonzero at the edges.
+ * @param pImage One channel of U8 whose gradients they follow.
+ * @param pCircles A row of three channels of F32 that gets each one's centre and radius.
+ * @param pCount One I32 that gets how many circles the row was given.
+ * @param pSettings Start from oxppHoughCirclesDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppHoughCircles(const OxppImage *pEdges, const OxppImage *pImage, const OxppImage *pCircles, const OxppImage *pCount, const OxppHoughCirclesSettings *pSettings, cudaStream_t hStream);
 
 OxppHogSettings oxppHogDefaults(void);
 

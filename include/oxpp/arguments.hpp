@@ -2,6 +2,8 @@
 #ifndef OXPP_ARGUMENTS_HPP
 #define OXPP_ARGUMENTS_HPP
 
+#include <vector>
+
 #include "image.hpp"
 #include "type_codes.hpp"
 
@@ -103,19 +105,25 @@ struct Destination : Source {
     }
 };
 
-// {a, b, c}: up to four images, such as one for each channel.
+// {a, b, c} or a std::vector<Source>: an image for each channel, or for each level of a pyramid.
 class Images {
 public:
-    Images(std::initializer_list<Source> images) {
-        if (images.size() > 4) throw Error(NPP_NUMBER_OF_CHANNELS_ERROR, "oxpp: a list has over four images");
-        OxppImage* next = images_;
-        for (const OxppImage* image : images) *next++ = image ? *image : OxppImage{};
-    }
+    Images(std::initializer_list<Source> images) : Images(images.begin(), images.size()) {}
+    Images(const std::vector<Source>& images) : Images(images.data(), images.size()) {}
 
     operator const OxppImage*() const { return images_; }
 
 private:
-    OxppImage images_[4] = {};
+    static constexpr std::size_t most = 32;
+
+    Images(const Source* images, std::size_t count) {
+        if (count > most) throw Error(NPP_SIZE_ERROR, "oxpp: a list has over 32 images");
+        for (std::size_t i = 0; i < count; ++i)
+            if (const OxppImage* image = images[i]) images_[i] = *image;
+    }
+
+    // A call that wants more than were given finds empty ones, and refuses them.
+    OxppImage images_[most] = {};
 };
 
 // An image whose channels are in their natural order, or an OxppFrame for any other format.

@@ -72,6 +72,38 @@ void to_rgb(SrcType&& src, DestinationFrame dst, Settings<OxppColourSpaceSetting
     check(oxppToRgb(SourceFrame(src), dst, settings, stream.handle()));
 }
 
+// Converts U8 or F32 RGB to HSV, HLS, Lab or Luv. Bytes are rounded.
+template <class SrcType>
+void rgb_to_perceptual(SrcType&& src, DestinationFrame dst, Settings<OxppPerceptualSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_F32}),
+        "oxpp::ops::rgb_to_perceptual takes only these types of src: U8, F32");
+    check(oxppRgbToPerceptual(SourceFrame(src), dst, settings, stream.handle()));
+}
+
+// Converts U8 or F32 colours from HSV, HLS, Lab or Luv to RGB.
+template <class SrcType>
+void perceptual_to_rgb(SrcType&& src, DestinationFrame dst, Settings<OxppPerceptualSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_F32}),
+        "oxpp::ops::perceptual_to_rgb takes only these types of src: U8, F32");
+    check(oxppPerceptualToRgb(SourceFrame(src), dst, settings, stream.handle()));
+}
+
+// Packs the high bits of U8 colours, or of a grey, into a U16 C1 image.
+template <class SrcType>
+void pack_rgb(SrcType&& src, Destination dst, Settings<OxppPackedRgbSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8}),
+        "oxpp::ops::pack_rgb takes only these types of src: U8");
+    check(oxppPackRgb(SourceFrame(src), dst, settings, stream.handle()));
+}
+
+// Unpacks a U16 C1 image into U8 colours, or into their luma.
+template <class SrcType>
+void unpack_rgb(SrcType&& src, DestinationFrame dst, Settings<OxppPackedRgbSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U16}),
+        "oxpp::ops::unpack_rgb takes only these types of src: U16");
+    check(oxppUnpackRgb(Source(src), dst, settings, stream.handle()));
+}
+
 // Converts JPEG's U8 Y, Cb and Cr to cyan, magenta and yellow. Black passes through.
 template <class SrcType>
 void ycck_to_cmyk(SrcType&& src, DestinationFrame dst, Settings<OxppInkSettings> settings = {}, Stream stream = {}) {
@@ -112,12 +144,29 @@ void demosaic(SrcType&& src, DestinationFrame dst, Settings<OxppDemosaicSettings
     check(oxppDemosaic(Source(src), dst, settings, stream.handle()));
 }
 
+// Converts a part of a Bayer mosaic of U8 or U16, by bilinear filters or by Malvar, He and Cutler's.
+// An output of one component gets luma.
+template <class SrcType>
+void demosaic_linear(SrcType&& src, DestinationFrame dst, Settings<OxppDemosaicLinearSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16}),
+        "oxpp::ops::demosaic_linear takes only these types of src: U8, U16");
+    check(oxppDemosaicLinear(Source(src), dst, settings, stream.handle()));
+}
+
 // Multiplies each pixel by a matrix, for U8, I8, U16, I16, F16 and F32.
 template <class SrcType>
 void twist(SrcType&& src, DestinationFrame dst, const OxppTwistMatrix* matrix, Settings<OxppTwistSettings> settings = {}, Stream stream = {}) {
     static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F16}),
         "oxpp::ops::twist takes only these types of src: U8, I8, U16, I16, F32, F16");
     check(oxppTwist(SourceFrame(src), dst, matrix, settings, stream.handle()));
+}
+
+// Multiplies U8 or U16 pixels by a matrix of integers, and saturates. An output of one component takes the first row.
+template <class SrcType>
+void twist_fixed(SrcType&& src, DestinationFrame dst, const OxppFixedMatrix* matrix, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16}),
+        "oxpp::ops::twist_fixed takes only these types of src: U8, U16");
+    check(oxppTwistFixed(SourceFrame(src), dst, matrix, stream.handle()));
 }
 
 // Multiplies U8 or U16 pixels by a matrix into 4:2:2 or 4:2:0, and rounds. Chroma is that of its pixels' mean colour.
@@ -373,6 +422,23 @@ void canny(SrcType&& src, Destination dst, Settings<OxppCannySettings> settings 
     check(oxppCanny(FilterSource(src), FilterSource(src).offset(), dst, scratch.data, scratch.bytes, settings, stream.handle()));
 }
 
+// The same for one channel, with exact magnitudes. Of two equal neighbours only the first is kept, so edges are one pixel
+// thick. oxppCannyScratchBytes serves it too.
+template <class SrcType>
+void canny_thin(SrcType&& src, Destination dst, Settings<OxppCannyThinSettings> settings = {}, Stream stream = {}, Scratch scratch = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8}),
+        "oxpp::ops::canny_thin takes only these types of src: U8");
+    check(oxppCannyThin(FilterSource(src), FilterSource(src).offset(), dst, scratch.data, scratch.bytes, settings, stream.handle()));
+}
+
+// The same from gradients, in one channel of I16 or I32.
+template <class XType>
+void canny_of_gradients(XType&& x, Source y, Destination dst, Settings<OxppCannyThinSettings> settings = {}, Stream stream = {}, Scratch scratch = {}) {
+    static_assert(detail::is_among({detail::element_key<XType>}, {OXPP_ELEMENT_I16, OXPP_ELEMENT_I32}),
+        "oxpp::ops::canny_of_gradients takes only these types of x: I16, I32");
+    check(oxppCannyOfGradients(Source(x), y, dst, scratch.data, scratch.bytes, settings, stream.handle()));
+}
+
 // Gives Harris's corner response of one channel of U8, in F32.
 template <class SrcType>
 void harris(SrcType&& src, Destination dst, Settings<OxppHarrisSettings> settings = {}, Stream stream = {}) {
@@ -406,6 +472,28 @@ void fast_score(SrcType&& src, Destination dst, Settings<OxppFastSettings> setti
     check(oxppFastScore(FilterSource(src), FilterSource(src).offset(), dst, settings, stream.handle()));
 }
 
+// Gives the smaller eigenvalue, or Harris's measure, of the products of gradients that are summed over each pixel's
+// block: one channel of U8 or F32, to F32.
+template <class SrcType>
+void corner_response(SrcType&& src, Destination dst, Settings<OxppCornerResponseSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_F32}),
+        "oxpp::ops::corner_response takes only these types of src: U8, F32");
+    check(oxppCornerResponse(Source(src), dst, settings, stream.handle()));
+}
+
+// Lists the peaks of one channel of U8 or F32, strongest first, and of equals the last in raster order first.
+template <class ResponseType>
+void choose_corners(ResponseType&& response, Source mask, Destination points, Destination strengths, Destination count, Settings<OxppChooseCornersSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<ResponseType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_F32}),
+        "oxpp::ops::choose_corners takes only these types of response: U8, F32");
+    check(oxppChooseCorners(Source(response), mask, points, strengths, count, settings, stream.handle()));
+}
+
+// Finds points of one image in the next, by Lucas and Kanade's method on pyramids of U8, U16, I32 or F32.
+inline void track_points(Images previous, Images next, int levels, Source points, Source guesses, Destination places, Destination found, Destination errors, Settings<OxppTrackPointsSettings> settings = {}, Stream stream = {}) {
+    check(oxppTrackPoints(previous, next, levels, points, guesses, places, found, errors, settings, stream.handle()));
+}
+
 // Scores each place of a template on the source, in each channel by itself: U8 to U8 or F32, I8, U16 or F32 to F32, or
 // F64 to F64. The destination has the size that the settings' extent gives.
 template <class SrcType, class DstType>
@@ -416,7 +504,7 @@ void match_template(SrcType&& src, Source pattern, DstType&& dst, Settings<OxppM
 }
 
 // Stretches the source onto the destination. By default it is centred and linear.
-// Both are U8, U16, I16, F16, F32 or F64, in C1, C3, C4 or AC4.
+// Both are U8, U16, I16, F16, F32 or F64, in any layout.
 template <class SrcType>
 void resize(SrcType&& src, Destination dst, Settings<OxppResizeSettings> settings = {}, Stream stream = {}) {
     static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
@@ -432,7 +520,16 @@ void resize_by(SrcType&& src, Destination dst, Settings<OxppResizeBySettings> se
     check(oxppResizeBy(Source(src), dst, settings, stream.handle()));
 }
 
-// Stretches all of the source onto all of the destination, as Pillow or OpenCV does. The types are oxppResize's.
+// Samples the source on an even grid, which has a point for every output. The types are oxppResize's.
+template <class SrcType>
+void resample(SrcType&& src, Destination dst, Settings<OxppResampleSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::resample takes only these types of src: U8, U16, I16, F16, F32, F64");
+    check(oxppResample(Source(src), dst, settings, stream.handle()));
+}
+
+// Stretches all of the source onto all of the destination, as Pillow or OpenCV does.
+// The types are oxppResize's, but not C2.
 template <class SrcType>
 void resize_as(SrcType&& src, Destination dst, Settings<OxppResizeAsSettings> settings = {}, Stream stream = {}) {
     static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
@@ -441,7 +538,7 @@ void resize_as(SrcType&& src, Destination dst, Settings<OxppResizeAsSettings> se
 }
 
 // Warps by a projective matrix from source to destination. An affine one ends in the row 0, 0, 1.
-// Both images are U8, U16, I16, F16, I32, F32 or F64, in C1, C3, C4 or AC4.
+// Both images are U8, U16, I16, F16, I32, F32 or F64, in C1, C3, C4 or AC4, or U8, U16, I16 or F32 in C2.
 template <class SrcType>
 void warp(SrcType&& src, Destination dst, const double coeffs[3][3], Settings<OxppWarpSettings> settings = {}, Stream stream = {}) {
     static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_F16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
@@ -455,6 +552,19 @@ void warp_back(SrcType&& src, Destination dst, const double coeffs[3][3], Settin
     static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_F16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
         "oxpp::ops::warp_back takes only these types of src: U8, U16, I16, F16, I32, F32, F64");
     check(oxppWarpBack(Source(src), dst, coeffs, settings, stream.handle()));
+}
+
+// As oxppWarpBack, but the source has a border, and every output is written.
+template <class SrcType>
+void warp_back_bordered(SrcType&& src, Destination dst, const double coeffs[3][3], Settings<OxppWarpBorderedSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_F16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::warp_back_bordered takes only these types of src: U8, U16, I16, F16, I32, F32, F64");
+    check(oxppWarpBackBordered(Source(src), dst, coeffs, settings, stream.handle()));
+}
+
+// Fills two maps of F32 with the positions that oxppWarpBack would sample.
+inline void warp_back_maps(const double coeffs[3][3], Destination x_map, Destination y_map, Stream stream = {}) {
+    check(oxppWarpBackMaps(coeffs, x_map, y_map, stream.handle()));
 }
 
 // As oxppWarp, but only for what lies in a convex quadrilateral of the source.
@@ -482,6 +592,31 @@ void remap(SrcType&& src, Destination dst, Source x_map, Source y_map, Settings<
     check(oxppRemap(Source(src), dst, x_map, y_map, settings, stream.handle()));
 }
 
+// As oxppRemap, but the source has a border, and every output is written.
+template <class SrcType>
+void remap_bordered(SrcType&& src, Destination dst, Source x_map, Source y_map, Settings<OxppRemapBorderedSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_F16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::remap_bordered takes only these types of src: U8, U16, I16, F16, I32, F32, F64");
+    check(oxppRemapBordered(Source(src), dst, x_map, y_map, settings, stream.handle()));
+}
+
+// Blurs by the taps 1 4 6 4 1, and keeps the even columns and rows. Each side is halved, and rounded up.
+// Both images are U8, U16, I16, I32 or F32, in C1, C2, C3 or C4.
+template <class SrcType>
+void pyr_down(SrcType&& src, Destination dst, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32}),
+        "oxpp::ops::pyr_down takes only these types of src: U8, U16, I16, I32, F32");
+    check(oxppPyrDown(Source(src), dst, stream.handle()));
+}
+
+// Doubles each side, and fills the gaps by the taps 1 4 6 4 1. The types are oxppPyrDown's.
+template <class SrcType>
+void pyr_up(SrcType&& src, Destination dst, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32}),
+        "oxpp::ops::pyr_up takes only these types of src: U8, U16, I16, I32, F32");
+    check(oxppPyrUp(Source(src), dst, stream.handle()));
+}
+
 // Reverses columns, rows or both. The images have one size, and real elements of 8, 16 or 32 bits in C1, C3, C4 or AC4.
 template <class SrcType>
 void mirror(SrcType&& src, Destination dst, Settings<OxppMirrorSettings> settings = {}, Stream stream = {}) {
@@ -504,6 +639,31 @@ void transpose(SrcType&& src, Destination dst, Stream stream = {}) {
     static_assert(detail::is_among({detail::element_key<SrcType>, detail::layout_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_CHANNELS_C1, OXPP_ELEMENT_I8, OXPP_CHANNELS_C1, OXPP_ELEMENT_U16, OXPP_CHANNELS_C1, OXPP_ELEMENT_I16, OXPP_CHANNELS_C1, OXPP_ELEMENT_F16, OXPP_CHANNELS_C1, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C1, OXPP_ELEMENT_U32, OXPP_CHANNELS_C1, OXPP_ELEMENT_I32, OXPP_CHANNELS_C1, OXPP_ELEMENT_F32, OXPP_CHANNELS_C1, OXPP_ELEMENT_U8, OXPP_CHANNELS_C3, OXPP_ELEMENT_I8, OXPP_CHANNELS_C3, OXPP_ELEMENT_U16, OXPP_CHANNELS_C3, OXPP_ELEMENT_I16, OXPP_CHANNELS_C3, OXPP_ELEMENT_F16, OXPP_CHANNELS_C3, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C3, OXPP_ELEMENT_U32, OXPP_CHANNELS_C3, OXPP_ELEMENT_I32, OXPP_CHANNELS_C3, OXPP_ELEMENT_F32, OXPP_CHANNELS_C3, OXPP_ELEMENT_U8, OXPP_CHANNELS_C4, OXPP_ELEMENT_I8, OXPP_CHANNELS_C4, OXPP_ELEMENT_U16, OXPP_CHANNELS_C4, OXPP_ELEMENT_I16, OXPP_CHANNELS_C4, OXPP_ELEMENT_F16, OXPP_CHANNELS_C4, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C4, OXPP_ELEMENT_U32, OXPP_CHANNELS_C4, OXPP_ELEMENT_I32, OXPP_CHANNELS_C4, OXPP_ELEMENT_F32, OXPP_CHANNELS_C4}),
         "oxpp::ops::transpose takes only these types of src and src's channels: U8 C1, I8 C1, U16 C1, I16 C1, F16 C1, BF16 C1, U32 C1, I32 C1, F32 C1, U8 C3, I8 C3, U16 C3, I16 C3, F16 C3, BF16 C3, U32 C3, I32 C3, F32 C3, U8 C4, I8 C4, U16 C4, I16 C4, F16 C4, BF16 C4, U32 C4, I32 C4, F32 C4");
     check(oxppTranspose(Source(src), dst, stream.handle()));
+}
+
+// The discrete Fourier transform of one channel, of any size: COMPLEX_F32 to itself, or forward from F32, or inverse to F32.
+// The spectrum of a real image has width / 2 + 1 columns. On a GPU it loads cuFFT.
+template <class SrcType, class DstType>
+void dft(SrcType&& src, DstType&& dst, Settings<OxppDftSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>, detail::element_key<DstType>}, {OXPP_ELEMENT_COMPLEX_F32, OXPP_ELEMENT_COMPLEX_F32, OXPP_ELEMENT_F32, OXPP_ELEMENT_COMPLEX_F32, OXPP_ELEMENT_COMPLEX_F32, OXPP_ELEMENT_F32}),
+        "oxpp::ops::dft takes only these types of src and dst: COMPLEX_F32 COMPLEX_F32, F32 COMPLEX_F32, COMPLEX_F32 F32");
+    check(oxppDft(Source(src), Destination(dst), settings, stream.handle()));
+}
+
+// scale * a * b, or the same with b's conjugate, of each element. It takes COMPLEX_F32.
+template <class Src1Type>
+void mul_spectra(Src1Type&& src1, Source src2, Destination dst, Settings<OxppMulSpectraSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<Src1Type>}, {OXPP_ELEMENT_COMPLEX_F32}),
+        "oxpp::ops::mul_spectra takes only these types of src1: COMPLEX_F32");
+    check(oxppMulSpectra(Source(src1), src2, dst, settings, stream.handle()));
+}
+
+// alpha * A * B + beta * C, for matrices in one channel of F32, F64, COMPLEX_F32 or COMPLEX_F64. On a GPU it loads cuBLAS.
+template <class AType>
+void gemm(AType&& a, Source b, Source c, Destination dst, Settings<OxppGemmSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<AType>}, {OXPP_ELEMENT_F32, OXPP_ELEMENT_F64, OXPP_ELEMENT_COMPLEX_F32, OXPP_ELEMENT_COMPLEX_F64}),
+        "oxpp::ops::gemm takes only these types of a: F32, F64, COMPLEX_F32, COMPLEX_F64");
+    check(oxppGemm(Source(a), b, c, dst, settings, stream.handle()));
 }
 
 // a + b. An integer sum is exact, and then scaled, rounded with ties to even and saturated.
@@ -595,6 +755,26 @@ void div_mixed(Src1Type&& src1, Src2Type&& src2, DstType&& dst, Settings<OxppMix
     static_assert(detail::is_among({detail::element_key<Src1Type>, detail::element_key<Src2Type>, detail::element_key<DstType>}, {OXPP_ELEMENT_I32, OXPP_ELEMENT_I16, OXPP_ELEMENT_I16}),
         "oxpp::ops::div_mixed takes only these types of src1 and src2 and dst: I32 I16 I16");
     check(oxppDivMixed(Source(src1), Source(src2), Destination(dst), settings, stream.handle()));
+}
+
+// An operator on two operands, rounded with ties to even and saturated. It takes any mix of
+// U8, I8, U16, I16, I32, F16, F32 and F64. A second image may have one channel for all of the first's.
+// Where all types are integers and all numbers whole, the result is exact, except for a rounded quotient. The rest is
+// computed in F32, or in F64 if an image has that type.
+template <class Src1Type>
+void arithmetic(Src1Type&& src1, Operand src2, Destination dst, Source mask, Settings<OxppArithmeticSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<Src1Type>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::arithmetic takes only these types of src1: U8, I8, U16, I16, I32, F16, F32, F64");
+    const int channels = Source(src1).scalars();
+    check(oxppArithmetic(Source(src1), src2.image(), src2.constants(channels), dst, mask, settings, stream.handle()));
+}
+
+// a * alpha + b * beta + gamma, with the types and the rounding of oxppArithmetic.
+template <class Src1Type>
+void weighted_sum(Src1Type&& src1, Source src2, Destination dst, Settings<OxppWeightedSumSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<Src1Type>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::weighted_sum takes only these types of src1: U8, I8, U16, I16, I32, F16, F32, F64");
+    check(oxppWeightedSum(Source(src1), src2, dst, settings, stream.handle()));
 }
 
 // Adds a * b to a sum. An integer sum is exact, and the whole of it is then scaled, rounded and saturated.
@@ -723,6 +903,22 @@ void atan(SrcType&& src, DstType&& dst, Settings<OxppFunctionSettings> settings 
     check(oxppAtan(Source(src), Destination(dst), settings, stream.handle()));
 }
 
+// A function of each element, rounded and saturated. It takes U8, I8, U16, I16, I32, F16, F32 and F64.
+template <class SrcType>
+void math(SrcType&& src, Destination dst, Settings<OxppMathSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::math takes only these types of src: U8, I8, U16, I16, I32, F16, F32, F64");
+    check(oxppMath(Source(src), dst, settings, stream.handle()));
+}
+
+// Each element to a power, rounded and saturated. It takes U8, I8, U16, I16, I32, F16, F32 and F64.
+template <class SrcType>
+void pow(SrcType&& src, Destination dst, Settings<OxppPowSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::pow takes only these types of src: U8, I8, U16, I16, I32, F16, F32, F64");
+    check(oxppPow(Source(src), dst, settings, stream.handle()));
+}
+
 // Takes away an offset, and divides. It takes I16, F32, F64 and the complex types of those.
 template <class SrcType>
 void normalize(SrcType&& src, Destination dst, Values offsets, Settings<OxppNormalizeSettings> settings = {}, Stream stream = {}) {
@@ -762,6 +958,22 @@ void magnitude_sqr(SrcType&& src, Destination dst, Stream stream = {}) {
     static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_COMPLEX_F32}),
         "oxpp::ops::magnitude_sqr takes only these types of src: COMPLEX_F32");
     check(oxppMagnitudeSqr(Source(src), dst, stream.handle()));
+}
+
+// The magnitudes and angles of vectors in F32. Either pair may instead be one image of COMPLEX_F32, in its first place.
+template <class XType>
+void cart_to_polar(XType&& x, Source y, Destination magnitudes, Destination angles, Settings<OxppCartToPolarSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<XType>}, {OXPP_ELEMENT_F32, OXPP_ELEMENT_COMPLEX_F32}),
+        "oxpp::ops::cart_to_polar takes only these types of x: F32, COMPLEX_F32");
+    check(oxppCartToPolar(Source(x), y, magnitudes, angles, settings, stream.handle()));
+}
+
+// The vectors of magnitudes and angles in F32 or F64. Either pair may instead be one complex image, in its first place.
+template <class XType>
+void polar_to_cart(Source magnitudes, Source angles, XType&& x, Destination y, Settings<OxppPolarToCartSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<XType>}, {OXPP_ELEMENT_F32, OXPP_ELEMENT_F64, OXPP_ELEMENT_COMPLEX_F32, OXPP_ELEMENT_COMPLEX_F64}),
+        "oxpp::ops::polar_to_cart takes only these types of x: F32, F64, COMPLEX_F32, COMPLEX_F64");
+    check(oxppPolarToCart(magnitudes, angles, Destination(x), y, settings, stream.handle()));
 }
 
 // Adds a * b to a sum, with one rounding. It takes one channel: U8, U16 or F32 with an F32 sum, or F16 throughout.
@@ -858,6 +1070,34 @@ void threshold_magnitude(SrcType&& src, Destination dst, Values value, Settings<
     check(oxppThresholdMagnitude(Source(src), dst, value.for_each_of(channels), settings, stream.handle()));
 }
 
+// Gives each element one of two values, by whether it is above a level.
+// It takes U8, I8, U16, I16, I32, F16, F32 and F64.
+template <class SrcType>
+void apply_threshold(SrcType&& src, Destination dst, Settings<OxppApplyThresholdSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::apply_threshold takes only these types of src: U8, I8, U16, I16, I32, F16, F32, F64");
+    check(oxppApplyThreshold(Source(src), dst, settings, stream.handle()));
+}
+
+// 255 in each element where the comparison holds, and 0 elsewhere. It takes the types of oxppArithmetic.
+template <class Src1Type>
+void compare_elements(Src1Type&& src1, Operand src2, Destination dst, Settings<OxppCompareSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<Src1Type>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::compare_elements takes only these types of src1: U8, I8, U16, I16, I32, F16, F32, F64");
+    const int channels = Source(src1).scalars();
+    check(oxppCompareElements(Source(src1), src2.image(), src2.constants(channels), dst, settings, stream.handle()));
+}
+
+// 255 where every channel is from its lower bound to its upper, and 0 elsewhere.
+// It takes U8, I8, U16, I16, I32, F16, F32 and F64.
+template <class SrcType>
+void in_range(SrcType&& src, Values lower, Values upper, Destination dst, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::in_range takes only these types of src: U8, I8, U16, I16, I32, F16, F32, F64");
+    const int channels = Source(src).scalars();
+    check(oxppInRange(Source(src), lower.for_each_of(channels), upper.for_each_of(channels), dst, stream.handle()));
+}
+
 // 255 where the comparison holds in every channel, and 0 elsewhere.
 // It takes U8, U16, I16 and F32, in C1, C3, C4 and AC4.
 template <class Src1Type>
@@ -885,6 +1125,14 @@ void convert(SrcType&& src, DstType&& dst, Settings<OxppConvertSettings> setting
     static_assert(detail::is_among({detail::element_key<SrcType>, detail::element_key<DstType>}, {OXPP_ELEMENT_I8, OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_U8, OXPP_ELEMENT_I16, OXPP_ELEMENT_U8, OXPP_ELEMENT_I32, OXPP_ELEMENT_U8, OXPP_ELEMENT_I32, OXPP_ELEMENT_I8, OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_U16, OXPP_ELEMENT_U8, OXPP_ELEMENT_I16, OXPP_ELEMENT_I8, OXPP_ELEMENT_I16, OXPP_ELEMENT_I8, OXPP_ELEMENT_U32, OXPP_ELEMENT_U16, OXPP_ELEMENT_U32, OXPP_ELEMENT_I16, OXPP_ELEMENT_U32, OXPP_ELEMENT_I32, OXPP_ELEMENT_U32, OXPP_ELEMENT_U8, OXPP_ELEMENT_I32, OXPP_ELEMENT_I8, OXPP_ELEMENT_I32, OXPP_ELEMENT_U16, OXPP_ELEMENT_I32, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_U8, OXPP_ELEMENT_F32, OXPP_ELEMENT_I8, OXPP_ELEMENT_F32, OXPP_ELEMENT_U16, OXPP_ELEMENT_F32, OXPP_ELEMENT_I16, OXPP_ELEMENT_F32, OXPP_ELEMENT_U32, OXPP_ELEMENT_F32, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_U8, OXPP_ELEMENT_F64, OXPP_ELEMENT_I8, OXPP_ELEMENT_F64, OXPP_ELEMENT_U16, OXPP_ELEMENT_F64, OXPP_ELEMENT_I16, OXPP_ELEMENT_F64, OXPP_ELEMENT_I32, OXPP_ELEMENT_F64, OXPP_ELEMENT_I64, OXPP_ELEMENT_F64, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64, OXPP_ELEMENT_F64, OXPP_ELEMENT_F32, OXPP_ELEMENT_I64, OXPP_ELEMENT_I32, OXPP_ELEMENT_F64, OXPP_ELEMENT_U8, OXPP_ELEMENT_F64, OXPP_ELEMENT_I8, OXPP_ELEMENT_F64, OXPP_ELEMENT_U16, OXPP_ELEMENT_F64, OXPP_ELEMENT_I16, OXPP_ELEMENT_F64, OXPP_ELEMENT_I32, OXPP_ELEMENT_F64, OXPP_ELEMENT_I64, OXPP_ELEMENT_U32, OXPP_ELEMENT_U8, OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I8, OXPP_ELEMENT_I16, OXPP_ELEMENT_I8, OXPP_ELEMENT_U32, OXPP_ELEMENT_I8, OXPP_ELEMENT_U32, OXPP_ELEMENT_U16, OXPP_ELEMENT_I32, OXPP_ELEMENT_U16, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_U32, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_I16, OXPP_ELEMENT_U32, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_U8, OXPP_ELEMENT_F32, OXPP_ELEMENT_I8, OXPP_ELEMENT_F32, OXPP_ELEMENT_U16, OXPP_ELEMENT_F32, OXPP_ELEMENT_I16, OXPP_ELEMENT_F32, OXPP_ELEMENT_U32, OXPP_ELEMENT_F32, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F16}),
         "oxpp::ops::convert takes only these types of src and dst: I8 U8, U16 U8, I16 U8, I32 U8, I32 I8, U8 U16, I8 U16, I16 U16, U8 I16, I8 I16, I8 U32, U16 U32, I16 U32, I32 U32, U8 I32, I8 I32, U16 I32, I16 I32, U8 F32, I8 F32, U16 F32, I16 F32, U32 F32, I32 F32, F16 F32, U8 F64, I8 F64, U16 F64, I16 F64, I32 F64, I64 F64, F32 F64, F64 F32, I64 I32, F64 U8, F64 I8, F64 U16, F64 I16, F64 I32, F64 I64, U32 U8, U8 I8, U16 I8, I16 I8, U32 I8, U32 U16, I32 U16, U16 I16, U32 I16, I32 I16, U32 I32, F32 U8, F32 I8, F32 U16, F32 I16, F32 U32, F32 I32, F32 F16");
     check(oxppConvert(Source(src), Destination(dst), settings, stream.handle()));
+}
+
+// src * scale + shift, with the types and the rounding of oxppArithmetic.
+template <class SrcType>
+void convert_scaled(SrcType&& src, Destination dst, Source mask, Settings<OxppConvertScaledSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::convert_scaled takes only these types of src: U8, I8, U16, I16, I32, F16, F32, F64");
+    check(oxppConvertScaled(Source(src), dst, mask, settings, stream.handle()));
 }
 
 // Maps one type's whole range onto another's: U8 to U16, I16 or I32, or one of those to U8.
@@ -922,17 +1170,16 @@ inline void set(Destination dst, Values values, Stream stream = {}) {
     check(oxppSet(dst, values.for_each_of(channels), stream.handle()));
 }
 
-// Copies or sets the pixels whose mask is nonzero. The others are not stored to.
-// It takes any real type of up to 32 bits, in C1, C3, C4 and AC4.
+// Copies or sets the pixels whose mask is nonzero. The others are not stored to. It takes any real type.
 template <class DstType>
 void copy_masked(Operand src, DstType&& dst, Source mask, Stream stream = {}) {
-    static_assert(detail::is_among({detail::element_key<DstType>, detail::layout_key<DstType>}, {OXPP_ELEMENT_U8, OXPP_CHANNELS_C1, OXPP_ELEMENT_I8, OXPP_CHANNELS_C1, OXPP_ELEMENT_U16, OXPP_CHANNELS_C1, OXPP_ELEMENT_I16, OXPP_CHANNELS_C1, OXPP_ELEMENT_U32, OXPP_CHANNELS_C1, OXPP_ELEMENT_I32, OXPP_CHANNELS_C1, OXPP_ELEMENT_F16, OXPP_CHANNELS_C1, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C1, OXPP_ELEMENT_F32, OXPP_CHANNELS_C1, OXPP_ELEMENT_U8, OXPP_CHANNELS_C3, OXPP_ELEMENT_I8, OXPP_CHANNELS_C3, OXPP_ELEMENT_U16, OXPP_CHANNELS_C3, OXPP_ELEMENT_I16, OXPP_CHANNELS_C3, OXPP_ELEMENT_U32, OXPP_CHANNELS_C3, OXPP_ELEMENT_I32, OXPP_CHANNELS_C3, OXPP_ELEMENT_F16, OXPP_CHANNELS_C3, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C3, OXPP_ELEMENT_F32, OXPP_CHANNELS_C3, OXPP_ELEMENT_U8, OXPP_CHANNELS_C4, OXPP_ELEMENT_I8, OXPP_CHANNELS_C4, OXPP_ELEMENT_U16, OXPP_CHANNELS_C4, OXPP_ELEMENT_I16, OXPP_CHANNELS_C4, OXPP_ELEMENT_U32, OXPP_CHANNELS_C4, OXPP_ELEMENT_I32, OXPP_CHANNELS_C4, OXPP_ELEMENT_F16, OXPP_CHANNELS_C4, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C4, OXPP_ELEMENT_F32, OXPP_CHANNELS_C4, OXPP_ELEMENT_U8, OXPP_CHANNELS_AC4, OXPP_ELEMENT_I8, OXPP_CHANNELS_AC4, OXPP_ELEMENT_U16, OXPP_CHANNELS_AC4, OXPP_ELEMENT_I16, OXPP_CHANNELS_AC4, OXPP_ELEMENT_U32, OXPP_CHANNELS_AC4, OXPP_ELEMENT_I32, OXPP_CHANNELS_AC4, OXPP_ELEMENT_F16, OXPP_CHANNELS_AC4, OXPP_ELEMENT_BF16, OXPP_CHANNELS_AC4, OXPP_ELEMENT_F32, OXPP_CHANNELS_AC4}),
-        "oxpp::ops::copy_masked takes only these types of dst and dst's channels: U8 C1, I8 C1, U16 C1, I16 C1, U32 C1, I32 C1, F16 C1, BF16 C1, F32 C1, U8 C3, I8 C3, U16 C3, I16 C3, U32 C3, I32 C3, F16 C3, BF16 C3, F32 C3, U8 C4, I8 C4, U16 C4, I16 C4, U32 C4, I32 C4, F16 C4, BF16 C4, F32 C4, U8 AC4, I8 AC4, U16 AC4, I16 AC4, U32 AC4, I32 AC4, F16 AC4, BF16 AC4, F32 AC4");
+    static_assert(detail::is_among({detail::element_key<DstType>, detail::layout_key<DstType>}, {OXPP_ELEMENT_U8, OXPP_CHANNELS_C1, OXPP_ELEMENT_I8, OXPP_CHANNELS_C1, OXPP_ELEMENT_U16, OXPP_CHANNELS_C1, OXPP_ELEMENT_I16, OXPP_CHANNELS_C1, OXPP_ELEMENT_U32, OXPP_CHANNELS_C1, OXPP_ELEMENT_I32, OXPP_CHANNELS_C1, OXPP_ELEMENT_F16, OXPP_CHANNELS_C1, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C1, OXPP_ELEMENT_F32, OXPP_CHANNELS_C1, OXPP_ELEMENT_U8, OXPP_CHANNELS_C3, OXPP_ELEMENT_I8, OXPP_CHANNELS_C3, OXPP_ELEMENT_U16, OXPP_CHANNELS_C3, OXPP_ELEMENT_I16, OXPP_CHANNELS_C3, OXPP_ELEMENT_U32, OXPP_CHANNELS_C3, OXPP_ELEMENT_I32, OXPP_CHANNELS_C3, OXPP_ELEMENT_F16, OXPP_CHANNELS_C3, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C3, OXPP_ELEMENT_F32, OXPP_CHANNELS_C3, OXPP_ELEMENT_U8, OXPP_CHANNELS_C4, OXPP_ELEMENT_I8, OXPP_CHANNELS_C4, OXPP_ELEMENT_U16, OXPP_CHANNELS_C4, OXPP_ELEMENT_I16, OXPP_CHANNELS_C4, OXPP_ELEMENT_U32, OXPP_CHANNELS_C4, OXPP_ELEMENT_I32, OXPP_CHANNELS_C4, OXPP_ELEMENT_F16, OXPP_CHANNELS_C4, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C4, OXPP_ELEMENT_F32, OXPP_CHANNELS_C4, OXPP_ELEMENT_U8, OXPP_CHANNELS_AC4, OXPP_ELEMENT_I8, OXPP_CHANNELS_AC4, OXPP_ELEMENT_U16, OXPP_CHANNELS_AC4, OXPP_ELEMENT_I16, OXPP_CHANNELS_AC4, OXPP_ELEMENT_U32, OXPP_CHANNELS_AC4, OXPP_ELEMENT_I32, OXPP_CHANNELS_AC4, OXPP_ELEMENT_F16, OXPP_CHANNELS_AC4, OXPP_ELEMENT_BF16, OXPP_CHANNELS_AC4, OXPP_ELEMENT_F32, OXPP_CHANNELS_AC4, OXPP_ELEMENT_U8, OXPP_CHANNELS_C2, OXPP_ELEMENT_I8, OXPP_CHANNELS_C2, OXPP_ELEMENT_U16, OXPP_CHANNELS_C2, OXPP_ELEMENT_I16, OXPP_CHANNELS_C2, OXPP_ELEMENT_U32, OXPP_CHANNELS_C2, OXPP_ELEMENT_I32, OXPP_CHANNELS_C2, OXPP_ELEMENT_F16, OXPP_CHANNELS_C2, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C2, OXPP_ELEMENT_F32, OXPP_CHANNELS_C2, OXPP_ELEMENT_I64, OXPP_CHANNELS_C2, OXPP_ELEMENT_F64, OXPP_CHANNELS_C2, OXPP_ELEMENT_I64, OXPP_CHANNELS_C1, OXPP_ELEMENT_F64, OXPP_CHANNELS_C1, OXPP_ELEMENT_I64, OXPP_CHANNELS_C3, OXPP_ELEMENT_F64, OXPP_CHANNELS_C3, OXPP_ELEMENT_I64, OXPP_CHANNELS_C4, OXPP_ELEMENT_F64, OXPP_CHANNELS_C4, OXPP_ELEMENT_I64, OXPP_CHANNELS_AC4, OXPP_ELEMENT_F64, OXPP_CHANNELS_AC4}),
+        "oxpp::ops::copy_masked takes only these types of dst and dst's channels: U8 C1, I8 C1, U16 C1, I16 C1, U32 C1, I32 C1, F16 C1, BF16 C1, F32 C1, U8 C3, I8 C3, U16 C3, I16 C3, U32 C3, I32 C3, F16 C3, BF16 C3, F32 C3, U8 C4, I8 C4, U16 C4, I16 C4, U32 C4, I32 C4, F16 C4, BF16 C4, F32 C4, U8 AC4, I8 AC4, U16 AC4, I16 AC4, U32 AC4, I32 AC4, F16 AC4, BF16 AC4, F32 AC4, U8 C2, I8 C2, U16 C2, I16 C2, U32 C2, I32 C2, F16 C2, BF16 C2, F32 C2, I64 C2, F64 C2, I64 C1, F64 C1, I64 C3, F64 C3, I64 C4, F64 C4, I64 AC4, F64 AC4");
     const int channels = Destination(dst).scalars();
     check(oxppCopyMasked(src.image(), src.constants(channels), Destination(dst), mask, stream.handle()));
 }
 
-// Fills a destination of any size with the source, and a constant, replicating or wrapping border.
+// Fills a destination of any size with the source, and a border by any rule.
 // It takes any real type of up to 32 bits.
 template <class SrcType>
 void copy_padded(SrcType&& src, Destination dst, Values values, Settings<OxppPadSettings> settings = {}, Stream stream = {}) {
@@ -967,19 +1214,19 @@ void duplicate(SrcType&& src, DstType&& dst, Stream stream = {}) {
     check(oxppDuplicate(Source(src), Destination(dst), stream.handle()));
 }
 
-// Copies each channel of C3 or C4 to its own plane. It takes any real type of up to 32 bits.
+// Copies each channel of C2, C3 or C4 to its own plane. It takes any real type.
 template <class SrcType>
 void split(SrcType&& src, Images planes, Stream stream = {}) {
-    static_assert(detail::is_among({detail::element_key<SrcType>, detail::layout_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_CHANNELS_C3, OXPP_ELEMENT_I8, OXPP_CHANNELS_C3, OXPP_ELEMENT_U16, OXPP_CHANNELS_C3, OXPP_ELEMENT_I16, OXPP_CHANNELS_C3, OXPP_ELEMENT_U32, OXPP_CHANNELS_C3, OXPP_ELEMENT_I32, OXPP_CHANNELS_C3, OXPP_ELEMENT_F16, OXPP_CHANNELS_C3, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C3, OXPP_ELEMENT_F32, OXPP_CHANNELS_C3, OXPP_ELEMENT_U8, OXPP_CHANNELS_C4, OXPP_ELEMENT_I8, OXPP_CHANNELS_C4, OXPP_ELEMENT_U16, OXPP_CHANNELS_C4, OXPP_ELEMENT_I16, OXPP_CHANNELS_C4, OXPP_ELEMENT_U32, OXPP_CHANNELS_C4, OXPP_ELEMENT_I32, OXPP_CHANNELS_C4, OXPP_ELEMENT_F16, OXPP_CHANNELS_C4, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C4, OXPP_ELEMENT_F32, OXPP_CHANNELS_C4}),
-        "oxpp::ops::split takes only these types of src and src's channels: U8 C3, I8 C3, U16 C3, I16 C3, U32 C3, I32 C3, F16 C3, BF16 C3, F32 C3, U8 C4, I8 C4, U16 C4, I16 C4, U32 C4, I32 C4, F16 C4, BF16 C4, F32 C4");
+    static_assert(detail::is_among({detail::element_key<SrcType>, detail::layout_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_CHANNELS_C2, OXPP_ELEMENT_I8, OXPP_CHANNELS_C2, OXPP_ELEMENT_U16, OXPP_CHANNELS_C2, OXPP_ELEMENT_I16, OXPP_CHANNELS_C2, OXPP_ELEMENT_U32, OXPP_CHANNELS_C2, OXPP_ELEMENT_I32, OXPP_CHANNELS_C2, OXPP_ELEMENT_F16, OXPP_CHANNELS_C2, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C2, OXPP_ELEMENT_F32, OXPP_CHANNELS_C2, OXPP_ELEMENT_U8, OXPP_CHANNELS_C3, OXPP_ELEMENT_I8, OXPP_CHANNELS_C3, OXPP_ELEMENT_U16, OXPP_CHANNELS_C3, OXPP_ELEMENT_I16, OXPP_CHANNELS_C3, OXPP_ELEMENT_U32, OXPP_CHANNELS_C3, OXPP_ELEMENT_I32, OXPP_CHANNELS_C3, OXPP_ELEMENT_F16, OXPP_CHANNELS_C3, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C3, OXPP_ELEMENT_F32, OXPP_CHANNELS_C3, OXPP_ELEMENT_U8, OXPP_CHANNELS_C4, OXPP_ELEMENT_I8, OXPP_CHANNELS_C4, OXPP_ELEMENT_U16, OXPP_CHANNELS_C4, OXPP_ELEMENT_I16, OXPP_CHANNELS_C4, OXPP_ELEMENT_U32, OXPP_CHANNELS_C4, OXPP_ELEMENT_I32, OXPP_CHANNELS_C4, OXPP_ELEMENT_F16, OXPP_CHANNELS_C4, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C4, OXPP_ELEMENT_F32, OXPP_CHANNELS_C4, OXPP_ELEMENT_I64, OXPP_CHANNELS_C2, OXPP_ELEMENT_F64, OXPP_CHANNELS_C2, OXPP_ELEMENT_I64, OXPP_CHANNELS_C3, OXPP_ELEMENT_F64, OXPP_CHANNELS_C3, OXPP_ELEMENT_I64, OXPP_CHANNELS_C4, OXPP_ELEMENT_F64, OXPP_CHANNELS_C4}),
+        "oxpp::ops::split takes only these types of src and src's channels: U8 C2, I8 C2, U16 C2, I16 C2, U32 C2, I32 C2, F16 C2, BF16 C2, F32 C2, U8 C3, I8 C3, U16 C3, I16 C3, U32 C3, I32 C3, F16 C3, BF16 C3, F32 C3, U8 C4, I8 C4, U16 C4, I16 C4, U32 C4, I32 C4, F16 C4, BF16 C4, F32 C4, I64 C2, F64 C2, I64 C3, F64 C3, I64 C4, F64 C4");
     check(oxppSplit(Source(src), planes, stream.handle()));
 }
 
-// Interleaves planes into C3 or C4. It takes any real type of up to 32 bits.
+// Interleaves planes into C2, C3 or C4. It takes any real type.
 template <class DstType>
 void merge(Images planes, DstType&& dst, Stream stream = {}) {
-    static_assert(detail::is_among({detail::element_key<DstType>, detail::layout_key<DstType>}, {OXPP_ELEMENT_U8, OXPP_CHANNELS_C3, OXPP_ELEMENT_I8, OXPP_CHANNELS_C3, OXPP_ELEMENT_U16, OXPP_CHANNELS_C3, OXPP_ELEMENT_I16, OXPP_CHANNELS_C3, OXPP_ELEMENT_U32, OXPP_CHANNELS_C3, OXPP_ELEMENT_I32, OXPP_CHANNELS_C3, OXPP_ELEMENT_F16, OXPP_CHANNELS_C3, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C3, OXPP_ELEMENT_F32, OXPP_CHANNELS_C3, OXPP_ELEMENT_U8, OXPP_CHANNELS_C4, OXPP_ELEMENT_I8, OXPP_CHANNELS_C4, OXPP_ELEMENT_U16, OXPP_CHANNELS_C4, OXPP_ELEMENT_I16, OXPP_CHANNELS_C4, OXPP_ELEMENT_U32, OXPP_CHANNELS_C4, OXPP_ELEMENT_I32, OXPP_CHANNELS_C4, OXPP_ELEMENT_F16, OXPP_CHANNELS_C4, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C4, OXPP_ELEMENT_F32, OXPP_CHANNELS_C4}),
-        "oxpp::ops::merge takes only these types of dst and dst's channels: U8 C3, I8 C3, U16 C3, I16 C3, U32 C3, I32 C3, F16 C3, BF16 C3, F32 C3, U8 C4, I8 C4, U16 C4, I16 C4, U32 C4, I32 C4, F16 C4, BF16 C4, F32 C4");
+    static_assert(detail::is_among({detail::element_key<DstType>, detail::layout_key<DstType>}, {OXPP_ELEMENT_U8, OXPP_CHANNELS_C2, OXPP_ELEMENT_I8, OXPP_CHANNELS_C2, OXPP_ELEMENT_U16, OXPP_CHANNELS_C2, OXPP_ELEMENT_I16, OXPP_CHANNELS_C2, OXPP_ELEMENT_U32, OXPP_CHANNELS_C2, OXPP_ELEMENT_I32, OXPP_CHANNELS_C2, OXPP_ELEMENT_F16, OXPP_CHANNELS_C2, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C2, OXPP_ELEMENT_F32, OXPP_CHANNELS_C2, OXPP_ELEMENT_U8, OXPP_CHANNELS_C3, OXPP_ELEMENT_I8, OXPP_CHANNELS_C3, OXPP_ELEMENT_U16, OXPP_CHANNELS_C3, OXPP_ELEMENT_I16, OXPP_CHANNELS_C3, OXPP_ELEMENT_U32, OXPP_CHANNELS_C3, OXPP_ELEMENT_I32, OXPP_CHANNELS_C3, OXPP_ELEMENT_F16, OXPP_CHANNELS_C3, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C3, OXPP_ELEMENT_F32, OXPP_CHANNELS_C3, OXPP_ELEMENT_U8, OXPP_CHANNELS_C4, OXPP_ELEMENT_I8, OXPP_CHANNELS_C4, OXPP_ELEMENT_U16, OXPP_CHANNELS_C4, OXPP_ELEMENT_I16, OXPP_CHANNELS_C4, OXPP_ELEMENT_U32, OXPP_CHANNELS_C4, OXPP_ELEMENT_I32, OXPP_CHANNELS_C4, OXPP_ELEMENT_F16, OXPP_CHANNELS_C4, OXPP_ELEMENT_BF16, OXPP_CHANNELS_C4, OXPP_ELEMENT_F32, OXPP_CHANNELS_C4, OXPP_ELEMENT_I64, OXPP_CHANNELS_C2, OXPP_ELEMENT_F64, OXPP_CHANNELS_C2, OXPP_ELEMENT_I64, OXPP_CHANNELS_C3, OXPP_ELEMENT_F64, OXPP_CHANNELS_C3, OXPP_ELEMENT_I64, OXPP_CHANNELS_C4, OXPP_ELEMENT_F64, OXPP_CHANNELS_C4}),
+        "oxpp::ops::merge takes only these types of dst and dst's channels: U8 C2, I8 C2, U16 C2, I16 C2, U32 C2, I32 C2, F16 C2, BF16 C2, F32 C2, U8 C3, I8 C3, U16 C3, I16 C3, U32 C3, I32 C3, F16 C3, BF16 C3, F32 C3, U8 C4, I8 C4, U16 C4, I16 C4, U32 C4, I32 C4, F16 C4, BF16 C4, F32 C4, I64 C2, F64 C2, I64 C3, F64 C3, I64 C4, F64 C4");
     check(oxppMerge(planes, Destination(dst), stream.handle()));
 }
 
@@ -991,7 +1238,8 @@ void swap_channels(SrcType&& src, DstType&& dst, Settings<OxppSwapChannelsSettin
     check(oxppSwapChannels(Source(src), Destination(dst), settings, stream.handle()));
 }
 
-// Gives each channel of C4 a channel of C3 or a constant, or leaves it. It takes any real type of up to 32 bits.
+// Gives each channel of C4 a channel of C3 or a constant, or leaves it. A source of C1 works if none is left.
+// It takes any real type of up to 32 bits.
 template <class SrcType>
 void swap_and_fill(SrcType&& src, Destination dst, Npp64f fill, Settings<OxppSwapAndFillSettings> settings = {}, Stream stream = {}) {
     static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_U32, OXPP_ELEMENT_I32, OXPP_ELEMENT_F16, OXPP_ELEMENT_BF16, OXPP_ELEMENT_F32}),
@@ -1023,6 +1271,14 @@ void premultiply(SrcType&& src, Destination dst, Stream stream = {}) {
     static_assert(detail::is_among({detail::element_key<SrcType>, detail::layout_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_CHANNELS_C2, OXPP_ELEMENT_I8, OXPP_CHANNELS_C2, OXPP_ELEMENT_U16, OXPP_CHANNELS_C2, OXPP_ELEMENT_I16, OXPP_CHANNELS_C2, OXPP_ELEMENT_U32, OXPP_CHANNELS_C2, OXPP_ELEMENT_I32, OXPP_CHANNELS_C2, OXPP_ELEMENT_F32, OXPP_CHANNELS_C2, OXPP_ELEMENT_U8, OXPP_CHANNELS_C4, OXPP_ELEMENT_U16, OXPP_CHANNELS_C4, OXPP_ELEMENT_U32, OXPP_CHANNELS_C4, OXPP_ELEMENT_I32, OXPP_CHANNELS_C4, OXPP_ELEMENT_F32, OXPP_CHANNELS_C4}),
         "oxpp::ops::premultiply takes only these types of src and src's channels: U8 C2, I8 C2, U16 C2, I16 C2, U32 C2, I32 C2, F32 C2, U8 C4, U16 C4, U32 C4, I32 C4, F32 C4");
     check(oxppPremultiply(Source(src), dst, stream.handle()));
+}
+
+// Takes the weighted mean of two U8 or F32 images, by two F32 C1 images that have a weight for each pixel.
+template <class Src1Type>
+void blend_linear(Src1Type&& src1, Source src2, Source weights1, Source weights2, Destination dst, Settings<OxppBlendLinearSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<Src1Type>, detail::layout_key<Src1Type>}, {OXPP_ELEMENT_U8, OXPP_CHANNELS_C1, OXPP_ELEMENT_F32, OXPP_CHANNELS_C1, OXPP_ELEMENT_U8, OXPP_CHANNELS_C2, OXPP_ELEMENT_F32, OXPP_CHANNELS_C2, OXPP_ELEMENT_U8, OXPP_CHANNELS_C3, OXPP_ELEMENT_F32, OXPP_CHANNELS_C3, OXPP_ELEMENT_U8, OXPP_CHANNELS_C4, OXPP_ELEMENT_F32, OXPP_CHANNELS_C4}),
+        "oxpp::ops::blend_linear takes only these types of src1 and src1's channels: U8 C1, F32 C1, U8 C2, F32 C2, U8 C3, F32 C3, U8 C4, F32 C4");
+    check(oxppBlendLinear(Source(src1), src2, weights1, weights2, dst, settings, stream.handle()));
 }
 
 // Multiplies every written channel by one alpha. It takes U8, I8, U16, I16, U32, I32 and F32.
@@ -1102,6 +1358,15 @@ void label(SrcType&& src, Destination dst, Settings<OxppLabelSettings> settings 
     check(oxppLabel(Source(src), dst, scratch.data, scratch.bytes, settings, stream.handle()));
 }
 
+// Labels each connected region of nonzero U8 pixels with one more than the index of its first, and the zeros with 0. The
+// labels are U32.
+template <class SrcType>
+void label_mask(SrcType&& src, Destination dst, Settings<OxppLabelSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8}),
+        "oxpp::ops::label_mask takes only these types of src: U8");
+    check(oxppLabelMask(Source(src), dst, settings, stream.handle()));
+}
+
 // Numbers the labels that are in use from 1, and keeps their order. Label 0 stays as it is.
 template <class LabelsType>
 void compress_labels(LabelsType&& labels, Destination count, Settings<OxppCompressLabelsSettings> settings = {}, Stream stream = {}, Scratch scratch = {}) {
@@ -1143,6 +1408,30 @@ void hough_lines(SrcType&& src, Destination lines, Destination count, Settings<O
     static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8}),
         "oxpp::ops::hough_lines takes only these types of src: U8");
     check(oxppHoughLines(Source(src), lines, count, scratch.data, scratch.bytes, settings, stream.handle()));
+}
+
+// The same, with each line's votes.
+template <class SrcType>
+void hough_lines_with_votes(SrcType&& src, Destination lines, Destination votes, Destination count, Settings<OxppHoughSettings> settings = {}, Stream stream = {}, Scratch scratch = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8}),
+        "oxpp::ops::hough_lines_with_votes takes only these types of src: U8");
+    check(oxppHoughLinesWithVotes(Source(src), lines, votes, count, scratch.data, scratch.bytes, settings, stream.handle()));
+}
+
+// Finds straight segments among the nonzero pixels of one channel of U8. Those on the lines with the most votes come first.
+template <class SrcType>
+void hough_segments(SrcType&& src, Destination segments, Destination count, Settings<OxppHoughSegmentsSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8}),
+        "oxpp::ops::hough_segments takes only these types of src: U8");
+    check(oxppHoughSegments(Source(src), segments, count, settings, stream.handle()));
+}
+
+// Finds circles among an image's edges. Those whose centres have the most votes come first.
+template <class EdgesType>
+void hough_circles(EdgesType&& edges, Source image, Destination circles, Destination count, Settings<OxppHoughCirclesSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<EdgesType>}, {OXPP_ELEMENT_U8}),
+        "oxpp::ops::hough_circles takes only these types of edges: U8");
+    check(oxppHoughCircles(Source(edges), image, circles, count, settings, stream.handle()));
 }
 
 // Describes windows by histograms of oriented gradients, of one or three channels of U8, U16, I16 or F32.
@@ -1398,6 +1687,15 @@ void histogram_range(SrcType&& src, Images levels, Images counts, Stream stream 
     static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_F32}),
         "oxpp::ops::histogram_range takes only these types of src: U8, U16, I16, F32");
     check(oxppHistogramRange(Source(src), levels, counts, stream.handle()));
+}
+
+// Otsu's threshold: the last bin of the lower class, in the split of a histogram that has the greatest variance between
+// its two classes. Of equal splits it is the lowest, and it is 0 if there is none.
+template <class CountsType>
+void otsu_level(CountsType&& counts, Destination level, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<CountsType>}, {OXPP_ELEMENT_I32}),
+        "oxpp::ops::otsu_level takes only these types of counts: I32");
+    check(oxppOtsuLevel(Source(counts), level, stream.handle()));
 }
 
 // Gives each element of one row of I32 the sum up to there, modulo 2^32.

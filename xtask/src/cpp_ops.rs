@@ -98,7 +98,9 @@ fn parameter(rest: &[CParameter<'_>], body: &str) -> (Parameter, usize) {
     let (kind, passed, count) = match type_name {
         "const OxppImage *" if next == "oSrcOffset" => ("FilterSource", "$, $.offset()", 2),
         "const OxppImage *" if next == "pConstants" => ("Operand", "$.image(), $.constants(channels)", 2),
-        "const OxppImage *" if mentions(&["each_struct(", "described_tables(", "= named!("]) => ("Images", "$", 1),
+        "const OxppImage *" if mentions(&["each_struct(", "described_tables(", "described_levels(", "= named!("]) => {
+            ("Images", "$", 1)
+        }
         "const OxppImage *" => (if is_written { "Destination" } else { "Source" }, "$", 1),
         "const OxppFrame *" => (if is_written { "DestinationFrame" } else { "SourceFrame" }, "$", 1),
         "const Npp64f *" => ("Values", "$.for_each_of(channels)", 1),

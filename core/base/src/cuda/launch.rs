@@ -91,9 +91,7 @@ impl Launcher {
 
     /// A number that no other context has had or will have, not even this device's after a reset.
     pub fn context_number(&self) -> Result<u64> {
-        let mut number = 0;
-        // SAFETY: null names the thread's context, and it writes one integer.
-        unsafe { call!(self.current.driver, cuCtxGetId(ptr::null_mut(), &mut number)) }.map(|()| number)
+        self.current.id()
     }
 
     /// Lets `work` allocate and free memory while other threads capture their streams.

@@ -1,8 +1,7 @@
 //! Operators on any mix of real types, under a mask or not.
 
 use oxpp_base::{
-    AnyView, AnyViewMut, C1, ElementType, Error, Layout, PixelType, Result, Stream, View, ViewMut, require,
-    settings,
+    AnyView, AnyViewMut, C1, ElementType, Error, Layout, PixelType, Result, Stream, View, ViewMut, require, settings,
 };
 use oxpp_loops::map::Step;
 
@@ -106,7 +105,9 @@ pub fn arithmetic_any(
     if is_bitwise {
         check_bitwise(a, b, pixel)?;
     }
-    if is_bitwise || matches!(operation, Operator::Min | Operator::Max) && a.pixel() == pixel && pixel.element.is_integer() {
+    if is_bitwise
+        || matches!(operation, Operator::Min | Operator::Max) && a.pixel() == pixel && pixel.element.is_integer()
+    {
         b = b.rounded_to(pixel.element);
     }
     let is_plain = mask.is_none() && scale == 1.0 && b.fits(pixel.element);

@@ -73,7 +73,8 @@ pub fn compare_elements_any(
         Comparison::Equal | Comparison::NotEqual => f64::NAN,
     })?;
     b.image().map(|b| beside(b, &dst)).transpose()?;
-    let has_own_code = matches!(pixel.element, ElementType::U8 | ElementType::U16 | ElementType::I16 | ElementType::F32);
+    let has_own_code =
+        matches!(pixel.element, ElementType::U8 | ElementType::U16 | ElementType::I16 | ElementType::F32);
     if has_own_code && b.fits(pixel.element) && b.image().is_none_or(|b| b.pixel() == pixel) {
         return compare_scalars(a, b.pixels(pixel.element), dst, comparison, stream);
     }
@@ -128,5 +129,6 @@ pub fn apply_threshold_any(
         ThresholdRule::ToZero => (KEEPS_ABOVE, 0.0, 0.0),
         ThresholdRule::ToZeroInverted => (KEEPS_OTHERS, 0.0, 0.0),
     };
-    Computation { options, numbers: [level, above, others], ..Computation::unary(Formula::Select, src) }.run(dst, stream)
+    Computation { options, numbers: [level, above, others], ..Computation::unary(Formula::Select, src) }
+        .run(dst, stream)
 }

@@ -89,8 +89,12 @@ pub use function::{
 pub use general::Numeric;
 pub use in_range::{in_range, in_range_any};
 pub use key::{ColourKey, colour_key, colour_key_any, composite_keyed, composite_keyed_any};
-pub use levels::{ApplyThresholdSettings, ThresholdRule, apply_threshold, apply_threshold_any, compare_elements, compare_elements_any};
-pub use linear::{ConvertScaledSettings, WeightedSumSettings, convert_scaled, convert_scaled_any, weighted_sum, weighted_sum_any};
+pub use levels::{
+    ApplyThresholdSettings, ThresholdRule, apply_threshold, apply_threshold_any, compare_elements, compare_elements_any,
+};
+pub use linear::{
+    ConvertScaledSettings, WeightedSumSettings, convert_scaled, convert_scaled_any, weighted_sum, weighted_sum_any,
+};
 pub use logic::{
     And, Or, Xor, and, and_any, and_step, not, not_any, not_step, or, or_any, or_step, xor, xor_any, xor_step,
 };

@@ -75,7 +75,9 @@ pub fn math_any(src: AnyView<'_>, dst: AnyViewMut<'_>, settings: MathSettings, s
     }
     let computation = match settings.function {
         MathFunction::Abs => Computation::binary(Formula::Distance, src, AnyValues::new(&[0])),
-        MathFunction::Sqr => Computation { numbers: [1.0, 0.0, 0.0], ..Computation::binary(Formula::Product, src, src) },
+        MathFunction::Sqr => {
+            Computation { numbers: [1.0, 0.0, 0.0], ..Computation::binary(Formula::Product, src, src) }
+        }
         MathFunction::Sqrt => Computation::unary(Formula::Sqrt, src),
         MathFunction::Exp => Computation::unary(Formula::Exp, src),
         MathFunction::Ln => Computation::unary(Formula::Ln, src),

@@ -221,7 +221,14 @@ impl<'a, 'b> RowPlan<'a, 'b> {
                         Written::FirstChannel => store_some(results, out.cast(), unit.bytes(), unit.scalar_bytes, None),
                         Written::Masked { channels } => {
                             let mask = slice::from_raw_parts(inputs[1], units.len());
-                            store_masked(self.token, results, out.cast(), unit.bytes(), channels * unit.scalar_bytes, mask);
+                            store_masked(
+                                self.token,
+                                results,
+                                out.cast(),
+                                unit.bytes(),
+                                channels * unit.scalar_bytes,
+                                mask,
+                            );
                         }
                     }
                 }

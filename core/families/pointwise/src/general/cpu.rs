@@ -158,7 +158,8 @@ impl Plan<'_> {
         if let Some(compute) = self.compute {
             let (is_last, bytes) = (is_direct && self.finish.is_none(), self.types.result.bytes());
             let to = if is_last { to } else { workspace.results.first::<u8>(self.length * bytes).as_mut_ptr() };
-            let (prefetches, streams) = (is_in_memory == [true, false] && self.store == Store::Streaming, is_last && streams);
+            let (prefetches, streams) =
+                (is_in_memory == [true, false] && self.store == Store::Streaming, is_last && streams);
             compute(Stretch { inputs, prefetches, streams, ..pass(results, 0, (to, bytes)) });
             results = to;
         }

@@ -24,7 +24,12 @@ pub(super) fn in_own_type(formula: Formula, element: ElementType) -> Option<RowF
 }
 
 /// For those types of operands and of results. Constants, and an operand that is not there, have the working type.
-pub(super) fn between(formula: Formula, work: ElementType, [a, b]: [ElementType; 2], to: ElementType) -> Option<RowFunction> {
+pub(super) fn between(
+    formula: Formula,
+    work: ElementType,
+    [a, b]: [ElementType; 2],
+    to: ElementType,
+) -> Option<RowFunction> {
     macro_rules! scaled_from {
         ($type:ty) => {
             match to {

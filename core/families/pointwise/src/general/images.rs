@@ -223,7 +223,10 @@ impl Images {
 
     /// Images without padding become one long row, so that narrow ones run at full speed.
     fn merge_rows(&mut self) {
-        if self.sides().all(|Side { plane, .. }| plane.is_contiguous() && plane.row_bytes * plane.height <= Plane::LIMIT) {
+        if self
+            .sides()
+            .all(|Side { plane, .. }| plane.is_contiguous() && plane.row_bytes * plane.height <= Plane::LIMIT)
+        {
             for Side { plane, .. } in self.inputs.iter_mut().flatten().chain([&mut self.output]) {
                 *plane = Plane { row_bytes: plane.row_bytes * plane.height, height: 1, ..*plane };
             }

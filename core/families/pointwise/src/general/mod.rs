@@ -82,7 +82,12 @@ impl<'a> Computation<'a> {
             (Formula::Copy, _) => return walk(images, working, None, stream),
             (Formula::Power, ElementType::F32) => {
                 // SAFETY: the walk lends a stretch of the working type.
-                return walk(images, working, Some(&|stretch| unsafe { formula::narrow_power(stretch, terms) }), stream);
+                return walk(
+                    images,
+                    working,
+                    Some(&|stretch| unsafe { formula::narrow_power(stretch, terms) }),
+                    stream,
+                );
             }
             (Formula::Less | Formula::LessOrEqual | Formula::Equal | Formula::NotEqual, _) => {
                 (formula::in_working_type(work), Types { result: ElementType::U8, ..working })
