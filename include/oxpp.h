@@ -1154,6 +1154,60 @@ typedef enum {
 } OxppErrorMeasure;
 
 /**
+ * What an image is reduced to.
+ */
+typedef enum {
+  /**
+   * One row, with a pixel for each column.
+   */
+  OXPP_REDUCED_SHAPE_ROW,
+  /**
+   * One column, with a pixel for each row.
+   */
+  OXPP_REDUCED_SHAPE_COLUMN,
+} OxppReducedShape;
+
+/**
+ * What is found of each column or row.
+ */
+typedef enum {
+  /**
+   * The sum.
+   */
+  OXPP_AXIS_STATISTIC_SUM,
+  /**
+   * The mean.
+   */
+  OXPP_AXIS_STATISTIC_MEAN,
+  /**
+   * The least value. NaN is passed over, and with nothing else it is infinity.
+   */
+  OXPP_AXIS_STATISTIC_MIN,
+  /**
+   * The greatest value. NaN is passed over, and with nothing else it is minus infinity.
+   */
+  OXPP_AXIS_STATISTIC_MAX,
+} OxppAxisStatistic;
+
+/**
+ * The greatest sum of a moment's two powers.
+ */
+typedef enum {
+  /**
+   * m00, m10 and m01.
+   */
+  OXPP_MOMENT_ORDER_FIRST = 1,
+  /**
+   * Those, and m20, m11 and m02.
+   */
+  OXPP_MOMENT_ORDER_SECOND = 2,
+  /**
+   * Those, and m30, m21, m12 and m03.
+   */
+  OXPP_MOMENT_ORDER_THIRD = 3,
+} OxppMomentOrder;
+
+/**
  * A measure of structural similarity. It is below zero for an image and its negative: a power keeps its base's
  * sign, and a product of scales is negative if any of them is.
  */
@@ -1173,6 +1227,28 @@ typedef enum {
 } OxppSimilarityMethod;
 
 /**
+ * What a normalised image has.
+ */
+typedef enum {
+  /**
+   * Its least value is `low`, and its greatest `high`.
+   */
+  OXPP_NORMALIZE_TARGET_RANGE,
+  /**
+   * Its largest magnitude is `high`.
+   */
+  OXPP_NORMALIZE_TARGET_NORM_INF,
+  /**
+   * The sum of its magnitudes is `high`.
+   */
+  OXPP_NORMALIZE_TARGET_NORM_L1,
+  /**
+   * The square root of the sum of its squares is `high`.
+   */
+  OXPP_NORMALIZE_TARGET_NORM_L2,
+} OxppNormalizeTarget;
+
+/**
  * How bins divide a range of integers whose length is no multiple of their count.
  */
 typedef enum {
@@ -1185,6 +1261,10 @@ typedef enum {
    * Each has a whole width, and the first few are one wider than the rest.
    */
   OXPP_BIN_SPACING_WIDER_FIRST,
+  /**
+   * Each has the same whole width, rounded up, so the last ones are cut short or empty.
+   */
+  OXPP_BIN_SPACING_ROUNDED_UP,
 } OxppBinSpacing;
 
 /**
@@ -3642,6 +3722,38 @@ typedef struct {
 } OxppImageErrorSettings;
 
 /**
+ * The choices of a reduction along an axis.
+ */
+typedef struct {
+  /**
+   * What the image is reduced to.
+   * Default: OXPP_REDUCED_SHAPE_ROW
+   */
+  OxppReducedShape shape;
+  /**
+   * What is found.
+   * Default: OXPP_AXIS_STATISTIC_SUM
+   */
+  OxppAxisStatistic statistic;
+} OxppReduceAxisSettings;
+
+/**
+ * The choices of spatial moments.
+ */
+typedef struct {
+  /**
+   * Which moments are written.
+   * Default: OXPP_MOMENT_ORDER_THIRD
+   */
+  OxppMomentOrder order;
+  /**
+   * Whether each value but 0 counts as 1.
+   * Default: false
+   */
+  bool is_binary;
+} OxppSpatialMomentsSettings;
+
+/**
  * The choices of a structural similarity.
  */
 typedef struct {
@@ -3679,6 +3791,32 @@ typedef struct {
 } OxppRadialProfileSettings;
 
 /**
+ * The choices of a normalisation.
+ */
+typedef struct {
+  /**
+   * What the result has.
+   * Default: OXPP_NORMALIZE_TARGET_RANGE
+   */
+  OxppNormalizeTarget target;
+  /**
+   * What the least value becomes. A norm does not use it.
+   * Default: 0.0
+   */
+  double low;
+  /**
+   * What the greatest value becomes, or the norm.
+   * Default: 1.0
+   */
+  double high;
+  /**
+   * A source whose range is no more than this becomes `low`, and one with no greater norm becomes 0.
+   * Default: 0.0
+   */
+  double negligible;
+} OxppNormalizeToSettings;
+
+/**
  * The choices of a histogram with even bins.
  */
 typedef struct {
@@ -3688,6 +3826,28 @@ typedef struct {
    */
   OxppBinSpacing spacing;
 } OxppHistogramEvenSettings;
+
+/**
+ * The choices of contrast-limited adaptive histogram equalisation.
+ */
+typedef struct {
+  /**
+   * A bin keeps at most this many times the mean bin's count, and at least 1. The rest is spread over all bins.
+   * With 0 there is no limit.
+   * Default: 4.0
+   */
+  double clip_limit;
+  /**
+   * Tiles across and down.
+   * Default: Size::new(8, 8)
+   */
+  OxppSize grid;
+  /**
+   * A tile's pixels. The tiles must cover the image, which is mirrored to fill them. A side of 0 is the least that does.
+   * Default: Size::new(0, 0)
+   */
+  OxppSize tile;
+} OxppClaheSettings;
 
 /**
  * The choices of a running sum.
@@ -6291,7 +6451,7 @@ NppStatus oxppHogLength(const OxppHogSettings *pSettings, size_t *pLength);
 NppStatus oxppGetReductionScratchBytes(NppiSize oSize, OxppCount *pBytes);
 
 /**
- * Each channel's sum, of U8, U16, I16, I32, F32, F64, or complex I16, F32 or F64. That of integers is exact until it is
+ * Each channel's sum, of U8, I8, U16, I16, I32, F32, F64, or complex I16, F32 or F64. That of integers is exact until it is
  * rounded to a result.
  * @param pSrc The source.
  * @param pSums A row of numbers that gets the sums.
@@ -6299,6 +6459,16 @@ NppStatus oxppGetReductionScratchBytes(NppiSize oSize, OxppCount *pBytes);
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppSum(const OxppImage *pSrc, const OxppImage *pSums, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
+ * As oxppSum, of the pixels that a mask chooses.
+ * @param pSrc The source.
+ * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
+ * @param pSums A row of numbers that gets the sums.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSumMasked(const OxppImage *pSrc, const OxppImage *pMask, const OxppImage *pSums, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
 
 OxppScalingSettings oxppScalingDefaults(void);
 
@@ -6390,6 +6560,15 @@ NppStatus oxppCountInRange(const OxppImage *pSrc, const Npp64f *pLower, const Np
 NppStatus oxppCountBetween(const OxppImage *pSrc, const Npp64f *pLower, const Npp64f *pUpper, const OxppImage *pCounts, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
 
 /**
+ * How many values of one channel are not zero, of U8, I8, U16, I16, U32, I32, F32 or F64. NaN is counted.
+ * @param pSrc The source.
+ * @param pCount A row of numbers that gets the count.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppCountNonZero(const OxppImage *pSrc, const OxppImage *pCount, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+/**
  * The sum of the natural logarithms of one channel, of I16, F32 or F64.
  * @param pSrc The source.
  * @param pSum A row of F32 or F64 that gets the sum.
@@ -6441,18 +6620,29 @@ OxppMinMaxIndicesSettings oxppMinMaxIndicesDefaults(void);
 /**
  * The same for one channel, with each pixel's index in reading order. One beyond the range of an I32 row is -1.
  * @param pSrc The source.
- * @param pLeast,pLeastIndex Rows that get the least value, of the source's type, and its I32 or I64 index. The last may be NULL, or both.
- * @param pGreatest,pGreatestIndex Rows that get the greatest value, of the source's type, and its I32 or I64 index. The last may be NULL, or both.
+ * @param pLeast,pLeastIndex Rows that get the least value and its I32 or I64 index. The last may be NULL, or both. The value has the source's type, or is F64, or for narrower integers I32.
+ * @param pGreatest,pGreatestIndex Rows that get the greatest value and its I32 or I64 index. The last may be NULL, or both. The value has the source's type, or is F64, or for narrower integers I32.
  * @param pSettings Start from oxppMinMaxIndicesDefaults(). NULL gives those.
  * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppMinMaxIndices(const OxppImage *pSrc, const OxppImage *pLeast, const OxppImage *pLeastIndex, const OxppImage *pGreatest, const OxppImage *pGreatestIndex, const OxppMinMaxIndicesSettings *pSettings, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
 
+/**
+ * As oxppMinMaxIndices, of the pixels that a mask chooses. If none counts, the values are 0 and the indices -1.
+ * @param pSrc The source.
+ * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
+ * @param pLeast,pLeastIndex Rows that get the least value and its I32 or I64 index. The last may be NULL, or both. The value has the source's type, or is F64, or for narrower integers I32.
+ * @param pGreatest,pGreatestIndex Rows that get the greatest value and its I32 or I64 index. The last may be NULL, or both. The value has the source's type, or is F64, or for narrower integers I32.
+ * @param pScratch,nScratchBytes Working memory where the images are, and its size. With NULL, the call allocates what it needs.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMinMaxIndicesMasked(const OxppImage *pSrc, const OxppImage *pMask, const OxppImage *pLeast, const OxppImage *pLeastIndex, const OxppImage *pGreatest, const OxppImage *pGreatestIndex, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
 OxppNormSettings oxppNormDefaults(void);
 
 /**
- * An image's norm, of U8, I8, U16, I16, or real or complex F32 or F64. I32 has only the largest magnitude.
+ * An image's norm, of U8, I8, U16, I16, I32, or real or complex F32 or F64.
  * @param pSrc The source.
  * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
  * @param pNorms A row of numbers that gets the norms.
@@ -6530,6 +6720,29 @@ NppStatus oxppPsnr(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppIma
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppQualityIndex(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pIndices, void *pScratch, size_t nScratchBytes, cudaStream_t hStream);
+
+OxppReduceAxisSettings oxppReduceAxisDefaults(void);
+
+/**
+ * The sum, mean, least or greatest value of each channel of each column, or of each row. Each image is of U8, I8, U16,
+ * I16, I32, F32 or F64, without alpha. Results round to even, and saturate.
+ * @param pSrc The source.
+ * @param pDst One row of the source's width or one column of its height. It has the same channels.
+ * @param pSettings Start from oxppReduceAxisDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppReduceAxis(const OxppImage *pSrc, const OxppImage *pDst, const OxppReduceAxisSettings *pSettings, cudaStream_t hStream);
+
+OxppSpatialMomentsSettings oxppSpatialMomentsDefaults(void);
+
+/**
+ * The sums of each value times powers of its column and its row, of one channel of U8, I8, U16, I16, I32, F32 or F64.
+ * @param pSrc The source.
+ * @param pMoments An F32 or F64 row that gets the moments.
+ * @param pSettings Start from oxppSpatialMomentsDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppSpatialMoments(const OxppImage *pSrc, const OxppImage *pMoments, const OxppSpatialMomentsSettings *pSettings, cudaStream_t hStream);
 
 OxppSimilaritySettings oxppSimilarityDefaults(void);
 
@@ -6620,6 +6833,19 @@ NppStatus oxppMinEvery(const OxppImage *pSrc1, const OxppImage *pSrc2, const Oxp
  */
 NppStatus oxppMaxEvery(const OxppImage *pSrc1, const OxppImage *pSrc2, const OxppImage *pDst, cudaStream_t hStream);
 
+OxppNormalizeToSettings oxppNormalizeToDefaults(void);
+
+/**
+ * Scales one channel to a given range or norm. Pixels that the mask does not choose become 0. Each image is of U8, I8,
+ * U16, I16, I32, F32 or F64. Results round to even, and saturate.
+ * @param pSrc The source.
+ * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppNormalizeToDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppNormalizeTo(const OxppImage *pSrc, const OxppImage *pMask, const OxppImage *pDst, const OxppNormalizeToSettings *pSettings, cudaStream_t hStream);
+
 OxppHistogramEvenSettings oxppHistogramEvenDefaults(void);
 
 /**
@@ -6632,6 +6858,18 @@ OxppHistogramEvenSettings oxppHistogramEvenDefaults(void);
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppHistogramEven(const OxppImage *pSrc, const Npp64f *pLower, const Npp64f *pUpper, const OxppImage *pCounts, const OxppHistogramEvenSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * As oxppHistogramEven. With a mask, the source is one channel of U8.
+ * @param pSrc The source.
+ * @param pMask Only the pixels where this U8 image is nonzero count. It may be NULL.
+ * @param pLower For each channel but alpha, its lowest level. It must be a 32-bit integer.
+ * @param pUpper For each channel but alpha, the first value above its bins. It must be a 32-bit integer.
+ * @param pCounts An array with one I32 row for each channel but alpha. A row gets a count for each bin, and its width is their number.
+ * @param pSettings Start from oxppHistogramEvenDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppHistogramEvenMasked(const OxppImage *pSrc, const OxppImage *pMask, const Npp64f *pLower, const Npp64f *pUpper, const OxppImage *pCounts, const OxppHistogramEvenSettings *pSettings, cudaStream_t hStream);
 
 /**
  * Counts each channel into the bins between its levels, of U8, U16 or I16 with I32 levels, or of F32 with F32 levels.
@@ -6651,6 +6889,25 @@ NppStatus oxppHistogramRange(const OxppImage *pSrc, const OxppImage *pLevels, co
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppOtsuLevel(const OxppImage *pCounts, const OxppImage *pLevel, cudaStream_t hStream);
+
+/**
+ * Equalises the histogram of one channel of U8. The least value becomes 0, unless the image is flat.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppEqualizeHistogram(const OxppImage *pSrc, const OxppImage *pDst, cudaStream_t hStream);
+
+OxppClaheSettings oxppClaheDefaults(void);
+
+/**
+ * Contrast-limited adaptive histogram equalisation of one channel of U8 or U16.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppClaheDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppClahe(const OxppImage *pSrc, const OxppImage *pDst, const OxppClaheSettings *pSettings, cudaStream_t hStream);
 
 /**
  * The bytes of scratch memory for oxppCumulativeSum of a row of this width.
@@ -6679,6 +6936,15 @@ NppStatus oxppCumulativeSum(const OxppImage *pSrc, const OxppImage *pDst, const 
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppIntegral(const OxppImage *pSrc, const OxppImage *pSums, Npp64f nStart, cudaStream_t hStream);
+
+/**
+ * As oxppIntegral, of the pixels' squares.
+ * @param pSrc The source.
+ * @param pSums The sums. It is one wider and one taller than the source.
+ * @param nStart What is added to each of the sums. It must be a value of their type.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppIntegralOfSquares(const OxppImage *pSrc, const OxppImage *pSums, Npp64f nStart, cudaStream_t hStream);
 
 /**
  * As oxppIntegral, and the same of the pixels' squares. The outputs' types may differ.

@@ -34,6 +34,11 @@ struct Products {
     }
 };
 
+// The L2 norm of i32s.
+struct ReduceWideSquares : Reducer<ReduceWideSquares, i32, 1, Reach::MASKED>, Products<i32, 1> {
+    DEVICE void add(i32 a, i32, u32, u32) { include(0, a, a); }
+};
+
 template <class T>
 struct ReduceDot : Reducer<ReduceDot<T>, T, 2, Reach::CHANNELS>, Products<T, 1> {
     DEVICE void add(T a, T b, u32, u32) { this->include(0, a, b); }

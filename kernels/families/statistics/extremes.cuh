@@ -124,8 +124,11 @@ struct ReportPlaces {
         const auto write = [&](const PlaceResults& results, const auto& place) {
             const bool found = place.x != place.NOWHERE;
             const u32 column = found ? quotient(place.x, params.settings.channels) : 0, row = found ? place.y : 0;
-            const i64 index = i64(row) * params.settings.width + column;
-            write_result(results.values, extreme<T>(found ? place.value : 0));
+            const i64 index = found ? i64(row) * params.settings.width + column : params.settings.no_index;
+            const T value = extreme<T>(found ? place.value : 0);
+            if (results.element == ElementType::F64) write_result(results.values, f64(value));
+            else if (results.element == ElementType::I32) write_result(results.values, i32(value));
+            else write_result(results.values, value);
             write_result(results.columns, column);
             write_result(results.rows, row);
             if (results.has_long_indices) write_result(results.indices, index);

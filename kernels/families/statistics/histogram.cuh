@@ -102,7 +102,7 @@ struct CountHistogram {
         await_previous_kernel();
 
         const bool all_fit = BY_VALUE || params.counters <= HISTOGRAM_COUNTERS;
-        if constexpr (BY_VALUE) block.each([&](int slot, u8 value) { block.count(slot, value); });
+        if constexpr (BY_VALUE) block.count_bytes();
         else if (std::is_integral_v<T> && all_fit && params.has_wide_even_bins) block.count_even();
         else if (params.channels[0].levels && params.counters + SLOTS <= STAGED_LEVELS) block.count_searched();
         else block.count_any(all_fit);
@@ -121,6 +121,12 @@ struct CountHistogram {
 
     DEVICE void each(auto visit) {
         walk.template run<1, false, false>([&](int slot, T value, T, u32, u32) { visit(slot, value); });
+    }
+
+    // Only one channel may have a mask.
+    DEVICE void count_bytes() {
+        if (!params.walk.mask.data) return each([&](int slot, u8 value) { count(slot, value); });
+        walk.template run<1, true, true>([&](int slot, u8 value, u8, u32, u32) { count(slot, value); });
     }
 
     DEVICE void count_short_even() {

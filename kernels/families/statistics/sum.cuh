@@ -5,7 +5,7 @@
 #include "terms.cuh"
 
 template <class T>
-struct ReduceSum : Reducer<ReduceSum<T>, T, 1, Reach::CHANNELS> {
+struct ReduceSum : Reducer<ReduceSum<T>, T, 1, Reach::MASKED> {
     using Report = ReportSums<Summed<T>, 1, 1>;
     Linear<T> sum = 0;
 

@@ -176,7 +176,7 @@ fn add_halves(upper: i64, lower: i64, term: i64) -> [i64; 2] {
     [upper + (term >> 32), lower + i64::from(term as u32)]
 }
 
-fn halved_lanes<A: Term + Into<i64>, B: Term + Into<i64>>(lanes: Lanes<'_>) -> Totals {
+pub fn halved_lanes<A: Term + Into<i64>, B: Term + Into<i64>>(lanes: Lanes<'_>) -> Totals {
     lanes.fold(
         [Merge::Sum; 2],
         #[inline(always)]

@@ -7,6 +7,7 @@ use oxpp_base::{
 use oxpp_loops::reduce::{Lanes, Merge, ReduceCall, Reduction, Total, Totals};
 
 use crate::distance::{Distance, has_squares};
+use crate::dot::halved_lanes;
 use crate::report::{Finish, Numbers, ScalingSettings, TotalReport, as_parts, one_channel, parts_of};
 use crate::selection::{ChannelSelection, Mask, Results};
 use crate::terms::{Summed, Term, Wide, raised};
@@ -115,13 +116,23 @@ macro_rules! each_norm {
 }
 
 type_table! {
-    /// The element types of [`norm`]. An `i32` has only [`Norm::Inf`].
+    /// The element types of [`norm`].
     trait Normed;
-    static OF_IMAGE: Table<ElementType, &[Reduction<TotalReport>]> {
-        [u8, i8, u16, i16, f32, f64] => &each_norm!(T, NORM_OF_IMAGE);
-        [i32] => &[one_norm!(ReduceNorm, norm_lanes, T, NORM_INF, NORM_OF_IMAGE, i64)];
-        [Complex<f32>] => &each_norm!(Complex<f32>, NORM_OF_IMAGE);
-        [Complex<f64>] => &each_norm!(Complex<f64>, NORM_OF_IMAGE);
+    static OF_IMAGE: Table<ElementType, [Reduction<TotalReport>; 3]> {
+        [u8, i8, u16, i16, f32, f64] => each_norm!(T, NORM_OF_IMAGE);
+        [i32] => [
+            one_norm!(ReduceNorm, norm_lanes, T, NORM_INF, NORM_OF_IMAGE, i64),
+            one_norm!(ReduceNorm, norm_lanes, T, NORM_L1, NORM_OF_IMAGE, i64),
+            // The squares are summed in halves, as a dot product's terms are.
+            Reduction {
+                kernel: catalog::ReduceWideSquares::KERNEL,
+                report: catalog::ReportSums::<i64, 1, 2>::KERNEL,
+                total_bytes: size_of::<[i64; 2]>(),
+                cpu: halved_lanes::<T, T>,
+            },
+        ];
+        [Complex<f32>] => each_norm!(Complex<f32>, NORM_OF_IMAGE);
+        [Complex<f64>] => each_norm!(Complex<f64>, NORM_OF_IMAGE);
     }
 }
 
@@ -162,8 +173,7 @@ type_table! {
 /// Writes the norm of the values of `src` that `mask` chooses to `norms`, in [any type of result](crate).
 ///
 /// # Errors
-/// [`UnsupportedType`](Error::UnsupportedType) for `i32`s, unless the norm is [`Norm::Inf`], and
-/// [those of all reductions](crate#errors).
+/// [Those of all reductions](crate#errors).
 ///
 /// ```
 /// # use oxpp_base::*; use oxpp_statistics as statistics;
@@ -244,8 +254,7 @@ fn take_norm(
     stream: Stream,
 ) -> Result<()> {
     let element = src.pixel().element;
-    let reductions = if subtracted.is_some() { &OF_DIFFERENCE.get(element)?[..] } else { OF_IMAGE.get(element)? };
-    let reduction = reductions.get(norm.index()).ok_or_else(|| Error::unsupported(&(element, norm)))?;
+    let reduction = &if subtracted.is_some() { &OF_DIFFERENCE } else { &OF_IMAGE }.get(element)?[norm.index()];
     let mut images = [src, subtracted.unwrap_or(src).of_type(src.pixel())?];
     if parts_of(element) == 2 {
         let src = one_channel(src)?;
@@ -259,8 +268,9 @@ fn take_norm(
     let call = ReduceCall::new(images, mask, channels.index())?;
     let norms = Numbers::new(&call, Some(norms), 1, element.is_integer(), ScalingSettings { scale, rounds_first })?;
     let takes_root = norm == Norm::L2 || (norm == Norm::Inf && has_squares(element));
+    let is_halved = element == ElementType::I32 && matches!(norm, Norm::L2 | Norm::L2Squared);
     // SAFETY: the table pairs the kernels of these images with their total, and the row was made for the call.
-    unsafe { Finish { takes_root, ..Finish::PLAIN }.run(&call, reduction, norms, scratch, stream) }
+    unsafe { Finish { takes_root, is_halved, ..Finish::PLAIN }.run(&call, reduction, norms, scratch, stream) }
 }
 
 /// Writes the norm of `a - b` over that of `b`, where `mask` chooses, to `ratios`. 0 over 0 is 0.
@@ -425,7 +435,7 @@ pub fn norm_lanes<T: Term, const NORM: u32, const OF: u32, const N: usize>(lanes
 mod tests {
     use crate::testing::*;
 
-    on_each_device!(norms, empty_masks_zeros_and_nan, wide_integers_have_only_the_largest_magnitude);
+    on_each_device!(norms, empty_masks_zeros_and_nan, wide_integers_rust_only);
 
     fn norms(memory: Memory) {
         fn check<T: Norms + Scalar, L: Layout>(size: Size, memory: Memory) {
@@ -502,16 +512,16 @@ mod tests {
         });
     }
 
-    fn wide_integers_have_only_the_largest_magnitude(memory: Memory) {
-        let src = Sample::<i32, C1>::new(vec![7, i32::MIN], Size::new(2, 1), memory);
-        let inf = NormSettings { norm: Norm::Inf, ..Default::default() };
-        assert_eq!(
-            reduce::<f64>(1, src.size, memory, |out, scratch| norm(src.view(), None, out, inf, scratch, STREAM)),
-            [2_147_483_648.0]
-        );
-        results::<f64>(1, memory, |out| {
-            let refusal = norm(src.view(), None, out, NormSettings::DEFAULT, Scratch::NONE, STREAM);
-            assert!(matches!(refusal, Err(Error::UnsupportedType(_))));
-        });
+    fn wide_integers_rust_only(memory: Memory) {
+        let values = [7, i32::MIN, i32::MIN, 5, i32::MIN, i32::MIN, i32::MIN];
+        let src = Sample::<i32, C1>::new(values.to_vec(), Size::new(7, 1), memory);
+        let mask = Sample::new(vec![0, 1, 1, 0, 1, 1, 0], src.size, memory);
+        for (kind, power) in [(Norm::Inf, 31), (Norm::L1, 33), (Norm::L2, 32), (Norm::L2Squared, 64)] {
+            let settings = NormSettings { norm: kind, ..Default::default() };
+            let got = reduce::<f64>(1, src.size, memory, |out, scratch| {
+                norm(src.view(), Some(mask.view()), out, settings, scratch, STREAM)
+            });
+            assert_eq!(got, [2_f64.powi(power)]);
+        }
     }
 }

@@ -11,6 +11,7 @@ use oxpp_loops::reduce::{host_row, host_row_mut};
 
 use crate::catalog;
 use crate::detach::detached;
+use crate::pass::share_rows;
 
 settings! {
     /// The choices of windows' standard deviations.
@@ -181,10 +182,9 @@ unsafe fn deviate_on_cpu<S: Scalar, Q: Scalar, D: Scalar>(
 ) {
     let (DeviationTerms { factor, width, height, truncates }, plane) = (terms, dst.plane());
     let (size, token, window) = (dst.size(), Token::current(), Size::new(width as usize, height as usize));
-    let (row_cost, count) = (8 * plane.row_bytes, window.width as f64 * window.height as f64);
-    let band_rows = cpu::TASK_COST.div_ceil(row_cost);
-    cpu::share(size.height.div_ceil(band_rows), row_cost * size.height, &|bands| {
-        for y in bands.flat_map(|band| band * band_rows..size.height.min((band + 1) * band_rows)) {
+    let count = window.width as f64 * window.height as f64;
+    share_rows(size.height, 8 * plane.row_bytes, &|rows| {
+        for y in rows {
             // SAFETY: `dst` is borrowed mutably and is apart from the integrals, and this row is this task's alone.
             let results = unsafe { host_row_mut::<D>(&plane, y) };
             dispatch!(token, simd => {

@@ -1,13 +1,13 @@
 //! Sums and means. Twin of `sum.cuh`.
 
 use oxpp_base::{
-    AnyView, AnyViewMut, Complex, Element, ElementType, Layout, LayoutType, Result, Scratch, Stream, Table, View,
-    type_table,
+    AnyView, AnyViewMut, Complex, Element, ElementType, Error, Layout, LayoutType, Result, Scratch, Stream, Table,
+    View, type_table,
 };
 use oxpp_loops::reduce::{Lanes, Merge, ReduceCall, Reduction, Totals};
 
 use crate::report::{Finish, Numbers, ScalingSettings, TotalReport, as_parts, parts_of};
-use crate::selection::Results;
+use crate::selection::{Mask, Results};
 use crate::terms::{Summed, Term};
 use crate::{catalog, narrow};
 
@@ -26,7 +26,7 @@ type_table! {
     /// The element types of [`sum`] and [`mean`].
     trait Sum;
     static SUM: Table<ElementType, Reduction<TotalReport>> {
-        [u8, u16, i16, i32, f32, f64] => sum_of!(T);
+        [u8, i8, u16, i16, i32, f32, f64] => sum_of!(T);
         // The parts are summed as two channels.
         [Complex<i16>] => sum_of!(i16);
         [Complex<f32>] => sum_of!(f32);
@@ -81,6 +81,39 @@ pub fn sum_any(src: AnyView<'_>, sums: AnyViewMut<'_>, scratch: Scratch<'_>, str
     sum_scaled_any(src, sums, ScalingSettings::DEFAULT, scratch, stream)
 }
 
+/// Writes each channel's sum of the pixels of `src` that `mask` chooses to `sums`, in [any type of result](crate).
+///
+/// # Errors
+/// [Those of all reductions](crate#errors).
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_statistics as statistics;
+/// let (src, mask, mut sum) = (View::<i8, C1>::from_row(&[2, 99, -6])?, View::from_row(&[1, 0, 1])?, [0]);
+/// statistics::sum_masked(src, Some(mask), ViewMut::from_row(&mut sum)?, Scratch::NONE, Stream::DEFAULT)?;
+/// assert_eq!(sum, [-4]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn sum_masked<T: Sum, R: Element, L: Layout>(
+    src: View<'_, T, L>,
+    mask: Mask<'_>,
+    sums: Results<'_, R>,
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    sum_masked_any(src.into(), mask.map(Into::into), sums.into(), scratch, stream)
+}
+
+/// [`sum_masked`] for types that are known at run time.
+pub fn sum_masked_any(
+    src: AnyView<'_>,
+    mask: Option<AnyView<'_>>,
+    sums: AnyViewMut<'_>,
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    run(src, mask, sums, false, ScalingSettings::DEFAULT, scratch, stream)
+}
+
 /// Writes the sum of each channel of `src` to `sums`, scaled, in [any type of result](crate). That of integers is exact
 /// until then.
 ///
@@ -113,7 +146,7 @@ pub fn sum_scaled_any(
     scratch: Scratch<'_>,
     stream: Stream,
 ) -> Result<()> {
-    run(src, sums, false, settings, scratch, stream)
+    run(src, None, sums, false, settings, scratch, stream)
 }
 
 /// Writes the mean of each channel of `src` to `means`. [`mean_std_dev`](crate::mean_std_dev()) takes a mask.
@@ -173,11 +206,12 @@ pub fn mean_scaled_any(
     scratch: Scratch<'_>,
     stream: Stream,
 ) -> Result<()> {
-    run(src, means, true, settings, scratch, stream)
+    run(src, None, means, true, settings, scratch, stream)
 }
 
 fn run(
     src: AnyView<'_>,
+    mask: Option<AnyView<'_>>,
     results: AnyViewMut<'_>,
     is_mean: bool,
     settings: ScalingSettings,
@@ -186,8 +220,11 @@ fn run(
 ) -> Result<()> {
     let element = src.pixel().element;
     let (reduction, parts) = (SUM.get(element)?, parts_of(element));
+    if parts == 2 && mask.is_some() {
+        return Err(Error::unsupported(&(src.pixel(), "with a mask")));
+    }
     let src = if parts == 1 { src } else { as_parts(src, LayoutType::C2)? };
-    let call = ReduceCall::new([src; 2], None, None)?;
+    let call = ReduceCall::new([src; 2], mask, None)?;
     let results = Numbers::new(&call, Some(results), parts, element.is_integer(), settings)?;
     let finish = Finish { divisor: if is_mean { call.walk().pixels() as f64 } else { 1.0 }, ..Finish::PLAIN };
     // SAFETY: the table pairs the kernels of this element's parts with their total, and the row was made for the call.
@@ -209,7 +246,14 @@ fn sum_lanes<T: Term>(lanes: Lanes<'_>) -> Totals {
 mod tests {
     use crate::testing::*;
 
-    on_each_device!(sums_and_means, large_sums_are_exact, float_sums_repeat, scratch_is_allocated_if_none_is_lent);
+    on_each_device!(
+        sums_and_means,
+        masked_sums,
+        masked_sum_rust_only,
+        large_sums_are_exact,
+        float_sums_repeat,
+        scratch_is_allocated_if_none_is_lent
+    );
 
     fn sums_and_means(memory: Memory) {
         fn check<T: Sum + Scalar, L: Layout>(memory: Memory) {
@@ -231,6 +275,31 @@ mod tests {
         check::<u16, AC4>(memory);
         check::<i16, C2>(memory);
         check::<f32, C3>(memory);
+    }
+
+    fn check_masked<T: Sum + Scalar, L: Layout>(size: Size, memory: Memory) {
+        let (src, [_, choice]) = (Sample::<T, L>::noise(1, size, memory), Choice::each::<L>(size, memory));
+        let want: Vec<_> =
+            (0..L::WRITTEN).map(|channel| total::<T>(choice.values(&src, channel).into_iter())).collect();
+        for_each_setting(memory, || {
+            let got = reduce(L::WRITTEN, size, memory, |out, scratch| {
+                sum_masked(src.view(), choice.mask(), out, scratch, STREAM)
+            });
+            assert_close(&got, &want, tolerance::<T>(), (type_name::<(T, L)>(), size));
+        });
+    }
+
+    fn masked_sums(memory: Memory) {
+        for size in SIZES {
+            check_masked::<u8, C1>(size, memory);
+            check_masked::<i8, C3>(size, memory);
+            check_masked::<i32, C2>(size, memory);
+            check_masked::<f32, C4>(size, memory);
+        }
+    }
+
+    fn masked_sum_rust_only(memory: Memory) {
+        check_masked::<i8, C1>(Size::new(45, 9), memory);
     }
 
     /// Every row is the same memory, so the image can hold more than 2^32 of the largest values.

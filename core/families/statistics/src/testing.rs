@@ -92,6 +92,22 @@ pub fn results<T: Element>(count: usize, memory: Memory, work: impl FnOnce(Resul
     values
 }
 
+/// The pixels that `work` writes to an ROI. It must write nothing round it.
+pub fn written<T: Scalar, L: Layout>(
+    size: Size,
+    memory: Memory,
+    work: impl FnOnce(ViewMut<'_, T, L>) -> oxpp_base::Result<()>,
+) -> Vec<T> {
+    let dirt = vec![T::from_i32(90); size.width * size.height * L::CHANNELS];
+    let mut dst = Sample::<T, L>::new(dirt.clone(), size, memory);
+    let (roi, before) = (Rect::new(dst.left, 1, size.width, size.height), dst.frame.view().to_vec(STREAM).unwrap());
+    work(dst.frame.view_mut().roi(roi).unwrap()).unwrap();
+    let pixels = dst.view().to_vec(STREAM).unwrap();
+    dst.frame.view_mut().roi(roi).unwrap().copy_from(View::from_slice(&dirt, size).unwrap(), STREAM).unwrap();
+    assert!(dst.frame.view().to_vec(STREAM).unwrap() == before);
+    pixels
+}
+
 /// Lends `bytes` of scratch memory, and checks that what is around them is untouched.
 pub fn with_scratch(bytes: usize, memory: Memory, work: impl FnOnce(Scratch<'_>) -> oxpp_base::Result<()>) {
     const GUARD: usize = 257;

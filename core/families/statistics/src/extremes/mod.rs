@@ -64,6 +64,8 @@ shared_types! {
         indices: *mut u8,
         /// Whether those are `i64`s, and not `i32`s.
         has_long_indices: bool,
+        /// The values' type: the image's, `I32` or `F64`.
+        element: ElementType,
     }
 
     /// What becomes of both extremes.
@@ -76,6 +78,8 @@ shared_types! {
         channels: Divisor,
         /// Pixels in a row that the GPU sees.
         width: u32,
+        /// The index if no pixel counts.
+        no_index: i32,
     }
 }
 
@@ -115,7 +119,7 @@ pub struct Indexed<'a, T> {
 /// An [`Indexed`] whose type is known at run time.
 #[derive(Debug)]
 pub struct AnyIndexed<'a> {
-    /// The value, of the image's element type.
+    /// The value, of the image's element type, as an `f64`, or for narrower integers as an `i32`.
     pub value: AnyViewMut<'a>,
     /// The index, as an `i64` or an `i32`. One that an `i32` cannot hold becomes -1.
     pub index: Option<AnyViewMut<'a>>,
@@ -281,9 +285,9 @@ pub fn min_max_places_any<'a>(
         let (values, place) = extreme.map(|extreme| (extreme.value, extreme.place)).unzip();
         let (columns, rows) = place.flatten().map(|[columns, rows]| (columns, rows)).unzip();
         let (columns, rows) = (call.results(columns, ElementType::I32)?, call.results(rows, ElementType::I32)?);
-        Ok(PlaceRows { values: call.results(values, element)?, columns, rows, ..PlaceRows::NONE })
+        Ok(PlaceRows { values: call.results(values, element)?, element, columns, rows, ..PlaceRows::NONE })
     };
-    find_places(&call, finder, &mut [rows(least)?, rows(greatest)?], scratch, stream)
+    find_places(&call, finder, &mut [rows(least)?, rows(greatest)?], 0, scratch, stream)
 }
 
 /// Writes the least value of `src` and its index to `least`, and likewise the greatest. NaN is passed over, and with
@@ -325,14 +329,71 @@ pub fn min_max_indices_any<'a>(
 ) -> Result<()> {
     let (element, call) = (src.pixel().element, ReduceCall::new([one_channel(src)?; 2], None, None)?);
     let finder = if settings.of_magnitudes { MAGNITUDES.get(element)? } else { &PLACES.get(element)?[0] };
-    let mut extremes = [PlaceRows::NONE; 2];
-    for (rows, extreme) in extremes.iter_mut().zip([least, greatest]) {
+    find_indices(&call, finder, [least, greatest], 0, scratch, stream)
+}
+
+/// Writes the least of the values of `src` that `mask` chooses, and its index, to `least`, and likewise the greatest. NaN
+/// is passed over, and with nothing else the values are 0 and the indices -1.
+///
+/// # Errors
+/// [Those of all reductions](crate#errors).
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_statistics as statistics;
+/// let (src, mask) = (View::<u8, C1>::from_row(&[1, 9, 4])?, View::from_row(&[0, 1, 1])?);
+/// let (mut value, mut index) = ([0], [0]);
+/// let least = statistics::Indexed { value: ViewMut::from_row(&mut value)?, index: Some(ViewMut::from_row(&mut index)?) };
+/// statistics::min_max_indices_masked(src, Some(mask), Some(least), None, Scratch::NONE, Stream::DEFAULT)?;
+/// assert_eq!((value, index), ([4], [2]));
+/// # Ok::<(), Error>(())
+/// ```
+pub fn min_max_indices_masked<T: MinMaxPlaces>(
+    src: View<'_, T, C1>,
+    mask: Mask<'_>,
+    least: Option<Indexed<'_, T>>,
+    greatest: Option<Indexed<'_, T>>,
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    let (least, greatest) = (least.map(Into::into), greatest.map(Into::into));
+    min_max_indices_masked_any(src.into(), mask.map(Into::into), least, greatest, scratch, stream)
+}
+
+/// [`min_max_indices_masked`] for types that are known at run time.
+pub fn min_max_indices_masked_any<'a>(
+    src: AnyView<'_>,
+    mask: Option<AnyView<'_>>,
+    least: Option<AnyIndexed<'a>>,
+    greatest: Option<AnyIndexed<'a>>,
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    let call = ReduceCall::new([one_channel(src)?; 2], mask, None)?;
+    let finder = &PLACES.get(src.pixel().element)?[usize::from(mask.is_some())];
+    find_indices(&call, finder, [least, greatest], -1, scratch, stream)
+}
+
+fn find_indices(
+    call: &ReduceCall<'_>,
+    finder: &PlaceFinder,
+    wanted: [Option<AnyIndexed<'_>>; 2],
+    no_index: i32,
+    scratch: Scratch<'_>,
+    stream: Stream,
+) -> Result<()> {
+    let (element, mut extremes) = (call.walk().source(0).pixel().element, [PlaceRows::NONE; 2]);
+    for (rows, extreme) in extremes.iter_mut().zip(wanted) {
         let Some(AnyIndexed { value, index }) = extreme else { continue };
         rows.has_long_indices = index.as_ref().is_none_or(|index| index.pixel().element != ElementType::I32);
         rows.indices = call.results(index, if rows.has_long_indices { ElementType::I64 } else { ElementType::I32 })?;
-        rows.values = call.results(Some(value), element)?;
+        rows.element = match value.pixel().element {
+            ElementType::F64 => ElementType::F64,
+            ElementType::I32 if element.bytes() < 4 => ElementType::I32,
+            _ => element,
+        };
+        rows.values = call.results(Some(value), rows.element)?;
     }
-    find_places(&call, finder, &mut extremes, scratch, stream)
+    find_places(call, finder, &mut extremes, no_index, scratch, stream)
 }
 
 /// The checked rows of one extreme.
@@ -342,6 +403,7 @@ struct PlaceRows<'a> {
     rows: ResultRow<'a>,
     indices: ResultRow<'a>,
     has_long_indices: bool,
+    element: ElementType,
 }
 
 impl PlaceRows<'_> {
@@ -351,12 +413,13 @@ impl PlaceRows<'_> {
         rows: ResultRow::NONE,
         indices: ResultRow::NONE,
         has_long_indices: false,
+        element: ElementType::F64,
     };
 
     fn addresses(&self) -> PlaceResults {
         let [values, columns, rows, indices] =
             [&self.values, &self.columns, &self.rows, &self.indices].map(ResultRow::address);
-        PlaceResults { values, columns, rows, indices, has_long_indices: self.has_long_indices }
+        PlaceResults { values, columns, rows, indices, has_long_indices: self.has_long_indices, element: self.element }
     }
 }
 
@@ -365,6 +428,7 @@ fn find_places(
     call: &ReduceCall<'_>,
     finder: &PlaceFinder,
     extremes: &mut [PlaceRows<'_>; 2],
+    no_index: i32,
     scratch: Scratch<'_>,
     stream: Stream,
 ) -> Result<()> {
@@ -372,7 +436,7 @@ fn find_places(
     if walk.location() == Location::Device {
         let ([least, greatest], channels) = (extremes.each_ref().map(PlaceRows::addresses), walk.channels());
         let width = (walk.gpu_rows().0 / channels) as u32;
-        report = PlacesReport { least, greatest, channels: Divisor::new(channels as u32), width };
+        report = PlacesReport { least, greatest, channels: Divisor::new(channels as u32), width, no_index };
     }
     let on_cpu = &mut || {
         let totals = call.all_totals(finder.reduction.cpu, &Constants::default());
@@ -389,11 +453,17 @@ fn find_places(
         for (index, channel) in call.channels().enumerate() {
             let [low, high, ..] = &totals[channel];
             for ((extreme, rows), place) in [low, high].into_iter().zip(&mut *extremes).zip(places[channel]) {
-                (finder.set)(&mut rows.values, index, if low.real <= high.real { extreme.real } else { 0.0 });
+                let set = match rows.element {
+                    ElementType::F64 => set_element::<f64>,
+                    ElementType::I32 => set_element::<i32>,
+                    _ => finder.set,
+                };
+                let is_found = low.real <= high.real;
+                set(&mut rows.values, index, if is_found { extreme.real } else { 0.0 });
                 rows.columns.set(index, place.x as i32);
                 rows.rows.set(index, place.y as i32);
-                match place.y * walk.size().width + place.x {
-                    at if rows.has_long_indices => rows.indices.set(index, at as i64),
+                match if is_found { (place.y * walk.size().width + place.x) as i64 } else { no_index.into() } {
+                    at if rows.has_long_indices => rows.indices.set(index, at),
                     at => rows.indices.set(index, i32::try_from(at).unwrap_or(-1)),
                 }
             }

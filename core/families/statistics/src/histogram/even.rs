@@ -12,6 +12,8 @@ settings! {
         Equal,
         /// Each has a whole width, and the first few are one wider than the rest.
         WiderFirst,
+        /// Each has the same whole width, rounded up, so the last ones are cut short or empty.
+        RoundedUp,
     }
 }
 
@@ -43,6 +45,7 @@ impl BinSpacing {
         let above = match self {
             Self::Equal => (index * span + bins - 1).div_euclid(bins),
             Self::WiderFirst => index * (span / bins) + (span % bins).clamp(-index, index),
+            Self::RoundedUp => span.signum() * (index * ((span.abs() + bins - 1) / bins)).min(span.abs()),
         };
         (i128::from(range.start) + above) as i32
     }
@@ -52,7 +55,9 @@ impl EvenBins {
     /// There are one or more `bins`. An empty range has no values.
     pub fn new(range: Range<i32>, bins: u32, spacing: BinSpacing) -> Self {
         let span = if range.is_empty() { 0 } else { range.end.abs_diff(range.start) };
-        let (width, wider, bare) = (span / bins, span % bins, Self { lowest: range.start, span, ..Self::default() });
+        let (width, wider) =
+            if spacing == BinSpacing::RoundedUp { (span.div_ceil(bins), 0) } else { (span / bins, span % bins) };
+        let bare = Self { lowest: range.start, span, ..Self::default() };
         if spacing == BinSpacing::Equal && wider != 0 {
             // Rounded up, it adds less than `1 / span` to any quotient, which then has the right whole part.
             let reciprocal = (u128::from(bins % span) << 64).div_ceil(span.into()) as u64;

@@ -19,11 +19,12 @@ use oxpp_base::{
 use oxpp_loops::reduce::{CHANNELS, ResultRow, Walk};
 
 use self::bins::Bins;
+pub use self::cpu::{PADDING, tally};
 pub use self::even::BinSpacing;
 use self::even::EvenBins;
 pub use self::gpu::HistogramParams;
 use crate::catalog;
-use crate::selection::Results;
+use crate::selection::{Mask, Results};
 use crate::terms::numbers;
 
 settings! {
@@ -104,13 +105,54 @@ pub fn histogram_even_any(
     settings: HistogramEvenSettings,
     stream: Stream,
 ) -> Result<()> {
+    histogram_even_masked_any(src, None, lower, upper, counts, settings, stream)
+}
+
+/// [`histogram_even`] of the bytes that `mask` chooses.
+///
+/// # Errors
+/// Those of [`histogram_even`], and [`SizeMismatch`](Error::SizeMismatch) if the mask has another size.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_statistics as statistics;
+/// let (src, mask, mut counts) = (View::from_row(&[0, 127, 200])?, View::from_row(&[1, 0, 1])?, [0; 2]);
+/// let row = ViewMut::from_row(&mut counts)?;
+/// statistics::histogram_even_masked(src, Some(mask), 0..256, row, Default::default(), Stream::DEFAULT)?;
+/// assert_eq!(counts, [1, 1]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn histogram_even_masked(
+    src: View<'_, u8, C1>,
+    mask: Mask<'_>,
+    range: Range<i32>,
+    counts: Results<'_, i32>,
+    settings: HistogramEvenSettings,
+    stream: Stream,
+) -> Result<()> {
+    let [lower, upper] = [range.start, range.end].map(|end| AnyValues::new(&[end]));
+    histogram_even_masked_any(src.into(), mask.map(Into::into), lower, upper, &mut [counts.into()], settings, stream)
+}
+
+/// [`histogram_even_masked`] for types that are known at run time. Without a mask, it is [`histogram_even_any`].
+pub fn histogram_even_masked_any(
+    src: AnyView<'_>,
+    mask: Option<AnyView<'_>>,
+    lower: AnyValues,
+    upper: AnyValues,
+    counts: &mut [AnyViewMut<'_>],
+    settings: HistogramEvenSettings,
+    stream: Stream,
+) -> Result<()> {
+    if mask.is_some() && src.pixel() != PixelType::of::<u8, C1>() {
+        return Err(Error::unsupported(&(src.pixel(), "with a mask")));
+    }
     let ends = |values: AnyValues| values.of_type(ElementType::I32, src.pixel().layout.written()).map(numbers::<i32>);
     let (lower, upper) = (ends(lower)?, ends(upper)?);
     let bins_of = |channel: usize, count: usize| {
         let even = EvenBins::new(lower[channel] as i32..upper[channel] as i32, count as u32, settings.spacing);
         Ok(Bins { count, levels: None, even })
     };
-    run(src, ElementType::I32, &bins_of, counts, stream)
+    run(src, mask, ElementType::I32, &bins_of, counts, stream)
 }
 
 /// Counts each channel of `src` but alpha into as many bins as its row of `counts` is wide. They lie between that
@@ -152,18 +194,19 @@ pub fn histogram_range_any(
         common_location(src.location(), [levels.location()])?;
         Ok(Bins { count, levels: Some(levels), even: EvenBins::default() })
     };
-    run(src, level, &bins_of, counts, stream)
+    run(src, None, level, &bins_of, counts, stream)
 }
 
 /// `bins_of` takes a channel and the width of its counts.
 fn run<'a>(
     src: AnyView<'_>,
+    mask: Option<AnyView<'_>>,
     level: ElementType,
     bins_of: &dyn Fn(usize, usize) -> Result<Bins<'a>>,
     counts: &mut [AnyViewMut<'_>],
     stream: Stream,
 ) -> Result<()> {
-    let (histogram, walk) = (HISTOGRAM.get((src.pixel().element, level))?, Walk::new([src; 2], None)?);
+    let (histogram, walk) = (HISTOGRAM.get((src.pixel().element, level))?, Walk::new([src; 2], mask)?);
     require(counts.len() == src.pixel().layout.written(), "the counts", "a row for each channel but alpha")?;
     let (mut channels, mut rows) = ([Bins::default(); CHANNELS], [const { ResultRow::NONE }; CHANNELS]);
     let channels = &mut channels[..counts.len()];

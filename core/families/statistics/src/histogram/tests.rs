@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use crate::testing::*;
 
-on_each_device!(even_bins, given_levels);
+on_each_device!(even_bins, given_levels, masked_bytes);
 
 fn levels(spacing: BinSpacing, range: Range<i32>, count: usize) -> Vec<i32> {
     let mut levels = vec![0; count];
@@ -47,7 +47,7 @@ fn even_bins(memory: Memory) {
     fn even<T: Binned<i32>, L: Layout, const N: usize>(bins: [(Range<i32>, usize); N], memory: Memory) {
         let flat = Sample::new(vec![T::from_i32(100); 999 * 99 * L::CHANNELS], Size::new(999, 99), memory);
         for src in SIZES.into_iter().map(|size| Sample::<T, L>::noise(1, size, memory)).chain([flat]) {
-            for spacing in [BinSpacing::Equal, BinSpacing::WiderFirst] {
+            for spacing in [BinSpacing::Equal, BinSpacing::WiderFirst, BinSpacing::RoundedUp] {
                 let levels = bins.clone().map(|(range, bins)| levels(spacing, range, bins + 1));
                 let settings = HistogramEvenSettings { spacing };
                 check(&src, &levels, memory, |counts| {
@@ -66,6 +66,22 @@ fn even_bins(memory: Memory) {
     even::<u16, C4, 4>([(0..65536, 1), (0..65536, 3), (1..65536, 4093), (-9..65527, 2)], memory);
     even::<i16, C2, 2>([(-40000..40000, 7), (-32768..32768, 255)], memory);
     even::<i16, C4, 4>([(-32768..32768, 9000), (-300..-7, 8), (i32::MIN..i32::MAX, 7), (0..1000, 10)], memory);
+}
+
+fn masked_bytes(memory: Memory) {
+    for size in SIZES {
+        let src = Sample::<u8, C1>::noise(1, size, memory);
+        let patchy = (0..size.width * size.height).map(|i| [0, 7, i % 3][i / 100 % 3] as u8);
+        let choice = Choice { mask: Some(Sample::new(patchy.collect(), size, memory)), channel: None };
+        let mut want = vec![0; 128];
+        choice.values(&src, 0).into_iter().for_each(|value| want[value as usize / 2] += 1);
+        for_each_setting(memory, || {
+            let count = |counts: Results<'_, i32>| {
+                histogram_even_masked(src.view(), choice.mask(), 0..256, counts, Default::default(), STREAM).unwrap()
+            };
+            assert_eq!(results(128, memory, count), want);
+        });
+    }
 }
 
 fn given_levels(memory: Memory) {

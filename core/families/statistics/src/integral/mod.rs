@@ -65,9 +65,39 @@ pub fn integral<T: Integrated>(src: View<'_, u8, C1>, dst: ViewMut<'_, T, C1>, s
 
 /// [`integral`] for types that are known at run time.
 pub fn integral_any(src: AnyView<'_>, dst: AnyViewMut<'_>, start: AnyValues, stream: Stream) -> Result<()> {
+    integrate(src, dst, start, Summand::Pixel, stream)
+}
+
+/// Writes the [`integral`] of the squares of `src` to `dst`.
+///
+/// # Errors
+/// [`SizeMismatch`](oxpp_base::Error::SizeMismatch) unless `dst` is one wider and one taller than `src`.
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_statistics as statistics;
+/// let (src, mut squares) = (View::from_row(&[2, 3])?, [0; 6]);
+/// statistics::integral_of_squares(src, ViewMut::from_slice(&mut squares, Size::new(3, 2))?, 0, Stream::DEFAULT)?;
+/// assert_eq!(squares, [0, 0, 0, 0, 4, 13]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn integral_of_squares<T: Integrated>(
+    src: View<'_, u8, C1>,
+    dst: ViewMut<'_, T, C1>,
+    start: T,
+    stream: Stream,
+) -> Result<()> {
+    integral_of_squares_any(src.into(), dst.into(), AnyValues::new(&[start]), stream)
+}
+
+/// [`integral_of_squares`] for types that are known at run time.
+pub fn integral_of_squares_any(src: AnyView<'_>, dst: AnyViewMut<'_>, start: AnyValues, stream: Stream) -> Result<()> {
+    integrate(src, dst, start, Summand::Square, stream)
+}
+
+fn integrate(src: AnyView<'_>, dst: AnyViewMut<'_>, start: AnyValues, summand: Summand, stream: Stream) -> Result<()> {
     let (start, mut temporaries) = (checked_start(src, &dst, start)?, Temporaries::new(stream));
     let src = detached(src, &[dst.plane()], &mut temporaries)?;
-    run(IntegralCall::new(src, dst, start, Summand::Pixel)?, stream)
+    run(IntegralCall::new(src, dst, start, summand)?, stream)
 }
 
 /// Writes the [`integral`] of `src` from `start` to `sums`, and that of its squares from `square_start` to `squares`.
