@@ -11,6 +11,7 @@ use oxpp_loops::window::squares::{ROWS, Squares, square_side, store_squares};
 use oxpp_loops::window::{HostCall, Load};
 
 use super::masked::MaskSpans;
+use super::shuffled::{Shuffles, down_columns, is_shuffling};
 use crate::keys::{Key, keys_by, keys_in_place};
 
 fn load_keys<K: Key>(flip: u32, token: Token, from: &[u8], to: &mut [K]) {
@@ -60,7 +61,13 @@ fn of_squares<K: Key, const SIDE: usize>(call: &HostCall<'_>, flip: u32, load: L
         |mask: &dyn Fn(usize, usize) -> u8| places.rev().fold(0, |bits, (x, y)| bits << 1 | u32::from(mask(x, y) != 0));
     let mask =
         call.window_taps::<u8>().map(|mask| selected(&mask)).filter(|bits| bits.count_ones() < (SIDE * SIDE) as u32);
+    let shuffles = Shuffles::of(call, SIDE).filter(|_| mask.is_none());
     call.walk_squares(SIDE / 4, load, &|block, [spare, ..]| {
+        if let Some(shuffles) = shuffles.as_ref().filter(|_| dispatch!(block.token, simd => is_shuffling(simd))) {
+            return dispatch!(block.token, simd => if is_shuffling(simd) {
+                shuffles.store::<_, K, SIDE>(simd, block, spare, flip)
+            });
+        }
         dispatch!(block.token, simd => {
             let (flip, mask) = (flip, mask);
             store_squares(simd, block, spare, #[inline(always)] move |squares| {
@@ -101,14 +108,7 @@ fn of_square<S: Simd, K: Key, const SIDE: usize>(
                 *most = most.max(K::keys_of::<S>(squares.at(row, column), flip));
             }
         }
-        // Two outputs, one above the other, share all rows but one.
-        for r in [0, 2] {
-            let mut shared = rows[r + 1];
-            for row in &rows[r + 2..r + SIDE] {
-                shared = shared.max(*row);
-            }
-            (most[r], most[r + 1]) = (shared.max(rows[r]), shared.max(rows[r + SIDE]));
-        }
+        most = down_columns::<S, K, SIDE>(&rows);
     }
     K::rows_of::<S>(most, flip)
 }

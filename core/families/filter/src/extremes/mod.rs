@@ -3,6 +3,7 @@
 mod cpu;
 mod gpu;
 mod masked;
+mod shuffled;
 #[cfg(test)]
 mod tests;
 

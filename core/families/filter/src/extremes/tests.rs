@@ -25,6 +25,10 @@ fn extremes(memory: Memory) {
         format::<u8, AC4>,
     ];
     each_scene(memory, &WINDOWS, false, &formats);
+    // The CPU's way with a small square depends on a pixel's bytes.
+    for format in formats.into_iter().chain([format::<u8, C2>, format::<f32, C1>, format::<u16, C3>]) {
+        each_scene(memory, &[(3, 3), (5, 5)], false, &[format]);
+    }
 }
 
 /// Its rows are runs of many lengths, and start at many columns.
