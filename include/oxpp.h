@@ -2045,6 +2045,64 @@ typedef struct {
 } OxppBilateralSettings;
 
 /**
+ * The settings of a bilateral filter of colours.
+ */
+typedef struct {
+  /**
+   * Of the disc around the output's own pixel: from 1 to 2,047.
+   * Default: 2
+   */
+  size_t radius;
+  /**
+   * The square of the sigma by which differences in colour are weighed. It is positive.
+   * Default: 900.0
+   */
+  float value_variance;
+  /**
+   * The square of the sigma by which distances in pixels are weighed. It is positive.
+   * Default: 4.0
+   */
+  float distance_variance;
+  /**
+   * What stands outside the source.
+   * Default: BorderFill::REPLICATE
+   */
+  OxppBorderFill border;
+} OxppColourBilateralSettings;
+
+/**
+ * The settings of mean-shift filtering.
+ */
+typedef struct {
+  /**
+   * The pixels on each side of a square window's centre. It is at most 511.
+   * Default: 10
+   */
+  size_t radius;
+  /**
+   * Colours count up to this Euclidean distance from the window's own.
+   * Default: 20
+   */
+  uint32_t value_radius;
+  /**
+   * The most moves of a window.
+   * Default: 5
+   */
+  uint32_t iterations;
+  /**
+   * A window rests once it keeps its place, or once the columns and rows of its move and the square of its
+   * change in colour add up to no more than this.
+   * Default: 1
+   */
+  uint32_t tolerance;
+  /**
+   * Whether means drop their fraction. Otherwise they are rounded to the nearest, with ties upward.
+   * Default: false
+   */
+  bool truncates;
+} OxppMeanShiftSettings;
+
+/**
  * The settings of a Wiener filter.
  */
 typedef struct {
@@ -4698,7 +4756,7 @@ OxppConvolveSettings oxppConvolveDefaults(void);
  * and F32 to themselves. With F64 taps: F64. Float taps need a divisor of 1.
  * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
  * @param pDst The destination. It may share bytes with a source.
- * @param pTaps,oMaskSize,oAnchor An image of one channel whose first row holds the window's rows one after another, the window's size, and the place in it of the entry for the output's own pixel.
+ * @param pTaps,oMaskSize,oAnchor An image of one channel whose first row holds the window's rows one after another, the window's size, and the place in it of the tap for the output's own pixel. It is where the images are, but up to 25 I32 or F32 taps may always be in host memory.
  * @param nDivisor Divides each sum of integer taps. It is not zero.
  * @param pSettings Start from oxppConvolveDefaults(). NULL gives those.
  * @param hStream The stream for GPU work. NULL is the default stream.
@@ -4706,11 +4764,11 @@ OxppConvolveSettings oxppConvolveDefaults(void);
 NppStatus oxppConvolve(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppImage *pTaps, NppiSize oMaskSize, NppiPoint oAnchor, Npp32s nDivisor, const OxppConvolveSettings *pSettings, cudaStream_t hStream);
 
 /**
- * Convolves each row: U8, U16 or I16 with I32 or F32 taps, F16 or F32 with F32 taps, or F64 with F64 taps.
+ * Convolves each row: U8, U16 or I16 with I32 or F32 taps, I32, F16 or F32 with F32 taps, or F64 with F64 taps.
  * Float taps need a divisor of 1.
  * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
  * @param pDst The destination. It may share bytes with a source.
- * @param pTaps,nAnchor An image of one channel whose first row has the taps, and the index of the one that weighs the output's own pixel.
+ * @param pTaps,nAnchor An image of one channel whose first row has the taps, and the index of the one that weighs the output's own pixel. It is where the images are, but up to 25 I32 or F32 taps may always be in host memory.
  * @param nDivisor Divides each sum of integer taps. It is not zero.
  * @param pSettings Start from oxppConvolveDefaults(). NULL gives those.
  * @param hStream The stream for GPU work. NULL is the default stream.
@@ -4721,7 +4779,7 @@ NppStatus oxppFilterRow(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppI
  * The same along columns.
  * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
  * @param pDst The destination. It may share bytes with a source.
- * @param pTaps,nAnchor An image of one channel whose first row has the taps, and the index of the one that weighs the output's own pixel.
+ * @param pTaps,nAnchor An image of one channel whose first row has the taps, and the index of the one that weighs the output's own pixel. It is where the images are, but up to 25 I32 or F32 taps may always be in host memory.
  * @param nDivisor Divides each sum of integer taps. It is not zero.
  * @param pSettings Start from oxppConvolveDefaults(). NULL gives those.
  * @param hStream The stream for GPU work. NULL is the default stream.
@@ -4729,11 +4787,12 @@ NppStatus oxppFilterRow(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppI
 NppStatus oxppFilterColumn(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppImage *pTaps, int nAnchor, Npp32s nDivisor, const OxppConvolveSettings *pSettings, cudaStream_t hStream);
 
 /**
- * Convolves columns and rows with F32 taps, and rounds once: U8, U16, I16, F16 or F32.
+ * Convolves columns and rows with F32 taps, and rounds once: any of U8, U16, I16, I32, F16 and F32 to any of them.
+ * The sums are in F32.
  * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
  * @param pDst The destination. It may share bytes with a source.
- * @param pRowTaps,nRowAnchor An image of one channel whose first row has the taps, and the index of the one that weighs the output's own pixel.
- * @param pColumnTaps,nColumnAnchor An image of one channel whose first row has the taps, and the index of the one that weighs the output's own pixel.
+ * @param pRowTaps,nRowAnchor An image of one channel whose first row has the taps, and the index of the one that weighs the output's own pixel. It is where the images are, but up to 25 I32 or F32 taps may always be in host memory.
+ * @param pColumnTaps,nColumnAnchor An image of one channel whose first row has the taps, and the index of the one that weighs the output's own pixel. It is where the images are, but up to 25 I32 or F32 taps may always be in host memory.
  * @param pSettings Start from oxppConvolveDefaults(). NULL gives those.
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
@@ -4742,7 +4801,7 @@ NppStatus oxppFilterSeparable(const OxppImage *pSrc, NppiPoint oSrcOffset, const
 OxppGaussSettings oxppGaussDefaults(void);
 
 /**
- * Blurs U8, U16, I16, F16 or F32 with a Gaussian.
+ * Blurs U8, U16, I16, I32, F16 or F32 with a Gaussian.
  * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
  * @param pDst The destination. It may share bytes with a source.
  * @param pSettings Start from oxppGaussDefaults(). NULL gives those.
@@ -4888,6 +4947,31 @@ OxppBilateralSettings oxppBilateralDefaults(void);
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppFilterBilateral(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppBilateralSettings *pSettings, cudaStream_t hStream);
+
+OxppColourBilateralSettings oxppColourBilateralDefaults(void);
+
+/**
+ * Weighs a disc by distance and by difference in colour, which is the sum of the channels' absolute differences: U8, U16,
+ * I16 or F32.
+ * @param pSrc,oSrcOffset The whole source image, and the place in it of the first output. The destination gives the region's size.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppColourBilateralDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppFilterColourBilateral(const OxppImage *pSrc, NppiPoint oSrcOffset, const OxppImage *pDst, const OxppColourBilateralSettings *pSettings, cudaStream_t hStream);
+
+OxppMeanShiftSettings oxppMeanShiftDefaults(void);
+
+/**
+ * Moves each pixel of four channels of U8 to the mean place and colour of the similar pixels around it, until it rests,
+ * and gives the colour that it has there. The fourth channel is copied.
+ * @param pSrc The source.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pDstPlaces The column and row where each pixel rests. It has two channels of I16 or I32. It may be NULL.
+ * @param pSettings Start from oxppMeanShiftDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMeanShift(const OxppImage *pSrc, const OxppImage *pDst, const OxppImage *pDstPlaces, const OxppMeanShiftSettings *pSettings, cudaStream_t hStream);
 
 OxppWienerSettings oxppWienerDefaults(void);
 
@@ -5077,6 +5161,17 @@ OxppMatchSettings oxppMatchDefaults(void);
  * @param hStream The stream for GPU work. NULL is the default stream.
  */
 NppStatus oxppMatchTemplate(const OxppImage *pSrc, const OxppImage *pTemplate, const OxppImage *pDst, void *pScratch, size_t nScratchBytes, const OxppMatchSettings *pSettings, cudaStream_t hStream);
+
+/**
+ * Gives each place one score for all channels together, in one channel of F32. It takes U8, I8, U16 and F32. Of several
+ * channels, only U8 and I8 can be normalized.
+ * @param pSrc The source.
+ * @param pTemplate The template. It has the source's type.
+ * @param pDst The destination. It may share bytes with a source.
+ * @param pSettings Start from oxppMatchDefaults(). NULL gives those.
+ * @param hStream The stream for GPU work. NULL is the default stream.
+ */
+NppStatus oxppMatchTemplateJointly(const OxppImage *pSrc, const OxppImage *pTemplate, const OxppImage *pDst, const OxppMatchSettings *pSettings, cudaStream_t hStream);
 
 /**
  * Gives the bytes of scratch memory with which oxppMatchTemplate allocates nothing on the GPU.

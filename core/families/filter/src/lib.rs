@@ -11,6 +11,7 @@ mod bilateral;
 mod canny;
 mod centred;
 mod choose_corners;
+mod colour_bilateral;
 mod convolve;
 mod corner_response;
 mod correlate;
@@ -26,6 +27,7 @@ mod harris;
 mod keys;
 mod matching;
 mod mean;
+mod mean_shift;
 mod median;
 mod morph;
 mod operator;
@@ -54,6 +56,9 @@ pub use self::canny::{
 pub use self::choose_corners::{
     AnyCorners, ChooseCorners, ChooseCornersSettings, Corners, Suppression, choose_corners, choose_corners_any,
 };
+pub use self::colour_bilateral::{
+    ColourBilateralSettings, FilterColourBilateral, filter_colour_bilateral, filter_colour_bilateral_any,
+};
 pub use self::convolve::{Convolve, ConvolveSettings, convolve, convolve_any};
 pub use self::corner_response::{
     CornerGradient, CornerMeasure, CornerResponse, CornerResponseSettings, corner_response, corner_response_any,
@@ -74,18 +79,20 @@ pub use self::gray::{
 pub use self::harris::{HarrisSettings, harris, harris_any};
 pub use self::matching::{
     MatchExtent, MatchMeasure, MatchSettings, MatchTemplate, match_template, match_template_any,
-    match_template_scratch_bytes,
+    match_template_jointly, match_template_jointly_any, match_template_scratch_bytes,
 };
 pub use self::mean::{BoxSettings, FilterBox, SumWindow, filter_box, filter_box_any, sum_window, sum_window_any};
+pub use self::mean_shift::{MeanShiftSettings, mean_shift, mean_shift_any};
 pub use self::median::{Median, filter_median, filter_median_any};
 pub use self::morph::{Morph, MorphElement, MorphSettings, morph, morph_any, morph_scratch_bytes};
 pub use self::operator::{GradientLayout, GradientNorm, GradientOperator};
 pub use self::pyramid::{Pyramid, PyramidSettings, pyramid_layer, pyramid_layer_any};
 pub use self::separable::{
     Filter, filter_column, filter_column_any, filter_row, filter_row_any, filter_separable, filter_separable_any,
+    filter_separable_into,
 };
 pub use self::subpixel::{CopySubpixel, CopySubpixelSettings, copy_subpixel, copy_subpixel_any};
-pub use self::taps::{AnyMask, AnyTaps, AnyTaps2d, Aperture, Mask, Taps, Taps2d, WindowSettings};
+pub use self::taps::{AnyMask, AnyTaps, AnyTaps2d, Aperture, MAX_HOST_TAPS, Mask, Taps, Taps2d, WindowSettings};
 pub use self::threshold::{ThresholdAdaptiveSettings, threshold_adaptive, threshold_adaptive_any};
 pub use self::track_points::{
     AnyTracks, MAX_TRACKED_LEVELS, TrackPoints, TrackPointsSettings, Tracks, track_points, track_points_any,

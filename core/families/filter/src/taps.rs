@@ -6,7 +6,10 @@ use std::num::NonZeroI32;
 use oxpp_base::{
     AnyView, BorderFill, C1, Element, ElementType, Error, LayoutType, PixelType, Result, View, require, settings,
 };
-use oxpp_loops::window::{MAX_TAPS, Weights, Window};
+use oxpp_loops::window::{MAX_TAPS, WINDOW_INLINE_TAPS, Weights, Window};
+
+/// Up to this many `i32` or `f32` taps in host memory serve either device.
+pub const MAX_HOST_TAPS: usize = WINDOW_INLINE_TAPS as usize;
 
 settings! {
     /// The settings of a filter that has just a window.

@@ -3,9 +3,9 @@
 use std::ffi::c_int;
 use std::num::NonZeroI32;
 
-use oxpp_base::{AnyView, Element};
+use oxpp_base::{AnyView, Element, Location};
 use oxpp_ffi_arguments::*;
-use oxpp_filter::{AnyMask, AnyTaps, AnyTaps2d, MAX_TAPS, Window};
+use oxpp_filter::{AnyMask, AnyTaps, AnyTaps2d, MAX_HOST_TAPS, MAX_TAPS, Window};
 
 /// # Safety
 /// `data` must be null or point at `count` taps.
@@ -17,6 +17,21 @@ pub unsafe fn line_taps<'a, K: Element>(
 ) -> Outcome<AnyTaps<'a>> {
     // SAFETY: there are that many taps.
     described_taps(unsafe { tap_table(call, data, count) }?, data.name, anchor)
+}
+
+/// A table of taps. A few in host memory travel with a kernel's parameters, so they need not be where the images are.
+///
+/// # Safety
+/// As for [`Call::described`].
+pub(crate) unsafe fn tap_image<'a>(call: &mut Call, image: Named<*const OxppImage>) -> Outcome<AnyView<'a>> {
+    // SAFETY: this function asks the same.
+    let table = unsafe { Call::default().described(image) }?;
+    let is_few = table.pixel().bytes() == size_of::<f32>() && table.size().width <= MAX_HOST_TAPS;
+    if (is_few && table.location() == Location::Host) || call.location() == Some(table.location()) {
+        return Ok(table);
+    }
+    // SAFETY: as above. It says which pointers disagree.
+    unsafe { call.described(image) }
 }
 
 /// `name` is the table's.

@@ -102,7 +102,7 @@ struct MatchBytes {
         for (i32 band = 0;;) {
             __syncthreads();
             const i32 rows = min(height - band, BAND);
-            for (i32 step = 0; step < steps; ++step) {
+            for (i32 step = 0; step < (terms.gives_energies ? 0 : steps); ++step) {
                 const uint2* line = lines + band * pitch + 4 * step;
                 auto bytes = many<PHASES>([&](int j) { return j < PHASES - 1 ? line[j * pitch] : uint2{}; });
                 line += (PHASES - 1) * pitch;
@@ -132,7 +132,7 @@ struct MatchBytes {
         for (const int2 part : shared.template_sums) of_template.x += part.x, of_template.y += part.y;
 
         const bool centres = terms.measure == MatchMeasure::CentredCorrelation;
-        const bool has_squares = terms.normalizes || terms.measure == MatchMeasure::SquaredDistance;
+        const bool has_squares = terms.normalizes || terms.gives_energies || terms.measure == MatchMeasure::SquaredDistance;
         Fragment sums{}, low_squares{}, high_squares{};
         const auto add_row = [&](const Shifted& ones, uint2 bytes) {
             multiply_add<true>(sums, ones, bytes);

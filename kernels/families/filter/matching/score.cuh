@@ -20,6 +20,7 @@ DEVICE A normalized(MatchMeasure measure, A sum, A norms) {
 // From the nearest floats to exact sums. Those of a centred correlation are `count` times too large.
 DEVICE f32 score_of_bytes(const MatchTerms& terms, f32 sum, f32 window_energy, f32 template_energy, f32 count) {
     if (terms.normalizes) return normalized(terms.measure, sum, sqrtf(window_energy * template_energy));
+    if (terms.gives_energies) sum = window_energy;
     return terms.measure == MatchMeasure::CentredCorrelation ? sum / count : sum;
 }
 

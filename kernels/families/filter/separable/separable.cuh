@@ -170,22 +170,25 @@ DEVICE void store_as(const Strip& strip, i32 y, const Tap (&values)[RUN]) {
     else store_rows(strip.bottom - y);
 }
 
-// The output's type is chosen at run time, since a wide filter takes two passes, through f32 sums.
+// The output's type is chosen at run time, since a filter of both axes may change it, and a wide one takes two passes,
+// through f32 sums.
 template <class T, int AXES, class Tap>
 DEVICE void store(const Strip& strip, i32 y, Tap (&values)[RUN]) {
     const SeparableParams& params = strip.params;
     if (!strip.writes()) return;
     if constexpr (std::is_same_v<Tap, f32>) {
         if (AXES == AXIS_Y && params.settings.terms.output == ElementType::F32) return store_as<f32>(strip, y, values);
-        constexpr bool SECOND_PASS = AXES == AXIS_X && std::is_same_v<T, f32>;
-        if ((SECOND_PASS || std::is_integral_v<T>) && params.settings.terms.truncates && params.settings.terms.output < ElementType::F16) {
+        constexpr bool CONVERTS = AXES == (AXIS_X | AXIS_Y) || (AXES == AXIS_X && std::is_same_v<T, f32>);
+        if ((CONVERTS || std::is_integral_v<T>) && params.settings.terms.truncates && params.settings.terms.output < ElementType::F16) {
 #pragma unroll
             for (f32& value : values) value = truncf(value);
         }
-        if (SECOND_PASS && params.settings.terms.output != ElementType::F32) {
+        if constexpr (CONVERTS) {
+            if (params.settings.terms.output == ElementType::F32) return store_as<f32>(strip, y, values);
             if (params.settings.terms.output == ElementType::U8) return store_as<u8>(strip, y, values);
             if (params.settings.terms.output == ElementType::U16) return store_as<u16>(strip, y, values);
             if (params.settings.terms.output == ElementType::I16) return store_as<i16>(strip, y, values);
+            if (params.settings.terms.output == ElementType::I32) return store_as<i32>(strip, y, values);
             return store_as<f16>(strip, y, values);
         }
     }

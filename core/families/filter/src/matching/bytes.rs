@@ -24,6 +24,8 @@ const TILE: Size = Size::new(256, 96);
 const ROWS: usize = 4;
 /// The most outputs across that are made at once.
 const BLOCK: usize = 64;
+/// The most pixels whose squares' sum fits an `i32`.
+const MOST_SLIDING: usize = i32::MAX as usize / (255 * 255);
 
 /// Pixels in a word.
 fn group(token: Token) -> usize {
@@ -35,7 +37,8 @@ pub fn on_cpu<S: Scalar>(call: &HostCall<'_>, job: Job) {
         (job.template::<S>(call), Size::new(call.x.window, call.y.window), Token::current());
     // Both ways give the same bits, so the choice may follow the level.
     let dots = window.width.div_ceil(group(token)) * (window.height + ROWS - 1);
-    match dots <= dispatch!(token, simd => most_dots(simd)) {
+    let only_slides = job.terms().gives_energies && call.area() <= MOST_SLIDING;
+    match only_slides || dots <= dispatch!(token, simd => most_dots(simd)) {
         true => by_dots(call, job, token, template, |tile, x, y, out| tile.load::<S, i32>(x, y, out)),
         false => large::on_cpu(call, job, template, |tile, x, y, out| tile.load::<S, f64>(x, y, out)),
     }
@@ -87,7 +90,9 @@ fn by_dots(call: &HostCall<'_>, job: Job, token: Token, template: Vec<Vec<f64>>,
             }
             let mut sliding = Sliding::new(&tile, pixels, pitch, sums);
             for top in (0..tile.size.height).step_by(ROWS) {
-                dispatch!(token, simd => multiply(simd, &tile, &words[top * pitch..], pitch, pattern, products));
+                if !terms.gives_energies {
+                    dispatch!(token, simd => multiply(simd, &tile, &words[top * pitch..], pitch, pattern, products));
+                }
                 for (y, products) in (top..tile.size.height).zip(products.chunks_exact(pitch)) {
                     let (scores, sums) = (cast_slice_mut(&mut scores[..tile.size.width]), sliding.next(y));
                     dispatch!(token, simd => for_measure!(terms => {

@@ -8,6 +8,7 @@
 mod bytes;
 mod direct;
 mod gpu;
+mod joint;
 mod large;
 mod moments;
 mod score;
@@ -22,6 +23,7 @@ use oxpp_base::{
 };
 use oxpp_loops::window::{CheckedCall, Window, WindowFilter};
 
+pub use self::joint::{JoinScoresParams, match_template_jointly, match_template_jointly_any};
 pub use self::terms::*;
 
 settings! {
@@ -149,8 +151,21 @@ pub fn match_template_any(
     src: AnyView<'_>,
     template: AnyView<'_>,
     dst: AnyViewMut<'_>,
+    scratch: Scratch<'_>,
+    settings: MatchSettings,
+    stream: Stream,
+) -> Result<()> {
+    run(src, template, dst, scratch, settings, false, stream)
+}
+
+/// `gives_energies` is as in [`MatchTerms`].
+fn run(
+    src: AnyView<'_>,
+    template: AnyView<'_>,
+    dst: AnyViewMut<'_>,
     mut scratch: Scratch<'_>,
     settings: MatchSettings,
+    gives_energies: bool,
     stream: Stream,
 ) -> Result<()> {
     let (pixel, output) = (src.pixel(), dst.pixel().element);
@@ -175,5 +190,5 @@ pub fn match_template_any(
     let call = CheckedCall::new(src.into(), dst, settings.extent.window(size), settings.border)?;
     // SAFETY: the template has the window's size and the source's type, and outlives the call. It and the memory, which
     // is as much as the query asks, are where the images are.
-    matcher.run(call, unsafe { Job::new(pixels, pixel, output, settings, memory) }, stream)
+    matcher.run(call, unsafe { Job::new(pixels, pixel, output, settings, gives_energies, memory) }, stream)
 }

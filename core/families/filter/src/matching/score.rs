@@ -59,6 +59,7 @@ pub fn score_of_bytes(terms: &MatchTerms, count: f64, [product, sum, squares]: [
         MatchMeasure::Correlation => product,
         MatchMeasure::SquaredDistance => squares - 2.0 * product + taps.squares,
     } as f32;
+    let total = if terms.gives_energies { energy(squares, sum) } else { total };
     match (terms.normalizes, centres) {
         (true, _) => normalized(terms.measure, total, (energy(squares, sum) * energy(taps.squares, taps.sum)).sqrt()),
         (false, true) => total / count as f32,

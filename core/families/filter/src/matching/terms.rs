@@ -38,6 +38,9 @@ shared_constants! {
     MOMENTS_THREADS = 256;
     /// Neighbouring windows that such a thread takes.
     MOMENTS_RUN = 16;
+
+    /// Threads in a block that joins the channels' scores.
+    JOIN_SCORES_THREADS = 256;
 }
 
 shared_types! {
@@ -49,6 +52,8 @@ shared_types! {
         measure: MatchMeasure,
         /// As in the settings.
         normalizes: bool,
+        /// Whether each window of bytes is correlated with itself, in place of the template. That is not normalized.
+        gives_energies: bool,
         /// The type of the scores.
         output: ElementType,
         /// What makes a byte unsigned: 0 or 128.
@@ -86,7 +91,10 @@ impl MatchTerms {
 
     /// Whether a transform's sums need the windows' moments: for the score, or in `f64` to judge their error.
     pub fn needs_moments(&self) -> bool {
-        self.normalizes || self.measure != MatchMeasure::Correlation || self.output == ElementType::F64
+        self.normalizes
+            || self.gives_energies
+            || self.measure != MatchMeasure::Correlation
+            || self.output == ElementType::F64
     }
 
     pub fn tolerance(&self) -> f64 {
@@ -113,6 +121,7 @@ impl Job {
         pixel: PixelType,
         output: ElementType,
         given: MatchSettings,
+        gives_energies: bool,
         memory: *mut u8,
     ) -> Self {
         let (step, stride) = (template.step as i32, pixel.bytes() as i32);
@@ -120,6 +129,7 @@ impl Job {
             pattern: TapPlane { data: template.data, step, stride, element: pixel.element },
             measure: given.measure,
             normalizes: given.normalizes,
+            gives_energies,
             output,
             raise: if pixel.element == ElementType::I8 { 128 } else { 0 },
             // Beyond these, every score is 0 or saturates.

@@ -10,6 +10,7 @@ on_each_device!(
     a_faint_texture_keeps_its_digits,
     a_wild_pixel_stays_in_its_windows,
     the_scratch_memory_is_enough,
+    rust_only_channels_are_scored_jointly,
 );
 
 const MEASURES: [MatchMeasure; 3] = [CentredCorrelation, Correlation, SquaredDistance];
@@ -211,4 +212,48 @@ fn sizes_must_fit() {
         assert!(matches!(outcome, Err(Error::SizeMismatch(..))));
     }
     assert_eq!(scores, [7.0; 3]);
+}
+
+fn rust_only_channels_are_scored_jointly(memory: Memory) {
+    fn format<S: MatchTemplate<f32>, L: Layout>(memory: Memory, window: Size, spare: Size, normalizes: bool) {
+        let size = Size::new(window.width + spare.width, window.height + spare.height);
+        let [src, template] =
+            [size, window].map(|size| noise::<S>(size.width as u64, size.width * size.height * L::CHANNELS));
+        let images = [(&src, size), (&template, window)].map(|(pixels, size)| upload::<S, L>(pixels, size, memory));
+        for measure in MEASURES {
+            let channel = |pixels: &[S], width: usize, first: usize, c: usize| {
+                let at =
+                    |k: usize| pixels[(first + k / window.width * width + k % window.width) * L::CHANNELS + c].cast();
+                let values: Vec<f64> = (0..window.width * window.height).map(at).collect();
+                let mean =
+                    if measure == CentredCorrelation { values.iter().sum::<f64>() / values.len() as f64 } else { 0.0 };
+                values.into_iter().map(move |value| value - mean)
+            };
+            let all =
+                |pixels, width, first| Vec::from_iter((0..L::WRITTEN).flat_map(|c| channel(pixels, width, first, c)));
+            let settings = MatchSettings { measure, normalizes, ..Default::default() };
+            let scores_in = |[src, template]: &[Image<S, L>; 2], memory| {
+                let mut dst = Image::new(Size::new(spare.width + 1, spare.height + 1), memory).unwrap();
+                match_template_jointly(src.view(), template.view(), dst.view_mut(), settings, STREAM).unwrap();
+                dst.view().to_vec(STREAM).unwrap()
+            };
+            let on_host = [(&src, size), (&template, window)].map(|(pixels, size)| upload(pixels, size, Memory::Host));
+            let first = scores_in(&on_host, Memory::Host);
+            for_each_setting(memory, || assert_same(&scores_in(&images, memory), &first, |_| format!("{settings:?}")));
+            for (i, score) in first.iter().enumerate().step_by(5) {
+                let s = all(&src, size.width, i / (spare.width + 1) * size.width + i % (spare.width + 1));
+                let t = all(&template, window.width, 0);
+                let term = |(s, t): (&f64, &f64)| if measure == SquaredDistance { (s - t).powi(2) } else { s * t };
+                let norms =
+                    [&s, &t].map(|values| values.iter().map(|x| x * x).sum::<f64>().sqrt()).iter().product::<f64>();
+                let got = f64::from(*score) * if normalizes { norms } else { 1.0 };
+                let want: f64 = s.iter().zip(&t).map(term).sum();
+                assert!((got - want).abs() <= 1e-5 * norms, "score {i} is {got}, not {want}: {window:?}, {settings:?}");
+            }
+        }
+    }
+    format::<u8, C3>(memory, Size::new(5, 3), Size::new(290, 33), true);
+    format::<i8, C2>(memory, Size::new(40, 34), Size::new(9, 4), true);
+    format::<u8, AC4>(memory, Size::new(190, 180), Size::new(2, 1), true);
+    format::<f32, C4>(memory, Size::new(4, 6), Size::new(70, 2), false);
 }

@@ -12,13 +12,15 @@ use bytemuck::{Pod, pod_read_unaligned};
 use oxpp_base::numeric::Scalar;
 use oxpp_base::os::memory;
 use oxpp_base::os::memory::Gather;
-use oxpp_base::simd::store::{Buffer, CHUNK, Store, prefetch};
+use oxpp_base::simd::store::{Buffer, CHUNK};
 use oxpp_base::simd::{Token, dispatch};
-use oxpp_base::{Border, cpu};
+use oxpp_base::{Border, ElementType, cpu};
 use oxpp_loops::window::{HostCall, WindowCall};
 
 use super::finish::{Cast, Finish};
 use super::params::SeparableTerms;
+use super::rows::RowFilter;
+use crate::convolve::small_taps::in_sixteenths;
 use crate::division::Division;
 use crate::fir::{self, ROWS, SLACK, Sum};
 
@@ -30,9 +32,24 @@ const TASK_ROWS: usize = 8 * ROWS;
 /// Multiply-adds that take as long as moving a byte.
 const TERMS_PER_COST: usize = 4;
 
-/// For elements `T` and taps `A`.
-pub fn run_float<T: Scalar, A: Sum + Scalar>(call: &HostCall<'_>, terms: SeparableTerms) {
-    Filter::<T, A, _>::new(call, taps(call), Cast { truncate: terms.truncates }).run();
+/// For elements `T`, `f32` taps and any output.
+pub fn run_float<T: Scalar>(call: &HostCall<'_>, terms: SeparableTerms) {
+    let ([rows, columns], finish) = (taps(call), Cast { truncate: terms.truncates });
+    let rounds_bytes = [T::TYPE, terms.output] == [ElementType::U8; 2] && !terms.truncates;
+    if rounds_bytes && in_sixteenths(call, &rows, &columns).is_some() {
+        return;
+    }
+    Filter::<T, _, _>::new(call, RowFilter::of_floats(call, terms.output, finish, rows), columns).run();
+}
+
+/// For `f64` elements and taps.
+pub fn run_double(call: &HostCall<'_>, _: SeparableTerms) {
+    run_as::<f64, f64, _>(call, taps(call), Cast { truncate: false });
+}
+
+/// For a source and an output of elements `T`.
+fn run_as<T: Scalar, A: Sum, F: Finish<A>>(call: &HostCall<'_>, [rows, columns]: [Vec<A>; 2], finish: F) {
+    Filter::<T, A, F>::new(call, RowFilter::new::<T>(call, finish, rows), columns).run();
 }
 
 /// For elements `T`, and `i32` taps on one axis.
@@ -41,10 +58,10 @@ pub fn run_integer<T: Scalar>(call: &HostCall<'_>, terms: SeparableTerms) {
     let bound = narrow.iter().flatten().map(|tap| u64::from(tap.unsigned_abs())).sum::<u64>() << (8 * size_of::<T>());
     let finish = Division::new(terms.quotient, bound);
     if bound <= i32::MAX as u64 {
-        Filter::<T, _, _>::new(call, narrow, finish).run();
+        run_as::<T, _, _>(call, narrow, finish);
     } else {
         let wide = narrow.map(|taps| taps.into_iter().map(i64::from).gather());
-        Filter::<T, i64, _>::new(call, wide, finish).run();
+        run_as::<T, i64, _>(call, wide, finish);
     }
 }
 
@@ -53,19 +70,15 @@ fn taps<A: Pod>(call: &HostCall<'_>) -> [Vec<A>; 2] {
     [0, 1].map(|axis| (0..call.taps[axis].map_or(0, |taps| taps.count())).map(call.taps(axis)).gather())
 }
 
-/// Its call is a [`HostCall`]'s, whose source and output have elements of `T`'s size.
+/// Its call is a [`HostCall`]'s, whose source has elements of `T`'s size.
 struct Filter<'a, T, A, F> {
     call: &'a WindowCall<'a>,
     token: Token,
-    row_taps: Vec<A>,
+    across: RowFilter<'a, A, F>,
     column_taps: Vec<A>,
-    finish: F,
-    store: Store,
     /// Pixels across a strip, and across a piece of it.
     strip: usize,
     piece: usize,
-    /// Whether the images are large enough for prefetches to repay their cost.
-    is_far: bool,
     /// What stands for a row outside the image, if the border is constant.
     constant_row: Vec<T>,
 }
@@ -80,11 +93,9 @@ struct Workspace<'a, T> {
 }
 
 impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
-    fn new(call: &'a HostCall<'a>, [row_taps, column_taps]: [Vec<A>; 2], finish: F) -> Self {
-        assert!(
-            call.element_bytes == size_of::<T>()
-                && call.dst.row_bytes == call.size.width * call.channels * size_of::<T>()
-        );
+    fn new(call: &'a HostCall<'a>, across: RowFilter<'a, A, F>, column_taps: Vec<A>) -> Self {
+        assert!(call.element_bytes == size_of::<T>());
+        let row_taps = &across.taps;
         let widest = (STRIP / call.channels).max(4 * row_taps.len());
         let strip = call.size.width.div_ceil(call.size.width.div_ceil(widest)).next_multiple_of(64);
         let element = |bits: &u64| pod_read_unaligned::<T>(&bits.to_le_bytes()[..size_of::<T>()]);
@@ -93,25 +104,14 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
             if call.border == Border::Constant { (strip + row_taps.len()) * call.channels } else { 0 };
         let constant_row = constant.take(constant_length).gather();
         let widest = (PIECE_BYTES / size_of::<A>() / call.channels).max(8 * row_taps.len());
-        let (piece, is_far) = (strip.div_ceil(strip.div_ceil(widest)).next_multiple_of(64), call.is_far());
-        Self {
-            call,
-            token: Token::current(),
-            row_taps,
-            column_taps,
-            finish,
-            store: call.store(),
-            strip,
-            piece,
-            is_far,
-            constant_row,
-        }
+        let piece = strip.div_ceil(strip.div_ceil(widest)).next_multiple_of(64);
+        Self { call, token: Token::current(), across, column_taps, strip, piece, constant_row }
     }
 
     fn run(&self) {
         let size = self.call.size;
         let bands = size.height.div_ceil(TASK_ROWS);
-        let cost = self.call.cost((self.row_taps.len() + self.column_taps.len()) / TERMS_PER_COST);
+        let cost = self.call.cost((self.across.taps.len() + self.column_taps.len()) / TERMS_PER_COST);
         cpu::share(bands * size.width.div_ceil(self.strip), cost, &|tasks| {
             let mut workspace = Workspace {
                 rows: Vec::new(),
@@ -136,7 +136,7 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
                     }
                 }
             }
-            self.store.finish();
+            self.across.store.finish();
         });
     }
 
@@ -169,7 +169,7 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
             unsafe {
                 let row = slice::from_raw_parts(source.cast::<A>(), call.x.size * call.channels);
                 let line = &row[(call.x.start + columns.start as i64) as usize * call.channels..];
-                self.put_row(&mut workspace.spare, line, columns, y);
+                self.across.put(&mut workspace.spare, line, columns, y);
             }
         }
         Some(())
@@ -226,43 +226,8 @@ impl<'a, T: Scalar, A: Sum, F: Finish<A>> Filter<'a, T, A, F> {
 
         for (r, y) in rows.enumerate() {
             // SAFETY: `y` is one of `rows`, whose outputs are this thread's.
-            unsafe { self.put_row(&mut workspace.spare, &lines[r * pitch..][..pitch], &columns, y) };
+            unsafe { self.across.put(&mut workspace.spare, &lines[r * pitch..][..pitch], &columns, y) };
         }
-    }
-
-    /// Makes the outputs in `columns` of row `y` from their column sums, which have a chunk to spare.
-    ///
-    /// # Safety
-    /// They must be outputs of the call, and this thread's alone.
-    unsafe fn put_row(&self, spare: &mut Buffer, line: &[A], columns: &Range<usize>, y: usize) {
-        let (call, pixel) = (self.call, self.call.channels * size_of::<T>());
-        let out = call.dst.row(y).wrapping_add(columns.start * pixel);
-        // The row that this one's successor in the next group will be the first to read.
-        let ahead = call.y.start + (y + ROWS + call.y.window - 1) as i64;
-        let ahead = ahead * call.src.step as i64 + (call.x.start + columns.start as i64) * pixel as i64;
-        let (ahead, below) = (call.src.data.wrapping_offset(ahead as isize), out.wrapping_offset(call.dst.step));
-        dispatch!(self.token, simd => {
-            let &Self { token, finish, store, is_far, .. } = self;
-            let (taps, channels, count) = (&self.row_taps[..], call.channels, columns.len() * call.channels);
-            // SAFETY: `out` leads to `count` elements of the output, which no other thread writes.
-            unsafe {
-                store.write_chunks(simd, token, out.cast(), count, spare, #[inline(always)] |first| {
-                    if is_far {
-                        store.prepare(below.wrapping_add(first * size_of::<T>()), size_of::<[T; CHUNK]>());
-                        if !taps.is_empty() {
-                            prefetch(ahead.wrapping_add(first * size_of::<T>()), size_of::<[T; CHUNK]>());
-                        }
-                    }
-                    let mut sums = [A::default(); CHUNK];
-                    if taps.is_empty() {
-                        sums.copy_from_slice(&line[first..][..CHUNK]);
-                    } else {
-                        fir::filter_row(simd, &line[first..], channels, taps, slice::from_mut(&mut sums));
-                    }
-                    finish.of::<_, T>(simd, token, &sums)
-                });
-            }
-        });
     }
 
     /// The column sums of source `columns`, or of one pixel of constant border, for output `rows`.

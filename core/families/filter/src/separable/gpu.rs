@@ -40,8 +40,13 @@ pub struct SeparableKernels {
 }
 
 impl SeparableKernels {
-    pub fn start(&self, launch: WindowLaunch<'_>, terms: SeparableTerms) -> Result<()> {
-        if let Some(started) = self.start_short(launch, terms).transpose() {
+    pub fn start(&self, launch: WindowLaunch<'_>, source: ElementType, terms: SeparableTerms) -> Result<()> {
+        if let Some(strip) = widening_strip(&launch, [source, terms.output]) {
+            return launch.in_strips(strip, short_terms(terms));
+        }
+        if source == terms.output
+            && let Some(started) = self.start_short(launch, terms).transpose()
+        {
             return started;
         }
         let call = launch.call();
@@ -59,7 +64,7 @@ impl SeparableKernels {
     /// word of pixels at a time. `None` for any other.
     fn start_short(&self, launch: WindowLaunch<'_>, terms: SeparableTerms) -> Result<Option<()>> {
         let (call, SeparableTerms { quotient, output, truncates }) = (launch.call(), terms);
-        if !output.is_integer() || call.check_reach().is_err() {
+        if !output.is_integer() || output.bytes() > 2 || call.check_reach().is_err() {
             return Ok(None);
         }
         let (taps, reach) = (call.x.window.max(call.y.window), (call.x.window - 1) * call.channels);
@@ -74,13 +79,38 @@ impl SeparableKernels {
             ([Some(taps), None] | [None, Some(taps)], None) if taps.count() <= INTEGER_TAPS => taps,
             // Absent column taps are a single one.
             ([Some(_), _], Some(short)) if is_short => {
-                return short(launch, ShortSumTerms { start: 0.0, scale: 1.0, rounder: rounder(truncates) }).map(Some);
+                return short(launch, short_terms(terms)).map(Some);
             }
             _ => return Ok(None),
         };
         let terms = ConvolveTerms { quotient, scale: 1.0, rounder: rounder(truncates).into() };
         CONVOLVE.get((output, output, line.element()))?.launch(launch.with_taps([Some(line), None])?, terms).map(Some)
     }
+}
+
+fn short_terms(terms: SeparableTerms) -> ShortSumTerms {
+    ShortSumTerms { start: 0.0, scale: 1.0, rounder: rounder(terms.truncates) }
+}
+
+/// The strip kernel for a small filter of both axes whose results are wider than its pixels, or are floats.
+fn widening_strip(launch: &WindowLaunch<'_>, types: [ElementType; 2]) -> Option<WindowKernel<ShortSumTerms>> {
+    use ElementType::{F32, I16, U8, U16};
+    use catalog::SmallSeparable;
+    let call = launch.call();
+    if !launch.fits_strip(5, 5) || call.taps.iter().any(Option::is_none) || call.check_reach().is_err() {
+        return None;
+    }
+    Some(match (types, launch.fits_strip(3, 3)) {
+        ([U8, I16], true) => SmallSeparable::<u8, i16, 3, 3>::KERNEL,
+        ([U8, I16], false) => SmallSeparable::<u8, i16, 5, 5>::KERNEL,
+        ([U8, F32], true) => SmallSeparable::<u8, f32, 3, 3>::KERNEL,
+        ([U8, F32], false) => SmallSeparable::<u8, f32, 5, 5>::KERNEL,
+        ([U16, F32], _) => SmallSeparable::<u16, f32, 5, 5>::KERNEL,
+        ([I16, F32], _) => SmallSeparable::<i16, f32, 5, 5>::KERNEL,
+        ([F32, F32], true) => SmallSeparable::<f32, f32, 3, 3>::KERNEL,
+        ([F32, F32], false) => SmallSeparable::<f32, f32, 5, 5>::KERNEL,
+        _ => return None,
+    })
 }
 
 /// Row taps, in whole quads, that leave about half of a tile's columns to outputs.
@@ -115,7 +145,7 @@ fn in_two_passes(
             };
             let rows = WindowCall {
                 src: sums,
-                dst: call.dst.translated((x * call.channels * call.element_bytes) as isize, y as isize),
+                dst: call.dst.translated((x * call.output_pixel()) as isize, y as isize),
                 size,
                 x: Axis { start: 0, size: columns.size.width, ..call.x },
                 y: Axis { window: 1, start: 0, size: size.height, ..call.y },

@@ -7,11 +7,13 @@ mod cpu;
 mod finish;
 mod gpu;
 mod params;
+mod rows;
 #[cfg(test)]
 mod tests;
 
 use oxpp_base::{
-    AnyViewMut, Element, ElementType, Error, Layout, Point, Result, Size, Stream, Table, ViewMut, f16, type_table,
+    AnyViewMut, Element, ElementType, Error, Layout, PixelType, Point, Result, Size, Stream, Table, ViewMut, f16,
+    type_table,
 };
 use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, HostCall, Window};
 
@@ -54,11 +56,11 @@ type_table! {
                 _ => in_short_tiles(launch, catalog::ShortSeparable::<T>::KERNEL, terms),
             }),
             Some(catalog::TurnedSeparable::<T>::KERNEL),
-            cpu::run_float::<T, f32>
+            cpu::run_float::<T>
         );
-        [f16, f32] (f32) =>
-            separable!(T, f32, Some(catalog::Separable::<T, f32, 3>::KERNEL), None, None, cpu::run_float::<T, f32>);
-        [f64] (f64) => separable!(T, f64, None, None, None, cpu::run_float::<T, f64>);
+        [i32, f16, f32] (f32) =>
+            separable!(T, f32, Some(catalog::Separable::<T, f32, 3>::KERNEL), None, None, cpu::run_float::<T>);
+        [f64] (f64) => separable!(T, f64, None, None, None, cpu::run_double);
         [u8, u16, i16] (i32) => separable!(T, i32, None, None, None, cpu::run_integer::<T>);
     }
 }
@@ -160,7 +162,32 @@ pub fn filter_separable<'a, T: Filter<f32>, L: Layout>(
     filter_separable_any(src.into().into(), dst.into(), row_taps.into(), column_taps.into(), settings, stream)
 }
 
-/// [`filter_separable`] for types that are known at run time.
+/// [`filter_separable`] into another element type, such as the signed derivatives of bytes. The sums are `f32` ones
+/// whatever the types, so `i32` pixels keep 24 bits.
+///
+/// # Errors
+/// As for [`filter_separable`].
+///
+/// ```
+/// # use oxpp_base::*; use oxpp_filter as ops;
+/// let (src, mut dst) = (View::<u8, C1>::from_row(&[0, 200, 0])?, [0_i16; 3]);
+/// let (slope, bell) = (ops::Taps::from_slice(&[1.0, 0.0, -1.0], 1)?, ops::Taps::from_slice(&[1.0, 2.0, 1.0], 1)?);
+/// ops::filter_separable_into(src, ViewMut::from_row(&mut dst)?, slope, bell, Default::default(), Stream::DEFAULT)?;
+/// assert_eq!(dst, [800, 0, -800]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn filter_separable_into<'a, S: Filter<f32>, D: Filter<f32>, L: Layout>(
+    src: impl Into<FilterSource<'a, S, L>>,
+    dst: ViewMut<'_, D, L>,
+    row_taps: Taps<'_, f32>,
+    column_taps: Taps<'_, f32>,
+    settings: ConvolveSettings,
+    stream: Stream,
+) -> Result<()> {
+    filter_separable_any(src.into().into(), dst.into(), row_taps.into(), column_taps.into(), settings, stream)
+}
+
+/// [`filter_separable_into`] for types that are known at run time.
 pub fn filter_separable_any(
     src: AnyFilterSource<'_>,
     dst: AnyViewMut<'_>,
@@ -182,17 +209,23 @@ fn run(
     settings: ConvolveSettings,
     stream: Stream,
 ) -> Result<()> {
-    let (output, first) = (src.pixel().element, taps[0].or(taps[1]).expect("one axis has taps"));
-    let filter = SEPARABLE.get((output, first.weights.element()))?;
+    let (source, first) = (src.pixel().element, taps[0].or(taps[1]).expect("one axis has taps"));
+    let filter = SEPARABLE.get((source, first.weights.element()))?;
+    // Only a filter of both axes changes the type.
+    let output = if taps.iter().all(Option::is_some) { dst.pixel().element } else { source };
+    if output != source {
+        SEPARABLE.get((output, first.weights.element()))?;
+    }
     let [(width, left), (height, above)] =
         taps.map(|taps| taps.map_or((1, 0), |taps| (taps.weights.count(), taps.before)));
     let window = Window { size: Size::new(width, height), anchor: Point::new(left, above) };
-    let call = CheckedCall::by_axes(src, dst.of_type(src.pixel())?, window, settings.border)?;
+    let call =
+        CheckedCall::by_axes(src, dst.of_type(PixelType::new(output, src.pixel().layout))?, window, settings.border)?;
     if call.x.last(call.size.width).max(call.y.last(call.size.height)) > FARTHEST {
         return Err(Error::TooLarge);
     }
     let ConvolveSettings { truncates, .. } = settings;
     let terms = SeparableTerms { quotient: Quotient::new(first.divisor, truncates), output, truncates };
     let call = call.with_taps(taps.map(|taps| taps.map(|taps| taps.weights)));
-    call.run(stream, &|call| (filter.cpu)(call, terms), &|launch| filter.gpu.start(launch, terms))
+    call.run(stream, &|call| (filter.cpu)(call, terms), &|launch| filter.gpu.start(launch, source, terms))
 }

@@ -11,7 +11,10 @@ on_each_device!(
     large_images,
     integer_sums_are_exact,
     infinities_stay_in_their_window,
-    rust_only_half_rows
+    sixteenths_round_as_floats_do,
+    rust_only_half_rows,
+    rust_only_wide_integers,
+    rust_only_types_change
 );
 
 #[derive(Clone, Debug)]
@@ -60,6 +63,10 @@ fn check_on<T: Scalar + Filter<f32>, L: Layout>(memory: Memory, case: &Case, ele
         let count = case.taps[axis].0;
         noise::<f32>(axis as u64, count).iter().map(|x| (x + 150.0) / 150.0 / count as f32).collect::<Vec<_>>()
     });
+    check_with::<T, L>(memory, case, elements, weights);
+}
+
+fn check_with<T: Scalar + Filter<f32>, L: Layout>(memory: Memory, case: &Case, elements: &[T], weights: [Vec<f32>; 2]) {
     let want = reference(case, elements, L::CHANNELS, &weights);
     let src = upload::<T, L>(elements, case.image, memory);
     let tables = weights
@@ -214,9 +221,57 @@ fn integer_sums_are_exact(memory: Memory) {
     }
 }
 
+/// The CPU sums these in 16 bits, which the brightest pixels fill.
+fn sixteenths_round_as_floats_do(memory: Memory) {
+    let pairs: [[&[u8]; 2]; 5] = [
+        [&[4, 8, 4]; 2],
+        [&[1, 4, 6, 4, 1]; 2],
+        [&[8, 8, 0], &[0, 8, 8]],
+        [&[0, 1, 8, 7, 0], &[3, 0, 5, 2, 1]],
+        [&[9, 7, 0], &[0, 16, 0]],
+    ];
+    for (pair, border) in pairs.into_iter().zip(BORDERS) {
+        let mut elements = noise::<u8>(1, 3 * 500 * 23);
+        elements[..3 * 500 * 7].fill(255);
+        let weights = pair.map(|taps| taps.iter().map(|tap| f32::from(*tap) / 16.0).collect());
+        check_with::<u8, C3>(memory, &whole(500, 23, border, pair.map(<[u8]>::len)), &elements, weights);
+    }
+}
+
 /// No typed C function reaches this kernel.
 fn rust_only_half_rows(memory: Memory) {
     check::<f16, C1>(memory, &whole(128, 41, BorderFill::WRAP, [3, 0]));
+}
+
+fn rust_only_wide_integers(memory: Memory) {
+    for taps in [[3, 0], [0, 4], [5, 3]] {
+        check::<i32, C3>(memory, &whole(70, 19, BorderFill::MIRROR, taps));
+    }
+}
+
+fn rust_only_types_change(memory: Memory) {
+    fn format<S: Scalar + Filter<f32>, D: Scalar + Filter<f32>, L: Layout>(memory: Memory, scene: &Scene) {
+        let weights = [scene.window.width, scene.window.height].map(|count| {
+            noise::<f32>(count as u64, count).iter().map(|x| (x + 40.0) / 100.0 / count as f32).collect::<Vec<_>>()
+        });
+        let run: Run<'_, S, L, D, L> = &|src, dst, memory| {
+            let tables = weights.each_ref().map(|taps| table(taps, memory));
+            let [rows, columns] = [0, 1].map(|axis| Taps::new(tables[axis].view(), scene.anchor[axis] as usize));
+            filter_separable_into(src, dst, rows?, columns?, scene.convolving(), STREAM)
+        };
+        let taps = || weights[1].iter().flat_map(|y| weights[0].iter().map(|x| f64::from(*x) * f64::from(*y)));
+        let tolerance = if D::INTEGER { 1.0 } else { rounding::<D>() * if size_of::<S>() == 2 { 20.0 } else { 1.0 } };
+        crate::testing::check(memory, scene, run, tolerance, &|spot| weighed(scene, spot, taps()));
+    }
+    let formats = [
+        format::<u8, i16, C1>,
+        format::<u8, f32, C3>,
+        format::<f32, u8, AC4>,
+        format::<u16, f32, C1>,
+        format::<i16, i32, C2>,
+        format::<u8, f16, C4>,
+    ];
+    each_scene_both_ways(memory, &[(3, 3), (4, 5), (7, 30), (140, 2)], false, &formats);
 }
 
 #[test]
@@ -229,5 +284,5 @@ fn empty_images_check_only_their_types() {
         filter_separable_any(src.into(), dst, taps, taps, ConvolveSettings::DEFAULT, STREAM)
     };
     assert_eq!(run(PixelType::of::<u8, C3>()), Ok(()));
-    assert!(matches!(run(PixelType::of::<i32, C1>()), Err(Error::UnsupportedType(_))));
+    assert!(matches!(run(PixelType::of::<i8, C1>()), Err(Error::UnsupportedType(_))));
 }

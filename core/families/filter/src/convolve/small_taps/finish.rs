@@ -24,9 +24,14 @@ enum Shortcut {
     Shift(u32),
     /// The upper half of the product with this is the quotient.
     Product(u16),
+    /// Sums are unsigned, and are divided by 256 with ties to even.
+    EvenByte,
 }
 
 impl Finish {
+    /// For bytes, from taps that are not negative and add up to at most 256, which is their divisor. Ties go to even.
+    pub const TO_EVEN: Self = Self { bias: 0, division: None, shortcut: Some(Shortcut::EvenByte) };
+
     /// The taps have the divisor's sign already.
     pub fn new(terms: &[Term<i8>], quotient: Quotient) -> Self {
         let (bias, divisor) = (i16::try_from(quotient.bias).expect("the sums fit 16 bits"), quotient.divisor.value);
@@ -63,6 +68,12 @@ impl Finish {
                 let reciprocal = black_box(reciprocal);
                 for sum in sums {
                     *sum = high_products(simd, sum.bitcast(), reciprocal).bitcast();
+                }
+            }
+            (Some(Shortcut::EvenByte), _) if N == 1 => {
+                for sum in sums {
+                    let unsigned: S::u16s = sum.bitcast();
+                    *sum = ((unsigned + 127 + ((unsigned >> 8) & 1)) >> 8).bitcast();
                 }
             }
             (_, Some(division)) => {

@@ -7,7 +7,7 @@ mod squares;
 use fearless_simd::Simd;
 use oxpp_base::simd::blockwise::{dot_bytes, zip_high, zip_low};
 use oxpp_loops::window::HostCall;
-use oxpp_loops::window::fold::Term;
+use oxpp_loops::window::fold::{self, Term};
 use oxpp_loops::window::squares::square_side;
 
 use self::finish::Finish;
@@ -33,6 +33,21 @@ pub fn convolve(call: &HostCall<'_>, terms: &[Term<i32>], quotient: Quotient) {
         _ => pairs::convolve::<i16, 2>,
     };
     convolve(call, &terms, Finish::new(&terms, quotient), terms.len() / TERMS_PER_COST)
+}
+
+/// Filters bytes into bytes, if the window is a small square and each axis has whole sixteenths for taps, as a binomial
+/// does. Float sums of those are exact, so these results are the ones that they round to. `None` for any other call.
+pub fn in_sixteenths(call: &HostCall<'_>, across: &[f32], down: &[f32]) -> Option<()> {
+    // No tap is above a half, so that a pair of products cannot saturate.
+    let suits = |taps: &[f32]| {
+        let is_whole = |tap: &f32| (0.0..=0.5).contains(tap) && 16.0 * tap == f32::from((16.0 * tap) as u8);
+        taps.iter().all(is_whole) && taps.iter().sum::<f32>() <= 1.0
+    };
+    let side = square_side(call).filter(|&side| side <= 5 && suits(across) && suits(down))?;
+    let terms = fold::terms(call, |column, row| Some((256.0 * across[column] * down[row]) as i8));
+    let convolve = if side == 3 { squares::convolve::<3, 1> } else { squares::convolve::<5, 1> };
+    convolve(call, &terms, Finish::TO_EVEN, terms.len() / TERMS_PER_COST);
+    Some(())
 }
 
 /// Two vectors times their taps.
