@@ -29,7 +29,7 @@ struct GeneralRange {
     static DEVICE void test(const GeneralParams& params, const Segment& segment) {
         using W = std::conditional_t<std::is_same_v<T, i32> || sizeof(T) == 8, T, f32>;
         const T* row = reinterpret_cast<const T*>(row_of(params.inputs[0].plane, segment.y));
-        const u32 x = segment.x + lane_id(), width = params.outputs[0].scalars, channels = params.settings.channels.value;
+        const u32 x = u32(segment.x) + lane_id(), width = params.outputs[0].scalars, channels = params.settings.channels.value;
         u32 outside = 0;
 #pragma unroll 1
         for (u32 c = 0; c < params.settings.formula.options; ++c) {

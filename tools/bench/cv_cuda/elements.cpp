@@ -1,3 +1,5 @@
+#include <oxpp.h>
+
 #include <opencv2/cudaarithm.hpp>
 
 #include "scene.hpp"
@@ -7,6 +9,12 @@ static const Picture& bright_parts(Scene& s, const Picture& of) {
     Mat channel;
     extractChannel(of.cpu, channel, 0);
     return s.input(channel > 110);
+}
+
+static Mat noise_of(Size size) {
+    Mat mask(size, CV_8UC1);
+    randu(mask, 0, 2);
+    return mask;
 }
 
 // The calls may name the input `a`, the output `dst`, and what `declared` adds.
@@ -78,12 +86,17 @@ TIME("bitwise_not", 8UC1, , cuda::bitwise_not(a.gpu, dst.gpu, noArray(), s.strea
          cv::bitwise_and(a.cpu, a.cpu, dst.cpu, mask.cpu))
 MASKED_AND(8UC1)
 MASKED_AND(8UC3)
+#define NOISE const Picture& mask = s.input(noise_of(s.size))
+TIME("bitwise_and with noise for a mask", 8UC3, NOISE, cuda::bitwise_and(a.gpu, a.gpu, dst.gpu, mask.gpu, s.stream),
+     cv::bitwise_and(a.cpu, a.cpu, dst.cpu, mask.cpu))
 
 #define MASKED_COPY(type) \
     TIME("copyTo with a mask", type, MASK, a.gpu.copyTo(dst.gpu, mask.gpu, s.stream), a.cpu.copyTo(dst.cpu, mask.cpu))
 MASKED_COPY(8UC1)
 MASKED_COPY(8UC3)
 MASKED_COPY(32FC2)
+TIME("copyTo with noise for a mask", 8UC3, NOISE, a.gpu.copyTo(dst.gpu, mask.gpu, s.stream),
+     a.cpu.copyTo(dst.cpu, mask.cpu))
 
 #define MASKED_SET(type)                                                              \
     BENCH("elements: setTo with a mask " #type) {                                     \
@@ -122,5 +135,20 @@ POWER(32FC1, 2.2)
 POWER(32FC1, 3)
 POWER(64FC1, 2.2)
 
-TIME("cost of a call: add of 16x16", 8UC1, const cuda::GpuMat part = a.gpu(Rect(0, 0, 16, 16)).clone(),
-     cuda::add(part, Scalar(1), dst.gpu, noArray(), -1, s.stream), cv::add(a.cpu(Rect(0, 0, 16, 16)), Scalar(1), dst.cpu))
+// The difference between these two is what the layer adds to a call.
+BENCH("elements: cost of add of 16x16") {
+    const Picture& a = s.input(Mat::zeros(16, 16, CV_8UC1));
+    Picture& dst = s.output();
+    s.compare([&] { cuda::add(a.gpu, Scalar(1), dst.gpu, noArray(), -1, s.stream); }, nullptr);
+}
+
+BENCH("elements: cost of oxppArithmetic of 16x16") {
+    const auto describe = [&] {
+        const cuda::GpuMat& mat = s.input(Mat::zeros(16, 16, CV_8UC1)).gpu;
+        return OxppImage{mat.data, int(mat.step), mat.cols, mat.rows, OXPP_ELEMENT_U8, OXPP_CHANNELS_C1};
+    };
+    const OxppImage a = describe(), dst = describe();
+    const double one = 1;
+    const auto stream = static_cast<cudaStream_t>(s.stream.cudaPtr());
+    s.compare([&] { CV_Assert(oxppArithmetic(&a, nullptr, &one, &dst, nullptr, nullptr, stream) == NPP_SUCCESS); }, nullptr);
+}

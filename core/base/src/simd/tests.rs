@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use fearless_simd::{Simd, SimdBase};
 
+use super::masked::store_masked;
 use super::store::{Buffer, CHUNK, Store, store_some};
 use super::{Level, Token, channels, dispatch, half, narrow, set_level, table, words};
 use crate::f16;
@@ -57,6 +58,21 @@ fn partial_stores_leave_the_other_bytes() {
         let is_stored = |i: usize| i % pixel_bytes < bytes && mask[i / pixel_bytes] != 0;
         assert!(to.iter().enumerate().all(|(i, &byte)| byte == if is_stored(i) { from[i] } else { 0 }));
     }
+}
+
+#[test]
+fn masked_stores_leave_the_other_bytes() {
+    each_level_and_length(|token, pixels| {
+        for [pixel_bytes, bytes] in [[1, 1], [3, 3], [4, 3], [24, 24], [32, 24]] {
+            let from = counting(pixels * pixel_bytes);
+            let mask: Vec<_> = (0..pixels).map(|i| u8::from(i % 150 < 70 && i % 7 != 3) << (i % 8)).collect();
+            let mut to = vec![0; from.len().saturating_sub(pixel_bytes - bytes)];
+            // SAFETY: the vector has the first `bytes` of each pixel.
+            unsafe { store_masked(token, &from, to.as_mut_ptr(), pixel_bytes, bytes, &mask) };
+            let is_stored = |i: usize| i % pixel_bytes < bytes && mask[i / pixel_bytes] != 0;
+            assert!(to.iter().enumerate().all(|(i, &byte)| byte == if is_stored(i) { from[i] } else { 0 }));
+        }
+    });
 }
 
 #[test]

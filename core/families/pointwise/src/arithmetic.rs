@@ -50,6 +50,12 @@ settings! {
     }
 }
 
+impl Operator {
+    fn is_bitwise(self) -> bool {
+        matches!(self, Self::And | Self::Or | Self::Xor)
+    }
+}
+
 /// Writes what an operator gives for `a` and `b` to `dst`, rounded with ties to even and saturated. `b` is an image or
 /// one pixel. If there is a `mask`, only the pixels where it is nonzero are stored to.
 ///
@@ -66,7 +72,8 @@ settings! {
 /// # use oxpp_base::*; use oxpp_pointwise as ops;
 /// let (a, mut dst) = (View::<u8, C1>::from_row(&[10, 200])?, [0_i16; 2]);
 /// let settings = ops::ArithmeticSettings { operation: ops::Operator::Sub, ..Default::default() };
-/// ops::arithmetic(a, ops::Pixels::<f64, _>::Constant([99.75]), ViewMut::from_row(&mut dst)?, None, settings, Stream::DEFAULT)?;
+/// let b = ops::Pixels::<f64, _>::Constant([99.75]);
+/// ops::arithmetic(a, b, ViewMut::from_row(&mut dst)?, None, settings, Stream::DEFAULT)?;
 /// assert_eq!(dst, [-90, 100]);
 /// # Ok::<(), Error>(())
 /// ```
@@ -101,20 +108,21 @@ pub fn arithmetic_any(
     let mut b = Term::of(b, pixel.layout, |number| if is_divisor { number / folded } else { number * folded })?;
     let scale = scale / folded;
 
-    let is_bitwise = matches!(operation, Operator::And | Operator::Or | Operator::Xor);
-    if is_bitwise {
+    if operation.is_bitwise() {
         check_bitwise(a, b, pixel)?;
     }
-    if is_bitwise
-        || matches!(operation, Operator::Min | Operator::Max) && a.pixel() == pixel && pixel.element.is_integer()
-    {
+    // Rounding first changes no minimum or maximum.
+    let chooses = matches!(operation, Operator::Min | Operator::Max) && pixel.element.is_integer();
+    if operation.is_bitwise() || chooses && a.pixel() == pixel {
         b = b.rounded_to(pixel.element);
     }
     let is_plain = mask.is_none() && scale == 1.0 && b.fits(pixel.element);
-    if is_plain && a.pixel() == pixel && b.image().is_none_or(|b| b.pixel() == pixel) {
-        if let Some((step, view)) = step_in_one_type(settings, b, pixel) {
-            return step.run(a.cast(view)?.into(), dst.cast(view)?, stream);
-        }
+    let has_one_type = a.pixel() == pixel && b.image().is_none_or(|b| b.pixel() == pixel);
+    if is_plain
+        && has_one_type
+        && let Some((step, view)) = step_in_one_type(settings, b, pixel)
+    {
+        return step.run(a.cast(view)?.into(), dst.cast(view)?, stream);
     }
 
     let formula = match operation {
@@ -148,10 +156,9 @@ fn check_bitwise(a: AnyView<'_>, b: Term<'_>, pixel: PixelType) -> Result<()> {
 fn step_in_one_type<'a>(settings: ArithmeticSettings, b: Term<'a>, pixel: PixelType) -> Option<(Step<'a>, PixelType)> {
     use ElementType::*;
     let (operation, element) = (settings.operation, pixel.element);
-    let is_bitwise = matches!(operation, Operator::And | Operator::Or | Operator::Xor);
     let view = match element {
-        I8 if is_bitwise => pixel.with_element(U8),
-        I16 if is_bitwise => pixel.with_element(U16),
+        I8 if operation.is_bitwise() => pixel.with_element(U8),
+        I16 if operation.is_bitwise() => pixel.with_element(U16),
         U8 | U16 | I16 | I32 | F32 | F64 => pixel,
         _ => return None,
     };

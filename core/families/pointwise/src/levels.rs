@@ -65,7 +65,7 @@ pub fn compare_elements_any(
     stream: Stream,
 ) -> Result<()> {
     let (pixel, dst) = (a.pixel(), dst.of_type(a.pixel().with_element(ElementType::U8))?);
-    // Each constant moves to a place that no rounding changes, with the same integers on either side of it.
+    // Beside integers, a fraction gives the answers that a whole number or NaN does.
     let b = Term::of(b, pixel.layout, |number| match comparison {
         _ if !pixel.element.is_integer() || number.floor() == number => number,
         Comparison::Less | Comparison::GreaterOrEqual => number.ceil(),

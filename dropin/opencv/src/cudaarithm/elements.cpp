@@ -27,10 +27,11 @@ struct ElementOperands {
             if (second.size() != first.size()) CV_Error(Error::StsUnmatchedSizes, "the operands differ in size");
             return;
         }
-        const Mat given = other.getMat();
-        CV_CheckLE(given.total() * given.channels(), size_t(4), "a scalar has at most four numbers");
-        given.convertTo(Mat(given.rows, given.cols, CV_64FC(given.channels()), values.val), CV_64F);
-        is_one_number = given.total() * given.channels() == 1;
+        const size_t count = other.total() * other.channels();
+        CV_CheckLE(count, size_t(4), "a scalar has at most four numbers");
+        if (other.depth() == CV_64F) std::copy_n(static_cast<const double*>(other.getObj()), count, values.val);
+        else other.getMat().convertTo(Mat(other.size(), CV_64FC(other.channels()), values.val), CV_64F);
+        is_one_number = count == 1;
     }
 
     const double* constants() const { return second.empty() ? values.val : nullptr; }

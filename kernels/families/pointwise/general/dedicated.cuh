@@ -17,18 +17,22 @@ struct Scaled {
     }
 };
 
-template <class T>
-struct Weighted {
+// Bytes from bytes, and a second operand of the type B.
+template <class B>
+struct ByteOperator {
     static DEVICE void run(const FormulaTerms& terms, auto& apply) {
-        apply_to<T>(apply, [&](f32 a, f32 b) { return weighted(a, b, number<f32>(terms, 0), number<f32>(terms, 1), number<f32>(terms, 2)); });
-    }
-};
-
-template <class T>
-struct Extreme {
-    static DEVICE void run(const FormulaTerms& terms, auto& apply) {
-        const u32 flip = terms.formula == Formula::Min ? 0 : ~0u;
-        apply.packed([&](u32 a, u32 b) { return packed_select(packed_less<T>(a, b) ^ flip, a, b); });
+        const f32 p = number<f32>(terms, 0), q = number<f32>(terms, 1), r = number<f32>(terms, 2);
+        if (terms.formula == Formula::Product) return apply_to<u8>(apply, [&](f32 a, f32 b) { return p * a * b; });
+        if constexpr (is_integer<B>) {
+            if (terms.formula == Formula::Weighted) return apply_to<u8>(apply, [&](f32 a, f32 b) { return weighted(a, b, p, q, r); });
+        } else {
+            const f32 sign = terms.formula == Formula::Sum ? 1 : -1;
+            if (terms.formula != Formula::Quotient) return apply_to<u8>(apply, [&](f32 a, f32 b) { return fmaf(b, sign, a); });
+        }
+        apply.saturating([&](u8 a, B b) {
+            const f32 quotient = guarded_quotient(p * to_f32(a), to_f32(b), terms.options);
+            return terms.options & TRUNCATES ? __float2int_rz(quotient) : __float2int_rn(quotient);
+        });
     }
 };
 

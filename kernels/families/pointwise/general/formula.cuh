@@ -15,6 +15,14 @@ DEVICE W weighted(W a, W b, W p, W q, W r) {
     return fma(a, p, b * q) + r;
 }
 
+// A zero on either side would take the division's slow branch, and images are full of them.
+template <class W>
+DEVICE W guarded_quotient(W a, W b, u32 options) {
+    const W quotient = (a == 0 ? W(1) : a) / (b == 0 ? W(1) : b);
+    if (b == 0) return options & ZERO_OVER_ZERO ? W(0) : a * copysign(W(INFINITY), b);
+    return a == 0 && b == b ? a * copysign(W(1), b) : quotient;
+}
+
 template <class W>
 DEVICE auto selection(const FormulaTerms& terms) {
     const W level = number<W>(terms, 0), above = number<W>(terms, 1), other = number<W>(terms, 2);
@@ -100,12 +108,7 @@ DEVICE void apply_formula(const FormulaTerms& terms, auto apply) {
         case Formula::Difference: return apply([](W a, W b) { return a - b; });
         case Formula::Product: return apply([&](W a, W b) { return p * a * b; });
         case Formula::Quotient:
-            // A zero on either side would take the division's slow branch, and images are full of them.
-            apply([&](W a, W b) {
-                const W dividend = p * a, quotient = (dividend == 0 ? W(1) : dividend) / (b == 0 ? W(1) : b);
-                if (b == 0) return options & ZERO_OVER_ZERO ? W(0) : dividend * copysign(W(INFINITY), b);
-                return dividend == 0 && b == b ? dividend * copysign(W(1), b) : quotient;
-            });
+            apply([&](W a, W b) { return guarded_quotient(p * a, b, options); });
             if (options & TRUNCATES) apply([](W quotient, W) { return trunc(quotient); });
             return;
         case Formula::Distance: return apply([](W a, W b) { return fabs(a - b); });

@@ -45,7 +45,7 @@ struct General {
         using C = Chunk<B, N>;
         const DevicePlane& plane = params.inputs[index].plane;
         const B* row = reinterpret_cast<const B*>(row_of(plane, segment.y));
-        const i32 x = segment.x + lane_id() * N;
+        const i32 x = u32(segment.x) + lane_id() * N;
         if (params.settings.is_spread[index]) {
             const auto element = [&](u32 at) { return at < params.outputs[0].scalars ? row[quotient(at, params.settings.channels)] : B{}; };
             raw.set([&](int u) { return C::of_scalars([&](int i) { return element(u32(x) + u * STRIDE + i); }); });
@@ -94,7 +94,7 @@ struct General {
     template <class B>
     static DEVICE void store(const Raw& results, const Raw& mask, const GeneralParams& params, const Segment& segment) {
         using C = Chunk<B, N>;
-        const u32 scalars = params.outputs[0].scalars, x = segment.x + lane_id() * N;
+        const u32 scalars = params.outputs[0].scalars, x = u32(segment.x) + lane_id() * N;
         B* to = reinterpret_cast<B*>(row_of(params.outputs[0], segment.y)) + (i64(segment.x) + lane_id() * N);
         const bool has_mask = params.inputs[2].plane.data;
         if (!has_mask && !params.keep_alpha && C::inside(segment.x, SEGMENT, scalars)) {

@@ -14,8 +14,8 @@ use oxpp_loops::map::{BLOCK, Stretch};
 use super::casts::{self, Cast};
 use super::images::{Images, Side};
 
-/// The most bytes of one operand that go through at a time: whole blocks, and whole pixels, of any type.
-pub(super) const STRETCH_BYTES: usize = 6 * BLOCK * size_of::<f64>();
+/// The most bytes of one operand that a buffer takes: whole blocks, and whole pixels, of any type.
+const STRETCH_BYTES: usize = 6 * BLOCK * size_of::<f64>();
 
 /// What a formula's function takes and gives.
 #[derive(Clone, Copy)]
@@ -55,14 +55,21 @@ pub(crate) fn walk(images: &Images, types: Types, compute: Option<Compute<'_>>, 
     let pixel_bytes: usize = images.sides().map(Side::pixel_bytes).sum();
     let elements = images.sides().map(|side| side.element).chain(types.operands).chain([types.result]);
     let widest = elements.map(ElementType::bytes).fold(1, usize::max);
+    let loads = [0, 1].map(|i| casts::between(images.inputs[i]?.element, types.operands[i]));
+    let finish = casts::between(types.result, output.element);
+    let has_buffers = loads.iter().chain([&finish]).any(Option::is_some)
+        || images.constants.iter().any(Option::is_some)
+        || images.inputs.iter().flatten().any(|side| side.channels < images.layout.channels())
+        || images.is_partial();
+    let whole_row = (size.width * output.channels).next_multiple_of(BLOCK);
     let plan = Plan {
         images,
         token: Token::current(),
         types,
-        length: (STRETCH_BYTES / widest).min((size.width * output.channels).next_multiple_of(BLOCK)),
-        loads: [0, 1].map(|i| casts::between(images.inputs[i]?.element, types.operands[i])),
+        length: if has_buffers { whole_row.min(STRETCH_BYTES / widest) } else { whole_row },
+        loads,
         compute,
-        finish: casts::between(types.result, output.element),
+        finish,
         store: if is_in_place { Store::Plain } else { Store::dense(size.width * size.height * pixel_bytes) },
     };
     let (cost, stretch) = (pixel_bytes + images.layout.channels() * widest, plan.length / output.channels);
@@ -116,6 +123,7 @@ impl Plan<'_> {
         let (images, output, token) = (self.images, &self.images.output, self.token);
         let count = pixels.len() * output.channels;
         let (blocks, lanes) = (count.div_ceil(BLOCK), images.layout.channels() / output.channels);
+        let padded_count = blocks * BLOCK;
         let place = |side: &Side| side.plane.row(y).wrapping_add(pixels.start * side.pixel_bytes());
         // SAFETY: an input's pixels are readable, and nothing is written while they are borrowed.
         let bytes_of = |side: &Side| unsafe { slice::from_raw_parts(place(side), pixels.len() * side.pixel_bytes()) };
@@ -134,13 +142,13 @@ impl Plan<'_> {
             let (mut from, bytes) = (operand.values::<u8>().as_ptr(), self.types.operands[i].bytes());
             if let Some(side) = &images.inputs[i] {
                 let (own, copies) = (side.element.bytes(), images.layout.channels() / side.channels);
-                is_in_memory[i] = copies == 1 && count == blocks * BLOCK;
+                is_in_memory[i] = copies == 1 && count == padded_count;
                 from = match is_in_memory[i] {
                     true => place(side),
-                    false => spread(token, bytes_of(side), own, copies, padded.first(self.length * lanes * own)),
+                    false => spread(token, bytes_of(side), own, copies, padded.first(padded_count * lanes * own)),
                 };
                 if let Some(load) = self.loads[i] {
-                    let to = operand.first::<u8>(self.length * lanes * bytes).as_mut_ptr();
+                    let to = operand.first::<u8>(padded_count * lanes * bytes).as_mut_ptr();
                     let prefetches = std::mem::take(&mut is_in_memory[i]);
                     // SAFETY: the image or a buffer has these blocks, and the other buffer has room for them.
                     unsafe { load(Stretch { blocks: blocks * lanes, prefetches, ..pass(from, own, (to, bytes)) }) };
@@ -151,20 +159,20 @@ impl Plan<'_> {
         }
 
         let (to, bytes) = (place(output), output.element.bytes());
-        let is_partial = images.inputs[2].is_some() || images.keeps_alpha();
-        let is_direct = !is_partial && count == blocks * BLOCK;
+        let is_partial = images.is_partial();
+        let is_direct = !is_partial && count == padded_count;
         let streams = is_direct && self.store == Store::Streaming && to.addr().is_multiple_of(CACHE_LINE);
         let mut results = inputs[0].0;
         if let Some(compute) = self.compute {
             let (is_last, bytes) = (is_direct && self.finish.is_none(), self.types.result.bytes());
-            let to = if is_last { to } else { workspace.results.first::<u8>(self.length * bytes).as_mut_ptr() };
+            let to = if is_last { to } else { workspace.results.first::<u8>(padded_count * bytes).as_mut_ptr() };
             let (prefetches, streams) =
                 (is_in_memory == [true, false] && self.store == Store::Streaming, is_last && streams);
             compute(Stretch { inputs, prefetches, streams, ..pass(results, 0, (to, bytes)) });
             results = to;
         }
         if let Some(finish) = self.finish {
-            let to = if is_direct { to } else { workspace.finished.first::<u8>(self.length * bytes).as_mut_ptr() };
+            let to = if is_direct { to } else { workspace.finished.first::<u8>(padded_count * bytes).as_mut_ptr() };
             // SAFETY: the results are whole blocks, for which the image or the buffer has room.
             unsafe { finish(Stretch { streams, ..pass(results, self.types.result.bytes(), (to, bytes)) }) };
             results = to;

@@ -6,9 +6,8 @@ use oxpp_base::ElementType;
 use oxpp_base::numeric::elementary::NaturalLog;
 use oxpp_base::numeric::{Scalar, truncate_f64};
 use oxpp_base::simd::store::OnLines;
-use oxpp_loops::map::{Rows, Stretch};
+use oxpp_loops::map::{BLOCK, Rows, Stretch};
 
-use super::cpu::STRETCH_BYTES;
 use super::terms::*;
 use crate::elementary;
 use crate::exponential::UnboundedExponential;
@@ -188,22 +187,30 @@ fn narrow_rows(rows: Rows<'_>, terms: FormulaTerms) {
 /// `Power` in `f32`, which takes several passes.
 ///
 /// # Safety
-/// As for [`Stretch::run`]. Its operand is at most [`STRETCH_BYTES`] long.
-pub(super) unsafe fn narrow_power(stretch: Stretch, terms: FormulaTerms) {
-    let mut between = std::mem::MaybeUninit::<OnLines<[u8; STRETCH_BYTES]>>::uninit();
-    let (output, [exponent, ..]) = ((between.as_mut_ptr().cast::<u8>(), size_of::<f32>()), terms.numbers::<f32>());
-    let second = Stretch { inputs: [(output.0, output.1), stretch.inputs[0]], prefetches: false, ..stretch };
+/// As for [`Stretch::run`].
+pub(super) unsafe fn narrow_power(whole: Stretch, terms: FormulaTerms) {
+    const BLOCKS: usize = 12;
+    const BYTES: usize = size_of::<f32>();
+    let mut buffer = std::mem::MaybeUninit::<OnLines<[f32; BLOCKS * BLOCK]>>::uninit();
+    let (between, [exponent, ..]) = (buffer.as_mut_ptr().cast::<u8>(), terms.numbers::<f32>());
     let exp = |rows: Rows<'_>| narrow_rows(rows, FormulaTerms { formula: Formula::Exp, ..terms });
-    // SAFETY: the buffer has room for a stretch, and the first pass fills what the others read.
-    unsafe {
-        Stretch { output, streams: false, ..stretch }.run(|rows| {
-            rows.apply_wide_to::<f32, f32, NaturalLog>(move |x| base(x, &terms), move |_, log| exponent * log);
-        });
-        if !terms.has(IS_ODD) {
-            return second.run(exp);
+    for first in (0..whole.blocks).step_by(BLOCKS) {
+        let (at, blocks) = (first * BLOCK * BYTES, BLOCKS.min(whole.blocks - first));
+        let (from, to) = ((whole.inputs[0].0.wrapping_add(at), BYTES), (whole.output.0.wrapping_add(at), BYTES));
+        let last = Stretch { blocks, inputs: [(between, BYTES), from], output: to, prefetches: false, ..whole };
+        let within = Stretch { output: (between, BYTES), streams: false, ..last };
+        // SAFETY: the buffer has room for these blocks, and the first pass fills what the others read.
+        unsafe {
+            Stretch { inputs: [from; 2], prefetches: whole.prefetches, ..within }.run(|rows| {
+                rows.apply_wide_to::<f32, f32, NaturalLog>(move |x| base(x, &terms), move |_, log| exponent * log);
+            });
+            if terms.has(IS_ODD) {
+                within.run(exp);
+                last.run(|rows| rows.apply(f32::copysign));
+            } else {
+                last.run(exp);
+            }
         }
-        Stretch { output, streams: false, ..second }.run(exp);
-        second.run(|rows| rows.apply(f32::copysign));
     }
 }
 

@@ -53,16 +53,10 @@ pub(super) fn between(
         (Scaled, F64, F64, _, F32) => scaled_rows::<f64, f64, f32>,
         (Weighted, F32, U16, U16, U16) => weighted_rows::<u16, f32, u16>,
         (Weighted, F32, I16, I16, I16) => weighted_rows::<i16, f32, i16>,
-        (Sum, F32, U8, F32, U8) => sum_rows::<u8, f32, u8>,
-        (Difference, F32, U8, F32, U8) => difference_rows::<u8, f32, u8>,
         (Difference, F32, U8, F32, F32) => difference_rows::<u8, f32, f32>,
         (Sum, I32, U8, U8, I16 | U16) => |rows, _| rows.apply(|a: u8, b: u8| u16::from(a) + u16::from(b)),
         (Difference, I32, U8, U8, I16) => |rows, _| rows.apply(|a: u8, b: u8| i16::from(a) - i16::from(b)),
-        (Product, F32, U8, U8, U8) => product_rows::<u8, u8, f32, u8>,
-        (Product, F32, U8, F32, U8) => product_rows::<u8, f32, f32, u8>,
         (Product, F32, U8, F32, F32) => product_rows::<u8, f32, f32, f32>,
-        (Quotient, F32, U8, U8, U8) => quotient_rows::<u8, u8, f32, u8>,
-        (Quotient, F32, U8, F32, U8) => quotient_rows::<u8, f32, f32, u8>,
         _ => return None,
     })
 }

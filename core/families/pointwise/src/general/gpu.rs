@@ -3,21 +3,31 @@
 use oxpp_base::cuda::kernel::Kernel;
 use oxpp_base::cuda::{DevicePlane, Divisor, Launcher, WARP};
 use oxpp_base::shared::WithSettings;
-use oxpp_base::{ElementType, Error, Plane, Result, Stream};
+use oxpp_base::{ElementType, Error, LayoutType, Plane, Result, Stream};
 use oxpp_loops::map::{MAP_THREADS, MapInput, MapParams};
 
 use super::images::Images;
 use super::terms::*;
-use crate::catalog::General;
+use crate::catalog::{General, GeneralBytes};
+
+/// Whether the kernel for bytes takes the call, provided that all is of the output's type.
+pub(super) fn packs(formula: Formula, images: &Images) -> bool {
+    use Formula::*;
+    matches!(formula, Copy | Sum | Difference | Min | Max | And | Or | Xor)
+        && matches!(images.layout, LayoutType::C1 | LayoutType::C3 | LayoutType::C4)
+        && images.inputs[..2].iter().flatten().all(|side| side.channels == images.output.channels)
+        && images.output.element.bytes() == 1
+}
 
 pub(super) fn compute(images: &Images, work: ElementType, formula: FormulaTerms, stream: Stream) -> Result<()> {
-    let kernel = match work {
-        ElementType::I32 => General::<i32>::KERNEL,
-        ElementType::F32 => General::<f32>::KERNEL,
-        _ => General::<f64>::KERNEL,
+    let (kernel, bytes) = match work {
+        ElementType::I32 => (General::<i32>::KERNEL, GENERAL_THREAD_BYTES),
+        ElementType::F32 => (General::<f32>::KERNEL, GENERAL_THREAD_BYTES),
+        ElementType::F64 => (General::<f64>::KERNEL, GENERAL_THREAD_BYTES),
+        _ => (GeneralBytes::KERNEL, BYTES_PER_THREAD),
     };
     let constants = [0, 1].map(|i| images.first_four(i, work).unwrap_or_default());
-    launch(kernel, images, work, formula, constants, GENERAL_THREAD_BYTES as usize / work.bytes(), stream)
+    launch(kernel, images, work, formula, constants, bytes as usize / work.bytes(), stream)
 }
 
 /// A warp takes a segment of a row, and each of its threads that many outputs. The first two inputs get the `values`.

@@ -62,10 +62,10 @@ impl<'a> Term<'a> {
         self.all(|number| holds(element, number))
     }
 
-    /// With each constant at the nearest value of that type.
+    /// With each constant at the nearest value of that type, unless it is one that the call will refuse.
     pub fn rounded_to(self, element: ElementType) -> Self {
         match self {
-            Self::Values(values) if values.element() != element => numbers_of(values)
+            Self::Values(values) if values.element() != element && NUMERIC.contains(&element) => numbers_of(values)
                 .map_or(self, |numbers| Self::Values(AnyValues::nearest(element, &numbers[..values.count()]))),
             _ => self,
         }
@@ -208,6 +208,11 @@ impl Images {
     /// Whether the last of four channels of the output keeps its value.
     pub fn keeps_alpha(&self) -> bool {
         self.layout.keeps_alpha() && self.output.channels == 4
+    }
+
+    /// Whether some of the output is not stored to.
+    pub fn is_partial(&self) -> bool {
+        self.inputs[2].is_some() || self.keeps_alpha()
     }
 
     /// An operand's constants for a row's first four elements, in the working type.

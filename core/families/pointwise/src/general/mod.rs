@@ -10,6 +10,8 @@ mod fused;
 mod gpu;
 mod images;
 mod terms;
+#[cfg(test)]
+mod tests;
 
 use oxpp_base::{AnyView, AnyViewMut, Element, ElementType, Location, Result, Stream, Temporaries, f16};
 use oxpp_loops::map::Stretch;
@@ -65,7 +67,8 @@ impl<'a> Computation<'a> {
             return Ok(());
         };
         if images.location() == Location::Device {
-            let work = self.working_type(to);
+            let is_packed = gpu::packs(self.formula, &images) && self.stays_in(to);
+            let work = if is_packed { to } else { self.working_type(to) };
             return gpu::compute(&images, work, self.terms(work), stream);
         }
         self.run_on_cpu(&images, to, stream)

@@ -26,6 +26,8 @@ shared_constants! {
     GENERAL_THREAD_BYTES = 64;
     /// That kernel's segments start at a multiple of this many elements in the output's memory.
     GENERAL_ALIGNMENT = 32;
+    /// What a thread takes in the kernel for bytes.
+    BYTES_PER_THREAD = 32;
     /// The pixels that a thread takes in the general test of a range.
     RANGE_PIXELS = 8;
 }
