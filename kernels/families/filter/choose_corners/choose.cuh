@@ -30,8 +30,8 @@ struct ListCorners {
     }
 };
 
-// A batch of candidates is tested against the grid at once. Its warps then take turns, and each drops those that are near
-// what the earlier ones have chosen.
+// A batch of candidates is tested against the grid at once. The warps that hold the survivors then take turns, and each
+// drops those that are near what the earlier ones have chosen.
 struct SpaceCorners {
     static constexpr int WARPS = SPACING_THREADS / WARP;
 
@@ -57,13 +57,28 @@ struct SpaceCorners {
         return crowded;
     }
 
-    // The earlier lanes that still stand, and are near.
-    static DEVICE u32 rivals_of(const ChoiceTerms& terms, int2 place, bool stands) {
+    // Moves the keys that are not 0 to the first threads, in order, and gives their number.
+    static DEVICE u32 close_up(u64& key) {
+        __shared__ u64 survivors[SPACING_THREADS];
+        __shared__ u32 of_warps[WARPS];
+        const u32 lanes = __ballot_sync(ALL_LANES, key != 0);
+        if (lane_id() == 0) of_warps[threadIdx.x / WARP] = __popc(lanes);
+        __syncthreads();
+        u32 before = __popc(lanes & ((1u << lane_id()) - 1)), all = 0;
+#pragma unroll
+        for (u32 warp = 0; warp < WARPS; ++warp) all += of_warps[warp], before += warp < threadIdx.x / WARP ? of_warps[warp] : 0;
+        if (key != 0) survivors[before] = key;
+        __syncthreads();
+        key = threadIdx.x < all ? survivors[threadIdx.x] : 0;
+        return all;
+    }
+
+    // The earlier lanes that are near.
+    static DEVICE u32 rivals_of(const ChoiceTerms& terms, int2 place) {
         u32 rivals = 0;
-        for (u32 others = __ballot_sync(ALL_LANES, stands); others; others &= others - 1) {
-            const int lane = __ffs(others) - 1;
+#pragma unroll
+        for (int lane = 0; lane < WARP - 1; ++lane)
             rivals |= u32(is_near(terms, place, {__shfl_sync(ALL_LANES, place.x, lane), __shfl_sync(ALL_LANES, place.y, lane)})) << lane;
-        }
         return rivals & ((1u << lane_id()) - 1);
     }
 
@@ -89,13 +104,16 @@ struct SpaceCorners {
         u32 taken = 0;
         u64 coming = key_at(0);
         for (u32 first = 0; first < count && taken < terms.capacity; first += SPACING_THREADS) {
-            const u64 key = coming;
+            u64 key = coming;
             coming = key_at(first + SPACING_THREADS);
+            if (first > 0 && key != 0 && is_crowded(params, place_of(terms, u32(key)))) key = 0;
+            const int turns = (close_up(key) + WARP - 1) / WARP;
             const int2 place = place_of(terms, u32(key));
-            bool stands = key != 0 && (first == 0 || !is_crowded(params, place));
-            const u32 rivals = rivals_of(terms, place, stands);
-            u32 seen = 0, slot = 0;
-            for (int turn = 0; turn < WARPS; ++turn) {
+            const u32 rivals = warp < turns ? rivals_of(terms, place) : 0;
+            bool stands = key != 0;
+            // A key whose turn never comes keeps a slot that is beyond the capacity.
+            u32 seen = 0, slot = terms.capacity;
+            for (int turn = 0; turn < turns && taken + seen < terms.capacity; ++turn) {
                 if (warp == turn) {
                     const u32 chosen = settle(rivals, stands);
                     stands = chosen >> lane_id() & 1, slot = seen + __popc(chosen & ((1u << lane_id()) - 1));
