@@ -62,36 +62,41 @@ struct Call {
 /// The latest pairs of rows of floats. A border takes a window to rows that are no further apart, so none evicts
 /// another of its window.
 struct Ring {
-    values: Buffer,
+    /// It keeps what `start` leads to.
+    _values: Buffer,
+    start: *mut f32,
+    pitch: usize,
     held: Vec<usize>,
 }
 
 impl Ring {
-    fn new(rows: usize) -> Self {
-        Self { values: Buffer::default(), held: memory::filled(usize::MAX, rows) }
+    fn new(rows: usize, pitch: usize) -> Self {
+        let mut values = Buffer::default();
+        let start = values.first::<f32>(2 * pitch * rows).as_mut_ptr();
+        Self { _values: values, start, pitch, held: memory::filled(usize::MAX, rows) }
     }
 
-    /// Where that row's pair is, and whether it has yet to be written. `values` is the start of the ring's.
+    /// Where that row's pair is, and whether it has yet to be written.
     #[inline(always)]
-    fn claim(&mut self, values: *mut f32, row: usize, pitch: usize) -> (*mut f32, bool) {
+    fn claim(&mut self, row: usize) -> (*mut f32, bool) {
         let slot = row % self.held.len();
-        (values.wrapping_add(2 * pitch * slot), std::mem::replace(&mut self.held[slot], row) != row)
-    }
-
-    fn start(&mut self, pitch: usize) -> *mut f32 {
-        self.values.first::<f32>(2 * pitch * self.held.len()).as_mut_ptr()
+        (self.start.wrapping_add(2 * self.pitch * slot), std::mem::replace(&mut self.held[slot], row) != row)
     }
 }
 
-/// One thread's working memory.
+/// One thread's working memory. Its unsafe methods need what [`respond`] does, and the terms' own radius and block.
 struct Rows {
     call: Call,
+    /// The width, in whole vectors.
+    pitch: usize,
+    /// Room on either side of a pitch for the operator or the block.
+    lead: usize,
     /// Source rows, smoothed and differenced along their length.
     filtered: Ring,
     gradients: Ring,
     /// The gradients of each row of a block.
     window: Vec<*const f32>,
-    /// A source row or the three products' column sums, with their borders.
+    /// A source row or the three products' column sums, between leads.
     bordered: Buffer,
     results: Buffer,
 }
@@ -104,23 +109,46 @@ fn add_border(row: &mut [f32], lead: usize, width: usize, [before, after]: [usiz
     (width as i64..(width + after) as i64).for_each(fill);
 }
 
-/// The weighted sum of the values around `at(radius)`.
+/// The weighted sum of the vectors around `at(radius)`.
+///
+/// # Safety
+/// Those from `at(0)` to `at(2 * radius)` must be readable.
 #[inline(always)]
-fn smoothed<S: Simd>(terms: &CornerTerms, radius: usize, at: impl Fn(usize) -> f32x16<S>) -> f32x16<S> {
-    let mut sum = at(radius) * terms.smoothing[0];
-    for i in 1..radius + 1 {
-        sum += (at(radius - i) + at(radius + i)) * terms.smoothing[i];
+unsafe fn smoothed<S: Simd>(
+    simd: S,
+    terms: &CornerTerms,
+    radius: usize,
+    at: impl Fn(usize) -> *const f32,
+) -> f32x16<S> {
+    // SAFETY: they are readable.
+    unsafe {
+        let mut sum = load(simd, at(radius)) * terms.smoothing[0];
+        for i in 1..radius + 1 {
+            sum += (load(simd, at(radius - i)) + load(simd, at(radius + i))) * terms.smoothing[i];
+        }
+        sum
     }
-    sum
 }
 
+/// Their slope. Its outermost weight is always 1.
+///
+/// # Safety
+/// As for [`smoothed`].
 #[inline(always)]
-fn differenced<S: Simd>(terms: &CornerTerms, radius: usize, at: impl Fn(usize) -> f32x16<S>) -> f32x16<S> {
-    let mut sum = at(2 * radius) - at(0);
-    for i in 1..radius {
-        sum += (at(radius + i) - at(radius - i)) * terms.slope[i];
+unsafe fn differenced<S: Simd>(
+    simd: S,
+    terms: &CornerTerms,
+    radius: usize,
+    at: impl Fn(usize) -> *const f32,
+) -> f32x16<S> {
+    // SAFETY: they are readable.
+    unsafe {
+        let mut sum = load(simd, at(2 * radius)) - load(simd, at(0));
+        for i in 1..radius {
+            sum += (load(simd, at(radius + i)) - load(simd, at(radius - i))) * terms.slope[i];
+        }
+        sum
     }
-    sum
 }
 
 #[inline(always)]
@@ -135,120 +163,121 @@ fn measured<S: Simd>(terms: &CornerTerms, xx: f32x16<S>, xy: f32x16<S>, yy: f32x
 
 impl Rows {
     fn new(call: Call) -> Self {
-        let (block, height) = (call.terms.block as usize, call.size.height);
+        let (radius, block, Size { width, height }) =
+            (call.terms.radius as usize, call.terms.block as usize, call.size);
+        let pitch = width.next_multiple_of(LANES);
         Self {
             call,
-            filtered: Ring::new(height.min(2 * call.terms.radius as usize + 1)),
-            gradients: Ring::new(height.min(block)),
+            pitch,
+            lead: (block / 2).max(radius).next_multiple_of(LANES),
+            filtered: Ring::new(height.min(2 * radius + 1), pitch),
+            gradients: Ring::new(height.min(block), pitch),
             window: memory::filled(ptr::null(), block),
             bordered: Buffer::default(),
             results: Buffer::default(),
         }
     }
 
-    /// # Safety
-    /// As for [`respond`], and no other thread may write these rows. `radius` and `block` must be the terms'.
+    /// The row that stands for the one `back` rows above `y`.
+    #[inline(always)]
+    fn inside(&self, y: usize, back: usize) -> usize {
+        self.call.terms.border.index(y as i64 - back as i64, self.call.size.height).unwrap_or(0)
+    }
+
+    /// No other thread may write these rows.
     #[inline(always)]
     unsafe fn write<S: Simd>(&mut self, simd: S, outputs: Range<usize>, radius: usize, block: usize) {
-        let Call { src, dst, size: Size { width, height }, load_row, terms, store: output, token } = self.call;
-        let (pitch, lead) = (width.next_multiple_of(LANES), (block / 2).max(radius).next_multiple_of(LANES));
-        let (filtered, gradients, span) = (self.filtered.start(pitch), self.gradients.start(pitch), pitch + 2 * lead);
-        let (bordered, results) = (self.bordered.first::<f32>(3 * span), self.results.first::<f32>(pitch));
-        let inside = |y: usize, back: usize| terms.border.index(y as i64 - back as i64, height).unwrap_or(0);
-        let window = &mut self.window[..block];
-        // SAFETY: each pair in a ring has two pitches of floats, and each bordered row a lead on both sides of one,
-        // which covers the operator and the block. The images' rows are within their height.
-        unsafe {
-            for y in outputs {
-                for (j, entry) in window.iter_mut().enumerate() {
-                    let gradient_row = inside(y + j, block / 2);
-                    let (pair, is_missing) = self.gradients.claim(gradients, gradient_row, pitch);
-                    *entry = pair;
-                    if !is_missing {
-                        continue;
-                    }
-                    let mut rows = [filtered; TALLEST];
-                    for (i, entry) in rows[..2 * radius + 1].iter_mut().enumerate() {
-                        let row = inside(gradient_row + i, radius);
-                        let (pair, is_missing) = self.filtered.claim(filtered, row, pitch);
-                        *entry = pair;
-                        if is_missing {
-                            load_row(token, src.row(row), &mut bordered[lead..lead + width]);
-                            add_border(bordered, lead, width, [radius; 2], terms.border);
-                            for x in (0..pitch).step_by(LANES) {
-                                let first = bordered.as_ptr().add(lead + x - radius);
-                                store(
-                                    smoothed(
-                                        &terms,
-                                        radius,
-                                        #[inline(always)]
-                                        |i| load(simd, first.add(i)),
-                                    ),
-                                    pair.add(x),
-                                );
-                                store(
-                                    differenced(
-                                        &terms,
-                                        radius,
-                                        #[inline(always)]
-                                        |i| load(simd, first.add(i)),
-                                    ),
-                                    pair.add(pitch + x),
-                                );
-                            }
-                        }
-                    }
-                    for x in (0..pitch).step_by(LANES) {
-                        store(
-                            smoothed(
-                                &terms,
-                                radius,
-                                #[inline(always)]
-                                |i| load(simd, rows[i].add(pitch + x)),
-                            ),
-                            pair.add(x),
-                        );
-                        store(
-                            differenced(
-                                &terms,
-                                radius,
-                                #[inline(always)]
-                                |i| load(simd, rows[i].add(x)),
-                            ),
-                            pair.add(pitch + x),
-                        );
-                    }
+        let Call { dst, size, store, token, .. } = self.call;
+        for y in outputs {
+            // SAFETY: the rows are within the images, and the output's is this thread's.
+            unsafe {
+                for j in 0..block {
+                    self.window[j] = self.gradient_row(simd, self.inside(y + j, block / 2), radius);
                 }
-
-                let sums = bordered.as_mut_ptr().add(lead);
-                for x in (0..pitch).step_by(LANES) {
-                    let (gx, gy) = (load(simd, window[0].add(x)), load(simd, window[0].add(pitch + x)));
-                    let (mut xx, mut xy, mut yy) = (gx * gx, gx * gy, gy * gy);
-                    for pair in &window[1..] {
-                        let (gx, gy) = (load(simd, pair.add(x)), load(simd, pair.add(pitch + x)));
-                        (xx, xy, yy) = (xx + gx * gx, xy + gx * gy, yy + gy * gy);
-                    }
-                    store(xx, sums.add(x));
-                    store(xy, sums.add(span + x));
-                    store(yy, sums.add(2 * span + x));
-                }
-                for row in bordered.chunks_exact_mut(span) {
-                    add_border(row, lead, width, [block / 2, (block - 1) / 2], terms.border);
-                }
-                for x in (0..pitch).step_by(LANES) {
-                    let first = bordered.as_ptr().add(lead + x - block / 2);
-                    let (mut xx, mut xy, mut yy) =
-                        (load(simd, first), load(simd, first.add(span)), load(simd, first.add(2 * span)));
-                    for i in 1..block {
-                        xx += load(simd, first.add(i));
-                        xy += load(simd, first.add(span + i));
-                        yy += load(simd, first.add(2 * span + i));
-                    }
-                    store(measured(&terms, xx, xy, yy), results.as_mut_ptr().add(x));
-                }
-                let row = slice::from_raw_parts_mut(dst.row(y), dst.row_bytes);
-                output.write(token, bytemuck::cast_slice(&results[..width]), row);
+                let results = &self.measure_window(simd, block)[..size.width];
+                store.write(token, bytemuck::cast_slice(results), slice::from_raw_parts_mut(dst.row(y), dst.row_bytes));
             }
         }
+    }
+
+    #[inline(always)]
+    unsafe fn filtered_row<S: Simd>(&mut self, simd: S, y: usize, radius: usize) -> *const f32 {
+        let (Call { src, size, load_row, terms, token, .. }, pitch, lead) = (self.call, self.pitch, self.lead);
+        let (pair, is_missing) = self.filtered.claim(y);
+        if is_missing {
+            let row = self.bordered.first::<f32>(pitch + 2 * lead);
+            // SAFETY: it is one of the source's rows.
+            unsafe { load_row(token, src.row(y), &mut row[lead..lead + size.width]) };
+            add_border(row, lead, size.width, [radius; 2], terms.border);
+            for x in (0..pitch).step_by(LANES) {
+                let at = |i: usize| row.as_ptr().wrapping_add(lead + x + i - radius);
+                // SAFETY: the leads cover the operator, and a pair is two pitches.
+                unsafe {
+                    store(smoothed(simd, &terms, radius, at), pair.add(x));
+                    store(differenced(simd, &terms, radius, at), pair.add(pitch + x));
+                }
+            }
+        }
+        pair
+    }
+
+    #[inline(always)]
+    unsafe fn gradient_row<S: Simd>(&mut self, simd: S, y: usize, radius: usize) -> *const f32 {
+        let (terms, pitch, (pair, is_missing)) = (self.call.terms, self.pitch, self.gradients.claim(y));
+        if is_missing {
+            let mut rows = [ptr::null(); TALLEST];
+            // SAFETY: the rows are within the source, and each pair is two pitches.
+            unsafe {
+                for (i, row) in rows[..2 * radius + 1].iter_mut().enumerate() {
+                    *row = self.filtered_row(simd, self.inside(y + i, radius), radius);
+                }
+                for x in (0..pitch).step_by(LANES) {
+                    store(smoothed(simd, &terms, radius, |i| rows[i].add(pitch + x)), pair.add(x));
+                    store(differenced(simd, &terms, radius, |i| rows[i].add(x)), pair.add(pitch + x));
+                }
+            }
+        }
+        pair
+    }
+
+    /// The responses of the row whose gradients are in the window.
+    #[inline(always)]
+    unsafe fn measure_window<S: Simd>(&mut self, simd: S, block: usize) -> &[f32] {
+        let (Call { size, terms, .. }, pitch, lead, window) = (self.call, self.pitch, self.lead, &self.window[..block]);
+        let span = pitch + 2 * lead;
+        let (sums, results) = (self.bordered.first::<f32>(3 * span), self.results.first::<f32>(pitch));
+        for x in (0..pitch).step_by(LANES) {
+            // SAFETY: each pair is two pitches, and each row of sums has one after its lead.
+            unsafe {
+                let (gx, gy) = (load(simd, window[0].add(x)), load(simd, window[0].add(pitch + x)));
+                let (mut xx, mut xy, mut yy) = (gx * gx, gx * gy, gy * gy);
+                for pair in &window[1..] {
+                    let (gx, gy) = (load(simd, pair.add(x)), load(simd, pair.add(pitch + x)));
+                    (xx, xy, yy) = (xx + gx * gx, xy + gx * gy, yy + gy * gy);
+                }
+                let first = sums.as_mut_ptr().add(lead + x);
+                store(xx, first);
+                store(xy, first.add(span));
+                store(yy, first.add(2 * span));
+            }
+        }
+        for row in sums.chunks_exact_mut(span) {
+            add_border(row, lead, size.width, [block / 2, (block - 1) / 2], terms.border);
+        }
+        for x in (0..pitch).step_by(LANES) {
+            // SAFETY: the leads cover the block, and the results are a pitch.
+            unsafe {
+                let first = sums.as_ptr().add(lead + x - block / 2);
+                let (mut xx, mut xy, mut yy) =
+                    (load(simd, first), load(simd, first.add(span)), load(simd, first.add(2 * span)));
+                for i in 1..block {
+                    xx += load(simd, first.add(i));
+                    xy += load(simd, first.add(span + i));
+                    yy += load(simd, first.add(2 * span + i));
+                }
+                store(measured(&terms, xx, xy, yy), results.as_mut_ptr().add(x));
+            }
+        }
+        results
     }
 }
