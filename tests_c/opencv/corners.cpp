@@ -4,6 +4,8 @@
 #include "testing.hpp"
 
 TEST(measures_are_opencvs) {
+    // IPP's Harris puts an even block elsewhere than OpenCV's own does.
+    ipp::setUseIPP(false);
     int turn = 0;
     for (int type : {CV_8UC1, CV_32FC1, CV_16UC1})
         for (int block : {1, 2, 3, 5, 7, 12})
