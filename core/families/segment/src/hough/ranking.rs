@@ -153,7 +153,7 @@ impl Ranking {
         &self,
         peaks: &[[u32; 2]],
         peak_cost: usize,
-        find: &(dyn Fn(&[[u32; 2]], &mut Vec<T>) + Sync),
+        find: impl Fn(&[[u32; 2]], &mut Vec<T>) + Sync,
     ) {
         let (mut results, together) = (Vec::new(), cpu::TASK_COST.div_ceil(peak_cost));
         for round in peaks.chunks(4 * together * cpu::num_threads()) {

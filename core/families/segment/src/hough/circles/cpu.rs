@@ -101,7 +101,7 @@ pub unsafe fn find_circles(edges: &AnyView<'_>, image: &AnyView<'_>, params: &Ci
         }
     };
     // SAFETY: the outputs are writable, and a circle is three floats.
-    unsafe { ranking.list_on_cpu(&centres, centre_cost, &measure) }
+    unsafe { ranking.list_on_cpu(&centres, centre_cost, measure) }
 }
 
 /// Sobel's, with a replicated border.

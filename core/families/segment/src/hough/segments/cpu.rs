@@ -159,5 +159,5 @@ pub unsafe fn find_segments(src: &AnyView<'_>, params: &SegmentParams) {
         });
     };
     // SAFETY: the outputs are writable, and a segment is four integers.
-    unsafe { ranking.list_on_cpu(&peaks, size.width.max(size.height) * STEP_COST, &follow) }
+    unsafe { ranking.list_on_cpu(&peaks, size.width.max(size.height) * STEP_COST, follow) }
 }

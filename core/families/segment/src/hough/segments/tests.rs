@@ -63,7 +63,7 @@ fn rust_only_segments_of_noise(memory: Memory) {
         memory,
         Size::new(2100, 5),
         12,
-        HoughSegmentsSettings { min_length: 70, max_gap: 31, theta_step: 1.570_7, ..USUAL },
+        HoughSegmentsSettings { min_length: 70, max_gap: 31, theta_step: 1.570_5, ..USUAL },
     );
     check(memory, Size::new(5, 2100), 12, HoughSegmentsSettings { min_length: 70, max_gap: 40, ..coarse });
     check(memory, Size::new(5, 2100), 12, HoughSegmentsSettings { max_gap: u32::MAX, ..coarse });
