@@ -12,7 +12,7 @@ int main() {
     oxpp::fill(image, cv::Scalar(1, 2, 3));
     oxpp::add(image.roi(rect), cv::Scalar(10, 20), image.roi(rect));
     wanted(rect) += cv::Scalar(10, 20);
-    CHECK(cv::norm(seen, wanted) == 0 && oxpp::View<uchar, 3>(wanted.data, size).roi(rect)(0, 0).y == 22);
+    CHECK(cv::norm(seen, wanted) == 0 && oxpp::View<uchar, 3>(wanted.data, size).roi(rect)(0, 0)[1] == 22);
 
     oxpp::ops::sub(seen(rect), cv::Scalar::all(1), seen(rect));
     wanted(rect) -= cv::Scalar::all(1);

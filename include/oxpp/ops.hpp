@@ -252,36 +252,37 @@ void convolve(SrcType&& src, DstType&& dst, TapsType&& taps, AnySize mask_size, 
     check(oxppConvolve(FilterSource(src), FilterSource(src).offset(), Destination(dst), Source(taps), mask_size, anchor, divisor, settings, stream.handle()));
 }
 
-// Convolves each row: U8, U16 or I16 with I32 or F32 taps, F16 or F32 with F32 taps, or F64 with F64 taps.
+// Convolves each row: U8, U16 or I16 with I32 or F32 taps, I32, F16 or F32 with F32 taps, or F64 with F64 taps.
 // Float taps need a divisor of 1.
 template <class SrcType>
 void filter_row(SrcType&& src, Destination dst, Source taps, int anchor, Npp32s divisor, Settings<OxppConvolveSettings> settings = {}, Stream stream = {}) {
-    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
-        "oxpp::ops::filter_row takes only these types of src: U8, U16, I16, F16, F32, F64");
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::filter_row takes only these types of src: U8, U16, I16, I32, F16, F32, F64");
     check(oxppFilterRow(FilterSource(src), FilterSource(src).offset(), dst, taps, anchor, divisor, settings, stream.handle()));
 }
 
 // The same along columns.
 template <class SrcType>
 void filter_column(SrcType&& src, Destination dst, Source taps, int anchor, Npp32s divisor, Settings<OxppConvolveSettings> settings = {}, Stream stream = {}) {
-    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
-        "oxpp::ops::filter_column takes only these types of src: U8, U16, I16, F16, F32, F64");
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::filter_column takes only these types of src: U8, U16, I16, I32, F16, F32, F64");
     check(oxppFilterColumn(FilterSource(src), FilterSource(src).offset(), dst, taps, anchor, divisor, settings, stream.handle()));
 }
 
-// Convolves columns and rows with F32 taps, and rounds once: U8, U16, I16, F16 or F32.
+// Convolves columns and rows with F32 taps, and rounds once: any of U8, U16, I16, I32, F16 and F32 to any of them.
+// The sums are in F32.
 template <class SrcType>
 void filter_separable(SrcType&& src, Destination dst, Source row_taps, int row_anchor, Source column_taps, int column_anchor, Settings<OxppConvolveSettings> settings = {}, Stream stream = {}) {
-    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
-        "oxpp::ops::filter_separable takes only these types of src: U8, U16, I16, F16, F32, F64");
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::filter_separable takes only these types of src: U8, U16, I16, I32, F16, F32, F64");
     check(oxppFilterSeparable(FilterSource(src), FilterSource(src).offset(), dst, row_taps, row_anchor, column_taps, column_anchor, settings, stream.handle()));
 }
 
-// Blurs U8, U16, I16, F16 or F32 with a Gaussian.
+// Blurs U8, U16, I16, I32, F16 or F32 with a Gaussian.
 template <class SrcType>
 void filter_gauss(SrcType&& src, Destination dst, Settings<OxppGaussSettings> settings = {}, Stream stream = {}) {
-    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
-        "oxpp::ops::filter_gauss takes only these types of src: U8, U16, I16, F16, F32, F64");
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::filter_gauss takes only these types of src: U8, U16, I16, I32, F16, F32, F64");
     check(oxppFilterGauss(FilterSource(src), FilterSource(src).offset(), dst, settings, stream.handle()));
 }
 
@@ -387,6 +388,24 @@ void filter_bilateral(SrcType&& src, Destination dst, Settings<OxppBilateralSett
     static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_F32}),
         "oxpp::ops::filter_bilateral takes only these types of src: U8, U16, F32");
     check(oxppFilterBilateral(FilterSource(src), FilterSource(src).offset(), dst, settings, stream.handle()));
+}
+
+// Weighs a disc by distance and by difference in colour, which is the sum of the channels' absolute differences: U8, U16,
+// I16 or F32.
+template <class SrcType>
+void filter_colour_bilateral(SrcType&& src, Destination dst, Settings<OxppColourBilateralSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_F32}),
+        "oxpp::ops::filter_colour_bilateral takes only these types of src: U8, U16, I16, F32");
+    check(oxppFilterColourBilateral(FilterSource(src), FilterSource(src).offset(), dst, settings, stream.handle()));
+}
+
+// Moves each pixel of four channels of U8 to the mean place and colour of the similar pixels around it, until it rests,
+// and gives the colour that it has there. The fourth channel is copied.
+template <class SrcType>
+void mean_shift(SrcType&& src, Destination dst, Destination dst_places, Settings<OxppMeanShiftSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8}),
+        "oxpp::ops::mean_shift takes only these types of src: U8");
+    check(oxppMeanShift(Source(src), dst, dst_places, settings, stream.handle()));
 }
 
 // Moves each pixel toward its window's mean, by the share of the variance that is noise: U8, I16 or F32.
@@ -501,6 +520,15 @@ void match_template(SrcType&& src, Source pattern, DstType&& dst, Settings<OxppM
     static_assert(detail::is_among({detail::element_key<SrcType>, detail::element_key<DstType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U8, OXPP_ELEMENT_U8, OXPP_ELEMENT_F32, OXPP_ELEMENT_I8, OXPP_ELEMENT_F32, OXPP_ELEMENT_U16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64, OXPP_ELEMENT_F64}),
         "oxpp::ops::match_template takes only these types of src and dst: U8 U8, U8 F32, I8 F32, U16 F32, F32 F32, F64 F64");
     check(oxppMatchTemplate(Source(src), pattern, Destination(dst), scratch.data, scratch.bytes, settings, stream.handle()));
+}
+
+// Gives each place one score for all channels together, in one channel of F32. It takes U8, I8, U16 and F32. Of several
+// channels, only U8 and I8 can be normalized.
+template <class SrcType>
+void match_template_jointly(SrcType&& src, Source pattern, Destination dst, Settings<OxppMatchSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_F32}),
+        "oxpp::ops::match_template_jointly takes only these types of src: U8, I8, U16, F32");
+    check(oxppMatchTemplateJointly(Source(src), pattern, dst, settings, stream.handle()));
 }
 
 // Stretches the source onto the destination. By default it is centred and linear.
@@ -1442,36 +1470,44 @@ void hog(SrcType&& src, const NppiPoint* corners, int corner_count, Destination 
     check(oxppHog(Source(src), corners, corner_count, descriptors, settings, stream.handle()));
 }
 
-// Each channel's sum, of U8, U16, I16, I32, F32, F64, or complex I16, F32 or F64. That of integers is exact until it is
+// Each channel's sum, of U8, I8, U16, I16, I32, F32, F64, or complex I16, F32 or F64. That of integers is exact until it is
 // rounded to a result.
 template <class SrcType>
 void sum(SrcType&& src, Destination sums, Stream stream = {}, Scratch scratch = {}) {
-    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64, OXPP_ELEMENT_COMPLEX_I16, OXPP_ELEMENT_COMPLEX_F32, OXPP_ELEMENT_COMPLEX_F64}),
-        "oxpp::ops::sum takes only these types of src: U8, U16, I16, I32, F32, F64, COMPLEX_I16, COMPLEX_F32, COMPLEX_F64");
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64, OXPP_ELEMENT_COMPLEX_I16, OXPP_ELEMENT_COMPLEX_F32, OXPP_ELEMENT_COMPLEX_F64}),
+        "oxpp::ops::sum takes only these types of src: U8, I8, U16, I16, I32, F32, F64, COMPLEX_I16, COMPLEX_F32, COMPLEX_F64");
     check(oxppSum(Source(src), sums, scratch.data, scratch.bytes, stream.handle()));
+}
+
+// As oxppSum, of the pixels that a mask chooses.
+template <class SrcType>
+void sum_masked(SrcType&& src, Source mask, Destination sums, Stream stream = {}, Scratch scratch = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64, OXPP_ELEMENT_COMPLEX_I16, OXPP_ELEMENT_COMPLEX_F32, OXPP_ELEMENT_COMPLEX_F64}),
+        "oxpp::ops::sum_masked takes only these types of src: U8, I8, U16, I16, I32, F32, F64, COMPLEX_I16, COMPLEX_F32, COMPLEX_F64");
+    check(oxppSumMasked(Source(src), mask, sums, scratch.data, scratch.bytes, stream.handle()));
 }
 
 // As oxppSum, and scaled.
 template <class SrcType>
 void sum_scaled(SrcType&& src, Destination sums, Settings<OxppScalingSettings> settings = {}, Stream stream = {}, Scratch scratch = {}) {
-    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64, OXPP_ELEMENT_COMPLEX_I16, OXPP_ELEMENT_COMPLEX_F32, OXPP_ELEMENT_COMPLEX_F64}),
-        "oxpp::ops::sum_scaled takes only these types of src: U8, U16, I16, I32, F32, F64, COMPLEX_I16, COMPLEX_F32, COMPLEX_F64");
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64, OXPP_ELEMENT_COMPLEX_I16, OXPP_ELEMENT_COMPLEX_F32, OXPP_ELEMENT_COMPLEX_F64}),
+        "oxpp::ops::sum_scaled takes only these types of src: U8, I8, U16, I16, I32, F32, F64, COMPLEX_I16, COMPLEX_F32, COMPLEX_F64");
     check(oxppSumScaled(Source(src), sums, settings, scratch.data, scratch.bytes, stream.handle()));
 }
 
 // Each channel's mean, of oxppSum's types.
 template <class SrcType>
 void mean(SrcType&& src, Destination means, Stream stream = {}, Scratch scratch = {}) {
-    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64, OXPP_ELEMENT_COMPLEX_I16, OXPP_ELEMENT_COMPLEX_F32, OXPP_ELEMENT_COMPLEX_F64}),
-        "oxpp::ops::mean takes only these types of src: U8, U16, I16, I32, F32, F64, COMPLEX_I16, COMPLEX_F32, COMPLEX_F64");
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64, OXPP_ELEMENT_COMPLEX_I16, OXPP_ELEMENT_COMPLEX_F32, OXPP_ELEMENT_COMPLEX_F64}),
+        "oxpp::ops::mean takes only these types of src: U8, I8, U16, I16, I32, F32, F64, COMPLEX_I16, COMPLEX_F32, COMPLEX_F64");
     check(oxppMean(Source(src), means, scratch.data, scratch.bytes, stream.handle()));
 }
 
 // As oxppMean, and scaled.
 template <class SrcType>
 void mean_scaled(SrcType&& src, Destination means, Settings<OxppScalingSettings> settings = {}, Stream stream = {}, Scratch scratch = {}) {
-    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64, OXPP_ELEMENT_COMPLEX_I16, OXPP_ELEMENT_COMPLEX_F32, OXPP_ELEMENT_COMPLEX_F64}),
-        "oxpp::ops::mean_scaled takes only these types of src: U8, U16, I16, I32, F32, F64, COMPLEX_I16, COMPLEX_F32, COMPLEX_F64");
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64, OXPP_ELEMENT_COMPLEX_I16, OXPP_ELEMENT_COMPLEX_F32, OXPP_ELEMENT_COMPLEX_F64}),
+        "oxpp::ops::mean_scaled takes only these types of src: U8, I8, U16, I16, I32, F32, F64, COMPLEX_I16, COMPLEX_F32, COMPLEX_F64");
     check(oxppMeanScaled(Source(src), means, settings, scratch.data, scratch.bytes, stream.handle()));
 }
 
@@ -1518,6 +1554,14 @@ void count_between(SrcType&& src, Values lower, Values upper, Destination counts
     check(oxppCountBetween(Source(src), lower.for_each_of(channels), upper.for_each_of(channels), counts, scratch.data, scratch.bytes, stream.handle()));
 }
 
+// How many values of one channel are not zero, of U8, I8, U16, I16, U32, I32, F32 or F64. NaN is counted.
+template <class SrcType>
+void count_non_zero(SrcType&& src, Destination count, Stream stream = {}, Scratch scratch = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_U32, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::count_non_zero takes only these types of src: U8, I8, U16, I16, U32, I32, F32, F64");
+    check(oxppCountNonZero(Source(src), count, scratch.data, scratch.bytes, stream.handle()));
+}
+
 // The sum of the natural logarithms of one channel, of I16, F32 or F64.
 template <class SrcType>
 void sum_ln(SrcType&& src, Destination sum, Stream stream = {}, Scratch scratch = {}) {
@@ -1560,7 +1604,15 @@ void min_max_indices(SrcType&& src, Destination least, Destination least_index, 
     check(oxppMinMaxIndices(Source(src), least, least_index, greatest, greatest_index, settings, scratch.data, scratch.bytes, stream.handle()));
 }
 
-// An image's norm, of U8, I8, U16, I16, or real or complex F32 or F64. I32 has only the largest magnitude.
+// As oxppMinMaxIndices, of the pixels that a mask chooses. If none counts, the values are 0 and the indices -1.
+template <class SrcType>
+void min_max_indices_masked(SrcType&& src, Source mask, Destination least, Destination least_index, Destination greatest, Destination greatest_index, Stream stream = {}, Scratch scratch = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_U32, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::min_max_indices_masked takes only these types of src: U8, I8, U16, I16, U32, I32, F32, F64");
+    check(oxppMinMaxIndicesMasked(Source(src), mask, least, least_index, greatest, greatest_index, scratch.data, scratch.bytes, stream.handle()));
+}
+
+// An image's norm, of U8, I8, U16, I16, I32, or real or complex F32 or F64.
 template <class SrcType>
 void norm(SrcType&& src, Source mask, Destination norms, Settings<OxppNormSettings> settings = {}, Stream stream = {}, Scratch scratch = {}) {
     static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64, OXPP_ELEMENT_I32, OXPP_ELEMENT_COMPLEX_F32, OXPP_ELEMENT_COMPLEX_F64}),
@@ -1611,6 +1663,23 @@ void quality_index(Src1Type&& src1, Source src2, Destination indices, Stream str
     static_assert(detail::is_among({detail::element_key<Src1Type>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_F32}),
         "oxpp::ops::quality_index takes only these types of src1: U8, U16, F32");
     check(oxppQualityIndex(Source(src1), src2, indices, scratch.data, scratch.bytes, stream.handle()));
+}
+
+// The sum, mean, least or greatest value of each channel of each column, or of each row. Each image is of U8, I8, U16,
+// I16, I32, F32 or F64, without alpha. Results round to even, and saturate.
+template <class SrcType>
+void reduce_axis(SrcType&& src, Destination dst, Settings<OxppReduceAxisSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::reduce_axis takes only these types of src: U8, I8, U16, I16, I32, F32, F64");
+    check(oxppReduceAxis(Source(src), dst, settings, stream.handle()));
+}
+
+// The sums of each value times powers of its column and its row, of one channel of U8, I8, U16, I16, I32, F32 or F64.
+template <class SrcType>
+void spatial_moments(SrcType&& src, Destination moments, Settings<OxppSpatialMomentsSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::spatial_moments takes only these types of src: U8, I8, U16, I16, I32, F32, F64");
+    check(oxppSpatialMoments(Source(src), moments, settings, stream.handle()));
 }
 
 // Each channel's structural similarity, of U8. That of equal images is 1.
@@ -1671,6 +1740,15 @@ void max_every(Src1Type&& src1, Source src2, Destination dst, Stream stream = {}
     check(oxppMaxEvery(Source(src1), src2, dst, stream.handle()));
 }
 
+// Scales one channel to a given range or norm. Pixels that the mask does not choose become 0. Each image is of U8, I8,
+// U16, I16, I32, F32 or F64. Results round to even, and saturate.
+template <class SrcType>
+void normalize_to(SrcType&& src, Source mask, Destination dst, Settings<OxppNormalizeToSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_I8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16, OXPP_ELEMENT_I32, OXPP_ELEMENT_F32, OXPP_ELEMENT_F64}),
+        "oxpp::ops::normalize_to takes only these types of src: U8, I8, U16, I16, I32, F32, F64");
+    check(oxppNormalizeTo(Source(src), mask, dst, settings, stream.handle()));
+}
+
 // Counts each channel into bins that divide its range evenly, of U8, U16 or I16.
 template <class SrcType>
 void histogram_even(SrcType&& src, Values lower, Values upper, Images counts, Settings<OxppHistogramEvenSettings> settings = {}, Stream stream = {}) {
@@ -1678,6 +1756,15 @@ void histogram_even(SrcType&& src, Values lower, Values upper, Images counts, Se
         "oxpp::ops::histogram_even takes only these types of src: U8, U16, I16");
     const int channels = Source(src).scalars();
     check(oxppHistogramEven(Source(src), lower.for_each_of(channels), upper.for_each_of(channels), counts, settings, stream.handle()));
+}
+
+// As oxppHistogramEven. With a mask, the source is one channel of U8.
+template <class SrcType>
+void histogram_even_masked(SrcType&& src, Source mask, Values lower, Values upper, Images counts, Settings<OxppHistogramEvenSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16, OXPP_ELEMENT_I16}),
+        "oxpp::ops::histogram_even_masked takes only these types of src: U8, U16, I16");
+    const int channels = Source(src).scalars();
+    check(oxppHistogramEvenMasked(Source(src), mask, lower.for_each_of(channels), upper.for_each_of(channels), counts, settings, stream.handle()));
 }
 
 // Counts each channel into the bins between its levels, of U8, U16 or I16 with I32 levels, or of F32 with F32 levels.
@@ -1698,6 +1785,22 @@ void otsu_level(CountsType&& counts, Destination level, Stream stream = {}) {
     check(oxppOtsuLevel(Source(counts), level, stream.handle()));
 }
 
+// Equalises the histogram of one channel of U8. The least value becomes 0, unless the image is flat.
+template <class SrcType>
+void equalize_histogram(SrcType&& src, Destination dst, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8}),
+        "oxpp::ops::equalize_histogram takes only these types of src: U8");
+    check(oxppEqualizeHistogram(Source(src), dst, stream.handle()));
+}
+
+// Contrast-limited adaptive histogram equalisation of one channel of U8 or U16.
+template <class SrcType>
+void clahe(SrcType&& src, Destination dst, Settings<OxppClaheSettings> settings = {}, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8, OXPP_ELEMENT_U16}),
+        "oxpp::ops::clahe takes only these types of src: U8, U16");
+    check(oxppClahe(Source(src), dst, settings, stream.handle()));
+}
+
 // Gives each element of one row of I32 the sum up to there, modulo 2^32.
 template <class SrcType>
 void cumulative_sum(SrcType&& src, Destination dst, Settings<OxppCumulativeSumSettings> settings = {}, Stream stream = {}, Scratch scratch = {}) {
@@ -1712,6 +1815,14 @@ void integral(SrcType&& src, Destination sums, Npp64f start, Stream stream = {})
     static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8}),
         "oxpp::ops::integral takes only these types of src: U8");
     check(oxppIntegral(Source(src), sums, start, stream.handle()));
+}
+
+// As oxppIntegral, of the pixels' squares.
+template <class SrcType>
+void integral_of_squares(SrcType&& src, Destination sums, Npp64f start, Stream stream = {}) {
+    static_assert(detail::is_among({detail::element_key<SrcType>}, {OXPP_ELEMENT_U8}),
+        "oxpp::ops::integral_of_squares takes only these types of src: U8");
+    check(oxppIntegralOfSquares(Source(src), sums, start, stream.handle()));
 }
 
 // As oxppIntegral, and the same of the pixels' squares. The outputs' types may differ.
