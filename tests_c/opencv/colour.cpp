@@ -16,6 +16,8 @@ static Mat colours(int depth, int channels, Size size = odd_size) {
 }
 
 static Mat on_cpu(const Mat& src, int code, int dcn = 0) {
+    // Where OpenCV has IPP, that gives some codes other conventions.
+    ipp::setUseIPP(false);
     Mat result;
     cv::cvtColor(src, result, code, dcn);
     return result;
@@ -121,6 +123,16 @@ TEST(video) {
             EXPECT_NEAR(converted(src, code), on_cpu(src, code), 1);
             EXPECT_NEAR(padded, on_cpu(src, code), 1);
         }
+    }
+}
+
+// A GPU has other code for small frames. The parts of a large one must be what they are alone.
+TEST(large_frames_with_four_channels) {
+    const Rect part(1000, 290, 101, 30);
+    for (int depth : {CV_8U, CV_32F}) {
+        const Mat src = colours(depth, 4, {1101, 320});
+        for (int code : {COLOR_BGRA2GRAY, COLOR_BGR2YCrCb, COLOR_BGR2HSV, COLOR_HSV2BGR, COLOR_BGR2Lab, COLOR_Lab2BGR})
+            EXPECT_NEAR(converted(src, code, 4)(part), converted(src(part), code, 4), 0);
     }
 }
 
@@ -250,7 +262,8 @@ TEST(splitting_and_merging) {
             // Headers over one block of memory, as a network's input is.
             const GpuMat block(1, channels * odd_size.area(), depth);
             GpuMat headers[4];
-            for (int c = 0; c < channels; ++c) headers[c] = {odd_size, depth, block.data + c * odd_size.area() * block.elemSize()};
+            for (int c = 0; c < channels; ++c)
+                headers[c] = {odd_size, depth, block.data + c * odd_size.area() * block.elemSize()};
             cuda::split(merged, headers);
             Mat stacked;
             vconcat(wanted, stacked);
@@ -279,7 +292,8 @@ TEST(bad_input_throws) {
     const GpuMat grey(colours(CV_8U, 1)), three(colours(CV_8U, 3)), four(colours(CV_8U, 4)), weights(colours(CV_32F, 1));
     GpuMat result, image = four.clone();
     const int order[] = {0, 1, 2, 4};
-    for (int code : {-1, int(COLOR_GRAY2BGR), int(COLOR_BayerBG2BGR_VNG), 1000}) EXPECT_THROWS(cuda::cvtColor(three, result, code));
+    for (int code : {-1, int(COLOR_GRAY2BGR), int(COLOR_BayerBG2BGR_VNG), 1000})
+        EXPECT_THROWS(cuda::cvtColor(three, result, code));
     EXPECT_THROWS(cuda::cvtColor(GpuMat(), result, COLOR_BGR2GRAY));
     EXPECT_THROWS(cuda::cvtColor(three, result, COLOR_BGR2HSV, 2));
     EXPECT_THROWS(cuda::cvtColor(GpuMat(colours(CV_16U, 3)), result, COLOR_BGR2HSV));

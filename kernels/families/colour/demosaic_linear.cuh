@@ -62,12 +62,15 @@ struct DemosaicLinear {
         constexpr int N = FRAME_BYTES / sizeof(T);
         const LinearMosaicTerms& terms = params.settings;
         convert_frames<T, T, FROM, TO>(params, [&](auto& tile) {
-            demosaic_tile<T>(params, terms.mosaic, tile, [&](const Mosaic<T, N>& mosaic, auto first_green) {
-                const MosaicWords<T, N> words{mosaic};
-                if (terms.filter == MosaicFilter::Malvar) words.template interpolate<true>(first_green.value, tile.out);
-                else words.template interpolate<false>(first_green.value, tile.out);
-            });
-            if (terms.is_grey) reduce_to_luma<T>(tile);
+            // The choice comes first, so that the bilinear filter loads only the rows that it needs.
+            const auto filter = [&](auto corrects) {
+                demosaic_tile<T>(params, terms.mosaic, tile, [&](const Mosaic<T, N>& mosaic, auto first_green) {
+                    MosaicWords<T, N>{mosaic}.template interpolate<decltype(corrects)::value>(first_green.value, tile.out);
+                });
+            };
+            if (terms.filter == MosaicFilter::Malvar) filter(Known<true>{});
+            else filter(Known<false>{});
+            if (terms.is_grey) reduce_to_luma(tile.out);
         });
     }
 };

@@ -4,16 +4,6 @@
 #include <declared/colour/fixed.cuh>
 #include <loops/frame/frame.cuh>
 
-// Sets the first component of a tile's output to the `luma` of its three.
-template <class T>
-DEVICE void reduce_to_luma(auto& tile) {
-    const auto rgb = tile.out.all;
-    tile.set([&](int i) {
-        const u32 red = rgb.scalar(i), green = rgb.scalar(tile.N + i), blue = rgb.scalar(2 * tile.N + i);
-        return Vec<T, 1>{{T((9798 * red + 19235 * green + 3735 * blue + (1 << 14)) >> 15)}};
-    });
-}
-
 // Adds two signed weights times the low two bytes of a word, or its high two.
 DEVICE i32 add_pair(i32 sum, const i16* weights, u32 bytes, bool takes_high) {
     const u32 both = u16(weights[0]) | u32(weights[1]) << 16;
@@ -38,6 +28,14 @@ DEVICE u32 fixed_output(const FixedMatrix& matrix, int c, const u32 (&inputs)[4]
         results[i] = i32(sum) >> matrix.shifts[c];
     }
     return bit_cast<u32>(saturate_cast<T>(results));
+}
+
+// Sets the first of three components to their `luma`.
+template <class T, int N>
+DEVICE void reduce_to_luma(Components<T, N>& pixels) {
+    constexpr FixedMatrix LUMA{{{9798, 19235, 3735}}, {1 << 14}, {15}};
+#pragma unroll
+    for (int w = 0; w < Chunk<T, N>::WORDS; ++w) pixels.word(0, w) = fixed_output<T>(LUMA, 0, {pixels.word(0, w), pixels.word(1, w), pixels.word(2, w), 0});
 }
 
 template <class T, u32 FROM, u32 TO>

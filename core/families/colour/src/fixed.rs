@@ -186,7 +186,7 @@ mod tests {
 
     fn check<T: TwistFixed + Scalar>(memory: Memory, layouts: &[usize]) {
         for (turn, &layout) in layouts.iter().enumerate() {
-            for size in [Size::new(1, 1), Size::new(590, 4)] {
+            for size in small_and_large(memory) {
                 let src = Canvas::<T>::new(&LAYOUTS[layout], size, turn, 1, memory);
                 let mut dst = Canvas::new(&LAYOUTS[[1, 0, 4][turn % 3]], size, 3, 2, memory);
                 twist_fixed(src.frame(), dst.frame_mut(), MATRIX, STREAM).unwrap();

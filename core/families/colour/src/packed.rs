@@ -147,9 +147,8 @@ fn pack_rows(stretch: Stretch<'_>, &terms: &PackedTerms) -> usize {
 
 fn unpack_rows(stretch: Stretch<'_>, &terms: &PackedTerms) -> usize {
     let Stretch { token, inputs: [&[pixels, ..], _], outputs: [r, g, b, a], .. } = stretch;
-    let pixels: &[u16] = cast_slice(pixels);
     dispatch!(token, simd => {
-        let terms = terms;
+        let (terms, pixels) = (terms, cast_slice::<u8, u16>(pixels));
         if terms.is_grey {
             for (grey, &pixel) in r.iter_mut().zip(pixels) {
                 let [r, g, b, _] = terms.unpack(pixel);
@@ -170,12 +169,17 @@ mod tests {
     use oxpp_base::*;
     use oxpp_testing::*;
 
+    use crate::testing::small_and_large;
     use crate::*;
 
     on_each_device!(rust_only_packed_pixels_survive_a_round_trip);
 
     fn rust_only_packed_pixels_survive_a_round_trip(memory: Memory) {
-        let (size, given) = (Size::new(301, 3), noise::<u16>(1, 301 * 3));
+        small_and_large(memory).for_each(|size| check(memory, size));
+    }
+
+    fn check(memory: Memory, size: Size) {
+        let given = noise::<u16>(1, size.width * size.height);
         for_each_setting(memory, || {
             for (format, bits, pads_with_zeros) in [(PackedRgb::Rgb565, 6, false), (PackedRgb::Rgb555, 5, true)] {
                 let (src, settings) = (upload(&given, size, memory), PackedRgbSettings { format, pads_with_zeros });

@@ -141,6 +141,15 @@ impl<T: Scalar> Canvas<T> {
 pub const SIZES: [(usize, usize); 9] =
     [(1, 1), (2, 3), (7, 2), (33, 5), (128, 4), (511, 3), (514, 19), (1024, 2), (1061, 7)];
 
+/// A GPU takes a frame with fewer pixels by single samples, which is other code.
+pub const MANY_PIXELS: usize = 350_000;
+
+/// One pixel, and rows that end within a vector. On a GPU, also many of those.
+pub fn small_and_large(memory: Memory) -> impl Iterator<Item = Size> {
+    let sizes = [Size::new(1, 1), Size::new(590, 4), Size::new(1101, MANY_PIXELS / 1100)];
+    sizes.into_iter().take(if memory == Memory::Host { 2 } else { 3 })
+}
+
 pub fn each_pair(from: impl Fn(&Layout) -> bool, mut check: impl FnMut(&'static Layout, &'static Layout, Size, usize)) {
     let mut turn = 0;
     for source in LAYOUTS.iter().filter(|layout| from(layout)) {

@@ -30,7 +30,7 @@ impl Stretch<'_> {
     pub fn convert_byte_vectors<const K: usize, F: ByteFunction<K>>(mut self, function: F) -> usize {
         let (band, token, ahead) = (self.take_band(K), self.token, self.ahead);
         dispatch!(token, simd => {
-            let function = function;
+            let (function, ahead) = (function, ahead);
             if !(const { F::IS_LIGHT } && fuse(simd, &band, ahead, &function)) {
                 band.walk::<K>(token, ahead, #[inline(always)] |_, [lines, _], results| {
                     convert_step(simd, &function, lines, results)

@@ -23,7 +23,8 @@ struct Planes420 {
     bool has_gaps() const { return chroma.size().height > 1 && chroma.step() != size_t(chroma.size().width); }
 
     Image without_gaps(bridge::Call& call) const {
-        return {call.scratch(size_t(chroma.size().width) * chroma.size().height), size_t(chroma.size().width), chroma.size(), CV_8U};
+        const size_t step = chroma.size().width;
+        return {call.scratch(step * chroma.size().height), step, chroma.size(), CV_8U};
     }
 
     static Image plane(const Image& both, size_t index) {

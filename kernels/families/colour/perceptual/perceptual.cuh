@@ -28,7 +28,7 @@ struct PerceptualToRgb {
         const PerceptualTerms& terms = params.settings;
         convert_frames<T, T, FROM, TO>(params, [&](auto& tile) {
             // No result is so far outside 0 to 1 that it needs to saturate.
-            const auto apply = [&](auto formula) { apply_formula<T>(tile, terms, formula, [](int, f32 x) { return u8(bit_cast<u32>(fmaf(x, 255, SHIFTER))); }); };
+            const auto apply = [&](auto formula) { apply_formula<T>(tile, terms, formula, [](int, f32 x) { return bit_cast<u32>(fmaf(x, 255, SHIFTER)); }); };
             if (terms.space == PerceptualSpace::Hsv) apply(FromHue<BYTES, true>{});
             else if (terms.space == PerceptualSpace::Hls) apply(FromHue<BYTES, false>{});
             else if (terms.space == PerceptualSpace::Lab) apply(FromLab<BYTES>{});

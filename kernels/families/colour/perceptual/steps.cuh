@@ -18,16 +18,23 @@ DEVICE f32 over(f32 dividend, f32 divisor) {
     return BYTES ? Reciprocal(divisor).times(dividend) : dividend / divisor;
 }
 
-// Sets a tile to `formula` of each pixel. Bytes go through the terms' scales, and then each result through `to_byte`.
+// Sets a tile to `formula` of each pixel. Bytes go through the terms' scales, and each result through `to_byte`, of
+// whose word only the lowest byte counts.
 template <class T>
 DEVICE void apply_formula(auto& tile, const PerceptualTerms& terms, auto formula, auto to_byte) {
-    tile.convert([&](Numbers x) {
-        if constexpr (sizeof(T) == 1) {
-            const auto scaled = [&](int c) { return fmaf(x[c], terms.scales[c], terms.offsets[c]); };
-            const Triple results = formula(terms, Triple{{scaled(0), scaled(1), scaled(2)}});
-            return Vec<u8, 3>{{to_byte(0, results[0]), to_byte(1, results[1]), to_byte(2, results[2])}};
-        } else {
-            return formula(terms, Triple{{x[0], x[1], x[2]}});
+    if constexpr (sizeof(T) == 1) {
+#pragma unroll
+        for (int w = 0; w < sizeof tile.in / 16; ++w) {
+            Triple results[4];
+#pragma unroll
+            for (int i = 0; i < 4; ++i) {
+                const auto scaled = [&](int c) { return fmaf(tile.number(c, 4 * w + i), terms.scales[c], terms.offsets[c]); };
+                results[i] = formula(terms, Triple{{scaled(0), scaled(1), scaled(2)}});
+            }
+#pragma unroll
+            for (int c = 0; c < 3; ++c) tile.out.word(c, w) = Chunk<u8, 4>::of_scalars([&](int i) { return to_byte(c, results[i][c]); }).words[0];
         }
-    });
+    } else {
+        tile.convert([&](Numbers x) { return formula(terms, Triple{{x[0], x[1], x[2]}}); });
+    }
 }

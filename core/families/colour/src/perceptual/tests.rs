@@ -3,6 +3,7 @@ use oxpp_base::*;
 use oxpp_testing::*;
 
 use crate::PerceptualSpace::*;
+use crate::testing::MANY_PIXELS;
 use crate::*;
 
 on_each_device!(
@@ -58,19 +59,23 @@ fn converted<T: Perceptual + Scalar>(
     forward: bool,
     given: &[T],
 ) -> Vec<T> {
-    let size = Size::new(given.len() / 9, 3);
-    let run = |memory: Memory| {
-        let (src, mut dst) = (upload::<T, C3>(given, size, memory), Image::<T, C3>::new(size, memory).unwrap());
+    let run = |memory: Memory, copies: usize| {
+        let size = Size::new(given.len() / 9, 3 * copies);
+        let (src, mut dst) =
+            (upload::<T, C3>(&given.repeat(copies), size, memory), Image::<T, C3>::new(size, memory).unwrap());
         match forward {
             true => rgb_to_perceptual(src.view(), dst.view_mut(), settings, STREAM).unwrap(),
             false => perceptual_to_rgb(src.view(), dst.view_mut(), settings, STREAM).unwrap(),
         }
         dst.view().to_vec(STREAM).unwrap()
     };
-    let want = run(Memory::Host);
-    for_each_setting(memory, || {
-        assert_same(&run(memory), &want, |i| format!("{settings:?} of {:?}", &given[i - i % 3..][..3]))
-    });
+    let (want, context) =
+        (run(Memory::Host, 1), |i: usize| format!("{settings:?} of {:?}", &given[i / 3 * 3 % given.len()..][..3]));
+    for_each_setting(memory, || assert_same(&run(memory, 1), &want, context));
+    if memory != Memory::Host {
+        let copies = (3 * MANY_PIXELS).div_ceil(given.len());
+        assert_same(&run(memory, copies), &want.repeat(copies), context);
+    }
     want
 }
 
