@@ -6,7 +6,6 @@
 
 #include "block_sums.cuh"
 #include "pass.cuh"
-#include "terms.cuh"
 
 template <class T>
 constexpr u32 BINS = 1 << 8 * sizeof(T);
@@ -202,10 +201,13 @@ struct BlendCells {
                 Chunk<T, 4> four;
                 if constexpr (sizeof(T) == 1) four.words[0] = of_bytes[runs[r].scalar(i)];
                 else four = entries(runs[r].scalar(i));
-                const auto mix = [](f32 a, f32 b, f32 weight) { return a + (b - a) * weight; };
-                const auto across = [&](int first) { return mix(as_f32(four.scalar(first)), as_f32(four.scalar(first + 1)), weights[i]); };
-                // The blend is within the type's range, so adding 2^23 rounds it into the last bits.
-                return T(__float_as_uint(mix(across(0), across(2), down) + 0x1p23f));
+                // In the last bits of 2^23, an entry needs no conversion, and adding 2^23 rounds the blend into them.
+                const auto raised = [&](int corner) {
+                    return __uint_as_float(__byte_perm(four.words[corner * sizeof(T) / 4], 0x4b000000, sizeof(T) == 1 ? 0x7440 + corner : 0x7410 + corner % 2 * 0x22));
+                };
+                const auto across = [&](int first) { return (raised(first) - 0x1p23f) + (raised(first + 1) - raised(first)) * weights[i]; };
+                const f32 above = across(0), below = across(2);
+                return T(__float_as_uint(above + (below - above) * down + 0x1p23f));
             };
             store_within(Run::of_units(blended), row_of(params.dst, y), x, columns.begin, columns.end);
         }

@@ -37,6 +37,9 @@ shared_types! {
     }
 }
 
+/// It gets a piece's column and row, its source's bytes, and its own.
+type MakePiece<'a> = dyn Fn([usize; 2], &[u8], &mut [u8]) + Sync + 'a;
+
 /// Images of one size and one channel, for one device. They are the same pixels, or share no bytes.
 pub struct Pass<'a> {
     src: AnyView<'a>,
@@ -83,8 +86,8 @@ impl<'a> Pass<'a> {
         Ok((blocks, PassParams { src, dst, height: height as u32, chunks: Divisor::new(chunks as u32) }))
     }
 
-    /// On the CPU, gives `make` each piece of each row: its column and row, its source's bytes and its own.
-    pub fn run(&mut self, make: &(dyn Fn([usize; 2], &[u8], &mut [u8]) + Sync)) {
+    /// On the CPU, gives `make` each piece of each row.
+    pub fn run(&mut self, make: &MakePiece<'_>) {
         let (pass, size) = (&*self, self.src.size());
         let row_cost = pass.src.plane().row_bytes + pass.dst.plane().row_bytes;
         let (is_in_place, token) = (pass.src.plane().data == pass.dst.plane().data, Token::current());

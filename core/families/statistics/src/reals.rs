@@ -70,9 +70,10 @@ fn load<T: Scalar, F: Float>(token: Token, from: &[u8], to: &mut [F]) {
 fn store<T: Scalar, F: Float>(token: Token, from: &[F], line: Line<F>, to: &mut [u8]) {
     let to: &mut [T] = bytemuck::cast_slice_mut(to);
     dispatch!(token, simd => {
-        let line = line;
+        // No store can change a copy, so it stays in registers.
+        let copy = line;
         for (to, from) in to.iter_mut().zip(from) {
-            *to = line.at(*from).cast();
+            *to = copy.at(*from).cast();
         }
     });
 }
