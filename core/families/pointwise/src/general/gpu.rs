@@ -44,7 +44,7 @@ pub(crate) fn launch(
     let (plane, bytes) = (&output.plane, output.element.bytes());
     let starts = plane.data.addr() | if plane.height > 1 { plane.step.unsigned_abs() } else { 0 };
     let greatest_lead = if starts.is_multiple_of(alignment * bytes) { 0 } else { alignment - 1 };
-    let segments = (plane.row_bytes / bytes + greatest_lead).div_ceil(WARP as usize * outputs);
+    let segments = (plane.row_bytes / bytes + greatest_lead).div_ceil(WARP * outputs);
     let warps = segments * plane.height;
     if warps > Plane::LIMIT {
         return Err(Error::TooLarge);
@@ -71,7 +71,7 @@ pub(crate) fn launch(
         channels: Divisor::new(channels as u32),
         is_spread: images.inputs.map(|side| side.is_some_and(|side| side.channels < channels)),
     };
-    let (launcher, blocks) = (Launcher::new(stream, plane.data)?, warps.div_ceil(MAP_THREADS as usize / WARP as usize));
+    let (launcher, blocks) = (Launcher::new(stream, plane.data)?, warps.div_ceil(MAP_THREADS as usize / WARP));
     // SAFETY: the kernel stays within the planes, which come from views, and have these types and one size.
     unsafe { launcher.launch(kernel, blocks, MAP_THREADS, &WithSettings { params, settings }) }
 }
