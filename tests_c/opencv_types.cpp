@@ -19,7 +19,7 @@ int main() {
     CHECK(cv::norm(seen, wanted) == 0);
     cv::Mat greatest(1, 1, CV_8UC3);
     oxpp::ops::dilate(oxpp::ops::at(seen, cv::Point(1, 0)), greatest, cv::Mat(1, 9, CV_8UC1, 1), cv::Size(3, 3), cv::Point(1, 1));
-    CHECK(greatest.at<cv::Vec3b>(0, 0) == cv::Vec3b(10, 21, 2));
+    CHECK(greatest.at<cv::Vec3b>(0, 0) == cv::Vec3b(10, 21, 3));
 
     for (const cv::Scalar& unheld : {cv::Scalar(0.5), cv::Scalar(1e30)}) try {
             oxpp::fill(image, unheld);

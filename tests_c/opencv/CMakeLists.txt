@@ -1,4 +1,4 @@
-# A project that was written for an OpenCV with CUDA. It knows nothing of oxpp, but for the benchmark, which times a C call.
+# A project that was written for an OpenCV with CUDA. It names oxpp only where it compares with, or times, a C call.
 cmake_minimum_required(VERSION 3.20)
 project(cv_cuda_user LANGUAGES CXX)
 
@@ -19,7 +19,7 @@ file(GLOB sources *.cpp)
 foreach(source IN LISTS sources)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(test_${name} "${source}")
-  target_link_libraries(test_${name} ${OpenCV_LIBS})
+  target_link_libraries(test_${name} ${OpenCV_LIBS} oxpp::oxpp)
 endforeach()
 
 file(GLOB sources "${repository}/tools/bench/cv_cuda/*.cpp")

@@ -10,11 +10,7 @@
 #include <vector>
 
 // Programs count on OpenCV's header to include it.
-#if defined(__has_include)
-#if __has_include(<opencv2/cudafilters.hpp>)
 #include <opencv2/cudafilters.hpp>
-#endif
-#endif
 
 namespace cv {
 namespace cuda {
