@@ -11,12 +11,6 @@ static const Picture& bright_parts(Scene& s, const Picture& of) {
     return s.input(channel > 110);
 }
 
-static Mat noise_of(Size size) {
-    Mat mask(size, CV_8UC1);
-    randu(mask, 0, 2);
-    return mask;
-}
-
 // The calls may name the input `a`, the output `dst`, and what `declared` adds.
 #define TIME(name, type, declared, ours, opencv)   \
     BENCH("elements: " name " " #type) {           \
@@ -86,17 +80,12 @@ TIME("bitwise_not", 8UC1, , cuda::bitwise_not(a.gpu, dst.gpu, noArray(), s.strea
          cv::bitwise_and(a.cpu, a.cpu, dst.cpu, mask.cpu))
 MASKED_AND(8UC1)
 MASKED_AND(8UC3)
-#define NOISE const Picture& mask = s.input(noise_of(s.size))
-TIME("bitwise_and with noise for a mask", 8UC3, NOISE, cuda::bitwise_and(a.gpu, a.gpu, dst.gpu, mask.gpu, s.stream),
-     cv::bitwise_and(a.cpu, a.cpu, dst.cpu, mask.cpu))
 
 #define MASKED_COPY(type) \
     TIME("copyTo with a mask", type, MASK, a.gpu.copyTo(dst.gpu, mask.gpu, s.stream), a.cpu.copyTo(dst.cpu, mask.cpu))
 MASKED_COPY(8UC1)
 MASKED_COPY(8UC3)
 MASKED_COPY(32FC2)
-TIME("copyTo with noise for a mask", 8UC3, NOISE, a.gpu.copyTo(dst.gpu, mask.gpu, s.stream),
-     a.cpu.copyTo(dst.cpu, mask.cpu))
 
 #define MASKED_SET(type)                                                              \
     BENCH("elements: setTo with a mask " #type) {                                     \

@@ -90,13 +90,13 @@ type_table! {
     /// The element types and layouts of [`copy_masked`].
     trait CopyMasked<L>;
     static MASKED: Table<(ElementType, LayoutType), Option<Map>> {
-        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C1) => select!(1);
-        [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C3) => select!(3);
+        [u16, i16, u32, i32, f16, bf16, f32] (C1) => select!(1);
+        [u16, i16, u32, i32, f16, bf16, f32] (C3) => select!(3);
         [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (C4) => select!(4);
         [u8, i8, u16, i16, u32, i32, f16, bf16, f32] (AC4) => select!(4);
         [u8, i8, u16, i16, u32, i32, f16, bf16, f32, i64, f64] (C2) => None;
-        [i64, f64] (C1) => None;
-        [i64, f64] (C3) => None;
+        [u8, i8, i64, f64] (C1) => None;
+        [u8, i8, i64, f64] (C3) => None;
         [i64, f64] (C4) => None;
         [i64, f64] (AC4) => None;
     }

@@ -1,6 +1,8 @@
 // The formulas that stay within bytes of one type, four to a word and under a mask or not.
 #pragma once
 
+#include <loops/map/outputs.cuh>
+
 #include "../packed.cuh"
 #include "segment.cuh"
 
@@ -52,26 +54,25 @@ struct GeneralBytes {
         }
     }
 
-    // A mask's flags are 0 outside the row.
+    // A mask's flags are 0 outside the row. Two lanes share a sector. The whole warp stores one that has gaps, since each
+    // store to a part of a sector costs as much as a whole one.
     static DEVICE void store(const GeneralParams& params, u32 y, u32 x, const Bytes& results, Bytes flags) {
+        constexpr u32 EVEN_LANES = 0x55555555;
         const u32 scalars = params.outputs[0].scalars;
-        u8* to = row_of(params.outputs[0], y) + i32(x);
+        u8* to = row_of(params.outputs[0], y) + i32(x - lane_id() * N);
         if (!params.inputs[2].plane.data && !Bytes::inside(x, N, scalars)) flags = Bytes::of_scalars([&](int i) { return x + i < scalars; });
-        u32 gaps[Bytes::WORDS], any_gap = 0, any_flag = 0;
+        u32 gaps = 0, any_flag = 0;
 #pragma unroll
-        for (int w = 0; w < Bytes::WORDS; ++w) {
-            gaps[w] = (flags.words[w] - 0x01010101) & ~flags.words[w] & 0x80808080;
-            any_gap |= gaps[w], any_flag |= flags.words[w];
-        }
-        if (!any_gap) return results.write_aligned(to);
-        if (!any_flag) return;
-#pragma unroll
-        for (int w = 0; w < Bytes::WORDS; ++w) {
-            if (!gaps[w]) reinterpret_cast<u32*>(to)[w] = results.words[w];
-            const u32 singles = gaps[w] ? flags.words[w] : 0;
-#pragma unroll
-            for (int i = 0; i < 4; ++i)
-                if (singles & 0xffu << 8 * i) to[4 * w + i] = results.words[w] >> 8 * i;
+        for (u32 word : flags.words) gaps |= (word - 0x01010101) & ~word & 0x80808080, any_flag |= word;
+        const u32 ragged_lanes = __ballot_sync(ALL_LANES, gaps && any_flag);
+        u32 ragged = (ragged_lanes | ragged_lanes >> 1) & EVEN_LANES;
+        if (!gaps && !(ragged >> (lane_id() & ~1) & 1)) results.write_aligned(to + lane_id() * N);
+        if (!ragged) return;
+        const u8 *values = side_by_side(results), *chosen = side_by_side<1>(flags);
+        for (; ragged; ragged &= ragged - 1) {
+            const u32 at = (__ffs(ragged) - 1) * N + lane_id();
+            const u8 value = values[at];
+            if (chosen[at]) to[at] = value;
         }
     }
 

@@ -1,6 +1,8 @@
 // The formulas and types that are common enough for a kernel of their own.
 #pragma once
 
+#include <base/reciprocal.cuh>
+
 #include "../packed.cuh"
 #include "formula.cuh"
 
@@ -29,10 +31,14 @@ struct ByteOperator {
             const f32 sign = terms.formula == Formula::Sum ? 1 : -1;
             if (terms.formula != Formula::Quotient) return apply_to<u8>(apply, [&](f32 a, f32 b) { return fmaf(b, sign, a); });
         }
-        apply.saturating([&](u8 a, B b) {
-            const f32 quotient = guarded_quotient(p * to_f32(a), to_f32(b), terms.options);
-            return terms.options & TRUNCATES ? __float2int_rz(quotient) : __float2int_rn(quotient);
-        });
+        // Any greater factor saturates too.
+        const f32 factor = fabsf(p) > 0x1p30f ? copysignf(0x1p30f, p) : p, over_zero = terms.options & ZERO_OVER_ZERO ? 0 : INFINITY;
+        const auto quotient = [&](u8 a, B b) {
+            if constexpr (is_integer<B>) return b ? Reciprocal(to_f32(b)).times(factor * to_f32(a)) : factor * to_f32(a) * over_zero;
+            else return guarded_quotient(p * to_f32(a), b, terms.options);
+        };
+        if (terms.options & TRUNCATES) apply.saturating([&](u8 a, B b) { return __float2int_rz(quotient(a, b)); });
+        else apply.saturating([&](u8 a, B b) { return __float2int_rn(quotient(a, b)); });
     }
 };
 

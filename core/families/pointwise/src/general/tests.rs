@@ -16,6 +16,7 @@ on_each_device!(
     pixels_differ_in_every_channel,
     functions_and_powers,
     words_saturate,
+    every_quotient_of_bytes,
     masked_copies_keep_every_bit,
     long_rows_are_shared_between_threads,
 );
@@ -344,6 +345,24 @@ fn functions_and_powers(memory: Memory) {
             let run = |dst: AnyViewMut<'_>| ops::pow_any(src.view(), dst, settings, STREAM);
             a.check(memory, None, tolerance, run, |i| base(a.numbers[i]).powf(exponent), &format!("{settings:?}"));
         }
+    }
+}
+
+fn every_quotient_of_bytes(memory: Memory) {
+    let bytes =
+        |period: usize| Sheet::of(PixelType::of::<u8, C1>(), Size::new(1 << 15, 2), 0, |i| (i / period % 256) as f64);
+    let (a, b) = (bytes(1), bytes(256));
+    let (first, second) = (a.upload(memory), b.upload(memory));
+    for (i, scale) in [1.0, 1.0, 255.0, 0.7, 1e-40, 1e38].into_iter().enumerate() {
+        let settings = ArithmeticSettings { scale, truncates: i % 2 == 1, ..operator(Operator::Div) };
+        let want = |i: usize| {
+            let quotient = f64::from(scale as f32 * a.numbers[i] as f32 / b.numbers[i] as f32);
+            if settings.truncates { quotient.trunc() } else { quotient }
+        };
+        let run = |dst: AnyViewMut<'_>| {
+            ops::arithmetic_any(first.view(), AnyPixels::Image(second.view()), dst, None, settings, STREAM)
+        };
+        a.check(memory, None, 0.0, run, want, &format!("{settings:?}"));
     }
 }
 
