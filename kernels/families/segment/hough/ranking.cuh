@@ -66,12 +66,18 @@ struct PlaceResults : Ranked {
     static DEVICE void run(const Ranking& ranking) {
         await_previous_kernel();
         const u32 all = peak_count(ranking);
-        u32 first = 0, total = 0;
+        u32 first = 0, total = 0, next[EACH];
+        const auto load = [&](u32 start) {
+#pragma unroll
+            for (u32 i = 0; i < EACH; ++i) next[i] = start + i < all ? places(ranking)[start + i] : 0;
+        };
+        load(EACH * threadIdx.x);
         for (; first < all && total < ranking.capacity; first += EACH * HOUGH_THREADS) {
             const u32 start = first + EACH * threadIdx.x;
             u32 counts[EACH], own = 0;
 #pragma unroll
-            for (u32 i = 0; i < EACH; ++i) own += counts[i] = start + i < all ? places(ranking)[start + i] : 0;
+            for (u32 i = 0; i < EACH; ++i) own += counts[i] = next[i];
+            load(start + EACH * HOUGH_THREADS);
             const PrefixSum sum = prefix_sum<HOUGH_THREADS>(own);
             u32 place = total + sum.before;
 #pragma unroll

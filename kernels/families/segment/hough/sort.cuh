@@ -8,15 +8,18 @@
 DEVICE void sort_in_block(u64* keys, u32 count) {
     for (u32 run = 1; run < count; run *= 2) {
         for (u32 apart = run; apart > 0; apart /= 2) {
-            for (u32 i = threadIdx.x; i < count; i += HOUGH_THREADS) {
+            for (u32 pair = threadIdx.x, i; (i = 2 * pair - (pair & (apart - 1))) < count; pair += HOUGH_THREADS) {
                 const u32 other = i ^ (apart == run ? 2 * run - 1 : apart);
-                if (other <= i || other >= count) continue;
+                if (other >= count) continue;
                 const u64 lower = keys[i], upper = keys[other];
                 if (lower > upper) keys[i] = upper, keys[other] = lower;
             }
-            __syncthreads();
+            // Until pairs are more than 32 apart, a warp keeps to its own 64 keys.
+            if (apart > WARP || (apart == 1 && run >= WARP)) __syncthreads();
+            else __syncwarp();
         }
     }
+    __syncthreads();
 }
 
 DEVICE u32 keys_below(u64 key, const u64* run, u32 count) {
