@@ -103,16 +103,20 @@ struct TileMarks {
         u64 reached = runs_at(runs, strong[2 * pair] | strong[2 * pair + 1]);
         reached = runs_at(runs, reached | touching(reached));
         const u64 near = touching(reached);
-        if (lane_id() < PAIRS) weak[pair] = runs & ~reached, near_strong[pair] = near, open_roots[pair] = 0;
+        if (lane_id() < PAIRS) weak[pair] = runs & ~reached, near_strong[pair] = near, open_roots[pair] = kept[pair] = open[pair] = 0;
         return {{top, bottom}, reached, runs & ~reached};
     }
 
     // A warp has a pair in each turn, and a lane a slot. `publish(node, root)` gets the runs that may yet be kept.
     DEVICE void join_runs(int last_pair, auto publish) {
         const UnionFind sets{parents};
-        const auto each_turn = [](auto work) {
+        const int warp = warp_id();
+        // Most pairs have nothing weak, and are passed over.
+        const u32 weak_pairs = __ballot_sync(ALL_LANES, weak[lane_id() % PAIRS] != 0);
+        const auto each_turn = [&](auto work) {
 #pragma unroll
-            for (int turn = 0; turn < TURNS; ++turn) work(turn, turn * WARPS + warp_id());
+            for (int turn = 0; turn < TURNS; ++turn)
+                if (weak_pairs >> warp & 1 << turn * WARPS) work(turn, turn * WARPS + warp);
         };
 
         // Most runs touch one above, which simply becomes their parent.
@@ -129,7 +133,7 @@ struct TileMarks {
             exists[turn] = run, at_edge[turn] = run & (pair == 0 || pair == last_pair ? ~0ull : 1ull << LAST_MARK | 1);
         });
         __syncthreads();
-        if (warp_id() == 0) flatten();
+        if (warp == 0) flatten(weak_pairs);
         __syncthreads();
         each_turn([&](int turn, int pair) {
             while (unjoined[turn]) sets.join(node_of(pair, lane_id()), take_first(unjoined[turn], pair - 1));
@@ -160,10 +164,11 @@ struct TileMarks {
     }
 
     // Each parent is a root or in the pair above, so one sweep down makes them all roots.
-    DEVICE void flatten() {
+    DEVICE void flatten(u32 weak_pairs) {
         u32 root = STRONG_NODE;
 #pragma unroll
         for (int pair = 0; pair < TILE_PAIRS; ++pair) {
+            if (!(weak_pairs >> pair & 1)) continue;
             u32& parent = parents[node_of(pair, lane_id())];
             const u32 parents_root = __shfl_sync(ALL_LANES, root, parent);
             parent = root = parent / WARP == u32(pair) ? parents_root : parent;

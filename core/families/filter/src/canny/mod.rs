@@ -11,7 +11,7 @@ use oxpp_base::{
     AnyViewMut, BorderFill, C1, ElementType, Location, PixelType, Result, Scratch, Size, Stream, Temporaries, ViewMut,
     require, settings,
 };
-use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, TILE_THREADS, WindowKernel, WindowLaunch};
+use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, TILE_THREADS, WindowLaunch};
 
 use self::hysteresis::Hysteresis;
 pub use self::params::*;
@@ -106,15 +106,12 @@ fn start(launch: WindowLaunch<'_>, terms: CannyTerms) -> Result<()> {
     let usual = [catalog::Canny::<3, TILE_THREADS>::KERNEL, catalog::Canny::<5, TILE_THREADS>::KERNEL];
     let crowded =
         [catalog::Canny::<3, CROWDED_TILE_THREADS>::KERNEL, catalog::Canny::<5, CROWDED_TILE_THREADS>::KERNEL];
-    if is_crowded(&launch, terms.weights, crowded[terms.weights.side as usize / 5])? {
+    let (size, [width, rows]) = (launch.call().size, terms.weights.tile(launch.call()));
+    // Four crowded blocks fill a multiprocessor, and they serve if every tile then runs from the start.
+    let multiprocessors = launch.launcher().multiprocessors(crowded[terms.weights.side as usize / 5])?;
+    if size.width.div_ceil(width) * size.height.div_ceil(rows) <= 4 * multiprocessors {
         terms.weights.start(launch, crowded, terms, CROWDED_TILE_THREADS)
     } else {
         terms.weights.start(launch, usual, terms, TILE_THREADS)
     }
-}
-
-/// Four crowded blocks fill a multiprocessor, and they serve if every tile then runs from the start.
-fn is_crowded<T>(launch: &WindowLaunch<'_>, weights: OperatorTerms, kernel: WindowKernel<T>) -> Result<bool> {
-    let (size, [width, rows]) = (launch.call().size, weights.tile(launch.call()));
-    Ok(size.width.div_ceil(width) * size.height.div_ceil(rows) <= 4 * launch.launcher().multiprocessors(kernel)?)
 }

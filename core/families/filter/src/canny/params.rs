@@ -20,6 +20,8 @@ shared_constants! {
     KEEP_THREADS = 256;
     /// Pixels that each of those writes.
     KEEP_PIXELS = 16;
+    /// Threads for each tile of thin edges.
+    THIN_THREADS = 256;
     /// The tangent of 22.5 degrees to 15 bits, times 2^16. It divides the directions of thin edges.
     THIN_TANGENT = 27146;
 }

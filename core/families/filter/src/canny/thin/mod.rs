@@ -12,7 +12,6 @@ use oxpp_base::{
 use oxpp_loops::window::{AnyFilterSource, CheckedCall, FilterSource, TILE_THREADS, WindowLaunch};
 
 use super::hysteresis::Hysteresis;
-use super::is_crowded;
 use super::params::*;
 use crate::catalog;
 use crate::operator::{GradientNorm, GradientOperator, OperatorTerms};
@@ -154,7 +153,7 @@ pub fn canny_of_gradients_any(
             let gradients = [x, y].map(|view| DevicePlane::new(&view.plane(), pixel.bytes()));
             let params = GivenGradientParams { terms, gradients, tiles_across: Divisor::new(across as u32), is_short };
             let launcher = Launcher::new(stream, terms.marks)?;
-            launcher.launch(catalog::CannyOfGradients::KERNEL, across * down, TILE_THREADS, &params)
+            launcher.launch(catalog::CannyOfGradients::KERNEL, across * down, THIN_THREADS, &params)
         })
     }
 }
@@ -210,12 +209,12 @@ fn greatest_square(limit: f32) -> f32 {
 }
 
 fn start(launch: WindowLaunch<'_>, terms: ThinCannyTerms) -> Result<()> {
-    let crowded = catalog::CannyThin::<3, CROWDED_TILE_THREADS>::KERNEL;
-    let (kernel, threads) = match terms.weights.side {
-        3 if is_crowded(&launch, terms.weights, crowded)? => (crowded, CROWDED_TILE_THREADS),
-        3 => (catalog::CannyThin::<3, TILE_THREADS>::KERNEL, TILE_THREADS),
-        5 => (catalog::CannyThin::<5, TILE_THREADS>::KERNEL, TILE_THREADS),
-        _ => (catalog::CannyThin::<7, TILE_THREADS>::KERNEL, TILE_THREADS),
+    let OperatorTerms { side, middle, .. } = terms.weights;
+    let (kernel, threads) = match side {
+        3 if middle == 2.0 && terms.norm == GradientNorm::Sum => (catalog::CannyThinPairs::KERNEL, TILE_THREADS),
+        3 => (catalog::CannyThin::<3>::KERNEL, THIN_THREADS),
+        5 => (catalog::CannyThin::<5>::KERNEL, THIN_THREADS),
+        _ => (catalog::CannyThin::<7>::KERNEL, THIN_THREADS),
     };
     launch.in_grid(kernel, terms, threads, launch.call().size.width, terms.weights.tile(launch.call()))
 }

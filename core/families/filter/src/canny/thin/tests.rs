@@ -58,13 +58,16 @@ fn reference(gradients: &[[i64; 2]], size: Size, settings: &mut CannyThinSetting
     edges
 }
 
-/// The region starts within an image of few levels, so that neighbours often tie.
+/// The region starts within an image. The first 30 cases have few levels, so that neighbours often tie.
 fn check_image(memory: Memory, size: Size, case: usize) {
     let ((aperture, smooth, slope), offset) = (APERTURES[case % 5], [Point::new(0, 0), Point::new(5, 2)][case / 2 % 2]);
     let rule = [Border::Replicate, Border::Mirror, Border::Constant, Border::Wrap][case / 3 % 4];
     let whole = Size::new(size.width + offset.x * 2, size.height + offset.y * 2);
-    let pixels =
-        Vec::from_iter(noise::<u8>(case as u64, whole.width * whole.height).iter().map(|value| value % 4 * 85));
+    let pixels = Vec::from_iter(
+        noise::<u8>(case as u64, whole.width * whole.height)
+            .iter()
+            .map(|value| if case < 30 { value % 4 * 85 } else { *value }),
+    );
     let pixel = |x: i64, y: i64| match (rule.index(x, whole.width), rule.index(y, whole.height)) {
         (Some(x), Some(y)) => i64::from(pixels[y * whole.width + x]),
         _ => 77,
@@ -100,12 +103,11 @@ fn rust_only_thin_edges(memory: Memory) {
     for (width, height) in [(1, 1), (2, 35), (64, 3), (62, 30), (125, 61)] {
         (0..30).for_each(|case| check_image(memory, Size::new(width, height), case));
     }
-    // Too many tiles for crowded blocks.
-    check_image(memory, Size::new(3, 17000), 0);
 }
 
 fn large_images(memory: Memory) {
     check_image(memory, Size::new(1301, 900), 0);
+    check_image(memory, Size::new(1301, 900), 45);
     check_image(memory, Size::new(700, 333), 7);
 }
 
