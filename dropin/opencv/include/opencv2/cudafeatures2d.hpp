@@ -1,7 +1,7 @@
 // The FAST detector of OpenCV's cudafeatures2d module, on oxpp.
 #pragma once
 
-#include <opencv2/core/cuda.hpp>
+#include <oxpp_cv_core.hpp>
 #if CV_VERSION_MAJOR >= 5
 #include <opencv2/features.hpp>
 #else

@@ -4,7 +4,7 @@
 // dstType is the source's, and a negative columnBorderMode is the rows'. Only the depth of dstType counts.
 #pragma once
 
-#include <opencv2/core/cuda.hpp>
+#include <oxpp_cv_core.hpp>
 #include <opencv2/imgproc.hpp>
 
 namespace cv {

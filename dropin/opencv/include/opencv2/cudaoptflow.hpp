@@ -1,7 +1,7 @@
 // The sparse flow of OpenCV's cudaoptflow module, on oxpp.
 #pragma once
 
-#include <opencv2/core/cuda.hpp>
+#include <oxpp_cv_core.hpp>
 
 namespace cv {
 namespace cuda {

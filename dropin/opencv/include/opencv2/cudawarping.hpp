@@ -1,7 +1,7 @@
 // OpenCV's cudawarping module, on oxpp. Its functions take 8U, 16U, 16S and 32F in one to four channels.
 #pragma once
 
-#include <opencv2/core/cuda.hpp>
+#include <oxpp_cv_core.hpp>
 #include <opencv2/imgproc.hpp>
 
 namespace cv {

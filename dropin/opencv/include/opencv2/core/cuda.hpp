@@ -2,6 +2,8 @@
 #pragma once
 #pragma GCC system_header
 
+#define OXPP_CV_CUDA_HPP
+
 #include <opencv2/core.hpp>
 
 #include "../../oxpp_cv_tags.hpp"

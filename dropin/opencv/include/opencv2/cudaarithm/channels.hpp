@@ -1,7 +1,7 @@
 // Splitting and merging channels, and lookups.
 #pragma once
 
-#include <opencv2/core/cuda.hpp>
+#include <oxpp_cv_core.hpp>
 #include <vector>
 
 namespace cv {

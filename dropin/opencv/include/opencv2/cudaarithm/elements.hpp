@@ -2,7 +2,7 @@
 // two operands, either may be a Scalar. Under a mask, the other pixels keep their values.
 #pragma once
 
-#include <opencv2/core/cuda.hpp>
+#include <oxpp_cv_core.hpp>
 
 namespace cv {
 namespace cuda {

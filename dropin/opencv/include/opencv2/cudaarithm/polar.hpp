@@ -1,7 +1,7 @@
 // Magnitudes and angles.
 #pragma once
 
-#include <opencv2/core/cuda.hpp>
+#include <oxpp_cv_core.hpp>
 
 namespace cv {
 namespace cuda {

@@ -1,7 +1,7 @@
 // Matrix products, Fourier transforms and convolutions.
 #pragma once
 
-#include <opencv2/core/cuda.hpp>
+#include <oxpp_cv_core.hpp>
 
 namespace cv {
 namespace cuda {

@@ -1,7 +1,7 @@
 // Hough transforms.
 #pragma once
 
-#include <opencv2/core/cuda.hpp>
+#include <oxpp_cv_core.hpp>
 #include <opencv2/imgproc.hpp>
 
 namespace cv {
