@@ -22,6 +22,15 @@ foreach(source IN LISTS sources)
   target_link_libraries(test_${name} ${OpenCV_LIBS} oxpp::oxpp)
 endforeach()
 
+if(CMAKE_CUDA_COMPILER)
+  set(CMAKE_CUDA_ARCHITECTURES 75-virtual)
+  enable_language(CUDA)
+  add_executable(own_kernel own_kernel.cu)
+  set_target_properties(own_kernel PROPERTIES CUDA_STANDARD 17
+    COMPILE_OPTIONS "-Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Werror")
+  target_link_libraries(own_kernel ${OpenCV_LIBS})
+endif()
+
 file(GLOB sources "${repository}/tools/bench/cv_cuda/*.cpp")
 add_executable(cv_cuda_bench ${sources})
 set_target_properties(cv_cuda_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

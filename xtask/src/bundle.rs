@@ -64,7 +64,8 @@ pub fn make(tools: &Tools, directory: &Path) -> Result<()> {
     programs.extend(operations::build()?);
     programs.iter().try_for_each(|program| copy(program, directory))?;
     if opencv::is_installed() {
-        opencv::programs(tools)?.iter().try_for_each(|program| copy(program, &directory.join("opencv")))?;
+        let mut programs = opencv::programs(tools)?.into_iter().chain([opencv::own_kernel()]);
+        programs.try_for_each(|program| copy(&program, &directory.join("opencv")))?;
     }
     Command::new("cp").arg("-P").arg(release().join("liboxpp.so.0")).arg(directory).run()?;
     for scripts in ["conformance", "peers"] {

@@ -47,6 +47,10 @@ fn build(tools: &Tools, name: &str, opencv: Option<&Path>, targets: &[&str]) -> 
         // conda-forge's libraries need its own C++ library, which is newer than the compiler's.
         configure.arg("-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined");
         configure.arg(format!("-DCMAKE_PREFIX_PATH={}", opencv.display()));
+    } else if let Some(nvcc) = &tools.nvcc {
+        // PyPI's toolkit has its libraries where nvcc does not look.
+        configure.arg(format!("-DCMAKE_CUDA_FLAGS=-L{}", nvcc.with_file_name("../lib").display()));
+        configure.arg(format!("-DCMAKE_CUDA_COMPILER={}", nvcc.display()));
     }
     configure.read()?;
     tools.command("cmake").arg("--build").arg(&build).arg("--target").args(targets).read()?;
@@ -61,6 +65,11 @@ pub fn programs(tools: &Tools) -> Result<Vec<PathBuf>> {
     let tests: Vec<_> = tests.map(|entry| entry.path()).collect();
     ensure!(!tests.is_empty(), "no test of cv::cuda was built");
     Ok(tests.into_iter().chain([build.join("example/cv_cuda")]).collect())
+}
+
+/// It needs a GPU. [`programs`] builds it, if there is an nvcc.
+pub fn own_kernel() -> PathBuf {
+    folder("debian/own_kernel")
 }
 
 fn benchmark(tools: &Tools) -> Result<Command> {
