@@ -1,9 +1,8 @@
-"""The work that `bench_cvcuda.py` times, as oxpp's calls and as CV-CUDA's."""
+"""The resizes, preprocessing and functions of NPP's that `bench_cvcuda.py` times, as oxpp's calls and as CV-CUDA's."""
 
 import ctypes as C
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cache, cached_property, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,120 +17,12 @@ from bindings import (
     Filter,
     ModelInput,
     Picture,
-    Rect,
     Size,
 )
+from cvcuda_work import FULL_HD, UHD, Bench, Call, Shape, Sides, Tensor, Way, Work, cv_way, images, nv12_frames, regions
+from scenes import barrel, bell, turn
 
 TENSOR_8U, INTERLEAVED_RGB, STRETCH, REPLICATE, NORM_INF, NORM_L1 = 801, 903, 1001, 2, 0, 1
-UHD, FULL_HD = (3840, 2160), (1920, 1080)
-Sides = tuple[int, int]
-Call = Callable[[], int]
-
-
-@dataclass(frozen=True)
-class Shape:
-    """Of a tight tensor."""
-
-    sides: tuple[int, int, int, int]
-    dtype: str = "u1"
-    layout: str = "NHWC"
-
-    @property
-    def bytes(self) -> int:
-        return int(np.prod(self.sides)) * np.dtype(self.dtype).itemsize
-
-
-def images(sides: Sides, channels: int, count: int = 1, dtype: str = "u1") -> Shape:
-    return Shape((count, sides[1], sides[0], channels), dtype)
-
-
-def nv12_frames(sides: Sides, count: int = 1) -> Shape:
-    return images((sides[0], sides[1] * 3 // 2), 1, count)
-
-
-@cache
-def scene(height: int, width: int, channels: int) -> np.ndarray:
-    """Smooth shapes with some noise. Flat or random images would flatter or hurt medians, histograms and labelling."""
-    random, (y, x) = np.random.default_rng(1), np.ogrid[:height, :width]
-    wave = lambda at, length: np.sin(at / length + 3 * np.sin(at / (7 * length))).astype("f4")  # noqa: E731
-    smooth = np.stack([128 + 100 * wave(x, 19 + 4 * c) * wave(y, 23 - 3 * c) for c in range(channels)], axis=-1)
-    return (smooth + random.integers(-12, 13, smooth.shape, "i1")).astype("u1")
-
-
-@dataclass
-class Tensor:
-    shape: Shape
-    address: int
-    bench: "Bench"
-
-    @property
-    def size(self) -> Size:
-        return Size(self.shape.sides[2], self.shape.sides[1])
-
-    @property
-    def whole(self) -> Rect:
-        return Rect(0, 0, self.size.width, self.size.height)
-
-    @property
-    def image(self) -> tuple[C.c_void_p, int]:
-        return C.c_void_p(self.address), self.shape.bytes // (self.shape.sides[0] * self.shape.sides[1])
-
-    @property
-    def starts(self) -> range:
-        return range(self.address, self.address + self.shape.bytes, self.shape.bytes // self.shape.sides[0])
-
-    @property
-    def __cuda_array_interface__(self) -> dict[str, Any]:
-        """Without a stream, CV-CUDA would wait for the whole device."""
-        sides = self.shape.sides[-len(self.shape.layout) :]
-        described = {"shape": sides, "typestr": np.dtype(self.shape.dtype).str, "data": (self.address, False)}
-        return described | {"version": 3, "stream": self.bench.memory.context.stream}
-
-    @cached_property
-    def theirs(self) -> Any:
-        return self.bench.cv.as_tensor(self, self.shape.layout)
-
-
-class Bench:
-    """Both libraries, on one stream of `memory`. `cv` is the `cvcuda` module, or None."""
-
-    def __init__(self, library: C.CDLL, cv: Any, memory: Any) -> None:
-        self.library, self.cv, self.memory = library, cv, memory
-        self.stream = cv and cv.as_stream(memory.context.stream)
-
-    def tensor(self, shape: Shape) -> Tensor:
-        return Tensor(shape, self.memory.reserve(shape.bytes), self)
-
-    def upload(self, values: np.ndarray) -> Tensor:
-        shape = Shape((1,) * (4 - values.ndim) + values.shape, values.dtype.str)
-        return Tensor(shape, self.memory.upload(np.ascontiguousarray(values).view("u1")), self)
-
-    def ours(self, name: str, *arguments: object) -> Call:
-        return partial(self.library[name + "_Ctx"], *arguments, self.memory.context)
-
-    def theirs(self, name: str, src: Tensor, dst: Tensor, *arguments: object, **named: object) -> Call:
-        call = partial(getattr(self.cv, name + "_into"), dst.theirs, src.theirs, *arguments, **named)
-        return lambda: 0 if call(stream=self.stream) is not None else -1
-
-
-# From a source and a result to the calls that do the work.
-Way = Callable[[Bench, Tensor, Tensor], list[Call]]
-
-
-@dataclass
-class Work:
-    """A library may have several ways to do it, of which the fastest counts."""
-
-    name: str
-    source: Shape
-    result: Shape
-    ours: list[Way]
-    theirs: list[Way]
-    content: Callable[[np.ndarray], np.ndarray] = field(default=lambda pixels: pixels)
-
-
-def cv_way(name: str, arguments: Callable[[Any], tuple] = lambda _: ()) -> Way:
-    return lambda b, src, dst: [b.theirs(name, src, dst, *arguments(b.cv))]
 
 
 def cv_filter(cv: Any, filter: Filter) -> Any:
@@ -241,9 +132,8 @@ def window(side: int) -> tuple[Size, Size]:
 
 
 def gaussian(shape: Shape, side: int, sigma: float) -> Work:
-    taps = np.exp(-((np.arange(side, dtype="f4") - side // 2) ** 2) / (2 * sigma**2))
     theirs = cv_way("gaussian", lambda cv: ((side, side), (sigma, sigma), cv.Border.REPLICATE))
-    arguments = lambda b: (side, b.upload(taps / taps.sum()).image[0])  # noqa: E731
+    arguments = lambda b: (side, b.upload(bell(side, sigma)).image[0])  # noqa: E731
     return filtered(f"gaussian {side}x{side}", shape, "FilterGaussAdvanced", arguments, theirs)
 
 
@@ -275,11 +165,7 @@ def bilateral(shape: Shape, radius: int) -> Work:
 
 def warp(kind: str) -> Work:
     """15 degrees about the centre. oxpp leaves the tenth of the outputs that lie off the source, and CV-CUDA zeroes them."""
-    cos, sin, centre = np.cos(np.pi / 12), np.sin(np.pi / 12), np.array(UHD) / 2
-    turn = np.array([[cos, sin], [-sin, cos]])
-    matrix = np.column_stack([turn, centre - turn @ centre])
-    if kind == "perspective":
-        matrix = np.vstack([matrix, [1e-5, 1e-5, 1]])
+    matrix = turn(UHD, kind)
 
     def ours(b: Bench, src: Tensor, dst: Tensor) -> list[Call]:
         images = src.image[0], src.size, src.image[1], src.whole, *dst.image, dst.whole
@@ -299,10 +185,7 @@ def remap() -> Work:
 
     @cache
     def maps(b: Bench) -> list[Tensor]:
-        (width, height), (y, x) = UHD, np.indices(UHD[::-1], "f4")[..., None]
-        shrink = 1 - 0.05 * ((x / width - 0.5) ** 2 + (y / height - 0.5) ** 2)
-        x, y = (x - width / 2) * shrink + width / 2, (y - height / 2) * shrink + height / 2
-        return [b.upload(values) for values in (x, y, np.concatenate([x, y], axis=-1))]
+        return [b.upload(values) for values in barrel(UHD, 0.05)]
 
     def ours(b: Bench, src: Tensor, dst: Tensor) -> list[Call]:
         source, (x, y, _) = (src.image[0], src.size, src.image[1], src.whole), maps(b)
@@ -337,11 +220,11 @@ def label(kind: str, neighbours: int) -> Work:
 
     def theirs(b: Bench, src: Tensor, dst: Tensor) -> list[Call]:
         how = getattr(b.cv.ConnectivityType, f"CONNECTIVITY_{neighbours}_2D")
-        return [lambda: 0 if b.cv.label_into(dst.theirs, None, None, src.theirs, how, stream=b.stream) else -1]
+        return [b.into("label", dst.theirs, None, None, src.theirs, how)]
 
     content = (lambda pixels: pixels >> 7) if kind == "blobs" else (lambda pixels: pixels & 1)
     name = f"label {kind} {neighbours}-connected"
-    return Work(name, images(UHD, 1), images(UHD, 1, dtype="i4"), [ours], [theirs], content)
+    return Work(name, images(UHD, 1), images(UHD, 1, dtype="i4"), [ours], [theirs], content, regions)
 
 
 def rows() -> list[Work]:
