@@ -16,9 +16,6 @@ DEPTHS = {"8u": "u1", "16u": "u2", "16s": "i2", "32s": "i4", "16f": "f2", "32f":
 CV_NAMES = {"MIRROR": "REFLECT101", "CATMULL_ROM": "CUBIC", "TRUNCATE": "TRUNC"}
 ORIGIN = Size(0, 0)
 
-# The fixed-point matrices of dropin/opencv/src/cudaimgproc/colour_matrices.hpp.
-TO_GREY = ox.FixedMatrix(((9798, 19235, 3735),), (1 << 14,), (15,))
-
 
 def fixed_point(weights: list[list[float]], input_zeros: list[int], output_zeros: list[int]) -> ox.FixedMatrix:
     """Each row has the weights of the three inputs, and of the first output."""
@@ -31,6 +28,8 @@ def fixed_point(weights: list[list[float]], input_zeros: list[int], output_zeros
     return matrix
 
 
+# The matrices of dropin/opencv/src/cudaimgproc/colour_matrices.hpp.
+TO_GREY = ox.FixedMatrix(((9798, 19235, 3735),), (1 << 14,), (15,))
 TO_YUV = fixed_point([[0.299, 0.587, 0.114], [0, 0, 0.492, -0.492], [0.877, 0, 0, -0.877]], [0, 0, 0], [0, 128, 128])
 FROM_YUV = fixed_point([[1, 0, 1.140], [1, -0.395, -0.581], [1, 2.032, 0]], [0, 128, 128], [0, 0, 0])
 FROM_VIDEO = fixed_point([[1.164, 0, 1.596], [1.164, -0.391, -0.813], [1.164, 2.018, 0]], [16, 128, 128], [0, 0, 0])
@@ -151,7 +150,9 @@ def nv12(tensor: Tensor) -> Frame:
 
 
 def yuyv(tensor: Tensor) -> Frame:
-    return ox.frame(tensor.described, layout=Layout.YUYV)
+    """CV-CUDA takes it as one channel of twice the width."""
+    pairs = tensor.part(0, images((tensor.size.width // 2, tensor.size.height), 2))
+    return ox.frame(pairs.described, layout=Layout.YUYV)
 
 
 def linear_colours() -> list[Work]:
@@ -165,7 +166,7 @@ def linear_colours() -> list[Work]:
             ("BGR2YUV", bgr, "8u C3", TO_YUV, interleaved),
             ("YUV2BGR", bgr, "8u C3", FROM_YUV, interleaved),
             ("YUV2BGR_NV12", nv12_frames(FULL_HD), "8u C3", FROM_VIDEO, nv12),
-            ("YUV2BGR_YUY2", shape_of("8u C2"), "8u C3", FROM_VIDEO, yuyv),
+            ("YUV2BGR_YUY2", images((2 * FULL_HD[0], FULL_HD[1]), 1), "8u C3", FROM_VIDEO, yuyv),
         )
     ]
 
@@ -338,14 +339,16 @@ def extremes(kind: str) -> Work:
     return Work(f"min-max location {kind}", shape_of(kind), result, [ours], [theirs], content, meaning)
 
 
-def label(scene: str, neighbours: int) -> Work:
+def label(scene: str) -> Work:
+    """CV-CUDA refuses eight neighbours."""
+
     def theirs(b: Bench, src: Tensor, dst: Tensor) -> list[Call]:
-        how, zero = getattr(b.cv.ConnectivityType, f"CONNECTIVITY_{neighbours}_2D"), b.upload(np.zeros(1, "u1"), "N")
+        how, zero = b.cv.ConnectivityType.CONNECTIVITY_4_2D, b.upload(np.zeros(1, "u1"), "N")
         labels = dst.part(0, replace(dst.shape, dtype="i4"))
         return [b.into("label", labels.theirs, None, None, src.theirs, how, bg_label=zero.theirs)]
 
-    ours, bit = ox_way("oxppLabelMask", ox.LabelSettings(neighbours)), 7 if scene == "blobs" else 0
-    name, labels = f"label mask of {scene} {neighbours}-connected", images(FULL_HD, 1, dtype="u4")
+    ours, bit = ox_way("oxppLabelMask", ox.LabelSettings(4)), 7 if scene == "blobs" else 0
+    name, labels = f"label mask of {scene} 4-connected", images(FULL_HD, 1, dtype="u4")
     return Work(name, shape_of("8u C1"), labels, [ours], [theirs], lambda pixels: (pixels >> bit & 1) * 255, regions)
 
 
@@ -387,5 +390,5 @@ def rows() -> list[Work]:
         equalise(),
         *(clahe(limit, 8) for limit in (2.0, 40.0)),
         *(work(kind) for work in (normalise, extremes) for kind in (grey, floats)),
-        *(label(*how) for how in (("blobs", 4), ("blobs", 8), ("noise", 8))),
+        *map(label, ("blobs", "noise")),
     ]
