@@ -44,6 +44,18 @@ TEST(headers_share_pixels) {
     EXPECT_NEAR(GpuMat(part.size(), part.type(), part.data, part.step), part, 0);
 }
 
+TEST(a_reshaped_part_lies_within_its_whole) {
+    GpuMat buffer(1, 36 * 24 + 20, CV_8UC1), image = buffer.colRange(0, 36 * 24).reshape(1, 24);
+    EXPECT(image.adjustROI(1, 1, 1, 1).size() == Size(36, 24));
+}
+
+TEST(setting_an_empty_roi_does_nothing) {
+    const Mat given = noise(odd_size, CV_8UC3);
+    GpuMat whole(given);
+    whole.rowRange(3, 3).setTo(Scalar());
+    EXPECT_NEAR(whole, given, 0);
+}
+
 TEST(memory_is_reused_where_that_is_asked_for) {
     GpuMat mat;
     cuda::createContinuous(odd_size.height, odd_size.width, CV_8UC3, mat);
@@ -85,6 +97,7 @@ TEST(opencvs_own_array_functions_take_a_gpu_mat) {
 
 struct CountingAllocator : GpuMat::Allocator {
     bool allocate(GpuMat* mat, int rows, int cols, size_t bytes) override {
+        EXPECT(mat->size() == Size(cols, rows));
         return rows < 100 && (++live, inner->allocate(mat, rows, cols, bytes));
     }
     void free(GpuMat* mat) override { --live, inner->free(mat); }
@@ -124,6 +137,19 @@ TEST(pool_buffers_outlive_their_pool_in_any_order) {
     EXPECT(first.allocator != GpuMat::defaultAllocator());
     first.create(7, 7, CV_8UC1);
     EXPECT_NEAR(second, given, 0);
+}
+
+TEST(a_pools_allocator_lasts_as_long_as_its_stream) {
+    cuda::setBufferPoolUsage(true);
+    cuda::Stream stream;
+    const std::weak_ptr<GpuMat::Allocator> allocator = cuda::BufferPool(stream).getAllocator();
+    GpuMat late(allocator.lock().get());
+    EXPECT(late.allocator);
+    if (late.allocator) late.create(odd_size, CV_8UC1);
+    late.release();
+    stream = cuda::Stream();
+    EXPECT(allocator.expired());
+    cuda::setBufferPoolUsage(false);
 }
 
 TEST(events_and_callbacks_follow_the_streams_order) {

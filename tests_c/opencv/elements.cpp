@@ -249,6 +249,30 @@ TEST(threshold_by_otsu) {
     EXPECT_NEAR(dst, wanted, 0);
 }
 
+// The long queue keeps the level's copy waiting, if it goes to pinned memory.
+TEST(otsu_waits_where_mats_are_pinned) {
+    const Mat given = noise({3000, 2000}, CV_8UC1, 20, 220);
+    GpuMat image(given), dst(given);
+    const double wanted = cuda::threshold(image, dst, 0, 255, THRESH_OTSU);
+    MatAllocator* const usual = Mat::getDefaultAllocator();
+    Mat::setDefaultAllocator(cuda::HostMem::getAllocator());
+    cuda::Stream stream;
+    for (int i = 0; i < (cuda::DeviceInfo().integrated() ? 1 : 500); ++i) cuda::sqrt(image, dst, stream);
+    EXPECT(cuda::threshold(image, dst, 0, 255, THRESH_OTSU, stream) == wanted);
+    stream.waitForCompletion();
+    Mat::setDefaultAllocator(usual);
+}
+
+TEST(vectors_keep_their_values_under_a_mask_and_as_their_own_output) {
+    std::vector<uchar> column(24, 9);
+    const GpuMat zeros(24, 1, CV_8UC1, Scalar());
+    cuda::add(zeros, zeros, column, zeros);
+    EXPECT(column == std::vector<uchar>(24, 9));
+    std::vector<float> row(100, 3);
+    cuda::copyMakeBorder(row, row, 0, 0, 1000, 1000, BORDER_REPLICATE);
+    EXPECT(row == std::vector<float>(2100, 3));
+}
+
 TEST(ranges) {
     for (int depth : all_depths)
         for (int channels = 1; channels <= 4; ++channels)

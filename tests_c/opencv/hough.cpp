@@ -65,6 +65,18 @@ TEST(canny_leaves_the_frame_and_reads_around_a_roi) {
         EXPECT_NEAR(detected(detector, uploaded(noise(size, CV_8UC1))), Mat::zeros(size, CV_8UC1), 0);
 }
 
+TEST(canny_takes_an_image_in_a_flat_buffer) {
+    const Mat image = noise({37, 24}, CV_8UC1);
+    const auto detector = cuda::createCannyEdgeDetector(50, 150);
+    const int area = int(image.total());
+    const GpuMat buffer(1, 2 * area + 20, CV_8UC1, Scalar());
+    for (int first : {0, area + 20}) {
+        GpuMat part = buffer.colRange(first, first + area).reshape(1, image.rows);
+        part.upload(image);
+        EXPECT_NEAR(detected(detector, part), detected(detector, on_device(image)), 0);
+    }
+}
+
 // cv::cuda's squares of these gradients wrap round, and its coordinates have 15 bits.
 TEST(canny_takes_steep_steps_and_wide_images) {
     Mat image = Mat::zeros(12, 33000, CV_8UC1), wanted = image.clone();

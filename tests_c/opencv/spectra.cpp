@@ -245,3 +245,16 @@ TEST(from_polar_coordinates) {
             EXPECT_THROWS(cuda::polarToCart(noArray(), GpuMat(2, 2, CV_8UC1), x, y));
         }
 }
+
+TEST(a_transform_fills_a_temporary_roi) {
+    for (Size size : {Size(36, 24), Size(1, 19)}) {
+        const GpuMat given(noise(size, CV_32FC2, -1, 1));
+        const Rect roi({3, 1}, size);
+        Mat wanted = noise(size + Size(7, 4), CV_32FC2);
+        GpuMat whole(wanted), spectrum;
+        cuda::dft(given, spectrum, size);
+        spectrum.download(wanted(roi));
+        cuda::dft(given, whole(roi), size);
+        EXPECT_NEAR(whole, wanted, 1e-4);
+    }
+}

@@ -58,6 +58,8 @@ Image Call::hold(InputArray array, bool reads, bool writes) {
     OnHost& owner = on_host_.emplace_back();
     if (array.kind() == _InputArray::CUDA_HOST_MEM) owner.pinned = *static_cast<const HostMem*>(array.getObj());
     owner.mat = array.getMat();
+    // No header keeps a vector's elements alive, and the vector may be resized as an output.
+    if (array.kind() == _InputArray::STD_VECTOR && !writes && !has_gpu()) owner.mat = owner.mat.clone();
     const Image on_host = image_of(owner.mat);
     if (on_host.empty() || !has_gpu()) return on_host;
 
@@ -83,16 +85,27 @@ Image Call::mask(InputArray array, Size size) {
     return image.as(CV_8UC1);
 }
 
+// A vector has one row, whatever was asked for.
+static bool is_turned(InputArray array, Size size) {
+    return array.kind() == _InputArray::STD_VECTOR && size.width == 1 && size.height > 1;
+}
+
+static Image as_column(const Image& row) {
+    return {row.data(), size_t(CV_ELEM_SIZE(row.type())), {1, row.size().width}, row.type()};
+}
+
 Image Call::output(OutputArray array, Size size, int type) {
     create(array, size, type);
-    // A vector has one row, whatever was asked for.
-    const bool is_vector = array.kind() == _InputArray::STD_VECTOR && size.width == 1 && size.height > 1;
     const Image image = hold(array, false, true);
-    return is_vector ? Image(image.data(), CV_ELEM_SIZE(type), size, type) : image;
+    return is_turned(array, size) ? as_column(image) : image;
 }
 
 Image Call::partial_output(OutputArray array, Size size, int type) {
-    if (!array.empty() && array.size() == size && array.type() == CV_MAT_TYPE(type)) return hold(array, true, true);
+    const bool turns = is_turned(array, size);
+    if (!array.empty() && array.size() == (turns ? Size(size.height, 1) : size) && array.type() == CV_MAT_TYPE(type)) {
+        const Image kept = hold(array, true, true);
+        return turns ? as_column(kept) : kept;
+    }
     const Image image = output(array, size, type);
     const double zero = 0;
     if (!image.empty()) check(oxppSet(image.as(CV_8U), &zero, stream_));
@@ -117,7 +130,10 @@ Image Call::temporary(Size size, int type) {
 }
 
 Mat Call::download(const Image& image) {
-    Mat values(image.size(), image.type());
+    // A program may have made pinned memory the default, and a copy into that is only queued.
+    Mat values;
+    values.allocator = Mat::getStdAllocator();
+    values.create(image.size(), image.type());
     transfer(image, image_of(values), stream_);
     return values;
 }

@@ -31,19 +31,20 @@ static_assert(std::is_standard_layout_v<PoolBlock>, "the count's address must be
 
 class PoolAllocator final : public GpuMat::Allocator {
 public:
-    explicit PoolAllocator(std::optional<Stream> stream) : stream_(std::move(stream)) {}
+    explicit PoolAllocator(WeakStream stream) : stream_(std::move(stream)) {}
 
     bool allocate(GpuMat* mat, int rows, int cols, size_t pixel_bytes) override {
         constexpr int row_alignment = 128;
-        if (!stream_ || !uses_buffer_pools) return false;
-        auto block = std::make_unique<PoolBlock>(*stream_);
+        const std::optional<Stream> stream = stream_ && uses_buffer_pools ? stream_() : std::nullopt;
+        if (!stream) return false;
+        auto block = std::make_unique<PoolBlock>(*stream);
         void* data;
         mat->step = rows > 1 && cols > 1 ? alignSize(pixel_bytes * cols, row_alignment) : pixel_bytes * cols;
-        check(oxppBufferCreate(&block->buffer, &data, mat->step * rows, handle_of(*stream_)));
+        check(oxppBufferCreate(&block->buffer, &data, mat->step * rows, handle_of(*stream)));
         mat->data = static_cast<uchar*>(data);
         mat->refcount = &block.release()->count;
         // The matrix may outlive its pool, so it gets an allocator that lasts, and only frees.
-        static auto* const lasting = new PoolAllocator(std::nullopt);
+        static auto* const lasting = new PoolAllocator(nullptr);
         mat->allocator = lasting;
         return true;
     }
@@ -51,12 +52,12 @@ public:
     void free(GpuMat* mat) override { delete reinterpret_cast<PoolBlock*>(mat->refcount); }
 
 private:
-    std::optional<Stream> stream_;
+    WeakStream stream_;
 };
 
 }  // namespace
 
-Ptr<GpuMat::Allocator> bridge::stream_ordered_allocator(const Stream& stream) { return makePtr<PoolAllocator>(stream); }
+Ptr<GpuMat::Allocator> bridge::stream_ordered_allocator(WeakStream stream) { return makePtr<PoolAllocator>(stream); }
 
 GpuMat BufferPool::getBuffer(int rows, int cols, int type) { return GpuMat(rows, cols, type, allocator_.get()); }
 

@@ -98,7 +98,8 @@ void GpuMat::create(int rows_, int cols_, int type_) {
     release();
     flags = Mat::MAGIC_VAL | CV_MAT_TYPE(type_);
     if (rows_ == 0 || cols_ == 0) return;
-    // An allocator may decline, as a full pool does.
+    // An allocator may read the size from the matrix too. It may decline, as a full pool does.
+    rows = rows_, cols = cols_;
     if (!allocator->allocate(this, rows_, cols_, elemSize())) {
         allocator = defaultAllocator();
         if (!allocator->allocate(this, rows_, cols_, elemSize())) CV_Error(Error::StsNoMem, "the default allocator declined");
@@ -122,8 +123,11 @@ void GpuMat::locateROI(Size& whole, Point& offset) const {
     CV_Assert(step > 0);
     const size_t before = data - datastart, all = dataend - datastart;
     offset = {int(before % step / elemSize()), int(before / step)};
-    whole.height = int((all + step - 1) / step);
-    whole.width = int((all - (whole.height - 1) * step) / elemSize());
+    // After a reshape, the allocation need not be whole rows of this step. A last row that is too short does not count.
+    const size_t reach = std::min((size_t(offset.x) + cols) * elemSize(), all);
+    const size_t last_row = cols > 0 ? (all - reach) / step : (all - 1) / step;
+    const size_t row_bytes = std::min(all - last_row * step, step);
+    whole = {std::max(int(row_bytes / elemSize()), offset.x + cols), int(last_row + 1)};
 }
 
 GpuMat& GpuMat::adjustROI(int top, int bottom, int left, int right) {

@@ -1,4 +1,6 @@
 // Streams and their events.
+#include <mutex>
+
 #include "../call.hpp"
 #include "buffer_pool.hpp"
 
@@ -33,8 +35,10 @@ public:
     }
 
     cudaStream_t handle = nullptr;
-    // The user's own, for a BufferPool.
-    const Ptr<GpuMat::Allocator> allocator;
+    // For each BufferPool. A GpuMat may point to it for as long as the stream lasts. It is the user's own, or else the
+    // first pool makes it.
+    Ptr<GpuMat::Allocator> allocator;
+    std::once_flag has_allocator;
     const bool is_owned = false;
 };
 
@@ -124,8 +128,17 @@ void Stream::waitEvent(const Event& event) {
     check(oxppStreamWaitEvent(impl_->handle, borrowed.handle));
 }
 
-BufferPool::BufferPool(Stream& stream) : allocator_(stream.impl_->allocator) {
-    if (!allocator_) allocator_ = stream_ordered_allocator(stream);
+BufferPool::BufferPool(Stream& stream) {
+    Stream::Impl& impl = *stream.impl_;
+    const auto weak_stream = [weak = std::weak_ptr<Stream::Impl>(stream.impl_)]() -> std::optional<Stream> {
+        const Ptr<Stream::Impl> alive = weak.lock();
+        if (!alive) return std::nullopt;
+        return Stream(alive);
+    };
+    std::call_once(impl.has_allocator, [&] {
+        if (!impl.allocator) impl.allocator = stream_ordered_allocator(weak_stream);
+    });
+    allocator_ = impl.allocator;
 }
 
 }  // namespace cv::cuda

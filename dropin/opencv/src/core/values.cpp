@@ -28,7 +28,7 @@ static double saturated_to_depth(double value, int depth) {
 GpuMat& GpuMat::setTo(Scalar value, Stream& stream) { return setTo(value, noArray(), stream); }
 
 GpuMat& GpuMat::setTo(Scalar value, InputArray mask, Stream& stream) {
-    if (empty()) return *this;
+    if (empty() || size().empty()) return *this;
     Call call(stream);
     const Image to(*this), where = call.mask(mask, size());
     for (double& number : value.val) number = saturated_to_depth(number, depth());

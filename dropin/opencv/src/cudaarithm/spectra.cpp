@@ -50,9 +50,10 @@ public:
         const Image from = source(call.input(image), call);
         const Size size = from_real_ ? half() : size_;
         const int type = to_real_ ? CV_32FC1 : CV_32FC2;
-        if (result.isGpuMat()) createContinuous(size, type, result);
+        // A temporary ROI cannot be made anew, so it is filled where it is.
+        if (result.isGpuMat() && !result.fixedSize()) createContinuous(size, type, result);
         const Image to = call.output(result, size, type);
-        // Only an array on the host can have gaps.
+        // Such a ROI, or an array on the host, can have gaps.
         const Image gapless = !is_column_ || has_no_gaps(to) ? to : gapless_like(to, call);
         const Image rows = is_column_ ? with_shape(gapless, {size.height, 1}) : to;
         bridge::check(oxppDft(real_or_complex(from), real_or_complex(rows), &settings_, call.stream()));

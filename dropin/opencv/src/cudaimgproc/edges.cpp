@@ -19,6 +19,17 @@ OxppCannyAperture canny_aperture_of(int aperture) {
     CV_Error(Error::StsBadArg, "Canny's aperture must be 1, 3, 5 or 7, or -1 for Scharr's operator");
 }
 
+// The size of the image that holds a ROI of bytes, and the ROI's place in it. A part that was reshaped to rows of
+// another length is an image of its own.
+std::pair<Size, Point> surroundings(const GpuMat& part) {
+    Size size;
+    Point offset;
+    part.locateROI(size, offset);
+    const size_t width = size.width, bytes = part.dataend - part.datastart;
+    if (width <= part.step && (size.height - 1) * part.step + width == bytes) return {size, offset};
+    return {part.size(), Point()};
+}
+
 class EdgeFinder final : public CannyEdgeDetector {
 public:
     EdgeFinder(double low, double high, int aperture, bool is_l2)
@@ -31,9 +42,8 @@ public:
         const Image from = call.input(image);
         CV_CheckTypeEQ(from.type(), CV_8UC1, "Canny's detector takes one channel of bytes");
         // With this aperture alone, cv::cuda reads the pixels around a ROI.
-        Size size = from.size();
-        Point offset;
-        if (aperture_ == 3 && image.isGpuMat()) static_cast<const GpuMat*>(image.getObj())->locateROI(size, offset);
+        const bool reads_around = aperture_ == 3 && image.isGpuMat();
+        const auto [size, offset] = reads_around ? surroundings(image.getGpuMat()) : std::pair(from.size(), Point());
         const Image whole(from.data() - offset.y * from.step() - offset.x, from.step(), size, CV_8UC1);
         const Image to = call.output(edges, from.size(), CV_8UC1);
         call.finish(oxppCannyThin(whole, {offset.x, offset.y}, to, nullptr, 0, &chosen, call.stream()));
