@@ -8,7 +8,7 @@ set -u
 cd "$(dirname "$0")"
 unset OXPP_BACKEND
 
-step_rust() { for test in rust/*; do "$test" "${1---include-ignored}" --quiet || return; done; }
+step_rust() { for test in rust/*; do "$test" "${@---include-ignored}" --quiet || return; done; }
 step_interface() { ./interface | grep GPU && ./pipeline && ./preprocess && for test in operations_*; do "./$test" || return; done; }
 step_peers() {
     for script in peers/compare conformance/right_{values,regions,contours,detection}; do
@@ -41,10 +41,10 @@ step_cpp() {
 step_opencv() { for test in opencv/*; do LD_LIBRARY_PATH=.:${LD_LIBRARY_PATH-} "$test" || return; done; }
 step_recorded() { bash conformance/finished.sh ./liboxpp.so cuda; }
 # The driver compiles each kernel from the PTX that every build has for other GPUs. That code avoids f64, and has
-# Turing's tensor instructions.
+# Turing's tensor instructions. cuBLAS and cuFFT do not ship all their kernels as PTX, so their tests are left out.
 step_ptx() (
     export CUDA_FORCE_PTX_JIT=1 CUDA_CACHE_MAXSIZE=4294967296
-    bash conformance/finished.sh ./liboxpp.so recorded cuda && step_rust --ignored
+    bash conformance/finished.sh ./liboxpp.so recorded cuda && step_rust --ignored --skip gemm:: --skip dft::
 )
 step_live() { bash conformance/finished.sh ./liboxpp.so live; }
 step_demo() { ./demo astronaut.ppm /dev/null; }

@@ -6,6 +6,10 @@ find_package(OpenCV REQUIRED COMPONENTS core imgproc video cudaarithm cudafilter
 if(NOT OpenCV_CUDA_VERSION)
   message(FATAL_ERROR "This OpenCV has no CUDA")
 endif()
+if(TARGET opencv_geometry)
+  # OpenCV 5 has moved some of the CPU functions that are compared with.
+  list(APPEND OpenCV_LIBS opencv_geometry)
+endif()
 include_directories(${OpenCV_INCLUDE_DIRS})
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)

@@ -9,7 +9,7 @@ use crate::*;
 on_each_device!(
     rust_only_floats_follow_the_definitions,
     rust_only_bytes_follow_the_definitions,
-    hsv_bytes_come_from_tables_of_twelve_bits,
+    rust_only_hsv_bytes_come_from_tables_of_twelve_bits,
 );
 
 const TO_XYZ: [[f64; 3]; 3] =
@@ -131,7 +131,7 @@ fn rust_only_bytes_follow_the_definitions(memory: Memory) {
     }
 }
 
-fn hsv_bytes_come_from_tables_of_twelve_bits(memory: Memory) {
+fn rust_only_hsv_bytes_come_from_tables_of_twelve_bits(memory: Memory) {
     let pixel = |i: usize| {
         let [high, low] = [(i >> 8).max(i & 255), (i >> 8).min(i & 255)];
         let mut pixel = [high, low + random(1, i) as usize % (high - low + 1), low].map(|level| level as u8);
