@@ -302,7 +302,9 @@ TEST(setting_and_copying_under_masks) {
                 a.copyTo(wanted, where);
                 EXPECT_NEAR(dst, wanted, 0);
             }
-            EXPECT_NEAR(dst.setTo(values, uploaded(mask)), wanted.setTo(values, mask), 0);
+            // With IPP, OpenCV's own masked setTo rounds ties in another way than its plain one.
+            Mat(long_rows, a.type(), values).copyTo(wanted, mask);
+            EXPECT_NEAR(dst.setTo(values, uploaded(mask)), wanted, 0);
             EXPECT_NEAR(dst.setTo(values), wanted.setTo(values), 0);
         }
 }

@@ -138,7 +138,7 @@ TEST(segments_end_at_their_gaps) {
     const std::vector<Vec4i> wanted{{10, 150, 129, 150}, {135, 150, 199, 150}, {250, 10, 250, 120}, {20, 20, 99, 99}};
     EXPECT_NEAR(detected(detector, uploaded(image)), Mat(wanted).reshape(4, 1), 0);
     detector->setMaxLines(1);
-    EXPECT_NEAR(detected(detector, uploaded(image)), Mat(wanted).row(0), 0);
+    EXPECT_NEAR(detected(detector, uploaded(image)), Mat(wanted).reshape(4, 1).col(0), 0);
     detector->setMinLineLength(120);
     EXPECT(detected(detector, uploaded(image)).empty());
 }
