@@ -97,6 +97,9 @@ static void bad_descriptors_are_refused(void) {
     REFUSED(bad.element = (OxppElement)0, NPP_NOT_SUPPORTED_MODE_ERROR, "element");
     REFUSED(bad.channels = (OxppChannels)6, NPP_NOT_SUPPORTED_MODE_ERROR, "channels");
     REFUSED(bad.element = OXPP_ELEMENT_U16, NPP_DATA_TYPE_ERROR, "U16 C1");
+    /* One number cannot be a complex element. */
+    bad = *good, bad.element = OXPP_ELEMENT_COMPLEX_I16, bad.width = 1;
+    CHECK(oxppPremultiplyConstant(&bad, &bad, 1, NULL) == NPP_DATA_TYPE_ERROR && says("ComplexI16"));
     CHECK(oxppAbs(NULL, good, NULL) == NPP_NULL_POINTER_ERROR && holds(good, values));
 }
 

@@ -47,8 +47,11 @@ impl AnyValues {
     /// The same, but an integer must be exact, and a float must not overflow.
     ///
     /// # Errors
-    /// [`Error::Unrepresentable`] otherwise.
+    /// [`Error::Unrepresentable`] otherwise, and [`Error::UnsupportedType`] for one number where the element is complex.
     pub fn exactly(element: ElementType, numbers: &[f64]) -> Result<Self> {
+        if numbers.len() == 1 && element.part() != element {
+            return Err(Error::unsupported(&element));
+        }
         let is_lost = |&&number: &&f64| match nearest(element.part(), number).1 {
             kept if element.is_integer() => kept != number,
             kept => kept.is_finite() != number.is_finite(),
