@@ -32,6 +32,7 @@ Image image_of(const Mat& mat);
 
 // A cv::BORDER_ constant as oxpp's rule. It throws for BORDER_TRANSPARENT.
 OxppBorder border_of(int border_mode);
+OxppBorderFill border_fill(int border_mode, const Scalar& value = {});
 
 // It keeps each image that it gives alive, and on the device, until it is destroyed:
 //

@@ -49,6 +49,10 @@ OxppBorder border_of(int border_mode) {
     CV_Error(Error::StsBadArg, "the border must be constant, replicate, reflect, reflect 101 or wrap");
 }
 
+OxppBorderFill border_fill(int border_mode, const Scalar& value) {
+    return {border_of(border_mode), {float(value[0]), float(value[1]), float(value[2]), float(value[3])}};
+}
+
 Image Call::hold(InputArray array, bool reads, bool writes) {
     if (array.isGpuMat()) {
         const GpuMat& mat = *static_cast<const GpuMat*>(array.getObj());

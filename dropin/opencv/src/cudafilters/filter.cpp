@@ -20,10 +20,6 @@ Point anchor_in(Size size, Point anchor) {
     return place;
 }
 
-OxppBorderFill border_fill(int border_mode, const Scalar& value) {
-    return {bridge::border_of(border_mode), {float(value[0]), float(value[1]), float(value[2]), float(value[3])}};
-}
-
 OxppWindowSettings window_settings(Size size, Point anchor, const OxppBorderFill& border) {
     const Point place = anchor_in(size, anchor);
     return {{{size_t(size.width), size_t(size.height)}, {size_t(place.x), size_t(place.y)}}, border};

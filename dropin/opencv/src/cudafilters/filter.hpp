@@ -8,6 +8,7 @@
 
 namespace cv::cuda::filters {
 
+using bridge::border_fill;
 using bridge::Call;
 using bridge::Image;
 
@@ -20,7 +21,6 @@ int output_type(int src_type, int dst_type);
 // A negative coordinate becomes the middle. It throws for an empty window, or an anchor outside it.
 Point anchor_in(Size size, Point anchor);
 
-OxppBorderFill border_fill(int border_mode, const Scalar& value = {});
 OxppWindowSettings window_settings(Size size, Point anchor, const OxppBorderFill& border);
 
 // A kernel's values on the host, in that depth and without padding. It throws unless they have one channel.

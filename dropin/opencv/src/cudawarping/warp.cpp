@@ -40,7 +40,7 @@ static OxppInterpolation warp_filter_of(int interpolation, OxppInterpolation cub
 static OxppWarpBorderedSettings warping_of(int interpolation, int border_mode, const Scalar& value) {
     OxppWarpBorderedSettings settings;
     settings.interpolation = warp_filter_of(interpolation, OXPP_INTERPOLATION_CATMULL_ROM);
-    settings.border = {border_of(border_mode), {float(value[0]), float(value[1]), float(value[2]), float(value[3])}};
+    settings.border = border_fill(border_mode, value);
     settings.truncates = true;
     return settings;
 }
