@@ -209,6 +209,20 @@ TEST(pixels_move_as_on_the_cpu) {
     }
 }
 
+TEST(a_constant_border_saturates_beyond_the_range_of_int) {
+    const auto expect_border = [](int depth, double lowest, double highest) {
+        GpuMat dst;
+        cuda::copyMakeBorder(GpuMat(1, 1, CV_MAKETYPE(depth, 4), Scalar()), dst, 1, 0, 0, 0, BORDER_CONSTANT,
+                             Scalar(1e10, -1e10, HUGE_VAL, -HUGE_VAL));
+        EXPECT_NEAR(dst.row(0), Mat(1, 1, dst.type(), Scalar(highest, lowest, highest, lowest)), 0);
+    };
+    expect_border(CV_8U, 0, 255);
+    expect_border(CV_8S, -128, 127);
+    expect_border(CV_16U, 0, 65535);
+    expect_border(CV_16S, -32768, 32767);
+    expect_border(CV_32S, INT_MIN, INT_MAX);
+}
+
 // cv::cuda refuses some of these, and races in the others.
 TEST(a_destination_may_be_the_source) {
     const Mat src = noise({77, 77}, CV_8UC3);

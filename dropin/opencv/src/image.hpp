@@ -9,6 +9,9 @@ namespace cv::cuda::bridge {
 // oxpp's name for a depth. It throws if there is none.
 OxppElement element_of(int depth);
 
+// oxpp refuses a number that is beyond a type's range, or between its integers.
+double saturated_to_depth(double value, int depth);
+
 // It owns nothing. Pass it wherever a function takes a `const OxppImage*`: an empty one is null.
 class Image {
 public:

@@ -1,6 +1,8 @@
 #include "../image.hpp"
 
+#include <algorithm>
 #include <climits>
+#include <cmath>
 
 namespace cv::cuda::bridge {
 
@@ -22,6 +24,22 @@ OxppElement element_of(int depth) {
 #endif
     }
     CV_Error(Error::StsUnsupportedFormat, "oxpp has no element type for this depth");
+}
+
+double saturated_to_depth(double value, int depth) {
+    switch (element_of(depth)) {
+        case OXPP_ELEMENT_F64: return value;
+        case OXPP_ELEMENT_F32:
+        case OXPP_ELEMENT_BF16: return float(value);
+        case OXPP_ELEMENT_F16: return std::abs(value) >= 65520 ? value * HUGE_VAL : value;
+        case OXPP_ELEMENT_U8:
+        case OXPP_ELEMENT_U16:
+        case OXPP_ELEMENT_U32: value = std::clamp(value, 0.0, std::ldexp(1.0, 8 * CV_ELEM_SIZE1(depth)) - 1); break;
+        default:
+            const double limit = std::ldexp(1.0, 8 * CV_ELEM_SIZE1(depth) - 1);
+            value = std::clamp(value, -limit, limit - 1);
+    }
+    return std::isnan(value) ? 0 : std::nearbyint(value);
 }
 
 Image::Image(void* data, size_t step, Size size, int type) : type_(CV_MAT_TYPE(type)) {

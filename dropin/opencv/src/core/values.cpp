@@ -1,29 +1,9 @@
 // A GpuMat's functions that compute.
-#include <algorithm>
-#include <cmath>
-
 #include "../call.hpp"
 
 namespace cv::cuda {
 
 using namespace bridge;
-
-// oxpp refuses a number that is beyond a type's range, or between its integers.
-static double saturated_to_depth(double value, int depth) {
-    switch (element_of(depth)) {
-        case OXPP_ELEMENT_F64: return value;
-        case OXPP_ELEMENT_F32:
-        case OXPP_ELEMENT_BF16: return float(value);
-        case OXPP_ELEMENT_F16: return std::abs(value) >= 65520 ? value * HUGE_VAL : value;
-        case OXPP_ELEMENT_U8:
-        case OXPP_ELEMENT_U16:
-        case OXPP_ELEMENT_U32: value = std::clamp(value, 0.0, std::ldexp(1.0, 8 * CV_ELEM_SIZE1(depth)) - 1); break;
-        default:
-            const double limit = std::ldexp(1.0, 8 * CV_ELEM_SIZE1(depth) - 1);
-            value = std::clamp(value, -limit, limit - 1);
-    }
-    return std::isnan(value) ? 0 : std::nearbyint(value);
-}
 
 GpuMat& GpuMat::setTo(Scalar value, Stream& stream) { return setTo(value, noArray(), stream); }
 

@@ -23,18 +23,6 @@ static Image as_movable(const Image& image) {
     CV_Error(Error::StsUnsupportedFormat, "a pixel must have 1, 2, 3, 4, 6, 8, 12 or 16 bytes");
 }
 
-// The value that a matrix of this depth would hold.
-static double border_value_in(int depth, double value) {
-    switch (depth) {
-        case CV_8U: return saturate_cast<uchar>(value);
-        case CV_8S: return saturate_cast<schar>(value);
-        case CV_16U: return saturate_cast<ushort>(value);
-        case CV_16S: return saturate_cast<short>(value);
-        case CV_32S: return cvRound(std::clamp<double>(value, INT_MIN, INT_MAX));
-        default: return float(value);
-    }
-}
-
 void transpose(InputArray src, OutputArray dst, Stream& stream) {
     Call call(stream);
     const Image from = call.input(src), to = call.output(dst, {from.size().height, from.size().width}, from.type());
@@ -58,7 +46,7 @@ void copyMakeBorder(InputArray src, OutputArray dst, int top, int bottom, int le
     const int64 width = int64(from.size().width) + left + right, height = int64(from.size().height) + top + bottom;
     if (std::min(width, height) < 1 || std::max(width, height) > INT_MAX)
         CV_Error(Error::StsBadSize, "with its border, each side must be from 1 to INT_MAX");
-    for (double& channel : value.val) channel = border_value_in(from.depth(), channel);
+    for (double& channel : value.val) channel = saturated_to_depth(channel, from.depth());
     const Image to = call.output(dst, Size(int(width), int(height)), from.type());
     call.finish(oxppCopyPadded(from, to, value.val, &settings, call.stream()));
 }
